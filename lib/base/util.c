@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/* Arrays, strings, numbers and the clock. */
+#include <ctype.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <hwtally/util.h>
+
+void *hwt_grow(void *items, size_t count, size_t item_size)
+{
+	void *grown;
+
+	/* The capacity is the next power of two, so the array is full only at one of those. */
+	if (count & (count - 1))
+		return items;
+	grown = reallocarray(items, count ? 2 * count : 1, item_size);
+	if (!grown)
+		(void)hwt_no_memory();
+	return grown;
+}
+
+char *hwt_vformat(const char *format, va_list args)
+{
+	char *text;
+
+	if (vasprintf(&text, format, args) >= 0)
+		return text;
+	(void)hwt_no_memory();
+	return NULL;
+}
+
+char *hwt_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = hwt_vformat(format, args);
+	va_end(args);
+	return text;
+}
+
+int hwt_set_string(char **field, const char *text)
+{
+	char *copy = text ? strdup(text) : NULL;
+
+	if (text && !copy)
+		return hwt_no_memory();
+	free(*field);
+	*field = copy;
+	return 0;
+}
+
+int hwt_append_string(char **text, const char *format, ...)
+{
+	size_t length = *text ? strlen(*text) : 0, extra;
+	char *more, *joined;
+	va_list args;
+
+	va_start(args, format);
+	more = hwt_vformat(format, args);
+	va_end(args);
+	if (!more)
+		return -ENOMEM;
+	extra = strlen(more) + 1;
+	joined = realloc(*text, length + extra);
+	if (joined) {
+		memcpy(joined + length, more, extra);
+		*text = joined;
+	}
+	free(more);
+	return joined ? 0 : hwt_no_memory();
+}
+
+bool hwt_same(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+char *hwt_trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+int hwt_parse_u64(const char *text, int base, uint64_t *value)
+{
+	uint64_t number;
+	char *end;
+
+	if (!isxdigit((unsigned char)*text))
+		return -EINVAL;
+	errno = 0;
+	number = strtoull(text, &end, base);
+	if (*end)
+		return -EINVAL;
+	if (errno)
+		return -ERANGE;
+	*value = number;
+	return 0;
+}
+
+double hwt_strtod(const char *text, char **end)
+{
+	/* The C locale is built in: this neither allocates nor fails. */
+	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	double number = strtod_l(text, end, plain);
+
+	freelocale(plain);
+	return number;
+}
+
+uint64_t hwt_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
