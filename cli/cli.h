@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands share: their table, their common options and their messages. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <getopt.h>
+#include <stdbool.h>
+
+#include <hwtally.h>
+#include <hwtally/machine.h>
+#include <hwtally/util.h>
+
+#include "output/output.h"
+
+#define EXIT_USAGE 2
+
+/* The options that several commands take. */
+enum common_option {
+	TAKES_FORMAT = 1 << 0,	/* --format */
+	TAKES_MACHINE = 1 << 1, /* --machine */
+	TAKES_CATALOG = 1 << 2, /* --catalog */
+};
+
+struct call;
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *help;	   /* the usage lines, then its own options */
+	unsigned int takes;	   /* enum common_option */
+	const char *short_options; /* for getopt; a leading '+' ends options at the first operand */
+	const struct option *options; /* its own; values below 0x1000 */
+	int usage_status;	      /* EXIT_USAGE if 0 */
+	/*
+	 * Whether it can work with CAP_SYS_RAWIO as a file capability, which it must then drop
+	 * itself. For every other command, main() drops it first.
+	 */
+	bool uses_devices;
+	int (*run)(struct call *call);
+};
+
+/* One run of a command. */
+struct call {
+	const struct command *command;
+	int argc; /* once next_option() has returned -1: the operands alone */
+	char **argv;
+	enum format format;
+	const char *catalog;
+	const char **machine_files; /* each --machine */
+	size_t machine_count;
+	struct hwt_machine *machine;
+	struct output out; /* standard output, in the format asked for */
+};
+
+/*
+ * Returns the command's next own option as getopt_long() does, or -1 at the end. It handles the
+ * common options, and exits for --help and for a mistake.
+ */
+int next_option(struct call *call);
+
+/* Prints the mistake and where to find help, and exits. */
+_Noreturn void usage_error(const struct call *call, const char *format, ...) HWT_PRINTF(2, 3);
+
+/* An option's argument as a number in a range, or a usage error. */
+uint64_t number_argument(const struct call *call, const char *option, uint64_t low, uint64_t high);
+
+/* Adds an option's argument to a comma-separated list, for options such as -e that may repeat. */
+void join_argument(char **list);
+
+/* This machine, or that of the last --machine; it is closed for you. Exits if it cannot be read. */
+struct hwt_machine *call_machine(struct call *call);
+
+/*
+ * Reports the library's last error and returns EXIT_FAILURE. The message goes to standard error;
+ * with JSON, standard output also gets it as {"findings": [...]}.
+ */
+int fail(struct call *call);
+
+/* Exits if an allocation failed. */
+void *need(void *allocated) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/* Reports: aligned tables for people, and CSV and JSON for programs. Users' text stays text. */
+#ifndef CLI_OUTPUT_OUTPUT_H
+#define CLI_OUTPUT_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include <hwtally/finding.h>
+#include <hwtally/json.h>
+#include <hwtally/result.h>
+
+enum format {
+	FORMAT_TABLE,
+	FORMAT_CSV,
+	FORMAT_JSON,
+};
+
+struct output {
+	FILE *file;
+	enum format format;
+	bool colour;
+	int width;    /* a terminal's columns, or 0 */
+	bool started; /* a series has had its header */
+};
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_BOLD,
+	STYLE_DIM,
+	STYLE_GOOD,
+	STYLE_WARNING,
+	STYLE_BAD,
+};
+
+void output_init(struct output *out, FILE *file, enum format format);
+
+/* Flushes. A write that failed, now or earlier, is an error. */
+int output_flush(struct output *out);
+
+/* Prints for a person. Control characters other than newline and tab are shown, not sent. */
+void output_text(struct output *out, enum style style, const char *format, ...) HWT_PRINTF(3, 4);
+
+/* Prints and releases the object. Build it with hwtally/json.h. */
+void output_json(struct output *out, struct json_object *object);
+
+/* Findings as paragraphs for a person, whatever the format. */
+void output_findings(struct output *out, const struct hwt_findings *findings);
+
+/* A report that is nothing but findings, in the output's format. */
+void output_findings_report(struct output *out, const struct hwt_findings *findings);
+
+/* A whole result, or the next interval of a series, in the output's format. */
+int output_result(struct output *out, const struct hwt_result *result);
+
+/* "1,234,567", in `buffer`. */
+#define GROUPED_MAX 32
+const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number);
+
+/* A table: aligned, or CSV if that is the output's format. It exits without memory. */
+struct table;
+
+enum column_flags {
+	COLUMN_RIGHT = 1 << 0,
+	COLUMN_WRAP = 1 << 1, /* folded to fit a terminal */
+};
+
+/* A column's heading is its CSV name, and is shown in capitals. NULL ends the list. */
+struct column {
+	const char *heading;
+	unsigned int flags;
+};
+
+struct table *table_new(struct output *out, const struct column *columns);
+void table_hide_headings(struct table *table); /* the aligned form only */
+void table_row(struct table *table);
+
+/* These fill the row's next cell; cells that are left over stay empty. NULL is an empty cell. */
+void table_text(struct table *table, const char *text);
+void table_format(struct table *table, const char *format, ...) HWT_PRINTF(2, 3);
+void table_number(struct table *table, uint64_t number); /* digits grouped for people only */
+
+/* Styles the cell that was filled last. */
+void table_style(struct table *table, enum style style);
+
+/* Prints and frees the table. */
+void table_finish(struct table *table);
+
+#endif

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Results: counts, metrics, regions and findings as one model, and its JSON.
+ *
+ * A result owns all that it points to; set its strings with hwt_set_string(). The library
+ * allocates these structs, and later releases may add members.
+ */
+#ifndef HWTALLY_RESULT_H
+#define HWTALLY_RESULT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <hwtally.h>
+#include <hwtally/finding.h>
+#include <hwtally/machine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define HWT_SCHEMA 1
+
+/* How finely counts are broken down. */
+enum hwt_per {
+	HWT_PER_TOTAL,
+	HWT_PER_CPU,
+	HWT_PER_CORE,
+	HWT_PER_SOCKET,
+	HWT_PER_BOX,
+};
+
+/* The values of repeated runs. Empty for a single run. */
+struct hwt_runs {
+	double *values;
+	size_t count;
+};
+
+struct hwt_count {
+	char *event; /* as typed */
+	enum hwt_status status;
+	char *cause;	    /* or NULL */
+	uint64_t value;	    /* in ticks; with repeated runs, the mean */
+	uint64_t exclusive; /* in a region: without the regions inside it */
+	uint64_t raw;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	unsigned int rings; /* those really counted: enum hwt_rings */
+	char *unit;	    /* or NULL */
+	double scale;	    /* units for each tick */
+	struct hwt_place place;
+	int group;     /* counts with the same number were asked for together; or -1 */
+	int pass;      /* from 1, where the command ran once for each pass; else 0 */
+	char *counter; /* direct backends: "pmc2"; or NULL */
+	struct hwt_runs runs;
+};
+
+struct hwt_metric {
+	char *name;
+	enum hwt_status status;
+	char *cause;
+	double value;
+	char *formula;
+	char *unit; /* "ratio" for a fraction of a whole; or NULL */
+	char *description;
+	struct hwt_place place;
+};
+
+/* What a run or a region measured. */
+struct hwt_figures {
+	struct hwt_count **counts;
+	size_t count_count;
+	struct hwt_metric **metrics;
+	size_t metric_count;
+};
+
+/* Regions are listed depth first, so a region's parent is the last one before it that is less deep.
+ */
+struct hwt_region {
+	char *name;
+	unsigned int depth;
+	int64_t pid; /* with tid: 0 where threads are summed */
+	int64_t tid;
+	uint64_t calls;
+	uint64_t time_ns;
+	uint64_t exclusive_ns;
+	struct hwt_figures figures;
+};
+
+struct hwt_result {
+	char *backend;
+	char **command;
+	size_t command_count;
+	char *target; /* what was counted: "command", "process 7", "cpus 0-3", "cgroup NAME" */
+	/* The machine; `vendor` is NULL where it is not recorded. */
+	char *vendor;
+	char *processor;
+	unsigned int family;
+	unsigned int model;
+	unsigned int cpus;
+	char *hypervisor;
+	/* A job's member; `rank` is -1 outside a job, and `ranks` 0 if unknown. */
+	char *host;
+	int rank;
+	int ranks;
+	enum hwt_per per;
+	uint64_t elapsed_ns;
+	struct hwt_runs elapsed_runs;
+	bool interval;	  /* one of a series; only the first has the command and the machine */
+	uint64_t time_ns; /* an interval's end, since counting began */
+	int exit_status;  /* as a shell gives it; -1 without a command or before its end */
+	int signal;	  /* what killed the command, or 0 */
+	struct hwt_figures figures;
+	struct hwt_region **regions;
+	size_t region_count;
+	struct hwt_findings findings;
+};
+
+/* These return NULL without memory. A new count or metric is missing, and has no place. */
+struct hwt_result *hwt_result_new(void);
+struct hwt_count *hwt_figures_add_count(struct hwt_figures *figures, const char *event);
+struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const struct hwt_count *from);
+struct hwt_metric *hwt_figures_add_metric(struct hwt_figures *figures, const char *name);
+struct hwt_region *hwt_result_add_region(struct hwt_result *result, const char *name);
+
+void hwt_result_free(struct hwt_result *result);
+void hwt_figures_clear(struct hwt_figures *figures);
+
+int hwt_result_set_command(struct hwt_result *result, char *const *argv);
+int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machine);
+
+/* The worst status among the figures. */
+enum hwt_status hwt_figures_status(const struct hwt_figures *figures);
+bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);
+const char *hwt_per_name(enum hwt_per per);
+
+/* Folds another run of the same events into `total`, whose values become means. */
+int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run);
+
+double hwt_runs_mean(const struct hwt_runs *runs);
+
+/* The sample standard deviation; 0 for fewer than two runs. */
+double hwt_runs_deviation(const struct hwt_runs *runs);
+
+/* Writes JSON, an interval on one line. The locale has no effect. */
+int hwt_result_write(const struct hwt_result *result, FILE *out);
+
+/*
+ * Calls `take` with each result in a file of JSON or JSON Lines, and stops at its first error.
+ * `take` owns the result. A series that is cut in mid-line adds a warning to `findings`.
+ */
+int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
+		    void *context, struct hwt_findings *findings);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

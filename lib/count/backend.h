@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a backend does for a counter set.
+ *
+ * A backend turns each event into channels, one for each place where it is counted, and reads them.
+ * The set does the rest: differences, sums, scaling and results.
+ */
+#ifndef HWT_COUNT_BACKEND_H
+#define HWT_COUNT_BACKEND_H
+
+#include <hwtally/count.h>
+
+/* The part of a counter set that its backend works with. */
+struct hwt_set {
+	struct hwt_machine *machine;
+	struct hwt_events *events;
+	struct hwt_options options;
+	bool cpu_wide; /* set by the options; a backend that counts only CPUs sets it too */
+	struct hwt_cpuset cpus; /* those asked for, or else all online ones */
+	struct hwt_findings findings;
+	uint64_t poll_ns; /* the longest safe time between two reads, or 0 */
+	void *backend_data;
+};
+
+struct hwt_channel {
+	size_t event;
+	struct hwt_place place; /* `box` only for an uncore box */
+	unsigned int rings;	/* those really counted */
+	int counter;		/* HWT_ANY_COUNTER unless the backend chose it */
+};
+
+/* A channel's totals since the start, free of wrap-around. */
+struct hwt_reading {
+	uint64_t raw;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	enum hwt_status status; /* HWT_COUNTED also when multiplexed: the times tell that */
+	const char *cause;	/* a static string; the backend adds the finding */
+};
+
+struct hwt_backend {
+	const char *name;
+	/* Adds the channels. Nothing counts yet. After a failure, close() is still called. */
+	int (*open)(struct hwt_set *set);
+	int (*start)(struct hwt_set *set);
+	int (*stop)(struct hwt_set *set);
+	/* Fills a reading for each channel, also after stop(). */
+	int (*read)(struct hwt_set *set, struct hwt_reading *readings);
+	void (*close)(struct hwt_set *set);
+	/* Optional: the counters of this type that others hold now, as a mask. */
+	uint64_t (*busy)(struct hwt_machine *machine, const struct hwt_core_type *type);
+};
+
+extern const struct hwt_backend hwt_perf_backend;
+extern const struct hwt_backend hwt_msr_backend;
+extern const struct hwt_backend hwt_kmod_backend;
+extern const struct hwt_backend hwt_estimate_backend;
+
+/* Returns the channel's index. */
+int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);
+
+/*
+ * Marks an event as missing because of the last error. Returns 0 if the options allow that, and
+ * otherwise `err`, for open() to return.
+ */
+int hwt_set_lose_event(struct hwt_set *set, size_t event, int err);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one door to a machine's facts: files under /sys and /proc, CPUID, and the outcome of probes.
+ *
+ * A live host asks the machine, and remembers the answers while it is recording. A stored host
+ * gives what a snapshot or a dump holds, and -ENODATA for the rest. These calls leave the last
+ * error alone, because an unreadable file is a fact, not a failure.
+ */
+#ifndef HWT_HOST_HOST_H
+#define HWT_HOST_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct hwt_host;
+
+struct hwt_cpuid {
+	uint32_t eax, ebx, ecx, edx;
+};
+
+/* `file` is a snapshot or a dump; NULL is this machine. This call does set the last error. */
+int hwt_host_open(struct hwt_host **host, const char *file);
+void hwt_host_close(struct hwt_host *host);
+bool hwt_host_is_live(const struct hwt_host *host);
+
+/* The path is a format. *text is a new string without the last newline. */
+int hwt_host_read(struct hwt_host *host, char **text, const char *path, ...)
+	__attribute__((format(printf, 3, 4)));
+int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *path, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* *names is a new string: a folder's entries in version order, one on each line. */
+int hwt_host_list(struct hwt_host *host, char **names, const char *path, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* `cpu` may be -1 for any. It fails where there is no CPUID. */
+int hwt_host_cpuid(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t subleaf,
+		   struct hwt_cpuid *registers);
+
+#endif
