@@ -76,6 +76,11 @@ struct hwt_machine *call_machine(struct call *call);
  */
 int fail(struct call *call);
 
+/* Prints the library's last error on standard error. */
+void print_last_error(void);
+
+void print_help(const struct command *command);
+
 /* Exits if an allocation failed. */
 void *need(void *allocated) __attribute__((returns_nonnull));
 

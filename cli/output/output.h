@@ -21,6 +21,7 @@ struct output {
 	enum format format;
 	bool colour;
 	int width;    /* a terminal's columns, or 0 */
+	int error;    /* the errno of a write that failed */
 	bool started; /* a series has had its header */
 };
 
@@ -40,6 +41,9 @@ int output_flush(struct output *out);
 
 /* Prints for a person. Control characters other than newline and tab are shown, not sent. */
 void output_text(struct output *out, enum style style, const char *format, ...) HWT_PRINTF(3, 4);
+
+/* A copy of a user's text with every control character, newline too, spelt as \xNN. */
+char *printable(const char *text);
 
 /* Prints and releases the object. Build it with hwtally/json.h. */
 void output_json(struct output *out, struct json_object *object);

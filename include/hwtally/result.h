@@ -132,10 +132,16 @@ void hwt_figures_clear(struct hwt_figures *figures);
 int hwt_result_set_command(struct hwt_result *result, char *const *argv);
 int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machine);
 
+/* A region's name after those of the regions around it, as "outer/inner"; to be freed. */
+char *hwt_region_path(const struct hwt_result *result, size_t index);
+
 /* The worst status among the figures. */
 enum hwt_status hwt_figures_status(const struct hwt_figures *figures);
 bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);
 const char *hwt_per_name(enum hwt_per per);
+
+/* "user", "kernel", "user+kernel", or "all" for a counter that knows no rings. */
+const char *hwt_rings_name(unsigned int rings);
 
 /* Folds another run of the same events into `total`, whose values become means. */
 int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run);

@@ -64,6 +64,9 @@ char *hwt_trim(char *text);
  */
 int hwt_parse_u64(const char *text, int base, uint64_t *value);
 
+/* The length of the UTF-8 character at `text`, or 0 if the bytes there are not one. */
+size_t hwt_utf8_length(const char *text);
+
 /* strtod() with a decimal point in every locale. */
 double hwt_strtod(const char *text, char **end);
 

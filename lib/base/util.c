@@ -108,6 +108,27 @@ int hwt_parse_u64(const char *text, int base, uint64_t *value)
 	return 0;
 }
 
+size_t hwt_utf8_length(const char *text)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const unsigned char *bytes = (const unsigned char *)text;
+	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+	uint32_t code = bytes[0] & (0x7fU >> length);
+
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
+
 double hwt_strtod(const char *text, char **end)
 {
 	/* The C locale is built in: this neither allocates nor fails. */

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+/* Counts and metrics as a person reads them. */
+#include <math.h>
+#include <string.h>
+
+#include <hwtally/event.h>
+#include <hwtally/util.h>
+
+#include "output/figure.h"
+
+#define append(text, ...) snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
+
+static void set_place(struct figure *figure, const struct hwt_place *place)
+{
+	if (place->cpu >= 0) {
+		append(figure->place, "cpu %d", place->cpu);
+		return;
+	}
+	if (place->socket >= 0)
+		append(figure->place, "socket %d", place->socket);
+	if (place->core >= 0)
+		append(figure->place, " core %d", place->core);
+	if (place->box >= 0)
+		append(figure->place, " box %d", place->box);
+}
+
+static void start_figure(struct figure *figure, const char *name, const struct hwt_place *place,
+			 enum hwt_status status, const char *cause)
+{
+	static const enum style styles[] = { STYLE_GOOD, STYLE_WARNING, STYLE_WARNING, STYLE_BAD,
+					     STYLE_BAD };
+
+	*figure =
+		(struct figure){ .name = name, .unit = "", .value = "-", .style = styles[status] };
+	set_place(figure, place);
+	append(figure->status, "%s", hwt_status_name(status));
+	if (cause && status >= HWT_SUSPECT)
+		append(figure->status, ": %s", cause);
+}
+
+void figure_set_number(struct figure *figure, double number)
+{
+	double size = fabs(number);
+	char digits[GROUPED_MAX];
+
+	if (size >= 1e18 || (size < 1e-4 && size != 0) || isnan(size))
+		snprintf(figure->value, sizeof(figure->value), "%.3e", number);
+	else if (size >= 1000)
+		snprintf(figure->value, sizeof(figure->value), "%s%s", number < 0 ? "-" : "",
+			 group_digits(digits, (uint64_t)llround(size)));
+	else
+		snprintf(figure->value, sizeof(figure->value), "%.*f",
+			 size >= 10		   ? 2 :
+			 size >= 1		   ? 3 :
+			 size >= 0.01 || size == 0 ? 4 :
+						     6,
+			 number);
+}
+
+void figure_set_ticks(struct figure *figure, const struct hwt_count *count, uint64_t ticks)
+{
+	bool time = hwt_same(count->unit, "ns");
+
+	if (count->status == HWT_MISSING)
+		return;
+	figure->unit = time ? "ms" : count->unit ? count->unit : "";
+	if (time || count->scale != 1)
+		figure_set_number(figure, (double)ticks * count->scale / (time ? 1e6 : 1));
+	else
+		group_digits(figure->value, ticks);
+}
+
+void count_figure(struct figure *figure, const struct hwt_count *count)
+{
+	start_figure(figure, count->event, &count->place, count->status, count->cause);
+	if (count->status == HWT_MISSING)
+		return;
+	figure_set_ticks(figure, count, count->value);
+	if (count->runs.count && count->value)
+		append(figure->spread, "+-%.2f%%",
+		       100 * hwt_runs_deviation(&count->runs) / hwt_runs_mean(&count->runs));
+	if (count->status == HWT_SCALED && count->enabled_ns)
+		append(figure->status, ", ran %.1f%%",
+		       floor(1000 * (double)count->running_ns / (double)count->enabled_ns) / 10);
+	if (count->rings == HWT_USER || count->rings == HWT_KERNEL)
+		append(figure->status, ", %s only", hwt_rings_name(count->rings));
+	if (count->counter)
+		append(figure->status, ", on %s", count->counter);
+	if (count->pass)
+		append(figure->status, ", pass %d", count->pass);
+}
+
+void metric_figure(struct figure *figure, const struct hwt_metric *metric)
+{
+	start_figure(figure, metric->name, &metric->place, metric->status, metric->cause);
+	if (metric->status == HWT_MISSING)
+		return;
+	figure_set_number(figure, metric->value);
+	if (metric->unit && !hwt_same(metric->unit, "ratio"))
+		figure->unit = metric->unit;
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* Findings, in each format. */
+#include <json.h>
+#include <string.h>
+
+#include "output/output.h"
+
+#define INDENT 2
+
+/* The length of the next line of `text`: up to a newline, or to the last blank that fits. */
+static int line_length(const char *text, int room)
+{
+	int length = (int)strcspn(text, "\n"), cut = room;
+
+	if (room < 20 || length <= room)
+		return length;
+	while (cut > 0 && text[cut] != ' ')
+		cut--;
+	return cut ? cut : (int)strcspn(text, " \n");
+}
+
+/* Folds only on a terminal, so that a file keeps a sentence on one line for grep. */
+static void print_paragraph(struct output *out, const char *label, const char *text)
+{
+	int margin = INDENT + (int)strlen(label);
+
+	output_text(out, STYLE_BOLD, "%*s", margin, label);
+	for (int indent = 0; *text; indent = margin) {
+		int length = line_length(text, out->width - margin - 1);
+
+		output_text(out, STYLE_PLAIN, "%*s%.*s\n", indent, "", length, text);
+		text += length + (text[length] != '\0');
+	}
+}
+
+void output_findings(struct output *out, const struct hwt_findings *findings)
+{
+	static const enum style styles[] = { STYLE_BOLD, STYLE_WARNING, STYLE_BAD };
+
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct hwt_finding *finding = findings->items[i];
+
+		output_text(out, styles[finding->severity], "%s%s: %s\n", i ? "\n" : "",
+			    hwt_severity_name(finding->severity), finding->cause);
+		print_paragraph(out, "", finding->message);
+		if (finding->evidence)
+			print_paragraph(out, "evidence: ", finding->evidence);
+		if (finding->fix)
+			print_paragraph(out, "fix: ", finding->fix);
+	}
+}
+
+static void findings_as_csv(struct output *out, const struct hwt_findings *findings)
+{
+	static const struct column columns[] = { { "severity" }, { "cause" },	 { "message" },
+						 { "fix" },	 { "evidence" }, { NULL } };
+	struct table *table = table_new(out, columns);
+
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct hwt_finding *finding = findings->items[i];
+
+		table_row(table);
+		table_text(table, hwt_severity_name(finding->severity));
+		table_text(table, finding->cause);
+		table_text(table, finding->message);
+		table_text(table, finding->fix);
+		table_text(table, finding->evidence);
+	}
+	table_finish(table);
+}
+
+void output_findings_report(struct output *out, const struct hwt_findings *findings)
+{
+	struct json_object *root;
+
+	if (out->format == FORMAT_TABLE) {
+		output_findings(out, findings);
+	} else if (out->format == FORMAT_CSV) {
+		findings_as_csv(out, findings);
+	} else {
+		root = json_object_new_object();
+		hwt_json_put_findings(root, findings);
+		output_json(out, root);
+	}
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+/* The report's stream: colour, safe text, and write errors. */
+#include <inttypes.h>
+#include <json.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "cli.h"
+#include "output/style.h"
+
+void output_init(struct output *out, FILE *file, enum format format)
+{
+	const char *no_colour = secure_getenv("NO_COLOR");
+	struct winsize window;
+
+	*out = (struct output){ .file = file, .format = format };
+	if (format != FORMAT_TABLE || ioctl(fileno(file), TIOCGWINSZ, &window))
+		return;
+	out->width = window.ws_col ? window.ws_col : 80;
+	out->colour = !(no_colour && *no_colour) && !hwt_same(secure_getenv("TERM"), "dumb");
+}
+
+int output_flush(struct output *out)
+{
+	if (!out->error && fflush(out->file))
+		out->error = errno;
+	if (!out->error && ferror(out->file))
+		out->error = errno ? errno : EIO;
+	if (!out->error)
+		return 0;
+	return hwt_fail(-out->error, "write-failed", NULL, "cannot write the report: %s",
+			strerror(out->error));
+}
+
+const char *style_sequence(const struct output *out, enum style style)
+{
+	static const char *const sequences[] = {
+		[STYLE_BOLD] = "\033[1m",     [STYLE_DIM] = "\033[2m",	  [STYLE_GOOD] = "\033[32m",
+		[STYLE_WARNING] = "\033[33m", [STYLE_BAD] = "\033[1;31m",
+	};
+
+	return out->colour ? sequences[style] : NULL;
+}
+
+/* C0 and C1 controls can drive a terminal, and so can a stray byte that it takes for one. */
+static size_t harmless_length(const char *text, const char *allowed)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	if (bytes[0] < ' ')
+		return strchr(allowed, bytes[0]) != NULL;
+	if (bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0))
+		return 0;
+	return hwt_utf8_length(text);
+}
+
+static char *escape(const char *text, const char *allowed)
+{
+	char *shown = need(reallocarray(NULL, strlen(text) + 1, 4)), *end = shown;
+
+	while (*text) {
+		size_t length = harmless_length(text, allowed);
+
+		if (length)
+			end = mempcpy(end, text, length);
+		else
+			end += snprintf(end, 5, "\\x%02x", (unsigned char)*text);
+		text += length ? length : 1;
+	}
+	*end = '\0';
+	return shown;
+}
+
+char *printable(const char *text)
+{
+	return escape(text, "");
+}
+
+void output_text(struct output *out, enum style style, const char *format, ...)
+{
+	const char *sequence = style_sequence(out, style);
+	char *text, *shown;
+	va_list args;
+
+	va_start(args, format);
+	text = need(hwt_vformat(format, args));
+	va_end(args);
+	shown = escape(text, "\n\t");
+	if (sequence)
+		fprintf(out->file, "%s%s\033[0m", sequence, shown);
+	else
+		fputs(shown, out->file);
+	free(shown);
+	free(text);
+}
+
+void output_json(struct output *out, struct json_object *object)
+{
+	int err = hwt_json_write(object, out->file, false);
+
+	if (err)
+		out->error = -err;
+	json_object_put(object);
+}
+
+int output_result(struct output *out, const struct hwt_result *result)
+{
+	int err = 0;
+
+	if (out->format == FORMAT_JSON)
+		err = hwt_result_write(result, out->file);
+	else if (out->format == FORMAT_CSV)
+		result_as_csv(out, result);
+	else
+		result_as_table(out, result);
+	if (err)
+		out->error = -err;
+	out->started = true;
+	return output_flush(out);
+}
+
+const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number)
+{
+	char *at = buffer + GROUPED_MAX - 1;
+	int digits = 0;
+
+	*at = '\0';
+	do {
+		if (digits && digits % 3 == 0)
+			*--at = ',';
+		*--at = (char)('0' + number % 10);
+		digits++;
+		number /= 10;
+	} while (number);
+	return memmove(buffer, at, strlen(at) + 1);
+}

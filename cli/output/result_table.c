@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/* A result as aligned tables, for a person. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "output/figure.h"
+#include "output/style.h"
+
+static void print_title(struct output *out, const struct hwt_result *result)
+{
+	bool command_only = result->command_count && hwt_same(result->target, "command");
+
+	output_text(out, STYLE_BOLD, "\n");
+	if (result->target && !command_only)
+		output_text(out, STYLE_BOLD, "%s%s", result->target,
+			    result->command_count ? ", during " : "");
+	for (size_t i = 0; i < result->command_count; i++) {
+		const char *quote = strpbrk(result->command[i], " \t\n") ? "'" : "";
+		char *word = printable(result->command[i]);
+
+		output_text(out, STYLE_BOLD, "%s%s%s%s", i ? " " : "", quote, word, quote);
+		free(word);
+	}
+	output_text(out, STYLE_DIM, " (%s", result->backend ? result->backend : "unknown");
+	if (result->elapsed_runs.count)
+		output_text(out, STYLE_DIM, "; mean of %zu runs, +- one standard deviation",
+			    result->elapsed_runs.count);
+	output_text(out, STYLE_DIM, ")\n\n");
+}
+
+static void add_figure(struct table *table, const struct figure *figure, const char *formula)
+{
+	table_row(table);
+	table_text(table, figure->place);
+	table_format(table, "%15s", figure->value);
+	table_style(table, STYLE_BOLD);
+	table_text(table, figure->unit);
+	table_text(table, figure->name);
+	table_text(table, figure->spread);
+	table_text(table, figure->status);
+	table_style(table, figure->style);
+	table_text(table, formula);
+	table_style(table, STYLE_DIM);
+}
+
+static void print_figures(struct output *out, const struct hwt_figures *figures)
+{
+	static const struct column columns[] = {
+		{ "place" },  { "value", COLUMN_RIGHT },  { "unit" }, { "name" }, { "spread" },
+		{ "status" }, { "formula", COLUMN_WRAP }, { NULL },
+	};
+	struct table *table = table_new(out, columns);
+	struct figure figure;
+
+	table_hide_headings(table);
+	for (size_t i = 0; i < figures->count_count; i++) {
+		count_figure(&figure, figures->counts[i]);
+		add_figure(table, &figure, NULL);
+	}
+	if (figures->count_count && figures->metric_count)
+		table_row(table);
+	for (size_t i = 0; i < figures->metric_count; i++) {
+		metric_figure(&figure, figures->metrics[i]);
+		add_figure(table, &figure, figures->metrics[i]->formula);
+	}
+	table_finish(table);
+}
+
+static void add_region_figure(struct table *table, const struct figure *figure, const char *self)
+{
+	table_text(table, figure->name);
+	table_text(table, figure->value);
+	table_text(table, self);
+	table_text(table, figure->unit);
+	table_text(table, figure->spread);
+	table_text(table, figure->status);
+	table_style(table, figure->style);
+}
+
+static void start_region_detail(struct table *table)
+{
+	table_row(table);
+	for (int i = 0; i < 3; i++)
+		table_text(table, NULL);
+}
+
+static void add_region(struct table *table, const struct hwt_region *region)
+{
+	struct figure figure = { .name = "time", .unit = "ms" }, self;
+
+	table_row(table);
+	table_format(table, "%*s%s", 2 * (int)HWT_MIN(region->depth, 32), "", region->name);
+	table_style(table, STYLE_BOLD);
+	if (region->tid)
+		table_format(table, "%" PRId64, region->tid);
+	else
+		table_text(table, NULL);
+	table_number(table, region->calls);
+	figure_set_number(&figure, (double)region->time_ns / 1e6);
+	figure_set_number(&self, (double)region->exclusive_ns / 1e6);
+	add_region_figure(table, &figure, self.value);
+	for (size_t i = 0; i < region->figures.count_count; i++) {
+		const struct hwt_count *count = region->figures.counts[i];
+
+		count_figure(&figure, count);
+		self = figure;
+		figure_set_ticks(&self, count, count->exclusive);
+		start_region_detail(table);
+		add_region_figure(table, &figure, self.value);
+	}
+	for (size_t i = 0; i < region->figures.metric_count; i++) {
+		metric_figure(&figure, region->figures.metrics[i]);
+		start_region_detail(table);
+		add_region_figure(table, &figure, NULL);
+	}
+}
+
+static void print_regions(struct output *out, const struct hwt_result *result)
+{
+	static const struct column columns[] = {
+		{ "region" },
+		{ "thread", COLUMN_RIGHT },
+		{ "calls", COLUMN_RIGHT },
+		{ "figure" },
+		{ "inclusive", COLUMN_RIGHT },
+		{ "exclusive", COLUMN_RIGHT },
+		{ "unit" },
+		{ "spread" },
+		{ "status" },
+		{ NULL },
+	};
+	struct table *table;
+
+	if (!result->region_count)
+		return;
+	putc('\n', out->file);
+	table = table_new(out, columns);
+	for (size_t i = 0; i < result->region_count; i++)
+		add_region(table, result->regions[i]);
+	table_finish(table);
+}
+
+static void print_ending(struct output *out, const struct hwt_result *result)
+{
+	const struct hwt_runs *runs = &result->elapsed_runs;
+
+	output_text(out, STYLE_PLAIN, "\n%15.6f  s elapsed", (double)result->elapsed_ns / 1e9);
+	if (runs->count && result->elapsed_ns)
+		output_text(out, STYLE_PLAIN, "  +-%.2f%%",
+			    100 * hwt_runs_deviation(runs) / hwt_runs_mean(runs));
+	if (result->signal)
+		output_text(out, STYLE_BAD, "; killed by signal %d (%s)", result->signal,
+			    strsignal(result->signal));
+	else if (result->exit_status > 0)
+		output_text(out, STYLE_WARNING, "; exit status %d", result->exit_status);
+	putc('\n', out->file);
+}
+
+/* A series is printed as it comes, so its columns cannot wait for the widest value. */
+static void print_series_line(struct output *out, const struct hwt_result *result,
+			      const struct figure *figure)
+{
+	uint64_t us = result->time_ns / 1000;
+
+	output_text(out, STYLE_PLAIN, "%6" PRIu64 ".%06" PRIu64 "  %-*s%19s  %-6s %-24s  ",
+		    us / 1000000, us % 1000000, result->per ? 18 : 0, figure->place, figure->value,
+		    figure->unit, figure->name);
+	output_text(out, figure->style, "%s\n", figure->status);
+}
+
+static void print_interval(struct output *out, const struct hwt_result *result)
+{
+	struct figure figure;
+
+	if (!out->started)
+		output_text(out, STYLE_BOLD, "%13s  %-*s%19s  %-6s %-24s  %s\n", "TIME (s)",
+			    result->per ? 18 : 0, result->per ? "PLACE" : "", "VALUE", "UNIT",
+			    "NAME", "STATUS");
+	for (size_t i = 0; i < result->figures.count_count; i++) {
+		count_figure(&figure, result->figures.counts[i]);
+		print_series_line(out, result, &figure);
+	}
+	for (size_t i = 0; i < result->figures.metric_count; i++) {
+		metric_figure(&figure, result->figures.metrics[i]);
+		print_series_line(out, result, &figure);
+	}
+}
+
+void result_as_table(struct output *out, const struct hwt_result *result)
+{
+	if (!result->interval || !out->started)
+		print_title(out, result);
+	if (result->interval) {
+		print_interval(out, result);
+	} else {
+		print_figures(out, &result->figures);
+		print_ending(out, result);
+	}
+	print_regions(out, result);
+	if (result->findings.count && !result->interval)
+		putc('\n', out->file);
+	output_findings(out, &result->findings);
+}

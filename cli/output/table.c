@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT
+/* Tables, aligned by libsmartcols or written as CSV. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <libsmartcols.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "output/style.h"
+
+struct table {
+	struct output *out;
+	size_t columns;
+	size_t filled; /* cells of the current row */
+	bool in_row;
+	struct libscols_table *aligned; /* NULL for CSV */
+	struct libscols_line *line;
+};
+
+static bool is_number(const char *text)
+{
+	char *end;
+
+	hwt_strtod(text, &end);
+	return end != text && !*end;
+}
+
+/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text. */
+static bool looks_like_formula(const char *text)
+{
+	char first = text[strspn(text, " ")];
+
+	return first && strchr("=+-@\t\r\n", first) && !is_number(text);
+}
+
+void csv_cell(FILE *file, const char *text)
+{
+	bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
+
+	if (quoted)
+		putc('"', file);
+	if (looks_like_formula(text))
+		putc('\'', file);
+	for (; *text; text++) {
+		if (*text == '"')
+			putc('"', file);
+		/* CSV is often read on a terminal too. */
+		if (iscntrl((unsigned char)*text) && !strchr("\t\r\n", *text))
+			fprintf(file, "\\x%02x", (unsigned char)*text);
+		else
+			putc(*text, file);
+	}
+	if (quoted)
+		putc('"', file);
+}
+
+static void add_column(struct table *table, const struct column *column)
+{
+	char *heading = need(strdup(column->heading));
+	bool wrap = (column->flags & COLUMN_WRAP) && table->out->width;
+	int flags =
+		(column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) | (wrap ? SCOLS_FL_WRAP : 0);
+
+	for (char *c = heading; *c; c++)
+		*c = (char)(*c == '_' ? ' ' : toupper((unsigned char)*c));
+	need(scols_table_new_column(table->aligned, heading, 0, flags));
+	free(heading);
+}
+
+static void start_aligned(struct table *table, const struct column *columns)
+{
+	struct output *out = table->out;
+	bool folds = false;
+
+	table->aligned = need(scols_new_table());
+	for (size_t i = 0; i < table->columns; i++) {
+		add_column(table, &columns[i]);
+		folds |= out->width && (columns[i].flags & COLUMN_WRAP);
+	}
+	scols_table_set_stream(table->aligned, out->file);
+	scols_table_set_column_separator(table->aligned, "  ");
+	scols_table_enable_colors(table->aligned, out->colour);
+	scols_table_set_termforce(table->aligned,
+				  folds ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
+	if (folds)
+		scols_table_set_termwidth(table->aligned, (size_t)out->width);
+}
+
+struct table *table_new(struct output *out, const struct column *columns)
+{
+	struct table *table = need(calloc(1, sizeof(*table)));
+
+	table->out = out;
+	while (columns[table->columns].heading)
+		table->columns++;
+	if (out->format != FORMAT_CSV) {
+		start_aligned(table, columns);
+	} else if (!out->started) {
+		table_row(table);
+		for (size_t i = 0; i < table->columns; i++)
+			table_text(table, columns[i].heading);
+	}
+	return table;
+}
+
+void table_hide_headings(struct table *table)
+{
+	if (table->aligned)
+		scols_table_enable_noheadings(table->aligned, 1);
+}
+
+static void end_csv_row(struct table *table)
+{
+	if (!table->in_row)
+		return;
+	while (table->filled < table->columns)
+		table_text(table, NULL);
+	putc('\n', table->out->file);
+}
+
+void table_row(struct table *table)
+{
+	if (table->aligned)
+		table->line = need(scols_table_new_line(table->aligned, NULL));
+	else
+		end_csv_row(table);
+	table->in_row = true;
+	table->filled = 0;
+}
+
+/* Loading a locale costs time and memory, and only the width of other scripts needs one. */
+static void prepare_for(const char *text)
+{
+	static bool loaded;
+
+	for (; !loaded && *text; text++) {
+		if (!isascii(*text)) {
+			setlocale(LC_CTYPE, "C.UTF-8");
+			loaded = true;
+		}
+	}
+}
+
+void table_text(struct table *table, const char *text)
+{
+	size_t column = table->filled++;
+
+	if (!table->aligned) {
+		if (column)
+			putc(',', table->out->file);
+		if (text)
+			csv_cell(table->out->file, text);
+	} else if (text) {
+		/* libsmartcols escapes what cannot be printed. */
+		prepare_for(text);
+		if (scols_line_set_data(table->line, column, text))
+			need(NULL);
+	}
+}
+
+void table_format(struct table *table, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = need(hwt_vformat(format, args));
+	va_end(args);
+	table_text(table, text);
+	free(text);
+}
+
+void table_number(struct table *table, uint64_t number)
+{
+	char digits[GROUPED_MAX];
+
+	if (table->aligned) {
+		table_text(table, group_digits(digits, number));
+	} else {
+		table_text(table, NULL);
+		fprintf(table->out->file, "%" PRIu64, number);
+	}
+}
+
+void table_style(struct table *table, enum style style)
+{
+	const char *sequence = style_sequence(table->out, style);
+
+	if (table->aligned && sequence)
+		scols_cell_set_color(scols_line_get_cell(table->line, table->filled - 1), sequence);
+}
+
+/* A column with nothing in it is noise for a person. */
+static void hide_empty_columns(struct libscols_table *aligned)
+{
+	for (size_t c = 0; c < scols_table_get_ncols(aligned); c++) {
+		struct libscols_column *column = scols_table_get_column(aligned, c);
+		struct libscols_iter *lines = need(scols_new_iter(SCOLS_ITER_FORWARD));
+		struct libscols_line *line;
+		const char *text = NULL;
+
+		while (!(text && *text) && scols_table_next_line(aligned, lines, &line) == 0)
+			text = scols_cell_get_data(scols_line_get_cell(line, c));
+		if (!(text && *text))
+			scols_column_set_flags(column, SCOLS_FL_HIDDEN);
+		scols_free_iter(lines);
+	}
+}
+
+void table_finish(struct table *table)
+{
+	if (table->aligned) {
+		hide_empty_columns(table->aligned);
+		scols_print_table(table->aligned);
+		scols_unref_table(table->aligned);
+	} else {
+		end_csv_row(table);
+	}
+	free(table);
+}

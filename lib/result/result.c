@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: MIT
+/* The model of a result: building one, and releasing it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/event.h>
+#include <hwtally/result.h>
+#include <hwtally/util.h>
+
+#pragma weak hwt_machine_processor
+#pragma weak hwt_machine_online
+
+static const struct hwt_place nowhere = { -1, -1, -1, -1 };
+
+const char *hwt_status_name(enum hwt_status status)
+{
+	static const char *const names[] = { "counted", "scaled", "estimated", "suspect",
+					     "missing" };
+
+	return names[HWT_MIN((unsigned int)status, HWT_MISSING)];
+}
+
+const char *hwt_per_name(enum hwt_per per)
+{
+	static const char *const names[] = { "total", "cpu", "core", "socket", "box" };
+
+	return (size_t)per < HWT_ARRAY_SIZE(names) ? names[per] : NULL;
+}
+
+const char *hwt_rings_name(unsigned int rings)
+{
+	static const char *const names[] = { "all", "user", "kernel", "user+kernel" };
+
+	return names[rings & (HWT_USER | HWT_KERNEL)];
+}
+
+bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b)
+{
+	return a->cpu == b->cpu && a->core == b->core && a->socket == b->socket && a->box == b->box;
+}
+
+struct hwt_result *hwt_result_new(void)
+{
+	struct hwt_result *result = calloc(1, sizeof(*result));
+
+	if (!result) {
+		(void)hwt_no_memory();
+		return NULL;
+	}
+	result->rank = -1;
+	result->exit_status = -1;
+	return result;
+}
+
+struct hwt_count *hwt_figures_add_count(struct hwt_figures *figures, const char *event)
+{
+	struct hwt_count *count = calloc(1, sizeof(*count));
+
+	if (!count || hwt_set_string(&count->event, event) ||
+	    hwt_append(figures->counts, figures->count_count, count)) {
+		free(count ? count->event : NULL);
+		free(count);
+		(void)hwt_no_memory();
+		return NULL;
+	}
+	count->status = HWT_MISSING;
+	count->scale = 1;
+	count->place = nowhere;
+	count->group = -1;
+	return count;
+}
+
+struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const struct hwt_count *from)
+{
+	struct hwt_count *count = hwt_figures_add_count(figures, from->event);
+	char *event;
+
+	if (!count)
+		return NULL;
+	event = count->event;
+	*count = *from;
+	count->event = event;
+	count->cause = count->unit = count->counter = NULL;
+	count->runs = (struct hwt_runs){ 0 };
+	for (size_t i = 0; i < from->runs.count; i++)
+		if (hwt_append(count->runs.values, count->runs.count, from->runs.values[i]))
+			return NULL;
+	if (hwt_set_string(&count->cause, from->cause) ||
+	    hwt_set_string(&count->unit, from->unit) ||
+	    hwt_set_string(&count->counter, from->counter))
+		return NULL;
+	return count;
+}
+
+struct hwt_metric *hwt_figures_add_metric(struct hwt_figures *figures, const char *name)
+{
+	struct hwt_metric *metric = calloc(1, sizeof(*metric));
+
+	if (!metric || hwt_set_string(&metric->name, name) ||
+	    hwt_append(figures->metrics, figures->metric_count, metric)) {
+		free(metric ? metric->name : NULL);
+		free(metric);
+		(void)hwt_no_memory();
+		return NULL;
+	}
+	metric->status = HWT_MISSING;
+	metric->place = nowhere;
+	return metric;
+}
+
+struct hwt_region *hwt_result_add_region(struct hwt_result *result, const char *name)
+{
+	struct hwt_region *region = calloc(1, sizeof(*region));
+
+	if (!region || hwt_set_string(&region->name, name) ||
+	    hwt_append(result->regions, result->region_count, region)) {
+		free(region ? region->name : NULL);
+		free(region);
+		(void)hwt_no_memory();
+		return NULL;
+	}
+	return region;
+}
+
+char *hwt_region_path(const struct hwt_result *result, size_t index)
+{
+	unsigned int depth = result->regions[index]->depth;
+	char *path = hwt_format("%s", result->regions[index]->name);
+
+	while (path && depth && index--) {
+		const struct hwt_region *outer = result->regions[index];
+		char *inner = path;
+
+		if (outer->depth >= depth)
+			continue;
+		depth = outer->depth;
+		path = hwt_format("%s/%s", outer->name, inner);
+		free(inner);
+	}
+	return path;
+}
+
+enum hwt_status hwt_figures_status(const struct hwt_figures *figures)
+{
+	enum hwt_status worst = HWT_COUNTED;
+
+	for (size_t i = 0; i < figures->count_count; i++)
+		worst = HWT_MAX(worst, figures->counts[i]->status);
+	for (size_t i = 0; i < figures->metric_count; i++)
+		worst = HWT_MAX(worst, figures->metrics[i]->status);
+	return worst;
+}
+
+static void clear_command(struct hwt_result *result)
+{
+	for (size_t i = 0; i < result->command_count; i++)
+		free(result->command[i]);
+	free(result->command);
+	result->command = NULL;
+	result->command_count = 0;
+}
+
+int hwt_result_set_command(struct hwt_result *result, char *const *argv)
+{
+	clear_command(result);
+	for (; argv && *argv; argv++) {
+		char *word = strdup(*argv);
+
+		if (!word || hwt_append(result->command, result->command_count, word)) {
+			free(word);
+			return hwt_no_memory();
+		}
+	}
+	return 0;
+}
+
+int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machine)
+{
+	const struct hwt_processor *processor = hwt_machine_processor(machine);
+
+	result->family = processor->family;
+	result->model = processor->model;
+	result->cpus = (unsigned int)hwt_cpuset_count(hwt_machine_online(machine));
+	if (hwt_set_string(&result->vendor, processor->vendor ? processor->vendor : "unknown") ||
+	    hwt_set_string(&result->processor, processor->name) ||
+	    hwt_set_string(&result->hypervisor, processor->hypervisor))
+		return -ENOMEM;
+	return 0;
+}
+
+static void free_count(struct hwt_count *count)
+{
+	free(count->event);
+	free(count->cause);
+	free(count->unit);
+	free(count->counter);
+	free(count->runs.values);
+	free(count);
+}
+
+static void free_metric(struct hwt_metric *metric)
+{
+	free(metric->name);
+	free(metric->cause);
+	free(metric->formula);
+	free(metric->unit);
+	free(metric->description);
+	free(metric);
+}
+
+void hwt_figures_clear(struct hwt_figures *figures)
+{
+	for (size_t i = 0; i < figures->count_count; i++)
+		free_count(figures->counts[i]);
+	for (size_t i = 0; i < figures->metric_count; i++)
+		free_metric(figures->metrics[i]);
+	free(figures->counts);
+	free(figures->metrics);
+	*figures = (struct hwt_figures){ 0 };
+}
+
+void hwt_result_free(struct hwt_result *result)
+{
+	if (!result)
+		return;
+	for (size_t i = 0; i < result->region_count; i++) {
+		hwt_figures_clear(&result->regions[i]->figures);
+		free(result->regions[i]->name);
+		free(result->regions[i]);
+	}
+	free(result->regions);
+	hwt_figures_clear(&result->figures);
+	hwt_findings_clear(&result->findings);
+	clear_command(result);
+	free(result->elapsed_runs.values);
+	free(result->backend);
+	free(result->target);
+	free(result->vendor);
+	free(result->processor);
+	free(result->hypervisor);
+	free(result->host);
+	free(result);
+}
