@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one door to the registers: the MSR device, msr-safe or our module.
+ *
+ * These calls leave the last error alone. Most code wants hwt_msr_run(), which adds the allowlist
+ * and the diagnosis.
+ */
+#ifndef HWT_HOST_MSR_H
+#define HWT_HOST_MSR_H
+
+#include <hwtally/msr.h>
+
+#define HWT_MODULE_DEVICE "/dev/hwtally"
+#define HWT_MSR_SAFE_BATCH "/dev/cpu/msr_batch"
+#define HWT_MSR_SAFE_ALLOWLIST "/dev/cpu/msr_allowlist"
+
+struct hwt_door;
+
+/* Whether a register may go from `before` to `after`. */
+typedef bool hwt_door_guard(void *context, const struct hwt_msr_op *op, uint64_t before,
+			    uint64_t after);
+
+/* `guard` may be NULL. It judges each write to the MSR device: the others have their own lists. */
+int hwt_door_open(struct hwt_door **door, enum hwt_msr_route route, hwt_door_guard *guard,
+		  void *context);
+void hwt_door_close(struct hwt_door *door);
+
+/* As hwt_msr_run(). Returns the first operation that failed, or NULL. */
+const struct hwt_msr_op *hwt_door_run(struct hwt_door *door, struct hwt_msr_op *ops, size_t count,
+				      unsigned int flags);
+
+#endif
