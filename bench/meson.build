@@ -1,0 +1,3 @@
+foreach name, arguments : programs['bench']
+  executable(name, kwargs: arguments)
+endforeach

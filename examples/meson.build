@@ -1,0 +1,3 @@
+foreach name, arguments : programs['examples']
+  executable(name, kwargs: arguments)
+endforeach

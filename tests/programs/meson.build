@@ -1,0 +1,3 @@
+foreach name, arguments : programs['tests/programs']
+  executable(name, kwargs: arguments)
+endforeach

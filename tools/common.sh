@@ -1,0 +1,148 @@
+# shellcheck shell=bash
+# Installing and building, for ./dev and the scripts behind it. They all run at the top of the tree.
+
+shopt -s nullglob
+
+case $(uname -m) in
+x86_64) host_arch=amd64 ;;
+aarch64) host_arch=arm64 ;;
+*) host_arch=$(uname -m) ;;
+esac
+
+die() {
+	echo "dev: $*" >&2
+	exit 1
+}
+
+# listed_packages FILE: the packages of a list that apply to this machine.
+listed_packages() {
+	sed "s/#.*//; s/:$host_arch\b//; /:/d" "$1"
+}
+
+# install_for JOB...: installs the packages that these jobs need and the machine lacks.
+install_for() {
+	local job wanted missing sudo=()
+	mapfile -t wanted < <(for job; do
+		case $job in
+		test) listed_packages tests/packages ;;
+		bench) listed_packages bench/packages ;;
+		*) sed -n "s/^$job://p" tools/packages ;;
+		esac
+	done | xargs -n 1 | sort -u)
+
+	if ! command -v apt-get >/dev/null; then
+		echo "dev: this needs the following, by Debian's names: ${wanted[*]}" >&2
+		return
+	fi
+	mapfile -t missing < <(printf '%s\n' "${wanted[@]}" | grep -vxFf <(
+		dpkg-query -Wf '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
+			sed -n 's/^installed //p'
+	))
+	((${#missing[@]})) || return 0
+
+	if ((EUID)); then
+		command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+		sudo=(sudo)
+	fi
+	echo "dev: installing ${missing[*]}" >&2
+	# One unreachable source fails the update, though the others may have all that we need.
+	"${sudo[@]}" apt-get -qq update >&2 || true
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends \
+		-o DPkg::Lock::Timeout=600 install "${missing[@]}" >/dev/null ||
+		die "could not install the following, by Debian 12's names: ${missing[*]}"
+}
+
+# All that Meson finds by itself, and so cannot tell has changed.
+configure_inputs() {
+	find lib cli data exporter examples bench man tests \
+		\( -name '*.c' -o -name '*.cpp' -o -name '*.scd' -o -name meson.build -o \
+		-path 'tests/host/*.sh' \) 2>/dev/null | sort
+	grep -rs --include='*.c' --include='*.cpp' '^/\* build:' examples bench tests | sort
+	ls /usr/lib/*/pkgconfig /usr/bin/{c++,jq,scdoc} 2>/dev/null
+	cat tests/lab/packages
+}
+
+# configure FOLDER: the folder's name says what kind of build it holds.
+configure() {
+	local folder=$1 options=(-Dwerror=true) inputs
+	inputs=$(configure_inputs || true)
+	[[ -f $folder/build.ninja && $inputs == "$(cat "$folder/.inputs" 2>/dev/null)" ]] && return
+
+	install_for build
+	case $folder in
+	build | "build-$host_arch") ;;
+	build-asan) options+=('-Db_sanitize=address,undefined' -Doptimization=1) ;;
+	build-tsan) options+=(-Db_sanitize=thread -Doptimization=1) ;;
+	*)
+		install_for "$folder"
+		options+=("--cross-file=$(tests/lab/debian cross-file "${folder#build-}")")
+		;;
+	esac
+	[[ -f $folder/build.ninja ]] && options+=(--reconfigure)
+	mkdir -p "$folder"
+	if ! meson setup "${options[@]}" "$folder" >"$folder/configure.log" 2>&1; then
+		cat "$folder/configure.log" >&2
+		die "could not configure $folder"
+	fi
+	echo "$inputs" >"$folder/.inputs"
+}
+
+# linked_files FOLDER: the programs and libraries that a configured folder can build.
+linked_files() {
+	sed -En 's/^build ([^ :]+)[^:]*: (c|cpp|STATIC)_LINKER .*/\1/p' "$1/build.ninja"
+}
+
+# compile FOLDER TARGET...
+compile() {
+	(($# > 1)) || return 0
+	if [[ -t 2 ]]; then
+		ninja -j "$(nproc)" -C "$@" >&2
+	else
+		ninja --quiet -j "$(nproc)" -C "$@" >&2
+	fi
+}
+
+# build_product FOLDER [PREFIX...]: the product, and the programs whose paths start with a PREFIX.
+build_product() {
+	local folder=$1 pattern='^[^/]*$' prefix targets
+	for prefix in "${@:2}"; do pattern+="|^$prefix"; done
+	configure "$folder"
+	mapfile -t targets < <(linked_files "$folder" | grep -E "$pattern" | grep -v ^tests/unit/)
+	compile "$folder" "${targets[@]}"
+}
+
+# with_helpers SCRIPT...: the scripts, and the files under $TESTS that they name, at any depth.
+with_helpers() {
+	local -A seen=()
+	local queue=("$@") file
+	while ((${#queue[@]})); do
+		file=${queue[0]} queue=("${queue[@]:1}")
+		[[ -f $file && ! ${seen[$file]:-} ]] || continue
+		seen[$file]=1
+		echo "$file"
+		mapfile -t -O ${#queue[@]} queue < <(
+			grep -oIE '[$]TESTS"?/[[:alnum:]_./-]+' "$file" | sed 's,^[^/]*,tests,'
+		)
+	done
+}
+
+# programs_for FOLDER SCRIPT...: the product, and every other program that the scripts name.
+programs_for() {
+	local folder=$1 files
+	mapfile -t files < <(with_helpers "${@:2}")
+	linked_files "$folder" | awk -F/ '
+		NR == FNR { named[$0]; next }
+		NF == 1 || $2 == "model" || ($2 != "unit" && $NF in named)
+	' <(grep -ohIE '[[:alnum:]_-]+' "${files[@]}") -
+}
+
+# directive KEY SCRIPT...: the words of the "# KEY:" lines in the scripts and their helpers.
+directive() {
+	with_helpers "${@:2}" | xargs sed -n "s/^# $1://p" | xargs -rn 1 | sort -u
+}
+
+enter_test_environment() {
+	export SOURCE=$PWD TESTS=$PWD/tests BUILD=$PWD/build
+	export SHARED_DATA=${SHARED_DATA:-$(dirname "$PWD")/shared/data}
+	PATH=$BUILD:$BUILD/tests/programs:$BUILD/tests/model:$BUILD/examples:$BUILD/bench:$PATH
+}
