@@ -36,8 +36,10 @@ struct hwt_processor {
 	unsigned int family; /* arm64: the implementer */
 	unsigned int model;  /* arm64: the part number */
 	unsigned int stepping;
-	const char *hypervisor; /* or NULL */
+	const char *hypervisor; /* "KVM", "VMware", "Hyper-V", "Xen" and so on, or NULL */
 	uint64_t tsc_hz;	/* 0 if unknown */
+	const char *hypervisor_signature; /* as CPUID spells it, or NULL */
+	const char *codename;		  /* "Skylake-SP", "Zen 4", or NULL */
 };
 
 enum hwt_pmu_feature {
@@ -50,11 +52,13 @@ enum hwt_pmu_feature {
 	HWT_PMU_TSX_FORCE_ABORT = 1 << 6,
 	HWT_PMU_AMD_EXTENDED = 1 << 7, /* PerfCtrExtCore */
 	HWT_PMU_AMD_L3 = 1 << 8,
+	HWT_PMU_AMD_FABRIC = 1 << 9,
+	HWT_PMU_ASSUMED = 1 << 10, /* arm64: the kernel would not say how many counters there are */
 };
 
 /* CPUs that have the same counters. Every machine has at least one type, even without a PMU. */
 struct hwt_core_type {
-	const char *name; /* "core"; on hybrid parts "performance", "efficient" */
+	const char *name; /* "core"; on hybrid parts "performance", "efficient", "low-power" */
 	const char *pmu;  /* what Linux calls or would call its PMU: "cpu", "cpu_atom" */
 	/*
 	 * The core's design in lower case, or "unknown": "core2", "nehalem", "westmere",
@@ -68,7 +72,7 @@ struct hwt_core_type {
 	unsigned int native_model; /* likewise */
 	unsigned int pmu_version;
 	uint64_t general; /* bit n: general counter n exists */
-	uint64_t fixed;	  /* bit n: fixed counter n exists */
+	uint64_t fixed;	  /* bit n: fixed counter n exists; on arm64, 0 counts cycles */
 	unsigned int width;
 	unsigned int fixed_width;
 	uint64_t arch_events; /* bit n: Intel's architectural event n is available */
@@ -122,7 +126,12 @@ const struct hwt_core_type *hwt_machine_core_type(struct hwt_machine *machine, s
 const struct hwt_cache *hwt_machine_cache(struct hwt_machine *machine, size_t index);
 const struct hwt_pmu *hwt_machine_pmu(struct hwt_machine *machine, size_t index);
 
+/* The caches of one core type, where hwt_machine_cache() gives those of the first CPU. */
+const struct hwt_cache *hwt_machine_type_cache(struct hwt_machine *machine,
+					       const struct hwt_core_type *type, size_t index);
+
 /* Or NULL. */
+const struct hwt_core_type *hwt_machine_type_of(struct hwt_machine *machine, int cpu);
 const struct hwt_pmu *hwt_machine_find_pmu(struct hwt_machine *machine, const char *name);
 
 /* Fails for a CPU that is offline or absent. */

@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct hwt_host;
 
@@ -37,5 +38,27 @@ int hwt_host_list(struct hwt_host *host, char **names, const char *path, ...)
 /* `cpu` may be -1 for any. It fails where there is no CPUID. */
 int hwt_host_cpuid(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t subleaf,
 		   struct hwt_cpuid *registers);
+
+/*
+ * A fact that takes more than reading a file. `probe` runs on a live host only, and returns 0 and
+ * perhaps a new string, or a negative errno. `text` may be NULL where the errno is the answer.
+ */
+typedef int hwt_probe_fn(char **text, const void *argument);
+int hwt_host_probe(struct hwt_host *host, char **text, hwt_probe_fn *probe, const void *argument,
+		   const char *name, ...) __attribute__((format(printf, 5, 6)));
+
+/* Whether CPUID is all that is known. */
+bool hwt_host_is_dump(const struct hwt_host *host);
+
+/* From now on each question is asked once, and its answer is kept for a snapshot. */
+void hwt_host_record(struct hwt_host *host);
+
+/* Writes the answers so far. It sets the last error, and an existing file survives a failure. */
+int hwt_host_save(struct hwt_host *host, const char *file);
+
+/* Visits each line of a string, which it cuts up. */
+#define hwt_for_each_line(line, text)                                           \
+	for (char *rest_ = (text), *line; ((line) = strsep(&rest_, "\n"));) \
+		if (*(line))
 
 #endif

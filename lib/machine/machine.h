@@ -7,9 +7,21 @@
 
 #include "host/host.h"
 
+#define HWT_CPU_DIR "/sys/devices/system/cpu"
+#define HWT_DMI_DIR "/sys/class/dmi/id"
 #define HWT_PMU_DIR "/sys/bus/event_source/devices"
 
 struct hwt_host *hwt_machine_host(struct hwt_machine *machine);
+
+/* CPUID, with zeros for a leaf that the CPU or the dump lacks. `cpu` may be -1 for any. */
+struct hwt_cpuid hwt_machine_cpuid(struct hwt_machine *machine, int cpu, uint32_t leaf,
+				   uint32_t subleaf);
+
+/* The CPUs that this thread may run on. Returns false where that is unknown. */
+bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus);
+
+/* Whether the kernel offers a core PMU. */
+bool hwt_machine_has_core_pmu(struct hwt_machine *machine);
 
 /* The counters of this type that the NMI watchdog is expected to hold, as a mask. */
 uint64_t hwt_watchdog_counters(struct hwt_machine *machine, const struct hwt_core_type *type);

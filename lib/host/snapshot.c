@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+/* The table of facts as a file: {"hwtally_snapshot": 1, "facts": {NAME: TEXT or ERRNO, ...}}. */
+#include <json.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <hwtally/json.h>
+#include <hwtally/util.h>
+
+#include "host/facts.h"
+
+#define VERSION_KEY "hwtally_snapshot"
+#define VERSION 1
+#define ERRNO_MAX 4095
+#define HOW_TO_SAVE "make it again with `hwtally doctor --snapshot FILE`"
+
+static bool is_fact(struct json_object *value)
+{
+	if (json_object_is_type(value, json_type_int))
+		return json_object_get_int64(value) > 0 &&
+		       json_object_get_int64(value) <= ERRNO_MAX;
+	return json_object_is_type(value, json_type_string);
+}
+
+static int check(struct json_object *root, const char *file)
+{
+	struct json_object *version = json_object_object_get(root, VERSION_KEY);
+	struct json_object *facts = json_object_object_get(root, "facts");
+
+	if (!json_object_is_type(version, json_type_int) || json_object_get_int64(version) < 1)
+		return hwt_fail(-EINVAL, "bad-file", HOW_TO_SAVE, "%s is JSON, but not a snapshot",
+				file);
+	if (json_object_get_int64(version) > VERSION)
+		return hwt_fail(-EINVAL, "newer-version", "read it with a newer hwtally",
+				"%s is a snapshot of version %s, and this hwtally reads version %d",
+				file, json_object_get_string(version), VERSION);
+	if (!json_object_is_type(facts, json_type_object) || !json_object_object_length(facts))
+		return hwt_fail(-EINVAL, "bad-file", HOW_TO_SAVE, "the snapshot %s holds no facts",
+				file);
+	json_object_object_foreach(facts, name, value)
+		if (!is_fact(value))
+			return hwt_fail(-EINVAL, "bad-file", HOW_TO_SAVE,
+					"%s: the fact \"%s\" is neither text nor an error number",
+					file, name);
+	return 0;
+}
+
+int hwt_load_snapshot(struct hwt_host *host, const char *text, const char *file)
+{
+	struct json_object *root;
+	int err = hwt_json_parse(&root, text, file);
+
+	if (err)
+		return err;
+	err = check(root, file);
+	if (!err)
+		host->facts = json_object_get(json_object_object_get(root, "facts"));
+	host->source = HWT_SOURCE_SNAPSHOT;
+	json_object_put(root);
+	return err;
+}
+
+static struct json_object *build(struct hwt_host *host)
+{
+	struct json_object *root = json_object_new_object(), *facts;
+
+	if (!root || !host->facts)
+		return root;
+	hwt_json_put_int(root, VERSION_KEY, VERSION);
+	hwt_json_put_string(root, "written_by", "hwtally " HWTALLY_VERSION);
+	facts = hwt_json_put_object(root, "facts");
+	json_object_object_foreach(host->facts, name, value) {
+		if (json_object_is_type(value, json_type_int))
+			hwt_json_put_int(facts, name, json_object_get_int(value));
+		else
+			hwt_json_put_string(facts, name, json_object_get_string(value));
+	}
+	return root;
+}
+
+/* Returns 0 or a negative errno. */
+static int write_to(struct json_object *root, const char *path, const char *mode)
+{
+	FILE *out = fopen(path, mode);
+	int err;
+
+	if (!out)
+		return -errno;
+	err = hwt_json_write(root, out, false);
+	return fclose(out) && !err ? -errno : err;
+}
+
+static int replace(struct json_object *root, const char *file, const struct stat *old)
+{
+	char *draft = hwt_format("%s.%d.new", file, getpid());
+	int err = draft ? write_to(root, draft, "wxe") : -ENOMEM;
+
+	if (!err && ((old && chmod(draft, old->st_mode & ACCESSPERMS)) || rename(draft, file)))
+		err = -errno;
+	if (draft && err && err != -EEXIST)
+		unlink(draft);
+	free(draft);
+	return err;
+}
+
+int hwt_host_save(struct hwt_host *host, const char *file)
+{
+	struct json_object *root = build(host);
+	struct stat old;
+	int err;
+
+	if (!root)
+		return hwt_no_memory();
+	if (lstat(file, &old))
+		err = replace(root, file, NULL);
+	else if (!S_ISREG(old.st_mode)) /* a pipe, a device or a link must stay what it is */
+		err = write_to(root, file, "we");
+	else
+		err = access(file, W_OK) ? -errno : replace(root, file, &old);
+	json_object_put(root);
+	if (err)
+		return hwt_fail(err, "io-error", NULL, "cannot write %s: %s", file, strerror(-err));
+	return 0;
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+/* Which CPUs there are, and where each one sits: from sysfs, or failing that from CPUID. */
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include <hwtally/util.h>
+
+#include "machine/parts.h"
+
+int hwt_read_cpus(struct hwt_machine *machine, struct hwt_cpuset *cpus, const char *folder,
+		  const char *name)
+{
+	char *text = NULL;
+	int err = hwt_host_read(machine->host, &text, "%s/%s", folder, name);
+
+	if (!err)
+		err = text[strspn(text, "0123456789,-")] ? -EINVAL : hwt_cpuset_parse(cpus, text);
+	free(text);
+	return err;
+}
+
+static int probe_affinity(char **text, const void *unused)
+{
+	struct hwt_cpuset cpus = { 0 };
+
+	if (sched_getaffinity(0, sizeof(cpus), (cpu_set_t *)&cpus))
+		return -errno;
+	*text = hwt_cpuset_format(&cpus);
+	return *text ? 0 : -ENOMEM;
+}
+
+bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus)
+{
+	char *text = NULL;
+	bool known = hwt_host_probe(machine->host, &text, probe_affinity, NULL, "affinity") == 0 &&
+		     hwt_cpuset_parse(cpus, text) == 0;
+
+	free(text);
+	return known;
+}
+
+const struct hwt_cpuset *hwt_machine_online(struct hwt_machine *machine)
+{
+	struct hwt_cpuset *online = &machine->online;
+
+	if (machine->online_known)
+		return online;
+	machine->online_known = true;
+	if (hwt_read_cpus(machine, online, HWT_CPU_DIR, "online") || !hwt_cpuset_count(online))
+		hwt_machine_allowed(machine, online);
+	if (!hwt_cpuset_count(online))
+		hwt_cpuset_add(online, 0);
+	return online;
+}
+
+bool hwt_has_sibling(struct hwt_machine *machine, int cpu)
+{
+	struct hwt_cpuset siblings;
+	char folder[64];
+
+	snprintf(folder, sizeof(folder), HWT_CPU_DIR "/cpu%d/topology", cpu);
+	if (hwt_read_cpus(machine, &siblings, folder, "thread_siblings_list") == 0)
+		return hwt_cpuset_count(&siblings) > 1;
+	if (machine->processor.kind == HWT_VENDOR_AMD)
+		return hwt_bits(hwt_machine_cpuid(machine, cpu, 0x8000001e, 0).ebx, 15, 8) > 0;
+	return hwt_bits(hwt_machine_cpuid(machine, cpu, 0xb, 0).ebx, 15, 0) > 1;
+}
+
+/* The APIC ID holds the thread, the core and the socket, from its low bits upward. */
+static void place_by_cpuid(struct hwt_machine *machine, struct hwt_place *place)
+{
+	struct hwt_cpuid thread = hwt_machine_cpuid(machine, place->cpu, 0xb, 0);
+	struct hwt_cpuid core = hwt_machine_cpuid(machine, place->cpu, 0xb, 1);
+	unsigned int thread_bits = hwt_bits(thread.eax, 4, 0), core_bits = hwt_bits(core.eax, 4, 0);
+	uint32_t id = thread.edx;
+
+	if (!core.ebx && hwt_machine_processor(machine)->kind == HWT_VENDOR_AMD) {
+		id = hwt_machine_cpuid(machine, place->cpu, 0x8000001e, 0).eax;
+		thread_bits = hwt_has_sibling(machine, place->cpu);
+		core_bits = hwt_bits(hwt_machine_cpuid(machine, -1, 0x80000008, 0).ecx, 15, 12);
+	} else if (!core.ebx) {
+		id = (uint32_t)place->cpu;
+		core_bits = 31;
+	}
+	id &= INT32_MAX;
+	place->socket = (int)(id >> core_bits);
+	place->core = (int)((id & hwt_low_bits(core_bits)) >> thread_bits);
+}
+
+static void find_place(struct hwt_machine *machine, struct hwt_place *place)
+{
+	struct hwt_host *host = machine->host;
+	int64_t socket, core, box;
+	size_t caches = 0;
+
+	if (hwt_host_read_number(host, &socket, HWT_CPU_DIR "/cpu%d/topology/physical_package_id",
+				 place->cpu) ||
+	    hwt_host_read_number(host, &core, HWT_CPU_DIR "/cpu%d/topology/core_id", place->cpu)) {
+		place_by_cpuid(machine, place);
+		place->box = place->socket;
+		return;
+	}
+	place->socket = (int)HWT_MAX(socket, 0);
+	place->core = (int)HWT_MAX(core, 0);
+	while (hwt_machine_cache(machine, caches))
+		caches++;
+	if (!caches || hwt_host_read_number(host, &box, HWT_CPU_DIR "/cpu%d/cache/index%zu/id",
+					    place->cpu, caches - 1))
+		box = place->socket;
+	place->box = (int)box;
+}
+
+static int not_online(struct hwt_machine *machine, int cpu)
+{
+	char *online = hwt_cpuset_format(hwt_machine_online(machine));
+	struct hwt_cpuset present = { 0 };
+
+	hwt_read_cpus(machine, &present, HWT_CPU_DIR, "present");
+	hwt_set_error("bad-cpu", NULL, "CPU %d %s", cpu,
+		      hwt_cpuset_has(&present, cpu) ? "is offline" : "does not exist");
+	if (online)
+		hwt_set_fix("choose among the online CPUs, %s", online);
+	free(online);
+	return -ENXIO;
+}
+
+int hwt_machine_place(struct hwt_machine *machine, int cpu, struct hwt_place *place)
+{
+	const struct hwt_cpuset *online = hwt_machine_online(machine);
+
+	if (!hwt_cpuset_has(online, cpu))
+		return not_online(machine, cpu);
+	if (!machine->places) {
+		int last = cpu;
+
+		hwt_for_each_cpu(other, online)
+			last = other;
+		machine->places = calloc((size_t)last + 1, sizeof(*machine->places));
+		if (!machine->places)
+			return hwt_no_memory();
+		machine->places[0].cpu = -1;
+	}
+	if (machine->places[cpu].cpu != cpu) {
+		machine->places[cpu].cpu = cpu;
+		find_place(machine, &machine->places[cpu]);
+	}
+	*place = machine->places[cpu];
+	return 0;
+}
+
+int hwt_machine_parse_cpus(struct hwt_machine *machine, const char *list, struct hwt_cpuset *cpus)
+{
+	const struct hwt_cpuset *online = hwt_machine_online(machine);
+	struct hwt_cpuset wanted = *online;
+	int err = strcasecmp(list, "all") == 0 ? 0 : hwt_cpuset_parse(&wanted, list);
+
+	if (err)
+		return err;
+	if (!hwt_cpuset_count(&wanted))
+		return hwt_fail(-EINVAL, "bad-input", "give a list such as 0-3,8",
+				"the list of CPUs is empty");
+	hwt_for_each_cpu(cpu, &wanted)
+		if (!hwt_cpuset_has(online, cpu))
+			return not_online(machine, cpu);
+	*cpus = wanted;
+	return 0;
+}
