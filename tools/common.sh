@@ -98,7 +98,7 @@ compile() {
 	if [[ -t 2 ]]; then
 		ninja -j "$(nproc)" -C "$@" >&2
 	else
-		ninja --quiet -j "$(nproc)" -C "$@" >&2
+		ninja --quiet -j "$(nproc)" -C "$@" | sed "/^ninja: no work to do/d" >&2
 	fi
 }
 

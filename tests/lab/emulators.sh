@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2154 # Part of ./guest, which sets the variables.
+# Starting QEMU and Bochs. Both write the guest's serial line to $work/console.
+
+kernel_command_line() {
+	echo "console=$1 loglevel=1 panic=-1 oops=panic mitigations=off cryptomgr.notests" \
+		"no_timer_check $kernel_arguments"
+}
+
+# CPU time is the limit, so that a busy machine fails no test. The clock only ends an idle guest.
+limited() {
+	local seconds=${LAB_CPU_SECONDS:-$((60 + 6 * $(expected_seconds)))}
+	ulimit -t "$seconds" -c 0
+	timeout --foreground -s KILL $((8 * seconds)) "$@"
+}
+
+boot_qemu() {
+	local machine=() console=ttyS0
+	if [[ $arch == arm64 ]]; then
+		# The PMU counts instructions only under -icount; with shift=1 each takes two cycles.
+		machine=(-machine virt -icount 'shift=1,sleep=off') console=ttyAMA0
+	fi
+	limited "qemu-system-${triplet%%-*}" "${machine[@]}" -accel tcg -cpu "$cpu" -smp "$cpus" -m 1G \
+		-nodefaults -nic none -display none -no-reboot -serial "file:$work/console" \
+		-kernel "$root/boot/vmlinuz-$release" -initrd "$work/initrd" \
+		-append "$(kernel_command_line $console)"
+}
+
+# Bochs has no PMU, but it stores the registers that it is told of, which satisfies Linux's driver.
+bochs_registers() {
+	local general fixed first count reset writable ignored n value
+	read -r general fixed < <(sed -n "s/^model $cpu //p" tests/lab/bochs-registers)
+	: "${general:?tests/lab/bochs-registers lacks $cpu}" "$fixed"
+	grep ^0x tests/lab/bochs-registers | while read -r first count reset writable ignored _; do
+		for ((n = 0; n < count; n++)); do
+			printf '%#x 0' $((first + n))
+			for value in $((reset)) $((~(writable | ignored))) $((ignored)); do
+				printf ' %08x %08x' $((value >> 32 & 0xffffffff)) $((value & 0xffffffff))
+			done
+			echo
+		done
+	done
+}
+
+make_boot_disc() {
+	local disc=$work/disc
+	tests/lab/debian root "$arch" isolinux syslinux-common >/dev/null
+	mkdir "$disc"
+	cp "$root"/usr/lib/{ISOLINUX/isolinux.bin,syslinux/modules/bios/ldlinux.c32} "$disc/"
+	cp "$root/boot/vmlinuz-$release" "$disc/kernel"
+	mv "$work/initrd" "$disc/"
+	echo "default kernel initrd=initrd $(kernel_command_line ttyS0,115200)" >"$disc/isolinux.cfg"
+	genisoimage -quiet -b isolinux.bin -no-emul-boot -boot-load-size 4 -boot-info-table \
+		-o "$work/disc.iso" "$disc"
+}
+
+boot_bochs() {
+	make_boot_disc
+	bochs_registers >"$work/registers"
+	cp tests/lab/bochsrc "$work/"
+	cd "$work" || return
+	# Debian builds Bochs with its debugger, which waits for a command at the start and the end.
+	printf '%s\n' continue quit >debugger
+	TERM=vt100 limited bochs -q -f bochsrc -rc debugger "cpu: model=$cpu, count=$cpus"
+}
+
+# An emulator's exit status says nothing of the guest; the marks that init prints do.
+boot() {
+	touch "$work/console"
+	("boot_$emulator") </dev/null >"$work/emulator.log" 2>&1 || true
+}
