@@ -21,9 +21,9 @@ build_module() {
 	headers=$(tests/lab/debian headers "$arch" "$series")
 	command -v ccache >/dev/null && compiler="ccache $compiler"
 	mkdir -p "$copy"
-	find "$1" kmod include lib -type f \( -name '*.[ch]' -o -name '*.def' -o -name '*.inc' -o \
-		-name Kbuild -o -name Makefile \) ! -name '*.mod.c' 2>/dev/null | sort -u |
-		xargs cp -pu --parents -t "$copy" || [[ ! -d kmod ]]
+	find "$1" include lib kmod* -type f \( -name '*.[ch]' -o -name '*.def' -o -name '*.inc' -o \
+		-name Kbuild -o -name Makefile \) ! -name '*.mod.c' | sort -u |
+		xargs cp -pu --parents -t "$copy"
 	make -s -C "$headers" M="$copy/$1" CC="$compiler" KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES= \
 		modules >&2
 }
