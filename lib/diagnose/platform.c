@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+/* A machine without a PMU: which platform withholds it, and where its switch is. */
+#include <linux/perf_event.h>
+#include <stdlib.h>
+
+#include <hwtally/util.h>
+
+#include "diagnose/perf.h"
+#include "diagnose/rules.h"
+
+#define ESTIMATE "`hwtally stat --estimate` simulates instructions, branches and caches"
+#define KVM_FIX                                                                                  \
+	"on the host, start the guest with QEMU's `-cpu host` or `-cpu MODEL,pmu=on` (libvirt: " \
+	"`<pmu state='on'/>` under `<features>`), and keep kvm.enable_pmu on; Linux turns that " \
+	"off on hybrid hosts"
+#define AWS_FIX                                                                                 \
+	"choose a metal or whole-socket instance size; smaller sizes have some events on 6g "   \
+	"and from generation 7, and none on 5, 6i and 6a"
+
+/* The first row that matches wins: clouds, which hide their hypervisor's switch, come first. */
+static const struct {
+	const char *hypervisor; /* or NULL for any */
+	const char *file, *text;
+	struct hwt_platform platform;
+} platforms[] = {
+	{ "QEMU TCG", .platform = { "QEMU's emulator",
+				    "run the guest on real virtualization, with `-accel kvm -cpu "
+				    "host`" } },
+	{ NULL, HWT_DMI_DIR "/sys_vendor", "Amazon EC2", { "Amazon EC2", AWS_FIX } },
+	{ NULL, HWT_DMI_DIR "/bios_version", "amazon", { "Amazon EC2", AWS_FIX } },
+	{ NULL, HWT_DMI_DIR "/product_name", "Google Compute Engine",
+	  { "Google Compute Engine",
+	    "set the instance's performanceMonitoringUnit to ARCHITECTURAL, STANDARD or ENHANCED, "
+	    "on a machine type that offers it; only ENHANCED has last-level cache events" } },
+	{ NULL, "/proc/sys/kernel/osrelease", "microsoft-standard",
+	  { "WSL2", "set `hardwarePerformanceCounters=true` under `[wsl2]` in .wslconfig and run "
+		    "`wsl --shutdown`; some Windows hosts pass no counters on even then" } },
+	{ NULL, HWT_DMI_DIR "/chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77",
+	  { "Azure", "Azure has no switch that we know of: try another VM size, or bare metal" } },
+	{ NULL, HWT_DMI_DIR "/product_name", "VirtualBox",
+	  { "VirtualBox", "VirtualBox has no virtual PMU: use KVM, VMware or Hyper-V" } },
+	{ "VirtualBox",
+	  .platform = { "VirtualBox",
+			"VirtualBox has no virtual PMU: use KVM, VMware or Hyper-V" } },
+	{ "VMware", .platform = { "VMware", "power the VM off and set `vpmc.enable = \"TRUE\"` in "
+					    "its .vmx file; counters that the host uses stay "
+					    "unavailable" } },
+	{ "Hyper-V", .platform = { "Hyper-V", "stop the VM and run `Set-VMProcessor NAME -Perfmon "
+					      "@(\"pmu\")` on the host" } },
+	{ "Xen", .platform = { "Xen", "boot the Xen hypervisor with the option `vpmu=on` "
+				      "(host-wide)" } },
+	{ "KVM", .platform = { "KVM", KVM_FIX } },
+	{ "QEMU", .platform = { "QEMU", KVM_FIX } },
+	{ "QEMU or KVM", .platform = { "QEMU or KVM", KVM_FIX } },
+	{ .platform = { NULL, "turn on the virtual PMU in the hypervisor's settings, if it has "
+			      "one" } },
+};
+
+static bool file_has(struct hwt_machine *machine, const char *file, const char *wanted)
+{
+	char *text = NULL;
+	bool found = hwt_host_read(hwt_machine_host(machine), &text, "%s", file) == 0 &&
+		     strstr(text, wanted);
+
+	free(text);
+	return found;
+}
+
+bool hwt_find_platform(struct hwt_machine *machine, struct hwt_platform *platform)
+{
+	const char *hypervisor = hwt_machine_processor(machine)->hypervisor;
+
+	for (size_t i = 0; hypervisor && i < HWT_ARRAY_SIZE(platforms); i++) {
+		if (platforms[i].hypervisor && !hwt_same(platforms[i].hypervisor, hypervisor))
+			continue;
+		if (platforms[i].file && !file_has(machine, platforms[i].file, platforms[i].text))
+			continue;
+		*platform = platforms[i].platform;
+		if (!platform->name)
+			platform->name = hwt_same(hypervisor, "unknown") ? "the hypervisor" :
+									   hypervisor;
+		return true;
+	}
+	return false;
+}
+
+/* Where sysfs is hidden, only a refused event shows that there is no PMU. */
+static bool kernel_lacks_pmu(struct hwt_machine *machine, const struct hwt_core_type *type)
+{
+	struct hwt_host *host = hwt_machine_host(machine);
+	int err;
+
+	if (hwt_machine_has_core_pmu(machine))
+		return false;
+	if (hwt_machine_find_pmu(machine, "software"))
+		return true;
+	err = hwt_try_perf_event(host, HWT_SCOPE_USER, -1, PERF_TYPE_HARDWARE,
+				 PERF_COUNT_HW_INSTRUCTIONS);
+	if (!err || err == -ENOENT)
+		return err;
+	return !type->general && hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM;
+}
+
+/* What shows that nothing can be counted, or NULL. */
+static const char *sign_of_no_pmu(struct hwt_machine *machine)
+{
+	const struct hwt_processor *processor = hwt_machine_processor(machine);
+	const struct hwt_core_type *type = hwt_machine_core_type(machine, 0);
+
+	if (processor->kind == HWT_VENDOR_INTEL && processor->hypervisor && type->general &&
+	    !type->arch_events)
+		return "CPUID leaf 0xA lists counters, and marks every event as unavailable";
+	if (!kernel_lacks_pmu(machine, type))
+		return NULL;
+	if (processor->kind == HWT_VENDOR_ARM)
+		return "no core PMU under " HWT_PMU_DIR;
+	if (type->general)
+		return "CPUID lists counters, but there is no core PMU under " HWT_PMU_DIR;
+	if (processor->kind == HWT_VENDOR_AMD)
+		return "CPUID leaf 0x80000001 does not offer the core counters";
+	return "CPUID leaf 0xA lists no counters";
+}
+
+static struct hwt_finding *no_pmu_in_guest(struct hwt_machine *machine,
+					   const struct hwt_platform *platform,
+					   struct hwt_findings *findings)
+{
+	struct hwt_finding *finding;
+
+	if (hwt_same(hwt_machine_processor(machine)->hypervisor, "QEMU TCG"))
+		finding = hwt_findings_add(findings, HWT_ERROR, "emulated-cpu", NULL,
+					   "this CPU is emulated by QEMU (TCG), and has no PMU");
+	else
+		finding = hwt_findings_add(findings, HWT_ERROR, "no-pmu-hypervisor", NULL,
+					   "%s gives this virtual machine no PMU", platform->name);
+	hwt_finding_set_fix(finding, "%s. Without a PMU, " ESTIMATE, platform->fix);
+	return finding;
+}
+
+struct hwt_finding *hwt_rule_no_pmu(struct hwt_machine *machine, struct hwt_findings *findings)
+{
+	const struct hwt_processor *processor = hwt_machine_processor(machine);
+	const char *sign = sign_of_no_pmu(machine), *signature = processor->hypervisor_signature;
+	struct hwt_platform platform;
+	struct hwt_finding *finding;
+
+	if (!sign)
+		return NULL;
+	if (hwt_find_platform(machine, &platform))
+		finding = no_pmu_in_guest(machine, &platform, findings);
+	else if (processor->kind == HWT_VENDOR_ARM)
+		finding = hwt_findings_add(
+			findings, HWT_ERROR, "no-pmu",
+			"use firmware whose device tree or ACPI tables describe the PMU and its "
+			"interrupt, and a kernel with CONFIG_ARM_PMUV3. Without a PMU, " ESTIMATE,
+			"the kernel found no PMU on this board");
+	else
+		finding = hwt_findings_add(
+			findings, HWT_ERROR, "no-pmu",
+			"`dmesg | grep -i 'performance events'` gives the kernel's reason; a newer "
+			"kernel or a firmware setting may help. Without a PMU, " ESTIMATE,
+			"the kernel drives no PMU on this machine");
+	hwt_finding_set_evidence(finding, "%s%s%s", sign,
+				 signature ? "; the hypervisor's signature is " : "",
+				 signature ? signature : "");
+	return finding;
+}
+
+int hwt_diagnose_no_pmu(struct hwt_machine *machine)
+{
+	struct hwt_findings findings = { 0 };
+
+	if (!sign_of_no_pmu(machine))
+		return 0;
+	hwt_rule_no_pmu(machine, &findings);
+	hwt_raise_findings(&findings);
+	return -ENOENT;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What this process may do and where it runs, as facts of the host. Nothing here holds a host
+ * name, a user name or a command line, so all of it may go into a snapshot.
+ */
+#ifndef HWT_HOST_PROCESS_H
+#define HWT_HOST_PROCESS_H
+
+#include "host/host.h"
+
+enum hwt_container {
+	HWT_NO_CONTAINER,
+	HWT_DOCKER,
+	HWT_PODMAN,
+	HWT_KUBERNETES,
+	HWT_OTHER_CONTAINER,
+};
+
+/* The effective set, or 0 if unknown. */
+uint64_t hwt_host_capabilities(struct hwt_host *host);
+
+/* In such a namespace, capabilities open neither perf_event nor the MSR device. */
+bool hwt_host_in_user_namespace(struct hwt_host *host);
+
+bool hwt_host_has_seccomp(struct hwt_host *host);
+enum hwt_container hwt_host_container(struct hwt_host *host);
+
+/* `resource` is RLIMIT_NOFILE or RLIMIT_MEMLOCK. No limit is UINT64_MAX. */
+int hwt_host_limit(struct hwt_host *host, int resource, uint64_t *soft, uint64_t *hard);
+
+/* What open() says of a path, which is a format. */
+int hwt_host_try_open(struct hwt_host *host, int flags, const char *path, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/*
+ * Runs `work` in a child that the application never sees, for what may end in a signal. `work` may
+ * only make system calls. Gives its result, 0 or a negative errno, or the signal's number.
+ */
+int hwt_in_child(int (*work)(const void *argument), const void *argument);
+
+#endif
