@@ -45,15 +45,6 @@ const struct hwt_register *hwt_register_for(const struct hwt_registers *table, e
  */
 int hwt_register_parse(const struct hwt_registers *table, const char *text, uint32_t *address);
 
-/*
- * The bits of the fields of these kinds (enum hwt_field_kind) that belong to a counter, or with -1
- * to any or none. That includes bits that this CPU lacks: mask them with reg->valid.
- */
-uint64_t hwt_register_bits(const struct hwt_register *reg, unsigned int kinds, int counter);
-
-/* The bits of a selector or of the fixed control of which any one makes the counter busy. */
-uint64_t hwt_register_enable_bits(const struct hwt_register *reg, int counter);
-
 struct hwt_field {
 	char name[32];	     /* "UMASK", "EN_PMC2", "FIXED1_USR" */
 	const char *meaning; /* a few words */
@@ -73,18 +64,6 @@ struct hwt_field {
  */
 bool hwt_register_field(const struct hwt_register *reg, uint64_t value, size_t index,
 			struct hwt_field *field);
-
-/* The boxes of last-level cache counters that MSRs reach. */
-struct hwt_uncore {
-	const char *pmu;	 /* as Linux calls it: "uncore_cbox", "uncore_cha", "amd_l3" */
-	bool per_cache;		 /* each last-level cache has its own; otherwise each package */
-	unsigned int boxes;	 /* at most */
-	unsigned int counters;	 /* in each box */
-	unsigned int width;	 /* of a count */
-	uint32_t count_register; /* tells how many boxes there are; 0: as many as cores */
-	uint64_t count_mask;
-	uint64_t select_all; /* selector bits that mean every slice, core and thread */
-};
 
 /* NULL for a model that the tables lack. */
 const struct hwt_uncore *hwt_registers_uncore(const struct hwt_registers *table);

@@ -11,6 +11,10 @@
 #include <stdint.h>
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum hwt_role {
 	HWT_ROLE_OTHER,		 /* known by name only: DEBUGCTL, PEBS, clearing a status */
 	HWT_ROLE_INFO,		 /* only read: capabilities, the number of boxes */
@@ -69,4 +73,31 @@ struct hwt_register {
 	const struct hwt_field_row *rows; /* private */
 };
 
+/* The boxes of last-level cache counters that MSRs reach. */
+struct hwt_uncore {
+	const char *pmu;	 /* as Linux calls it: "uncore_cbox", "uncore_cha", "amd_l3" */
+	bool per_cache;		 /* each last-level cache has its own; otherwise each package */
+	unsigned int boxes;	 /* at most */
+	unsigned int counters;	 /* in each box */
+	unsigned int width;	 /* of a count */
+	uint32_t count_register; /* tells how many boxes there are; 0: as many as cores */
+	uint64_t count_mask;
+	uint64_t select_all; /* selector bits that mean every slice, core and thread */
+};
+
+#pragma GCC visibility push(default)
+
+/*
+ * The bits of the fields of these kinds (enum hwt_field_kind) that belong to a counter, or with -1
+ * to any or none. That includes bits that this CPU lacks: mask them with reg->valid.
+ */
+uint64_t hwt_register_bits(const struct hwt_register *reg, unsigned int kinds, int counter);
+
+/* The bits of a selector or of the fixed control of which any one makes the counter busy. */
+uint64_t hwt_register_enable_bits(const struct hwt_register *reg, int counter);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
 #endif

@@ -25,7 +25,10 @@ int hwt_door_open(struct hwt_door **door, enum hwt_msr_route route, hwt_door_gua
 		  void *context);
 void hwt_door_close(struct hwt_door *door);
 
-/* As hwt_msr_run(). Returns the first operation that failed, or NULL. */
+/*
+ * As hwt_msr_run(), for the operations whose error is -ECANCELED; their CPUs must be below
+ * HWT_MAX_CPUS. Returns the first that failed, or NULL.
+ */
 const struct hwt_msr_op *hwt_door_run(struct hwt_door *door, struct hwt_msr_op *ops, size_t count,
 				      unsigned int flags);
 

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* The door's two batch devices. */
+#ifndef HWT_HOST_MSR_ROUTES_H
+#define HWT_HOST_MSR_ROUTES_H
+
+#include <hwtally/msr.h>
+
+/*
+ * Each runs operations from the start of a list, sets `error` in those that it tried, and leaves
+ * -ECANCELED in the others. It tries at least one.
+ */
+void hwt_module_run(int fd, struct hwt_msr_op **ops, size_t count);
+void hwt_msr_safe_run(int fd, struct hwt_msr_op **ops, size_t count);
+
+/* What a write, an update or a check makes of a register. */
+static inline uint64_t hwt_op_result(const struct hwt_msr_op *op, uint64_t before)
+{
+	return op->action == HWT_MSR_WRITE ? op->value :
+					     (before & ~op->mask) | (op->value & op->mask);
+}
+
+#endif

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+/* The door to the registers: the order of a batch, and the plain MSR device. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <hwtally/cpuset.h>
+#include <hwtally/util.h>
+
+#include "host/msr-routes.h"
+#include "host/msr.h"
+#include "host/privilege.h"
+
+struct device {
+	int fd; /* 0 until it is opened: never a standard stream */
+	bool writable;
+};
+
+struct hwt_door {
+	enum hwt_msr_route route;
+	int batch_fd;	 /* the module's or msr-safe's, or why that cannot be opened */
+	bool batch_only; /* the MSR device is not to be used */
+	hwt_door_guard *guard;
+	void *context;
+	struct device devices[HWT_MAX_CPUS];
+};
+
+/* A closed standard stream must not become a device that the measured command inherits. */
+static int open_batch_device(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC), copy;
+
+	if (fd < 0)
+		return -errno;
+	if (fd > STDERR_FILENO)
+		return fd;
+	copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (copy < 0)
+		copy = -errno;
+	close(fd);
+	return copy;
+}
+
+int hwt_door_open(struct hwt_door **result, enum hwt_msr_route route, hwt_door_guard *guard,
+		  void *context)
+{
+	struct hwt_door *door = calloc(1, sizeof(*door));
+
+	*result = NULL;
+	if (!door)
+		return -ENOMEM;
+	door->route = route;
+	door->guard = guard;
+	door->context = context;
+	door->batch_only = route == HWT_MSR_MODULE || route == HWT_MSR_SAFE;
+	if (route == HWT_MSR_DEVICE)
+		door->batch_fd = -ENOENT;
+	else
+		door->batch_fd = open_batch_device(route == HWT_MSR_MODULE ? HWT_MODULE_DEVICE :
+									     HWT_MSR_SAFE_BATCH);
+	if (door->batch_only && door->batch_fd < 0) {
+		int err = door->batch_fd;
+
+		free(door);
+		return err;
+	}
+	*result = door;
+	return 0;
+}
+
+void hwt_door_close(struct hwt_door *door)
+{
+	if (!door)
+		return;
+	for (int cpu = 0; cpu < HWT_MAX_CPUS; cpu++)
+		if (door->devices[cpu].fd)
+			close(door->devices[cpu].fd);
+	if (door->batch_fd >= 0)
+		close(door->batch_fd);
+	free(door);
+}
+
+static int device_fd(struct hwt_door *door, int cpu, bool write)
+{
+	struct device *device = &door->devices[cpu];
+	int fd;
+
+	if (device->fd && (device->writable || !write))
+		return device->fd;
+	fd = hwt_open_msr_device(cpu, write ? O_RDWR : O_RDONLY);
+	if (fd < 0)
+		return fd;
+	if (device->fd)
+		close(device->fd);
+	*device = (struct device){ fd, write };
+	return fd;
+}
+
+static int transferred(ssize_t size, size_t wanted)
+{
+	if (size < 0)
+		return -errno;
+	return (size_t)size == wanted ? 0 : -EIO;
+}
+
+static int use_device(struct hwt_door *door, struct hwt_msr_op *op)
+{
+	uint64_t value = 0;
+	size_t size;
+	int fd, err;
+
+	op->route = HWT_MSR_DEVICE;
+	op->stage = HWT_MSR_OPENING;
+	fd = device_fd(door, op->cpu, op->action != HWT_MSR_READ);
+	if (fd < 0)
+		return fd;
+
+	/* Some registers can be written but not read. */
+	if (op->action != HWT_MSR_WRITE || door->guard) {
+		op->stage = HWT_MSR_READING;
+		err = transferred(pread(fd, &value, sizeof(value), op->address), sizeof(value));
+		if (err)
+			return err;
+		op->before = value;
+	}
+	if (op->action == HWT_MSR_READ) {
+		op->value = value;
+		return 0;
+	}
+
+	op->stage = HWT_MSR_VETTING;
+	value = hwt_op_result(op, value);
+	if (door->guard && !door->guard(door->context, op, op->before, value))
+		return -EPERM;
+	/* An empty write meets lockdown and allow_writes, but no register. */
+	op->stage = HWT_MSR_WRITING;
+	size = op->action == HWT_MSR_CHECK ? 0 : sizeof(value);
+	return transferred(pwrite(fd, &value, size, op->address), size);
+}
+
+static bool refused_by_msr_safe(const struct hwt_msr_op *op)
+{
+	return op->route == HWT_MSR_SAFE &&
+	       (op->error == -EACCES || op->error == -EROFS || op->error == -ENOPROTOOPT);
+}
+
+/*
+ * A user whom msr-safe refuses may have the MSR device, as root has. For any other, the allowlist
+ * is the better thing to report.
+ */
+static void give_up_msr_safe(struct hwt_door *door, struct hwt_msr_op **ops, size_t count)
+{
+	size_t i = 0;
+
+	while (i < count && !refused_by_msr_safe(ops[i]))
+		i++;
+	if (i == count || door->batch_only ||
+	    device_fd(door, ops[i]->cpu, ops[i]->action != HWT_MSR_READ) < 0)
+		return;
+	for (; i < count; i++)
+		if (refused_by_msr_safe(ops[i]))
+			ops[i]->error = -ECANCELED;
+	close(door->batch_fd);
+	door->batch_fd = -ENOENT;
+}
+
+/* Runs at least one of the operations that wait. */
+static void run_some(struct hwt_door *door, struct hwt_msr_op **ops, size_t count, bool keep_going)
+{
+	if (door->route == HWT_MSR_MODULE) {
+		hwt_module_run(door->batch_fd, ops, count);
+		return;
+	}
+	if (door->batch_fd >= 0) {
+		hwt_msr_safe_run(door->batch_fd, ops, count);
+		give_up_msr_safe(door, ops, count);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		ops[i]->error = use_device(door, ops[i]);
+		if (ops[i]->error && !keep_going)
+			return;
+	}
+}
+
+static bool has_failed(const struct hwt_msr_op *op)
+{
+	return op->error && op->error != -ECANCELED;
+}
+
+static const struct hwt_msr_op *first_failure(const struct hwt_msr_op *ops, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (has_failed(&ops[i]))
+			return &ops[i];
+	return NULL;
+}
+
+const struct hwt_msr_op *hwt_door_run(struct hwt_door *door, struct hwt_msr_op *ops, size_t count,
+				      unsigned int flags)
+{
+	bool keep_going = flags & HWT_MSR_KEEP_GOING;
+	struct hwt_msr_op **waiting;
+
+	if (!count)
+		return NULL;
+	waiting = calloc(count, sizeof(struct hwt_msr_op *));
+	if (!waiting) {
+		ops[0].error = -ENOMEM;
+		return ops;
+	}
+	while (keep_going || !first_failure(ops, count)) {
+		size_t left = 0;
+
+		for (size_t i = 0; i < count; i++)
+			if (ops[i].error == -ECANCELED)
+				waiting[left++] = &ops[i];
+		if (!left)
+			break;
+		run_some(door, waiting, left, keep_going);
+	}
+	free(waiting);
+	return first_failure(ops, count);
+}
