@@ -5,15 +5,15 @@ if not scdoc.found()
   subdir_done()
 endif
 
-names_in = ['sh', '-c', '''sed '0,/^# NAME/d; /^#/,$d' "$1" | xargs | sed 's/ - .*//' | tr -d ',*\\' ''', '-']
+names_in = ['sh', '-c', '''
+  sed '0,/^# NAME/d; /^#/,$d' "$1" | tr -d ',*\\' | tr '\n' ' ' | sed 's/ - .*//' ''', '-']
 
-pages = []
 sources = run_command('sh', '-c', 'ls *.scd', check: false).stdout().split()
 foreach source : sources
   page = fs.stem(source)
   section = page.split('.')[-1]
   folder = get_option('mandir') / 'man' + section
-  pages += custom_target(page,
+  custom_target(page,
     input: source, output: page, command: scdoc, feed: true, capture: true,
     install: true, install_dir: folder)
   foreach name : run_command(names_in, source, check: true).stdout().split()
