@@ -36,9 +36,9 @@ struct pmu {
 	size_t register_count;
 	struct counter *counters;
 	size_t counter_count;
-	raw_spinlock_t lock; /* several CPUs of a batch may reach one uncore at once */
+	raw_spinlock_t lock;   /* several CPUs of a batch may reach one uncore at once */
 	struct cpumask served; /* every CPU that has had it */
-	unsigned int online; /* how many have it now */
+	unsigned int online;   /* how many have it now */
 	u32 id;
 	struct list_head node;
 };

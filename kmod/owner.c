@@ -70,7 +70,8 @@ static bool others_depend_on(struct pmu *pmu, const struct client *client,
 			     const struct hwt_register *shared)
 {
 	for (size_t i = 0; i < pmu->counter_count; i++)
-		if (depends_on(&pmu->counters[i], shared) && is_busy(pmu, client, &pmu->counters[i]))
+		if (depends_on(&pmu->counters[i], shared) &&
+		    is_busy(pmu, client, &pmu->counters[i]))
 			return true;
 	return false;
 }
@@ -105,7 +106,8 @@ static int write_counters(struct pmu *pmu, struct client *client, const struct h
 		touched = BIT(reg->counter);
 	}
 
-	for_each_set_bit(number, &touched, 64) {
+	for_each_set_bit(number, &touched, 64)
+	{
 		if (is_busy(pmu, client, pmu_counter(pmu, reg->box, number)))
 			return -EBUSY;
 		/* perf leaves INT set in a counter that it has stopped. It must not run so. */
@@ -115,7 +117,8 @@ static int write_counters(struct pmu *pmu, struct client *client, const struct h
 		return 0;
 	if (wrmsrl_safe(reg->address, after))
 		return -EIO;
-	for_each_set_bit(number, &touched, 64) {
+	for_each_set_bit(number, &touched, 64)
+	{
 		pmu_counter(pmu, reg->box, number)->owner = client;
 		remember(pmu, reg, before, field_of(reg, number));
 	}

@@ -16,7 +16,7 @@
 #include <asm/perf_event.h>
 
 /* Event 0x2e with unit mask 0x41, in both rings, enabled, and without an interrupt. */
-#define SELECTOR                                                       \
+#define SELECTOR                                                         \
 	(0x412e | ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS | \
 	 ARCH_PERFMON_EVENTSEL_ENABLE)
 

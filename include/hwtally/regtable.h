@@ -60,13 +60,13 @@ struct hwt_register {
 	uint32_t address;
 	uint32_t primary; /* for an alias, the address to prefer; otherwise the same */
 	enum hwt_role role;
-	bool uncore;	    /* a package or a cache has one, not each CPU */
-	bool allowed;	    /* the allowlist lets it be read */
-	bool narrow_writes; /* a write keeps 32 bits and extends their sign */
-	int box;	    /* or -1. AMD's L3 counters are box 0 of each cache. */
-	int counter;	    /* general n is n, fixed n is 32 + n; -1 if several share it */
-	int index;	    /* which filter or extra register of its kind */
-	uint16_t event;	    /* extra: the events that use it, as a selector's low bits... */
+	bool uncore;	     /* a package or a cache has one, not each CPU */
+	bool allowed;	     /* the allowlist lets it be read */
+	bool narrow_writes;  /* a write keeps 32 bits and extends their sign */
+	int box;	     /* or -1. AMD's L3 counters are box 0 of each cache. */
+	int counter;	     /* general n is n, fixed n is 32 + n; -1 if several share it */
+	int index;	     /* which filter or extra register of its kind */
+	uint16_t event;	     /* extra: the events that use it, as a selector's low bits... */
 	uint16_t event_mask; /* ...under this mask */
 	uint64_t valid;	     /* the bits that exist on this CPU; the others are reserved */
 	uint64_t counting;   /* the bits that the allowlist lets be set; 0: never written */

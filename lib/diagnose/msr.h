@@ -3,6 +3,7 @@
 #ifndef HWT_DIAGNOSE_MSR_H
 #define HWT_DIAGNOSE_MSR_H
 
+#include <hwtally/finding.h>
 #include <hwtally/machine.h>
 #include <hwtally/msr.h>
 
@@ -15,5 +16,8 @@ int hwt_diagnose_msr(struct hwt_machine *machine, const struct hwt_msr_op *op);
  * it answers for a snapshot too; -ENODATA where that lacks the facts.
  */
 int hwt_diagnose_msr_access(struct hwt_machine *machine, enum hwt_msr_route route, bool write);
+
+/* Adds a warning for every gate that is closed to writes, also for one that another hides. */
+void hwt_diagnose_msr_gates(struct hwt_machine *machine, struct hwt_findings *findings);
 
 #endif

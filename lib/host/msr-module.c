@@ -38,12 +38,9 @@ void hwt_module_run(int fd, struct hwt_msr_op **ops, size_t count)
 		return;
 	}
 	for (size_t i = 0; i < batch.count; i++)
-		list[i] = (struct hwtally_op){ actions[ops[i]->action],
-					       (uint32_t)ops[i]->cpu,
-					       ops[i]->address,
-					       -ECANCELED,
-					       ops[i]->value,
-					       ops[i]->mask };
+		list[i] = (struct hwtally_op){ actions[ops[i]->action], (uint32_t)ops[i]->cpu,
+					       ops[i]->address,		-ECANCELED,
+					       ops[i]->value,		ops[i]->mask };
 	batch.ops = (uintptr_t)list;
 	err = ioctl(fd, HWTALLY_RUN, &batch) < 0 ? -errno : -EPROTO;
 	for (size_t i = 0; i < batch.count; i++) {

@@ -228,7 +228,10 @@ struct extras {
 	bool only_efficient; /* in a hybrid part; the row for its other cores follows */
 };
 
-#define BOTH(mask) { mask, mask }
+#define BOTH(mask)         \
+	{                  \
+		mask, mask \
+	}
 
 /* clang-format off */
 static const struct extras intel_extras[] = {
@@ -325,7 +328,8 @@ static const struct extras *find_extras(const struct hwt_cpu_facts *cpu)
 		return NULL;
 	for (const struct extras *row = intel_extras; row->models[0]; row++)
 		for (size_t i = 0; i < sizeof(row->models) && row->models[i]; i++)
-			if (row->models[i] == cpu->model && (cpu->efficient || !row->only_efficient))
+			if (row->models[i] == cpu->model &&
+			    (cpu->efficient || !row->only_efficient))
 				return row;
 	return NULL;
 }
