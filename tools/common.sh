@@ -66,7 +66,9 @@ configure_inputs() {
 configure() {
 	local folder=$1 options=(-Dwerror=true) inputs
 	inputs=$(configure_inputs || true)
-	[[ -f $folder/build.ninja && $inputs == "$(cat "$folder/.inputs" 2>/dev/null)" ]] && return
+	# Ninja sees a changed meson.build by itself. If that fails, Meson says why below.
+	[[ $inputs == "$(cat "$folder/.inputs" 2>/dev/null)" ]] &&
+		ninja -C "$folder" build.ninja >/dev/null 2>&1 && return
 
 	install_for build
 	case $folder in
