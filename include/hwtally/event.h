@@ -24,8 +24,7 @@ enum hwt_rings {
 	HWT_KERNEL = 1 << 1,
 };
 
-/* Counters are numbered as the bits of Intel's global control: general n is n, fixed n is 32 + n.
- */
+/* Counters are numbered as in Intel's global control: general n is n, fixed n is 32 + n. */
 #define HWT_FIXED(n) (32 + (n))
 #define HWT_ANY_COUNTER (-1)
 
@@ -43,11 +42,13 @@ struct hwt_encoding {
 	uint64_t config;
 	uint64_t config1;
 	uint64_t config2;
-	uint64_t selector; /* the register's value: with rings and enable, without interrupt */
-	uint64_t counters; /* bit n: counter n can take it; 0 if it needs none */
+	uint64_t selector;	 /* with rings and enable, without interrupt; 0 if unknown */
+	uint64_t counters;	 /* bit n: counter n can take it; 0 if it needs none */
 	uint32_t extra_register; /* takes config1, such as 0x1a6; or 0 */
 	bool alone;		 /* no other event may use a general counter meanwhile */
 	bool needs_slots;	 /* top-down: perf takes it only in a group that `slots` leads */
+	bool paired; /* AMD: the next counter is taken too, and must count the Merge event */
+	bool leaks;  /* an erratum adds its counts to the same counter of the sibling thread */
 };
 
 struct hwt_event {
@@ -63,6 +64,7 @@ struct hwt_event {
 	struct hwt_encoding **encodings;
 	size_t encoding_count;
 	const struct hwt_finding *missing; /* why this machine lacks it, or NULL */
+	const char *portable; /* its first portable or perf name, even if missing; or NULL */
 };
 
 struct hwt_events {
@@ -86,6 +88,10 @@ const struct hwt_pmu *hwt_encoding_pmu(struct hwt_machine *machine,
 /* "pmc2" or "fixed0". */
 const char *hwt_counter_name(int counter);
 
+/* Several, as "pmc0-3, fixed1", in `text`. */
+#define HWT_COUNTERS_TEXT_MAX 256
+const char *hwt_counters_text(char text[HWT_COUNTERS_TEXT_MAX], uint64_t counters);
+
 /* An event that wants a counter of one PMU. */
 struct hwt_request {
 	const struct hwt_event *event;
@@ -105,11 +111,39 @@ struct hwt_request {
 int hwt_assign(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
 	       uint64_t busy);
 
-/* The same in the fewest passes that it can find, keeping groups whole. Returns how many. */
+/*
+ * The same in the fewest passes that it can find, by the rules of Linux's scheduler. Groups stay
+ * whole, except weak ones that do not fit. Returns how many passes.
+ */
 int hwt_assign_passes(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
 		      uint64_t busy);
 
-/* The names of a core event selector, separated by ", " and to be freed; NULL if none is known. */
+/* One name on one PMU. It lasts for one visit. */
+struct hwt_event_entry {
+	const char *name;
+	/* "portable", "software", "cache", "sysfs", "catalog", "architectural" or "libpfm4" */
+	const char *source;
+	const char *description;
+	const char *errata; /* or NULL */
+	const struct hwt_encoding *encoding;
+	bool deprecated;
+};
+
+/* Visits every event of a machine. A visit that does not return 0 ends the walk with that value. */
+int hwt_events_each(struct hwt_machine *machine, const char *catalog,
+		    int (*visit)(const struct hwt_event_entry *entry, void *context),
+		    void *context);
+
+/* Whether two encodings count the same thing, rings and boxes aside. */
+bool hwt_encoding_same(const struct hwt_encoding *a, const struct hwt_encoding *b);
+
+/* The spelling for `perf stat -e`, to be freed. */
+char *hwt_encoding_spelling(const struct hwt_event *event, const struct hwt_encoding *encoding);
+
+/*
+ * The names of a core event selector, or failing that of its event and unit mask alone, separated
+ * by ", " and to be freed; NULL if none is known.
+ */
 char *hwt_selector_names(struct hwt_machine *machine, const struct hwt_core_type *type,
 			 const char *catalog, uint64_t selector);
 

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: MIT
+/* mapfile.csv, which says which files are for which processors. */
+#include <dirent.h>
+#include <limits.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "event/catalog/parts.h"
+
+#define PATTERN_MAX 128
+
+enum {
+	FAMILY_MODEL,
+	VERSION,
+	FILENAME,
+	EVENT_TYPE,
+	CORE_TYPE,
+	NATIVE_MODEL,
+	FIELDS
+};
+
+struct reader {
+	struct hwt_catalog *catalog;
+	struct hwt_chooser chooser;
+	const char *folder; /* that of the map */
+};
+
+const char *hwt_processor_id(struct hwt_machine *machine, char id[64])
+{
+	const struct hwt_processor *processor = hwt_machine_processor(machine);
+
+	if (processor->kind == HWT_VENDOR_ARM)
+		snprintf(id, 64, "0x%08x",
+			 processor->family << 24 | 0xf0000 | processor->model << 4);
+	else
+		snprintf(id, 64, "%s-%u-%X-%X", processor->vendor, processor->family,
+			 processor->model, processor->stepping);
+	return id;
+}
+
+static bool x86_matches(const char *pattern, const char *id)
+{
+	size_t literal = strspn(pattern, "-0123456789abcdefghijklmnopqrstuvwxyz"
+					 "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+	char whole[PATTERN_MAX + 32];
+	regex_t regex;
+	bool found;
+
+	/* Most rows fail or match on their plain beginning, and compiling all would take too long.
+	 */
+	if (strncasecmp(pattern, id, literal - (literal && pattern[literal] != '\0')) != 0)
+		return false;
+	if (!pattern[literal])
+		return !id[literal] || id[literal] == '-';
+	/* No map has counted repeats or back-references, with which a pattern could take forever.
+	 */
+	if (strlen(pattern) > PATTERN_MAX || strpbrk(pattern, "{\\"))
+		return false;
+	snprintf(whole, sizeof(whole), "^(%s)(-[0-9A-F]+)?$", pattern);
+	if (regcomp(&regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+		return false;
+	found = regexec(&regex, id, 0, NULL, 0) == 0;
+	regfree(&regex);
+	return found;
+}
+
+static bool matches(struct hwt_machine *machine, const char *pattern)
+{
+	const uint64_t implementer_and_part = 0xff00fff0;
+	uint64_t wanted;
+	char id[64];
+
+	hwt_processor_id(machine, id);
+	if (hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM)
+		return x86_matches(pattern, id);
+	return hwt_parse_u64(pattern, 16, &wanted) == 0 &&
+	       !((wanted ^ strtoull(id, NULL, 16)) & implementer_and_part);
+}
+
+bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section)
+{
+	if (!chooser->machine)
+		return true;
+	if (section->kind != HWT_SECTION_MIXED)
+		return matches(chooser->machine, section->pattern);
+	if (!chooser->first && matches(chooser->machine, section->pattern))
+		chooser->first = strdup(section->pattern);
+	return hwt_same(chooser->first, section->pattern);
+}
+
+int hwt_is_json(const struct dirent *entry)
+{
+	const char *dot = strrchr(entry->d_name, '.');
+
+	return entry->d_name[0] != '.' && dot && strcasecmp(dot, ".json") == 0;
+}
+
+/* The uncore's files are large and seldom wanted, so they are searched last. */
+static int core_first(const struct dirent **a, const struct dirent **b)
+{
+	bool late_a = strstr((*a)->d_name, "uncore"), late_b = strstr((*b)->d_name, "uncore");
+
+	return late_a != late_b ? late_a - late_b : strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static int add_folder(struct hwt_catalog *catalog, struct hwt_section section)
+{
+	const char *folder = section.path;
+	struct dirent **entries;
+	int count = scandir(folder, &entries, hwt_is_json, core_first), err = 0;
+
+	if (count < 0)
+		return hwt_fail(-errno, "bad-file", NULL, "cannot read the folder %s: %m", folder);
+	for (int i = 0; i < count; i++) {
+		section.path = hwt_format("%s/%s", folder, entries[i]->d_name);
+		if (!err)
+			err = section.path ? hwt_catalog_append(catalog, &section) : -ENOMEM;
+		free(section.path);
+		free(entries[i]);
+	}
+	free(entries);
+	return err;
+}
+
+/* Returns false for files that hold neither events nor metrics. */
+static bool read_kind(char *const *fields, enum hwt_section_kind *kind)
+{
+	if (!strcasestr(fields[FILENAME], ".json"))
+		*kind = HWT_SECTION_MIXED;
+	else if (hwt_word_in(fields[EVENT_TYPE], "core hybridcore"))
+		*kind = HWT_SECTION_CORE;
+	else if (strncasecmp(fields[EVENT_TYPE], "uncore", 6) == 0)
+		*kind = HWT_SECTION_UNCORE;
+	else if (hwt_word_in(fields[EVENT_TYPE], "metrics"))
+		*kind = HWT_SECTION_METRICS;
+	else
+		return false;
+	return true;
+}
+
+static int add_row(struct reader *reader, char *const *fields)
+{
+	char path[PATH_MAX], standard[PATH_MAX] = "";
+	struct hwt_section section = {
+		.pattern = fields[FAMILY_MODEL],
+		.path = path,
+		.standard = standard,
+		.hybrid_type = (unsigned int)strtoul(fields[CORE_TYPE], NULL, 16),
+		.native_model = (unsigned int)strtoul(fields[NATIVE_MODEL], NULL, 16),
+	};
+
+	if (!read_kind(fields, &section.kind) || !hwt_choose(&reader->chooser, &section))
+		return 0;
+	snprintf(path, sizeof(path), "%s/%s", reader->folder,
+		 fields[FILENAME] + (*fields[FILENAME] == '/'));
+	if (strncasecmp(section.pattern, "0x", 2) == 0)
+		snprintf(standard, sizeof(standard), "%s", reader->folder);
+	if (access(path, F_OK) == 0)
+		return section.kind == HWT_SECTION_MIXED ?
+			       add_folder(reader->catalog, section) :
+			       hwt_catalog_append(reader->catalog, &section);
+	/* A partial checkout is fine. Its row stays, lest a broader one be taken in its place. */
+	if (!reader->catalog->absent && hwt_set_string(&reader->catalog->absent, path) < 0)
+		return hwt_no_memory();
+	*path = '\0';
+	return section.kind == HWT_SECTION_MIXED ? hwt_catalog_append(reader->catalog, &section) :
+						   0;
+}
+
+/* No field holds a separator or a quote, so a spreadsheet's are simply dropped. */
+static size_t split(char *line, char **fields)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < FIELDS; i++) {
+		char *field = line ? hwt_trim(strsep(&line, ",;\t")) :
+				     fields[i - 1] + strlen(fields[i - 1]);
+
+		field += *field == '"';
+		field[strcspn(field, "\"")] = '\0';
+		fields[i] = field;
+		count += *field && count == i;
+	}
+	return count;
+}
+
+static int read_rows(struct reader *reader, char *text, const char *path)
+{
+	bool started = false;
+	char *fields[FIELDS], *line;
+	int err = 0;
+
+	for (size_t number = 1; !err && (line = strsep(&text, "\n")); number++) {
+		bool whole = split(line, fields) > EVENT_TYPE;
+
+		if (*fields[0] == '#' || (!*fields[0] && !*fields[FILENAME]))
+			continue;
+		if (whole && !hwt_word_in(fields[0], "Family-model"))
+			err = add_row(reader, fields);
+		else if (!whole && started)
+			err = hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
+				       "%s:%zu: the row is cut short: it needs a processor, a "
+				       "version, a file and a type",
+				       path, number);
+		started |= whole;
+	}
+	if (!err && !started)
+		return hwt_fail(-EINVAL, "bad-file", NULL, "%s:1: it has no rows", path);
+	return err;
+}
+
+/* Returns 1 if the folder has a map. */
+static int read_map(struct reader *reader, const char *folder)
+{
+	char *path = hwt_format("%s/mapfile.csv", folder), *text = NULL;
+	int err = path ? 0 : -ENOMEM;
+
+	if (path && access(path, F_OK) == 0) {
+		reader->folder = folder;
+		err = hwt_read_text(path, HWT_FILE_MAX, &text);
+		if (!err)
+			err = read_rows(reader, text, path);
+		if (!err)
+			err = 1;
+	}
+	free(text);
+	free(path);
+	return err;
+}
+
+int hwt_map_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const char *folder)
+{
+	static const char *const above[] = { "", "/arch", "/pmu-events/arch",
+					     "/tools/perf/pmu-events/arch" };
+	static const char *const below[] = { "", "/x86", "/arm64" };
+	struct reader reader = { catalog, { machine } };
+	int maps = 0, err = 0;
+
+	catalog->folder = realpath(folder, NULL);
+	if (!catalog->folder)
+		return hwt_fail(-errno, "bad-file", NULL, "cannot open the catalog %s: %m", folder);
+	for (size_t i = 0; !maps && i < HWT_ARRAY_SIZE(above); i++) {
+		for (size_t j = 0; err >= 0 && j < HWT_ARRAY_SIZE(below); j++) {
+			char *place = hwt_format("%s%s%s", catalog->folder, above[i], below[j]);
+
+			err = place ? read_map(&reader, place) : -ENOMEM;
+			maps += err != 0;
+			free(place);
+		}
+	}
+	free(reader.chooser.first);
+	if (!maps)
+		return hwt_fail(
+			-ENOENT, "bad-file",
+			"name a checkout of intel/perfmon, or Linux's tools/perf/pmu-events",
+			"%s is not a catalog: it has no mapfile.csv", folder);
+	return HWT_MIN(err, 0);
+}

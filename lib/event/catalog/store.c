@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: MIT
+/* Where the indexes of added catalogs are kept. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <hwtally/catalog.h>
+
+#include "event/catalog/parts.h"
+
+#define SYSTEM_STORE "/var/lib/hwtally/catalogs"
+#define SUFFIX ".index"
+
+/* Returns false if the user has no home. */
+static bool store_path(char path[static PATH_MAX], bool system)
+{
+	const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
+
+	if (system)
+		snprintf(path, PATH_MAX, SYSTEM_STORE);
+	else if (data && *data == '/')
+		snprintf(path, PATH_MAX, "%s/hwtally/catalogs", data);
+	else if (home && *home)
+		snprintf(path, PATH_MAX, "%s/.local/share/hwtally/catalogs", home);
+	else
+		return false;
+	return true;
+}
+
+/* The name is a hash of the folder's path, so that adding a folder again replaces its index. */
+static int index_path(char path[static PATH_MAX], const char *folder, bool system)
+{
+	uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
+	size_t length;
+
+	if (!store_path(path, system))
+		return hwt_fail(-ENOENT, "bad-input", "set HOME or XDG_DATA_HOME, or use --system",
+				"there is no home folder to keep catalogs in");
+	for (; *folder; folder++)
+		hash = (hash ^ (unsigned char)*folder) * 0x100000001b3;
+	length = strlen(path);
+	snprintf(path + length, PATH_MAX - length, "/%016llx" SUFFIX, (unsigned long long)hash);
+	return 0;
+}
+
+struct stored {
+	char *path;
+	struct timespec added;
+};
+
+static int newest_first(const void *left, const void *right)
+{
+	const struct stored *a = left, *b = right;
+
+	if (a->added.tv_sec != b->added.tv_sec)
+		return a->added.tv_sec > b->added.tv_sec ? -1 : 1;
+	return (a->added.tv_nsec < b->added.tv_nsec) - (a->added.tv_nsec > b->added.tv_nsec);
+}
+
+static int list_store(const char *store, struct stored **indexes, size_t *count)
+{
+	DIR *folder = opendir(store);
+	const struct dirent *entry;
+	struct stat info;
+	int err = 0;
+
+	while (!err && folder && (entry = readdir(folder))) {
+		char *path;
+
+		if (!hwt_same(strrchr(entry->d_name, '.'), SUFFIX) ||
+		    fstatat(dirfd(folder), entry->d_name, &info, 0) < 0)
+			continue;
+		path = hwt_format("%s/%s", store, entry->d_name);
+		if (!path ||
+		    hwt_append(*indexes, *count, (struct stored){ path, info.st_mtim }) < 0) {
+			free(path);
+			err = hwt_no_memory();
+		}
+	}
+	if (folder)
+		closedir(folder);
+	if (*count)
+		qsort(*indexes, *count, sizeof(**indexes), newest_first);
+	return err;
+}
+
+int hwt_store_each(int (*visit)(const char *path, bool system, void *context), void *context)
+{
+	char store[PATH_MAX];
+	int err = 0;
+
+	for (int system = 0; !err && system <= 1; system++) {
+		struct stored *indexes = NULL;
+		size_t count = 0;
+
+		if (store_path(store, system))
+			err = list_store(store, &indexes, &count);
+		for (size_t i = 0; i < count; i++) {
+			if (!err)
+				err = visit(indexes[i].path, system, context);
+			free(indexes[i].path);
+		}
+		free(indexes);
+	}
+	return err;
+}
+
+static void make_parents(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0755);
+		*slash = '/';
+	}
+}
+
+static int cannot_write(const char *path)
+{
+	return hwt_fail(-errno, "write-failed", NULL, "cannot write the index %s: %m", path);
+}
+
+/* The old index stays until the new one is whole. */
+static int save(const char *path, const char *index, size_t size)
+{
+	char draft[PATH_MAX + 8];
+	FILE *out;
+	int fd, err = 0;
+
+	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
+	make_parents(draft);
+	fd = mkostemp(draft, O_CLOEXEC);
+	if (fd < 0)
+		return cannot_write(path);
+	out = fdopen(fd, "w");
+	if (!out || fchmod(fd, 0644) < 0 || fwrite(index, 1, size, out) != size ||
+	    fflush(out) != 0 || fsync(fd) < 0 || rename(draft, path) < 0) {
+		err = cannot_write(path);
+		unlink(draft);
+	}
+	if (out)
+		fclose(out);
+	else
+		close(fd);
+	return err;
+}
+
+static int make_index(struct hwt_catalog *catalog, const char *path)
+{
+	char *index = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&index, &size);
+	int err;
+
+	if (!out)
+		return hwt_no_memory();
+	err = hwt_index_write(catalog, out);
+	if ((ferror(out) | fclose(out)) && !err)
+		err = hwt_no_memory();
+	if (!err)
+		err = save(path, index, size);
+	free(index);
+	return err;
+}
+
+int hwt_catalog_add(struct hwt_machine *machine, const char *folder, bool system,
+		    struct hwt_findings *findings)
+{
+	struct hwt_catalog all = { 0 }, here = { 0 };
+	char path[PATH_MAX];
+	int err = hwt_map_read(&all, NULL, folder);
+
+	if (!err)
+		err = index_path(path, all.folder, system);
+	if (!err)
+		err = make_index(&all, path);
+	if (!err &&
+	    (hwt_map_read(&here, machine, folder) < 0 || hwt_catalog_check(&here, machine) < 0))
+		hwt_findings_add_error(findings, HWT_WARNING);
+	hwt_catalog_clear(&here);
+	hwt_catalog_clear(&all);
+	return err;
+}
+
+int hwt_catalog_remove(const char *folder, bool system)
+{
+	char *real = realpath(folder, NULL), path[PATH_MAX];
+	int err = index_path(path, real ? real : folder, system);
+
+	free(real);
+	if (err || unlink(path) == 0)
+		return err;
+	if (errno != ENOENT)
+		return hwt_fail(-errno, "write-failed", NULL, "cannot remove %s: %m", path);
+	return hwt_fail(-ENOENT, "bad-input", "`hwtally catalog list` shows the folders",
+			"%s is not among %s catalogs", folder, system ? "the system's" : "your");
+}
+
+struct walk {
+	struct hwt_machine *machine;
+	struct hwt_findings *findings;
+	int (*visit)(const struct hwt_catalog_info *info, void *context);
+	void *context;
+};
+
+static int describe(const char *path, bool system, void *context)
+{
+	const struct walk *walk = context;
+	struct hwt_catalog_info info = { .index = path, .system = system };
+	struct hwt_catalog catalog = { 0 };
+	int err = hwt_index_read(&catalog, walk->machine, path);
+
+	for (size_t i = 0; i < catalog.count; i++)
+		for (size_t j = 0; j < catalog.sections[i].length; j++)
+			info.events += catalog.sections[i].lines[j] == '\n';
+	info.folder = catalog.folder;
+	if (err)
+		err = hwt_findings_add_error(walk->findings, HWT_ERROR) ? 0 : hwt_no_memory();
+	else
+		err = walk->visit(&info, walk->context);
+	hwt_catalog_clear(&catalog);
+	return err;
+}
+
+int hwt_catalog_each(struct hwt_machine *machine, struct hwt_findings *findings,
+		     int (*visit)(const struct hwt_catalog_info *info, void *context),
+		     void *context)
+{
+	return hwt_store_each(describe, &(struct walk){ machine, findings, visit, context });
+}

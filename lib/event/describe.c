@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+/* Events for people: the list of all, the names of a code, and perf's spelling. */
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event/event.h"
+
+/* A set of the names seen on each PMU, since the first source that knows a name hides the rest. */
+struct listing {
+	int (*visit)(const struct hwt_event_entry *entry, void *context);
+	void *context;
+	void *seen;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+	return hwt_name_compare(a, b);
+}
+
+/* Returns 1 the first time. */
+static int first_sight(struct listing *listing, const struct hwt_definition *definition)
+{
+	char *key = hwt_format("%s/%s",
+			       definition->core_type ? definition->core_type->pmu : definition->pmu,
+			       definition->name);
+	char **kept = key ? tsearch(key, &listing->seen, compare_keys) : NULL;
+
+	if (kept && *kept == key)
+		return 1;
+	free(key);
+	return kept ? 0 : hwt_no_memory();
+}
+
+static char *join_errata(const struct hwt_definition *definition, const struct hwt_draft *draft)
+{
+	char *errata = NULL;
+
+	if (definition->errata && *definition->errata)
+		hwt_append_string(&errata, "%s", definition->errata);
+	if (draft->erratum)
+		hwt_append_string(&errata, "%s%s", errata ? "; " : "", draft->erratum);
+	return errata;
+}
+
+static int list_one(struct hwt_search *search, const struct hwt_definition *definition)
+{
+	struct listing *listing = search->context;
+	struct hwt_draft draft = { .name = definition->name };
+	struct hwt_event_entry entry = {
+		.name = definition->name,
+		.source = definition->source,
+		.description = definition->description ? definition->description : "",
+		.encoding = &draft.encoding,
+		.deprecated = definition->deprecated,
+	};
+	char *errata;
+	int err = first_sight(listing, definition);
+
+	if (err <= 0 || hwt_draft_encode(&draft, search->machine, definition, NULL) < 0)
+		return HWT_MIN(err, 0);
+	errata = join_errata(definition, &draft);
+	entry.errata = errata;
+	err = listing->visit(&entry, listing->context);
+	free(errata);
+	return err;
+}
+
+static int list_events(struct hwt_search search, struct listing listing)
+{
+	int err;
+
+	search.visit = list_one;
+	search.context = &listing;
+	err = hwt_search_run(&search);
+	tdestroy(listing.seen, free);
+	return err;
+}
+
+int hwt_events_each(struct hwt_machine *machine, const char *catalog,
+		    int (*visit)(const struct hwt_event_entry *entry, void *context), void *context)
+{
+	return list_events((struct hwt_search){ .machine = machine, .catalog = catalog },
+			   (struct listing){ visit, context });
+}
+
+/* What tells one event from another. Off-core twins differ only in the register that they use. */
+static uint64_t essence(const struct hwt_encoding *encoding)
+{
+	const struct hwt_extra *extra =
+		encoding->core_type ? hwt_extra_find(encoding->core_type, encoding->config) : NULL;
+
+	return extra ? (encoding->config & ~0xffffULL) | extra->code : encoding->config;
+}
+
+bool hwt_encoding_same(const struct hwt_encoding *a, const struct hwt_encoding *b)
+{
+	return a->core_type == b->core_type && hwt_same(a->pmu, b->pmu) &&
+	       (a->type == PERF_TYPE_HW_CACHE) == (b->type == PERF_TYPE_HW_CACHE) &&
+	       a->config1 == b->config1 && a->config2 == b->config2 && essence(a) == essence(b);
+}
+
+struct naming {
+	struct hwt_encoding wanted;
+	char *exact;
+	char *plain; /* those with the same event and unit mask, and nothing else set */
+};
+
+static int add_name(const struct hwt_event_entry *entry, void *context)
+{
+	struct naming *naming = context;
+	struct hwt_encoding plain = naming->wanted;
+	char **names = &naming->exact;
+
+	plain.config &= ~(HWT_SELECT_ANYTHREAD | HWT_SELECT_THRESHOLD);
+	if (!hwt_encoding_same(entry->encoding, &naming->wanted))
+		names = hwt_encoding_same(entry->encoding, &plain) ? &naming->plain : NULL;
+	return names ? hwt_append_string(names, "%s%s", *names ? ", " : "", entry->name) : 0;
+}
+
+char *hwt_selector_names(struct hwt_machine *machine, const struct hwt_core_type *type,
+			 const char *catalog, uint64_t selector)
+{
+	bool amd = hwt_machine_processor(machine)->kind == HWT_VENDOR_AMD;
+	struct naming naming = { 0 };
+
+	if (!type)
+		type = hwt_machine_core_type(machine, 0);
+	naming.wanted = (struct hwt_encoding){
+		.pmu = type->pmu,
+		.core_type = type,
+		.config = selector & ~HWT_SELECT_CONTROL & ~(amd ? 3ULL << 40 : 0),
+	};
+	list_events(
+		(struct hwt_search){ .machine = machine, .catalog = catalog, .core_only = true },
+		(struct listing){ add_name, &naming });
+	if (!naming.exact)
+		return naming.plain;
+	free(naming.plain);
+	return naming.exact;
+}
+
+char *hwt_encoding_spelling(const struct hwt_event *event, const struct hwt_encoding *encoding)
+{
+	const char *rings = event->rings == HWT_USER ? "u" : event->rings == HWT_KERNEL ? "k" : "";
+	const char *colon = *rings ? ":" : "";
+	bool hybrid = encoding->core_type && strncmp(encoding->pmu, "cpu_", 4) == 0;
+	char *text = NULL;
+
+	if (event->portable &&
+	    (encoding->kind == HWT_PMU_SOFTWARE || encoding->type == PERF_TYPE_HW_CACHE))
+		return hybrid ? hwt_format("%s/%s/%s", encoding->pmu, event->portable, rings) :
+				hwt_format("%s%s%s", event->portable, colon, rings);
+	if (strcmp(encoding->pmu, "cpu") == 0 && !encoding->config1 && !encoding->config2)
+		return hwt_format("r%" PRIx64 "%s%s", encoding->config, colon, rings);
+	hwt_append_string(&text, "%s", encoding->pmu);
+	if (encoding->box >= 0)
+		hwt_append_string(&text, "_%d", encoding->box);
+	hwt_append_string(&text, "/config=%#" PRIx64, encoding->config);
+	if (encoding->config1)
+		hwt_append_string(&text, ",config1=%#" PRIx64, encoding->config1);
+	if (encoding->config2)
+		hwt_append_string(&text, ",config2=%#" PRIx64, encoding->config2);
+	hwt_append_string(&text, "/%s", rings);
+	return text;
+}

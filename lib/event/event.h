@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How a name becomes an encoding. A source turns the name into definitions, which are terms such
+ * as "event=0x2e,umask=0x41" for one PMU. That PMU's formats turn terms into bits, and its kind
+ * adds the selector and the counters.
+ */
+#ifndef HWT_EVENT_EVENT_H
+#define HWT_EVENT_EVENT_H
+
+#include <hwtally/event.h>
+#include <hwtally/util.h>
+
+#include "machine/machine.h"
+
+#define HWT_NAME_MAX 256
+#define HWT_TERMS_MAX 512
+#define HWT_GENERAL_COUNTERS 0xffffffffULL
+#define HWT_BIT(n) ((uint64_t)1 << (n))
+
+/* The bits of an x86 event selector. */
+#define HWT_SELECT_USER HWT_BIT(16)
+#define HWT_SELECT_KERNEL HWT_BIT(17)
+#define HWT_SELECT_INTERRUPT HWT_BIT(20)
+#define HWT_SELECT_ANYTHREAD HWT_BIT(21)
+#define HWT_SELECT_ENABLE HWT_BIT(22)
+#define HWT_SELECT_THRESHOLD 0xff840000ULL /* edge, invert and the counter mask */
+#define HWT_SELECT_CONTROL \
+	(HWT_SELECT_USER | HWT_SELECT_KERNEL | HWT_SELECT_INTERRUPT | HWT_SELECT_ENABLE)
+
+/* What a source knows of an event on one PMU. Its strings last for one visit. */
+struct hwt_definition {
+	const char *name;
+	const char *source;
+	const struct hwt_core_type *core_type; /* the PMU, if it is a core's */
+	const char *pmu;		       /* otherwise */
+	const char *terms;		       /* NULL: the name is known, but not here */
+	const char *description;
+	const char *errata;
+	const char *caveat;
+	const char *portable;
+	const char *unit;
+	uint64_t counters; /* 0: whatever the code allows */
+	bool generic;	   /* one of the kernel's cache events, whose code it keeps to itself */
+	bool alone;
+	bool deprecated;
+};
+
+/* A search for one name, or for all. A visit that does not return 0 ends it, with that value. */
+struct hwt_search {
+	struct hwt_machine *machine;
+	const char *catalog; /* a folder, or NULL for those that were added */
+	const char *name;    /* NULL for all */
+	int (*visit)(struct hwt_search *search, const struct hwt_definition *definition);
+	void *context;
+	bool core_only; /* the uncore's large tables may be passed over */
+	size_t found;
+};
+
+/* Asks the sources in turn, up to the first that knows the name. */
+int hwt_search_run(struct hwt_search *search);
+int hwt_search_offer(struct hwt_search *search, const struct hwt_definition *definition);
+
+/* Offers it for each core type. */
+int hwt_search_offer_cores(struct hwt_search *search, struct hwt_definition *definition);
+
+int hwt_search_software(struct hwt_search *search);
+int hwt_search_portable(struct hwt_search *search);
+int hwt_search_caches(struct hwt_search *search);
+int hwt_search_sysfs(struct hwt_search *search);
+int hwt_search_tracepoints(struct hwt_search *search);
+int hwt_search_catalog(struct hwt_search *search);
+int hwt_search_architectural(struct hwt_search *search);
+int hwt_search_libpfm(struct hwt_search *search);
+
+/* Whether libpfm4 is installed and has this processor's events. */
+bool hwt_libpfm_knows(struct hwt_machine *machine);
+
+/* Orders names without regard to letter case, or to '.' against ':'. They end at a tab too. */
+int hwt_name_compare(const char *a, const char *b);
+
+/* Whether `word` is one of the blank-separated `words`, in any letter case. */
+bool hwt_word_in(const char *word, const char *words);
+
+/* Whether the processor is an Intel of family 6 whose model is among those such as "55 6a". */
+bool hwt_intel_model_in(struct hwt_machine *machine, const char *models);
+
+struct hwt_uncore;
+
+/* A PMU to encode for, whether or not the kernel offers it. */
+struct hwt_unit {
+	struct hwt_machine *machine;
+	char name[64];
+	enum hwt_pmu_kind kind;
+	const struct hwt_core_type *core_type;
+	const struct hwt_uncore *uncore;
+	int box;
+	const struct hwt_pmu *pmu; /* the kernel's first box, or NULL */
+	const char *formats;	   /* for want of the kernel's: "event=config:0-7 umask=..." */
+};
+
+void hwt_unit_of_core(struct hwt_unit *unit, struct hwt_machine *machine,
+		      const struct hwt_core_type *type);
+
+/* Whether the kernel offers a PMU of this name, or the processor is known to have it. */
+bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const char *name);
+
+/* The length of a PMU's name without its box number. */
+size_t hwt_pmu_stem(const struct hwt_pmu *pmu);
+
+/* An encoding in the making. */
+struct hwt_draft {
+	struct hwt_unit unit;
+	struct hwt_encoding encoding;
+	const char *name;	       /* for messages */
+	unsigned int rings;	       /* 0 until someone names them */
+	struct hwt_findings *findings; /* or NULL */
+	char measure[32];	       /* the unit of its counts */
+	double scale;
+	const char *erratum; /* the last that touches it, in a few words */
+	bool listed;	     /* the kernel names this event in sysfs */
+};
+
+/* Applies "event=0x2e,edge" or a sysfs event's name. -ENOENT is an unknown term. */
+int hwt_draft_apply(struct hwt_draft *draft, const char *terms);
+
+/* Whether the PMU has a term of this name. */
+bool hwt_unit_has_term(const struct hwt_unit *unit, const char *name);
+
+/* Reads the terms of an event that the kernel names in sysfs. Leaves the last error alone. */
+int hwt_unit_alias(const struct hwt_unit *unit, const char *name, char **terms);
+
+/*
+ * Fills a zeroed draft from a definition and the user's own terms, which may be NULL. -EOPNOTSUPP
+ * means that this machine lacks the event.
+ */
+int hwt_draft_encode(struct hwt_draft *draft, struct hwt_machine *machine,
+		     const struct hwt_definition *definition, const char *terms);
+
+/* The error for an event that this machine lacks. Without any PMU, that is the cause instead. */
+int hwt_draft_unsupported(const struct hwt_draft *draft, const char *fix, const char *why);
+
+const char *hwt_core_formats(struct hwt_machine *machine, const struct hwt_core_type *type);
+int hwt_core_finish(struct hwt_draft *draft);
+
+/* Sets the unit's `uncore` and `formats`, if the processor is known to have it. */
+bool hwt_uncore_describe(struct hwt_unit *unit);
+int hwt_uncore_finish(struct hwt_draft *draft);
+
+/* The general counters that can take a core event, before those that are absent are removed. */
+uint64_t hwt_counter_limit(const struct hwt_core_type *type, uint64_t config);
+
+/* The code that perf takes for the event of one of Intel's fixed counters. */
+uint64_t hwt_fixed_code(unsigned int number);
+
+/* A register that holds part of an event's definition, and the twin that can stand in for it. */
+struct hwt_extra {
+	const char *designs;
+	uint16_t code;
+	uint16_t address;
+	uint16_t twin_code;
+	uint16_t twin_address;
+	bool needed; /* nothing is counted while it is 0 */
+};
+
+const struct hwt_extra *hwt_extra_find(const struct hwt_core_type *type, uint64_t config);
+
+/* Marks the encoding, and adds findings, for the errata that touch it. */
+void hwt_errata_apply(struct hwt_draft *draft);
+
+/* One event of a list, taken apart. */
+struct hwt_spec {
+	char name[HWT_NAME_MAX]; /* an event's, or before slashes perhaps a PMU's */
+	char terms[HWT_TERMS_MAX];
+	bool slashes;
+};
+
+/* The public event, and what it points to. */
+struct hwt_owned_event {
+	struct hwt_event event;
+	char *name;
+	char *portable;
+	char measure[32];
+	struct hwt_findings missing;
+};
+
+/* Gives the event its encodings, or the reason that it has none. */
+int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned,
+		struct hwt_findings *findings);
+
+#endif

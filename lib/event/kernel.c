@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: MIT
+/* The events that the kernel defines: software, caches, sysfs's names and tracepoints. */
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event/event.h"
+
+static const struct software {
+	const char *names;
+	const char *name;
+	unsigned int config;
+	const char *description;
+	const char *unit;
+} software[] = {
+	{ "", "task-clock", PERF_COUNT_SW_TASK_CLOCK, "Time on a CPU", "ns" },
+	{ "", "cpu-clock", PERF_COUNT_SW_CPU_CLOCK, "Time by each CPU's clock", "ns" },
+	{ "faults", "page-faults", PERF_COUNT_SW_PAGE_FAULTS, "Page faults" },
+	{ "", "minor-faults", PERF_COUNT_SW_PAGE_FAULTS_MIN, "Page faults served from memory" },
+	{ "", "major-faults", PERF_COUNT_SW_PAGE_FAULTS_MAJ, "Page faults that waited for I/O" },
+	{ "cs", "context-switches", PERF_COUNT_SW_CONTEXT_SWITCHES, "Context switches" },
+	{ "migrations", "cpu-migrations", PERF_COUNT_SW_CPU_MIGRATIONS, "Moves to another CPU" },
+	{ "", "alignment-faults", PERF_COUNT_SW_ALIGNMENT_FAULTS, "Unaligned accesses fixed up" },
+	{ "", "emulation-faults", PERF_COUNT_SW_EMULATION_FAULTS, "Instructions emulated" },
+	{ "", "cgroup-switches", PERF_COUNT_SW_CGROUP_SWITCHES, "Switches to another cgroup" },
+};
+
+int hwt_search_software(struct hwt_search *search)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < HWT_ARRAY_SIZE(software); i++) {
+		const struct software *row = &software[i];
+		char terms[32];
+
+		if (search->name && !hwt_word_in(search->name, row->name) &&
+		    !hwt_word_in(search->name, row->names))
+			continue;
+		snprintf(terms, sizeof(terms), "config=%u", row->config);
+		err = hwt_search_offer(search, &(struct hwt_definition){
+						       .name = row->name,
+						       .portable = row->name,
+						       .source = "software",
+						       .pmu = "software",
+						       .terms = terms,
+						       .description = row->description,
+						       .unit = row->unit,
+					       });
+	}
+	return err;
+}
+
+#define LOADS (1 << PERF_COUNT_HW_CACHE_OP_READ)
+#define STORES (1 << PERF_COUNT_HW_CACHE_OP_WRITE)
+#define PREFETCHES (1 << PERF_COUNT_HW_CACHE_OP_PREFETCH)
+
+/*
+ * In the order of enum perf_hw_cache_id. An Arm core opens a cache event whether or not it
+ * implements it, so the kernel must list the common event for that cache's accesses or misses.
+ */
+static const struct cache {
+	const char *name;
+	unsigned int operations;
+	const char *arm[2];
+} caches[] = {
+	{ "L1-dcache", LOADS | STORES | PREFETCHES, { "l1d_cache", "l1d_cache_refill" } },
+	{ "L1-icache", LOADS | PREFETCHES, { "l1i_cache", "l1i_cache_refill" } },
+	{ "LLC", LOADS | STORES | PREFETCHES, { "ll_cache_rd", "ll_cache_miss_rd" } },
+	{ "dTLB", LOADS | STORES | PREFETCHES, { "l1d_tlb", "l1d_tlb_refill" } },
+	{ "iTLB", LOADS, { "l1i_tlb", "l1i_tlb_refill" } },
+	{ "branch", LOADS, { "br_pred", "br_mis_pred" } },
+	{ "node", LOADS | STORES | PREFETCHES, { "bus_access", "remote_access" } },
+};
+
+static const char *const operations[][2] = {
+	{ "loads", "load-misses" },
+	{ "stores", "store-misses" },
+	{ "prefetches", "prefetch-misses" },
+};
+
+static bool may_count(struct hwt_machine *machine, const struct hwt_core_type *type,
+		      const char *arm_event)
+{
+	struct hwt_unit unit;
+	char *terms = NULL;
+	bool listed;
+
+	if (hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM)
+		return true;
+	hwt_unit_of_core(&unit, machine, type);
+	listed = hwt_unit_alias(&unit, arm_event, &terms) == 0;
+	free(terms);
+	return listed;
+}
+
+static int offer_cache(struct hwt_search *search, size_t id, size_t operation, size_t misses)
+{
+	char name[64], terms[32];
+	struct hwt_definition definition = {
+		.name = name,
+		.source = "cache",
+		.description = "The kernel's choice of event for this cache, if it has one",
+		.generic = true,
+	};
+	int err = 0;
+
+	snprintf(name, sizeof(name), "%s-%s", caches[id].name, operations[operation][misses]);
+	if (search->name && hwt_name_compare(search->name, name) != 0)
+		return 0;
+	snprintf(terms, sizeof(terms), "config=%zu", id | operation << 8 | misses << 16);
+	definition.portable = name;
+	for (size_t i = 0;
+	     !err && (definition.core_type = hwt_machine_core_type(search->machine, i)); i++) {
+		bool here =
+			may_count(search->machine, definition.core_type, caches[id].arm[misses]);
+
+		definition.terms = here ? terms : NULL;
+		err = hwt_search_offer(search, &definition);
+	}
+	return err;
+}
+
+int hwt_search_caches(struct hwt_search *search)
+{
+	int err = 0;
+
+	for (size_t id = 0; id < HWT_ARRAY_SIZE(caches); id++)
+		for (size_t i = 0; !err && i < 2 * HWT_ARRAY_SIZE(operations); i++)
+			if (caches[id].operations & 1U << i / 2)
+				err = offer_cache(search, id, i / 2, i % 2);
+	return err;
+}
+
+static int offer_alias(struct hwt_search *search, const struct hwt_unit *unit, const char *name)
+{
+	char *terms = NULL;
+	int err = 0;
+
+	if (hwt_unit_alias(unit, name, &terms) == 0)
+		err = hwt_search_offer(search, &(struct hwt_definition){
+						       .name = name,
+						       .source = "sysfs",
+						       .core_type = unit->core_type,
+						       .pmu = unit->name,
+						       .terms = name,
+						       .description = terms,
+					       });
+	free(terms);
+	return err;
+}
+
+static int offer_aliases(struct hwt_search *search, const struct hwt_unit *unit)
+{
+	char *names, *rest, *name;
+	int err = 0;
+
+	if (search->name)
+		return offer_alias(search, unit, search->name);
+	if (hwt_host_list(hwt_machine_host(search->machine), &names, HWT_PMU_DIR "/%s/events",
+			  unit->pmu->name) < 0)
+		return 0;
+	for (rest = names; !err && (name = strsep(&rest, "\n"));)
+		err = offer_alias(search, unit, name);
+	free(names);
+	return err;
+}
+
+int hwt_search_sysfs(struct hwt_search *search)
+{
+	const struct hwt_pmu *pmu;
+	int err = 0;
+
+	/* No sysfs name has a separator, and most vendor names do: spare them the walk. */
+	if (search->name && strpbrk(search->name, ".:"))
+		return 0;
+	for (size_t i = 0; !err && (pmu = hwt_machine_pmu(search->machine, i)); i++) {
+		struct hwt_unit unit;
+		char stem[sizeof(unit.name)];
+
+		snprintf(stem, sizeof(stem), "%.*s", (int)hwt_pmu_stem(pmu), pmu->name);
+		if (hwt_unit_find(&unit, search->machine, stem) && unit.pmu == pmu)
+			err = offer_aliases(search, &unit);
+	}
+	return err;
+}
+
+/* They are found by name, but not listed: there are thousands, and `perf list` has them. */
+int hwt_search_tracepoints(struct hwt_search *search)
+{
+	const char *colon = search->name ? strchr(search->name, ':') : NULL;
+	struct hwt_definition definition = {
+		.name = search->name,
+		.source = "tracepoint",
+		.pmu = "tracepoint",
+	};
+	char terms[32];
+	int64_t id;
+
+	if (!colon || strchr(search->name, '.') ||
+	    hwt_host_read_number(hwt_machine_host(search->machine), &id,
+				 "/sys/kernel/tracing/events/%.*s/%s/id",
+				 (int)(colon - search->name), search->name, colon + 1) < 0)
+		return 0;
+	snprintf(terms, sizeof(terms), "config=%lld", (long long)id);
+	definition.terms = terms;
+	return hwt_search_offer(search, &definition);
+}

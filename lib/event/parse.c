@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: MIT
+/* The syntax of an event list: commas, groups, slashes, modifiers and counters. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event/event.h"
+
+#define EVENTS_MAX 4096
+
+struct modifiers {
+	unsigned int rings;
+	unsigned int excluded;
+	bool weak;
+};
+
+struct parser {
+	struct hwt_search search;
+	struct hwt_events *events;
+	int groups;
+};
+
+/* libpfm4's and Intel's spellings of a selector's fields, as in ":c=2" and ":c2". */
+static const struct attribute {
+	const char *names;
+	const char *term;
+} attributes[] = {
+	{ "c cmask", "cmask" }, { "e edge", "edge" }, { "i inv", "inv" },
+	{ "t any", "any" },	{ "eq", "eq" },	      { "ocr_msr_val offcore_rsp", "offcore_rsp" },
+};
+
+#define syntax_error(fix, ...) hwt_fail(-EINVAL, "bad-input", fix, __VA_ARGS__)
+
+/* perf's letters. Precision and the hypervisor's ring change nothing that is counted here. */
+static bool take_letters(const char *word, struct modifiers *modifiers)
+{
+	if (!*word || word[strspn(word, "ukUKhpPW")] || strspn(word, "h") == strlen(word))
+		return false;
+	modifiers->rings |=
+		(strpbrk(word, "uU") ? HWT_USER : 0) | (strpbrk(word, "kK") ? HWT_KERNEL : 0);
+	modifiers->weak |= strchr(word, 'W') != NULL;
+	return true;
+}
+
+static bool take_ring(const char *word, struct modifiers *modifiers)
+{
+	if (hwt_word_in(word, "u=1"))
+		modifiers->rings |= HWT_USER;
+	else if (hwt_word_in(word, "k=1"))
+		modifiers->rings |= HWT_KERNEL;
+	else if (hwt_word_in(word, "u=0 k=0"))
+		modifiers->excluded |= (*word | ' ') == 'u' ? HWT_USER : HWT_KERNEL;
+	else
+		return take_letters(word, modifiers);
+	return true;
+}
+
+static bool take_attribute(const char *word, struct hwt_spec *spec)
+{
+	size_t length = strcspn(word, "=0123456789"), used = strlen(spec->terms);
+	char name[16];
+
+	/* Without '=', capitals are left to unit masks such as "C1". */
+	if (!word[length] || length >= sizeof(name) || (word[length] != '=' && *word < 'a'))
+		return false;
+	snprintf(name, sizeof(name), "%.*s", (int)length, word);
+	word += length + (word[length] == '=');
+	if (hwt_parse_u64(word, 0, &(uint64_t){ 0 }) < 0)
+		return false;
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(attributes); i++)
+		if (hwt_word_in(name, attributes[i].names))
+			return snprintf(spec->terms + used, sizeof(spec->terms) - used, "%s=%s,",
+					attributes[i].term,
+					word) < (int)(sizeof(spec->terms) - used);
+	return false;
+}
+
+/* What follows a group's brace or the last slash, where a colon is optional. */
+static int parse_modifiers(char *text, struct modifiers *modifiers)
+{
+	char *word;
+
+	while ((word = strsep(&text, ":"))) {
+		word = hwt_trim(word);
+		if (*word && !take_ring(word, modifiers))
+			return syntax_error(
+				"the modifiers are u (user), k (kernel) and W (weak group)",
+				"unknown modifier '%s'", word);
+	}
+	return 0;
+}
+
+static int parse_counter(char *text, int *counter)
+{
+	bool fixed = strncasecmp(text, "fixed", 5) == 0;
+	uint64_t number;
+
+	if ((!fixed && strncasecmp(text, "pmc", 3) != 0) ||
+	    hwt_parse_u64(text + (fixed ? 5 : 3), 10, &number) < 0 || number > 31)
+		return syntax_error(
+			"write @pmc0 or @fixed0; `hwtally info` shows how many there are",
+			"'%s' is not a counter", text);
+	*counter = fixed ? HWT_FIXED((int)number) : (int)number;
+	return 0;
+}
+
+/* Cuts "@pmc2" out of the text. Modifiers may stand on either side of it. */
+static int take_counter(char *text, int *counter)
+{
+	char *at = strchr(text, '@'), name[32];
+	size_t length;
+
+	if (!at)
+		return 0;
+	length = strcspn(at, ":");
+	snprintf(name, sizeof(name), "%.*s", (int)length - 1, at + 1);
+	memmove(at, at + length, strlen(at + length) + 1);
+	return parse_counter(hwt_trim(name), counter);
+}
+
+/* perf's name=LABEL is the event's name in reports, and no business of the PMU. */
+static int take_terms(char *text, struct hwt_spec *spec, struct hwt_owned_event *owned)
+{
+	size_t used = 0;
+	char *term;
+
+	while ((term = strsep(&text, ","))) {
+		term = hwt_trim(term);
+		if (strncmp(term, "name=", 5) == 0 && term[5]) {
+			if (hwt_set_string(&owned->name, term + 5) < 0)
+				return hwt_no_memory();
+		} else if (*term) {
+			used += (size_t)snprintf(spec->terms + used, sizeof(spec->terms) - used,
+						 "%s%s", used ? "," : "", term);
+		}
+	}
+	return 0;
+}
+
+static int take_apart(char *text, struct hwt_spec *spec, struct hwt_owned_event *owned,
+		      struct modifiers *modifiers)
+{
+	char *open = strchr(text, '/'), *close = strrchr(text, '/'), *colon;
+	int err = take_counter(close ? close : text, &owned->event.counter);
+
+	if (!err && open) {
+		if (open == close || strchr(open + 1, '/') != close)
+			return syntax_error("write it as PMU/TERM=VALUE,.../",
+					    "it needs two slashes");
+		*open = *close = '\0';
+		spec->slashes = true;
+		err = take_terms(open + 1, spec, owned);
+		if (!err)
+			err = parse_modifiers(close + 1, modifiers);
+	}
+	while (!err && !open && (colon = strrchr(text, ':')) &&
+	       (take_ring(colon + 1, modifiers) || take_attribute(colon + 1, spec)))
+		*colon = '\0';
+	text = hwt_trim(text);
+	if (!err && (!*text || strlen(text) >= sizeof(spec->name)))
+		return syntax_error(NULL, "the event's name is %s", *text ? "too long" : "empty");
+	snprintf(spec->name, sizeof(spec->name), "%s", text);
+	return err;
+}
+
+static int set_rings(struct hwt_event *event, const struct modifiers *modifiers)
+{
+	event->rings_given = modifiers->rings || modifiers->excluded;
+	event->rings = (modifiers->rings ? modifiers->rings : HWT_USER | HWT_KERNEL) &
+		       ~modifiers->excluded;
+	if (!event->rings)
+		return hwt_fail(-EINVAL, "no-ring", NULL, "it leaves out both rings");
+	return 0;
+}
+
+static int check_counter(const struct hwt_event *event)
+{
+	char text[HWT_COUNTERS_TEXT_MAX];
+
+	for (size_t i = 0; event->counter != HWT_ANY_COUNTER && i < event->encoding_count; i++) {
+		const struct hwt_encoding *encoding = event->encodings[i];
+
+		if (encoding->counters & HWT_BIT(event->counter) ||
+		    (encoding->core_type && !encoding->core_type->general))
+			continue;
+		hwt_set_error("wrong-counter", "drop the '@': the event needs no counter",
+			      "%s: %s of %s cannot take this event", event->name,
+			      hwt_counter_name(event->counter), encoding->pmu);
+		if (encoding->counters)
+			hwt_set_fix("choose from %s", hwt_counters_text(text, encoding->counters));
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static struct hwt_owned_event *new_event(struct hwt_events *events, const char *name, int group)
+{
+	struct hwt_owned_event *owned = calloc(1, sizeof(*owned));
+
+	if (!owned || hwt_append(events->items, events->count, &owned->event) < 0) {
+		free(owned);
+		return NULL;
+	}
+	owned->event = (struct hwt_event){
+		.counter = HWT_ANY_COUNTER,
+		.group = group,
+		.unit = owned->measure,
+		.scale = 1,
+	};
+	owned->name = strdup(name);
+	return owned->name ? owned : NULL;
+}
+
+static int parse_event(struct parser *parser, char *text, int group, struct modifiers modifiers)
+{
+	struct hwt_spec spec = { 0 };
+	struct hwt_owned_event *owned;
+	int err;
+
+	if (strlen(text) >= HWT_TERMS_MAX)
+		return syntax_error(NULL, "'%.40s...' is too long for an event", text);
+	if (parser->events->count == EVENTS_MAX)
+		return syntax_error(NULL, "a list may have at most %d events", EVENTS_MAX);
+	owned = new_event(parser->events, text, group);
+	if (!owned)
+		return hwt_no_memory();
+	err = take_apart(text, &spec, owned, &modifiers);
+	if (!err)
+		err = set_rings(&owned->event, &modifiers);
+	if (err) {
+		hwt_prefix_error("%s", owned->name);
+		return err;
+	}
+	owned->event.name = owned->name;
+	owned->event.weak_group = group >= 0 && modifiers.weak;
+	err = hwt_resolve(&parser->search, &spec, owned, &parser->events->findings);
+	return err ? err : check_counter(&owned->event);
+}
+
+/* Like strsep() at commas, but not at those between slashes or braces. */
+static char *next_item(char **rest)
+{
+	bool slashed = false, braced = false;
+	char *item = *rest, *at;
+
+	if (!item)
+		return NULL;
+	for (at = item; *at && (*at != ',' || slashed || braced); at++) {
+		slashed ^= *at == '/';
+		braced = *at == '{' || (braced && *at != '}');
+	}
+	*rest = *at ? at + 1 : NULL;
+	*at = '\0';
+	return hwt_trim(item);
+}
+
+static int parse_group(struct parser *parser, char *text)
+{
+	char *close = strchr(text, '}'), *rest = text + 1, *item;
+	struct modifiers modifiers = { 0 };
+	size_t before = parser->events->count;
+	int err;
+
+	if (*text != '{' || !close || strchr(rest, '{') || strchr(close + 1, '}'))
+		return syntax_error("write a group as {a,b}; groups do not nest",
+				    "the braces of '%.200s' do not match", text);
+	*close = '\0';
+	err = parse_modifiers(close + 1, &modifiers);
+	while (!err && (item = next_item(&rest)))
+		if (*item)
+			err = parse_event(parser, item, parser->groups, modifiers);
+	parser->groups++;
+	if (!err && parser->events->count == before)
+		return syntax_error(NULL, "a group has no events");
+	return err;
+}
+
+int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, const char *catalog,
+		     const char *list)
+{
+	struct parser parser = { .search = { .machine = machine, .catalog = catalog } };
+	char *copy = strdup(list ? list : ""), *rest = copy, *item;
+	int err = 0;
+
+	parser.events = calloc(1, sizeof(*parser.events));
+	if (!copy || !parser.events)
+		err = hwt_no_memory();
+	while (!err && (item = next_item(&rest))) {
+		if (strpbrk(item, "{}"))
+			err = parse_group(&parser, item);
+		else if (*item)
+			err = parse_event(&parser, item, -1, (struct modifiers){ 0 });
+	}
+	if (!err && !parser.events->count)
+		err = syntax_error("`hwtally list` shows the events", "no event is named");
+	free(copy);
+	if (err)
+		hwt_events_free(parser.events);
+	*events = err ? NULL : parser.events;
+	return err;
+}
+
+void hwt_events_free(struct hwt_events *events)
+{
+	if (!events)
+		return;
+	for (size_t i = 0; i < events->count; i++) {
+		struct hwt_owned_event *owned = (struct hwt_owned_event *)events->items[i];
+
+		for (size_t j = 0; j < owned->event.encoding_count; j++)
+			free(owned->event.encodings[j]);
+		free(owned->event.encodings);
+		hwt_findings_clear(&owned->missing);
+		free(owned->portable);
+		free(owned->name);
+		free(owned);
+	}
+	hwt_findings_clear(&events->findings);
+	free(events->items);
+	free(events);
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: MIT
+/* Events that do not fit at once, split into few passes: bin packing, by a bounded search. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "event/assign.h"
+
+/* The placements tried after the first answer. Short lists are searched to the end within it. */
+#define EFFORT 4000
+#define UNPLACED (-1)
+
+/* Requests that must share a pass. */
+struct item {
+	size_t first; /* its first request, which is also its name in `item_of` */
+	size_t size;
+	int freedom; /* the fewest counters that one of its events can take */
+	int passes;  /* in use by the items before it */
+};
+
+struct packing {
+	struct hwt_rules rules;
+	struct hwt_request *requests;
+	size_t count;
+	size_t *item_of;
+	int *pass, *best; /* by an item's first request */
+	struct item *items;
+	size_t item_count;
+	struct hwt_request **scratch;
+};
+
+/* Puts a pass's requests in `scratch`, and returns how many there are. */
+static size_t gather(struct packing *packing, int pass)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < packing->count; i++)
+		if (packing->pass[packing->item_of[i]] == pass)
+			packing->scratch[count++] = &packing->requests[i];
+	return count;
+}
+
+static bool pass_fits(struct packing *packing, int pass)
+{
+	return hwt_fit(&packing->rules, packing->scratch, gather(packing, pass));
+}
+
+/* Makes an item of the request `first` and, if `whole`, of the rest of its group. */
+static bool form_item(struct packing *packing, size_t first, bool whole)
+{
+	int group = packing->requests[first].event->group;
+	struct item *item = &packing->items[packing->item_count];
+
+	*item = (struct item){ .first = first, .freedom = INT_MAX };
+	for (size_t i = first; i < packing->count; i++) {
+		struct hwt_request *request = &packing->requests[i];
+		int freedom = __builtin_popcountll(hwt_request_counters(&packing->rules, request));
+
+		if (i != first && (group < 0 || request->event->group != group))
+			continue;
+		packing->item_of[i] = whole ? first : i;
+		if (i != first && !whole)
+			continue;
+		packing->scratch[item->size++] = request;
+		item->freedom = HWT_MIN(item->freedom, request->encoding->alone ? 0 : freedom);
+	}
+	return hwt_fit(&packing->rules, packing->scratch, item->size);
+}
+
+static int hardest_first(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	if (a->size != b->size)
+		return a->size > b->size ? -1 : 1;
+	if (a->freedom != b->freedom)
+		return a->freedom - b->freedom;
+	return a->first < b->first ? -1 : 1;
+}
+
+static int form_items(struct packing *packing)
+{
+	for (size_t i = 0; i < packing->count; i++)
+		packing->item_of[i] = SIZE_MAX;
+	for (size_t i = 0; i < packing->count; i++) {
+		bool whole = packing->item_of[i] == SIZE_MAX;
+
+		packing->pass[i] = UNPLACED;
+		if (!whole && packing->item_of[i] != i)
+			continue;
+		if (!form_item(packing, i, whole) &&
+		    !(packing->requests[i].event->weak_group && form_item(packing, i, false)))
+			return hwt_collision(&packing->rules, packing->scratch,
+					     packing->items[packing->item_count].size);
+		packing->item_count++;
+	}
+	qsort(packing->items, packing->item_count, sizeof(*packing->items), hardest_first);
+	return 0;
+}
+
+/* Depth first, so the first answer is that of first fit; each later one has fewer passes. */
+static int search(struct packing *packing)
+{
+	int fewest = INT_MAX, effort = EFFORT;
+	size_t depth = 0;
+
+	while (fewest == INT_MAX || effort-- > 0) {
+		struct item *item = &packing->items[depth];
+		int pass = ++packing->pass[item->first];
+		int passes = HWT_MAX(item->passes, pass + 1);
+
+		if (pass > item->passes || passes >= fewest) {
+			packing->pass[item->first] = UNPLACED;
+			if (depth-- == 0)
+				break;
+		} else if (!pass_fits(packing, pass)) {
+			continue;
+		} else if (depth + 1 < packing->item_count) {
+			packing->items[++depth].passes = passes;
+		} else {
+			fewest = passes;
+			for (size_t i = 0; i < packing->count; i++)
+				packing->best[i] = packing->pass[i];
+		}
+	}
+	return fewest;
+}
+
+static int pack(struct packing *packing)
+{
+	int passes = form_items(packing);
+
+	if (passes < 0)
+		return passes;
+	passes = search(packing);
+	for (size_t i = 0; i < packing->count; i++) {
+		packing->pass[i] = packing->best[i];
+		packing->requests[i].pass = packing->best[packing->item_of[i]];
+	}
+	for (int pass = 0; pass < passes; pass++)
+		pass_fits(packing, pass);
+	return passes;
+}
+
+int hwt_assign_passes(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
+		      uint64_t busy)
+{
+	struct packing packing = {
+		.rules = { .busy = busy, .by_linux = true },
+		.requests = requests,
+		.count = count,
+	};
+	int passes;
+
+	if (!count)
+		return 0;
+	packing.item_of = calloc(count, sizeof(*packing.item_of));
+	packing.pass = calloc(count, sizeof(*packing.pass));
+	packing.best = calloc(count, sizeof(*packing.best));
+	packing.items = calloc(count, sizeof(*packing.items));
+	packing.scratch = calloc(count, sizeof(struct hwt_request *));
+	if (packing.item_of && packing.pass && packing.best && packing.items && packing.scratch)
+		passes = pack(&packing);
+	else
+		passes = hwt_no_memory();
+	free(packing.item_of);
+	free(packing.pass);
+	free(packing.best);
+	free(packing.items);
+	free(packing.scratch);
+	return passes;
+}

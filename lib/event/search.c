@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* The sources of event names, in the order in which they are asked. */
+#include <stdio.h>
+#include <string.h>
+
+#include "event/event.h"
+
+/* The cheap ones come first, so that a portable name never touches a catalog or libpfm4. */
+static int (*const sources[])(struct hwt_search *) = {
+	hwt_search_portable,	hwt_search_software, hwt_search_caches,	       hwt_search_sysfs,
+	hwt_search_tracepoints, hwt_search_catalog,  hwt_search_architectural, hwt_search_libpfm,
+};
+
+int hwt_search_run(struct hwt_search *search)
+{
+	int err = 0;
+
+	search->found = 0;
+	for (size_t i = 0; !err && i < HWT_ARRAY_SIZE(sources); i++) {
+		err = sources[i](search);
+		if (search->name && search->found)
+			break;
+	}
+	return err;
+}
+
+int hwt_search_offer(struct hwt_search *search, const struct hwt_definition *definition)
+{
+	search->found++;
+	return search->visit(search, definition);
+}
+
+int hwt_search_offer_cores(struct hwt_search *search, struct hwt_definition *definition)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && hwt_machine_core_type(search->machine, i); i++) {
+		definition->core_type = hwt_machine_core_type(search->machine, i);
+		err = hwt_search_offer(search, definition);
+	}
+	return err;
+}
+
+/* Not tolower(): an index must keep its order in every locale. */
+static int fold(char c)
+{
+	if (c == '\t')
+		return '\0';
+	if (c == ':')
+		return '.';
+	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
+}
+
+int hwt_name_compare(const char *a, const char *b)
+{
+	while (fold(*a) && fold(*a) == fold(*b)) {
+		a++;
+		b++;
+	}
+	return fold(*a) - fold(*b);
+}
+
+bool hwt_word_in(const char *word, const char *words)
+{
+	size_t length = strlen(word);
+
+	while (*words) {
+		size_t span = strcspn(words, " ");
+
+		if (span == length && strncasecmp(word, words, length) == 0)
+			return true;
+		words += span + (words[span] == ' ');
+	}
+	return false;
+}
+
+bool hwt_intel_model_in(struct hwt_machine *machine, const char *models)
+{
+	const struct hwt_processor *processor = hwt_machine_processor(machine);
+	char model[16];
+
+	snprintf(model, sizeof(model), "%02x", processor->model);
+	return processor->kind == HWT_VENDOR_INTEL && processor->family == 6 &&
+	       hwt_word_in(model, models);
+}

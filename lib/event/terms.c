@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+/* Terms such as "umask=0x41", placed by formats such as "config:8-15". */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event/event.h"
+
+#define EVERY_PMU "config=config:0-63 config1=config1:0-63 config2=config2:0-63"
+#define FORMAT_MAX 96
+
+static bool find_in(const char *formats, const char *name, char format[static FORMAT_MAX])
+{
+	size_t length = strlen(name);
+
+	while (formats && *formats) {
+		size_t span = strcspn(formats, " ");
+
+		if (strncasecmp(formats, name, length) == 0 && formats[length] == '=') {
+			snprintf(format, FORMAT_MAX, "%.*s", (int)(span - length - 1),
+				 formats + length + 1);
+			return true;
+		}
+		formats += span + (formats[span] == ' ');
+	}
+	return false;
+}
+
+/* The kernel's list of terms, one on each line, or NULL. */
+static char *kernel_terms(const struct hwt_unit *unit)
+{
+	char *names;
+
+	if (!unit->pmu || hwt_host_list(hwt_machine_host(unit->machine), &names,
+					HWT_PMU_DIR "/%s/format", unit->pmu->name) < 0)
+		return NULL;
+	return names;
+}
+
+/* Where the kernel has formats they alone count: it would drop any other bits without a word. */
+static bool find_format(const struct hwt_unit *unit, const char *name,
+			char format[static FORMAT_MAX])
+{
+	char *names, *rest, *known, *text;
+	bool found = false;
+
+	if (find_in(EVERY_PMU, name, format))
+		return true;
+	names = kernel_terms(unit);
+	if (!names)
+		return find_in(unit->formats, name, format);
+	for (rest = names; !found && (known = strsep(&rest, "\n"));) {
+		found = *known && strcasecmp(known, name) == 0 &&
+			hwt_host_read(hwt_machine_host(unit->machine), &text,
+				      HWT_PMU_DIR "/%s/format/%s", unit->pmu->name, known) == 0;
+		if (found) {
+			snprintf(format, FORMAT_MAX, "%s", text);
+			free(text);
+		}
+	}
+	free(names);
+	return found;
+}
+
+bool hwt_unit_has_term(const struct hwt_unit *unit, const char *name)
+{
+	char format[FORMAT_MAX];
+
+	return find_format(unit, name, format);
+}
+
+static int unknown_term(const struct hwt_unit *unit, const char *name)
+{
+	char *names = kernel_terms(unit), *rest, *known, *list = NULL;
+
+	if (!names)
+		names = strdup(unit->formats ? unit->formats : "");
+	for (rest = names; (known = strsep(&rest, " \n"));)
+		if (*known)
+			hwt_append_string(&list, "%.*s, ", (int)strcspn(known, "="), known);
+	hwt_set_error("unknown-event", NULL, "%s has no term '%s'", unit->name, name);
+	hwt_set_fix("its terms are %sconfig, config1 and config2", list ? list : "");
+	free(list);
+	free(names);
+	return -ENOENT;
+}
+
+static uint64_t *format_field(struct hwt_encoding *encoding, const char *name)
+{
+	if (strcmp(name, "config") == 0)
+		return &encoding->config;
+	if (strcmp(name, "config1") == 0)
+		return &encoding->config1;
+	return strcmp(name, "config2") == 0 ? &encoding->config2 : NULL;
+}
+
+/* A value's bits fill the format's from the lowest upward. */
+static int deposit(struct hwt_draft *draft, char *format, const char *name, uint64_t value)
+{
+	uint64_t *field = format_field(&draft->encoding, strsep(&format, ":"));
+	uint64_t rest = value;
+	struct hwt_cpuset bits; /* they are written as CPU lists are */
+
+	if (!field || !format || hwt_cpuset_parse(&bits, format) < 0 ||
+	    hwt_cpuset_next(&bits, 63) >= 0)
+		return hwt_fail(-EOPNOTSUPP, "unsupported-event", NULL,
+				"hwtally cannot set the term '%s' of %s", name, draft->unit.name);
+	hwt_for_each_bit(bit, bits.bits[0]) {
+		*field = (*field & ~HWT_BIT(bit)) | (rest & 1) << bit;
+		rest >>= 1;
+	}
+	if (rest)
+		return hwt_fail(-ERANGE, "bad-input", NULL,
+				"%#llx is too large for '%s', which has %d bits on %s",
+				(unsigned long long)value, name, hwt_cpuset_count(&bits),
+				draft->unit.name);
+	return 0;
+}
+
+static int apply_term(struct hwt_draft *draft, char *term)
+{
+	char *name = hwt_trim(strsep(&term, "=")), *text = term ? hwt_trim(term) : NULL;
+	char format[FORMAT_MAX];
+	uint64_t value = 1;
+
+	/* The first two only matter to sampling. sysfs writes '?' for what the user must add. */
+	if ((!*name && !text) || hwt_word_in(name, "period freq") || hwt_same(text, "?"))
+		return 0;
+	if (!find_format(&draft->unit, name, format))
+		return unknown_term(&draft->unit, name);
+	/* As in perf, a leading zero does not mean octal. */
+	if (text && hwt_parse_u64(text, strncasecmp(text, "0x", 2) == 0 ? 16 : 10, &value) < 0)
+		return hwt_fail(-EINVAL, "bad-input", "write it in decimal, or in hex after 0x",
+				"'%s' is not a number for '%s'", text, name);
+	return deposit(draft, format, name, value);
+}
+
+static void read_measure(struct hwt_draft *draft, const char *alias)
+{
+	struct hwt_host *host = hwt_machine_host(draft->unit.machine);
+	const char *pmu = draft->unit.pmu->name;
+	char *text;
+
+	if (hwt_host_read(host, &text, HWT_PMU_DIR "/%s/events/%s.scale", pmu, alias) == 0) {
+		draft->scale = hwt_strtod(text, NULL);
+		free(text);
+	}
+	if (hwt_host_read(host, &text, HWT_PMU_DIR "/%s/events/%s.unit", pmu, alias) == 0) {
+		snprintf(draft->measure, sizeof(draft->measure), "%s", text);
+		free(text);
+	}
+}
+
+static int apply_alias(struct hwt_draft *draft, const char *alias, char *terms)
+{
+	char *term;
+	int err = 0;
+
+	while (!err && (term = strsep(&terms, ",")))
+		err = apply_term(draft, term);
+	read_measure(draft, alias);
+	draft->listed = true;
+	return err;
+}
+
+int hwt_draft_apply(struct hwt_draft *draft, const char *terms)
+{
+	char copy[HWT_TERMS_MAX], *rest = copy, *term, *alias;
+	int err = 0;
+
+	if (snprintf(copy, sizeof(copy), "%s", terms) >= (int)sizeof(copy))
+		return hwt_fail(-E2BIG, "bad-input", NULL, "the terms are too long");
+	while (!err && (term = strsep(&rest, ","))) {
+		term = hwt_trim(term);
+		if (!strchr(term, '=') && hwt_unit_alias(&draft->unit, term, &alias) == 0) {
+			err = apply_alias(draft, term, alias);
+			free(alias);
+		} else {
+			err = apply_term(draft, term);
+		}
+	}
+	return err;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+/* PMUs by the names that users give them, with or without a box number. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event/event.h"
+
+/* The length of "uncore_cha" in "uncore_cha_12", or of the whole name. */
+static size_t stem_length(const char *name)
+{
+	const char *last = strrchr(name, '_');
+
+	if (last && last[1] && !last[1 + strspn(last + 1, "0123456789")])
+		return (size_t)(last - name);
+	return strlen(name);
+}
+
+size_t hwt_pmu_stem(const struct hwt_pmu *pmu)
+{
+	return pmu->kind == HWT_PMU_UNCORE ? stem_length(pmu->name) : strlen(pmu->name);
+}
+
+static int box_number(const char *name, size_t stem)
+{
+	return name[stem] ? (int)HWT_MIN(strtoul(name + stem + 1, NULL, 10), INT16_MAX) : -1;
+}
+
+static const struct hwt_pmu *find_box(struct hwt_machine *machine, const char *name, int box,
+				      size_t index)
+{
+	const struct hwt_pmu *pmu;
+
+	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++) {
+		size_t stem = hwt_pmu_stem(pmu);
+
+		if (stem != strlen(name) || strncasecmp(pmu->name, name, stem) != 0)
+			continue;
+		if ((box < 0 || box == box_number(pmu->name, stem)) && index-- == 0)
+			return pmu;
+	}
+	return NULL;
+}
+
+const struct hwt_pmu *hwt_encoding_pmu(struct hwt_machine *machine,
+				       const struct hwt_encoding *encoding, size_t index)
+{
+	return find_box(machine, encoding->pmu, encoding->box, index);
+}
+
+void hwt_unit_of_core(struct hwt_unit *unit, struct hwt_machine *machine,
+		      const struct hwt_core_type *type)
+{
+	*unit = (struct hwt_unit){
+		.machine = machine,
+		.kind = HWT_PMU_CORE,
+		.core_type = type,
+		.box = -1,
+		.pmu = hwt_machine_find_pmu(machine, type->pmu),
+		.formats = hwt_core_formats(machine, type),
+	};
+	snprintf(unit->name, sizeof(unit->name), "%s", type->pmu);
+}
+
+static void set_name(struct hwt_unit *unit, const char *name, size_t length)
+{
+	length = HWT_MIN(length, sizeof(unit->name) - 1);
+	for (size_t i = 0; i < length; i++)
+		unit->name[i] = name[i] >= 'A' && name[i] <= 'Z' ? (char)(name[i] | ' ') : name[i];
+	unit->name[length] = '\0';
+}
+
+bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const char *name)
+{
+	const struct hwt_core_type *type;
+	size_t stem = stem_length(name);
+
+	/* Counting software events needs nothing discovered, which keeps their start quick. */
+	*unit = (struct hwt_unit){ .machine = machine, .kind = HWT_PMU_SOFTWARE, .box = -1 };
+	set_name(unit, name, strlen(name));
+	if (hwt_word_in(name, "software tracepoint"))
+		return true;
+	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++) {
+		if (strcasecmp(type->pmu, name) == 0) {
+			hwt_unit_of_core(unit, machine, type);
+			return true;
+		}
+	}
+	unit->pmu = find_box(machine, name, -1, 0);
+	if (!unit->pmu && name[stem]) {
+		set_name(unit, name, stem);
+		unit->box = box_number(name, stem);
+		unit->pmu = find_box(machine, unit->name, unit->box, 0);
+	}
+	unit->kind = unit->pmu ? unit->pmu->kind : HWT_PMU_UNCORE;
+	return hwt_uncore_describe(unit) || unit->pmu;
+}
+
+int hwt_unit_alias(const struct hwt_unit *unit, const char *name, char **terms)
+{
+	struct hwt_host *host = hwt_machine_host(unit->machine);
+	char lower[HWT_NAME_MAX];
+	size_t i;
+
+	/* Files with a dot hold an event's scale or unit. */
+	if (!unit->pmu || !*name || strpbrk(name, "./"))
+		return -ENOENT;
+	if (hwt_host_read(host, terms, HWT_PMU_DIR "/%s/events/%s", unit->pmu->name, name) == 0)
+		return 0;
+	for (i = 0; name[i] && i < sizeof(lower) - 1; i++)
+		lower[i] = name[i] >= 'A' && name[i] <= 'Z' ? (char)(name[i] | ' ') : name[i];
+	lower[i] = '\0';
+	if (strcmp(lower, name) == 0)
+		return -ENOENT;
+	return hwt_host_read(host, terms, HWT_PMU_DIR "/%s/events/%s", unit->pmu->name, lower);
+}
