@@ -84,7 +84,10 @@ int hwt_draft_encode(struct hwt_draft *draft, struct hwt_machine *machine,
 				"%s cannot be counted on this machine: it has no PMU named %s",
 				draft->name, definition->pmu);
 	if (!definition->terms)
-		return hwt_draft_unsupported(draft, NULL, "its processor has no such event");
+		return hwt_draft_unsupported(draft, NULL,
+					     unit->core_type ?
+						     "its processor has no such event" :
+						     "the kernel lists no such event for that PMU");
 
 	draft->scale = 1;
 	snprintf(draft->measure, sizeof(draft->measure), "%s",

@@ -213,8 +213,8 @@ static int add_slashed(struct hwt_search *search, struct hwt_spec *spec)
 				"%s names no event", resolution->owned->name);
 	resolution->pmu = spec->name;
 	name = take_name(&unit, spec, resolution);
-	/* Without the kernel's PMU, the names that it would list cannot be told from mistakes. */
-	if (name && !unit.core_type && !unit.pmu && !strpbrk(name, ".:") &&
+	/* Which names sysfs lists depends on the machine, so one that it lacks is no mistake. */
+	if (name && !unit.core_type && unit.kind != HWT_PMU_SOFTWARE && !strpbrk(name, ".:") &&
 	    strncasecmp(name, "unc_", 4) != 0 && !parse_raw(name, &(uint64_t){ 0 }))
 		return add_definition(search, &(struct hwt_definition){ .pmu = spec->name });
 	return name ? add_name(search, name) : add_terms(search, "");
