@@ -14,7 +14,7 @@
 struct hwt_set {
 	struct hwt_machine *machine;
 	struct hwt_events *events;
-	struct hwt_options options;
+	struct hwt_options options; /* its strings are the caller's, and valid only in open() */
 	bool cpu_wide; /* set by the options; a backend that counts only CPUs sets it too */
 	struct hwt_cpuset cpus; /* those asked for, or else all online ones */
 	struct hwt_findings findings;
@@ -36,17 +36,26 @@ struct hwt_reading {
 	uint64_t running_ns;
 	enum hwt_status status; /* HWT_COUNTED also when multiplexed: the times tell that */
 	const char *cause;	/* a static string; the backend adds the finding */
+	unsigned int gaps;	/* how often its CPU has been online for a while without it */
+	bool offline;		/* its CPU is, so the totals stand still */
 };
 
 struct hwt_backend {
 	const char *name;
-	/* Adds the channels. Nothing counts yet. After a failure, close() is still called. */
+	/*
+	 * Adds the channels, except for events that hwt_set_has_lost(). Nothing counts yet. After a
+	 * failure, close() is still called.
+	 */
 	int (*open)(struct hwt_set *set);
 	int (*start)(struct hwt_set *set);
 	int (*stop)(struct hwt_set *set);
 	/* Fills a reading for each channel, also after stop(). */
 	int (*read)(struct hwt_set *set, struct hwt_reading *readings);
 	void (*close)(struct hwt_set *set);
+	/* Optional: the command to run in place of the user's. It is called before open(). */
+	int (*wrap)(struct hwt_set *set, char *const **command);
+	/* Optional: called before each read(), and may add channels. */
+	int (*refresh)(struct hwt_set *set);
 	/* Optional: the counters of this type that others hold now, as a mask. */
 	uint64_t (*busy)(struct hwt_machine *machine, const struct hwt_core_type *type);
 };
@@ -54,7 +63,7 @@ struct hwt_backend {
 extern const struct hwt_backend hwt_perf_backend;
 extern const struct hwt_backend hwt_msr_backend;
 extern const struct hwt_backend hwt_kmod_backend;
-extern const struct hwt_backend hwt_estimate_backend;
+extern const struct hwt_backend hwt_estimate_backend __attribute__((weak));
 
 /* Returns the channel's index. */
 int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);
@@ -64,5 +73,11 @@ int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);
  * otherwise `err`, for open() to return.
  */
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err);
+
+/* Events that the machine lacks are lost before open() is called. */
+bool hwt_set_has_lost(const struct hwt_set *set, size_t event);
+
+/* The backend with this name; NULL is perf. Returns NULL and sets the last error for any other. */
+const struct hwt_backend *hwt_find_backend(const char *name);
 
 #endif

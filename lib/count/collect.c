@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: MIT
+/* From two samples to values and results. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include <hwtally/util.h>
+
+#include "count/set.h"
+#include "count/tally.h"
+#include "diagnose/perf.h"
+
+/* A channel that is wider than the breakdown, such as a socket's uncore, keeps its socket. */
+static struct hwt_place project(struct hwt_place place, enum hwt_per per)
+{
+	struct hwt_place result = HWT_NOWHERE;
+
+	if (per == HWT_PER_CPU && place.cpu >= 0)
+		result.cpu = place.cpu;
+	else if (per != HWT_PER_TOTAL)
+		result.socket = place.socket;
+	if (per == HWT_PER_CORE)
+		result.core = place.core;
+	if (per == HWT_PER_BOX)
+		result.box = place.box;
+	return result;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct hwt_place *a = left, *b = right;
+
+	if (a->socket != b->socket)
+		return a->socket - b->socket;
+	if (a->core != b->core)
+		return a->core - b->core;
+	return a->cpu != b->cpu ? a->cpu - b->cpu : a->box - b->box;
+}
+
+void hwt_layout_clear(struct hwt_layout *layout)
+{
+	free(layout->channel_places);
+	free(layout->places);
+	free(layout->tallies);
+	*layout = (struct hwt_layout){ 0 };
+}
+
+/* There is always a place, so that events which are lost have somewhere to be missing. */
+static void list_places(struct hwt_layout *layout, const struct hwt_channel *channels)
+{
+	struct hwt_place *places = layout->places;
+
+	places[0] = HWT_NOWHERE;
+	for (size_t i = 0; i < layout->channel_count; i++)
+		places[i] = project(channels[i].place, layout->per);
+	qsort(places, layout->channel_count, sizeof(*places), compare_places);
+	layout->place_count = 1;
+	for (size_t i = 1; i < layout->channel_count; i++)
+		if (compare_places(&places[i], &places[layout->place_count - 1]))
+			places[layout->place_count++] = places[i];
+	for (size_t i = 0; i < layout->channel_count; i++) {
+		struct hwt_place wanted = project(channels[i].place, layout->per);
+		const struct hwt_place *found = bsearch(&wanted, places, layout->place_count,
+							sizeof(*places), compare_places);
+
+		layout->channel_places[i] = (size_t)(found - places);
+	}
+}
+
+static int lay_out(struct hwt_counters *counters, size_t channel_count, enum hwt_per per)
+{
+	struct hwt_layout *layout = &counters->layout;
+
+	if (layout->tallies && layout->per == per && layout->channel_count == channel_count)
+		return 0;
+	hwt_layout_clear(layout);
+	layout->per = per;
+	layout->channel_count = channel_count;
+	layout->places = calloc(channel_count + 1, sizeof(*layout->places));
+	layout->channel_places = calloc(channel_count + 1, sizeof(*layout->channel_places));
+	if (!layout->places || !layout->channel_places)
+		return hwt_no_memory();
+	list_places(layout, counters->channels);
+	layout->tallies =
+		calloc(layout->place_count * hwt_event_count(counters), sizeof(*layout->tallies));
+	return layout->tallies ? 0 : hwt_no_memory();
+}
+
+static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,
+		    const struct hwt_sample *after, enum hwt_per per)
+{
+	static const struct hwt_reading start;
+	const struct hwt_layout *layout = &counters->layout;
+	size_t events = hwt_event_count(counters);
+	int err;
+
+	if (!after || after->counters != counters || (before && before->counters != counters))
+		return hwt_fail(-EINVAL, "bad-input", NULL, "a sample is not one of this set");
+	if (before && before->time_ns > after->time_ns)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "the samples are in the wrong order");
+	err = lay_out(counters, after->count, per);
+	if (err)
+		return err;
+	memset(layout->tallies, 0, layout->place_count * events * sizeof(*layout->tallies));
+	for (size_t i = 0; i < after->count; i++) {
+		const struct hwt_channel *channel = &counters->channels[i];
+
+		hwt_tally_add(&layout->tallies[layout->channel_places[i] * events + channel->event],
+			      channel, before && i < before->count ? &before->readings[i] : &start,
+			      &after->readings[i]);
+	}
+	return 0;
+}
+
+static struct hwt_value value_of(struct hwt_counters *counters, size_t event,
+				 const struct hwt_tally *tally)
+{
+	struct hwt_event_state *state = &counters->states[event];
+	struct hwt_set *set = &counters->set;
+	struct hwt_value value;
+
+	if (state->lost)
+		return (struct hwt_value){ .status = HWT_MISSING, .cause = state->lost->cause };
+	if (!counters->started_ns)
+		return (struct hwt_value){ .status = HWT_MISSING, .cause = "not-started" };
+	value = hwt_tally_value(tally, !set->cpu_wide || set->options.cgroup);
+	/* Only once, because the diagnosis may search every process for the counters' holder. */
+	if (!state->unscheduled && hwt_same(value.cause, "not-scheduled")) {
+		hwt_diagnose_not_scheduled(set->machine, hwt_event_name(counters, event));
+		state->unscheduled = hwt_findings_add_error(&set->findings, HWT_ERROR);
+	}
+	return value;
+}
+
+int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
+	      const struct hwt_sample *after, struct hwt_value *values)
+{
+	int err;
+
+	pthread_mutex_lock(&counters->lock);
+	err = tally_up(counters, before, after, HWT_PER_TOTAL);
+	for (size_t i = 0; !err && i < hwt_event_count(counters); i++)
+		values[i] = value_of(counters, i, &counters->layout.tallies[i]);
+	pthread_mutex_unlock(&counters->lock);
+	return err;
+}
+
+static int add_count(struct hwt_counters *counters, struct hwt_result *result, size_t place,
+		     size_t index)
+{
+	const struct hwt_event *event = counters->set.events->items[index];
+	const struct hwt_tally *tally =
+		&counters->layout.tallies[place * hwt_event_count(counters) + index];
+	struct hwt_value value = value_of(counters, index, tally);
+	struct hwt_count *count;
+
+	if (!tally->channels && !counters->states[index].lost)
+		return 0;
+	count = hwt_figures_add_count(&result->figures, event->name);
+	if (!count)
+		return hwt_no_memory();
+	count->status = value.status;
+	count->value = value.value;
+	count->raw = value.raw;
+	count->enabled_ns = value.enabled_ns;
+	count->running_ns = value.running_ns;
+	count->rings = tally->channels ? tally->rings : event->rings;
+	count->scale = event->scale;
+	count->place = counters->layout.places[place];
+	count->group = event->group;
+	if (hwt_set_string(&count->cause, value.cause) ||
+	    hwt_set_string(&count->unit, event->unit && *event->unit ? event->unit : NULL) ||
+	    (tally->channels && tally->counter != HWT_ANY_COUNTER &&
+	     hwt_set_string(&count->counter, hwt_counter_name(tally->counter))))
+		return hwt_no_memory();
+	return 0;
+}
+
+static bool has_count(const struct hwt_result *result, enum hwt_status at_least, const char *cause)
+{
+	for (size_t i = 0; i < result->figures.count_count; i++) {
+		const struct hwt_count *count = result->figures.counts[i];
+
+		if (count->status >= at_least && hwt_same(count->cause, cause))
+			return true;
+	}
+	return false;
+}
+
+/* An event that went without a counter in one interval is no finding of the next. */
+static bool is_over(const struct hwt_counters *counters, const struct hwt_result *result,
+		    const struct hwt_finding *finding)
+{
+	for (size_t i = 0; i < hwt_event_count(counters); i++)
+		if (counters->states[i].unscheduled == finding)
+			return !has_count(result, HWT_SUSPECT, "not-scheduled");
+	return false;
+}
+
+static int add_findings(const struct hwt_counters *counters, struct hwt_result *result)
+{
+	const struct hwt_findings *findings = &counters->set.findings;
+
+	for (size_t i = 0; i < findings->count; i++)
+		if (!is_over(counters, result, findings->items[i]) &&
+		    !hwt_findings_add_copy(&result->findings, findings->items[i]))
+			return hwt_no_memory();
+	if (counters->backend == &hwt_perf_backend && has_count(result, HWT_SCALED, NULL) &&
+	    !hwt_findings_add(&result->findings, HWT_NOTE, "multiplexed",
+			      "count fewer events in a run, or put those to compare in one {group}",
+			      "the events took turns on the counters; scaling assumes a steady rate, "
+			      "in user and kernel mode alike"))
+		return hwt_no_memory();
+	return 0;
+}
+
+static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
+{
+	int status = counters->command.status, err = 0;
+
+	if (hwt_set_string(&result->backend, counters->backend->name) ||
+	    hwt_set_string(&result->target, counters->target))
+		return hwt_no_memory();
+	if (status >= 0) {
+		result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+		result->exit_status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
+	}
+	for (size_t place = 0; place < counters->layout.place_count; place++)
+		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)
+			err = add_count(counters, result, place, event);
+	return err ? err : add_findings(counters, result);
+}
+
+int hwt_collect(struct hwt_counters *counters, const struct hwt_sample *before,
+		const struct hwt_sample *after, enum hwt_per per, struct hwt_result **collected)
+{
+	struct hwt_result *result = hwt_result_new();
+	int err;
+
+	*collected = NULL;
+	if (!result)
+		return hwt_no_memory();
+	pthread_mutex_lock(&counters->lock);
+	err = tally_up(counters, before, after, per);
+	if (!err)
+		err = fill_result(counters, result);
+	pthread_mutex_unlock(&counters->lock);
+	if (err) {
+		hwt_result_free(result);
+		return err;
+	}
+	result->per = per;
+	result->time_ns = after->time_ns;
+	result->elapsed_ns = after->time_ns - (before ? before->time_ns : 0);
+	*collected = result;
+	return 0;
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+/* Running the measured command, so that it inherits nothing of ours but its counters. */
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/command.h"
+#include "host/perf.h"
+
+#define NOT_EXECUTABLE 126
+#define NOT_FOUND 127
+
+void hwt_command_init(struct hwt_command *command)
+{
+	*command = (struct hwt_command){ .socket = -1, .ended = -1, .status = -1 };
+}
+
+static void close_descriptor(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+/* A signal that is ignored stays so, as nohup expects. */
+static void reset_signals(void)
+{
+	struct sigaction action;
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN &&
+		    action.sa_handler != SIG_DFL)
+			signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* The parent may have other threads, so nothing here takes a lock or allocates. */
+static _Noreturn void run_child(int socket, char *const *argv)
+{
+	char go;
+	int err;
+
+	hwt_restore_descriptor_limit();
+	reset_signals();
+	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) != 1)
+		_exit(NOT_EXECUTABLE);
+	execvp(argv[0], argv);
+	err = errno;
+	send(socket, &err, sizeof(err), MSG_NOSIGNAL);
+	_exit(err == ENOENT ? NOT_FOUND : NOT_EXECUTABLE);
+}
+
+static int cannot_start(const char *name, int err)
+{
+	return hwt_fail(err, err == -EMFILE ? "fd-limit" : "system-error", NULL,
+			"cannot make a process for '%s': %s", name, strerror(-err));
+}
+
+int hwt_watch_process(pid_t pid)
+{
+	int fd = hwt_above_streams((int)syscall(SYS_pidfd_open, pid, 0));
+
+	return HWT_MAX(fd, -1);
+}
+
+int hwt_command_fork(struct hwt_command *command, char *const *argv)
+{
+	sigset_t all, saved;
+	int sockets[2], err;
+	pid_t pid;
+
+	err = hwt_set_string(&command->name, argv[0]);
+	if (err)
+		return err;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
+		return cannot_start(argv[0], -errno);
+	/* None of the caller's handlers may run in the child. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	pid = fork();
+	if (pid == 0) {
+		close(sockets[0]);
+		run_child(sockets[1], argv);
+	}
+	err = -errno;
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	close(sockets[1]);
+	command->socket = hwt_above_streams(sockets[0]);
+	if (pid < 0)
+		return cannot_start(argv[0], err);
+	command->parent = getpid();
+	command->pid = pid;
+	command->ended = hwt_watch_process(pid);
+	return command->socket < 0 ? cannot_start(argv[0], command->socket) : 0;
+}
+
+int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
+		    struct hwt_findings *findings)
+{
+	static const char fix[] = "choose CPUs from Cpus_allowed_list in /proc/self/status";
+	struct hwt_cpuset granted = { 0 }, refused = *cpus;
+	char *list;
+	int err = 0;
+
+	/* The kernel quietly leaves out the CPUs that the cpuset forbids, unless that is all. */
+	if (sched_setaffinity(command->pid, sizeof(cpus->bits), (const cpu_set_t *)cpus->bits) == 0)
+		sched_getaffinity(command->pid, sizeof(granted.bits), (cpu_set_t *)granted.bits);
+	hwt_cpuset_subtract(&refused, &granted);
+	if (!hwt_cpuset_count(&refused))
+		return 0;
+	list = hwt_cpuset_format(&refused);
+	if (!list)
+		return hwt_no_memory();
+	hwt_set_error("cpuset", fix, "the command is not allowed to run on CPU %s", list);
+	free(list);
+	if (!hwt_cpuset_count(&granted))
+		err = -EINVAL;
+	else if (!hwt_findings_add_error(findings, HWT_WARNING))
+		err = hwt_no_memory();
+	return err;
+}
+
+static int collect_child(struct hwt_command *command)
+{
+	struct rusage usage;
+	int status;
+	pid_t pid = (pid_t)TEMP_FAILURE_RETRY(wait4(command->pid, &status, 0, &usage));
+
+	command->pid = 0;
+	close_descriptor(&command->ended);
+	if (pid < 0)
+		return -ECHILD;
+	command->status = status;
+	command->user_ns = (uint64_t)usage.ru_utime.tv_sec * 1000000000 +
+			   (uint64_t)usage.ru_utime.tv_usec * 1000;
+	return 0;
+}
+
+int hwt_command_exec(struct hwt_command *command)
+{
+	ssize_t size = 0;
+	int err;
+
+	/* A child that a signal has killed meanwhile is found by the wait that follows. */
+	if (send(command->socket, "", 1, MSG_NOSIGNAL) == 1)
+		size = TEMP_FAILURE_RETRY(read(command->socket, &err, sizeof(err)));
+	close_descriptor(&command->socket);
+	if (size != sizeof(err))
+		return 0;
+	collect_child(command);
+	return hwt_fail(-err, "exec-failed", NULL, "cannot run '%s': %s", command->name,
+			strerror(err));
+}
+
+int hwt_command_reap(struct hwt_command *command)
+{
+	siginfo_t info = { 0 };
+
+	if (!command->pid)
+		return 1;
+	if (waitid(P_PID, (id_t)command->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0) {
+		if (!info.si_pid)
+			return 0;
+		command->changed_ids = hwt_has_other_ids(command->pid);
+	}
+	if (collect_child(command))
+		return hwt_fail(-ECHILD, "system-error",
+				"do not ignore SIGCHLD, and do not wait for the command yourself",
+				"the exit status of '%s' is lost", command->name);
+	return 1;
+}
+
+void hwt_command_close(struct hwt_command *command)
+{
+	close_descriptor(&command->socket);
+	/* After a fork, the command is not ours to kill. */
+	if (command->pid && command->parent == getpid() && kill(command->pid, SIGKILL) == 0)
+		collect_child(command);
+	close_descriptor(&command->ended);
+	free(command->name);
+}

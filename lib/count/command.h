@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* The measured command: a child that waits, just short of exec, until its counters are ready. */
+#ifndef HWT_COUNT_COMMAND_H
+#define HWT_COUNT_COMMAND_H
+
+#include <sys/types.h>
+
+#include <hwtally/cpuset.h>
+#include <hwtally/finding.h>
+
+struct hwt_command {
+	char *name;
+	pid_t parent;
+	pid_t pid;  /* 0 without a child, and after its end */
+	int socket; /* to the child until it has called exec, or -1 */
+	int ended;  /* readable once the child has, or -1 */
+	int status; /* as waitpid() gave it, or -1 */
+	/* After its end. */
+	uint64_t user_ns; /* its time in user mode, with the children that it waited for */
+	bool changed_ids; /* it had a user or group ID that only a set-ID program can give */
+};
+
+void hwt_command_init(struct hwt_command *command);
+int hwt_command_fork(struct hwt_command *command, char *const *argv);
+int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
+		    struct hwt_findings *findings);
+
+/* Returns once the child runs its program, or has ended without. */
+int hwt_command_exec(struct hwt_command *command);
+
+/* Returns 1 once the child has ended, and 0 before. */
+int hwt_command_reap(struct hwt_command *command);
+
+/* Kills a child that has not ended. */
+void hwt_command_close(struct hwt_command *command);
+
+/* A descriptor that is readable once the process has ended, or -1 where the kernel gives none. */
+int hwt_watch_process(pid_t pid);
+
+/* The file that execvp() would run, to be freed, or NULL. */
+char *hwt_find_program(const char *name);
+
+/* Fails with "privileged-exec" if the kernel would take the counters off this program at exec. */
+int hwt_check_program(const char *name);
+
+/* Whether a process has IDs that this one could not have taken without a set-ID program. */
+bool hwt_has_other_ids(pid_t pid);
+
+#endif

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+/* Finding a command's program, and whether it gains privilege, which ends its counting. */
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/command.h"
+
+static bool is_program(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+char *hwt_find_program(const char *name)
+{
+	/* Not secure_getenv(): the answer has to be that of execvp(). */
+	const char *folder = getenv("PATH");
+
+	if (strchr(name, '/'))
+		return is_program(name) ? strdup(name) : NULL;
+	for (folder = folder ? folder : "/bin:/usr/bin";; folder++) {
+		int length = (int)strcspn(folder, ":");
+		char *path = hwt_format("%.*s%s/%s", length, folder, length ? "" : ".", name);
+
+		if (!path || is_program(path))
+			return path;
+		free(path);
+		folder += length;
+		if (!*folder)
+			return NULL;
+	}
+}
+
+static bool has_capabilities(const char *path)
+{
+	struct vfs_ns_cap_data data = { 0 };
+
+	return getxattr(path, "security.capability", &data, sizeof(data)) > 0 &&
+	       (data.data[0].permitted || data.data[1].permitted);
+}
+
+static bool starts_with(const char *path, const char *text)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	size_t length = strlen(text);
+	char start[8];
+	bool same;
+
+	if (fd < 0)
+		return false;
+	same = read(fd, start, length) == (ssize_t)length && memcmp(start, text, length) == 0;
+	close(fd);
+	return same;
+}
+
+static bool privilege_applies(const char *path)
+{
+	struct statvfs mount;
+
+	return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 && !starts_with(path, "#!") &&
+	       (statvfs(path, &mount) || !(mount.f_flag & ST_NOSUID));
+}
+
+/* What makes the kernel hide the process from its owner, or NULL. */
+static const char *reason_to_detach(const char *path)
+{
+	const mode_t setgid = S_ISGID | S_IXGRP;
+	const char *reason = NULL;
+	struct stat file;
+
+	if (stat(path, &file))
+		return NULL;
+	if (access(path, R_OK))
+		return "cannot be read by this user";
+	if (file.st_mode & S_ISUID && file.st_uid != geteuid())
+		reason = "is setuid";
+	else if ((file.st_mode & setgid) == setgid && file.st_gid != getegid())
+		reason = "is setgid";
+	else if (geteuid() != 0 && has_capabilities(path))
+		reason = "has file capabilities";
+	return reason && privilege_applies(path) ? reason : NULL;
+}
+
+int hwt_check_program(const char *name)
+{
+	char *path = hwt_find_program(name);
+	const char *reason = path ? reason_to_detach(path) : NULL;
+	int err = 0;
+
+	if (reason && !starts_with("/proc/sys/fs/suid_dumpable", "1"))
+		err = hwt_fail(-EPERM, "privileged-exec",
+			       "run hwtally as the user and group that the program runs as, or count "
+			       "CPUs (-a, -C)",
+			       "%s %s, so the kernel takes the counters off it at exec", path,
+			       reason);
+	free(path);
+	return err;
+}
+
+/* The line has the real, effective, saved and file-system ID. */
+static bool has_other_id(const char *status, const char *key, unsigned long own)
+{
+	char *next = strstr(status, key);
+
+	if (!next)
+		return false;
+	next += strlen(key);
+	for (int i = 0; i < 4; i++)
+		if (strtoul(next, &next, 10) != own)
+			return true;
+	return false;
+}
+
+bool hwt_has_other_ids(pid_t pid)
+{
+	char path[32], status[512];
+	ssize_t size;
+	int fd;
+
+	if (geteuid() == 0)
+		return false;
+	snprintf(path, sizeof(path), "/proc/%d/status", pid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	size = read(fd, status, sizeof(status) - 1);
+	close(fd);
+	status[HWT_MAX(size, 0)] = '\0';
+	return has_other_id(status, "\nUid:", getuid()) || has_other_id(status, "\nGid:", getgid());
+}

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The short ways to a set's raw values, inline for the callers whose every instruction is counted.
+ *
+ * With the values comes `lost`: the nanoseconds for which the counters have been enabled but off
+ * the PMU. A difference of two readings is a whole count only if that has not changed.
+ */
+#ifndef HWT_COUNT_FAST_H
+#define HWT_COUNT_FAST_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define HWT_INLINE static inline __attribute__((always_inline))
+#define hwt_likely(condition) __builtin_expect(!!(condition), 1)
+#define hwt_unlikely(condition) __builtin_expect(!!(condition), 0)
+
+/* The kernel changes a page only on the CPU that runs its thread, so no fence is needed. */
+#define hwt_barrier() __asm__ volatile("" ::: "memory")
+
+#define HWT_GROUP_MAX 32
+#define HWT_CORE_TYPES_MAX 4
+
+/*
+ * On a hybrid CPU the times of the core types are taken one after the other, so their sum can fall
+ * short by a little. Multiplexing takes a millisecond or more at a time.
+ */
+#define HWT_HYBRID_SLACK_NS 100000
+
+typedef const volatile struct perf_event_mmap_page hwt_page;
+
+/* Reads the counter that a page's `index` names, and fails for 0 and for any that it cannot. */
+typedef bool hwt_counter_reader(uint32_t index, uint64_t *value);
+
+/* What read() gives for the leader of a group. */
+struct hwt_group_data {
+	uint64_t count;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	uint64_t values[HWT_GROUP_MAX];
+};
+
+#define HWT_GROUP_BYTES(count) (offsetof(struct hwt_group_data, values) + (count) * sizeof(uint64_t))
+
+/*
+ * The one thread that may use the pages, in memory that fork() wipes: another thread would read
+ * its own counters, and a child has no pages at all.
+ */
+struct hwt_owner {
+	const void *thread;
+	const void *hybrid_thread; /* set instead, so that other CPUs pay nothing for hybrid ones */
+	bool mapped;
+};
+
+struct hwt_fast {
+	const struct hwt_owner *owner; /* never NULL */
+	size_t count;
+	int fd; /* a group of exactly the set's events in their order, or -1 */
+	unsigned int core_types;
+	uint64_t common_counters; /* hybrid: those that every core type has */
+	hwt_page *pages[HWT_CORE_TYPES_MAX][HWT_GROUP_MAX];
+};
+
+#if defined(__x86_64__)
+
+HWT_INLINE bool hwt_read_counter(uint32_t index, uint64_t *value)
+{
+	uint64_t low, high;
+
+	if (hwt_unlikely(!index))
+		return false;
+	__asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1));
+	*value = high << 32 | low;
+	return true;
+}
+
+/* Not through libc: each return that follows a system call is mispredicted. */
+HWT_INLINE long hwt_sys_read(int fd, struct hwt_group_data *data, size_t size)
+{
+	long result;
+
+	__asm__ volatile("syscall"
+			 : "=a"(result), "=m"(*data)
+			 : "0"((long)SYS_read), "D"((long)fd), "S"(data), "d"(size)
+			 : "rcx", "r11", "memory");
+	return result;
+}
+
+#else
+
+#if defined(__aarch64__)
+
+#define HWT_CASE(index, name)                                  \
+	case index:                                            \
+		__asm__ volatile("mrs %0, " name : "=r"(raw)); \
+		break
+#define HWT_GENERAL(n) HWT_CASE((n) + 1, "pmevcntr" #n "_el0")
+#define HWT_FIVE(a, b, c, d, e) \
+	HWT_GENERAL(a);         \
+	HWT_GENERAL(b);         \
+	HWT_GENERAL(c);         \
+	HWT_GENERAL(d);         \
+	HWT_GENERAL(e)
+
+/* A register's number is part of the instruction. */
+HWT_INLINE bool hwt_read_counter(uint32_t index, uint64_t *value)
+{
+	uint64_t raw;
+
+	switch (index) {
+		HWT_FIVE(0, 1, 2, 3, 4);
+		HWT_FIVE(5, 6, 7, 8, 9);
+		HWT_FIVE(10, 11, 12, 13, 14);
+		HWT_FIVE(15, 16, 17, 18, 19);
+		HWT_FIVE(20, 21, 22, 23, 24);
+		HWT_FIVE(25, 26, 27, 28, 29);
+		HWT_GENERAL(30);
+		HWT_CASE(32, "pmccntr_el0");
+	default:
+		return false;
+	}
+	*value = raw;
+	return true;
+}
+
+#undef HWT_FIVE
+#undef HWT_GENERAL
+#undef HWT_CASE
+
+#else
+
+HWT_INLINE bool hwt_read_counter(uint32_t index, uint64_t *value)
+{
+	return false;
+}
+
+#endif
+
+HWT_INLINE long hwt_sys_read(int fd, struct hwt_group_data *data, size_t size)
+{
+	return read(fd, data, size);
+}
+
+#endif
+
+/* The kernel starts a counter below zero, and its upper bits are not there. */
+HWT_INLINE uint64_t hwt_page_total(hwt_page *page, uint64_t counter)
+{
+	unsigned int shift = -(unsigned int)page->pmc_width & 63;
+
+	return (uint64_t)page->offset + (uint64_t)((int64_t)(counter << shift) >> shift);
+}
+
+/* One event. It fails while that is not on a counter. `lost` may be a constant NULL. */
+HWT_INLINE bool hwt_page_read(hwt_page *page, hwt_counter_reader *reader, uint64_t *value,
+			      uint64_t *lost)
+{
+	uint64_t counter;
+	uint32_t lock;
+
+	do {
+		lock = page->lock;
+		if (hwt_unlikely(!reader(page->index, &counter)))
+			return false;
+		*value = hwt_page_total(page, counter);
+		if (lost)
+			*lost = page->time_enabled - page->time_running;
+	} while (hwt_unlikely(page->lock != lock));
+	return true;
+}
+
+/* A group runs as one, so the times of the event that is read last vouch for all of them. */
+HWT_INLINE bool hwt_pages_read(hwt_page *const *pages, size_t count, hwt_counter_reader *reader,
+			       uint64_t *values, uint64_t *lost)
+{
+	size_t last = count - 1;
+
+	for (size_t i = 0; i < last; i++)
+		if (!hwt_page_read(pages[i], reader, &values[i], NULL))
+			return false;
+	return hwt_page_read(pages[last], reader, &values[last], lost);
+}
+
+/* The same for a group on each core type, of which one is on the PMU. */
+bool hwt_hybrid_read(const struct hwt_fast *fast, hwt_counter_reader *reader, uint64_t *values,
+		     uint64_t *lost);
+
+/* Reads without a system call, if that can be done by this thread and at this moment. */
+HWT_INLINE bool hwt_fast_read(const struct hwt_fast *fast, uint64_t *values, uint64_t *lost)
+{
+	return hwt_likely(fast->owner->thread == __builtin_thread_pointer()) &&
+	       hwt_pages_read(fast->pages[0], fast->count, hwt_read_counter, values, lost);
+}
+
+/* Reads with one system call, if the set is one group. */
+HWT_INLINE bool hwt_group_read(const struct hwt_fast *fast, uint64_t *values, uint64_t *lost)
+{
+	size_t count = fast->count;
+	struct hwt_group_data data;
+
+	if (fast->fd < 0 ||
+	    hwt_sys_read(fast->fd, &data, HWT_GROUP_BYTES(count)) != (long)HWT_GROUP_BYTES(count))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		values[i] = data.values[i];
+		hwt_barrier(); /* or the loop becomes a call of memcpy(), which costs more */
+	}
+	*lost = data.enabled_ns - data.running_ns;
+	return true;
+}
+
+struct hwt_counters;
+
+/* Valid until hwt_close(). */
+const struct hwt_fast *hwt_counters_fast(const struct hwt_counters *counters);
+
+/*
+ * For when neither of the short ways works. Returns 0, 1 if an event is missing or suspect, or a
+ * negative errno.
+ */
+int hwt_slow_read(struct hwt_counters *counters, uint64_t *values, uint64_t *lost);
+
+#endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+/* From a caller's options to a backend and a target. */
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <hwtally/privilege.h>
+#include <hwtally/util.h>
+
+#include "count/set.h"
+
+#define KNOWN_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED)
+
+/* What a caller that leaves `size` at zero is taken to have. */
+#define FIRST_SIZE (offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *))
+#define LARGEST_SIZE 4096
+
+#pragma weak hwt_msr_backend
+#pragma weak hwt_kmod_backend
+
+const struct hwt_backend *hwt_find_backend(const char *name)
+{
+	static const struct hwt_backend *const backends[] = {
+		&hwt_perf_backend,
+		&hwt_msr_backend,
+		&hwt_kmod_backend,
+		&hwt_estimate_backend,
+	};
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(backends); i++)
+		if (backends[i] && (!name || strcasecmp(name, backends[i]->name) == 0))
+			return backends[i];
+	hwt_set_error("bad-input", "choose perf, msr, kmod or estimate", "there is no backend '%s'",
+		      name);
+	return NULL;
+}
+
+int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
+{
+	size_t size = from && from->size ? from->size : FIRST_SIZE;
+	bool unknown = false;
+
+	*to = (struct hwt_options){ 0 };
+	if (!from)
+		return 0;
+	if (size % sizeof(size_t) || size > LARGEST_SIZE)
+		return hwt_fail(-EINVAL, "bad-input", "set size to sizeof(struct hwt_options)",
+				"the options cannot have a size of %zu", size);
+	memcpy(to, from, HWT_MIN(size, sizeof(*to)));
+	to->size = sizeof(*to);
+	for (size_t i = sizeof(*to); i < size; i++)
+		unknown |= ((const char *)from)[i] != 0;
+	if (unknown || to->flags & ~(uint64_t)KNOWN_FLAGS)
+		return hwt_fail(-EINVAL, "bad-input", "use a newer libhwtally",
+				"an option is set that release " HWTALLY_VERSION " does not know");
+	return 0;
+}
+
+static int check_options(const struct hwt_options *options, bool cpu_wide)
+{
+	if (options->command && !options->command[0])
+		return hwt_fail(-EINVAL, "bad-input", NULL, "the command is empty");
+	if (options->pin && !options->command)
+		return hwt_fail(-EINVAL, "bad-input", "give a command to run",
+				"only a command can be pinned");
+	if (options->pid && cpu_wide)
+		return hwt_fail(-EINVAL, "bad-input", "choose one of them",
+				"a process cannot be counted together with CPUs or a cgroup");
+	if (options->pid < 0 || options->pid > INT_MAX ||
+	    (options->pid && kill((pid_t)options->pid, 0) && errno == ESRCH))
+		return hwt_fail(-ESRCH, "no-process", NULL, "there is no process %lld",
+				(long long)options->pid);
+	if (options->flags & HWT_FORCE && hwt_privilege_limited())
+		return hwt_fail(-EPERM, "msr-capability", "run it as root",
+				"a file capability does not allow taking counters by force");
+	return 0;
+}
+
+int hwt_choose_target(struct hwt_counters *counters)
+{
+	struct hwt_set *set = &counters->set;
+	const struct hwt_options *options = &set->options;
+	int err;
+
+	set->cpu_wide = options->cpus || options->cgroup || options->flags & HWT_ALL_CPUS;
+	err = check_options(options, set->cpu_wide);
+	if (err)
+		return err;
+	if (options->cpus)
+		return hwt_machine_parse_cpus(set->machine, options->cpus, &set->cpus);
+	/* A task needs no list of CPUs, and reading one is a large part of a small set's cost. */
+	if (set->cpu_wide || counters->backend != &hwt_perf_backend)
+		set->cpus = *hwt_machine_online(set->machine);
+	return 0;
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* The perf backend: counting through Linux's own PMU drivers. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+#include "machine/machine.h"
+
+static int find_target(struct perf *perf)
+{
+	const struct hwt_set *set = perf->set;
+	const struct hwt_options *options = &set->options;
+	bool one_task = !set->cpu_wide && !options->pid;
+
+	perf->on_exec = one_task && options->command;
+	perf->own_thread = one_task && !options->command;
+	perf->inherit = !perf->own_thread || options->flags & HWT_INHERIT;
+	perf->followed = set->cpus;
+	if (options->cgroup) {
+		int fd = hwt_perf_open_cgroup(options->cgroup);
+
+		if (fd < 0)
+			return fd;
+		perf->cgroup = fd;
+	}
+	if (one_task &&
+	    hwt_append(perf->threads, perf->thread_count, hwt_counters_of(set)->command.pid))
+		return hwt_no_memory();
+	return 0;
+}
+
+static int perf_open(struct hwt_set *set)
+{
+	struct perf *perf = calloc(1, sizeof(*perf));
+	int err;
+
+	if (!perf)
+		return hwt_no_memory();
+	set->backend_data = perf;
+	perf->set = set;
+	perf->cgroup = -1;
+	perf->events = calloc(set->events->count, sizeof(*perf->events));
+	err = perf->events ? find_target(perf) : hwt_no_memory();
+	if (!err)
+		err = hwt_perf_vet_events(perf);
+	if (!err)
+		err = hwt_perf_open_groups(perf);
+	if (!err)
+		err = hwt_perf_note_events(perf);
+	if (!err)
+		hwt_perf_open_shortcuts(perf);
+	return err;
+}
+
+static int switch_groups(const struct perf *perf, bool on)
+{
+	for (size_t i = 0; i < perf->group_count; i++) {
+		const struct perf_group *group = &perf->groups[i];
+		int err;
+
+		if (group->offline || (on && perf->on_exec && group->target.thread >= 0))
+			continue;
+		err = hwt_perf_switch_group(group, on);
+		if (err)
+			return hwt_fail(err, "system-error", NULL, "cannot %s the counters: %s",
+					on ? "start" : "stop", strerror(-err));
+	}
+	return 0;
+}
+
+static int perf_start(struct hwt_set *set)
+{
+	struct perf *perf = set->backend_data;
+	int err = switch_groups(perf, true);
+
+	perf->settled = false;
+	if (!err)
+		hwt_perf_enable_shortcuts(perf);
+	return err;
+}
+
+static int perf_stop(struct hwt_set *set)
+{
+	struct perf *perf = set->backend_data;
+
+	perf->stopped_early = hwt_counters_of(set)->command.pid != 0;
+	perf->looked_ns = 0;
+	return switch_groups(perf, false);
+}
+
+/* The groups are read here, because what they say may call for more channels. */
+static int perf_refresh(struct hwt_set *set)
+{
+	struct perf *perf = set->backend_data;
+	bool lost_one = false;
+
+	for (size_t i = 0; i < perf->group_count; i++) {
+		struct perf_group *group = &perf->groups[i];
+		bool was_offline = group->offline;
+		int err = hwt_perf_read_group(group);
+
+		if (err)
+			return hwt_fail(err, "io-error", NULL, "cannot read the counters: %s",
+					strerror(-err));
+		lost_one |= group->offline != was_offline;
+	}
+	/* What CPUs do after the last sample of a set that has stopped is of no concern. */
+	if (!set->cpu_wide || perf->settled)
+		return 0;
+	perf->settled = hwt_counters_of(set)->started_ns && !hwt_counters_of(set)->running;
+	return hwt_perf_follow_cpus(perf, lost_one);
+}
+
+static void perf_close(struct hwt_set *set)
+{
+	struct perf *perf = set->backend_data;
+
+	if (!perf)
+		return;
+	hwt_perf_close_shortcuts(perf);
+	hwt_perf_close_groups(perf);
+	if (perf->cgroup >= 0)
+		close(perf->cgroup);
+	if (perf->cycles)
+		hwt_events_free(perf->cycles);
+	free(perf->plans);
+	free(perf->channels);
+	free(perf->threads);
+	free(perf->events);
+	free(perf);
+}
+
+const struct hwt_backend hwt_perf_backend = {
+	.name = "perf",
+	.open = perf_open,
+	.start = perf_start,
+	.stop = perf_stop,
+	.refresh = perf_refresh,
+	.read = hwt_perf_read,
+	.close = perf_close,
+	.busy = hwt_watchdog_counters,
+};

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+/* Events that the kernel would accept, and then not count as their names promise. */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+#include "diagnose/perf.h"
+
+/* PERF_COUNT_SW_CGROUP_SWITCHES, which older headers lack. */
+#define CGROUP_SWITCHES 11
+
+static bool is_software(const struct hwt_encoding *encoding, uint64_t config)
+{
+	return encoding->type == PERF_TYPE_SOFTWARE && encoding->kind == HWT_PMU_SOFTWARE &&
+	       encoding->config == config;
+}
+
+/* The clocks run in both rings, whatever is asked for. */
+bool hwt_perf_is_clock(const struct hwt_encoding *encoding)
+{
+	return is_software(encoding, PERF_COUNT_SW_TASK_CLOCK) ||
+	       is_software(encoding, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding)
+{
+	return is_software(encoding, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+	       is_software(encoding, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+	       is_software(encoding, CGROUP_SWITCHES);
+}
+
+static bool is_steady(const struct hwt_event *event)
+{
+	static const char *const names[] = { "instructions", "cycles", "cpu-cycles", "ref-cycles" };
+	size_t length = strcspn(event->name, ":");
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++)
+		if (strlen(names[i]) == length && strncasecmp(event->name, names[i], length) == 0)
+			return true;
+	return false;
+}
+
+static size_t count_core_types(struct hwt_machine *machine)
+{
+	size_t count = 0;
+
+	while (hwt_machine_core_type(machine, count))
+		count++;
+	return count;
+}
+
+static bool has_any_cpu(const struct hwt_set *set, const struct hwt_event *event)
+{
+	for (size_t i = 0; i < event->encoding_count; i++) {
+		struct hwt_cpuset cpus = event->encodings[i]->core_type->cpus;
+
+		hwt_cpuset_intersect(&cpus, &set->cpus);
+		if (hwt_cpuset_count(&cpus))
+			return true;
+	}
+	return false;
+}
+
+static int check_pmu(const struct hwt_set *set, const struct hwt_event *event,
+		     const struct hwt_encoding *encoding)
+{
+	struct hwt_perf_attempt attempt = { event->name, encoding, event->rings, set->cpu_wide };
+	int err;
+
+	if (encoding->kind == HWT_PMU_SOFTWARE || hwt_encoding_pmu(set->machine, encoding, 0))
+		return 0;
+	err = encoding->kind == HWT_PMU_CORE ? hwt_diagnose_no_pmu(set->machine) : 0;
+	return err ? err : hwt_diagnose_open(set->machine, &attempt, -ENOENT);
+}
+
+static int vet_event(struct perf *perf, int index)
+{
+	const struct hwt_event *event = perf_event_of(perf, index);
+	const struct hwt_encoding *encoding = event->encodings[0];
+	const struct hwt_set *set = perf->set;
+	int err = 0;
+
+	for (size_t i = 0; i < event->encoding_count && !err; i++)
+		err = check_pmu(set, event, event->encodings[i]);
+	if (err)
+		return err;
+	if (hwt_perf_is_kernel_only(encoding) && !(event->rings & HWT_KERNEL))
+		return hwt_fail(-EINVAL, "no-ring", "leave out :u",
+				"%s would always be 0, because it happens in the kernel",
+				event->name);
+	if (encoding->kind != HWT_PMU_CORE)
+		return 0;
+	perf->events[index].steady = is_steady(event);
+	perf->events[index].partial = event->encoding_count < count_core_types(set->machine);
+	if (perf->events[index].partial && set->cpu_wide && !has_any_cpu(set, event))
+		return hwt_fail(-ENOENT, "wrong-core-type", "count CPUs that have it",
+				"%s exists only on the %s cores", event->name,
+				encoding->core_type->name);
+	return 0;
+}
+
+/* Of two reasons why the command cannot be counted, the one about the event comes first. */
+static int vet_command(struct perf *perf)
+{
+	struct hwt_set *set = perf->set;
+	int refusal = hwt_check_program(set->options.command[0]), err = 0;
+
+	for (size_t i = 0; refusal && !err && i < set->events->count; i++)
+		if (!hwt_set_has_lost(set, i) &&
+		    set->events->items[i]->encodings[0]->kind != HWT_PMU_UNCORE)
+			err = hwt_set_lose_event(set, i, refusal);
+	return err;
+}
+
+int hwt_perf_vet_events(struct perf *perf)
+{
+	struct hwt_set *set = perf->set;
+
+	for (size_t i = 0; i < set->events->count; i++) {
+		int err = hwt_set_has_lost(set, i) ? 0 : vet_event(perf, (int)i);
+
+		perf->events[i].rings = set->events->items[i]->rings;
+		if (err)
+			err = hwt_set_lose_event(set, i, err);
+		if (err)
+			return err;
+	}
+	return perf->on_exec ? vet_command(perf) : 0;
+}
+
+/* Sets the last error, if the event counts something other than what was asked for. */
+static bool differs(const struct perf *perf, int index, enum hwt_severity *severity)
+{
+	const struct hwt_event *event = perf_event_of(perf, index);
+	const struct hwt_encoding *encoding = event->encodings[0];
+	const struct hwt_set *set = perf->set;
+
+	*severity = HWT_NOTE;
+	if (hwt_perf_is_clock(encoding)) {
+		if (event->rings == (HWT_USER | HWT_KERNEL))
+			return false;
+		hwt_set_error("both-rings", NULL, "%s counts user and kernel time alike",
+			      event->name);
+	} else if (encoding->kind == HWT_PMU_UNCORE && (!set->cpu_wide || set->options.cgroup)) {
+		hwt_set_error("cpu-wide", NULL,
+			      "%s counts all that runs on a socket, not only the target",
+			      event->name);
+	} else if (perf->events[index].rings != event->rings) {
+		*severity = HWT_WARNING;
+		hwt_diagnose_narrowed(set->machine);
+	} else if (perf->events[index].partial && set->cpu_wide) {
+		hwt_set_error("wrong-core-type", NULL, "%s counts only on the %s cores",
+			      event->name, encoding->core_type->name);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+int hwt_perf_note_events(struct perf *perf)
+{
+	enum hwt_severity severity;
+
+	for (size_t i = 0; i < perf->set->events->count; i++)
+		if (!hwt_set_has_lost(perf->set, i) && differs(perf, (int)i, &severity) &&
+		    !hwt_findings_add_error(&perf->set->findings, severity))
+			return hwt_no_memory();
+	return 0;
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: MIT
+/* One group of the kernel's events: open, try out, switch, read and close. */
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+#include "host/perf.h"
+
+#define BOTH_RINGS (HWT_USER | HWT_KERNEL)
+#define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* The "rdpmc" term of Arm's PMU driver. */
+#define ARM_USER_ACCESS (1 << 1)
+
+/* While a child is being born or buried its copy of a group is incomplete, and cannot be read. */
+#define READ_TRIES 2000
+#define READ_PAUSE_NS 50000
+
+static const struct hwt_encoding dummy = {
+	.kind = HWT_PMU_SOFTWARE,
+	.type = PERF_TYPE_SOFTWARE,
+	.config = PERF_COUNT_SW_DUMMY,
+};
+
+static struct perf_event_attr describe(const struct perf *perf, const struct hwt_encoding *encoding,
+				       const struct perf_target *target)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = encoding->kind == HWT_PMU_UNCORE ? target->type : encoding->type,
+		.config = encoding->config,
+		.config1 = encoding->config1,
+		.config2 = encoding->config2,
+		.inherit = perf->inherit && target->thread >= 0,
+	};
+
+#if defined(__aarch64__)
+	if (encoding->kind == HWT_PMU_CORE && perf->own_thread && !perf->inherit)
+		attr.config1 |= ARM_USER_ACCESS;
+#endif
+	return attr;
+}
+
+static int open_in_rings(struct perf_event_attr *attr, const struct perf_target *target, int leader,
+			 unsigned int rings)
+{
+	attr->exclude_user = !(rings & HWT_USER);
+	attr->exclude_kernel = !(rings & HWT_KERNEL);
+	attr->exclude_hv = rings != BOTH_RINGS;
+	return hwt_perf_open(attr, target->pid, target->cpu, leader, target->flags);
+}
+
+static bool may_narrow(const struct hwt_event *event, const struct hwt_encoding *encoding)
+{
+	if (hwt_perf_is_clock(encoding))
+		return true;
+	return !event->rings_given && !hwt_perf_is_kernel_only(encoding) &&
+	       (encoding->kind == HWT_PMU_CORE || encoding->type == PERF_TYPE_SOFTWARE);
+}
+
+/* A hidden member takes the rings of the event that it is there for, since top-down needs that. */
+static int open_member(struct perf *perf, const struct perf_plan *plan, size_t index,
+		       struct perf_event_attr *attr, const struct perf_target *target, int leader)
+{
+	int event = index < plan->count ? plan->members[index].event : PERF_HIDDEN;
+	const struct hwt_encoding *encoding;
+	int fd, narrow;
+
+	if (event == PERF_HIDDEN && index + 1 < plan->count)
+		event = plan->members[index + 1].event;
+	if (event == PERF_HIDDEN)
+		return open_in_rings(attr, target, leader, HWT_USER);
+	encoding = plan->members[index].encoding;
+	fd = open_in_rings(attr, target, leader,
+			   encoding->kind == HWT_PMU_UNCORE ? BOTH_RINGS : perf->events[event].rings);
+	if (fd != -EACCES || perf->events[event].rings == HWT_USER ||
+	    !may_narrow(perf_event_of(perf, event), encoding))
+		return fd;
+	narrow = open_in_rings(attr, target, leader, HWT_USER);
+	if (narrow != -EACCES)
+		perf->events[event].rings = HWT_USER;
+	return narrow;
+}
+
+/* `trial` pins the group, and keeps it to the calling thread. */
+static int open_members(struct perf *perf, struct perf_group *group, size_t *refused, bool trial)
+{
+	const struct perf_plan *plan = group->plan;
+
+	for (size_t i = 0; i < group->count; i++) {
+		struct perf_event_attr attr = describe(
+			perf, i < plan->count ? plan->members[i].encoding : &dummy, &group->target);
+		int fd;
+
+		if (i == 0) {
+			attr.read_format = PERF_FORMAT_GROUP | TIMES;
+			attr.disabled = 1;
+			attr.enable_on_exec = perf->on_exec && group->target.thread >= 0 && !trial;
+			attr.pinned = trial;
+		}
+		attr.inherit = attr.inherit && !trial;
+		fd = open_member(perf, plan, i, &attr, &group->target,
+				 i ? group->counters[0].fd : -1);
+		if (fd < 0) {
+			*refused = HWT_MIN(i, plan->count - 1);
+			hwt_perf_close_group(group);
+			return fd;
+		}
+		group->counters[i].fd = fd;
+	}
+	return 0;
+}
+
+static int allocate_counters(struct perf_group *group, size_t count)
+{
+	group->counters = calloc(count, sizeof(*group->counters));
+	if (!group->counters)
+		return -ENOMEM;
+	group->count = count;
+	for (size_t i = 0; i < count; i++)
+		group->counters[i].fd = group->counters[i].channel = -1;
+	return 0;
+}
+
+/*
+ * When a CPU goes offline the kernel dissolves its groups, and that is the only sign of it. So an
+ * event that is alone on a CPU gets a companion.
+ */
+int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused)
+{
+	const struct perf_plan *plan = group->plan;
+	bool companion = plan->count == 1 && group->target.place.cpu >= 0 &&
+			 (perf_lead(plan)->kind == HWT_PMU_CORE ||
+			  perf_lead(plan)->type == PERF_TYPE_SOFTWARE);
+
+	*refused = 0;
+	if (!group->counters && allocate_counters(group, plan->count + companion))
+		return -ENOMEM;
+	return open_members(perf, group, refused, false);
+}
+
+void hwt_perf_close_group(struct perf_group *group)
+{
+	for (size_t i = group->count; i-- > 0;) {
+		if (group->counters[i].fd >= 0)
+			close(group->counters[i].fd);
+		group->counters[i].fd = -1;
+	}
+}
+
+int hwt_perf_switch_group(const struct perf_group *group, bool on)
+{
+	if (ioctl(group->counters[0].fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
+		return -errno;
+	return 0;
+}
+
+/* A pinned group that gets no counters reads as the end of a file. */
+static enum perf_fit run_trial(const struct perf_group *group)
+{
+	struct hwt_group_data data;
+	ssize_t size;
+
+	if (hwt_perf_switch_group(group, true))
+		return PERF_UNKNOWN;
+	size = read(group->counters[0].fd, &data, sizeof(data));
+	if (size == 0)
+		return PERF_FULL;
+	return size > 0 && data.running_ns ? PERF_FITS : PERF_UNKNOWN;
+}
+
+/* If a member that its group refuses opens by itself, the group is to blame. */
+static enum perf_fit judge_refusal(struct perf *perf, const struct perf_group *whole, size_t refused)
+{
+	struct perf_plan plan = { .members[0] = whole->plan->members[refused], .count = 1 };
+	struct perf_counter counter = { .fd = -1 };
+	struct perf_group alone = { &plan, whole->target, &counter, 1 };
+
+	if (refused == 0 || open_members(perf, &alone, &refused, true))
+		return PERF_UNKNOWN;
+	hwt_perf_close_group(&alone);
+	return PERF_FULL;
+}
+
+/* Opening a group proves little: that takes no account of the watchdog and other pinned events. */
+enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
+{
+	struct perf_group group = { plan, { .cpu = -1 } };
+	enum perf_fit fit = PERF_UNKNOWN;
+	struct perf_target *targets = NULL;
+	size_t count = 0, refused;
+
+	if (perf_lead(plan)->kind == HWT_PMU_UNCORE || (perf->set->cpu_wide && perf->cgroup < 0)) {
+		if (hwt_perf_list_targets(perf, plan, &targets, &count) == 0 && count)
+			group.target = targets[0];
+		free(targets);
+		if (!count)
+			return PERF_FITS;
+	}
+	if (allocate_counters(&group, plan->count))
+		return PERF_UNKNOWN;
+	if (open_members(perf, &group, &refused, true))
+		fit = judge_refusal(perf, &group, refused);
+	else
+		fit = run_trial(&group);
+	hwt_perf_close_group(&group);
+	free(group.counters);
+	return fit;
+}
+
+static ssize_t read_leader(int fd, struct hwt_group_data *data)
+{
+	const struct timespec pause = { 0, READ_PAUSE_NS };
+	ssize_t size;
+
+	for (int tries = 0; (size = read(fd, data, sizeof(*data))) < 0; tries++) {
+		if (errno != ECHILD || tries == READ_TRIES)
+			return -errno;
+		nanosleep(&pause, NULL);
+	}
+	return size;
+}
+
+/* The members of a dissolved group still hold what they had counted. */
+static int retire(struct perf_group *group)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		struct perf_counter *counter = &group->counters[i];
+		uint64_t value;
+
+		if (i > 0 && read(counter->fd, &value, sizeof(value)) == sizeof(value))
+			counter->raw = counter->earlier + value;
+		counter->earlier = counter->raw;
+	}
+	group->earlier_enabled_ns = group->enabled_ns;
+	group->earlier_running_ns = group->running_ns;
+	group->offline = true;
+	hwt_perf_close_group(group);
+	return 0;
+}
+
+int hwt_perf_read_group(struct perf_group *group)
+{
+	struct hwt_group_data data;
+	ssize_t size;
+
+	if (group->offline)
+		return 0;
+	size = read_leader(group->counters[0].fd, &data);
+	if (size < (ssize_t)HWT_GROUP_BYTES(1))
+		return size < 0 ? (int)size : -EIO;
+	group->enabled_ns = group->earlier_enabled_ns + data.enabled_ns;
+	group->running_ns = group->earlier_running_ns + data.running_ns;
+	if (data.count != group->count) {
+		group->counters[0].raw = group->counters[0].earlier + data.values[0];
+		return retire(group);
+	}
+	for (size_t i = 0; i < group->count; i++)
+		group->counters[i].raw = group->counters[i].earlier + data.values[i];
+	return 0;
+}

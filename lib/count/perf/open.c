@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+/* Opening every plan on its targets, and starting again when an event or a thread upsets that. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+#include "diagnose/perf.h"
+
+#define AGAIN 1
+
+/* How often to try for a moment in which a process starts no thread. */
+#define ATTACH_TRIES 20
+
+void hwt_perf_close_groups(struct perf *perf)
+{
+	for (size_t i = 0; i < perf->group_count; i++) {
+		hwt_perf_close_group(&perf->groups[i]);
+		free(perf->groups[i].counters);
+	}
+	free(perf->groups);
+	perf->groups = NULL;
+	perf->group_count = 0;
+}
+
+/* Leaves the last error alone. */
+int hwt_perf_add_group(struct perf *perf, const struct perf_plan *plan,
+		       const struct perf_target *target, size_t *refused)
+{
+	struct perf_group group = { plan, *target };
+	int err = hwt_perf_open_group(perf, &group, refused);
+
+	if (!err)
+		err = hwt_append(perf->groups, perf->group_count, group);
+	if (err) {
+		hwt_perf_close_group(&group);
+		free(group.counters);
+	}
+	return err;
+}
+
+static size_t count_descriptors(const struct perf *perf)
+{
+	size_t total = 0, count;
+	struct perf_target *targets;
+
+	for (size_t i = 0; i < perf->plan_count; i++) {
+		hwt_perf_list_targets(perf, &perf->plans[i], &targets, &count);
+		free(targets);
+		total += count * HWT_MAX(perf->plans[i].count, perf->set->cpu_wide ? 2U : 1U);
+	}
+	return total;
+}
+
+static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refused, int err)
+{
+	const struct perf_member *member = &plan->members[refused];
+	struct hwt_perf_attempt attempt;
+
+	/* The diagnosis needs descriptors of its own. */
+	hwt_perf_close_groups(perf);
+	if (plan->witness) {
+		perf->no_witnesses = true;
+		return AGAIN;
+	}
+	if (member->event == PERF_HIDDEN)
+		member++;
+	attempt = (struct hwt_perf_attempt){
+		.event = perf_event_of(perf, member->event)->name,
+		.encoding = member->encoding,
+		.rings = perf->events[member->event].rings,
+		.cpu_wide = perf->set->cpu_wide || member->encoding->kind == HWT_PMU_UNCORE,
+		.pid = perf->set->options.pid,
+		.descriptors = err == -EMFILE ? count_descriptors(perf) : 0,
+	};
+	err = hwt_set_lose_event(perf->set, (size_t)member->event,
+				 hwt_diagnose_open(perf->set->machine, &attempt, err));
+	return err ? err : AGAIN;
+}
+
+static int open_plan(struct perf *perf, const struct perf_plan *plan)
+{
+	struct perf_target *targets;
+	size_t count, refused;
+	int result = hwt_perf_list_targets(perf, plan, &targets, &count);
+
+	if (!result && !count && perf_lead(plan)->kind == HWT_PMU_UNCORE)
+		result = give_up(perf, plan, 0, -ENODEV);
+	for (size_t i = 0; i < count && !result; i++) {
+		int err = hwt_perf_add_group(perf, plan, &targets[i], &refused);
+
+		/* A thread that has ended has nothing more to count. */
+		if (err && !(err == -ESRCH && perf->set->options.pid))
+			result = give_up(perf, plan, refused, err);
+	}
+	free(targets);
+	return result;
+}
+
+static int open_plans(struct perf *perf)
+{
+	int result;
+
+	do {
+		hwt_perf_close_groups(perf);
+		result = hwt_perf_make_plans(perf);
+		for (size_t i = 0; i < perf->plan_count && !result; i++)
+			result = open_plan(perf, &perf->plans[i]);
+	} while (result == AGAIN);
+	return result;
+}
+
+/* Both lists are in order. */
+static bool has_new_thread(const struct perf *perf, const int *threads, size_t count)
+{
+	size_t old = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		while (old < perf->thread_count && perf->threads[old] < threads[i])
+			old++;
+		if (old == perf->thread_count || perf->threads[old] != threads[i])
+			return true;
+	}
+	return false;
+}
+
+/* A child that was born between two members of a group would spoil every read of it. */
+static bool has_torn_group(const struct perf *perf)
+{
+	struct hwt_group_data data;
+
+	for (size_t i = 0; i < perf->group_count; i++)
+		if (read(perf->groups[i].counters[0].fd, &data, sizeof(data)) < 0)
+			return true;
+	return false;
+}
+
+static int report_unsettled(struct perf *perf)
+{
+	if (!hwt_findings_add(&perf->set->findings, HWT_WARNING, "threads-changed",
+			      "start the program under hwtally, or count its cgroup",
+			      "process %lld kept starting threads while the counters were attached, "
+			      "so some of those may be left out",
+			      (long long)perf->set->options.pid))
+		return hwt_no_memory();
+	return 0;
+}
+
+/*
+ * A thread that starts meanwhile may or may not have inherited the counters, and nothing tells
+ * which. To count it exactly once, begin again.
+ */
+static int attach(struct perf *perf)
+{
+	pid_t pid = (pid_t)perf->set->options.pid;
+	int err = hwt_perf_list_threads(pid, &perf->threads, &perf->thread_count);
+
+	for (int tries = 1; !err; tries++) {
+		bool changed, torn;
+		int *threads = NULL;
+		size_t count = 0;
+
+		err = open_plans(perf);
+		if (!err)
+			err = hwt_perf_list_threads(pid, &threads, &count);
+		changed = has_new_thread(perf, threads, count);
+		free(perf->threads);
+		perf->threads = threads;
+		perf->thread_count = count;
+		torn = !err && has_torn_group(perf);
+		if (err || (!changed && !torn))
+			break;
+		if (tries >= ATTACH_TRIES && (!torn || tries == 10 * ATTACH_TRIES))
+			return report_unsettled(perf);
+	}
+	if (!err && perf->plan_count && !perf->group_count)
+		return hwt_fail(-ESRCH, "no-process", NULL, "process %d has ended", pid);
+	return err;
+}
+
+/* The channel that another core type already has for this event of this thread, or -1. */
+static int shared_channel(const struct perf *perf, const struct perf_group *group, int event)
+{
+	if (group->target.thread < 0 || perf_event_of(perf, event)->encoding_count < 2)
+		return -1;
+	for (const struct perf_group *other = perf->groups; other < group; other++)
+		for (size_t i = 0; other->target.thread == group->target.thread && i < other->plan->count; i++)
+			if (other->plan->members[i].event == event)
+				return other->counters[i].channel;
+	return -1;
+}
+
+static int add_channel(struct perf *perf, const struct perf_group *group, size_t index)
+{
+	const struct perf_member *member = &group->plan->members[index];
+	bool both = hwt_perf_is_clock(member->encoding) || member->encoding->kind == HWT_PMU_UNCORE;
+	struct hwt_channel channel = {
+		.event = (size_t)member->event,
+		.place = group->target.place,
+		.rings = both ? HWT_USER | HWT_KERNEL : perf->events[member->event].rings,
+		.counter = HWT_ANY_COUNTER,
+	};
+	int number = shared_channel(perf, group, member->event);
+
+	if (number < 0) {
+		if (hwt_append(perf->channels, perf->channel_count, (struct perf_channel){ 0 }))
+			return hwt_no_memory();
+		number = hwt_set_add_channel(perf->set, &channel);
+		if (number < 0) {
+			perf->channel_count--;
+			return number;
+		}
+	}
+	perf->channels[number].groups++;
+	group->counters[index].channel = number;
+	return 0;
+}
+
+int hwt_perf_add_channels(struct perf *perf, size_t first_group)
+{
+	int err = 0;
+
+	for (size_t i = first_group; i < perf->group_count; i++) {
+		const struct perf_group *group = &perf->groups[i];
+
+		for (size_t j = 0; j < group->plan->count && !err; j++)
+			if (group->plan->members[j].event != PERF_HIDDEN)
+				err = add_channel(perf, group, j);
+	}
+	return err;
+}
+
+int hwt_perf_open_groups(struct perf *perf)
+{
+	int err = perf->set->options.pid ? attach(perf) : open_plans(perf);
+
+	return err ? err : hwt_perf_add_channels(perf, 0);
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The inside of the perf backend.
+ *
+ * A plan says which events go together on one PMU. It is opened as a group on each of its targets:
+ * a thread, a CPU, or a box of a socket. On a hybrid CPU a thread has a group for each core type,
+ * and they feed the same channels.
+ */
+#ifndef HWT_COUNT_PERF_PERF_H
+#define HWT_COUNT_PERF_PERF_H
+
+#include "count/set.h"
+
+/* In place of an event's index, for a member that the kernel needs and nobody asked for. */
+#define PERF_HIDDEN (-1)
+
+struct perf_member {
+	int event;
+	const struct hwt_encoding *encoding;
+};
+
+struct perf_plan {
+	struct perf_member members[HWT_GROUP_MAX];
+	size_t count;
+	bool witness; /* it only tells how long a thread ran on this core type */
+};
+
+struct perf_target {
+	uint32_t type; /* of the PMU */
+	int pid;
+	int cpu;
+	unsigned long flags;
+	int thread; /* its index, or -1 for a CPU */
+	struct hwt_place place;
+};
+
+struct perf_counter {
+	int fd;
+	int channel; /* or -1 */
+	uint64_t raw;
+	uint64_t earlier; /* what it had counted when its CPU last went offline */
+};
+
+struct perf_group {
+	const struct perf_plan *plan;
+	struct perf_target target;
+	struct perf_counter *counters;
+	size_t count;
+	uint64_t enabled_ns, earlier_enabled_ns;
+	uint64_t running_ns, earlier_running_ns;
+	unsigned int gaps;
+	bool offline;
+};
+
+struct perf_event {
+	unsigned int rings; /* those to ask for */
+	bool steady;	    /* it advances whenever the CPU runs */
+	bool partial;	    /* some core types of a hybrid CPU lack it */
+};
+
+struct perf_channel {
+	unsigned int groups;
+	uint64_t lost_ns; /* hybrid: the time off the PMU so far */
+};
+
+struct perf {
+	struct hwt_set *set;
+	struct perf_event *events;
+	struct hwt_events *cycles; /* for witnesses */
+	struct hwt_encoding slots;
+	struct perf_plan *plans;
+	size_t plan_count;
+	struct perf_group *groups;
+	size_t group_count;
+	struct perf_channel *channels;
+	size_t channel_count;
+	int *threads; /* 0 is the caller */
+	size_t thread_count;
+	int cgroup; /* or -1 */
+	bool own_thread;
+	bool inherit;
+	bool on_exec;
+	bool no_witnesses;
+	bool stopped_early; /* before the command's end */
+	/* CPUs that come and go. */
+	struct hwt_cpuset followed; /* those that have groups, working or not */
+	uint64_t looked_ns;
+	bool settled;
+	/* For user-space reads. */
+	struct hwt_owner *owner;
+	const void *owner_thread;
+};
+
+static inline const struct hwt_event *perf_event_of(const struct perf *perf, int event)
+{
+	return perf->set->events->items[event];
+}
+
+static inline const struct hwt_encoding *perf_lead(const struct perf_plan *plan)
+{
+	return plan->members[0].encoding;
+}
+
+/* event.c */
+bool hwt_perf_is_clock(const struct hwt_encoding *encoding);
+bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding);
+int hwt_perf_vet_events(struct perf *perf);
+int hwt_perf_note_events(struct perf *perf);
+
+/* plan.c: returns 1 if an event had to be given up, and the plans are to be made again. */
+int hwt_perf_make_plans(struct perf *perf);
+
+/* target.c */
+int hwt_perf_open_cgroup(const char *name);
+int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
+struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
+				       const struct perf_plan *plan, int cpu);
+bool hwt_perf_serves(struct hwt_machine *machine, const struct perf_plan *plan, int cpu);
+int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
+			  struct perf_target **targets, size_t *count);
+
+/* group.c. These leave the last error alone. */
+enum perf_fit { PERF_FITS, PERF_FULL, PERF_UNKNOWN };
+
+enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan);
+int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
+int hwt_perf_switch_group(const struct perf_group *group, bool on);
+int hwt_perf_read_group(struct perf_group *group);
+void hwt_perf_close_group(struct perf_group *group);
+
+/* open.c */
+int hwt_perf_open_groups(struct perf *perf);
+int hwt_perf_add_group(struct perf *perf, const struct perf_plan *plan,
+		       const struct perf_target *target, size_t *refused);
+int hwt_perf_add_channels(struct perf *perf, size_t first_group);
+void hwt_perf_close_groups(struct perf *perf);
+
+/* readings.c */
+bool hwt_perf_stands_still(const struct perf *perf, int event, uint64_t raw, uint64_t running_ns);
+int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
+
+/* hotplug.c */
+int hwt_perf_follow_cpus(struct perf *perf, bool lost_one);
+
+/* shortcut.c */
+void hwt_perf_open_shortcuts(struct perf *perf);
+void hwt_perf_enable_shortcuts(struct perf *perf);
+void hwt_perf_close_shortcuts(struct perf *perf);
+
+#endif

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: MIT
+/* From the groups' numbers to the channels' readings, with the evidence against them. */
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+
+/* No CPU is as slow as one instruction or cycle in 100 microseconds, over a tenth of a second. */
+#define SLOWEST_TICK_NS 100000
+#define LONG_ENOUGH_NS 100000000
+
+/* User time is sampled at the scheduler's ticks, so it can be too high by a few of them. */
+#define USER_TIME_SLACK_NS 40000000
+
+bool hwt_perf_stands_still(const struct perf *perf, int event, uint64_t raw, uint64_t running_ns)
+{
+	bool both = perf->events[event].rings == (HWT_USER | HWT_KERNEL);
+
+	if (!perf->events[event].steady || !running_ns)
+		return false;
+	/* A CPU may be idle, and another process may stay in one ring. */
+	if (perf->own_thread || perf->on_exec)
+		return !raw || (both && running_ns >= LONG_ENOUGH_NS &&
+				raw < running_ns / SLOWEST_TICK_NS);
+	return both && !raw && running_ns >= SLOWEST_TICK_NS;
+}
+
+static int distrust(struct perf *perf, struct hwt_reading *reading, const char *cause)
+{
+	reading->status = HWT_SUSPECT;
+	reading->cause = cause;
+	return hwt_findings_add_error(&perf->set->findings, HWT_ERROR) ? 0 : hwt_no_memory();
+}
+
+/* A thread's core types share one enabled time. The first to be read is the one to go by. */
+static void add_group(const struct perf_group *group, struct hwt_reading *readings)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct perf_counter *counter = &group->counters[i];
+		struct hwt_reading *reading;
+
+		if (counter->channel < 0)
+			continue;
+		reading = &readings[counter->channel];
+		reading->raw += counter->raw;
+		reading->running_ns += group->running_ns;
+		if (!reading->enabled_ns || group->enabled_ns < reading->enabled_ns)
+			reading->enabled_ns = group->enabled_ns;
+		reading->gaps = group->gaps;
+		reading->offline = group->offline;
+	}
+}
+
+/* Only time lost beyond the slack shows, and it never shrinks, so that differences stay sound. */
+static void settle_times(struct perf_channel *channel, struct hwt_reading *reading)
+{
+	uint64_t slack = reading->running_ns ? HWT_HYBRID_SLACK_NS : 0;
+
+	if (reading->enabled_ns > reading->running_ns + channel->lost_ns + slack)
+		channel->lost_ns = reading->enabled_ns - reading->running_ns;
+	reading->enabled_ns = reading->running_ns + channel->lost_ns;
+}
+
+static bool has_core_type(const struct hwt_event *event, const struct hwt_core_type *type)
+{
+	for (size_t i = 0; i < event->encoding_count; i++)
+		if (event->encodings[i]->core_type == type)
+			return true;
+	return false;
+}
+
+/*
+ * How long the thread has run on core types that lack the event. It is only a lower bound, and
+ * *exact is false, if a type has groups that take turns, or none.
+ */
+static uint64_t time_elsewhere(const struct perf *perf, int thread, const struct hwt_event *event,
+			       bool *exact)
+{
+	const struct hwt_core_type *type;
+	uint64_t total = 0;
+
+	*exact = true;
+	for (size_t i = 0; (type = hwt_machine_core_type(perf->set->machine, i)); i++) {
+		uint64_t longest = 0;
+		size_t groups = 0;
+
+		if (has_core_type(event, type))
+			continue;
+		for (size_t j = 0; j < perf->group_count; j++) {
+			const struct perf_group *group = &perf->groups[j];
+
+			if (group->target.thread == thread &&
+			    perf_lead(group->plan)->core_type == type) {
+				longest = HWT_MAX(longest, group->running_ns);
+				groups++;
+			}
+		}
+		total += longest;
+		*exact &= groups == 1;
+	}
+	return total;
+}
+
+/*
+ * Time on other core types is not multiplexing, and must not be scaled up. Whoever names the PMU
+ * wants its part alone; under any other name, a part passes for the whole.
+ */
+static int settle_partial(struct perf *perf, int thread, int index, struct perf_channel *channel,
+			  struct hwt_reading *reading)
+{
+	const struct hwt_event *event = perf_event_of(perf, index);
+	bool exact, unexplained;
+	uint64_t elsewhere = time_elsewhere(perf, thread, event, &exact);
+
+	reading->enabled_ns -= HWT_MIN(elsewhere, reading->enabled_ns);
+	unexplained = reading->enabled_ns > reading->running_ns + HWT_HYBRID_SLACK_NS;
+	if (elsewhere && !(unexplained && exact))
+		reading->enabled_ns = reading->running_ns;
+	settle_times(channel, reading);
+	if (!elsewhere)
+		return 0;
+	hwt_set_error("wrong-core-type", "keep the program on those cores with --pin",
+		      "%s counts only on the %s cores, and the program also ran on others",
+		      event->name, event->encodings[0]->core_type->name);
+	if (!strchr(event->name, '/') || (unexplained && !exact))
+		return distrust(perf, reading, "wrong-core-type");
+	return hwt_findings_add_error(&perf->set->findings, HWT_NOTE) ? 0 : hwt_no_memory();
+}
+
+/* The kernel takes the counters off a process that runs a privileged program, and says nothing. */
+static bool has_escaped(const struct perf *perf, const struct perf_group *group)
+{
+	const struct hwt_command *command = &hwt_counters_of(perf->set)->command;
+
+	return perf->on_exec && group->target.thread >= 0 && !perf->stopped_early &&
+	       (command->changed_ids ||
+		command->user_ns > group->enabled_ns + group->enabled_ns / 4 + USER_TIME_SLACK_NS);
+}
+
+static int judge(struct perf *perf, const struct perf_group *group, size_t member,
+		 struct hwt_reading *readings)
+{
+	int event = group->plan->members[member].event, number = group->counters[member].channel;
+	struct perf_channel *channel = &perf->channels[number];
+	struct hwt_reading *reading = &readings[number];
+	int err = 0;
+
+	if (group->target.thread >= 0 && perf->events[event].partial)
+		err = settle_partial(perf, group->target.thread, event, channel, reading);
+	else if (channel->groups > 1)
+		settle_times(channel, reading);
+	if (err)
+		return err;
+	if (has_escaped(perf, group)) {
+		hwt_set_error("privileged-exec",
+			      "run hwtally as the user and group that the program runs as, or count "
+			      "CPUs (-a, -C)",
+			      "the command ran a setuid or otherwise privileged program, and the "
+			      "kernel takes the counters off those");
+		return distrust(perf, reading, "privileged-exec");
+	}
+	if (!reading->status &&
+	    hwt_perf_stands_still(perf, event, reading->raw, reading->running_ns)) {
+		hwt_set_error("not-advancing",
+			      "run 'hwtally doctor --probe'; in a virtual machine, free the "
+			      "counters on the host",
+			      "%s had a counter, but that has hardly moved",
+			      perf_event_of(perf, event)->name);
+		return distrust(perf, reading, "not-advancing");
+	}
+	return 0;
+}
+
+int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings)
+{
+	struct perf *perf = set->backend_data;
+	int err = 0, judged = -1;
+
+	for (size_t i = 0; i < perf->group_count; i++)
+		add_group(&perf->groups[i], readings);
+	/* Channels are numbered in the order in which their first groups come. */
+	for (size_t i = 0; i < perf->group_count; i++) {
+		const struct perf_group *group = &perf->groups[i];
+
+		for (size_t j = 0; j < group->count && !err; j++) {
+			if (group->counters[j].channel > judged) {
+				judged = group->counters[j].channel;
+				err = judge(perf, group, j, readings);
+			}
+		}
+	}
+	return err;
+}

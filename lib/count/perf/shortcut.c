@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/* Preparing hwt_read()'s short ways, where they give the same answer as the long one. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+
+static size_t page_size(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static bool has_all_events_in_order(const struct perf *perf, const struct perf_group *group)
+{
+	if (group->count != perf->set->events->count || group->target.thread < 0)
+		return false;
+	for (size_t i = 0; i < group->count; i++)
+		if (group->plan->members[i].event != (int)i || perf->events[i].partial)
+			return false;
+	return true;
+}
+
+/* Top-down events are fractions that only the kernel turns into counts. */
+static bool is_plain_core(const struct perf_group *group)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct hwt_encoding *encoding = group->plan->members[i].encoding;
+
+		if (encoding->kind != HWT_PMU_CORE || encoding->needs_slots)
+			return false;
+	}
+	return true;
+}
+
+/* Valgrind does not know the instruction, and would raise SIGILL. */
+static bool under_valgrind(void)
+{
+	const char *preload = secure_getenv("LD_PRELOAD");
+
+	return preload && strstr(preload, "vgpreload_core");
+}
+
+static bool may_map(const struct perf *perf)
+{
+	if (!perf->own_thread || perf->inherit || perf->group_count > HWT_CORE_TYPES_MAX)
+		return false;
+	for (size_t i = 0; i < perf->group_count; i++)
+		if (!has_all_events_in_order(perf, &perf->groups[i]) ||
+		    !is_plain_core(&perf->groups[i]))
+			return false;
+	return perf->group_count && !under_valgrind();
+}
+
+static struct hwt_owner *map_owner(void)
+{
+	void *page = mmap(NULL, page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+
+	if (page == MAP_FAILED)
+		return NULL;
+	if (madvise(page, page_size(), MADV_WIPEONFORK) == 0)
+		return page;
+	munmap(page, page_size());
+	return NULL;
+}
+
+/* This fails once the allowance of locked memory is used up; read() then does the work. */
+static void map_pages(const struct perf *perf, struct hwt_fast *fast)
+{
+	fast->common_counters = UINT64_MAX;
+	for (size_t type = 0; type < perf->group_count; type++) {
+		const struct perf_group *group = &perf->groups[type];
+		const struct hwt_core_type *core = perf_lead(group->plan)->core_type;
+
+		fast->common_counters &= core->general | core->fixed << HWT_FIXED(0);
+		for (size_t i = 0; i < group->count; i++) {
+			hwt_page *page = mmap(NULL, page_size(), PROT_READ, MAP_SHARED,
+					      group->counters[i].fd, 0);
+
+			if (page == MAP_FAILED)
+				return;
+			fast->pages[type][i] = page;
+		}
+	}
+	fast->core_types = (unsigned int)perf->group_count;
+}
+
+void hwt_perf_open_shortcuts(struct perf *perf)
+{
+	struct hwt_fast *fast = &hwt_counters_of(perf->set)->fast;
+
+	fast->count = perf->set->events->count;
+	if (!may_map(perf))
+		return;
+	perf->owner = map_owner();
+	if (!perf->owner)
+		return;
+	perf->owner->mapped = true;
+	perf->owner_thread = __builtin_thread_pointer();
+	fast->owner = perf->owner;
+	map_pages(perf, fast);
+}
+
+static bool allows_user_reads(const struct hwt_fast *fast)
+{
+	for (unsigned int type = 0; type < fast->core_types; type++)
+		for (size_t i = 0; i < fast->count; i++)
+			if (!fast->pages[type][i]->cap_user_rdpmc)
+				return false;
+	return fast->core_types > 0;
+}
+
+/* A virtual PMU may run and count nothing. Only the long way would say so. */
+static bool is_dead(struct perf *perf, struct perf_group *group)
+{
+	bool steady = false;
+
+	for (size_t i = 0; i < group->count; i++)
+		steady |= perf->events[i].steady;
+	if (!steady)
+		return false;
+	if (hwt_perf_read_group(group))
+		return true;
+	for (size_t i = 0; i < group->count; i++)
+		if (hwt_perf_stands_still(perf, (int)i, group->counters[i].raw, group->running_ns))
+			return true;
+	return false;
+}
+
+void hwt_perf_enable_shortcuts(struct perf *perf)
+{
+	struct hwt_fast *fast = &hwt_counters_of(perf->set)->fast;
+
+	for (size_t i = 0; i < perf->group_count; i++)
+		if (perf->on_exec || !has_all_events_in_order(perf, &perf->groups[i]) ||
+		    is_dead(perf, &perf->groups[i]))
+			return;
+	if (perf->group_count == 1)
+		fast->fd = perf->groups[0].counters[0].fd;
+	if (!perf->owner || !perf->owner->mapped || !allows_user_reads(fast))
+		return;
+	if (fast->core_types == 1)
+		perf->owner->thread = perf->owner_thread;
+	else
+		perf->owner->hybrid_thread = perf->owner_thread;
+}
+
+/* A forked child has none of the pages, and may have something else at their addresses. */
+void hwt_perf_close_shortcuts(struct perf *perf)
+{
+	const struct hwt_fast *fast = &hwt_counters_of(perf->set)->fast;
+
+	if (!perf->owner)
+		return;
+	for (size_t type = 0; perf->owner->mapped && type < HWT_CORE_TYPES_MAX; type++)
+		for (size_t i = 0; i < HWT_GROUP_MAX && fast->pages[type][i]; i++)
+			munmap((void *)fast->pages[type][i], page_size());
+	munmap(perf->owner, page_size());
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: MIT
+/* Where to open a plan: on threads, on CPUs with or without a cgroup, or on uncore boxes. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+#include "host/perf.h"
+
+static int open_group_folder(const char *root, const char *name)
+{
+	struct statfs system;
+	char path[PATH_MAX];
+	int fd;
+
+	if (snprintf(path, sizeof(path), "%s%s%s", root, *root ? "/" : "", name) >= PATH_MAX)
+		return -ENAMETOOLONG;
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	if (fstatfs(fd, &system) == 0 &&
+	    (system.f_type == CGROUP2_SUPER_MAGIC || system.f_type == CGROUP_SUPER_MAGIC))
+		return hwt_above_streams(fd);
+	close(fd);
+	return -ENOENT;
+}
+
+/* The perf_event controller is in the unified hierarchy, unless it is mounted by itself. */
+static void find_hierarchy(char *root, size_t size)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	char line[2 * PATH_MAX];
+	struct mntent mount;
+
+	*root = '\0';
+	while (mounts && getmntent_r(mounts, &mount, line, sizeof(line)))
+		if ((strcmp(mount.mnt_type, "cgroup") == 0 && hasmntopt(&mount, "perf_event")) ||
+		    (strcmp(mount.mnt_type, "cgroup2") == 0 && !*root))
+			snprintf(root, size, "%s", mount.mnt_dir);
+	if (mounts)
+		endmntent(mounts);
+}
+
+/* The name is as in /proc/PID/cgroup, or the folder's whole path. */
+int hwt_perf_open_cgroup(const char *name)
+{
+	int fd = *name == '/' ? open_group_folder("", name) : -ENOENT;
+	char root[PATH_MAX];
+
+	if (fd >= 0)
+		return fd;
+	find_hierarchy(root, sizeof(root));
+	if (!*root)
+		return hwt_fail(-ENOENT, "no-cgroup", "mount -t cgroup2 none /sys/fs/cgroup",
+				"cgroup '%s' cannot be found: no hierarchy is mounted", name);
+	fd = *name ? open_group_folder(root, name) : -ENOENT;
+	if (fd < 0)
+		return hwt_fail(fd, "no-cgroup", "give its name as in /proc/PID/cgroup",
+				"cannot open cgroup '%s' under %s: %s", name, root, strerror(-fd));
+	return fd;
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
+{
+	const struct dirent *entry;
+	char path[32];
+	uint64_t tid;
+	DIR *folder;
+	int err = 0;
+
+	*threads = NULL;
+	*count = 0;
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	folder = opendir(path);
+	if (!folder)
+		return hwt_fail(-errno, "no-process", NULL,
+				"cannot list the threads of process %d in %s: %m", pid, path);
+	while (!err && (entry = readdir(folder)))
+		if (hwt_parse_u64(entry->d_name, 10, &tid) == 0)
+			err = hwt_append(*threads, *count, (int)tid);
+	closedir(folder);
+	if (*count)
+		qsort(*threads, *count, sizeof(**threads), by_number);
+	return err ? hwt_no_memory() : 0;
+}
+
+struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
+				       const struct perf_plan *plan, int cpu)
+{
+	struct perf_target target = {
+		.type = perf_lead(plan)->type,
+		.pid = perf->cgroup,
+		.cpu = cpu,
+		.flags = perf->cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0,
+		.thread = -1,
+	};
+
+	if (hwt_machine_place(machine, cpu, &target.place))
+		target.place = HWT_NOWHERE;
+	target.place.cpu = cpu;
+	target.place.box = -1;
+	return target;
+}
+
+bool hwt_perf_serves(struct hwt_machine *machine, const struct perf_plan *plan, int cpu)
+{
+	const struct hwt_encoding *lead = perf_lead(plan);
+	const struct hwt_pmu *pmu;
+
+	if (lead->kind != HWT_PMU_CORE)
+		return lead->kind != HWT_PMU_UNCORE;
+	pmu = hwt_machine_find_pmu(machine, lead->pmu);
+	return !pmu || !hwt_cpuset_count(&pmu->cpus) || hwt_cpuset_has(&pmu->cpus, cpu);
+}
+
+static bool is_alone_in_socket(struct hwt_machine *machine, const struct hwt_pmu *pmu,
+			       const struct hwt_place *own)
+{
+	struct hwt_place place;
+
+	hwt_for_each_cpu(cpu, &pmu->cpus)
+		if (cpu != own->cpu && hwt_machine_place(machine, cpu, &place) == 0 &&
+		    place.socket == own->socket)
+			return false;
+	return true;
+}
+
+/* Whether a CPU that was asked for is in the socket, or with `by_cache` at the same cache. */
+static bool is_wanted(const struct hwt_set *set, const struct hwt_place *unit, bool by_cache)
+{
+	struct hwt_place place;
+
+	if (!set->options.cpus)
+		return true;
+	hwt_for_each_cpu(cpu, &set->cpus)
+		if (hwt_machine_place(set->machine, cpu, &place) == 0 &&
+		    place.socket == unit->socket && (!by_cache || place.box == unit->box))
+			return true;
+	return false;
+}
+
+/* "uncore_cha_12" is box 12. */
+static int box_number(const struct hwt_pmu *pmu)
+{
+	const char *last = strrchr(pmu->name, '_');
+	uint64_t number;
+
+	return last && hwt_parse_u64(last + 1, 10, &number) == 0 ? (int)number : 0;
+}
+
+/* The kernel names one CPU for each socket, or for each cache where a socket has several. */
+static int add_boxes(const struct perf *perf, const struct hwt_pmu *pmu,
+		     struct perf_target **targets, size_t *count)
+{
+	struct hwt_machine *machine = perf->set->machine;
+
+	hwt_for_each_cpu(cpu, &pmu->cpus) {
+		struct perf_target target = { pmu->type, -1, cpu, 0, -1, HWT_NOWHERE };
+		struct hwt_place place;
+		bool by_cache;
+
+		if (hwt_machine_place(machine, cpu, &place))
+			continue;
+		by_cache = !is_alone_in_socket(machine, pmu, &place);
+		target.place.socket = place.socket;
+		target.place.box = by_cache && !box_number(pmu) ? place.box : box_number(pmu);
+		if (is_wanted(perf->set, &place, by_cache) && hwt_append(*targets, *count, target))
+			return hwt_no_memory();
+	}
+	return 0;
+}
+
+int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
+			  struct perf_target **targets, size_t *count)
+{
+	const struct hwt_encoding *lead = perf_lead(plan);
+	struct hwt_machine *machine = perf->set->machine;
+	const struct hwt_pmu *pmu;
+	int err = 0;
+
+	*targets = NULL;
+	*count = 0;
+	if (lead->kind == HWT_PMU_UNCORE) {
+		for (size_t i = 0; !err && (pmu = hwt_encoding_pmu(machine, lead, i)); i++)
+			err = add_boxes(perf, pmu, targets, count);
+	} else if (perf->set->cpu_wide) {
+		hwt_for_each_cpu(cpu, &perf->set->cpus)
+			if (!err && hwt_perf_serves(machine, plan, cpu))
+				err = hwt_append(*targets, *count,
+						 hwt_perf_cpu_target(perf, machine, plan, cpu));
+	} else {
+		for (size_t i = 0; !err && i < perf->thread_count; i++)
+			err = hwt_append(*targets, *count,
+					 (struct perf_target){ lead->type, perf->threads[i], -1, 0,
+							       (int)i, HWT_NOWHERE });
+	}
+	return err ? hwt_no_memory() : 0;
+}

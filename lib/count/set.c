@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: MIT
+/* The life of a counter set: open, start, stop and close. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/set.h"
+
+int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel)
+{
+	struct hwt_counters *counters = hwt_counters_of(set);
+
+	if (hwt_append(counters->channels, counters->channel_count, *channel))
+		return hwt_no_memory();
+	return (int)counters->channel_count - 1;
+}
+
+int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
+{
+	struct hwt_event_state *state = &hwt_counters_of(set)->states[event];
+
+	if (!(set->options.flags & HWT_ALLOW_MISSING) || err == -ENOMEM)
+		return err;
+	if (!state->lost)
+		state->lost = hwt_findings_add_error(&set->findings, HWT_ERROR);
+	return state->lost ? 0 : hwt_no_memory();
+}
+
+bool hwt_set_has_lost(const struct hwt_set *set, size_t event)
+{
+	return hwt_counters_of(set)->states[event].lost;
+}
+
+static int refuse_chosen_counters(const struct hwt_counters *counters)
+{
+#if defined(__x86_64__)
+	static const char fix[] = "use --backend msr or --backend kmod, or leave out the '@'";
+#else
+	static const char fix[] = "leave out the '@': the backends msr and kmod need x86-64";
+#endif
+	const struct hwt_events *events = counters->set.events;
+
+	if (counters->backend != &hwt_perf_backend && counters->backend != &hwt_estimate_backend)
+		return 0;
+	for (size_t i = 0; i < events->count; i++)
+		if (events->items[i]->counter != HWT_ANY_COUNTER)
+			return hwt_fail(-EINVAL, "wrong-backend", fix,
+					"%s: the %s backend cannot choose a counter",
+					events->items[i]->name, counters->backend->name);
+	return 0;
+}
+
+static int read_events(struct hwt_counters *counters, const char *list)
+{
+	struct hwt_set *set = &counters->set;
+	int err = hwt_events_parse(&set->events, set->machine, set->options.catalog, list);
+
+	if (err)
+		return err;
+	if (!set->events->count)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "the list of events is empty");
+	counters->states = calloc(set->events->count, sizeof(*counters->states));
+	if (!counters->states)
+		return hwt_no_memory();
+	err = refuse_chosen_counters(counters);
+	/* A simulation owes nothing to this machine's PMU. */
+	if (counters->backend == &hwt_estimate_backend)
+		return err;
+	for (size_t i = 0; i < set->events->count && !err; i++) {
+		if (set->events->items[i]->missing) {
+			hwt_raise(set->events->items[i]->missing);
+			err = hwt_set_lose_event(set, i, -ENOENT);
+		}
+	}
+	return err ? err : hwt_findings_append(&set->findings, &set->events->findings);
+}
+
+/* The child comes before the counters, so that it never holds a descriptor of theirs. */
+static int prepare_command(struct hwt_counters *counters)
+{
+	struct hwt_set *set = &counters->set;
+	char *const *argv = set->options.command;
+	struct hwt_cpuset pin;
+	int err = 0;
+
+	if (set->options.pin)
+		err = hwt_machine_parse_cpus(set->machine, set->options.pin, &pin);
+	if (!err && counters->backend->wrap)
+		err = counters->backend->wrap(set, &argv);
+	if (!err)
+		err = hwt_command_fork(&counters->command, argv);
+	if (!err && set->options.pin)
+		err = hwt_command_pin(&counters->command, &pin, &set->findings);
+	return err;
+}
+
+static int name_target(struct hwt_counters *counters)
+{
+	const struct hwt_options *options = &counters->set.options;
+	char *cpus;
+
+	if (options->cgroup) {
+		counters->target = hwt_format("cgroup %s", options->cgroup);
+	} else if (counters->set.cpu_wide) {
+		cpus = hwt_cpuset_format(&counters->set.cpus);
+		counters->target = cpus ? hwt_format("cpus %s", cpus) : NULL;
+		free(cpus);
+	} else if (options->pid) {
+		counters->target = hwt_format("process %lld", (long long)options->pid);
+	} else {
+		counters->target = strdup(options->command ? "command" : "thread");
+	}
+	return counters->target ? 0 : hwt_no_memory();
+}
+
+static int set_up(struct hwt_counters *counters, const char *events)
+{
+	struct hwt_set *set = &counters->set;
+	int err = 0;
+
+	counters->backend = hwt_find_backend(set->options.backend);
+	if (!counters->backend)
+		return -EINVAL;
+	set->machine = set->options.machine;
+	counters->owns_machine = !set->machine;
+	if (!set->machine)
+		err = hwt_machine_open(&set->machine, NULL);
+	else if (!hwt_machine_is_live(set->machine))
+		err = hwt_fail(-EINVAL, "bad-input", NULL, "a machine from a file cannot count");
+	if (!err)
+		err = hwt_choose_target(counters);
+	if (!err)
+		err = read_events(counters, events);
+	if (!err && set->options.command)
+		err = prepare_command(counters);
+	if (err)
+		return err;
+	if (set->options.pid)
+		counters->process = hwt_watch_process((pid_t)set->options.pid);
+	counters->opened = true;
+	err = counters->backend->open(set);
+	return err ? err : name_target(counters);
+}
+
+int hwt_open(struct hwt_counters **result, const char *events, const struct hwt_options *options)
+{
+	static const struct hwt_owner nobody;
+	struct hwt_counters *counters;
+	int err;
+
+	if (result)
+		*result = NULL;
+	if (!result || !events)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "hwt_open() was given a null pointer");
+	counters = calloc(1, sizeof(*counters));
+	if (!counters)
+		return hwt_no_memory();
+	counters->fast.owner = &nobody;
+	counters->fast.fd = -1;
+	counters->process = -1;
+	hwt_command_init(&counters->command);
+	pthread_mutex_init(&counters->lock, NULL);
+
+	err = hwt_copy_options(&counters->set.options, options);
+	if (!err)
+		err = set_up(counters, events);
+	if (!err && !counters->set.options.command && !(counters->set.options.flags & HWT_STOPPED))
+		err = hwt_start(counters);
+	if (err)
+		hwt_close(counters);
+	else
+		*result = counters;
+	return err;
+}
+
+void hwt_close(struct hwt_counters *counters)
+{
+	if (!counters)
+		return;
+	hwt_command_close(&counters->command);
+	if (counters->opened || counters->set.backend_data)
+		counters->backend->close(&counters->set);
+	if (counters->process >= 0)
+		close(counters->process);
+	hwt_layout_clear(&counters->layout);
+	hwt_sample_free(counters->scratch);
+	hwt_findings_clear(&counters->set.findings);
+	if (counters->set.events)
+		hwt_events_free(counters->set.events);
+	if (counters->owns_machine && counters->set.machine)
+		hwt_machine_close(counters->set.machine);
+	pthread_mutex_destroy(&counters->lock);
+	free(counters->channels);
+	free(counters->states);
+	free(counters->target);
+	free(counters);
+}
+
+int hwt_start(struct hwt_counters *counters)
+{
+	bool has_command = counters->set.options.command;
+	int err;
+
+	if (has_command && counters->started_ns)
+		return hwt_fail(-EALREADY, "bad-input", "open another set",
+				"a set runs its command only once");
+	if (counters->running)
+		return 0;
+	err = counters->backend->start(&counters->set);
+	if (err)
+		return err;
+	counters->running = true;
+	counters->read_ns = hwt_now_ns();
+	/* Time that the set stood still is no part of its elapsed time. */
+	counters->started_ns += counters->read_ns - counters->stopped_ns;
+	return has_command ? hwt_command_exec(&counters->command) : 0;
+}
+
+int hwt_stop(struct hwt_counters *counters)
+{
+	int err;
+
+	if (!counters->running)
+		return 0;
+	pthread_mutex_lock(&counters->lock);
+	counters->stopped_ns = hwt_now_ns();
+	counters->running = false;
+	err = counters->backend->stop(&counters->set);
+	pthread_mutex_unlock(&counters->lock);
+	return err;
+}
+
+size_t hwt_event_count(const struct hwt_counters *counters)
+{
+	return counters->set.events->count;
+}
+
+const char *hwt_event_name(const struct hwt_counters *counters, size_t index)
+{
+	return index < hwt_event_count(counters) ? counters->set.events->items[index]->name : NULL;
+}
+
+const struct hwt_finding *hwt_event_missing(const struct hwt_counters *counters, size_t index)
+{
+	return index < hwt_event_count(counters) ? counters->states[index].lost : NULL;
+}
+
+const struct hwt_events *hwt_counters_events(const struct hwt_counters *counters)
+{
+	return counters->set.events;
+}
+
+const struct hwt_findings *hwt_counters_findings(const struct hwt_counters *counters)
+{
+	return &counters->set.findings;
+}
+
+int64_t hwt_command_pid(const struct hwt_counters *counters)
+{
+	return counters->command.pid;
+}
+
+int hwt_command_status(const struct hwt_counters *counters)
+{
+	return counters->command.status;
+}

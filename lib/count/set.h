@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* The inside of a counter set. */
+#ifndef HWT_COUNT_SET_H
+#define HWT_COUNT_SET_H
+
+#include <pthread.h>
+
+#include "count/backend.h"
+#include "count/command.h"
+#include "count/fast.h"
+
+#define HWT_NOWHERE ((struct hwt_place){ -1, -1, -1, -1 })
+
+struct hwt_sample {
+	const struct hwt_counters *counters;
+	uint64_t time_ns; /* since the start */
+	size_t count;
+	struct hwt_reading readings[];
+};
+
+struct hwt_event_state {
+	const struct hwt_finding *lost;	       /* why it cannot be counted at all */
+	const struct hwt_finding *unscheduled; /* diagnosed when it first went without a counter */
+};
+
+/* Which place each channel counts towards. It is kept, because intervals ask again and again. */
+struct hwt_layout {
+	enum hwt_per per;
+	size_t channel_count;
+	size_t *channel_places;
+	struct hwt_place *places;
+	size_t place_count;
+	struct hwt_tally *tallies; /* by place, then by event */
+};
+
+struct hwt_counters {
+	struct hwt_fast fast;
+	struct hwt_set set;
+	const struct hwt_backend *backend;
+	bool owns_machine;
+	bool opened; /* the backend has been asked to */
+	char *target;
+	struct hwt_event_state *states;
+	struct hwt_channel *channels;
+	size_t channel_count;
+	struct hwt_command command;
+	int process; /* a descriptor that tells when options.pid ends, or -1 */
+	bool running;
+	uint64_t started_ns; /* 0 before the first start */
+	uint64_t stopped_ns;
+	uint64_t read_ns;
+	pthread_mutex_t lock; /* around the backend's reads, which any thread may ask for */
+	struct hwt_sample *scratch;
+	struct hwt_layout layout;
+};
+
+static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)
+{
+	return (struct hwt_counters *)((char *)set - offsetof(struct hwt_counters, set));
+}
+
+/* Copies a caller's options, which may be NULL or of another release. */
+int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from);
+
+/* Refuses options that contradict each other or the machine, and works out the set's target. */
+int hwt_choose_target(struct hwt_counters *counters);
+
+/* hwt_sample(), for a caller that holds the lock. */
+int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **sample);
+
+void hwt_layout_clear(struct hwt_layout *layout);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The arithmetic from channels' readings to one value with its status. */
+#ifndef HWT_COUNT_TALLY_H
+#define HWT_COUNT_TALLY_H
+
+#include "count/backend.h"
+
+/* One event's channels in one place, over one stretch of time. Zero it to begin. */
+struct hwt_tally {
+	unsigned int channels;
+	unsigned int offline; /* channels whose CPU was, for the whole time */
+	unsigned int rings;
+	int counter;
+	uint64_t raw;
+	uint64_t scaled;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	uint64_t unseen_ns; /* the enabled time of the channels that never ran */
+	enum hwt_status status;
+	const char *cause;
+};
+
+void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
+		   const struct hwt_reading *before, const struct hwt_reading *after);
+
+/* With `alike`, the channels that ran may stand in for those that did not, as threads can. */
+struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike);
+
+#endif
