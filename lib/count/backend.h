@@ -63,7 +63,7 @@ struct hwt_backend {
 extern const struct hwt_backend hwt_perf_backend;
 extern const struct hwt_backend hwt_msr_backend;
 extern const struct hwt_backend hwt_kmod_backend;
-extern const struct hwt_backend hwt_estimate_backend __attribute__((weak));
+extern const struct hwt_backend hwt_estimate_backend;
 
 /* Returns the channel's index. */
 int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);

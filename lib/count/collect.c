@@ -206,10 +206,11 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 		    !hwt_findings_add_copy(&result->findings, findings->items[i]))
 			return hwt_no_memory();
 	if (counters->backend == &hwt_perf_backend && has_count(result, HWT_SCALED, NULL) &&
-	    !hwt_findings_add(&result->findings, HWT_NOTE, "multiplexed",
-			      "count fewer events in a run, or put those to compare in one {group}",
-			      "the events took turns on the counters; scaling assumes a steady rate, "
-			      "in user and kernel mode alike"))
+	    !hwt_findings_add(
+		    &result->findings, HWT_NOTE, "multiplexed",
+		    "count fewer events in a run, or put those to compare in one {group}",
+		    "the events took turns on the counters; scaling assumes a steady rate, "
+		    "in user and kernel mode alike"))
 		return hwt_no_memory();
 	return 0;
 }

@@ -40,6 +40,9 @@ int hwt_watch_process(pid_t pid);
 /* The file that execvp() would run, to be freed, or NULL. */
 char *hwt_find_program(const char *name);
 
+/* Whether exec would find the program, and a script's interpreter. */
+bool hwt_can_run(const char *name);
+
 /* Fails with "privileged-exec" if the kernel would take the counters off this program at exec. */
 int hwt_check_program(const char *name);
 

@@ -42,26 +42,47 @@ char *hwt_find_program(const char *name)
 	}
 }
 
+/* The start of a file as a string; empty if it cannot be read. */
+static void read_start(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+	text[HWT_MAX(length, 0)] = '\0';
+	if (fd >= 0)
+		close(fd);
+}
+
+static bool starts_with(const char *path, const char *text)
+{
+	char start[8];
+
+	read_start(path, start, sizeof(start));
+	return strncmp(start, text, strlen(text)) == 0;
+}
+
+bool hwt_can_run(const char *name)
+{
+	char *path = hwt_find_program(name), *interpreter;
+	char start[256];
+
+	if (!path)
+		return false;
+	read_start(path, start, sizeof(start));
+	free(path);
+	if (strncmp(start, "#!", 2) != 0)
+		return true;
+	interpreter = start + 2 + strspn(start + 2, " \t");
+	interpreter[strcspn(interpreter, " \t\n")] = '\0';
+	return !*interpreter || is_program(interpreter);
+}
+
 static bool has_capabilities(const char *path)
 {
 	struct vfs_ns_cap_data data = { 0 };
 
 	return getxattr(path, "security.capability", &data, sizeof(data)) > 0 &&
 	       (data.data[0].permitted || data.data[1].permitted);
-}
-
-static bool starts_with(const char *path, const char *text)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	size_t length = strlen(text);
-	char start[8];
-	bool same;
-
-	if (fd < 0)
-		return false;
-	same = read(fd, start, length) == (ssize_t)length && memcmp(start, text, length) == 0;
-	close(fd);
-	return same;
 }
 
 static bool privilege_applies(const char *path)
@@ -99,11 +120,11 @@ int hwt_check_program(const char *name)
 	int err = 0;
 
 	if (reason && !starts_with("/proc/sys/fs/suid_dumpable", "1"))
-		err = hwt_fail(-EPERM, "privileged-exec",
-			       "run hwtally as the user and group that the program runs as, or count "
-			       "CPUs (-a, -C)",
-			       "%s %s, so the kernel takes the counters off it at exec", path,
-			       reason);
+		err = hwt_fail(
+			-EPERM, "privileged-exec",
+			"run hwtally as the user and group that the program runs as, or count "
+			"CPUs (-a, -C)",
+			"%s %s, so the kernel takes the counters off it at exec", path, reason);
 	free(path);
 	return err;
 }
@@ -125,17 +146,10 @@ static bool has_other_id(const char *status, const char *key, unsigned long own)
 bool hwt_has_other_ids(pid_t pid)
 {
 	char path[32], status[512];
-	ssize_t size;
-	int fd;
 
 	if (geteuid() == 0)
 		return false;
 	snprintf(path, sizeof(path), "/proc/%d/status", pid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	size = read(fd, status, sizeof(status) - 1);
-	close(fd);
-	status[HWT_MAX(size, 0)] = '\0';
+	read_start(path, status, sizeof(status));
 	return has_other_id(status, "\nUid:", getuid()) || has_other_id(status, "\nGid:", getgid());
 }

@@ -44,7 +44,8 @@ struct hwt_group_data {
 	uint64_t values[HWT_GROUP_MAX];
 };
 
-#define HWT_GROUP_BYTES(count) (offsetof(struct hwt_group_data, values) + (count) * sizeof(uint64_t))
+#define HWT_GROUP_BYTES(count) \
+	(offsetof(struct hwt_group_data, values) + (count) * sizeof(uint64_t))
 
 /*
  * The one thread that may use the pages, in memory that fork() wipes: another thread would read

@@ -140,7 +140,8 @@ static bool is_split(const struct planner *planner, size_t index)
 	const struct hwt_encoding *own = tightest(planner->events->items[index]);
 
 	for (size_t i = 0; own && i < planner->events->count; i++)
-		if (go_together(planner, index, i) && planner->passes[i] != planner->passes[index] &&
+		if (go_together(planner, index, i) &&
+		    planner->passes[i] != planner->passes[index] &&
 		    encoding_on(planner->events->items[i], own->pmu))
 			return true;
 	return false;

@@ -69,7 +69,8 @@ int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd)
 		if (must_look)
 			until = HWT_MIN(until, now + LOOK_NS);
 		if (!result)
-			result = poll_until(fds, HWT_ARRAY_SIZE(fds), now, HWT_MIN(until, deadline));
+			result =
+				poll_until(fds, HWT_ARRAY_SIZE(fds), now, HWT_MIN(until, deadline));
 		if (!result && (must_look || fds[0].revents))
 			result = has_ended(counters);
 		if (!result && fds[1].revents)

@@ -76,7 +76,8 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 		return open_in_rings(attr, target, leader, HWT_USER);
 	encoding = plan->members[index].encoding;
 	fd = open_in_rings(attr, target, leader,
-			   encoding->kind == HWT_PMU_UNCORE ? BOTH_RINGS : perf->events[event].rings);
+			   encoding->kind == HWT_PMU_UNCORE ? BOTH_RINGS :
+							      perf->events[event].rings);
 	if (fd != -EACCES || perf->events[event].rings == HWT_USER ||
 	    !may_narrow(perf_event_of(perf, event), encoding))
 		return fd;
@@ -174,7 +175,8 @@ static enum perf_fit run_trial(const struct perf_group *group)
 }
 
 /* If a member that its group refuses opens by itself, the group is to blame. */
-static enum perf_fit judge_refusal(struct perf *perf, const struct perf_group *whole, size_t refused)
+static enum perf_fit judge_refusal(struct perf *perf, const struct perf_group *whole,
+				   size_t refused)
 {
 	struct perf_plan plan = { .members[0] = whole->plan->members[refused], .count = 1 };
 	struct perf_counter counter = { .fd = -1 };

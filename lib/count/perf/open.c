@@ -139,11 +139,12 @@ static bool has_torn_group(const struct perf *perf)
 
 static int report_unsettled(struct perf *perf)
 {
-	if (!hwt_findings_add(&perf->set->findings, HWT_WARNING, "threads-changed",
-			      "start the program under hwtally, or count its cgroup",
-			      "process %lld kept starting threads while the counters were attached, "
-			      "so some of those may be left out",
-			      (long long)perf->set->options.pid))
+	if (!hwt_findings_add(
+		    &perf->set->findings, HWT_WARNING, "threads-changed",
+		    "start the program under hwtally, or count its cgroup",
+		    "process %lld kept starting threads while the counters were attached, "
+		    "so some of those may be left out",
+		    (long long)perf->set->options.pid))
 		return hwt_no_memory();
 	return 0;
 }
@@ -186,7 +187,8 @@ static int shared_channel(const struct perf *perf, const struct perf_group *grou
 	if (group->target.thread < 0 || perf_event_of(perf, event)->encoding_count < 2)
 		return -1;
 	for (const struct perf_group *other = perf->groups; other < group; other++)
-		for (size_t i = 0; other->target.thread == group->target.thread && i < other->plan->count; i++)
+		for (size_t i = 0;
+		     other->target.thread == group->target.thread && i < other->plan->count; i++)
 			if (other->plan->members[i].event == event)
 				return other->counters[i].channel;
 	return -1;

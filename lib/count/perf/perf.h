@@ -120,7 +120,11 @@ int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count);
 
 /* group.c. These leave the last error alone. */
-enum perf_fit { PERF_FITS, PERF_FULL, PERF_UNKNOWN };
+enum perf_fit {
+	PERF_FITS,
+	PERF_FULL,
+	PERF_UNKNOWN
+};
 
 enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan);
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);

@@ -235,8 +235,9 @@ static int plan_pmu_of(struct perf *perf, const struct hwt_encoding *encoding)
 		for (size_t j = 0; j < event->encoding_count && !err; j++)
 			if (!hwt_set_has_lost(perf->set, i) &&
 			    same_pmu(event->encodings[j], encoding))
-				err = hwt_append(pool.members, pool.count,
-						 (struct perf_member){ (int)i, event->encodings[j] });
+				err = hwt_append(
+					pool.members, pool.count,
+					(struct perf_member){ (int)i, event->encodings[j] });
 	}
 	if (err)
 		err = hwt_no_memory();
@@ -257,7 +258,8 @@ static void join_software(struct perf *perf)
 	struct perf_plan *plans = perf->plans, joined;
 	size_t core;
 
-	if (!perf->own_thread || perf->plan_count != 2 || plans[0].count + plans[1].count >= HWT_GROUP_MAX)
+	if (!perf->own_thread || perf->plan_count != 2 ||
+	    plans[0].count + plans[1].count >= HWT_GROUP_MAX)
 		return;
 	core = perf_lead(&plans[0])->kind == HWT_PMU_CORE ? 0 : 1;
 	if (perf_lead(&plans[core])->kind != HWT_PMU_CORE || is_slots(perf_lead(&plans[core])) ||

@@ -21,8 +21,8 @@ bool hwt_perf_stands_still(const struct perf *perf, int event, uint64_t raw, uin
 		return false;
 	/* A CPU may be idle, and another process may stay in one ring. */
 	if (perf->own_thread || perf->on_exec)
-		return !raw || (both && running_ns >= LONG_ENOUGH_NS &&
-				raw < running_ns / SLOWEST_TICK_NS);
+		return !raw ||
+		       (both && running_ns >= LONG_ENOUGH_NS && raw < running_ns / SLOWEST_TICK_NS);
 	return both && !raw && running_ns >= SLOWEST_TICK_NS;
 }
 
@@ -153,11 +153,12 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 	if (err)
 		return err;
 	if (has_escaped(perf, group)) {
-		hwt_set_error("privileged-exec",
-			      "run hwtally as the user and group that the program runs as, or count "
-			      "CPUs (-a, -C)",
-			      "the command ran a setuid or otherwise privileged program, and the "
-			      "kernel takes the counters off those");
+		hwt_set_error(
+			"privileged-exec",
+			"run hwtally as the user and group that the program runs as, or count "
+			"CPUs (-a, -C)",
+			"the command ran a setuid or otherwise privileged program, and the "
+			"kernel takes the counters off those");
 		return distrust(perf, reading, "privileged-exec");
 	}
 	if (!reading->status &&

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Valgrind's command line.
+ *
+ * The tool is Callgrind. Cachegrind has the same model and is faster, but a child that it forks
+ * starts with its parent's figures, and so counts them again.
+ */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "count/command.h"
+#include "count/estimate/valgrind.h"
+
+#define USUAL_WAYS 16
+#define USUAL_LINE 64
+
+/* Takes `argument`, which may be NULL for lack of memory. */
+static int add(struct hwt_valgrind *valgrind, char *argument)
+{
+	if (argument && hwt_append(valgrind->argv, valgrind->argc, argument) == 0)
+		return 0;
+	free(argument);
+	return hwt_no_memory();
+}
+
+static int add_all(struct hwt_valgrind *valgrind, const char *const *arguments)
+{
+	int err = 0;
+
+	while (*arguments && !err)
+		err = add(valgrind, strdup(*arguments++));
+	return err;
+}
+
+struct hwt_cache hwt_valgrind_geometry(struct hwt_cache cache)
+{
+	uint64_t sets, way;
+
+	cache.line = cache.line ? cache.line : USUAL_LINE;
+	sets = cache.size / cache.line / (cache.ways ? cache.ways : USUAL_WAYS);
+	way = (uint64_t)cache.line << (63 - __builtin_clzll(sets | 1));
+	cache.ways = (unsigned int)((cache.size + way - 1) / way);
+	cache.size = cache.ways * way;
+	return cache;
+}
+
+static int add_cache(struct hwt_valgrind *valgrind, const char *name, const struct hwt_cache *cache)
+{
+	struct hwt_cache model;
+
+	if (!cache)
+		return 0;
+	model = hwt_valgrind_geometry(*cache);
+	return add(valgrind, hwt_format("--%s=%llu,%u,%u", name, (unsigned long long)model.size,
+					model.ways, model.line));
+}
+
+/* Valgrind's own detection misreads newer processors by a factor of ten or more. */
+static int add_caches(struct hwt_valgrind *valgrind, struct hwt_machine *machine,
+		      struct hwt_findings *findings)
+{
+	const struct hwt_cache *cache, *code = NULL, *data = NULL, *last = NULL;
+	const struct hwt_finding *finding;
+
+	for (size_t i = 0; (cache = hwt_machine_cache(machine, i)); i++) {
+		if (!cache->size)
+			continue;
+		if (cache->level == 1 && hwt_same(cache->type, "instruction"))
+			code = cache;
+		else if (cache->level == 1)
+			data = cache;
+		else if (!last || cache->level > last->level)
+			last = cache;
+	}
+	if (last)
+		finding =
+			hwt_findings_add(findings, HWT_NOTE, "simulated", NULL,
+					 "the model has a first-level cache and a last one of %llu "
+					 "KiB for each process, with no L2 between them and no "
+					 "prefetcher",
+					 (unsigned long long)last->size / 1024);
+	else
+		finding =
+			hwt_findings_add(findings, HWT_WARNING, "simulated", NULL,
+					 "the kernel does not give this machine's cache sizes, so "
+					 "the model uses Valgrind's guess; it has no L2 and no "
+					 "prefetcher");
+	if (!finding || add(valgrind, strdup("--cache-sim=yes")) ||
+	    add_cache(valgrind, "I1", code) || add_cache(valgrind, "D1", data) ||
+	    add_cache(valgrind, "LL", last))
+		return hwt_no_memory();
+	return 0;
+}
+
+static int add_branches(struct hwt_valgrind *valgrind, struct hwt_findings *findings)
+{
+	if (!hwt_findings_add(findings, HWT_NOTE, "simulated", NULL,
+			      "the model's branches are the conditional and indirect ones, without "
+			      "returns, and its predictor is far simpler than a real one"))
+		return hwt_no_memory();
+	return add(valgrind, strdup("--branch-sim=yes"));
+}
+
+/* The path is absolute, because the command may change its directory. */
+static int make_folder(struct hwt_valgrind *valgrind)
+{
+	const char *given = secure_getenv("TMPDIR"), *base = given && *given ? given : "/tmp";
+	char *parent = realpath(base, NULL), *folder = NULL;
+
+	if (parent)
+		folder = hwt_format("%s/hwtally-XXXXXX", parent);
+	if (folder && mkdtemp(folder))
+		valgrind->folder = folder;
+	else
+		free(folder);
+	free(parent);
+	if (!valgrind->folder)
+		return hwt_fail(-errno, "io-error", "set TMPDIR to a folder that you can write to",
+				"cannot make a folder for Valgrind's figures in %s: %m", base);
+	return 0;
+}
+
+/* Valgrind puts each process's ID for %p, so a percent sign in the folder's name is doubled. */
+static int add_file(struct hwt_valgrind *valgrind, const char *option, const char *name)
+{
+	char *argument = NULL;
+	int err = hwt_append_string(&argument, "%s=", option);
+
+	for (const char *c = valgrind->folder; *c && !err; c++)
+		err = hwt_append_string(&argument, *c == '%' ? "%%%c" : "%c", *c);
+	if (!err)
+		err = hwt_append_string(&argument, "/%s.%%p", name);
+	if (!err)
+		return add(valgrind, argument);
+	free(argument);
+	return err;
+}
+
+/* Valgrind would say this itself, on the user's standard error. */
+static int check_program(const char *name)
+{
+	char *path = hwt_find_program(name);
+	struct stat file;
+	int err = 0;
+
+	if (path && stat(path, &file) == 0 &&
+	    (file.st_mode & (S_ISUID | S_ISGID) || access(path, R_OK) ||
+	     getxattr(path, "security.capability", NULL, 0) >= 0))
+		err = hwt_fail(-EPERM, "privileged-exec", "run a plain copy of the program",
+			       "Valgrind cannot run %s, which is privileged or unreadable", path);
+	free(path);
+	return err;
+}
+
+int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *machine,
+			 char *const *command, unsigned int costs, struct hwt_findings *findings)
+{
+	static const char *const options[] = {
+		"--tool=callgrind",	"--command-line-only=yes",
+		"--trace-children=yes", "--vgdb=no",
+		"--dump-before=fork",	"--run-libc-freeres=no",
+		"--separate-recs=1",	NULL,
+	};
+	char *program = hwt_find_program("valgrind");
+	int err;
+
+	if (!program)
+		return hwt_fail(-ENOENT, "valgrind-missing", "install the package valgrind",
+				"estimates need Valgrind, which is not on the PATH");
+	err = add(valgrind, program);
+	if (!err)
+		err = check_program(command[0]);
+	if (!err)
+		err = make_folder(valgrind);
+	if (err)
+		return err;
+	if (!hwt_findings_add(
+		    findings, HWT_NOTE, "simulated", NULL,
+		    "these are estimates from Valgrind's simulator, not counts: user mode "
+		    "only, and of each process only what follows its last exec") ||
+	    add_all(valgrind, options) || add_file(valgrind, "--log-file", "log") ||
+	    add_file(valgrind, "--callgrind-out-file", "out") ||
+	    (costs & HWT_CACHE_COSTS && add_caches(valgrind, machine, findings)) ||
+	    (costs & HWT_BRANCH_COSTS && add_branches(valgrind, findings)) ||
+	    add(valgrind, strdup("--")) || add_all(valgrind, (const char *const *)command) ||
+	    hwt_append(valgrind->argv, valgrind->argc, (char *)NULL))
+		return hwt_no_memory();
+	return 0;
+}
+
+void hwt_valgrind_clear(struct hwt_valgrind *valgrind)
+{
+	DIR *folder = valgrind->folder ? opendir(valgrind->folder) : NULL;
+	const struct dirent *entry;
+
+	if (folder) {
+		while ((entry = readdir(folder)))
+			unlinkat(dirfd(folder), entry->d_name, 0);
+		closedir(folder);
+		rmdir(valgrind->folder);
+	}
+	for (size_t i = 0; i < valgrind->argc; i++)
+		free(valgrind->argv[i]);
+	free(valgrind->argv);
+	free(valgrind->folder);
+}
