@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The estimate backend: events from Valgrind's simulator, for machines that cannot count. */
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include <hwtally/util.h>
 
@@ -19,7 +17,6 @@ static const struct {
 } simulated[] = {
 	{ "instructions", HWT_COST(FETCHES) },
 	{ "branches", HWT_COST(CONDITIONALS) | HWT_COST(INDIRECTS) },
-	{ "branch-instructions", HWT_COST(CONDITIONALS) | HWT_COST(INDIRECTS) },
 	{ "branch-misses", HWT_COST(CONDITIONAL_MISSES) | HWT_COST(INDIRECT_MISSES) },
 	{ "llc-references", L1_MISSES },
 	{ "llc-misses", LL_MISSES },
@@ -45,11 +42,8 @@ struct estimate {
 
 static unsigned int costs_of(const struct hwt_event *event)
 {
-	size_t length = strcspn(event->name, ":");
-
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(simulated); i++)
-		if (strlen(simulated[i].name) == length &&
-		    strncasecmp(event->name, simulated[i].name, length) == 0)
+		if (hwt_same(event->portable, simulated[i].name))
 			return simulated[i].costs;
 	return 0;
 }

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Events that the kernel would accept, and then not count as their names promise. */
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
@@ -34,11 +30,10 @@ bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding)
 
 static bool is_steady(const struct hwt_event *event)
 {
-	static const char *const names[] = { "instructions", "cycles", "cpu-cycles", "ref-cycles" };
-	size_t length = strcspn(event->name, ":");
+	static const char *const names[] = { "instructions", "cycles", "ref-cycles" };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++)
-		if (strlen(names[i]) == length && strncasecmp(event->name, names[i], length) == 0)
+		if (hwt_same(event->portable, names[i]))
 			return true;
 	return false;
 }
