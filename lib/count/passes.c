@@ -54,6 +54,17 @@ static size_t gather(const struct planner *planner, const struct hwt_encoding *l
 	return count;
 }
 
+/* Linux's scheduler has rules of its own. */
+static bool pmu_takes(const struct planner *planner, const struct hwt_encoding *like, int pass)
+{
+	size_t count = gather(planner, like, pass);
+	uint64_t busy = busy_on(planner, like);
+
+	if (planner->backend == &hwt_perf_backend)
+		return hwt_assign_passes(planner->machine, planner->requests, count, busy) == 1;
+	return hwt_assign(planner->machine, planner->requests, count, busy) == 0;
+}
+
 /* Whether every PMU of this event can take all that its pass holds. */
 static bool fits(const struct planner *planner, size_t index)
 {
@@ -63,9 +74,7 @@ static bool fits(const struct planner *planner, size_t index)
 		const struct hwt_encoding *encoding = event->encodings[i];
 
 		if (needs_counter(encoding) &&
-		    hwt_assign(planner->machine, planner->requests,
-			       gather(planner, encoding, planner->passes[index]),
-			       busy_on(planner, encoding)))
+		    !pmu_takes(planner, encoding, planner->passes[index]))
 			return false;
 	}
 	return true;

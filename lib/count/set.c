@@ -7,6 +7,7 @@
 #include <hwtally/util.h>
 
 #include "count/set.h"
+#include "diagnose/perf.h"
 
 int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel)
 {
@@ -52,6 +53,15 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 	return 0;
 }
 
+/* The diagnosis knows more about an absent PMU than an event does: the hypervisor and its switch.
+ */
+static void explain_missing(const struct hwt_counters *counters, const struct hwt_finding *missing)
+{
+	if (strncmp(missing->cause, "no-pmu", strlen("no-pmu")) != 0 ||
+	    hwt_diagnose_no_pmu(counters->set.machine) == 0)
+		hwt_raise(missing);
+}
+
 static int read_events(struct hwt_counters *counters, const char *list)
 {
 	struct hwt_set *set = &counters->set;
@@ -70,7 +80,7 @@ static int read_events(struct hwt_counters *counters, const char *list)
 		return err;
 	for (size_t i = 0; i < set->events->count && !err; i++) {
 		if (set->events->items[i]->missing) {
-			hwt_raise(set->events->items[i]->missing);
+			explain_missing(counters, set->events->items[i]->missing);
 			err = hwt_set_lose_event(set, i, -ENOENT);
 		}
 	}

@@ -76,7 +76,7 @@ static void lead_with_slots(struct perf *perf, struct perf_plan *plan)
 	plan->members[0] = leader;
 }
 
-/* Sets the last error to the events that collide, if they do. */
+/* Where a strong group does not fit, the last error names the events that collide. */
 static bool has_assignment(const struct perf *perf, const struct perf_plan *plan)
 {
 	const struct hwt_core_type *type = perf_lead(plan)->core_type;
@@ -90,8 +90,8 @@ static bool has_assignment(const struct perf *perf, const struct perf_plan *plan
 				perf_event_of(perf, plan->members[i].event),
 				plan->members[i].encoding,
 			};
-	return hwt_assign(machine, requests, count,
-			  type ? hwt_watchdog_counters(machine, type) : 0) != -ENOSPC;
+	return hwt_assign_passes(machine, requests, count,
+				 type ? hwt_watchdog_counters(machine, type) : 0) == 1;
 }
 
 /* The kernel has the last word, but gives it only for the core type that we are running on. */
