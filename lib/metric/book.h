@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+/* Books of recipes: what the lines of recipe files say, and for which processors. */
+#ifndef HWT_METRIC_BOOK_H
+#define HWT_METRIC_BOOK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <hwtally/machine.h>
+
+#include "metric/formula.h"
+
+#define HWT_RECIPE_FILE_MAX ((size_t)1 << 20)
+#define HWT_BOOK_MAX_ENTRIES 10000
+#define HWT_LIST_SEPARATORS " \t,;"
+
+struct json_object;
+
+/* Each is the keyword of a line; see hwtally-recipes(5). */
+enum hwt_entry_kind {
+	HWT_ENTRY_METRIC,
+	HWT_ENTRY_LET,
+	HWT_ENTRY_EVENT,
+	HWT_ENTRY_GROUP,
+	HWT_ENTRY_EXTRAS,
+	HWT_ENTRY_MEANING,
+	HWT_ENTRY_UNIT,
+	HWT_ENTRY_RANGE,
+	HWT_ENTRY_CAVEAT,
+	HWT_ENTRY_ERRATUM,
+	HWT_ENTRY_SENSE,
+	HWT_ENTRY_CPUS,
+};
+
+/* The core types of a hybrid processor. Other processors have one of them. */
+enum hwt_core {
+	HWT_PERFORMANCE,
+	HWT_EFFICIENT,
+	HWT_CORE_KINDS,
+};
+
+extern const char *const hwt_core_names[HWT_CORE_KINDS];
+extern const char *const hwt_core_pmus[HWT_CORE_KINDS];
+
+/* What recipes are chosen by. */
+struct hwt_model {
+	enum hwt_vendor vendor;
+	unsigned int family;
+	unsigned int model;
+	enum hwt_core core;
+};
+
+/* Processors, such as "amd-19-10..1f". The bounds are inclusive. */
+struct hwt_models {
+	enum hwt_vendor vendor; /* HWT_VENDOR_OTHER: any */
+	unsigned int families[2];
+	unsigned int models[2];
+	unsigned int cores; /* a bit for each enum hwt_core */
+};
+
+/* The processors that some lines are for. */
+struct hwt_scope {
+	struct hwt_models *items;
+	size_t count;
+};
+
+struct hwt_entry {
+	enum hwt_entry_kind kind;
+	const char *name;
+	const char *value;
+	const struct hwt_scope *scope; /* NULL: all processors; for "cpus", those that it names */
+	const char *file;	       /* NULL for a formula from -M or a catalog */
+	unsigned int line;
+	unsigned int column; /* of the value, from 0 */
+	enum hwt_dialect dialect;
+	struct json_object *record; /* a catalog's own */
+	double scale;		    /* a catalog's factor for the metric, or 0 */
+};
+
+/* Zero it for an empty book. Entries stay where they are until it is cleared. */
+struct hwt_book {
+	struct hwt_entry **entries;
+	size_t count;
+	const struct hwt_book *parent; /* lends its names for processors */
+	struct hwt_scope **scopes;
+	size_t scope_count;
+	char **texts; /* what the entries point into */
+	size_t text_count;
+	struct json_object *records;
+};
+
+/* The files of data/recipes, ending with an empty row. */
+extern const struct hwt_recipe_file {
+	const char *name;
+	const char *text;
+} hwt_recipe_files[];
+
+/* Adds the lines of a file. After an error the book has no new entries. */
+int hwt_book_read(struct hwt_book *book, const char *file, const char *text);
+
+/* The entry's strings must live as long as the book: see hwt_book_keep(). */
+int hwt_book_add(struct hwt_book *book, const struct hwt_entry *entry);
+
+/* Takes over an allocated string and returns it; NULL if it is NULL or without memory. */
+char *hwt_book_keep(struct hwt_book *book, char *text);
+
+/* Forgets the entries from `count` on. */
+void hwt_book_truncate(struct hwt_book *book, size_t count);
+void hwt_book_clear(struct hwt_book *book);
+
+/* The last such entry that is for `model`, which may be NULL for any. Case does not matter. */
+const struct hwt_entry *hwt_book_find(const struct hwt_book *book, enum hwt_entry_kind kind,
+				      const char *name, const struct hwt_model *model);
+
+/* Its value, or NULL. */
+const char *hwt_book_value(const struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
+			   const struct hwt_model *model);
+
+/* Says where the entry is from, before the last error's message. */
+void hwt_entry_prefix_error(const struct hwt_entry *entry);
+
+/* Reads a list of processors. The scope belongs to the book. */
+int hwt_scope_parse(const struct hwt_scope **scope, struct hwt_book *book, const char *list);
+bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_model *model);
+
+/* "intel-6-55". */
+#define HWT_MODEL_NAME_MAX 32
+const char *hwt_model_name(char name[static HWT_MODEL_NAME_MAX], const struct hwt_model *model);
+
+/* Copies the next word of a list and steps over it; false at the end. A long word is cut. */
+#define HWT_WORD_MAX 128
+bool hwt_next_word(const char **list, char word[static HWT_WORD_MAX]);
+bool hwt_has_word(const char *list, const char *word);
+
+/* Reads "LOW HIGH". */
+int hwt_range_parse(const char *text, double range[static 2]);
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Puts the events of a selection in groups. The kernel runs a group's events at the same time, so
+ * a ratio within one is true even when the counters are shared out in turns.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "machine/machine.h"
+#include "metric/metrics.h"
+
+#define MAX_GROUP 64
+#define SLOTS_CONFIG 0x400
+
+struct group {
+	struct hwt_input *inputs[MAX_GROUP];
+	size_t count;
+	bool closed; /* it is a lone event, or too large: nothing may join it */
+};
+
+struct plan {
+	struct hwt_machine *machine;
+	struct group *groups;
+	size_t count;
+};
+
+static bool can_be_grouped(const struct hwt_input *input)
+{
+	const struct hwt_encoding *encoding = hwt_input_encoding(input);
+
+	return encoding && (encoding->kind == HWT_PMU_CORE || encoding->kind == HWT_PMU_UNCORE);
+}
+
+static bool same_pmus(const struct hwt_input *first, const struct hwt_input *second)
+{
+	const struct hwt_event *a = first->parsed->items[0], *b = second->parsed->items[0];
+
+	if (a->encoding_count != b->encoding_count)
+		return false;
+	for (size_t i = 0; i < a->encoding_count; i++)
+		if (strcmp(a->encodings[i]->pmu, b->encodings[i]->pmu) != 0 ||
+		    a->encodings[i]->box != b->encodings[i]->box)
+			return false;
+	return true;
+}
+
+static bool holds(const struct group *group, const struct hwt_input *input)
+{
+	for (size_t i = 0; i < group->count; i++)
+		if (strcasecmp(group->inputs[i]->name, input->name) == 0)
+			return true;
+	return false;
+}
+
+static bool is_planned(const struct plan *plan, const struct hwt_input *input)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		if (holds(&plan->groups[i], input))
+			return true;
+	return false;
+}
+
+/* Whether the group gets its counters on every core type, beside the watchdog. */
+static bool fits(struct hwt_machine *machine, const struct group *group)
+{
+	const struct hwt_event *first = group->inputs[0]->parsed->items[0];
+
+	for (size_t i = 0; i < first->encoding_count; i++) {
+		const struct hwt_core_type *type = first->encodings[i]->core_type;
+		struct hwt_request requests[MAX_GROUP] = { 0 };
+
+		for (size_t j = 0; j < group->count; j++) {
+			requests[j].event = group->inputs[j]->parsed->items[0];
+			requests[j].encoding = requests[j].event->encodings[i];
+		}
+		if (hwt_assign(machine, requests, group->count,
+			       type ? hwt_watchdog_counters(machine, type) : 0) < 0)
+			return false;
+	}
+	return true;
+}
+
+static bool unite(struct group *group, const struct group *more)
+{
+	for (size_t i = 0; i < more->count; i++) {
+		if (holds(group, more->inputs[i]))
+			continue;
+		if (group->count == MAX_GROUP)
+			return false;
+		group->inputs[group->count++] = more->inputs[i];
+	}
+	return true;
+}
+
+static int add_group(struct plan *plan, const struct group *group)
+{
+	return hwt_append(plan->groups, plan->count, *group) < 0 ? hwt_no_memory() : 0;
+}
+
+/* Joins the group that grows least by it, or starts a new one. */
+static int place_together(struct plan *plan, const struct group *wanted)
+{
+	struct group *best = NULL;
+	size_t least = SIZE_MAX;
+
+	for (size_t i = 0; i < plan->count && least; i++) {
+		struct group joined = plan->groups[i];
+		size_t growth;
+
+		if (joined.closed || !same_pmus(joined.inputs[0], wanted->inputs[0]) ||
+		    !unite(&joined, wanted))
+			continue;
+		growth = joined.count - plan->groups[i].count;
+		if (growth < least && (!growth || fits(plan->machine, &joined))) {
+			best = &plan->groups[i];
+			least = growth;
+		}
+	}
+	if (!best)
+		return add_group(plan, wanted);
+	unite(best, wanted);
+	return 0;
+}
+
+/* A metric's events on the PMUs of its event `first`; nothing if an earlier one is there too. */
+static struct group gather(const struct hwt_inputs *inputs, size_t first)
+{
+	struct group group = { 0 };
+
+	for (size_t i = 0; can_be_grouped(inputs->items[first]) && i < inputs->count; i++) {
+		struct hwt_input *input = inputs->items[i];
+
+		if (!can_be_grouped(input) || !same_pmus(input, inputs->items[first]))
+			continue;
+		if (i < first || group.count == MAX_GROUP)
+			break;
+		group.inputs[group.count++] = input;
+	}
+	return group;
+}
+
+static int place_what_fits(struct plan *plan, const struct hwt_inputs *inputs)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < inputs->count; i++) {
+		struct group group = gather(inputs, i);
+
+		if (group.count && fits(plan->machine, &group))
+			err = place_together(plan, &group);
+	}
+	return err;
+}
+
+/* The events of a formula that is too large for one group take any free place. */
+static int place_the_rest(struct plan *plan, const struct hwt_inputs *inputs)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < inputs->count; i++) {
+		struct group group = { .inputs = { inputs->items[i] }, .count = 1 };
+
+		if (is_planned(plan, inputs->items[i]))
+			continue;
+		group.closed = !can_be_grouped(inputs->items[i]) || !fits(plan->machine, &group);
+		err = group.closed ? add_group(plan, &group) : place_together(plan, &group);
+	}
+	return err;
+}
+
+/* Linux takes Intel's top-down events only in a group that `slots` leads. */
+static int write_leader(char **list, const struct group *group, size_t *leader)
+{
+	const char *pmu = NULL;
+
+	*leader = group->count;
+	for (size_t i = 0; i < group->count; i++) {
+		const struct hwt_encoding *encoding = hwt_input_encoding(group->inputs[i]);
+
+		if (encoding && encoding->needs_slots)
+			pmu = encoding->pmu;
+		else if (encoding && encoding->kind == HWT_PMU_CORE &&
+			 encoding->config == SLOTS_CONFIG)
+			*leader = i;
+	}
+	if (!pmu)
+		*leader = 0;
+	if (*leader == group->count)
+		return hwt_append_string(list, "%s/slots/", pmu);
+	return hwt_append_string(list, "%s", group->inputs[*leader]->spec);
+}
+
+static int write_group(char **list, const struct group *group)
+{
+	const struct hwt_encoding *encoding = hwt_input_encoding(group->inputs[0]);
+	bool braces = group->count > 1 || (encoding && encoding->needs_slots);
+	size_t leader = 0;
+	int err = hwt_append_string(list, "%s%s", *list ? "," : "", braces ? "{" : "");
+
+	err = err ?: write_leader(list, group, &leader);
+	for (size_t i = 0; !err && i < group->count; i++)
+		if (i != leader)
+			err = hwt_append_string(list, ",%s", group->inputs[i]->spec);
+	return err || !braces ? err : hwt_append_string(list, "}:W");
+}
+
+int hwt_metrics_group_events(struct hwt_metrics *metrics)
+{
+	const struct hwt_bounds *selected = &metrics->selected;
+	struct plan plan = { .machine = metrics->machine };
+	int err = 0;
+
+	free(metrics->events);
+	metrics->events = NULL;
+	for (size_t i = 0; !err && i < selected->count; i++)
+		err = place_what_fits(&plan, &selected->items[i]->inputs);
+	for (size_t i = 0; !err && i < selected->count; i++)
+		err = place_the_rest(&plan, &selected->items[i]->inputs);
+	for (size_t i = 0; !err && i < plan.count; i++)
+		err = write_group(&metrics->events, &plan.groups[i]);
+	free(plan.groups);
+	return err;
+}

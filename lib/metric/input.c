@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+/* The events in formulas: how each is spelt for counting, and what its counts are called. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "metric/metrics.h"
+
+void hwt_input_free(struct hwt_input *input)
+{
+	if (!input)
+		return;
+	hwt_events_free(input->parsed);
+	free(input->spec);
+	free(input->name);
+	free(input);
+}
+
+const struct hwt_encoding *hwt_input_encoding(const struct hwt_input *input)
+{
+	const struct hwt_event *event = input->parsed ? input->parsed->items[0] : NULL;
+
+	return event && event->encoding_count ? event->encodings[0] : NULL;
+}
+
+int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name)
+{
+	for (size_t i = 0; i < inputs->count; i++)
+		if (strcasecmp(inputs->items[i]->name, name) == 0)
+			return (int)i;
+	return -1;
+}
+
+int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input)
+{
+	int index = hwt_inputs_find(inputs, input->name);
+
+	if (index >= 0)
+		return index;
+	if (hwt_append(inputs->items, inputs->count, input) < 0)
+		return hwt_no_memory();
+	return (int)inputs->count - 1;
+}
+
+static int fill_input(struct hwt_metrics *metrics, struct hwt_input *input)
+{
+	const char *label = strstr(input->spec, ",name=");
+	int err;
+
+	if (!metrics->machine) {
+		label = label ? label + strlen(",name=") : NULL;
+		input->name = label ? strndup(label, strcspn(label, ",/")) : strdup(input->spec);
+		return input->name ? 0 : hwt_no_memory();
+	}
+	err = hwt_events_parse(&input->parsed, metrics->machine, metrics->catalog, input->spec);
+	if (err) {
+		input->parsed = NULL;
+		return err;
+	}
+	if (input->parsed->count != 1 || input->parsed->items[0]->group >= 0)
+		return hwt_fail(-EINVAL, "bad-formula", "give each event its own brackets",
+				"'%s' is not a single event", input->spec);
+	return hwt_set_string(&input->name, input->parsed->items[0]->name);
+}
+
+/* Takes over `spec`, which is NULL after a failed allocation. */
+static int intern(struct hwt_metrics *metrics, char *spec, struct hwt_input **input)
+{
+	struct hwt_input *made;
+	int err;
+
+	for (size_t i = 0; spec && i < metrics->inputs.count; i++) {
+		*input = metrics->inputs.items[i];
+		if (strcmp((*input)->spec, spec) == 0) {
+			free(spec);
+			return 0;
+		}
+	}
+	made = spec ? calloc(1, sizeof(*made)) : NULL;
+	if (!made) {
+		free(spec);
+		return hwt_no_memory();
+	}
+	made->spec = spec;
+	err = fill_input(metrics, made);
+	if (!err && hwt_append(metrics->inputs.items, metrics->inputs.count, made) < 0)
+		err = hwt_no_memory();
+	if (err)
+		hwt_input_free(made);
+	else
+		*input = made;
+	return err;
+}
+
+/* The rings at the end of "cycles:k" or "cpu/event=0x3c/k", or the empty string there. */
+static const char *own_rings(const char *spec)
+{
+	const char *end = spec + strlen(spec), *rings = end;
+
+	while (rings > spec && strchr("uk", rings[-1]))
+		rings--;
+	return rings > spec && strchr(":/", rings[-1]) ? rings : end;
+}
+
+/* cpu/event=0xd1,umask=0x20/ becomes cpu_core/event=0xd1,umask=0x20,name=LABEL@performance:u/u. */
+static char *labelled_spec(const char *spec, const char *label, int core, const char *rings)
+{
+	const char *terms = strchr(spec, '/'), *end = strrchr(spec, '/');
+	bool typed = core >= 0 && strncmp(spec, "cpu/", 4) == 0;
+
+	return hwt_format("%s%.*s,name=%s%s%s%s%s%s%s", typed ? hwt_core_pmus[core] : "",
+			  (int)(end - (typed ? terms : spec)), typed ? terms : spec, label,
+			  typed ? "@" : "", typed ? hwt_core_names[core] : "", *rings ? ":" : "",
+			  rings, end, rings);
+}
+
+static char *narrowed_spec(const char *spec, int core, const char *rings)
+{
+	const char *own = own_rings(spec);
+
+	if (core >= 0 && strncmp(spec, "cpu/", 4) == 0)
+		return hwt_format("%s%s%s", hwt_core_pmus[core], spec + 3, rings);
+	if (strchr(spec, '/'))
+		return hwt_format("%s%s", spec, rings);
+	if (core < 0)
+		return hwt_format("%s%s%s", spec, *rings ? ":" : "", rings);
+	return hwt_format("%s/%.*s/%s%s", hwt_core_pmus[core], (int)(own - spec) - !!*own, spec,
+			  own, rings);
+}
+
+int hwt_input_get(struct hwt_metrics *metrics, const char *spec, const char *label,
+		  const struct hwt_wish *wish, struct hwt_input **input)
+{
+	const struct hwt_encoding *encoding;
+	const char *rings = wish->rings;
+	int core = wish->core, err;
+
+	if (strchr(spec, '/') == strrchr(spec, '/'))
+		label = NULL;
+	err = intern(metrics, label ? labelled_spec(spec, label, core, "") : strdup(spec), input);
+	if (err || (!*rings && core < 0))
+		return err;
+	if (*own_rings(spec) || ((*input)->parsed && (*input)->parsed->items[0]->rings_given))
+		rings = "";
+	encoding = hwt_input_encoding(*input);
+	if (encoding && encoding->kind == HWT_PMU_UNCORE && *rings)
+		return hwt_fail(-ENODEV, "unsupported-metric", "leave out the ':u' or ':k'",
+				"%s cannot tell user mode from the kernel", encoding->pmu);
+	if (encoding && encoding->kind != HWT_PMU_CORE)
+		core = -1;
+	return intern(metrics,
+		      label ? labelled_spec(spec, label, core, rings) :
+			      narrowed_spec(spec, core, rings),
+		      input);
+}

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: MIT */
+/* A selection of metrics, each bound to one processor's events and constants. */
+#ifndef HWT_METRIC_METRICS_H
+#define HWT_METRIC_METRICS_H
+
+#include <hwtally/event.h>
+#include <hwtally/metric.h>
+
+#include "metric/book.h"
+#include "metric/formula.h"
+
+/* How deep metrics may refer to metrics, and groups to groups. */
+#define HWT_METRIC_MAX_DEPTH 32
+
+/* Before a name, this means the catalog's metric where ours has the same name. */
+#define HWT_CATALOG_PREFIX "catalog."
+
+/* Where a definition comes from. A name is looked for in this order. */
+enum hwt_source {
+	HWT_FROM_USER,
+	HWT_FROM_LIBRARY,
+	HWT_FROM_CATALOG,
+	HWT_FROM_RESULT, /* its formulas name counts and nothing else */
+	HWT_SOURCES,
+};
+
+/* An event that a formula needs. Formulas share it. */
+struct hwt_input {
+	char *spec;		   /* for hwt_open() */
+	char *name;		   /* of its counts */
+	struct hwt_events *parsed; /* this event alone; NULL without a machine */
+};
+
+struct hwt_inputs {
+	struct hwt_input **items;
+	size_t count;
+};
+
+/* What is asked for: a name, and what narrows it. */
+struct hwt_wish {
+	enum hwt_source source;
+	const char *name;
+	const char *rings; /* "u", "k" or "" */
+	int core;	   /* enum hwt_core, or -1 for the whole machine */
+	bool extra;	   /* its group does without it if need be */
+};
+
+struct hwt_bound {
+	char *name;
+	const char *meaning;
+	const char *unit;
+	double range[2];
+	bool extra;
+	struct hwt_formula formula;
+	char *text;
+	struct hwt_inputs inputs;
+	struct hwt_findings caveats;
+	struct hwt_findings lack; /* why there is no formula here, or empty */
+};
+
+struct hwt_bounds {
+	struct hwt_bound **items;
+	size_t count;
+};
+
+struct hwt_metrics {
+	struct hwt_machine *machine; /* or NULL */
+	char *catalog;
+	struct hwt_model model;
+	bool hybrid;
+	struct hwt_book books[HWT_SOURCES];
+	bool catalog_read;
+	struct hwt_inputs inputs;
+	char **names; /* what was asked for, to select it again for another processor */
+	size_t name_count;
+	struct hwt_bounds selected;
+	struct hwt_findings given_up; /* notes on extras that were left out */
+	struct hwt_findings findings;
+	char *events;
+};
+
+/* select.c */
+
+/* A selection without a machine turns to the processor of this result. */
+int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result);
+
+/* Adds what a group or metric stands for, with the metrics that the machine lacks. */
+int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group,
+		       struct hwt_bounds *bounds);
+
+/* bind.c */
+
+/*
+ * Adds a metric, once for each core type where their recipes differ. One that the machine lacks is
+ * added with its `lack`; a mistake in a user's formula is an error.
+ */
+int hwt_metrics_bind(struct hwt_metrics *metrics, const struct hwt_wish *wish,
+		     struct hwt_bounds *bounds);
+
+/* Whether it has a formula here, and the machine has all its events. */
+bool hwt_bound_is_countable(const struct hwt_bound *bound);
+
+/* Frees one and closes the gap. */
+void hwt_bounds_remove(struct hwt_bounds *bounds, size_t index);
+void hwt_bounds_clear(struct hwt_bounds *bounds);
+
+/* input.c */
+
+/*
+ * The event `spec`, with the wish's rings and core type unless it has its own. A recipe's event
+ * has a `label`, which becomes the name of its counts.
+ */
+int hwt_input_get(struct hwt_metrics *metrics, const char *spec, const char *label,
+		  const struct hwt_wish *wish, struct hwt_input **input);
+void hwt_input_free(struct hwt_input *input);
+
+/* Its first encoding, or NULL if it is missing or there is no machine. */
+const struct hwt_encoding *hwt_input_encoding(const struct hwt_input *input);
+
+/* Adds an input unless one of its name is there, and returns the index. */
+int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input);
+int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name);
+
+/* constants.c */
+
+/* These fail with -ENODEV for a value that is not known here. An unknown name is -EINVAL. */
+int hwt_metric_constant(struct hwt_machine *machine, const char *name, double *value);
+int hwt_metric_is_cpu(struct hwt_machine *machine, const char *midr, double *value);
+
+/* catalog.c */
+
+/* Fills the catalog's book, once. */
+int hwt_metrics_read_catalog(struct hwt_metrics *metrics);
+
+/* Replaces the aliases and spellings in a catalog's formula with our terms and events. */
+int hwt_catalog_translate(const struct hwt_entry *entry, struct hwt_formula *formula);
+
+/* grouping.c */
+
+/* Makes the selection's list of events. */
+int hwt_metrics_group_events(struct hwt_metrics *metrics);
+
+/* senses.c */
+
+/* Warns of a formula whose events do not belong together. */
+int hwt_bound_check_mixing(const struct hwt_metrics *metrics, struct hwt_bound *bound);
+
+/* Says why the selected LLC ratios differ, if there are several. */
+int hwt_metrics_compare_senses(struct hwt_metrics *metrics);
+
+#endif

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+/* Events that look alike and count different things: the senses of "LLC miss", rings and threads. */
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "metric/metrics.h"
+
+#define SELECTOR_ANYTHREAD (UINT64_C(1) << 21)
+
+/* A sense lists patterns for names, and for codes as PMU/EVENT/UMASK in hex. */
+static bool has_sense(const struct hwt_input *input, const char *patterns)
+{
+	const struct hwt_encoding *encoding = hwt_input_encoding(input);
+	char pattern[HWT_WORD_MAX], code[HWT_WORD_MAX] = "";
+
+	if (encoding)
+		snprintf(code, sizeof(code), "%s/%02x/%02x",
+			 encoding->kind == HWT_PMU_CORE ? "cpu" : encoding->pmu,
+			 (unsigned int)(encoding->config & 0xff),
+			 (unsigned int)(encoding->config >> 8 & 0xff));
+	while (hwt_next_word(&patterns, pattern))
+		if (fnmatch(pattern, strchr(pattern, '/') ? code : input->name, FNM_CASEFOLD) == 0)
+			return true;
+	return false;
+}
+
+/* The name of the group whose sense this event has, or NULL. */
+static const char *sense_of(const struct hwt_metrics *metrics, const struct hwt_input *input)
+{
+	const struct hwt_book *book = &metrics->books[HWT_FROM_LIBRARY];
+
+	for (size_t i = 0; i < book->count; i++) {
+		const struct hwt_entry *entry = book->entries[i];
+
+		if (entry->kind == HWT_ENTRY_SENSE &&
+		    hwt_scope_has(entry->scope, &metrics->model) && has_sense(input, entry->value))
+			return entry->name;
+	}
+	return NULL;
+}
+
+static const char *meaning_of(const struct hwt_metrics *metrics, const char *sense)
+{
+	return hwt_book_value(&metrics->books[HWT_FROM_LIBRARY], HWT_ENTRY_MEANING, sense, NULL);
+}
+
+/* Each of these says what an event counts in one respect, or gives NULL if that does not apply. */
+static const char *sense_trait(const struct hwt_metrics *metrics, const struct hwt_input *input)
+{
+	const char *sense = sense_of(metrics, input);
+
+	return sense ? meaning_of(metrics, sense) : NULL;
+}
+
+static const char *ring_trait(const struct hwt_metrics *metrics, const struct hwt_input *input)
+{
+	const struct hwt_encoding *encoding = hwt_input_encoding(input);
+	unsigned int rings = input->parsed ? input->parsed->items[0]->rings : 0;
+
+	if (!rings || (encoding && encoding->kind != HWT_PMU_CORE))
+		return NULL;
+	if (rings == HWT_USER)
+		return "user mode";
+	return rings == HWT_KERNEL ? "the kernel" : "user mode and the kernel";
+}
+
+static const char *thread_trait(const struct hwt_metrics *metrics, const struct hwt_input *input)
+{
+	const struct hwt_encoding *encoding = hwt_input_encoding(input);
+
+	if (!encoding || encoding->kind != HWT_PMU_CORE ||
+	    metrics->model.vendor != HWT_VENDOR_INTEL)
+		return NULL;
+	return (encoding->selector | encoding->config) & SELECTOR_ANYTHREAD ?
+		       "both threads of a core (AnyThread)" :
+		       "one thread";
+}
+
+static const struct mixture {
+	const char *(*trait)(const struct hwt_metrics *metrics, const struct hwt_input *input);
+	const char *cause;
+	const char *fix;
+} mixtures[] = {
+	{ sense_trait, "mixed-senses",
+	  "take misses and their total from one sense: -M llc, llc-loads or llc-uncore" },
+	{ ring_trait, "mixed-rings", "unless you want one ring's share, give all the same rings" },
+	{ thread_trait, "mixed-threads", "set AnyThread on all of its events, or on none" },
+};
+
+static int check_mixture(const struct hwt_metrics *metrics, struct hwt_bound *bound,
+			 const struct mixture *mixture)
+{
+	const char *first = NULL, *first_trait = NULL;
+
+	for (size_t i = 0; i < bound->inputs.count; i++) {
+		const struct hwt_input *input = bound->inputs.items[i];
+		const char *trait = mixture->trait(metrics, input);
+
+		if (trait && !first) {
+			first = input->name;
+			first_trait = trait;
+		}
+		if (!trait || hwt_same(trait, first_trait))
+			continue;
+		if (!hwt_findings_add(&bound->caveats, HWT_WARNING, mixture->cause, mixture->fix,
+				      "%s mixes unlike events: %s is about %s, and %s about %s",
+				      bound->name, first, first_trait, input->name, trait))
+			return hwt_no_memory();
+		break;
+	}
+	return 0;
+}
+
+int hwt_bound_check_mixing(const struct hwt_metrics *metrics, struct hwt_bound *bound)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < HWT_ARRAY_SIZE(mixtures); i++)
+		err = check_mixture(metrics, bound, &mixtures[i]);
+	return err;
+}
+
+int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
+{
+	char *senses = NULL, *text = NULL;
+	size_t count = 0;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < metrics->selected.count; i++) {
+		const struct hwt_inputs *inputs = &metrics->selected.items[i]->inputs;
+		const char *sense = inputs->count ? sense_of(metrics, inputs->items[0]) : NULL;
+
+		if (!sense || hwt_has_word(senses, sense))
+			continue;
+		err = hwt_append_string(&senses, " %s", sense) ?:
+			      hwt_append_string(&text, "%s %s is about %s", count++ ? ";" : "",
+						sense, meaning_of(metrics, sense));
+	}
+	if (!err && count > 1 &&
+	    !hwt_findings_add(&metrics->findings, HWT_NOTE, "llc-senses", NULL,
+			      "these LLC figures differ because they count different things:%s",
+			      text))
+		err = hwt_no_memory();
+	free(senses);
+	free(text);
+	return err;
+}

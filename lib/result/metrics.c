@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: MIT
+/* Works out a selection's metrics from the counts of a result. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "metric/metrics.h"
+
+/* Rounding may carry a sum of shares just past its bound. */
+#define RANGE_SLACK 1e-9
+
+struct ordered_count {
+	const struct hwt_count *count;
+	size_t index;
+};
+
+/* The counts of one place. */
+struct tally {
+	const struct ordered_count *items;
+	size_t count;
+};
+
+/* What the metrics of one run or region are made from. */
+struct worksheet {
+	struct hwt_result *result;
+	struct hwt_figures *figures;
+	double seconds;
+	const struct hwt_count **chosen; /* for each input of a metric */
+	double *inputs;
+	double *values;
+	bool *found; /* for each metric: some place has its counts */
+};
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct ordered_count *a = left, *b = right;
+	const struct hwt_place *p = &a->count->place, *q = &b->count->place;
+
+	if (p->cpu != q->cpu)
+		return p->cpu < q->cpu ? -1 : 1;
+	if (p->socket != q->socket)
+		return p->socket < q->socket ? -1 : 1;
+	if (p->core != q->core)
+		return p->core < q->core ? -1 : 1;
+	if (p->box != q->box)
+		return p->box < q->box ? -1 : 1;
+	return a->index < b->index ? -1 : 1;
+}
+
+/* An event may be in several groups. This is the one that has most of a metric's events. */
+static int best_group(const struct tally *tally, const struct hwt_inputs *inputs)
+{
+	int best = -1, current = -1;
+	size_t most = 0, found = 0;
+
+	for (size_t i = 0; i < tally->count; i++) {
+		const struct hwt_count *count = tally->items[i].count;
+
+		if (count->group != current)
+			found = 0;
+		current = count->group;
+		found += current >= 0 && hwt_inputs_find(inputs, count->event) >= 0;
+		if (found > most) {
+			most = found;
+			best = current;
+		}
+	}
+	return best;
+}
+
+/* Returns the first input that has no count at this place, or NULL. */
+static const struct hwt_input *choose_counts(struct worksheet *sheet, const struct tally *tally,
+					     const struct hwt_inputs *inputs)
+{
+	int group = best_group(tally, inputs);
+
+	for (size_t i = 0; i < inputs->count; i++)
+		sheet->chosen[i] = NULL;
+	for (size_t i = 0; i < tally->count; i++) {
+		const struct hwt_count *count = tally->items[i].count;
+		int input = hwt_inputs_find(inputs, count->event);
+
+		if (input >= 0 && (!sheet->chosen[input] || (group >= 0 && count->group == group)))
+			sheet->chosen[input] = count;
+	}
+	for (size_t i = 0; i < inputs->count; i++)
+		if (!sheet->chosen[i])
+			return inputs->items[i];
+	return NULL;
+}
+
+static struct hwt_metric *add_metric(struct worksheet *sheet, const struct hwt_bound *bound)
+{
+	struct hwt_metric *metric = hwt_figures_add_metric(sheet->figures, bound->name);
+
+	if (!metric || hwt_set_string(&metric->formula, bound->text) < 0 ||
+	    hwt_set_string(&metric->unit, bound->unit) < 0 ||
+	    hwt_set_string(&metric->description, bound->meaning) < 0)
+		return NULL;
+	return metric;
+}
+
+static int set_verdict(struct hwt_metric *metric, enum hwt_status status,
+		       const struct hwt_finding *finding)
+{
+	metric->status = status;
+	return finding ? hwt_set_string(&metric->cause, finding->cause) : hwt_no_memory();
+}
+
+static int judge(struct worksheet *sheet, const struct hwt_bound *bound, struct hwt_metric *metric,
+		 double value)
+{
+	struct hwt_findings *findings = &sheet->result->findings;
+
+	if (!isfinite(value))
+		return set_verdict(metric, HWT_MISSING,
+				   hwt_findings_add(findings, HWT_WARNING, "division-by-zero",
+						    "count for longer, or count more",
+						    "%s has no value where its divisor is zero",
+						    bound->name));
+	metric->value = value;
+	if (metric->status == HWT_SUSPECT ||
+	    (value >= bound->range[0] - RANGE_SLACK && value <= bound->range[1] + RANGE_SLACK))
+		return 0;
+	return set_verdict(metric, HWT_SUSPECT,
+			   hwt_findings_add(findings, HWT_WARNING, "out-of-range",
+					    "count for longer or with --passes, and check the "
+					    "events with `hwtally validate`",
+					    "%s is %s than it can be, so its counts do not agree",
+					    bound->name,
+					    value < bound->range[0] ? "lower" : "higher"));
+}
+
+static int work_out(struct worksheet *sheet, const struct hwt_bound *bound,
+		    const struct hwt_place *place)
+{
+	struct hwt_metric *metric = add_metric(sheet, bound);
+	const char *cause = NULL;
+	int err;
+
+	if (!metric)
+		return hwt_no_memory();
+	if (place)
+		metric->place = *place;
+	metric->status = HWT_COUNTED;
+	for (size_t i = 0; i < bound->inputs.count; i++) {
+		const struct hwt_count *count = sheet->chosen[i];
+		/* A mean of small counts has a fraction, which `value` has lost. */
+		double ticks = count->runs.count ? hwt_runs_mean(&count->runs) :
+						   (double)count->value;
+
+		sheet->inputs[i] = ticks * (count->scale != 0 ? count->scale : 1);
+		if (count->status > metric->status) {
+			metric->status = count->status;
+			cause = count->cause;
+		}
+	}
+	err = hwt_set_string(&metric->cause, cause);
+	if (err || metric->status == HWT_MISSING)
+		return err;
+	return judge(sheet, bound, metric,
+		     hwt_formula_value(&bound->formula, sheet->inputs, sheet->seconds,
+				       sheet->values));
+}
+
+static const struct hwt_finding *not_counted(struct worksheet *sheet, const struct hwt_bound *bound,
+					     const struct hwt_input *absent)
+{
+	struct hwt_findings *findings = &sheet->result->findings;
+	struct hwt_nearest nearest = { .wanted = absent ? absent->name : "" };
+	struct hwt_finding *finding;
+
+	if (!absent)
+		return hwt_findings_add(findings, HWT_ERROR, "event-not-counted",
+					"count without --per, or with --per socket",
+					"%s: no one place has the counts of all its events",
+					bound->name);
+	finding = hwt_findings_add(findings, HWT_ERROR, "event-not-counted",
+				   "count again with this metric in -M",
+				   "%s needs %s, which was not counted", bound->name, absent->name);
+	for (size_t i = 0; i < sheet->figures->count_count; i++)
+		hwt_nearest_offer(&nearest, sheet->figures->counts[i]->event);
+	if (nearest.count)
+		hwt_finding_set_evidence(finding, "the nearest count is %s", nearest.names[0]);
+	return finding;
+}
+
+/* A metric that no place has: it is listed once, and says why. */
+static int add_placeless(struct worksheet *sheet, const struct hwt_bound *bound,
+			 const struct tally *all)
+{
+	const struct hwt_input *absent = choose_counts(sheet, all, &bound->inputs);
+	struct hwt_metric *metric;
+
+	if (!bound->lack.count && !bound->inputs.count)
+		return work_out(sheet, bound, NULL);
+	if (bound->extra)
+		return 0;
+	/* An event that is missing everywhere may have no place, and its cause is the true one. */
+	for (size_t i = 0; !absent && i < bound->inputs.count; i++)
+		if (sheet->chosen[i]->status == HWT_MISSING)
+			return work_out(sheet, bound, NULL);
+	metric = add_metric(sheet, bound);
+	if (!metric)
+		return hwt_no_memory();
+	return set_verdict(metric, HWT_MISSING,
+			   bound->lack.count ? bound->lack.items[0] :
+					       not_counted(sheet, bound, absent));
+}
+
+static int fill_places(struct worksheet *sheet, const struct hwt_bounds *bounds,
+		       const struct tally *all)
+{
+	struct tally tally;
+	int err = 0;
+
+	for (size_t start = 0; !err && start < all->count; start += tally.count) {
+		const struct hwt_place *place = &all->items[start].count->place;
+
+		tally = (struct tally){ all->items + start, 1 };
+		while (start + tally.count < all->count &&
+		       hwt_same_place(place, &tally.items[tally.count].count->place))
+			tally.count++;
+		for (size_t i = 0; !err && i < bounds->count; i++) {
+			const struct hwt_bound *bound = bounds->items[i];
+
+			if (!bound->inputs.count || choose_counts(sheet, &tally, &bound->inputs))
+				continue;
+			sheet->found[i] = true;
+			err = work_out(sheet, bound, place);
+		}
+	}
+	return err;
+}
+
+/* Drops the metrics that are about to be made again. */
+static int drop_selected(struct hwt_figures *figures, const struct hwt_bounds *bounds)
+{
+	struct hwt_figures dropped = { 0 };
+	size_t kept = 0;
+	int err = 0;
+
+	for (size_t i = 0; i < figures->metric_count; i++) {
+		struct hwt_metric *metric = figures->metrics[i];
+		bool selected = false;
+
+		for (size_t j = 0; !selected && j < bounds->count; j++)
+			selected = hwt_same(metric->name, bounds->items[j]->name);
+		if (selected && !err && hwt_append(dropped.metrics, dropped.metric_count, metric) < 0)
+			err = hwt_no_memory();
+		if (!selected || err)
+			figures->metrics[kept++] = metric;
+	}
+	figures->metric_count = kept;
+	hwt_figures_clear(&dropped);
+	return err;
+}
+
+static int fill_figures(struct worksheet *sheet, const struct hwt_bounds *bounds,
+			struct hwt_figures *figures, uint64_t time_ns)
+{
+	struct ordered_count *ordered = calloc(figures->count_count + 1, sizeof(*ordered));
+	struct tally all = { ordered, figures->count_count };
+	int err;
+
+	if (!ordered)
+		return hwt_no_memory();
+	for (size_t i = 0; i < figures->count_count; i++)
+		ordered[i] = (struct ordered_count){ figures->counts[i], i };
+	qsort(ordered, all.count, sizeof(*ordered), compare_places);
+	sheet->figures = figures;
+	sheet->seconds = (double)time_ns / 1e9;
+	memset(sheet->found, 0, bounds->count * sizeof(*sheet->found));
+	err = drop_selected(figures, bounds) ?: fill_places(sheet, bounds, &all);
+	for (size_t i = 0; !err && i < bounds->count; i++)
+		if (!sheet->found[i])
+			err = add_placeless(sheet, bounds->items[i], &all);
+	free(ordered);
+	return err;
+}
+
+static int fill_result(struct worksheet *sheet, const struct hwt_bounds *bounds)
+{
+	struct hwt_result *result = sheet->result;
+	int err = fill_figures(sheet, bounds, &result->figures, result->elapsed_ns);
+
+	for (size_t i = 0; !err && i < result->region_count; i++)
+		err = fill_figures(sheet, bounds, &result->regions[i]->figures,
+				   result->regions[i]->time_ns);
+	return err;
+}
+
+/* A processor's caveats and errata say nothing about a simulation, or about no value at all. */
+static int add_findings(struct hwt_result *result, const struct hwt_findings *findings)
+{
+	bool measured = false;
+
+	for (size_t i = 0; !measured && i < result->figures.metric_count; i++)
+		measured = result->figures.metrics[i]->status != HWT_MISSING &&
+			   result->figures.metrics[i]->status != HWT_ESTIMATED;
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct hwt_finding *finding = findings->items[i];
+
+		if (!measured &&
+		    (hwt_same(finding->cause, "caveat") || hwt_same(finding->cause, "erratum")))
+			continue;
+		if (!hwt_findings_add_copy(&result->findings, finding))
+			return hwt_no_memory();
+	}
+	return 0;
+}
+
+int hwt_result_add_metrics(struct hwt_result *result, struct hwt_metrics *metrics)
+{
+	const struct hwt_bounds *bounds = &metrics->selected;
+	struct worksheet sheet = { .result = result };
+	size_t terms = 1;
+	int err = hwt_metrics_follow(metrics, result);
+
+	if (err || !bounds->count)
+		return err;
+	/* No formula has more inputs than terms. */
+	for (size_t i = 0; i < bounds->count; i++)
+		terms = HWT_MAX(terms, bounds->items[i]->formula.count);
+	sheet.chosen = calloc(terms, sizeof(const struct hwt_count *));
+	sheet.inputs = calloc(terms, sizeof(*sheet.inputs));
+	sheet.values = calloc(terms, sizeof(*sheet.values));
+	sheet.found = calloc(bounds->count, sizeof(*sheet.found));
+	if (sheet.chosen && sheet.inputs && sheet.values && sheet.found)
+		err = fill_result(&sheet, bounds);
+	else
+		err = hwt_no_memory();
+	free(sheet.chosen);
+	free(sheet.inputs);
+	free(sheet.values);
+	free(sheet.found);
+	return err ?: add_findings(result, &metrics->findings);
+}
