@@ -55,9 +55,9 @@ static const struct hwt_entry *find(struct binder *binder, enum hwt_source sourc
 
 	if (binder->metrics->hybrid && binder->wish.core < 0) {
 		model.core = HWT_EFFICIENT;
-		binder->needs_core |= entry != hwt_book_find(book, kind, name, &model) ||
-				      (entry && kind == HWT_ENTRY_EVENT &&
-				       strncmp(entry->value, "cpu/", 4) == 0);
+		binder->needs_core |=
+			entry != hwt_book_find(book, kind, name, &model) ||
+			(entry && kind == HWT_ENTRY_EVENT && strncmp(entry->value, "cpu/", 4) == 0);
 	}
 	return entry;
 }
@@ -112,6 +112,8 @@ static int emit_event(struct binder *binder, const char *spec, const char *label
 	struct hwt_input *input;
 	int index = hwt_input_get(binder->metrics, spec, label, &binder->wish, &input);
 
+	if (index == 0 && input->parsed)
+		index = hwt_findings_append(&binder->bound->caveats, &input->parsed->findings);
 	if (index == 0)
 		index = hwt_inputs_add(&binder->bound->inputs, input);
 	if (index >= MAX_INPUTS)
@@ -141,8 +143,8 @@ static int emit_definition(struct binder *binder, enum hwt_source source, unsign
 		if (binder->needs_core)
 			return -EAGAIN;
 		if (!entry) {
-			elsewhere |= !!hwt_book_find(&binder->metrics->books[source], kind, name,
-						     NULL);
+			elsewhere |=
+				!!hwt_book_find(&binder->metrics->books[source], kind, name, NULL);
 			continue;
 		}
 		err = add_caveats(binder, source, name);
@@ -248,7 +250,7 @@ static int ask_machine(struct binder *binder, const struct hwt_term *term, doubl
 		return count_sources(binder, term->name, value);
 	case HWT_OP_HAS_EVENT:
 		*value = hwt_input_get(metrics, term->name, NULL, &binder->wish, &input) == 0 &&
-			 (!input->parsed || hwt_input_encoding(input));
+			 hwt_input_is_countable(metrics->machine, input);
 		return 0;
 	default:
 		return 0;
@@ -428,10 +430,10 @@ void hwt_bounds_clear(struct hwt_bounds *bounds)
 	bounds->items = NULL;
 }
 
-bool hwt_bound_is_countable(const struct hwt_bound *bound)
+bool hwt_bound_is_countable(struct hwt_machine *machine, const struct hwt_bound *bound)
 {
 	for (size_t i = 0; i < bound->inputs.count; i++)
-		if (bound->inputs.items[i]->parsed && !hwt_input_encoding(bound->inputs.items[i]))
+		if (!hwt_input_is_countable(machine, bound->inputs.items[i]))
 			return false;
 	return !bound->lack.count;
 }
@@ -444,11 +446,10 @@ static int describe(struct binder *binder)
 	struct hwt_model model = model_of(binder);
 	const char *range = hwt_book_value(book, HWT_ENTRY_RANGE, wish->name, &model);
 
-	bound->name = hwt_format("%s%s%s%s%s",
-				 hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL)->name,
-				 wish->core < 0 ? "" : "@",
-				 wish->core < 0 ? "" : hwt_core_names[wish->core],
-				 *wish->rings ? ":" : "", wish->rings);
+	bound->name = hwt_format(
+		"%s%s%s%s%s", hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL)->name,
+		wish->core < 0 ? "" : "@", wish->core < 0 ? "" : hwt_core_names[wish->core],
+		*wish->rings ? ":" : "", wish->rings);
 	bound->extra = wish->extra;
 	bound->meaning = hwt_book_value(book, HWT_ENTRY_MEANING, wish->name, &model);
 	bound->unit = hwt_book_value(book, HWT_ENTRY_UNIT, wish->name, &model);

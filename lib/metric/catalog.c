@@ -36,21 +36,35 @@ static const struct spelling renamed_events[] = {
 
 /* What follows a ':' in Intel's formulas, and the term that takes its number. */
 static const struct spelling modifiers[] = {
-	{ "ocr_msr_val=", "offcore_rsp" }, { "c", "cmask" }, { "e", "edge" }, { "i", "inv" },
-	{ "u", "umask" },		   { NULL },
+	{ "ocr_msr_val=", "offcore_rsp" },
+	{ "c", "cmask" },
+	{ "e", "edge" },
+	{ "i", "inv" },
+	{ "u", "umask" },
+	{ NULL },
 };
 
 static const struct spelling uncore_pmus[] = {
-	{ "UNC_CHA_", "uncore_cha" },  { "UNC_C_", "uncore_cbox" }, { "UNC_M_", "uncore_imc" },
-	{ "UNC_ARB_", "uncore_arb" },  { "UNC_P_", "uncore_pcu" },  { "UNC_UPI_", "uncore_upi" },
-	{ "UNC_IIO_", "uncore_iio" },  { "UNC_I_", "uncore_irp" },  { "UNC_U_", "uncore_ubox" },
-	{ "UNC_CBO_", "uncore_cbox" }, { NULL },
+	{ "UNC_CHA_", "uncore_cha" },
+	{ "UNC_C_", "uncore_cbox" },
+	{ "UNC_M_", "uncore_imc" },
+	{ "UNC_ARB_", "uncore_arb" },
+	{ "UNC_P_", "uncore_pcu" },
+	{ "UNC_UPI_", "uncore_upi" },
+	{ "UNC_IIO_", "uncore_iio" },
+	{ "UNC_I_", "uncore_irp" },
+	{ "UNC_U_", "uncore_ubox" },
+	{ "UNC_CBO_", "uncore_cbox" },
+	{ NULL },
 };
 
 /* The PMUs that Linux's formulas name without their "uncore_". */
 static const struct spelling short_pmus[] = {
-	{ "cha", "uncore_" }, { "cbox", "uncore_" }, { "imc", "uncore_" },
-	{ "arb", "uncore_" }, { NULL },
+	{ "cha", "uncore_" },
+	{ "cbox", "uncore_" },
+	{ "imc", "uncore_" },
+	{ "arb", "uncore_" },
+	{ NULL },
 };
 
 static const struct spelling *find_prefix(const struct spelling *rows, const char *text)
@@ -100,8 +114,8 @@ static char *write_event(const char *name, const struct modified *event)
 
 	if (!event->terms && !event->one_box)
 		return hwt_format("%s%s%s", name, *event->rings ? ":" : "", event->rings);
-	return hwt_format("%s%s/%s%s/%s", uncore ? uncore->ours : "cpu",
-			  event->one_box ? "_0" : "", name, event->terms ?: "", event->rings);
+	return hwt_format("%s%s/%s%s/%s", uncore ? uncore->ours : "cpu", event->one_box ? "_0" : "",
+			  name, event->terms ?: "", event->rings);
 }
 
 /* UOPS_ISSUED.ANY:c1:SUP becomes cpu/UOPS_ISSUED.ANY,cmask=1/k. */
@@ -134,8 +148,8 @@ static int translate_perfmon_event(const char *name, char **spec)
 static const char *find_alias(struct json_object *record, const char *key, const char *alias)
 {
 	struct json_object *list = json_object_object_get(record, key);
-	size_t count = json_object_is_type(list, json_type_array) ? json_object_array_length(list) :
-								    0;
+	size_t count =
+		json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct json_object *item = json_object_array_get_idx(list, i);
@@ -261,8 +275,9 @@ static int add_record(struct hwt_book *book, struct json_object *record,
 		return 0;
 	err = add_line(book, entry, HWT_ENTRY_METRIC, formula);
 	err = err ?: add_line(book, entry, HWT_ENTRY_UNIT, unit);
-	err = err ?: add_line(book, entry, HWT_ENTRY_MEANING,
-			      hwt_json_string(record, "BriefDescription"));
+	err = err   ?:
+		      add_line(book, entry, HWT_ENTRY_MEANING,
+			       hwt_json_string(record, "BriefDescription"));
 	while (!err && hwt_next_word(&groups, group)) {
 		entry.name = hwt_book_keep(book, strdup(group));
 		err = add_line(book, entry, HWT_ENTRY_GROUP, metric);

@@ -115,6 +115,11 @@ static double tsc_hz(struct hwt_machine *machine)
 	return or_unknown((double)hwt_machine_processor(machine)->tsc_hz);
 }
 
+static double has_tsc_hz(struct hwt_machine *machine)
+{
+	return !isnan(tsc_hz(machine));
+}
+
 /* Reads a file's number, which is in hex. */
 static double hex_number(int err, char **text)
 {
@@ -167,6 +172,7 @@ static const struct constant {
 	{ "cores_per_socket", cores_per_socket },
 	{ "chas_per_socket", chas_per_socket },
 	{ "system_tsc_freq", tsc_hz },
+	{ "has_tsc_freq", has_tsc_hz },
 	{ "slots", slots },
 	{ "has_pmem", has_pmem },
 };

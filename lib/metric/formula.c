@@ -14,10 +14,12 @@
 
 /* The levels are those of Linux's language. An operator comes before any that begins it. */
 const struct hwt_infix hwt_infixes[] = {
-	{ "|", HWT_OP_OR, 1 },	      { "^", HWT_OP_XOR, 2 },	    { "&", HWT_OP_AND, 3 },
-	{ "<=", HWT_OP_AT_MOST, 4 },  { ">=", HWT_OP_AT_LEAST, 4 }, { "==", HWT_OP_EQUAL, 4 },
-	{ "<", HWT_OP_LESS, 4 },      { ">", HWT_OP_GREATER, 4 },   { "+", HWT_OP_ADD, 5 },
-	{ "-", HWT_OP_SUBTRACT, 5 },  { "*", HWT_OP_MULTIPLY, 6 },  { "/", HWT_OP_DIVIDE, 6 },
+	{ "|", HWT_OP_OR, 1 },	      { "^", HWT_OP_XOR, 2 },
+	{ "&", HWT_OP_AND, 3 },	      { "<=", HWT_OP_AT_MOST, 4 },
+	{ ">=", HWT_OP_AT_LEAST, 4 }, { "==", HWT_OP_EQUAL, 4 },
+	{ "<", HWT_OP_LESS, 4 },      { ">", HWT_OP_GREATER, 4 },
+	{ "+", HWT_OP_ADD, 5 },	      { "-", HWT_OP_SUBTRACT, 5 },
+	{ "*", HWT_OP_MULTIPLY, 6 },  { "/", HWT_OP_DIVIDE, 6 },
 	{ "%", HWT_OP_REMAINDER, 6 }, { NULL },
 };
 

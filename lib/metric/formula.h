@@ -53,7 +53,7 @@ struct hwt_term {
 	enum hwt_op op;
 	unsigned int offset;	  /* in the text */
 	unsigned int operands[3]; /* earlier terms; for an input, the first is its number */
-	double number; /* for seconds that are not bound yet: a factor, or 0 */
+	double number;		  /* for seconds that are not bound yet: a factor, or 0 */
 	char *name;
 };
 

@@ -24,6 +24,22 @@ const struct hwt_encoding *hwt_input_encoding(const struct hwt_input *input)
 	return event && event->encoding_count ? event->encodings[0] : NULL;
 }
 
+bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input *input)
+{
+	const struct hwt_encoding *encoding = hwt_input_encoding(input);
+
+	if (!encoding)
+		return !machine;
+	if (encoding->kind == HWT_PMU_SOFTWARE || hwt_encoding_pmu(machine, encoding, 0))
+		return true;
+	/* The kernel has no PMU for it, but the direct backends need none, and a dump shows none.
+	 */
+	if (encoding->kind == HWT_PMU_CORE)
+		return encoding->core_type->general != 0;
+	return !hwt_machine_processor(machine)->hypervisor &&
+	       (encoding->counters || !hwt_machine_is_live(machine));
+}
+
 int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name)
 {
 	for (size_t i = 0; i < inputs->count; i++)

@@ -98,7 +98,7 @@ static int list_entry(const struct listing *listing, const struct hwt_entry *ent
 		return 0;
 	err = hwt_metrics_expand(listing->metrics, &wish, group, &bounds);
 	for (size_t i = bounds.count; i-- > 0;)
-		if (!hwt_bound_is_countable(bounds.items[i]))
+		if (!hwt_bound_is_countable(listing->metrics->machine, bounds.items[i]))
 			hwt_bounds_remove(&bounds, i);
 	if (!err && group)
 		err = list_group(listing, entry->name, &bounds, hidden);

@@ -98,7 +98,7 @@ int hwt_metrics_bind(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 		     struct hwt_bounds *bounds);
 
 /* Whether it has a formula here, and the machine has all its events. */
-bool hwt_bound_is_countable(const struct hwt_bound *bound);
+bool hwt_bound_is_countable(struct hwt_machine *machine, const struct hwt_bound *bound);
 
 /* Frees one and closes the gap. */
 void hwt_bounds_remove(struct hwt_bounds *bounds, size_t index);
@@ -116,6 +116,9 @@ void hwt_input_free(struct hwt_input *input);
 
 /* Its first encoding, or NULL if it is missing or there is no machine. */
 const struct hwt_encoding *hwt_input_encoding(const struct hwt_input *input);
+
+/* Whether the machine has the event. Without a machine, any event may have been counted. */
+bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input *input);
 
 /* Adds an input unless one of its name is there, and returns the index. */
 int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input);

@@ -20,9 +20,9 @@ static void look_at_machine(struct hwt_metrics *metrics)
 	for (size_t i = 0; (type = hwt_machine_core_type(metrics->machine, i)); i++)
 		has[type->hybrid_type == ATOM_CORE_TYPE ? HWT_EFFICIENT : HWT_PERFORMANCE] = true;
 	metrics->hybrid = has[HWT_PERFORMANCE] && has[HWT_EFFICIENT];
-	metrics->model = (struct hwt_model){ processor->kind, processor->family, processor->model,
-					     has[HWT_PERFORMANCE] ? HWT_PERFORMANCE :
-								    HWT_EFFICIENT };
+	metrics->model =
+		(struct hwt_model){ processor->kind, processor->family, processor->model,
+				    has[HWT_PERFORMANCE] ? HWT_PERFORMANCE : HWT_EFFICIENT };
 }
 
 int hwt_metrics_new(struct hwt_metrics **metrics, struct hwt_machine *machine, const char *catalog)
@@ -224,7 +224,7 @@ int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 }
 
 /* A group is the part of it that the machine has. If that is nothing, all of it is missing. */
-static void trim_group(struct hwt_bounds *bounds)
+static void trim_group(struct hwt_machine *machine, struct hwt_bounds *bounds)
 {
 	bool any = false;
 
@@ -233,7 +233,8 @@ static void trim_group(struct hwt_bounds *bounds)
 	for (size_t i = bounds->count; i-- > 0;) {
 		const struct hwt_bound *bound = bounds->items[i];
 
-		if ((any && bound->lack.count) || (bound->extra && !hwt_bound_is_countable(bound)))
+		if ((any && bound->lack.count) ||
+		    (bound->extra && !hwt_bound_is_countable(machine, bound)))
 			hwt_bounds_remove(bounds, i);
 	}
 }
@@ -272,7 +273,7 @@ static int select_wish(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 	struct hwt_bounds found = { 0 };
 	int err = hwt_metrics_expand(metrics, wish, group, &found);
 
-	trim_group(&found);
+	trim_group(metrics->machine, &found);
 	if (!err && !found.count && metrics->machine)
 		err = hwt_fail(-ENODEV, "unsupported-metric", NULL,
 			       "group %s has no metrics for this processor", wish->name);
@@ -313,8 +314,10 @@ static int sum_up(struct hwt_metrics *metrics)
 		err = hwt_findings_append(&metrics->findings, &bound->lack) ?:
 			      hwt_findings_append(&metrics->findings, &bound->caveats);
 	}
-	return err ?: hwt_findings_append(&metrics->findings, &metrics->given_up) ?:
-		      hwt_metrics_compare_senses(metrics) ?: hwt_metrics_group_events(metrics);
+	return err								   ?:
+		       hwt_findings_append(&metrics->findings, &metrics->given_up) ?:
+		       hwt_metrics_compare_senses(metrics)			   ?:
+		       hwt_metrics_group_events(metrics);
 }
 
 static int remember_name(struct hwt_metrics *metrics, const char *name)
@@ -437,9 +440,10 @@ static int add_saved_line(struct hwt_book *book, enum hwt_entry_kind kind, const
 {
 	if (!value)
 		return 0;
-	return hwt_book_add(book, &(struct hwt_entry){ .kind = kind,
-						       .name = hwt_book_keep(book, strdup(name)),
-						       .value = hwt_book_keep(book, strdup(value)) });
+	return hwt_book_add(book,
+			    &(struct hwt_entry){ .kind = kind,
+						 .name = hwt_book_keep(book, strdup(name)),
+						 .value = hwt_book_keep(book, strdup(value)) });
 }
 
 static int add_saved_figures(struct hwt_metrics *metrics, const struct hwt_figures *figures)

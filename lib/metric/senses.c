@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Events that look alike and count different things: the senses of "LLC miss", rings and threads. */
+/* Events that look alike and count different things: the senses of "LLC miss", rings and threads.
+ */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -148,8 +148,8 @@ static int work_out(struct worksheet *sheet, const struct hwt_bound *bound,
 	for (size_t i = 0; i < bound->inputs.count; i++) {
 		const struct hwt_count *count = sheet->chosen[i];
 		/* A mean of small counts has a fraction, which `value` has lost. */
-		double ticks = count->runs.count ? hwt_runs_mean(&count->runs) :
-						   (double)count->value;
+		double ticks =
+			count->runs.count ? hwt_runs_mean(&count->runs) : (double)count->value;
 
 		sheet->inputs[i] = ticks * (count->scale != 0 ? count->scale : 1);
 		if (count->status > metric->status) {
@@ -160,9 +160,9 @@ static int work_out(struct worksheet *sheet, const struct hwt_bound *bound,
 	err = hwt_set_string(&metric->cause, cause);
 	if (err || metric->status == HWT_MISSING)
 		return err;
-	return judge(sheet, bound, metric,
-		     hwt_formula_value(&bound->formula, sheet->inputs, sheet->seconds,
-				       sheet->values));
+	return judge(
+		sheet, bound, metric,
+		hwt_formula_value(&bound->formula, sheet->inputs, sheet->seconds, sheet->values));
 }
 
 static const struct hwt_finding *not_counted(struct worksheet *sheet, const struct hwt_bound *bound,
@@ -248,7 +248,8 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_bounds *b
 
 		for (size_t j = 0; !selected && j < bounds->count; j++)
 			selected = hwt_same(metric->name, bounds->items[j]->name);
-		if (selected && !err && hwt_append(dropped.metrics, dropped.metric_count, metric) < 0)
+		if (selected && !err &&
+		    hwt_append(dropped.metrics, dropped.metric_count, metric) < 0)
 			err = hwt_no_memory();
 		if (!selected || err)
 			figures->metrics[kept++] = metric;
