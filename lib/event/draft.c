@@ -62,7 +62,7 @@ static void add_findings(const struct hwt_draft *draft, const struct hwt_definit
 	if (!draft->findings)
 		return;
 	if (definition->caveat)
-		hwt_findings_add(draft->findings, HWT_NOTE, "event-meaning", NULL, "%s %s",
+		hwt_findings_add(draft->findings, HWT_NOTE, "caveat", NULL, "%s %s",
 				 definition->name, definition->caveat);
 	if (definition->errata && *definition->errata)
 		hwt_findings_add(draft->findings, HWT_NOTE, "erratum",

@@ -13,8 +13,9 @@
 struct item {
 	size_t first; /* its first request, which is also its name in `item_of` */
 	size_t size;
-	int freedom; /* the fewest counters that one of its events can take */
-	int passes;  /* in use by the items before it */
+	int freedom;		  /* the fewest counters that one of its events can take */
+	int passes;		  /* in use by the items before it */
+	const struct item *under; /* the item that was put in its pass before it, or NULL */
 };
 
 struct packing {
@@ -22,7 +23,9 @@ struct packing {
 	struct hwt_request *requests;
 	size_t count;
 	size_t *item_of;
-	int *pass, *best; /* by an item's first request */
+	size_t *next_of;	 /* the next request of the same item */
+	const struct item **top; /* by pass: the last item that was put in it */
+	int *pass, *best;	 /* by an item's first request */
 	struct item *items;
 	size_t item_count;
 	struct hwt_request **scratch;
@@ -39,9 +42,16 @@ static size_t gather(struct packing *packing, int pass)
 	return count;
 }
 
-static bool pass_fits(struct packing *packing, int pass)
+/* Whether the item fits beside those that are in the pass. */
+static bool may_join(struct packing *packing, struct item *item, int pass)
 {
-	return hwt_fit(&packing->rules, packing->scratch, gather(packing, pass));
+	size_t count = 0;
+
+	item->under = packing->top[pass];
+	for (const struct item *member = item; member; member = member->under)
+		for (size_t i = member->first, left = member->size; left--; i = packing->next_of[i])
+			packing->scratch[count++] = &packing->requests[i];
+	return hwt_fit(&packing->rules, packing->scratch, count);
 }
 
 /* Makes an item of the request `first` and, if `whole`, of the rest of its group. */
@@ -60,6 +70,8 @@ static bool form_item(struct packing *packing, size_t first, bool whole)
 		packing->item_of[i] = whole ? first : i;
 		if (i != first && !whole)
 			continue;
+		if (item->size)
+			packing->next_of[packing->scratch[item->size - 1] - packing->requests] = i;
 		packing->scratch[item->size++] = request;
 		item->freedom = HWT_MIN(item->freedom, request->encoding->alone ? 0 : freedom);
 	}
@@ -112,9 +124,12 @@ static int search(struct packing *packing)
 			packing->pass[item->first] = UNPLACED;
 			if (depth-- == 0)
 				break;
-		} else if (!pass_fits(packing, pass)) {
+			item--;
+			packing->top[packing->pass[item->first]] = item->under;
+		} else if (!may_join(packing, item, pass)) {
 			continue;
 		} else if (depth + 1 < packing->item_count) {
+			packing->top[pass] = item;
 			packing->items[++depth].passes = passes;
 		} else {
 			fewest = passes;
@@ -137,7 +152,7 @@ static int pack(struct packing *packing)
 		packing->requests[i].pass = packing->best[packing->item_of[i]];
 	}
 	for (int pass = 0; pass < passes; pass++)
-		pass_fits(packing, pass);
+		hwt_fit(&packing->rules, packing->scratch, gather(packing, pass));
 	return passes;
 }
 
@@ -154,15 +169,20 @@ int hwt_assign_passes(struct hwt_machine *machine, struct hwt_request *requests,
 	if (!count)
 		return 0;
 	packing.item_of = calloc(count, sizeof(*packing.item_of));
+	packing.next_of = calloc(count, sizeof(*packing.next_of));
+	packing.top = calloc(count, sizeof(struct item *));
 	packing.pass = calloc(count, sizeof(*packing.pass));
 	packing.best = calloc(count, sizeof(*packing.best));
 	packing.items = calloc(count, sizeof(*packing.items));
 	packing.scratch = calloc(count, sizeof(struct hwt_request *));
-	if (packing.item_of && packing.pass && packing.best && packing.items && packing.scratch)
+	if (packing.item_of && packing.next_of && packing.top && packing.pass && packing.best &&
+	    packing.items && packing.scratch)
 		passes = pack(&packing);
 	else
 		passes = hwt_no_memory();
 	free(packing.item_of);
+	free(packing.next_of);
+	free(packing.top);
 	free(packing.pass);
 	free(packing.best);
 	free(packing.items);

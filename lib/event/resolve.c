@@ -94,9 +94,10 @@ static int add_terms(struct hwt_search *search, const char *terms)
 {
 	const struct resolution *resolution = search->context;
 	struct hwt_definition definition = { .terms = terms, .pmu = resolution->pmu };
-	const struct hwt_owned_event *owned = resolution->owned;
+	struct hwt_owned_event *owned = resolution->owned;
 	int err = 0;
 
+	owned->event.by_code = true;
 	for (size_t i = 0;
 	     !err && (definition.core_type = hwt_machine_core_type(search->machine, i)); i++)
 		err = add_definition(search, &definition);
