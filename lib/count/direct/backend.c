@@ -1,0 +1,403 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The msr and kmod backends. They differ only in the route to the registers.
+ *
+ * The counters run from open() to close(). Starting and stopping are reads: they cost no write,
+ * and leave no moment at which a counter of ours looks free.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include <hwtally/util.h>
+
+#include "count/direct/lease.h"
+#include "machine/machine.h"
+
+/* Events in a nanosecond that no counter exceeds: wide cores, and boxes that add up occupancy. */
+#define FASTEST_RATE 64
+#define SUSPEND_NS 1000000000
+#define CPU_FOLDER "/sys/devices/system/cpu"
+
+struct tally {
+	struct hwt_reading reading;
+	uint64_t count;	  /* the register, when it was last read */
+	uint64_t read_ns; /* that time */
+	bool frozen;	  /* the register no longer counts our event */
+};
+
+struct counting {
+	struct hwt_lease lease;
+	struct tally *tallies; /* for each slot */
+	bool *advanced;	       /* for each event */
+	bool started;
+	bool running;
+	bool cpus_may_come;
+	uint64_t asleep_ns;
+};
+
+static void doubt(struct tally *tally, const char *cause)
+{
+	if (tally->reading.status == HWT_COUNTED) {
+		tally->reading.status = HWT_SUSPECT;
+		tally->reading.cause = cause;
+	}
+}
+
+static uint64_t largest_count(const struct hwt_slot *slot)
+{
+	return UINT64_MAX >> (64 - slot->width) % 64;
+}
+
+/* The shortest time in which the counter can come full circle. */
+static uint64_t lap_ns(const struct hwt_slot *slot)
+{
+	return largest_count(slot) / FASTEST_RATE;
+}
+
+static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct tally *tally,
+		    uint64_t count, uint64_t now)
+{
+	const char *event = set->events->items[slot->event]->name;
+	const uint64_t step = (count - tally->count) & largest_count(slot);
+	const uint64_t elapsed = now - tally->read_ns;
+
+	if (count < tally->count && step > largest_count(slot) / 2 && elapsed < lap_ns(slot) / 2) {
+		doubt(tally, "counter-stolen");
+		hwt_findings_add(&set->findings, HWT_ERROR, "counter-stolen",
+				 "use the perf backend, which shares the counters with perf",
+				 "someone set back the count of %s", event);
+		return;
+	}
+	tally->reading.raw += step;
+	if (elapsed > lap_ns(slot)) {
+		doubt(tally, "may-have-wrapped");
+		hwt_finding_set_fix(hwt_findings_add(&set->findings, HWT_ERROR, "may-have-wrapped",
+						     NULL,
+						     "%s went unread for long enough to wrap unseen",
+						     event),
+				    "read it at least every %.3g seconds", (double)lap_ns(slot) / 2e9);
+	}
+}
+
+/* Returns whether the count can be used. */
+static bool inspect(struct hwt_set *set, const struct hwt_slot *slot, struct tally *tally)
+{
+	struct counting *counting = set->backend_data;
+	struct hwt_lease *lease = &counting->lease;
+	const struct hwt_setting *broken = hwt_lease_broken(lease, slot);
+	const int error = broken ? lease->reads[broken->op].error : 0;
+	const bool was_offline = tally->reading.offline;
+	const char *cause;
+
+	/* What was counted just before a CPU left, or just after it came, may be lost. */
+	tally->reading.offline = error == -ENXIO;
+	tally->reading.gaps += tally->reading.offline != was_offline;
+	if (!broken || (was_offline && tally->reading.offline))
+		return !broken;
+	cause = hwt_lease_report(lease, slot, broken, &set->findings);
+	if (tally->reading.offline)
+		return false;
+	doubt(tally, was_offline ? "cpu-offline" : cause);
+	tally->frozen = !error && broken == &slot->settings[HWT_LOCAL];
+	return !error && !tally->frozen;
+}
+
+static void update(struct hwt_set *set, size_t index, uint64_t now)
+{
+	struct counting *counting = set->backend_data;
+	const struct hwt_slot *slot = &counting->lease.plan.slots[index];
+	const uint64_t count = counting->lease.reads[index].value & largest_count(slot);
+	struct tally *tally = &counting->tallies[index];
+	const bool was_offline = tally->reading.offline;
+
+	if (!tally->frozen && inspect(set, slot, tally)) {
+		if (counting->running)
+			advance(set, slot, tally, count, now);
+		tally->count = count;
+	}
+	if (counting->running && !(was_offline && tally->reading.offline)) {
+		tally->reading.enabled_ns += now - tally->read_ns;
+		tally->reading.running_ns = tally->reading.enabled_ns;
+	}
+	tally->read_ns = now;
+	counting->advanced[slot->event] |= tally->reading.raw != 0;
+}
+
+static int read_cpus(struct hwt_set *set, const char *file, struct hwt_cpuset *cpus)
+{
+	char *list;
+	int err = hwt_host_read(hwt_machine_host(set->machine), &list, CPU_FOLDER "/%s", file);
+
+	if (err)
+		return err;
+	err = hwt_cpuset_parse(cpus, list);
+	free(list);
+	return err;
+}
+
+/* Whether that file of CPUs has one that we do not count. */
+static bool has_other_cpus(struct hwt_set *set, const char *file)
+{
+	struct hwt_cpuset cpus;
+
+	if (read_cpus(set, file, &cpus))
+		return false;
+	hwt_cpuset_subtract(&cpus, &set->cpus);
+	return hwt_cpuset_count(&cpus);
+}
+
+static uint64_t time_asleep(uint64_t now)
+{
+	struct timespec boot;
+	uint64_t boot_ns;
+
+	clock_gettime(CLOCK_BOOTTIME, &boot);
+	boot_ns = (uint64_t)boot.tv_sec * 1000000000 + (uint64_t)boot.tv_nsec;
+	return boot_ns > now ? boot_ns - now : 0;
+}
+
+/* Time that the counters cannot account for, whatever their registers say. */
+static const char *find_gap(struct hwt_set *set)
+{
+	struct counting *counting = set->backend_data;
+	const uint64_t before = counting->asleep_ns;
+
+	counting->asleep_ns = time_asleep(hwt_now_ns());
+	if (!counting->running)
+		return NULL;
+	if (counting->asleep_ns > before + SUSPEND_NS)
+		return "the machine was suspended for some of the time";
+	if (counting->cpus_may_come && has_other_cpus(set, "online"))
+		return "a CPU came online after the start, and is not counted";
+	return NULL;
+}
+
+static void sweep(struct hwt_set *set)
+{
+	struct counting *counting = set->backend_data;
+	const char *gap;
+	uint64_t now;
+
+	hwt_lease_read(&counting->lease);
+	now = hwt_now_ns();
+	gap = find_gap(set);
+	if (gap)
+		hwt_findings_add(&set->findings, HWT_WARNING, "cpu-offline", NULL, "%s", gap);
+	for (size_t i = 0; i < counting->lease.plan.slot_count; i++) {
+		update(set, i, now);
+		counting->tallies[i].reading.gaps += gap != NULL;
+	}
+}
+
+/* Whether nothing shows that a counter which says zero could have said anything else. */
+static bool is_dead(const struct counting *counting, const struct hwt_slot *slot)
+{
+	const struct hwt_plan *plan = &counting->lease.plan;
+
+	if (slot->restless)
+		return true;
+	if (slot->proven || counting->advanced[slot->event])
+		return false;
+	/* A box cannot be probed, but its counters share one clock and one freeze bit. */
+	for (size_t i = 0; slot->place.box != HWT_CORE && i < plan->slot_count; i++)
+		if (plan->slots[i].place.box != HWT_CORE && counting->tallies[i].reading.raw)
+			return false;
+	return true;
+}
+
+static void report_dead(struct hwt_set *set, const struct hwt_slot *slot)
+{
+	const char *event = set->events->items[slot->event]->name;
+	struct hwt_finding *finding;
+
+	if (slot->place.box != HWT_CORE) {
+		hwt_findings_add(&set->findings, HWT_ERROR, "not-advancing",
+				 "check its filter, and add an uncore event that is sure to happen",
+				 "%s stays at zero, and so does every other uncore counter", event);
+		return;
+	}
+	finding = hwt_findings_add(&set->findings, HWT_ERROR, "not-advancing",
+				   "`hwtally doctor --probe` tries every counter",
+				   "%s stays at zero on %s, which is enabled but %s", event,
+				   hwt_counter_name(slot->counter),
+				   slot->restless ? "does not count" : "did not count cycles either");
+	if (finding && !finding->evidence)
+		hwt_finding_set_evidence(finding, "first seen on CPU %d", slot->place.cpu);
+}
+
+static int direct_read(struct hwt_set *set, struct hwt_reading *readings)
+{
+	struct counting *counting = set->backend_data;
+	const struct hwt_plan *plan = &counting->lease.plan;
+
+	if (counting->running)
+		sweep(set);
+	for (size_t i = 0; i < plan->slot_count; i++) {
+		struct hwt_reading *reading = &readings[i];
+
+		*reading = counting->tallies[i].reading;
+		if (!counting->started || reading->raw || reading->status != HWT_COUNTED ||
+		    reading->gaps || !is_dead(counting, &plan->slots[i]))
+			continue;
+		reading->status = HWT_SUSPECT;
+		reading->cause = "not-advancing";
+		report_dead(set, &plan->slots[i]);
+	}
+	return 0;
+}
+
+static int direct_start(struct hwt_set *set)
+{
+	struct counting *counting = set->backend_data;
+
+	sweep(set);
+	counting->started = true;
+	counting->running = true;
+	return 0;
+}
+
+static int direct_stop(struct hwt_set *set)
+{
+	struct counting *counting = set->backend_data;
+
+	if (counting->running)
+		sweep(set);
+	counting->running = false;
+	return 0;
+}
+
+static int add_channel(struct hwt_set *set, const struct hwt_slot *slot)
+{
+	const struct counting *counting = set->backend_data;
+	const struct hwt_uncore *uncore = hwt_registers_uncore(counting->lease.direct.tables[0]);
+	struct hwt_channel channel = { slot->event, slot->place,
+				       set->events->items[slot->event]->rings, slot->counter };
+	struct hwt_place place;
+
+	if (slot->place.box != HWT_CORE) {
+		channel.rings = HWT_USER | HWT_KERNEL;
+		if (uncore->per_cache && hwt_machine_place(set->machine, slot->place.cpu, &place) == 0)
+			channel.place.box = place.box;
+	}
+	if (!set->poll_ns || set->poll_ns > lap_ns(slot) / 4)
+		set->poll_ns = lap_ns(slot) / 4;
+	return hwt_set_add_channel(set, &channel);
+}
+
+static int add_channels(struct hwt_set *set)
+{
+	struct counting *counting = set->backend_data;
+	const struct hwt_plan *plan = &counting->lease.plan;
+
+	counting->tallies = calloc(plan->slot_count + 1, sizeof(*counting->tallies));
+	counting->advanced = calloc(set->events->count + 1, sizeof(*counting->advanced));
+	if (!counting->tallies || !counting->advanced)
+		return hwt_no_memory();
+	for (size_t i = 0; i < plan->slot_count; i++) {
+		int err = add_channel(set, &plan->slots[i]);
+
+		if (err < 0)
+			return err;
+		if (plan->slots[i].leaks)
+			doubt(&counting->tallies[i], "smt-leak");
+	}
+	return 0;
+}
+
+static int direct_open(struct hwt_set *set, bool module)
+{
+	struct counting *counting = calloc(1, sizeof(*counting));
+	struct hwt_lease *lease = &counting->lease;
+	int err;
+
+	if (!counting)
+		return hwt_no_memory();
+	set->backend_data = counting;
+	if (!set->cpu_wide)
+		hwt_findings_add(&set->findings, HWT_NOTE, "cpu-wide", NULL,
+				 "the %s backend counts whole CPUs: all that runs on any of them",
+				 module ? "kmod" : "msr");
+	set->cpu_wide = true;
+	counting->cpus_may_come = !set->options.cpus && has_other_cpus(set, "present");
+	lease->plan = (struct hwt_plan){
+		.events = set->events, .cpus = set->cpus, .findings = &set->findings, .set = set
+	};
+	err = hwt_direct_init(&lease->direct, set->machine);
+	if (!err)
+		err = hwt_lease_check_options(lease, &set->options, module);
+	if (!err)
+		err = hwt_direct_connect(&lease->direct, module);
+	if (!err)
+		err = hwt_lease_take(lease);
+	return err ? err : add_channels(set);
+}
+
+static void direct_close(struct hwt_set *set)
+{
+	struct counting *counting = set->backend_data;
+
+	if (!counting)
+		return;
+	hwt_lease_end(&counting->lease, &set->findings);
+	free(counting->tallies);
+	free(counting->advanced);
+	free(counting);
+	set->backend_data = NULL;
+}
+
+/* What cannot be read here is left for open() to explain. */
+static uint64_t direct_busy(struct hwt_machine *machine, const struct hwt_core_type *type,
+			    bool module)
+{
+	struct hwt_direct direct;
+	uint64_t busy = 0;
+
+	if (hwt_direct_init(&direct, machine) == 0 && hwt_direct_connect(&direct, module) == 0)
+		hwt_for_each_bit(counter, hwt_core_counters(type))
+			hwt_for_each_cpu(cpu, &type->cpus)
+				if (hwt_counter_busy(&direct, cpu, HWT_CORE, counter) > 0)
+					busy |= (uint64_t)1 << counter;
+	hwt_direct_close(&direct);
+	return busy;
+}
+
+static int msr_open(struct hwt_set *set)
+{
+	return direct_open(set, false);
+}
+
+static int kmod_open(struct hwt_set *set)
+{
+	return direct_open(set, true);
+}
+
+static uint64_t msr_busy(struct hwt_machine *machine, const struct hwt_core_type *type)
+{
+	return direct_busy(machine, type, false);
+}
+
+static uint64_t kmod_busy(struct hwt_machine *machine, const struct hwt_core_type *type)
+{
+	return direct_busy(machine, type, true);
+}
+
+const struct hwt_backend hwt_msr_backend = {
+	.name = "msr",
+	.open = msr_open,
+	.start = direct_start,
+	.stop = direct_stop,
+	.read = direct_read,
+	.close = direct_close,
+	.busy = msr_busy,
+};
+
+const struct hwt_backend hwt_kmod_backend = {
+	.name = "kmod",
+	.open = kmod_open,
+	.start = direct_start,
+	.stop = direct_stop,
+	.read = direct_read,
+	.close = direct_close,
+	.busy = kmod_busy,
+};

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+/* The counter registers of this machine, one at a time. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include <hwtally/util.h>
+
+#include "count/direct/pmu.h"
+#include "machine/machine.h"
+
+int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
+{
+	const struct hwt_core_type *type;
+
+	*direct = (struct hwt_direct){ .machine = machine };
+	if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
+		return hwt_fail(-EOPNOTSUPP, "no-msr", "use the perf backend",
+				"only x86 processors have counters that can be programmed directly");
+	while ((type = hwt_machine_core_type(machine, direct->table_count))) {
+		struct hwt_registers *table;
+		int err = hwt_registers_open(&table, machine, type);
+
+		if (err)
+			return err;
+		if (hwt_append(direct->tables, direct->table_count, table)) {
+			hwt_registers_close(table);
+			return hwt_no_memory();
+		}
+	}
+	return 0;
+}
+
+int hwt_direct_connect(struct hwt_direct *direct, bool module)
+{
+	if (!hwt_machine_is_live(direct->machine))
+		return hwt_fail(-EINVAL, "bad-input", "add --dry-run, or leave out --machine",
+				"the registers of a stored machine cannot be reached");
+	direct->module = module;
+	return hwt_msr_open(&direct->msr, direct->machine, module ? HWT_MSR_MODULE : HWT_MSR_ANY);
+}
+
+void hwt_direct_close(struct hwt_direct *direct)
+{
+	hwt_msr_close(direct->msr);
+	for (size_t i = 0; i < direct->table_count; i++)
+		hwt_registers_close(direct->tables[i]);
+	free(direct->tables);
+	*direct = (struct hwt_direct){ 0 };
+}
+
+const struct hwt_registers *hwt_direct_table(const struct hwt_direct *direct, int cpu)
+{
+	for (size_t i = 0; i < direct->table_count; i++)
+		if (hwt_cpuset_has(&hwt_machine_core_type(direct->machine, i)->cpus, cpu))
+			return direct->tables[i];
+	return NULL;
+}
+
+/* After a reset the general counters are enabled globally; then Linux starts its watchdog. */
+static uint64_t idle_value(struct hwt_direct *direct, int cpu, const struct hwt_register *reg)
+{
+	const unsigned int running =
+		HWT_FIELD_USER | HWT_FIELD_KERNEL | HWT_FIELD_ENABLE | HWT_FIELD_INTERRUPT;
+	const struct hwt_core_type *type = hwt_machine_type_of(direct->machine, cpu);
+	uint64_t counters = hwt_watchdog_counters(direct->machine, type);
+	uint64_t value = 0;
+
+	if (reg->uncore)
+		return 0;
+	if (reg->role == HWT_ROLE_GLOBAL_CONTROL)
+		counters |= type->general;
+	hwt_for_each_bit(counter, counters)
+		value |= hwt_register_bits(reg, running, counter);
+	return value & reg->valid;
+}
+
+static int read_op(struct hwt_direct *direct, int cpu, const struct hwt_register *reg,
+		   struct hwt_msr_op *op)
+{
+	*op = (struct hwt_msr_op){ .action = HWT_MSR_READ, .cpu = cpu, .address = reg->address };
+	if (direct->msr)
+		return hwt_msr_run(direct->msr, op, 1, 0);
+	op->value = idle_value(direct, cpu, reg);
+	return 0;
+}
+
+int hwt_direct_read(struct hwt_direct *direct, int cpu, const struct hwt_register *reg,
+		    uint64_t *value)
+{
+	struct hwt_msr_op op;
+	int err = read_op(direct, cpu, reg, &op);
+
+	*value = op.value;
+	return err;
+}
+
+struct hwt_msr_op hwt_field_op(int cpu, uint32_t address, uint64_t mask, uint64_t value)
+{
+	return (struct hwt_msr_op){
+		.action = mask == UINT64_MAX ? HWT_MSR_WRITE : HWT_MSR_UPDATE,
+		.cpu = cpu,
+		.address = address,
+		.value = value,
+		.mask = mask,
+	};
+}
+
+const struct hwt_register *hwt_local_control(const struct hwt_registers *table, int box,
+					     int counter)
+{
+	enum hwt_role role = counter < HWT_FIXED(0) ? HWT_ROLE_SELECTOR : HWT_ROLE_FIXED_CONTROL;
+
+	return hwt_register_for(table, role, box, counter);
+}
+
+uint64_t hwt_field_mask(const struct hwt_register *reg, int counter)
+{
+	switch (reg->role) {
+	case HWT_ROLE_FIXED_CONTROL:
+		return hwt_register_bits(reg, HWT_FIELD_ANY, counter) & reg->valid;
+	case HWT_ROLE_GLOBAL_CONTROL:
+		return hwt_register_bits(reg, HWT_FIELD_ENABLE, reg->uncore ? -1 : counter) &
+		       reg->valid;
+	case HWT_ROLE_BOX_CONTROL:
+		return hwt_register_bits(reg, HWT_FIELD_FREEZE, -1);
+	default:
+		return UINT64_MAX;
+	}
+}
+
+uint64_t hwt_core_counters(const struct hwt_core_type *type)
+{
+	return type->general | type->fixed << HWT_FIXED(0);
+}
+
+int hwt_counter_busy(struct hwt_direct *direct, int cpu, int box, int counter)
+{
+	const struct hwt_register *control =
+		hwt_local_control(hwt_direct_table(direct, cpu), box, counter);
+	struct hwt_msr_op op;
+	int err;
+
+	if (!control)
+		return 0;
+	err = read_op(direct, cpu, control, &op);
+	if (err)
+		return err;
+	return ((op.value | op.held) & hwt_register_enable_bits(control, counter)) != 0;
+}
+
+static bool may_depend_on(const struct hwt_register *selector, const struct hwt_register *reg)
+{
+	return selector->role == HWT_ROLE_SELECTOR && selector->address == selector->primary &&
+	       selector->uncore == reg->uncore &&
+	       (reg->role == HWT_ROLE_GLOBAL_CONTROL || selector->box == reg->box);
+}
+
+static int selector_uses(struct hwt_direct *direct, int cpu, const struct hwt_register *selector,
+			 const struct hwt_register *reg)
+{
+	uint64_t value;
+	int err = hwt_direct_read(direct, cpu, selector, &value);
+
+	/* The tables list the most boxes that a model can have. */
+	if (err)
+		return err == -EIO && selector->box != reg->box ? 0 : err;
+	if (reg->role == HWT_ROLE_EXTRA && (value & reg->event_mask) != reg->event)
+		return 0;
+	return (value & hwt_register_enable_bits(selector, selector->counter)) != 0;
+}
+
+int hwt_field_in_use(struct hwt_direct *direct, int cpu, const struct hwt_register *reg,
+		     uint64_t mask)
+{
+	const struct hwt_registers *table = hwt_direct_table(direct, cpu);
+	const struct hwt_register *selector;
+	int used = 0;
+
+	if (reg->role == HWT_ROLE_GLOBAL_CONTROL && !reg->uncore)
+		return hwt_counter_busy(direct, cpu, HWT_CORE, __builtin_ctzll(mask));
+	for (size_t i = 0; !used && (selector = hwt_register_nth(table, i)); i++)
+		if (may_depend_on(selector, reg))
+			used = selector_uses(direct, cpu, selector, reg);
+	return used;
+}
+
+static bool recorded(const struct hwt_journal *journal, int cpu, uint32_t address, uint64_t mask,
+		     uint64_t value)
+{
+	for (size_t i = 0; i < journal->count; i++) {
+		const struct hwt_change *change = &journal->changes[i];
+
+		if (change->cpu == cpu && change->address == address && change->mask == mask &&
+		    change->after == (value & mask))
+			return true;
+	}
+	return false;
+}
+
+char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *journals, int cpu,
+			const struct hwt_register *control, int counter, uint64_t value)
+{
+	uint64_t mask = hwt_field_mask(control, counter);
+
+	for (size_t i = 0; i < journals->count; i++) {
+		const struct hwt_journal *journal = &journals->items[i];
+
+		if (!recorded(journal, cpu, control->address, mask, value))
+			continue;
+		if (journal->live)
+			return hwt_format("hwtally (process %" PRId64 ")", journal->pid);
+		return hwt_format(journal->kept ? "hwtally program" : "a killed hwtally");
+	}
+	/* Linux asks for an interrupt, or for a PEBS record, even when it only counts. */
+	if (!(value & mask & hwt_register_bits(control, HWT_FIELD_INTERRUPT | HWT_FIELD_PEBS, -1)))
+		return hwt_format("another program");
+	if (!control->uncore &&
+	    hwt_watchdog_counters(direct->machine, hwt_machine_type_of(direct->machine, cpu)) >> counter & 1)
+		return hwt_format("the NMI watchdog");
+	return hwt_format("perf");
+}

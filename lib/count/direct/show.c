@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/* Decoding the counters that are enabled now, whoever set them. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include <hwtally/util.h>
+
+#include "count/direct/plan.h"
+#include "count/direct/report.h"
+
+static const char *const fixed_events[] = {
+	"instructions",	    "cycles",		"ref-cycles",	    "slots",
+	"topdown-bad-spec", "topdown-fe-bound", "topdown-retiring",
+};
+
+struct survey {
+	struct hwt_program *program;
+	struct hwt_direct *direct;
+	const char *catalog;
+	struct hwt_journals journals;
+	const struct hwt_core_type *type;
+};
+
+static char *name_event(const struct survey *survey, const struct hwt_register *control,
+			const struct hwt_sighting *sighting)
+{
+	const unsigned int kinds = HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_QUALIFIER;
+	char *names = NULL;
+
+	if (sighting->counter >= HWT_FIXED(0))
+		return hwt_format("%s", fixed_events[sighting->counter - HWT_FIXED(0)]);
+	/* A catalog is slow to search, and most CPUs run the same events. */
+	for (size_t i = 0; !control->uncore && i < survey->program->counter_count; i++) {
+		const struct hwt_running *known = survey->program->counters[i];
+
+		if (known->control == sighting->control && known->rdpmc == sighting->counter &&
+		    hwt_cpuset_has(&survey->type->cpus, hwt_cpuset_next(&known->cpus, -1)))
+			return hwt_format("%s", known->event);
+	}
+	if (!control->uncore)
+		names = hwt_selector_names(survey->direct->machine, survey->type, survey->catalog,
+					   sighting->control);
+	if (names)
+		return names;
+	return hwt_format("r%" PRIx64, sighting->control & hwt_register_bits(control, kinds, -1));
+}
+
+/* Returns 1 if the counter's field in the register with this role holds `value`. */
+static int field_is(const struct survey *survey, const struct hwt_sighting *sighting,
+		    enum hwt_role role, uint64_t value)
+{
+	const struct hwt_register *reg =
+		hwt_register_for(hwt_direct_table(survey->direct, sighting->place.cpu), role,
+				 sighting->place.box, sighting->counter);
+	uint64_t found;
+	int err = reg ? hwt_direct_read(survey->direct, sighting->place.cpu, reg, &found) : 0;
+
+	if (!reg || err)
+		return err;
+	return !((found ^ value) & hwt_field_mask(reg, sighting->counter));
+}
+
+static int find_cause(const struct survey *survey, const struct hwt_register *control,
+		      struct hwt_sighting *sighting)
+{
+	const uint64_t rings = hwt_register_bits(control, HWT_FIELD_USER | HWT_FIELD_KERNEL, -1);
+	int off = field_is(survey, sighting, HWT_ROLE_GLOBAL_CONTROL, 0);
+
+	if (!off)
+		off = field_is(survey, sighting, HWT_ROLE_BOX_CONTROL, UINT64_MAX);
+	if (off > 0) {
+		sighting->cause = "global-enable-off";
+		hwt_findings_add(&survey->program->findings, HWT_WARNING, sighting->cause,
+				 "set its bit, or let `hwtally program` set it up",
+				 "%s is enabled, but the control of its %s keeps it from counting",
+				 control->name, control->uncore ? "box or uncore" : "CPU");
+	} else if (rings && !(sighting->control & rings)) {
+		sighting->cause = "no-ring";
+		hwt_findings_add(&survey->program->findings, HWT_WARNING, sighting->cause,
+				 "set USR (bit 16), OS (bit 17) or both",
+				 "%s is enabled for neither user mode nor the kernel", control->name);
+	}
+	return HWT_MIN(off, 0);
+}
+
+static int look_at(const struct survey *survey, const struct hwt_place *place, int counter)
+{
+	const struct hwt_register *control =
+		hwt_local_control(hwt_direct_table(survey->direct, place->cpu), place->box, counter);
+	struct hwt_sighting sighting = { *place, counter };
+	char *event, *owner;
+	int err;
+
+	if (!control)
+		return 0;
+	err = hwt_direct_read(survey->direct, place->cpu, control, &sighting.control);
+	if (err || !(sighting.control & hwt_register_enable_bits(control, counter)))
+		return err;
+	err = find_cause(survey, control, &sighting);
+	if (err)
+		return err;
+	sighting.event = event = name_event(survey, control, &sighting);
+	sighting.owner = owner = hwt_counter_owner(survey->direct, &survey->journals, place->cpu,
+						   control, counter, sighting.control);
+	err = event && owner ? hwt_report_counter(survey->program, survey->direct, &sighting) :
+			       hwt_no_memory();
+	free(event);
+	free(owner);
+	return err;
+}
+
+static int look_at_cores(const struct survey *survey, const struct hwt_cpuset *cpus)
+{
+	int err = 0;
+
+	hwt_for_each_bit(counter, hwt_core_counters(survey->type))
+		hwt_for_each_cpu(cpu, cpus)
+			if (!err && hwt_cpuset_has(&survey->type->cpus, cpu))
+				err = look_at(survey, &(struct hwt_place){ cpu, .box = HWT_CORE },
+					      counter);
+	return err;
+}
+
+/* A guest has the model's name without its uncore, so a box that is not there is no error. */
+static int look_at_boxes(const struct survey *survey, const struct hwt_cpuset *cpus)
+{
+	const struct hwt_uncore *uncore = hwt_registers_uncore(survey->direct->tables[0]);
+	struct hwt_findings ignored = { 0 };
+	struct hwt_place *places = NULL;
+	size_t count = 0;
+	int err = uncore ? hwt_uncore_boxes(survey->direct, cpus, &places, &count, &ignored) : 0;
+
+	for (size_t i = 0; i < count; i++)
+		for (int counter = 0; !err && counter < (int)uncore->counters; counter++)
+			err = look_at(survey, &places[i], counter);
+	hwt_findings_clear(&ignored);
+	free(places);
+	return err == -ENOMEM ? err : 0;
+}
+
+int hwt_report_running(struct hwt_program *program, struct hwt_direct *direct,
+		       const struct hwt_cpuset *cpus, const char *catalog)
+{
+	struct survey survey = { program, direct, catalog };
+	int err = 0;
+
+	if (!hwt_local_control(direct->tables[0], HWT_CORE, 0))
+		return hwt_fail(-ENODEV,
+				hwt_machine_processor(direct->machine)->hypervisor ?
+					"no-pmu-hypervisor" :
+					"no-pmu",
+				"`hwtally doctor` says how to get counters here",
+				"this processor shows no counter registers");
+	hwt_journals_look(&survey.journals);
+	for (size_t i = 0; !err && i < direct->table_count; i++) {
+		survey.type = hwt_machine_core_type(direct->machine, i);
+		err = look_at_cores(&survey, cpus);
+	}
+	if (!err)
+		err = look_at_boxes(&survey, cpus);
+	hwt_journals_release(&survey.journals);
+	return err;
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+/* Planning for the counters of the last-level cache, which a package or a cache has once. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <hwtally/util.h>
+
+#include "count/direct/plan.h"
+
+#define FILTERS 2
+
+static unsigned int kernel_boxes(struct hwt_machine *machine, const struct hwt_uncore *uncore)
+{
+	unsigned int boxes = 0;
+	char name[64];
+
+	do
+		snprintf(name, sizeof(name), "%s_%u", uncore->pmu, boxes++);
+	while (hwt_machine_find_pmu(machine, name));
+	return boxes - 1;
+}
+
+static unsigned int register_boxes(struct hwt_direct *direct, const struct hwt_uncore *uncore,
+				   int cpu)
+{
+	struct hwt_msr_op op = { HWT_MSR_READ, cpu, uncore->count_register };
+
+	if (!op.address || !direct->msr || hwt_msr_run(direct->msr, &op, 1, 0))
+		return 0;
+	return (unsigned int)(op.value & uncore->count_mask);
+}
+
+static unsigned int online_cores(struct hwt_machine *machine, int socket)
+{
+	struct hwt_cpuset cores = { 0 };
+	struct hwt_place place;
+
+	hwt_for_each_cpu(cpu, hwt_machine_online(machine))
+		if (hwt_machine_place(machine, cpu, &place) == 0 && place.socket == socket)
+			hwt_cpuset_add(&cores, place.core);
+	return (unsigned int)hwt_cpuset_count(&cores);
+}
+
+static unsigned int count_boxes(struct hwt_direct *direct, const struct hwt_uncore *uncore,
+				const struct hwt_place *place, struct hwt_findings *findings)
+{
+	unsigned int boxes;
+
+	if (uncore->per_cache)
+		return uncore->boxes;
+	boxes = register_boxes(direct, uncore, place->cpu);
+	if (!boxes)
+		boxes = kernel_boxes(direct->machine, uncore);
+	if (!boxes) {
+		boxes = online_cores(direct->machine, place->socket);
+		hwt_findings_add(findings, uncore->count_register ? HWT_WARNING : HWT_NOTE,
+				 "boxes-assumed", NULL,
+				 "socket %d does not tell how many %s boxes it has: counting one "
+				 "for each online core, so the sum lacks any others",
+				 place->socket, uncore->pmu);
+	}
+	return HWT_MIN(boxes, uncore->boxes);
+}
+
+int hwt_uncore_boxes(struct hwt_direct *direct, const struct hwt_cpuset *cpus,
+		     struct hwt_place **places, size_t *count, struct hwt_findings *findings)
+{
+	const struct hwt_uncore *uncore = hwt_registers_uncore(direct->tables[0]);
+	struct hwt_cpuset seen = { 0 };
+	struct hwt_place place;
+
+	hwt_for_each_cpu(cpu, cpus) {
+		int err = hwt_machine_place(direct->machine, cpu, &place);
+		int unit = uncore->per_cache ? place.box : place.socket;
+		int boxes;
+
+		if (err)
+			return err;
+		if (unit < 0 || unit >= HWT_MAX_CPUS)
+			return hwt_fail(-ENODEV, "unsupported-event", "mount /sys",
+					"the package and the cache of CPU %d are not known", cpu);
+		if (hwt_cpuset_has(&seen, unit))
+			continue;
+		hwt_cpuset_add(&seen, unit);
+		boxes = (int)count_boxes(direct, uncore, &place, findings);
+		place.core = -1;
+		for (place.box = 0; place.box < boxes; place.box++)
+			if (hwt_append(*places, *count, place))
+				return hwt_no_memory();
+	}
+	return 0;
+}
+
+static uint64_t filter_value(const struct hwt_request *request, int filter)
+{
+	return request->encoding->config1 >> 32 * filter & UINT32_MAX;
+}
+
+/* Addresses collide between models, so a guess could write to anything. */
+static int check_request(struct hwt_plan *plan, const struct hwt_bid *bid, size_t index)
+{
+	const struct hwt_uncore *uncore = hwt_registers_uncore(bid->table);
+	const struct hwt_request *request = &bid->requests[index];
+	const char *name = request->event->name;
+
+	if (!uncore || !hwt_same(uncore->pmu, request->encoding->pmu))
+		return hwt_fail(-EOPNOTSUPP, "unsupported-event", "use the perf backend",
+				"%s: the registers of %s on this model are not known", name,
+				request->encoding->pmu);
+	if (!plan->direct->msr)
+		return hwt_fail(-EOPNOTSUPP, "unsupported-event", "run it on the machine, as root",
+				"%s: only the registers tell which uncore boxes there are", name);
+	for (int filter = 0; filter < FILTERS; filter++) {
+		uint64_t value = filter_value(request, filter);
+
+		if (value && !hwt_register_for(bid->table, HWT_ROLE_FILTER, 0, filter))
+			return hwt_fail(-EINVAL, "reserved-bits", "leave out the filter",
+					"%s needs a filter that these boxes lack", name);
+		for (size_t i = 0; value && i < index; i++) {
+			uint64_t other = filter_value(&bid->requests[i], filter);
+
+			if (other && other != value)
+				return hwt_fail(-ENOSPC, "counter-busy",
+						"count them in separate runs",
+						"%s and %s need different filters, and a box has one",
+						bid->requests[i].event->name, name);
+		}
+	}
+	return 0;
+}
+
+static bool wants_filter(const struct hwt_bid *bid, int filter)
+{
+	for (size_t i = 0; i < bid->count; i++)
+		if (filter_value(&bid->requests[i], filter))
+			return true;
+	return false;
+}
+
+/* A filter that none of our events asks for is cleared, unless someone still uses it. */
+static int set_filter(struct hwt_plan *plan, const struct hwt_bid *bid, size_t index,
+		      struct hwt_slot *slot, int filter)
+{
+	const struct hwt_register *reg =
+		hwt_register_for(bid->table, HWT_ROLE_FILTER, slot->place.box, filter);
+	const uint64_t value = filter_value(&bid->requests[index], filter);
+	int taken;
+
+	if (!reg || (!value && wants_filter(bid, filter)))
+		return 0;
+	taken = hwt_plan_conflicts(plan, slot->place.cpu, reg, value);
+	if (taken < 0)
+		return taken;
+	if (!taken || (value && plan->force))
+		return hwt_slot_set(plan, slot, reg, slot->counter, value);
+	if (!value)
+		return 0;
+	hwt_set_error("counter-busy", "wait for it to end, or take it with --force",
+		      "%s needs %s, which another program's event uses",
+		      bid->requests[index].event->name, reg->name);
+	return hwt_plan_blame(plan, slot->event, -EBUSY);
+}
+
+static int add_slot(struct hwt_plan *plan, const struct hwt_bid *bid, size_t index,
+		    const struct hwt_place *place)
+{
+	const struct hwt_uncore *uncore = hwt_registers_uncore(bid->table);
+	const struct hwt_register *freeze =
+		hwt_register_for(bid->table, HWT_ROLE_BOX_CONTROL, place->box, -1);
+	const struct hwt_register *global =
+		hwt_register_for(bid->table, HWT_ROLE_GLOBAL_CONTROL, place->box, -1);
+	const struct hwt_request *request = &bid->requests[index];
+	struct hwt_slot *slot, fresh = { bid->events[index], *place, request->counter,
+					 uncore->width };
+	int err;
+
+	if (!uncore->per_cache && request->encoding->box >= 0 &&
+	    request->encoding->box != place->box)
+		return 0;
+	err = hwt_plan_add_slot(plan, &slot, &fresh, request->selector, request->selector);
+	for (int filter = 0; !err && filter < FILTERS; filter++)
+		err = set_filter(plan, bid, index, slot, filter);
+	if (!err)
+		err = hwt_slot_set(plan, slot, freeze, request->counter, 0);
+	return err ? err : hwt_slot_set(plan, slot, global, request->counter, UINT64_MAX);
+}
+
+static int plan_boxes(struct hwt_plan *plan, struct hwt_bid *bid)
+{
+	int err;
+
+	for (size_t i = 0; i < bid->count; i++) {
+		err = check_request(plan, bid, i);
+		if (err)
+			return hwt_plan_blame(plan, bid->events[i], err);
+	}
+	bid->counters = ((uint64_t)1 << hwt_registers_uncore(bid->table)->counters) - 1;
+	err = hwt_uncore_boxes(plan->direct, &plan->cpus, &bid->places, &bid->place_count,
+			       plan->findings);
+	if (!err)
+		err = hwt_bid_assign(plan, bid);
+	for (size_t i = 0; i < bid->place_count; i++)
+		for (size_t j = 0; !err && j < bid->count; j++)
+			err = add_slot(plan, bid, j, &bid->places[i]);
+	/* A hypervisor passes on the model's name, but not its uncore. */
+	return err == -EIO ? hwt_plan_blame(plan, bid->events[0], err) : err;
+}
+
+int hwt_plan_uncore(struct hwt_plan *plan)
+{
+	struct hwt_bid bid = { .table = plan->direct->tables[0] };
+	int err = hwt_bid_collect(plan, &bid, NULL);
+
+	if (!err && bid.count)
+		err = plan_boxes(plan, &bid);
+	hwt_bid_free(&bid);
+	return err;
+}
