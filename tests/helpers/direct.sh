@@ -62,3 +62,37 @@ release() {
 	echo 1<>"$1.fifo"
 	err=$(cat "$1.json")
 }
+
+# Notes every control register. A guest's script defines its own controls().
+remember() {
+	controls >controls.before
+}
+
+controls() {
+	cat /run/pmu-model/controls
+}
+
+expect_restored() {
+	expect_eq "$(controls | diff controls.before - || :)" "" "the change in the control registers"
+	expect_eq "$(journals)" 0 "the number of journals"
+}
+
+# scene MACHINE [OPTION...] -- FUNCTION [ARGUMENT...]: calls a function of this script on the model.
+scene() {
+	scene_options=
+	while [ "$1" != -- ]; do
+		scene_options="$scene_options $1"
+		shift
+	done
+	shift
+	# shellcheck disable=SC2086
+	expect pmu-model $scene_options -- sh "$0" "$@"
+}
+
+# A script calls this after its functions: inside a scene it plays that one, and exits.
+play() {
+	[ $# -gt 0 ] || return 0
+	remember
+	"$@"
+	exit 0
+}
