@@ -109,7 +109,8 @@ static int spawn(pid_t *pid, char *const *argv)
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	err = posix_spawnp(pid, argv[0], NULL, &attributes, argv, environ);
 	posix_spawnattr_destroy(&attributes);
-	return err ? hwt_fail(-err, "exec-failed", NULL, "cannot run %s: %s", argv[0], strerror(err)) :
+	return err ? hwt_fail(-err, "exec-failed", NULL, "cannot run %s: %s", argv[0],
+			      strerror(err)) :
 		     0;
 }
 

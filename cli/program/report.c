@@ -70,17 +70,17 @@ static char *make_snippet(const struct hwt_program *program)
 	}
 	if (!reads)
 		return NULL;
-	snippet = need(hwt_format(
-		"#include <stdint.h>\n\n"
-		"/* Each CPU has its own counters: pin the thread to one. */\n"
-		"static inline uint64_t read_counter(uint32_t index)\n"
-		"{\n"
-		"\tuint32_t low, high;\n\n"
-		"\t__asm__ volatile(\"lfence; rdpmc; lfence\"\n"
-		"\t\t\t : \"=a\"(low), \"=d\"(high) : \"c\"(index) : \"memory\");\n"
-		"\treturn (uint64_t)high << 32 | low;\n"
-		"}\n\n%s",
-		reads));
+	snippet =
+		need(hwt_format("#include <stdint.h>\n\n"
+				"/* Each CPU has its own counters: pin the thread to one. */\n"
+				"static inline uint64_t read_counter(uint32_t index)\n"
+				"{\n"
+				"\tuint32_t low, high;\n\n"
+				"\t__asm__ volatile(\"lfence; rdpmc; lfence\"\n"
+				"\t\t\t : \"=a\"(low), \"=d\"(high) : \"c\"(index) : \"memory\");\n"
+				"\treturn (uint64_t)high << 32 | low;\n"
+				"}\n\n%s",
+				reads));
 	free(reads);
 	return snippet;
 }

@@ -17,9 +17,6 @@
 #define FIRST_SIZE (offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *))
 #define LARGEST_SIZE 4096
 
-#pragma weak hwt_msr_backend
-#pragma weak hwt_kmod_backend
-
 const struct hwt_backend *hwt_find_backend(const char *name)
 {
 	static const struct hwt_backend *const backends[] = {
@@ -30,7 +27,7 @@ const struct hwt_backend *hwt_find_backend(const char *name)
 	};
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(backends); i++)
-		if (backends[i] && (!name || strcasecmp(name, backends[i]->name) == 0))
+		if (!name || strcasecmp(name, backends[i]->name) == 0)
 			return backends[i];
 	hwt_set_error("bad-input", "choose perf, msr, kmod or estimate", "there is no backend '%s'",
 		      name);

@@ -72,11 +72,10 @@ static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct tal
 	tally->reading.raw += step;
 	if (elapsed > lap_ns(slot)) {
 		doubt(tally, "may-have-wrapped");
-		hwt_finding_set_fix(hwt_findings_add(&set->findings, HWT_ERROR, "may-have-wrapped",
-						     NULL,
-						     "%s went unread for long enough to wrap unseen",
-						     event),
-				    "read it at least every %.3g seconds", (double)lap_ns(slot) / 2e9);
+		hwt_finding_set_fix(
+			hwt_findings_add(&set->findings, HWT_ERROR, "may-have-wrapped", NULL,
+					 "%s went unread for long enough to wrap unseen", event),
+			"read it at least every %.3g seconds", (double)lap_ns(slot) / 2e9);
 	}
 }
 
@@ -217,11 +216,12 @@ static void report_dead(struct hwt_set *set, const struct hwt_slot *slot)
 				 "%s stays at zero, and so does every other uncore counter", event);
 		return;
 	}
-	finding = hwt_findings_add(&set->findings, HWT_ERROR, "not-advancing",
-				   "`hwtally doctor --probe` tries every counter",
-				   "%s stays at zero on %s, which is enabled but %s", event,
-				   hwt_counter_name(slot->counter),
-				   slot->restless ? "does not count" : "did not count cycles either");
+	finding =
+		hwt_findings_add(&set->findings, HWT_ERROR, "not-advancing",
+				 "`hwtally doctor --probe` tries every counter",
+				 "%s stays at zero on %s, which is enabled but %s", event,
+				 hwt_counter_name(slot->counter),
+				 slot->restless ? "does not count" : "did not count cycles either");
 	if (finding && !finding->evidence)
 		hwt_finding_set_evidence(finding, "first seen on CPU %d", slot->place.cpu);
 }
@@ -277,7 +277,8 @@ static int add_channel(struct hwt_set *set, const struct hwt_slot *slot)
 
 	if (slot->place.box != HWT_CORE) {
 		channel.rings = HWT_USER | HWT_KERNEL;
-		if (uncore->per_cache && hwt_machine_place(set->machine, slot->place.cpu, &place) == 0)
+		if (uncore->per_cache &&
+		    hwt_machine_place(set->machine, slot->place.cpu, &place) == 0)
 			channel.place.box = place.box;
 	}
 	if (!set->poll_ns || set->poll_ns > lap_ns(slot) / 4)

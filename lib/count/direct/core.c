@@ -200,8 +200,8 @@ static bool assign_apart(struct hwt_plan *plan, struct hwt_bid *bid, uint64_t le
 		requests[i] = (struct hwt_request){ bid->requests[i].event, &narrowed[i] };
 		fits = narrowed[i].counters;
 	}
-	fits = fits && hwt_assign(plan->direct->machine, requests, bid->count,
-				  bid->busy | leaky) == 0;
+	fits = fits &&
+	       hwt_assign(plan->direct->machine, requests, bid->count, bid->busy | leaky) == 0;
 	for (size_t i = 0; fits && i < bid->count; i++) {
 		requests[i].encoding = bid->requests[i].encoding;
 		bid->requests[i] = requests[i];
@@ -276,10 +276,6 @@ static int plan_type(struct hwt_plan *plan, struct hwt_bid *bid, const struct hw
 		err = find_places(plan, bid, type);
 	if (err || !bid->place_count)
 		return err;
-	if (!hwt_local_control(bid->table, HWT_CORE, 0))
-		return hwt_plan_blame(plan, bid->events[0],
-				      hwt_fail(-ENODEV, "no-pmu", "`hwtally doctor` says why",
-					       "this processor shows no counter registers"));
 	err = hwt_bid_assign(plan, bid);
 	return err ? err : add_threads(plan, bid);
 }

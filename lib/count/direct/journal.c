@@ -144,8 +144,8 @@ static int write_draft(int fd, const struct hwt_journal *journal)
 	const char *text = root ? json_object_to_json_string_ext(root, 0) : NULL;
 	int err = text ? 0 : -ENOMEM;
 
-	if (!err && (flock(fd, LOCK_EX | LOCK_NB) || fchmod(fd, 0640) ||
-		     dprintf(fd, "%s\n", text) < 0))
+	if (!err &&
+	    (flock(fd, LOCK_EX | LOCK_NB) || fchmod(fd, 0640) || dprintf(fd, "%s\n", text) < 0))
 		err = -errno;
 	json_object_put(root);
 	return err;
@@ -299,9 +299,10 @@ static void load(int folder, struct hwt_journal *journal, struct hwt_findings *f
 	journal->kept = false;
 	journal->count = 0;
 	journal->rdpmc = HWT_NO_RDPMC;
-	hwt_findings_add(findings, HWT_WARNING, "journal-damaged",
-			 "`hwtally restore` sets it aside; `hwtally program --show` lists what runs",
-			 "cannot use " HWT_JOURNAL_FOLDER "/%s: %s", journal->name, fault);
+	hwt_findings_add(
+		findings, HWT_WARNING, "journal-damaged",
+		"`hwtally restore` sets it aside; `hwtally program --show` lists what runs",
+		"cannot use " HWT_JOURNAL_FOLDER "/%s: %s", journal->name, fault);
 }
 
 static int is_journal(const struct dirent *entry)

@@ -27,7 +27,8 @@ bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool prob
 	if (*next == plan->setting_count)
 		return false;
 	first = plan->settings[*next];
-	for (; *next < plan->setting_count && same_register(first, plan->settings[*next]); ++*next) {
+	for (; *next < plan->setting_count && same_register(first, plan->settings[*next]);
+	     ++*next) {
 		const struct hwt_setting *setting = plan->settings[*next];
 
 		mask |= setting->mask;
@@ -41,7 +42,11 @@ bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool prob
 	return true;
 }
 
-enum pass { CHECK, PROBE, WRITE };
+enum pass {
+	CHECK,
+	PROBE,
+	WRITE
+};
 
 static int write_all(struct hwt_lease *lease, enum pass pass)
 {
@@ -99,7 +104,8 @@ const struct hwt_setting *hwt_lease_broken(const struct hwt_lease *lease,
 		const struct hwt_setting *setting = &slot->settings[i];
 		const struct hwt_msr_op *read = &lease->reads[setting->op];
 
-		if (read->error || (i != HWT_COUNT && (read->value & setting->mask) != setting->value))
+		if (read->error ||
+		    (i != HWT_COUNT && (read->value & setting->mask) != setting->value))
 			return setting;
 	}
 	return NULL;
@@ -128,31 +134,31 @@ const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slo
 				   "someone changed %s (0x%x) while it served %s",
 				   setting->reg->name, setting->reg->address, event);
 	if (finding && !finding->evidence)
-		hwt_finding_set_evidence(finding, "CPU %d: we set 0x%" PRIx64 ", and found 0x%" PRIx64,
+		hwt_finding_set_evidence(finding,
+					 "CPU %d: we set 0x%" PRIx64 ", and found 0x%" PRIx64,
 					 read->cpu, setting->value, read->value & setting->mask);
 	return "counter-stolen";
 }
 
 static int refuse_read_back(struct hwt_lease *lease, const struct hwt_setting *setting)
 {
-	const char *hypervisor = hwt_machine_processor(lease->direct.machine)->hypervisor;
 	const struct hwt_msr_op *read = &lease->reads[setting->op];
 	const uint64_t found = read->value & setting->mask;
-	const char *cause = "counter-stolen", *fix = "try again, or use the perf backend";
 
 	if (read->error)
 		return hwt_msr_explain(lease->direct.msr, read);
-	if (!read->value) {
-		cause = hypervisor ? "no-pmu-hypervisor" : "no-pmu";
-		fix = "`hwtally doctor` says how to get counters here";
-	} else if (!(found & ~setting->value)) {
-		cause = "reserved-bits";
-		fix = "choose an event that does without the missing bits";
-	}
-	return hwt_fail(-EIO, cause, fix,
-			"%s (0x%x) on CPU %d took 0x%" PRIx64 " and reads 0x%" PRIx64
-			", so it would not count",
-			setting->reg->name, setting->reg->address, read->cpu, setting->value, found);
+	if (!read->value)
+		hwt_direct_no_pmu(&lease->direct);
+	else if (!(found & ~setting->value))
+		hwt_set_error("reserved-bits", "choose an event that does without them",
+			      "the processor or the hypervisor drops some bits");
+	else
+		hwt_set_error("counter-stolen", "try again, or use the perf backend",
+			      "someone else has written it");
+	hwt_prefix_error("%s (0x%x) on CPU %d took 0x%" PRIx64 " and reads 0x%" PRIx64,
+			 setting->reg->name, setting->reg->address, read->cpu, setting->value,
+			 found);
+	return -EIO;
 }
 
 static int read_back(struct hwt_lease *lease)
@@ -182,7 +188,8 @@ static int probe(struct hwt_lease *lease)
 	if (!err)
 		err = hwt_msr_run(lease->direct.msr, lease->reads, plan->slot_count, 0);
 	for (size_t i = 0; !err && i < plan->slot_count; i++)
-		plan->slots[i].proven = lease->reads[i].value > plan->slots[i].settings[HWT_COUNT].value;
+		plan->slots[i].proven =
+			lease->reads[i].value > plan->slots[i].settings[HWT_COUNT].value;
 	return err;
 }
 
@@ -200,7 +207,8 @@ static int record(struct hwt_lease *lease, const struct hwt_setting *setting)
 	if (hwt_append(journal->changes, journal->count, change))
 		return hwt_no_memory();
 	change.after = setting->probe;
-	if (setting->probe != setting->value && hwt_append(journal->changes, journal->count, change))
+	if (setting->probe != setting->value &&
+	    hwt_append(journal->changes, journal->count, change))
 		return hwt_no_memory();
 	return 0;
 }
@@ -232,7 +240,8 @@ static int record_rdpmc(struct hwt_lease *lease)
 
 	if (setting < 0)
 		return setting;
-	lease->journal.rdpmc = setting == HWT_RDPMC_ALWAYS && claim != HWT_NO_RDPMC ? claim : setting;
+	lease->journal.rdpmc =
+		setting == HWT_RDPMC_ALWAYS && claim != HWT_NO_RDPMC ? claim : setting;
 	return 0;
 }
 
@@ -277,7 +286,8 @@ static int program(struct hwt_lease *lease)
 
 static int take_locked(struct hwt_lease *lease, struct hwt_journals *others)
 {
-	const struct hwt_undo undo = { &lease->direct, lease->folder, others, lease->plan.findings };
+	const struct hwt_undo undo = { &lease->direct, lease->folder, others,
+				       lease->plan.findings };
 	int err = hwt_journals_load(lease->folder, NULL, others, undo.findings);
 
 	if (err)
@@ -430,7 +440,8 @@ int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *o
 {
 	if (options->pid || options->cgroup)
 		return hwt_fail(-EINVAL, "bad-input", "use the perf backend",
-				"the %s backend counts whole CPUs, not a %s", module ? "kmod" : "msr",
+				"the %s backend counts whole CPUs, not a %s",
+				module ? "kmod" : "msr",
 				options->pid ? "process" : "control group");
 	lease->plan.force = options->flags & HWT_FORCE;
 	if (lease->plan.force && (module || hwt_privilege_limited()))

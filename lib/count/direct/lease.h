@@ -53,6 +53,7 @@ bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool prob
 			  struct hwt_msr_op *op);
 
 /* Refuses options that make no sense for whole CPUs, and warns of a command that may leave them. */
-int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *options, bool module);
+int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *options,
+			    bool module);
 
 #endif

@@ -97,27 +97,39 @@ int hwt_plan_conflicts(struct hwt_plan *plan, int cpu, const struct hwt_register
 	return hwt_field_in_use(plan->direct, cpu, reg, UINT64_MAX);
 }
 
-static int check_kind(const struct hwt_event *event)
+/* Why only perf can count an encoding, or NULL. */
+static const char *obstacle(const struct hwt_encoding *encoding)
+{
+	if (encoding->kind != HWT_PMU_CORE && encoding->kind != HWT_PMU_UNCORE)
+		return "is not counted by a core's or a cache's counter";
+	if (encoding->needs_slots)
+		return "is a share of the pipeline's slots, not a counter";
+	if (!encoding->counters)
+		return "needs a counter whose registers are not known";
+	if (!encoding->selector)
+		return "is a name whose code only the kernel knows";
+	return NULL;
+}
+
+static int check_kind(struct hwt_plan *plan, const struct hwt_event *event)
 {
 	if (event->missing) {
-		hwt_raise(event->missing);
+		if (!hwt_same(event->missing->cause, "no-pmu") &&
+		    !hwt_same(event->missing->cause, "no-pmu-hypervisor"))
+			hwt_raise(event->missing);
+		else
+			hwt_direct_no_pmu(plan->direct);
 		return -ENOENT;
 	}
 	for (size_t i = 0; i < event->encoding_count; i++) {
 		const struct hwt_encoding *encoding = event->encodings[i];
+		int err = encoding->core_type ? hwt_direct_check_pmu(plan->direct) : 0;
 
-		if (encoding->kind != HWT_PMU_CORE && encoding->kind != HWT_PMU_UNCORE)
+		if (err)
+			return err;
+		if (obstacle(encoding))
 			return hwt_fail(-EOPNOTSUPP, "unsupported-event", "use the perf backend",
-					"%s is counted by the kernel, not by a hardware counter",
-					event->name);
-		if (!encoding->counters && !encoding->needs_slots)
-			return hwt_fail(-EOPNOTSUPP, "unsupported-event", "use the perf backend",
-					"the counter of %s is not among the known registers",
-					event->name);
-		if (encoding->needs_slots)
-			return hwt_fail(-EOPNOTSUPP, "unsupported-event", "use the perf backend",
-					"%s is a share of the pipeline's slots, not a counter",
-					event->name);
+					"%s %s", event->name, obstacle(encoding));
 	}
 	return 0;
 }
@@ -141,7 +153,7 @@ static int attempt(struct hwt_plan *plan)
 	plan->slot_count = 0;
 	plan->culprit = SIZE_MAX;
 	for (size_t i = 0; i < plan->events->count; i++) {
-		err = hwt_plan_has_lost(plan, i) ? 0 : check_kind(plan->events->items[i]);
+		err = hwt_plan_has_lost(plan, i) ? 0 : check_kind(plan, plan->events->items[i]);
 		if (err)
 			return hwt_plan_blame(plan, i, err);
 	}

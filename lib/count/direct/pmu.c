@@ -2,11 +2,16 @@
 /* The counter registers of this machine, one at a time. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "count/direct/pmu.h"
+#include "diagnose/perf.h"
+#include "host/perf.h"
 #include "machine/machine.h"
+
+#define SPARE_DESCRIPTORS 64
 
 int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
 {
@@ -14,8 +19,9 @@ int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
 
 	*direct = (struct hwt_direct){ .machine = machine };
 	if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
-		return hwt_fail(-EOPNOTSUPP, "no-msr", "use the perf backend",
-				"only x86 processors have counters that can be programmed directly");
+		return hwt_fail(
+			-EOPNOTSUPP, "no-msr", "use the perf backend",
+			"only x86 processors have counters that can be programmed directly");
 	while ((type = hwt_machine_core_type(machine, direct->table_count))) {
 		struct hwt_registers *table;
 		int err = hwt_registers_open(&table, machine, type);
@@ -32,9 +38,15 @@ int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
 
 int hwt_direct_connect(struct hwt_direct *direct, bool module)
 {
+	const int cpus = hwt_cpuset_count(hwt_machine_online(direct->machine));
+
 	if (!hwt_machine_is_live(direct->machine))
 		return hwt_fail(-EINVAL, "bad-input", "add --dry-run, or leave out --machine",
 				"the registers of a stored machine cannot be reached");
+	/* The MSR device takes a descriptor for each CPU. */
+	while (!module && sysconf(_SC_OPEN_MAX) < cpus + SPARE_DESCRIPTORS &&
+	       hwt_raise_descriptor_limit())
+		continue;
 	direct->module = module;
 	return hwt_msr_open(&direct->msr, direct->machine, module ? HWT_MSR_MODULE : HWT_MSR_ANY);
 }
@@ -46,6 +58,25 @@ void hwt_direct_close(struct hwt_direct *direct)
 		hwt_registers_close(direct->tables[i]);
 	free(direct->tables);
 	*direct = (struct hwt_direct){ 0 };
+}
+
+int hwt_direct_no_pmu(const struct hwt_direct *direct)
+{
+	/* The kernel may have believed in a PMU that does not work. */
+	if (hwt_diagnose_no_pmu(direct->machine) == 0)
+		hwt_set_error(hwt_machine_processor(direct->machine)->hypervisor ?
+				      "no-pmu-hypervisor" :
+				      "no-pmu",
+			      "`hwtally doctor --probe` tells more", "there is no working PMU");
+	return -ENODEV;
+}
+
+int hwt_direct_check_pmu(const struct hwt_direct *direct)
+{
+	for (size_t i = 0; i < direct->table_count; i++)
+		if (!hwt_local_control(direct->tables[i], HWT_CORE, 0))
+			return hwt_direct_no_pmu(direct);
+	return 0;
 }
 
 const struct hwt_registers *hwt_direct_table(const struct hwt_direct *direct, int cpu)
@@ -215,7 +246,9 @@ char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *jo
 	if (!(value & mask & hwt_register_bits(control, HWT_FIELD_INTERRUPT | HWT_FIELD_PEBS, -1)))
 		return hwt_format("another program");
 	if (!control->uncore &&
-	    hwt_watchdog_counters(direct->machine, hwt_machine_type_of(direct->machine, cpu)) >> counter & 1)
+	    hwt_watchdog_counters(direct->machine, hwt_machine_type_of(direct->machine, cpu)) >>
+			    counter &
+		    1)
 		return hwt_format("the NMI watchdog");
 	return hwt_format("perf");
 }

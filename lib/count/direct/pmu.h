@@ -24,6 +24,12 @@ int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine);
 int hwt_direct_connect(struct hwt_direct *direct, bool module);
 void hwt_direct_close(struct hwt_direct *direct);
 
+/* Makes the lack of a working PMU the last error, with the hypervisor's switch if it is known. */
+int hwt_direct_no_pmu(const struct hwt_direct *direct);
+
+/* Fails so where CPUID shows no counters. */
+int hwt_direct_check_pmu(const struct hwt_direct *direct);
+
 /* NULL for a CPU that was not online when the machine was discovered. */
 const struct hwt_registers *hwt_direct_table(const struct hwt_direct *direct, int cpu);
 

@@ -94,7 +94,8 @@ static int list_plan(struct program *program)
 		err = hwt_report_counter(&program->public, &lease->direct, &sighting);
 	}
 	while (!err && hwt_lease_next_write(lease, &next, false, &op))
-		err = hwt_report_write(&program->public, op.cpu, lease->plan.settings[next - 1]->reg,
+		err = hwt_report_write(&program->public, op.cpu,
+				       lease->plan.settings[next - 1]->reg,
 				       (op.before & ~op.mask) | op.value);
 	return err;
 }
@@ -122,10 +123,12 @@ static void explain_rdpmc(struct program *program)
 		hwt_findings_add(findings, HWT_WARNING, "rdpmc-host-wide", NULL,
 				 "with --allow-rdpmc every process on the host, in any container, "
 				 "can read the counters until they are restored");
-	else if (program->watched && hwt_rdpmc_get(program->lease.direct.machine) != HWT_RDPMC_ALWAYS)
-		hwt_findings_add(findings, HWT_NOTE, "rdpmc-off", "add --allow-rdpmc, as root",
-				 "unless the kernel's rdpmc setting is 2, RDPMC raises SIGSEGV in a "
-				 "process that has not mapped a perf event");
+	else if (program->watched &&
+		 hwt_rdpmc_get(program->lease.direct.machine) != HWT_RDPMC_ALWAYS)
+		hwt_findings_add(
+			findings, HWT_NOTE, "rdpmc-off", "add --allow-rdpmc, as root",
+			"unless the kernel's rdpmc setting is 2, RDPMC raises SIGSEGV in a "
+			"process that has not mapped a perf event");
 }
 
 static int take(struct program *program, bool keep)

@@ -26,8 +26,9 @@ static int open_switch(struct hwt_machine *machine)
 	if (fd >= 0)
 		return fd;
 	return hwt_fail(-errno, "rdpmc-off",
-			errno == ENOENT ? "the kernel has no driver for this PMU: see `hwtally doctor`" :
-					  "run as root, on the host or with /sys writable",
+			errno == ENOENT ?
+				"the kernel has no driver for this PMU: see `hwtally doctor`" :
+				"run as root, on the host or with /sys writable",
 			"cannot change %s: %m", path);
 }
 

@@ -78,15 +78,16 @@ static int find_cause(const struct survey *survey, const struct hwt_register *co
 		sighting->cause = "no-ring";
 		hwt_findings_add(&survey->program->findings, HWT_WARNING, sighting->cause,
 				 "set USR (bit 16), OS (bit 17) or both",
-				 "%s is enabled for neither user mode nor the kernel", control->name);
+				 "%s is enabled for neither user mode nor the kernel",
+				 control->name);
 	}
 	return HWT_MIN(off, 0);
 }
 
 static int look_at(const struct survey *survey, const struct hwt_place *place, int counter)
 {
-	const struct hwt_register *control =
-		hwt_local_control(hwt_direct_table(survey->direct, place->cpu), place->box, counter);
+	const struct hwt_register *control = hwt_local_control(
+		hwt_direct_table(survey->direct, place->cpu), place->box, counter);
 	struct hwt_sighting sighting = { *place, counter };
 	char *event, *owner;
 	int err;
@@ -142,15 +143,10 @@ int hwt_report_running(struct hwt_program *program, struct hwt_direct *direct,
 		       const struct hwt_cpuset *cpus, const char *catalog)
 {
 	struct survey survey = { program, direct, catalog };
-	int err = 0;
+	int err = hwt_direct_check_pmu(direct);
 
-	if (!hwt_local_control(direct->tables[0], HWT_CORE, 0))
-		return hwt_fail(-ENODEV,
-				hwt_machine_processor(direct->machine)->hypervisor ?
-					"no-pmu-hypervisor" :
-					"no-pmu",
-				"`hwtally doctor` says how to get counters here",
-				"this processor shows no counter registers");
+	if (err)
+		return err;
 	hwt_journals_look(&survey.journals);
 	for (size_t i = 0; !err && i < direct->table_count; i++) {
 		survey.type = hwt_machine_core_type(direct->machine, i);

@@ -120,10 +120,10 @@ static int check_request(struct hwt_plan *plan, const struct hwt_bid *bid, size_
 			uint64_t other = filter_value(&bid->requests[i], filter);
 
 			if (other && other != value)
-				return hwt_fail(-ENOSPC, "counter-busy",
-						"count them in separate runs",
-						"%s and %s need different filters, and a box has one",
-						bid->requests[i].event->name, name);
+				return hwt_fail(
+					-ENOSPC, "counter-busy", "count them in separate runs",
+					"%s and %s need different filters, and a box has one",
+					bid->requests[i].event->name, name);
 		}
 	}
 	return 0;
@@ -170,8 +170,8 @@ static int add_slot(struct hwt_plan *plan, const struct hwt_bid *bid, size_t ind
 	const struct hwt_register *global =
 		hwt_register_for(bid->table, HWT_ROLE_GLOBAL_CONTROL, place->box, -1);
 	const struct hwt_request *request = &bid->requests[index];
-	struct hwt_slot *slot, fresh = { bid->events[index], *place, request->counter,
-					 uncore->width };
+	struct hwt_slot *slot,
+		fresh = { bid->events[index], *place, request->counter, uncore->width };
 	int err;
 
 	if (!uncore->per_cache && request->encoding->box >= 0 &&

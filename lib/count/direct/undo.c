@@ -13,7 +13,12 @@
 #include "count/direct/undo.h"
 
 /* A count goes back while its counter is still ours, and shared fields once it is off. */
-enum step { COUNTS, LOCAL, SHARED, STEPS };
+enum step {
+	COUNTS,
+	LOCAL,
+	SHARED,
+	STEPS
+};
 
 static enum step step_of(const struct hwt_register *reg)
 {
@@ -107,7 +112,8 @@ static void check_journal(struct hwt_direct *direct, struct hwt_journal *journal
 				 "`hwtally program --show` lists what still runs",
 				 "ignoring %zu of the changes in " HWT_JOURNAL_FOLDER
 				 "/%s: hwtally makes none such as that to 0x%x on CPU %d",
-				 journal->count - kept, journal->name, refused.address, refused.cpu);
+				 journal->count - kept, journal->name, refused.address,
+				 refused.cpu);
 	}
 	journal->count = kept;
 	if (!journal->trusted && journal->rdpmc != HWT_NO_RDPMC) {
