@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The table of commands. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <hwtally/privilege.h>
 
@@ -11,8 +13,9 @@
 
 #define COMMANDS(X)                                                                             \
 	X(stat)                                                                                 \
-	X(compare) X(watch) X(report) X(doctor) X(info) X(list) X(encode) X(catalog) X(program) \
-		X(restore) X(explain) X(msr) X(validate)
+	X(compare)                                                                              \
+	X(watch) X(report) X(doctor) X(info) X(list) X(encode) X(catalog) X(program) X(restore) \
+		X(explain) X(msr) X(validate)
 #define DECLARE(name) extern const struct command command_##name __attribute__((weak));
 #define ENTRY(name) &command_##name,
 
@@ -80,6 +83,14 @@ static int dispatch(struct call *call)
 	return run_command(call);
 }
 
+/* If one is closed, the next file that we open would get what is meant for that stream. */
+static void fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
+			exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
 	struct call call = { .argc = argc - 1, .argv = argv + 1 };
@@ -89,6 +100,7 @@ int main(int argc, char **argv)
 		print_overview(stderr);
 		return EXIT_USAGE;
 	}
+	fill_standard_streams();
 	output_init(&call.out, stdout, FORMAT_TABLE);
 	status = dispatch(&call);
 	if (output_flush(&call.out)) {

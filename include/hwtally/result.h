@@ -138,6 +138,9 @@ char *hwt_region_path(const struct hwt_result *result, size_t index);
 /* The worst status among the figures. */
 enum hwt_status hwt_figures_status(const struct hwt_figures *figures);
 bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);
+
+/* Orders places as a report lists them; negative if `a` comes first. */
+int hwt_compare_places(const struct hwt_place *a, const struct hwt_place *b);
 const char *hwt_per_name(enum hwt_per per);
 
 /* "user", "kernel", "user+kernel", or "all" for a counter that knows no rings. */

@@ -39,6 +39,17 @@ bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b)
 	return a->cpu == b->cpu && a->core == b->core && a->socket == b->socket && a->box == b->box;
 }
 
+int hwt_compare_places(const struct hwt_place *a, const struct hwt_place *b)
+{
+	if (a->cpu != b->cpu)
+		return a->cpu < b->cpu ? -1 : 1;
+	if (a->socket != b->socket)
+		return a->socket < b->socket ? -1 : 1;
+	if (a->core != b->core)
+		return a->core < b->core ? -1 : 1;
+	return (a->box > b->box) - (a->box < b->box);
+}
+
 struct hwt_result *hwt_result_new(void)
 {
 	struct hwt_result *result = calloc(1, sizeof(*result));

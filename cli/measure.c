@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+/* What to count, from the options; and one run of it. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <hwtally/privilege.h>
+
+#include "measure.h"
+
+#define SOFTWARE_EVENTS "task-clock,context-switches,cpu-migrations,page-faults,"
+#define CORE_EVENTS \
+	"{cycles,instructions}:W,{branches,branch-misses}:W,{llc-references,llc-misses}:W"
+#define MISS_RATIOS "branch-miss-ratio,llc-miss-ratio"
+
+/* What is counted when nothing is named. The direct backends cannot multiplex, so they take less.
+ */
+static const struct backend {
+	const char *name;
+	bool direct;
+	const char *events;
+	const char *metrics;
+} backends[] = {
+	{ "perf", false, SOFTWARE_EVENTS CORE_EVENTS, "ipc=instructions / cycles," MISS_RATIOS },
+	{ "msr", true, "cycles,instructions,llc-references,llc-misses",
+	  "ipc=instructions / cycles,llc-miss-ratio" },
+	{ "kmod", true, "cycles,instructions,llc-references,llc-misses",
+	  "ipc=instructions / cycles,llc-miss-ratio" },
+	{ "estimate", false, "instructions,branches,branch-misses,llc-references,llc-misses",
+	  MISS_RATIOS },
+};
+
+/* NULL is the default. */
+static const struct backend *find_backend(const char *name)
+{
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(backends); i++)
+		if (!name || strcasecmp(name, backends[i].name) == 0)
+			return &backends[i];
+	return NULL;
+}
+
+static void set_backend(struct measure *measure, struct call *call, const char *name)
+{
+	const struct backend *backend = find_backend(name);
+
+	if (!backend)
+		usage_error(call, "--backend is perf, msr or kmod, not '%s'", name);
+	if (measure->options.backend && measure->options.backend != backend->name)
+		usage_error(call, "choose one backend, not both %s and %s",
+			    measure->options.backend, backend->name);
+	measure->options.backend = backend->name;
+}
+
+static enum hwt_per parse_per(struct call *call)
+{
+	for (enum hwt_per per = HWT_PER_TOTAL; hwt_per_name(per); per++)
+		if (strcasecmp(optarg, hwt_per_name(per)) == 0)
+			return per;
+	usage_error(call, "--per is cpu, core, socket or box, not '%s'", optarg);
+}
+
+bool measure_option(struct measure *measure, struct call *call, int option)
+{
+	switch (option) {
+	case 'e':
+		join_argument(&measure->events);
+		break;
+	case 'M':
+		join_argument(&measure->metric_names);
+		break;
+	case OPTION_METRICS_FILE:
+		if (hwt_append(measure->metric_files, measure->metric_file_count, optarg))
+			need(NULL);
+		break;
+	case OPTION_BACKEND:
+	case OPTION_ESTIMATE:
+		set_backend(measure, call, option == OPTION_BACKEND ? optarg : "estimate");
+		break;
+	case OPTION_FORCE:
+		measure->options.flags |= HWT_FORCE;
+		break;
+	case OPTION_ALLOW_MISSING:
+		measure->allow_missing = true;
+		break;
+	case OPTION_PIN:
+		measure->options.pin = optarg;
+		break;
+	case 'a':
+		measure->options.flags |= HWT_ALL_CPUS;
+		break;
+	case 'C':
+		measure->options.cpus = optarg;
+		break;
+	case 'G':
+		measure->options.cgroup = optarg;
+		break;
+	case 'A':
+	case OPTION_PER:
+		measure->per = option == 'A' ? HWT_PER_CPU : parse_per(call);
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+bool measure_is_direct(const struct measure *measure)
+{
+	return find_backend(measure->options.backend)->direct;
+}
+
+static int select_metrics(struct measure *measure, const char *names)
+{
+	int err = hwt_metrics_new(&measure->metrics, measure->options.machine,
+				  measure->options.catalog);
+
+	for (size_t i = 0; !err && i < measure->metric_file_count; i++)
+		err = hwt_metrics_load(measure->metrics, measure->metric_files[i]);
+	return err ? err : hwt_metrics_add(measure->metrics, names);
+}
+
+static int refuse_missing_metric(struct measure *measure)
+{
+	const struct hwt_findings *findings = hwt_metrics_findings(measure->metrics);
+
+	for (size_t i = 0; i < findings->count; i++) {
+		if (findings->items[i]->severity == HWT_ERROR) {
+			hwt_raise(findings->items[i]);
+			return -ENOENT;
+		}
+	}
+	return 0;
+}
+
+static int add_named_metrics(struct measure *measure)
+{
+	int err = select_metrics(measure, measure->metric_names);
+	const char *more;
+
+	if (!err && measure->strict)
+		err = refuse_missing_metric(measure);
+	if (err)
+		return err;
+	more = hwt_metrics_events(measure->metrics);
+	if (!more)
+		return hwt_no_memory();
+	if (*more)
+		return hwt_append_string(&measure->events, "%s%s", measure->events ? "," : "",
+					 more);
+	/* No metric has an event here, but the command must still run and be timed. */
+	return measure->events ? 0 : hwt_set_string(&measure->events, "task-clock");
+}
+
+static int choose_events(struct measure *measure)
+{
+	const struct backend *backend = find_backend(measure->options.backend);
+	bool named = measure->events || measure->metric_names;
+	int err;
+
+	measure->strict = named && !measure->allow_missing;
+	if (!measure->strict)
+		measure->options.flags |= HWT_ALLOW_MISSING;
+	if (named)
+		return measure->metric_names ? add_named_metrics(measure) : 0;
+	err = hwt_set_string(&measure->events, backend->events);
+	return err ? err : select_metrics(measure, backend->metrics);
+}
+
+int measure_prepare(struct measure *measure, struct call *call)
+{
+	bool needs_devices = hwt_same(measure->options.backend, "msr");
+	int err;
+
+	if (measure->metric_file_count && !measure->metric_names)
+		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
+	err = hwt_privilege_drop(needs_devices ? HWT_KEEP_DEVICES : HWT_KEEP_PERFMON);
+	if (!err)
+		err = signals_block(&measure->signals);
+	if (!err)
+		err = hwt_machine_open(&call->machine, NULL);
+	if (err)
+		return err;
+	measure->options.size = sizeof(measure->options);
+	measure->options.flags |= HWT_STOPPED;
+	measure->options.catalog = call->catalog;
+	measure->options.machine = call->machine;
+	return choose_events(measure);
+}
+
+void measure_clear(struct measure *measure)
+{
+	hwt_metrics_free(measure->metrics);
+	free(measure->events);
+	free(measure->metric_names);
+	free(measure->metric_files);
+}
+
+int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters)
+{
+	int err = hwt_open(counters, events, &measure->options);
+
+	if (err)
+		return err;
+	err = hwt_start(*counters);
+	if (err)
+		hwt_close(*counters);
+	return err;
+}
+
+int measure_run(struct measure *measure, const char *events, struct hwt_result **result)
+{
+	struct hwt_counters *counters;
+	struct hwt_sample *end = NULL;
+	int err = measure_start(measure, events, &counters);
+
+	if (err)
+		return err;
+	err = signals_wait(&measure->signals, counters, 0);
+	if (err >= 0)
+		err = hwt_stop(counters);
+	if (!err)
+		err = hwt_sample(counters, &end);
+	if (!err)
+		err = hwt_collect(counters, NULL, end, measure->per, result);
+	hwt_sample_free(end);
+	hwt_close(counters);
+	return err;
+}
+
+int measure_describe(struct measure *measure, struct hwt_result *result)
+{
+	int err = hwt_result_set_command(result, measure->options.command);
+
+	return err ? err : hwt_result_set_machine(result, measure->options.machine);
+}
+
+int measure_add_metrics(struct measure *measure, struct hwt_result *result)
+{
+	return measure->metrics ? hwt_result_add_metrics(result, measure->metrics) : 0;
+}
+
+void show_progress(const char *format, ...)
+{
+	va_list args;
+
+	if (!isatty(STDERR_FILENO) || hwt_same(secure_getenv("TERM"), "dumb"))
+		return;
+	fputs("\033[K", stderr);
+	if (!format)
+		return;
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	/* The cursor goes back, so that the command's own output overwrites the line. */
+	putc('\r', stderr);
+}

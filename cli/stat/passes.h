@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* A plan for stat --passes. */
+#ifndef CLI_STAT_PASSES_H
+#define CLI_STAT_PASSES_H
+
+#include "stat/stat.h"
+
+struct pass {
+	char *list;	/* for hwt_open(), the witness last */
+	size_t *events; /* for each before the witness, its index among all events */
+	size_t count;
+	bool witnessed;
+};
+
+struct passes {
+	struct hwt_events *events;
+	const char *witness; /* counted in every pass, to show how far the runs differ */
+	struct pass *items;
+	size_t count;
+};
+
+#endif
