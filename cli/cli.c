@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* What the commands share: common options, usage messages and errors. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include <hwtally/privilege.h>
 
 #include "cli.h"
-
-#pragma weak hwt_machine_open
 
 #define OPTIONS_MAX 64
 
@@ -86,14 +88,17 @@ void usage_error(const struct call *call, const char *format, ...)
 	const struct command *command = call->command;
 	struct output out;
 	va_list args;
-	char *mistake;
+	char *mistake, name[64];
 
 	va_start(args, format);
 	mistake = need(hwt_vformat(format, args));
 	va_end(args);
 	output_init(&out, stderr, FORMAT_TABLE);
-	output_text(&out, STYLE_PLAIN, "hwtally %s: %s\nSee 'hwtally %s --help'.\n", command->name,
-		    mistake, command->name);
+	if (command->program)
+		snprintf(name, sizeof(name), "%s", command->program);
+	else
+		snprintf(name, sizeof(name), "hwtally %s", command->name);
+	output_text(&out, STYLE_PLAIN, "%s: %s\nSee '%s --help'.\n", name, mistake, name);
 	free(mistake);
 	exit(command->usage_status ? command->usage_status : EXIT_USAGE);
 }
@@ -212,4 +217,32 @@ int next_option(struct call *call)
 		call->argv += optind;
 	}
 	return option;
+}
+
+/* If one is closed, the next file that we open would get what is meant for that stream. */
+static void fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
+			exit(EXIT_FAILURE);
+}
+
+int run_command(const struct command *command, int argc, char **argv)
+{
+	struct call call = { .command = command, .argc = argc, .argv = argv };
+	int status;
+
+	fill_standard_streams();
+	output_init(&call.out, stdout, FORMAT_TABLE);
+	if (!command->uses_devices && hwt_privilege_drop(0))
+		return fail(&call);
+	status = command->run(&call);
+	hwt_machine_close(call.machine);
+	free(call.machine_files);
+	/* A command that failed for this reason has said so. */
+	if (!(status && call.out.error) && output_flush(&call.out)) {
+		print_last_error();
+		return status ? status : EXIT_FAILURE;
+	}
+	return status;
 }

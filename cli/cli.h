@@ -25,6 +25,7 @@ struct call;
 
 struct command {
 	const char *name;
+	const char *program; /* for a command that is a program of its own; else NULL */
 	const char *summary;
 	const char *help;	   /* the usage lines, then its own options */
 	unsigned int takes;	   /* enum common_option */
@@ -80,6 +81,9 @@ int fail(struct call *call);
 void print_last_error(void);
 
 void print_help(const struct command *command);
+
+/* Runs a command as main() does, and returns the exit status. argv[0] is the command's name. */
+int run_command(const struct command *command, int argc, char **argv);
 
 /* Exits if an allocation failed. */
 void *need(void *allocated) __attribute__((returns_nonnull));

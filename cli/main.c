@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The table of commands. */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#include <hwtally/privilege.h>
 
 #include "cli.h"
-
-#pragma weak hwt_machine_close
 
 #define COMMANDS(X)                                                                             \
 	X(stat)                                                                                 \
@@ -52,60 +46,24 @@ static const struct command *find_command(const char *name)
 	exit(EXIT_USAGE);
 }
 
-static int run_command(struct call *call)
+static bool asks_for_help(const char *word)
 {
-	int status;
-
-	if (!call->command->uses_devices && hwt_privilege_drop(0))
-		return fail(call);
-	status = call->command->run(call);
-	hwt_machine_close(call->machine);
-	free(call->machine_files);
-	return status;
-}
-
-static int dispatch(struct call *call)
-{
-	const char *word = call->argv[0];
-
-	if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
-		puts("hwtally " HWTALLY_VERSION);
-		return EXIT_SUCCESS;
-	}
-	if (strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-		if (call->argc > 1)
-			print_help(find_command(call->argv[1]));
-		else
-			print_overview(stdout);
-		return EXIT_SUCCESS;
-	}
-	call->command = find_command(word);
-	return run_command(call);
-}
-
-/* If one is closed, the next file that we open would get what is meant for that stream. */
-static void fill_standard_streams(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
-			exit(EXIT_FAILURE);
+	return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
 int main(int argc, char **argv)
 {
-	struct call call = { .argc = argc - 1, .argv = argv + 1 };
-	int status;
-
 	if (argc < 2) {
 		print_overview(stderr);
 		return EXIT_USAGE;
 	}
-	fill_standard_streams();
-	output_init(&call.out, stdout, FORMAT_TABLE);
-	status = dispatch(&call);
-	if (output_flush(&call.out)) {
-		print_last_error();
-		return status ? status : EXIT_FAILURE;
-	}
-	return status;
+	if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0)
+		puts("hwtally " HWTALLY_VERSION);
+	else if (!asks_for_help(argv[1]))
+		return run_command(find_command(argv[1]), argc - 1, argv + 1);
+	else if (argc > 2)
+		print_help(find_command(argv[2]));
+	else
+		print_overview(stdout);
+	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

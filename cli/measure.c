@@ -63,7 +63,7 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 {
 	switch (option) {
 	case 'e':
-		join_argument(&measure->events);
+		join_argument(&measure->event_names);
 		break;
 	case 'M':
 		join_argument(&measure->metric_names);
@@ -119,6 +119,13 @@ static int select_metrics(struct measure *measure, const char *names)
 	return err ? err : hwt_metrics_add(measure->metrics, names);
 }
 
+int measure_select_metrics(struct measure *measure, struct call *call)
+{
+	if (measure->metric_file_count && !measure->metric_names)
+		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
+	return measure->metric_names ? select_metrics(measure, measure->metric_names) : 0;
+}
+
 static int refuse_missing_metric(struct measure *measure)
 {
 	const struct hwt_findings *findings = hwt_metrics_findings(measure->metrics);
@@ -132,36 +139,39 @@ static int refuse_missing_metric(struct measure *measure)
 	return 0;
 }
 
-static int add_named_metrics(struct measure *measure)
+static int list_events(struct measure *measure)
 {
-	int err = select_metrics(measure, measure->metric_names);
-	const char *more;
+	const char *named = measure->event_names ? measure->event_names : "";
+	const char *more = measure->metrics ? hwt_metrics_events(measure->metrics) : "";
 
-	if (!err && measure->strict)
-		err = refuse_missing_metric(measure);
-	if (err)
-		return err;
-	more = hwt_metrics_events(measure->metrics);
 	if (!more)
 		return hwt_no_memory();
-	if (*more)
-		return hwt_append_string(&measure->events, "%s%s", measure->events ? "," : "",
-					 more);
 	/* No metric has an event here, but the command must still run and be timed. */
-	return measure->events ? 0 : hwt_set_string(&measure->events, "task-clock");
+	if (!measure->event_names && !*more)
+		more = "task-clock";
+	free(measure->events);
+	measure->events = hwt_format("%s%s%s", named, measure->event_names && *more ? "," : "", more);
+	return measure->events ? 0 : -ENOMEM;
+}
+
+static int choose_named(struct measure *measure)
+{
+	int err = measure->metrics && measure->strict ? refuse_missing_metric(measure) : 0;
+
+	return err ? err : list_events(measure);
 }
 
 static int choose_events(struct measure *measure)
 {
 	const struct backend *backend = find_backend(measure->options.backend);
-	bool named = measure->events || measure->metric_names;
+	bool named = measure->event_names || measure->metric_names;
 	int err;
 
 	measure->strict = named && !measure->allow_missing;
 	if (!measure->strict)
 		measure->options.flags |= HWT_ALLOW_MISSING;
 	if (named)
-		return measure->metric_names ? add_named_metrics(measure) : 0;
+		return choose_named(measure);
 	err = hwt_set_string(&measure->events, backend->events);
 	return err ? err : select_metrics(measure, backend->metrics);
 }
@@ -171,8 +181,6 @@ int measure_prepare(struct measure *measure, struct call *call)
 	bool needs_devices = hwt_same(measure->options.backend, "msr");
 	int err;
 
-	if (measure->metric_file_count && !measure->metric_names)
-		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
 	err = hwt_privilege_drop(needs_devices ? HWT_KEEP_DEVICES : HWT_KEEP_PERFMON);
 	if (!err)
 		err = signals_block(&measure->signals);
@@ -184,20 +192,49 @@ int measure_prepare(struct measure *measure, struct call *call)
 	measure->options.flags |= HWT_STOPPED;
 	measure->options.catalog = call->catalog;
 	measure->options.machine = call->machine;
-	return choose_events(measure);
+	err = measure_select_metrics(measure, call);
+	return err ? err : choose_events(measure);
 }
 
 void measure_clear(struct measure *measure)
 {
 	hwt_metrics_free(measure->metrics);
 	free(measure->events);
+	free(measure->event_names);
 	free(measure->metric_names);
 	free(measure->metric_files);
 }
 
+int measure_drop_extras(struct measure *measure)
+{
+	struct hwt_options lenient = measure->options;
+	struct hwt_counters *trial;
+	int dropped = 0;
+
+	lenient.flags |= HWT_ALLOW_MISSING;
+	if (!measure->metrics || !measure->strict || hwt_open(&trial, measure->events, &lenient))
+		return 0;
+	for (size_t i = 0; i < hwt_event_count(trial); i++)
+		if (hwt_event_missing(trial, i))
+			dropped |= hwt_metrics_give_up(measure->metrics, hwt_event_name(trial, i),
+						       hwt_event_missing(trial, i)) > 0;
+	hwt_close(trial);
+	return dropped && list_events(measure) ? -ENOMEM : dropped;
+}
+
+static int open_all(struct measure *measure, struct hwt_counters **counters)
+{
+	int err = hwt_open(counters, measure->events, &measure->options);
+
+	if (!err || !measure->metrics)
+		return err;
+	err = measure_drop_extras(measure);
+	return err < 0 ? err : hwt_open(counters, measure->events, &measure->options);
+}
+
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters)
 {
-	int err = hwt_open(counters, events, &measure->options);
+	int err = events ? hwt_open(counters, events, &measure->options) : open_all(measure, counters);
 
 	if (err)
 		return err;

@@ -60,6 +60,7 @@ enum {
 struct measure {
 	struct hwt_options options;
 	enum hwt_per per;
+	char *event_names;  /* as given to -e */
 	char *events;	    /* once prepared: all that is to be counted */
 	char *metric_names; /* as given to -M */
 	const char **metric_files;
@@ -78,12 +79,18 @@ bool measure_option(struct measure *measure, struct call *call, int option);
  * named. No file that the user names may be opened before it.
  */
 int measure_prepare(struct measure *measure, struct call *call);
+
+/* The part of that which selects the metrics of -M. Without a machine they are for saved results. */
+int measure_select_metrics(struct measure *measure, struct call *call);
 void measure_clear(struct measure *measure);
 
 /* Whether the backend programs the counters itself, and so counts CPUs. */
 bool measure_is_direct(const struct measure *measure);
 
-/* Opens and starts `events`, which is measure->events or a part of it. */
+/* Leaves out the extras of a group of metrics that cannot be counted. Returns 1 if there were any. */
+int measure_drop_extras(struct measure *measure);
+
+/* Opens and starts `events`: a part of measure->events, or NULL for all of them. */
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters);
 
 /* One whole run, without metrics. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Signals, taken as input. */
 #include <signal.h>
+#include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -8,9 +9,6 @@
 #include <hwtally/util.h>
 
 #include "signals.h"
-
-#pragma weak hwt_wait
-#pragma weak hwt_command_pid
 
 /* timeout(1) signals us and then our group. That is one request, not a repeated one. */
 #define SAME_REQUEST_NS 1000000000
@@ -77,6 +75,17 @@ bool signals_take(struct signals *signals, int64_t command)
 	while (read(signals->fd, &info, sizeof(info)) == sizeof(info))
 		stop |= take_one(signals, &info, command);
 	return stop;
+}
+
+int signals_or(const struct signals *signals, int fd)
+{
+	struct epoll_event readable = { .events = EPOLLIN };
+	int either = epoll_create1(EPOLL_CLOEXEC);
+
+	if (either < 0 || epoll_ctl(either, EPOLL_CTL_ADD, signals->fd, &readable) ||
+	    epoll_ctl(either, EPOLL_CTL_ADD, fd, &readable))
+		return hwt_fail(-errno, "io-error", NULL, "cannot wait for input: %m");
+	return either;
 }
 
 int signals_wait(struct signals *signals, struct hwt_counters *counters, uint64_t deadline_ns)

@@ -27,6 +27,9 @@ int signals_block(struct signals *signals);
  */
 bool signals_take(struct signals *signals, int64_t command);
 
+/* A new descriptor for hwt_wait(), readable when there is a signal or when `fd` is. */
+int signals_or(const struct signals *signals, int fd);
+
 /* hwt_wait() that takes signals meanwhile: 1 when it is time to stop, 0 at the deadline. */
 int signals_wait(struct signals *signals, struct hwt_counters *counters, uint64_t deadline_ns);
 

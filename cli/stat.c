@@ -147,7 +147,7 @@ static int run_once(struct stat_run *stat, const struct passes *passes, struct h
 {
 	if (passes)
 		return passes_run(passes, stat, result);
-	return measure_run(&stat->measure, stat->measure.events, result);
+	return measure_run(&stat->measure, NULL, result);
 }
 
 /* A run that a signal cut short would drag the mean down, so only whole ones are kept. */

@@ -10,18 +10,21 @@
 
 #define append(text, ...) snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
 
-static void set_place(struct figure *figure, const struct hwt_place *place)
+void name_place(char name[static PLACE_MAX], const struct hwt_place *place)
 {
+	const char *const words[] = { "socket", "core", "box" };
+	const int numbers[] = { place->socket, place->core, place->box };
+	int length = 0;
+
+	name[0] = '\0';
 	if (place->cpu >= 0) {
-		append(figure->place, "cpu %d", place->cpu);
+		snprintf(name, PLACE_MAX, "cpu %d", place->cpu);
 		return;
 	}
-	if (place->socket >= 0)
-		append(figure->place, "socket %d", place->socket);
-	if (place->core >= 0)
-		append(figure->place, " core %d", place->core);
-	if (place->box >= 0)
-		append(figure->place, " box %d", place->box);
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(words); i++)
+		if (numbers[i] >= 0)
+			length += snprintf(name + length, (size_t)(PLACE_MAX - length), "%s%s %d",
+					   length ? " " : "", words[i], numbers[i]);
 }
 
 static void start_figure(struct figure *figure, const char *name, const struct hwt_place *place,
@@ -32,7 +35,7 @@ static void start_figure(struct figure *figure, const char *name, const struct h
 
 	*figure =
 		(struct figure){ .name = name, .unit = "", .value = "-", .style = styles[status] };
-	set_place(figure, place);
+	name_place(figure->place, place);
 	append(figure->status, "%s", hwt_status_name(status));
 	if (cause && status >= HWT_SUSPECT)
 		append(figure->status, ": %s", cause);

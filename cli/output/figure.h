@@ -5,16 +5,21 @@
 
 #include "output/output.h"
 
+#define PLACE_MAX 64
+
 /* Each member is ready to print. */
 struct figure {
 	const char *name;
 	const char *unit;
-	char place[48];
+	char place[PLACE_MAX];
 	char value[GROUPED_MAX + 16]; /* "-" when missing: never a zero */
 	char spread[24];
 	char status[96];
 	enum style style;
 };
+
+/* "cpu 3", "socket 0 core 2", or "" for everywhere. */
+void name_place(char name[static PLACE_MAX], const struct hwt_place *place);
 
 void count_figure(struct figure *figure, const struct hwt_count *count);
 void metric_figure(struct figure *figure, const struct hwt_metric *metric);

@@ -32,6 +32,12 @@ enum field {
 	SEVERITY,
 	MESSAGE,
 	FIX,
+	RANKS,
+	MIN,
+	MEDIAN,
+	MAX,
+	IMBALANCE,
+	MAX_RANK,
 	FIELDS,
 };
 
@@ -41,7 +47,7 @@ static const struct column columns[FIELDS + 1] = {
 	{ "running_ns" }, { "stddev" },	 { "exclusive" },  { "formula" },  { "socket" },
 	{ "core" },	  { "cpu" },	 { "box" },	   { "region" },   { "tid" },
 	{ "calls" },	  { "time_ns" }, { "elapsed_ns" }, { "severity" }, { "message" },
-	{ "fix" },
+	{ "fix" }, { "ranks" }, { "min" }, { "median" }, { "max" }, { "imbalance" }, { "max_rank" },
 };
 
 struct writer {
@@ -100,6 +106,16 @@ static void put_ticks(struct writer *writer, enum field field, uint64_t ticks, d
 		table_format(at(writer, field), "%.15g", (double)ticks * scale);
 }
 
+static void put_shares(struct writer *writer, const struct hwt_count *count)
+{
+	table_number(at(writer, RANKS), count->shares.ranks);
+	put_ticks(writer, MIN, count->shares.min, count->scale);
+	put_ticks(writer, MEDIAN, count->shares.median, count->scale);
+	put_ticks(writer, MAX, count->shares.max, count->scale);
+	table_format(at(writer, IMBALANCE), "%.15g", hwt_count_imbalance(count));
+	table_format(at(writer, MAX_RANK), "%d", count->shares.max_rank);
+}
+
 static void put_count(struct writer *writer, const struct hwt_count *count)
 {
 	bool known = count->status != HWT_MISSING;
@@ -123,6 +139,8 @@ static void put_count(struct writer *writer, const struct hwt_count *count)
 		put_ticks(writer, EXCLUSIVE, count->exclusive, count->scale);
 	put_where(writer, &count->place);
 	put_when(writer);
+	if (known && count->shares.ranks)
+		put_shares(writer, count);
 }
 
 static void put_metric(struct writer *writer, const struct hwt_metric *metric)

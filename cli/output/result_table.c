@@ -27,6 +27,10 @@ static void print_title(struct output *out, const struct hwt_result *result)
 	if (result->elapsed_runs.count)
 		output_text(out, STYLE_DIM, "; mean of %zu runs, +- one standard deviation",
 			    result->elapsed_runs.count);
+	if (result->merged)
+		output_text(out, STYLE_DIM, "; sum of %zu results", result->merged);
+	else if (result->rank >= 0)
+		output_text(out, STYLE_DIM, "; rank %d", result->rank);
 	output_text(out, STYLE_DIM, ")\n\n");
 }
 
@@ -142,6 +146,67 @@ static void print_regions(struct output *out, const struct hwt_result *result)
 	table_finish(table);
 }
 
+static void add_share(struct table *table, const struct hwt_count *count, uint64_t ticks)
+{
+	struct figure figure;
+
+	figure_set_ticks(&figure, count, ticks);
+	table_text(table, figure.value);
+}
+
+static void add_shares(struct table *table, const struct hwt_figures *figures, const char *region)
+{
+	for (size_t i = 0; i < figures->count_count; i++) {
+		const struct hwt_count *count = figures->counts[i];
+		struct figure figure;
+
+		if (!count->shares.ranks || count->status == HWT_MISSING)
+			continue;
+		count_figure(&figure, count);
+		table_row(table);
+		table_text(table, region);
+		table_text(table, count->event);
+		table_number(table, count->shares.ranks);
+		add_share(table, count, count->shares.min);
+		add_share(table, count, count->shares.median);
+		add_share(table, count, count->shares.max);
+		table_text(table, figure.unit);
+		table_format(table, "%.1f%%", 100 * hwt_count_imbalance(count));
+		table_style(table, count->outliers.count ? STYLE_WARNING : STYLE_PLAIN);
+		table_format(table, "%d", count->shares.max_rank);
+	}
+}
+
+static void print_shares(struct output *out, const struct hwt_result *result)
+{
+	static const struct column columns[] = {
+		{ "region" },
+		{ "event" },
+		{ "ranks", COLUMN_RIGHT },
+		{ "min", COLUMN_RIGHT },
+		{ "median", COLUMN_RIGHT },
+		{ "max", COLUMN_RIGHT },
+		{ "unit" },
+		{ "imbalance", COLUMN_RIGHT },
+		{ "max_rank", COLUMN_RIGHT },
+		{ NULL },
+	};
+	struct table *table;
+
+	if (!result->merged)
+		return;
+	putc('\n', out->file);
+	table = table_new(out, columns);
+	add_shares(table, &result->figures, NULL);
+	for (size_t i = 0; i < result->region_count; i++) {
+		char *path = need(hwt_region_path(result, i));
+
+		add_shares(table, &result->regions[i]->figures, path);
+		free(path);
+	}
+	table_finish(table);
+}
+
 static void print_ending(struct output *out, const struct hwt_result *result)
 {
 	const struct hwt_runs *runs = &result->elapsed_runs;
@@ -199,6 +264,7 @@ void result_as_table(struct output *out, const struct hwt_result *result)
 		print_ending(out, result);
 	}
 	print_regions(out, result);
+	print_shares(out, result);
 	if (result->findings.count && !result->interval)
 		putc('\n', out->file);
 	output_findings(out, &result->findings);

@@ -6,38 +6,17 @@
 #include "series.h"
 #include "stat/stat.h"
 
-/* Beyond this many, a finding may be repeated: memory must not grow with the length of a run. */
-#define REMEMBERED_MAX 256
-
-/* Each count carries its cause in every interval; the explanation is needed only once. */
-static int drop_repeated(struct hwt_findings *findings, struct hwt_findings *reported)
-{
-	struct hwt_findings fresh = { 0 };
-	int err = 0;
-
-	if (reported->count > REMEMBERED_MAX)
-		hwt_findings_clear(reported);
-	for (size_t i = 0; !err && i < findings->count; i++) {
-		size_t known = reported->count;
-
-		if (!hwt_findings_add_copy(reported, findings->items[i]) ||
-		    (reported->count > known && !hwt_findings_add_copy(&fresh, findings->items[i])))
-			err = -ENOMEM;
-	}
-	hwt_findings_clear(findings);
-	*findings = fresh;
-	return err;
-}
-
 static int report_interval(struct stat_run *stat, struct series *series,
 			   struct hwt_findings *reported)
 {
 	struct hwt_result *result;
-	int err = series_cut(series, &result);
+	int err = series_cut(series);
 
+	if (!err)
+		err = series_result(series, stat->measure.per, &result);
 	if (err)
 		return err;
-	err = drop_repeated(&result->findings, reported);
+	err = drop_repeated_findings(&result->findings, reported);
 	if (series->missed)
 		hwt_findings_add(&result->findings, HWT_WARNING, "missed-tick", NULL,
 				 "%" PRIu64
@@ -67,7 +46,7 @@ int stat_intervals(struct stat_run *stat, struct hwt_result **total)
 			err = report_interval(stat, &series, &reported);
 	}
 	if (!err)
-		err = hwt_collect(series.counters, NULL, series.before, stat->measure.per, total);
+		err = hwt_collect(series.counters, NULL, series.after, stat->measure.per, total);
 	hwt_findings_clear(&reported);
 	series_end(&series);
 	return err;

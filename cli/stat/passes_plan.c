@@ -149,9 +149,11 @@ static int end_lists(struct passes *passes)
 int passes_plan(struct passes **passes, struct measure *measure)
 {
 	struct planner planner = { .measure = measure };
-	int err = fits(measure, measure->events);
+	int err = measure_drop_extras(measure);
 
 	*passes = NULL;
+	if (err >= 0)
+		err = fits(measure, measure->events);
 	if (err)
 		return err < 0 ? err : 0;
 	*passes = planner.passes = need(calloc(1, sizeof(**passes)));

@@ -24,6 +24,21 @@ int hwt_result_set_job(struct hwt_result *result, bool always);
  */
 int hwt_job_expand_path(char **path, const char *pattern);
 
+/* Results on their way into one. It keeps their counts alone, so that a large job fits in memory. */
+struct hwt_merge;
+
+int hwt_merge_new(struct hwt_merge **merge);
+void hwt_merge_free(struct hwt_merge *merge);
+
+/*
+ * Adds a rank's result; results without ranks are numbered as they come. `source` names it in
+ * messages. A result that cannot belong with the others is refused, and changes nothing.
+ */
+int hwt_merge_add(struct hwt_merge *merge, const struct hwt_result *result, const char *source);
+
+/* Gives sums with their shares, no metrics, and findings on outliers and absent ranks. */
+int hwt_merge_finish(struct hwt_merge *merge, struct hwt_result **result);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -24,6 +24,9 @@ extern "C" {
 
 #define HWT_SCHEMA 1
 
+/* How deep the regions of a result may be nested. */
+#define HWT_RESULT_DEPTH_MAX 1024
+
 /* How finely counts are broken down. */
 enum hwt_per {
 	HWT_PER_TOTAL,
@@ -36,6 +39,21 @@ enum hwt_per {
 /* The values of repeated runs. Empty for a single run. */
 struct hwt_runs {
 	double *values;
+	size_t count;
+};
+
+/* How a merged count is shared among a job's ranks. */
+struct hwt_shares {
+	size_t ranks; /* that have a value; 0 unless the result is merged */
+	uint64_t min;
+	uint64_t median;
+	uint64_t max;
+	int min_rank;
+	int max_rank;
+};
+
+struct hwt_ranks {
+	int *items;
 	size_t count;
 };
 
@@ -56,6 +74,8 @@ struct hwt_count {
 	int pass;      /* from 1, where the command ran once for each pass; else 0 */
 	char *counter; /* direct backends: "pmc2"; or NULL */
 	struct hwt_runs runs;
+	struct hwt_shares shares;
+	struct hwt_ranks outliers;
 };
 
 struct hwt_metric {
@@ -106,6 +126,7 @@ struct hwt_result {
 	char *host;
 	int rank;
 	int ranks;
+	size_t merged; /* how many results this one is the sum of, or 0 */
 	enum hwt_per per;
 	uint64_t elapsed_ns;
 	struct hwt_runs elapsed_runs;
@@ -148,6 +169,18 @@ const char *hwt_rings_name(unsigned int rings);
 
 /* Folds another run of the same events into `total`, whose values become means. */
 int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run);
+
+/*
+ * Adds the counts of a series' next interval to `total`, which starts as hwt_result_new() gives it.
+ * Metrics do not add up: work them out from the total.
+ */
+int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *interval);
+
+/* Adds each event's sum over all places to the empty `sums`. A partial sum is suspect. */
+int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *figures);
+
+/* How far the busiest rank is above the mean, as a fraction of the mean. */
+double hwt_count_imbalance(const struct hwt_count *count);
 
 double hwt_runs_mean(const struct hwt_runs *runs);
 

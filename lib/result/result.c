@@ -7,9 +7,6 @@
 #include <hwtally/result.h>
 #include <hwtally/util.h>
 
-#pragma weak hwt_machine_processor
-#pragma weak hwt_machine_online
-
 static const struct hwt_place nowhere = { -1, -1, -1, -1 };
 
 const char *hwt_status_name(enum hwt_status status)
@@ -93,6 +90,10 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 	count->event = event;
 	count->cause = count->unit = count->counter = NULL;
 	count->runs = (struct hwt_runs){ 0 };
+	count->outliers = (struct hwt_ranks){ 0 };
+	for (size_t i = 0; i < from->outliers.count; i++)
+		if (hwt_append(count->outliers.items, count->outliers.count, from->outliers.items[i]))
+			return NULL;
 	for (size_t i = 0; i < from->runs.count; i++)
 		if (hwt_append(count->runs.values, count->runs.count, from->runs.values[i]))
 			return NULL;
@@ -206,6 +207,7 @@ static void free_count(struct hwt_count *count)
 	free(count->unit);
 	free(count->counter);
 	free(count->runs.values);
+	free(count->outliers.items);
 	free(count);
 }
 

@@ -54,6 +54,24 @@ static void put_runs(struct json_object *object, const char *key, const char *de
 	}
 }
 
+static void put_shares(struct json_object *object, const struct hwt_count *count)
+{
+	const struct hwt_shares *shares = &count->shares;
+	struct json_object *outliers;
+
+	hwt_json_put_u64(object, "ranks", shares->ranks);
+	put_ticks(object, "sum", count, count->value, count->scale);
+	put_ticks(object, "min", count, shares->min, count->scale);
+	put_ticks(object, "median", count, shares->median, count->scale);
+	put_ticks(object, "max", count, shares->max, count->scale);
+	hwt_json_put_double(object, "imbalance", hwt_count_imbalance(count));
+	hwt_json_put_int(object, "min_rank", shares->min_rank);
+	hwt_json_put_int(object, "max_rank", shares->max_rank);
+	outliers = hwt_json_put_array(object, "outliers");
+	for (size_t i = 0; i < count->outliers.count; i++)
+		hwt_json_put_int(outliers, NULL, count->outliers.items[i]);
+}
+
 static void put_count(struct json_object *object, const struct hwt_count *count, bool in_region)
 {
 	hwt_json_put_string(object, "event", count->event);
@@ -78,6 +96,8 @@ static void put_count(struct json_object *object, const struct hwt_count *count,
 	put_if_set(object, "counter", count->counter);
 	if (count->status != HWT_MISSING)
 		put_runs(object, "runs", "stddev", &count->runs, count->scale);
+	if (count->status != HWT_MISSING && count->shares.ranks)
+		put_shares(object, count);
 }
 
 static void put_metric(struct json_object *object, const struct hwt_metric *metric)
@@ -139,12 +159,14 @@ static void put_origin(struct json_object *root, const struct hwt_result *result
 		hwt_json_put_string(machine, "hypervisor", result->hypervisor);
 	}
 	put_if_set(root, "target", result->target);
-	if (!result->host && result->rank < 0)
+	if (!result->host && result->rank < 0 && !result->merged)
 		return;
 	job = hwt_json_put_object(root, "job");
 	put_if_set(job, "host", result->host);
 	put_if_known(job, "rank", result->rank);
 	put_if_known(job, "ranks", result->ranks ? result->ranks : -1);
+	if (result->merged)
+		hwt_json_put_u64(job, "merged", result->merged);
 }
 
 static void put_result(struct json_object *root, const struct hwt_result *result)

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: MIT
+/* A result from its JSON. */
+#include <json.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "result/decode.h"
+
+/* Bounds the searches that sums and metrics make among the counts of one place. */
+#define EVENTS_MAX 4096
+
+/* Each getter keeps the first error in *err and then does nothing, so callers check once. */
+struct source {
+	struct json_object *object;
+	int *err;
+};
+
+static void reject(struct source from, const char *key, const char *wanted)
+{
+	if (!*from.err)
+		*from.err = hwt_fail(-EINVAL, "bad-file", NULL, "\"%s\" must be %s", key, wanted);
+}
+
+/* NULL if it is absent, null or of another type. */
+static struct json_object *member(struct source from, const char *key, enum json_type type)
+{
+	struct json_object *value = *from.err ? NULL : json_object_object_get(from.object, key);
+
+	if (!value || json_object_is_type(value, type) ||
+	    (type == json_type_double && json_object_is_type(value, json_type_int)))
+		return value;
+	reject(from, key,
+	       type == json_type_int	? "a whole number" :
+	       type == json_type_double ? "a number" :
+	       type == json_type_string ? "a string" :
+	       type == json_type_array	? "an array" :
+					  "an object");
+	return NULL;
+}
+
+static const char *get_text(struct source from, const char *key)
+{
+	return json_object_get_string(member(from, key, json_type_string));
+}
+
+static const char *need_text(struct source from, const char *key)
+{
+	const char *text = get_text(from, key);
+
+	if (!text)
+		reject(from, key, "a string");
+	return text ? text : "";
+}
+
+static void copy_text(struct source from, const char *key, char **field)
+{
+	const char *text = get_text(from, key);
+
+	if (text && hwt_set_string(field, text))
+		*from.err = -ENOMEM;
+}
+
+static uint64_t get_u64(struct source from, const char *key)
+{
+	struct json_object *value = member(from, key, json_type_int);
+
+	if (json_object_get_int64(value) < 0)
+		reject(from, key, "zero or more");
+	return json_object_get_uint64(value);
+}
+
+/* -1 if it is absent. */
+static int get_index(struct source from, const char *key)
+{
+	uint64_t number = get_u64(from, key);
+
+	if (number >= INT_MAX)
+		reject(from, key, "below 2147483647");
+	return member(from, key, json_type_int) ? (int)number : -1;
+}
+
+static double as_amount(struct source from, const char *key, struct json_object *value, double scale)
+{
+	bool number = json_object_is_type(value, json_type_int) ||
+		      json_object_is_type(value, json_type_double);
+	double ticks = number ? json_object_get_double(value) / scale : -1;
+
+	if (ticks >= 0 && ticks <= 0x1p64)
+		return ticks;
+	reject(from, key, "a number that a counter can hold");
+	return 0;
+}
+
+static uint64_t get_ticks(struct source from, const char *key, double scale)
+{
+	struct json_object *value = member(from, key, json_type_double);
+	double ticks;
+
+	if (!value || (scale == 1 && json_object_is_type(value, json_type_int)))
+		return get_u64(from, key);
+	ticks = round(as_amount(from, key, value, scale));
+	return ticks < 0x1p64 ? (uint64_t)ticks : UINT64_MAX;
+}
+
+static size_t length_of(struct source from, const char *key)
+{
+	struct json_object *array = member(from, key, json_type_array);
+
+	return array ? json_object_array_length(array) : 0;
+}
+
+static struct json_object *item(struct source from, const char *key, size_t index)
+{
+	return json_object_array_get_idx(json_object_object_get(from.object, key), index);
+}
+
+static struct source object_at(struct source from, const char *key, size_t index)
+{
+	struct source inner = { item(from, key, index), from.err };
+
+	if (!json_object_is_type(inner.object, json_type_object))
+		reject(from, key, "an array of objects");
+	return inner;
+}
+
+#define for_each_item(index, from, key) \
+	for (size_t index = 0; (index) < length_of(from, key); (index)++)
+
+/* The number that `name` gives the word, trying `count` of them from 0. */
+#define get_word(from, key, name, count, wanted)                       \
+	__extension__({                                                \
+		const char *word_ = get_text(from, key);               \
+		unsigned int n_ = 0;                                   \
+		while (word_ && n_ < (count) && strcmp(word_, name(n_)) != 0) \
+			n_++;                                          \
+		if (n_ == (count))                                     \
+			reject(from, key, wanted);                     \
+		n_ % (count);                                          \
+	})
+
+static enum hwt_status get_status(struct source from)
+{
+	enum hwt_status status = get_word(from, "status", hwt_status_name, HWT_MISSING + 1,
+					  "counted, scaled, estimated, suspect or missing");
+
+	need_text(from, "status");
+	if (status != HWT_MISSING && !member(from, "value", json_type_double))
+		reject(from, "value", "a number unless the status is missing");
+	return status;
+}
+
+static struct hwt_place get_place(struct source from)
+{
+	return (struct hwt_place){ .cpu = get_index(from, "cpu"),
+				   .core = get_index(from, "core"),
+				   .socket = get_index(from, "socket"),
+				   .box = get_index(from, "box") };
+}
+
+static void get_runs(struct source from, const char *key, struct hwt_runs *runs, double scale)
+{
+	for_each_item(i, from, key)
+		if (hwt_append(runs->values, runs->count,
+			       as_amount(from, key, item(from, key, i), scale)))
+			*from.err = hwt_no_memory();
+}
+
+static void get_shares(struct source from, struct hwt_count *count)
+{
+	count->shares = (struct hwt_shares){ .ranks = get_u64(from, "ranks"),
+					     .min = get_ticks(from, "min", count->scale),
+					     .median = get_ticks(from, "median", count->scale),
+					     .max = get_ticks(from, "max", count->scale),
+					     .min_rank = get_index(from, "min_rank"),
+					     .max_rank = get_index(from, "max_rank") };
+	for_each_item(i, from, "outliers")
+		if (hwt_append(count->outliers.items, count->outliers.count,
+			       json_object_get_int(item(from, "outliers", i))))
+			*from.err = hwt_no_memory();
+}
+
+static void get_count(struct source from, struct hwt_figures *figures)
+{
+	struct hwt_count *count = hwt_figures_add_count(figures, need_text(from, "event"));
+	struct json_object *scale = member(from, "scale", json_type_double);
+
+	if (!count) {
+		*from.err = -ENOMEM;
+		return;
+	}
+	count->scale = scale ? json_object_get_double(scale) : 1;
+	if (!isnormal(count->scale) || count->scale < 0)
+		reject(from, "scale", "above zero");
+	count->status = get_status(from);
+	count->place = get_place(from);
+	count->value = get_ticks(from, "value", count->scale);
+	count->exclusive = get_ticks(from, "exclusive", count->scale);
+	count->raw = member(from, "raw", json_type_int) ? get_u64(from, "raw") : count->value;
+	count->enabled_ns = get_u64(from, "enabled_ns");
+	count->running_ns = get_u64(from, "running_ns");
+	count->rings = get_word(from, "rings", hwt_rings_name, 4, "user, kernel, user+kernel or all");
+	count->group = get_index(from, "group");
+	count->pass = HWT_MAX(get_index(from, "pass"), 0);
+	copy_text(from, "cause", &count->cause);
+	copy_text(from, "unit", &count->unit);
+	copy_text(from, "counter", &count->counter);
+	get_runs(from, "runs", &count->runs, count->scale);
+	get_shares(from, count);
+}
+
+static void get_metric(struct source from, struct hwt_figures *figures)
+{
+	struct hwt_metric *metric = hwt_figures_add_metric(figures, need_text(from, "name"));
+
+	if (!metric) {
+		*from.err = -ENOMEM;
+		return;
+	}
+	metric->status = get_status(from);
+	metric->place = get_place(from);
+	metric->value = json_object_get_double(member(from, "value", json_type_double));
+	if (!isfinite(metric->value))
+		reject(from, "value", "a finite number");
+	copy_text(from, "cause", &metric->cause);
+	copy_text(from, "formula", &metric->formula);
+	copy_text(from, "unit", &metric->unit);
+	copy_text(from, "description", &metric->description);
+}
+
+static void get_figures(struct source from, struct hwt_figures *figures)
+{
+	size_t here = 0;
+
+	for_each_item(i, from, "counts") {
+		get_count(object_at(from, "counts", i), figures);
+		if (*from.err)
+			return;
+		if (i && !hwt_same_place(&figures->counts[i]->place, &figures->counts[i - 1]->place))
+			here = 0;
+		if (++here > EVENTS_MAX)
+			*from.err = hwt_fail(-E2BIG, "too-large", NULL,
+					     "more than %d events are counted in one place", EVENTS_MAX);
+	}
+	for_each_item(i, from, "metrics")
+		get_metric(object_at(from, "metrics", i), figures);
+}
+
+static void get_region(struct source from, struct hwt_result *result)
+{
+	size_t before = result->region_count;
+	struct hwt_region *region = hwt_result_add_region(result, need_text(from, "name"));
+
+	if (!region) {
+		*from.err = -ENOMEM;
+		return;
+	}
+	region->depth = (unsigned int)HWT_MAX(get_index(from, "depth"), 0);
+	if (region->depth > (before ? result->regions[before - 1]->depth + 1 : 0))
+		reject(from, "depth", "at most one more than that of the region before");
+	if (region->depth > HWT_RESULT_DEPTH_MAX)
+		reject(from, "depth", "at most 1024");
+	region->pid = HWT_MAX(get_index(from, "pid"), 0);
+	region->tid = HWT_MAX(get_index(from, "tid"), 0);
+	region->calls = get_u64(from, "calls");
+	region->time_ns = get_u64(from, "time_ns");
+	region->exclusive_ns = get_u64(from, "exclusive_ns");
+	get_figures(from, &region->figures);
+}
+
+static void get_finding(struct source from, struct hwt_findings *findings)
+{
+	struct hwt_finding finding = {
+		.severity = get_word(from, "severity", hwt_severity_name, HWT_ERROR + 1,
+				     "note, warning or error"),
+		.cause = (char *)need_text(from, "cause"),
+		.message = (char *)need_text(from, "message"),
+		.fix = (char *)get_text(from, "fix"),
+		.evidence = (char *)get_text(from, "evidence"),
+	};
+
+	if (findings->count >= EVENTS_MAX)
+		reject(from, "findings", "fewer than 4096");
+	if (!*from.err && !hwt_findings_add_copy(findings, &finding))
+		*from.err = -ENOMEM;
+}
+
+static void get_command(struct source from, struct hwt_result *result)
+{
+	for_each_item(i, from, "command") {
+		struct json_object *word = item(from, "command", i);
+
+		if (!json_object_is_type(word, json_type_string))
+			reject(from, "command", "an array of strings");
+		else if (hwt_append(result->command, result->command_count, (char *)NULL) ||
+			 hwt_set_string(&result->command[i], json_object_get_string(word)))
+			*from.err = hwt_no_memory();
+	}
+}
+
+static void get_origin(struct source from, struct hwt_result *result)
+{
+	struct source machine = { member(from, "machine", json_type_object), from.err };
+	struct source job = { member(from, "job", json_type_object), from.err };
+
+	get_command(from, result);
+	copy_text(from, "backend", &result->backend);
+	copy_text(from, "target", &result->target);
+	copy_text(machine, "vendor", &result->vendor);
+	copy_text(machine, "name", &result->processor);
+	copy_text(machine, "hypervisor", &result->hypervisor);
+	result->family = (unsigned int)HWT_MAX(get_index(machine, "family"), 0);
+	result->model = (unsigned int)HWT_MAX(get_index(machine, "model"), 0);
+	result->cpus = (unsigned int)HWT_MAX(get_index(machine, "cpus"), 0);
+	copy_text(job, "host", &result->host);
+	result->rank = get_index(job, "rank");
+	result->ranks = HWT_MAX(get_index(job, "ranks"), 0);
+	result->merged = get_u64(job, "merged");
+}
+
+static void get_result(struct source from, struct hwt_result *result)
+{
+	need_text(from, "backend");
+	get_origin(from, result);
+	result->per = get_word(from, "per", hwt_per_name, HWT_PER_BOX + 1, "cpu, core, socket or box");
+	result->interval = member(from, "time_ns", json_type_int) != NULL;
+	result->time_ns = get_u64(from, "time_ns");
+	result->elapsed_ns = get_u64(from, "elapsed_ns");
+	get_runs(from, "elapsed_runs_ns", &result->elapsed_runs, 1);
+	result->exit_status = get_index(from, "exit_status");
+	result->signal = HWT_MAX(get_index(from, "signal"), 0);
+	get_figures(from, &result->figures);
+	for_each_item(i, from, "regions")
+		get_region(object_at(from, "regions", i), result);
+	for_each_item(i, from, "findings")
+		get_finding(object_at(from, "findings", i), &result->findings);
+}
+
+int hwt_result_decode(struct hwt_result **result, struct json_object *root)
+{
+	int err = 0;
+	struct source from = { root, &err };
+	uint64_t schema = get_u64(from, "schema");
+	struct hwt_result *made;
+
+	if (schema > HWT_SCHEMA)
+		return hwt_fail(-EINVAL, "bad-file", "read it with a newer hwtally",
+				"the result has schema %llu, and this version reads up to %d",
+				(unsigned long long)schema, HWT_SCHEMA);
+	if (!schema || !member(from, "counts", json_type_array))
+		return hwt_fail(-EINVAL, "bad-file", "save one with hwtally stat --format json -o FILE",
+				"this JSON is not a result: it lacks \"schema\" or \"counts\"");
+	made = hwt_result_new();
+	if (!made)
+		return -ENOMEM;
+	get_result(from, made);
+	if (err)
+		hwt_result_free(made);
+	else
+		*result = made;
+	return err;
+}

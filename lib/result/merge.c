@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: MIT
+/* Gathers the results of a job's ranks, refusing those that cannot belong together. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "result/merge.h"
+#include "result/sum.h"
+
+#define SEE_APART "name the files of one job, or see them apart with hwtally report --each"
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct hwt_member *a = left, *b = right;
+
+	return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static int by_scope(const void *left, const void *right)
+{
+	const struct hwt_member *a = left, *b = right;
+
+	return strcmp(a->scope, b->scope);
+}
+
+static int by_parent_and_name(const void *left, const void *right)
+{
+	const struct hwt_node *a = left, *b = right;
+
+	if (a->parent != b->parent)
+		return (uintptr_t)a->parent < (uintptr_t)b->parent ? -1 : 1;
+	return strcmp(a->sum.name, b->sum.name);
+}
+
+int hwt_merge_new(struct hwt_merge **merge)
+{
+	*merge = calloc(1, sizeof(**merge));
+	return *merge ? 0 : hwt_no_memory();
+}
+
+static void clear_node(struct hwt_node *node)
+{
+	for (size_t i = 0; i < node->column_count; i++)
+		free(node->columns[i].parts);
+	free(node->columns);
+	free(node->sum.name);
+	hwt_figures_clear(&node->sum.figures);
+}
+
+static void free_node(void *node)
+{
+	clear_node(node);
+	free(node);
+}
+
+static void keep(void *owned_elsewhere)
+{
+}
+
+void hwt_merge_free(struct hwt_merge *merge)
+{
+	if (!merge)
+		return;
+	tdestroy(merge->by_rank, keep);
+	tdestroy(merge->by_scope, keep);
+	tdestroy(merge->nodes, free_node);
+	clear_node(&merge->root);
+	for (size_t i = 0; i < merge->member_count; i++) {
+		free(merge->members[i]->source);
+		free(merge->members[i]->host);
+		free(merge->members[i]->scope);
+		free(merge->members[i]);
+	}
+	free(merge->members);
+	hwt_result_free(merge->whole);
+	free(merge);
+}
+
+/* What sets a result apart from the first one, or NULL. */
+static const char *mismatch(const struct hwt_merge *merge, const struct hwt_result *result)
+{
+	if (hwt_same(result->backend, "estimate") != hwt_same(merge->whole->backend, "estimate"))
+		return "one is an estimate and the other a count";
+	if ((result->rank >= 0) != merge->ranked)
+		return "only one of them is a job's rank";
+	if (result->ranks != merge->whole->ranks)
+		return "they come from jobs of different sizes";
+	return NULL;
+}
+
+static int check_belongs(const struct hwt_merge *merge, const struct hwt_result *result,
+			 const char *source)
+{
+	struct hwt_member key = { .rank = result->rank }, **twin;
+	const char *why;
+
+	if (result->merged)
+		return hwt_fail(-EINVAL, "results-differ", "name the ranks' own files",
+				"%s is merged already", source);
+	if (!merge->member_count)
+		return 0;
+	why = mismatch(merge, result);
+	if (why)
+		return hwt_fail(-EINVAL, "results-differ", SEE_APART, "%s and %s do not merge: %s",
+				merge->members[0]->source, source, why);
+	twin = tfind(&key, &merge->by_rank, by_rank);
+	if (twin)
+		return hwt_fail(-EINVAL, "results-differ", SEE_APART, "%s and %s are both rank %d",
+				(*twin)->source, source, result->rank);
+	return 0;
+}
+
+static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_result *result,
+				     const char *source)
+{
+	struct hwt_member *member = calloc(1, sizeof(*member));
+	bool shared = merge->ranked && result->host && result->target &&
+		      !hwt_same(result->target, "command") && result->figures.count_count;
+
+	if (!member || hwt_append(merge->members, merge->member_count, member)) {
+		free(member);
+		return NULL;
+	}
+	member->rank = merge->ranked ? result->rank : (int)merge->member_count - 1;
+	if (hwt_set_string(&member->source, source) || hwt_set_string(&member->host, result->host) ||
+	    (shared && hwt_append_string(&member->scope, "%s of %s", result->target, result->host)))
+		return NULL;
+	return tsearch(member, &merge->by_rank, by_rank) ? member : NULL;
+}
+
+static bool same_meaning(const struct hwt_count *a, const struct hwt_count *b)
+{
+	if (strcmp(a->event, b->event) != 0)
+		return false;
+	/* What could not be counted has no rings to speak of. */
+	return a->status == HWT_MISSING || b->status == HWT_MISSING ||
+	       (a->rings == b->rings && a->scale == b->scale);
+}
+
+/* Returns the column's index. */
+static ssize_t add_to_sum(struct hwt_node *node, const struct hwt_count *count, size_t occurrence)
+{
+	struct hwt_figures *sums = &node->sum.figures;
+
+	for (size_t i = 0; i < node->column_count; i++) {
+		struct hwt_count *sum = sums->counts[i];
+
+		if (node->columns[i].occurrence != occurrence || !same_meaning(sum, count))
+			continue;
+		if (sum->status == HWT_MISSING) {
+			sum->rings = count->rings;
+			sum->scale = count->scale;
+		}
+		return hwt_count_add(sum, count) ? -ENOMEM : (ssize_t)i;
+	}
+	if (!hwt_figures_copy_count(sums, count) ||
+	    hwt_append(node->columns, node->column_count, (struct hwt_column){ occurrence }))
+		return hwt_no_memory();
+	return (ssize_t)node->column_count - 1;
+}
+
+/* A member comes more than once to a region that it lists by thread. */
+static int add_part(struct hwt_column *column, const struct hwt_member *member, uint64_t value)
+{
+	if (column->part_count && column->parts[column->part_count - 1].member == member) {
+		column->parts[column->part_count - 1].value += value;
+		return 0;
+	}
+	if (hwt_append(column->parts, column->part_count, (struct hwt_part){ value, member }))
+		return hwt_no_memory();
+	return 0;
+}
+
+static int add_figures(struct hwt_node *node, const struct hwt_member *member,
+		       const struct hwt_figures *figures)
+{
+	struct hwt_figures sums = { 0 };
+	int err = hwt_figures_sum_places(&sums, figures);
+	bool first_visit = node->last != member;
+
+	node->last = member;
+	node->members += first_visit && sums.count_count;
+	for (size_t i = 0; !err && i < sums.count_count; i++) {
+		const struct hwt_count *count = sums.counts[i];
+		ssize_t at = add_to_sum(node, count, hwt_count_occurrence(&sums, i));
+
+		if (at < 0) {
+			err = (int)at;
+			break;
+		}
+		node->columns[at].members += first_visit;
+		if (count->status != HWT_MISSING)
+			err = add_part(&node->columns[at], member, count->value);
+	}
+	hwt_figures_clear(&sums);
+	return err;
+}
+
+static struct hwt_node *child_node(struct hwt_merge *merge, struct hwt_node *parent,
+				   const struct hwt_region *region)
+{
+	struct hwt_node key = { .sum.name = region->name, .parent = parent }, *node;
+	struct hwt_node **found = tfind(&key, &merge->nodes, by_parent_and_name);
+
+	if (found)
+		return *found;
+	node = calloc(1, sizeof(*node));
+	if (!node)
+		return NULL;
+	node->parent = parent;
+	node->sum.depth = region->depth;
+	if (hwt_set_string(&node->sum.name, region->name) ||
+	    !tsearch(node, &merge->nodes, by_parent_and_name)) {
+		free_node(node);
+		return NULL;
+	}
+	*(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = node;
+	parent->last_child = node;
+	return node;
+}
+
+static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
+		       const struct hwt_result *result)
+{
+	struct hwt_node *node = &merge->root;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < result->region_count; i++) {
+		const struct hwt_region *region = result->regions[i];
+
+		while (node->parent && node->sum.depth >= region->depth)
+			node = node->parent;
+		node = child_node(merge, node, region);
+		if (!node)
+			return hwt_no_memory();
+		node->sum.calls += region->calls;
+		node->sum.time_ns += region->time_ns;
+		node->sum.exclusive_ns += region->exclusive_ns;
+		err = add_figures(node, member, &region->figures);
+	}
+	return err;
+}
+
+/* Two ranks that counted the same CPUs have counted the same work. */
+static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
+		      const struct hwt_result *result)
+{
+	struct hwt_member **first = member->scope ? tsearch(member, &merge->by_scope, by_scope) : &member;
+
+	if (!first)
+		return hwt_no_memory();
+	if (*first == member)
+		return add_figures(&merge->root, member, &result->figures);
+	if (!hwt_findings_add(&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
+			      "where ranks counted the same CPUs of a host, only one is in the sums"))
+		return -ENOMEM;
+	return 0;
+}
+
+static enum hwt_likeness likeness(const struct hwt_result *a, const struct hwt_result *b)
+{
+	if (!hwt_same(a->vendor, b->vendor))
+		return HWT_UNLIKE;
+	return a->family == b->family && a->model == b->model ? HWT_SAME_MODEL : HWT_SAME_VENDOR;
+}
+
+static int take_origin(struct hwt_merge *merge, const struct hwt_result *result)
+{
+	if (!merge->whole) {
+		merge->whole = hwt_result_new();
+		merge->ranked = result->rank >= 0;
+		return merge->whole ? hwt_result_copy_origin(merge->whole, result) : -ENOMEM;
+	}
+	merge->likeness = HWT_MAX(merge->likeness, likeness(merge->whole, result));
+	/* A rank that only stood by does not know what the others counted, or how. */
+	if (!merge->root.members && result->figures.count_count)
+		return hwt_result_copy_origin(merge->whole, result);
+	return 0;
+}
+
+int hwt_merge_add(struct hwt_merge *merge, const struct hwt_result *result, const char *source)
+{
+	int err = check_belongs(merge, result, source);
+	struct hwt_member *member;
+
+	if (!err)
+		err = take_origin(merge, result);
+	if (err)
+		return err;
+	member = add_member(merge, result, source);
+	if (!member)
+		return hwt_no_memory();
+	merge->whole->elapsed_ns = HWT_MAX(merge->whole->elapsed_ns, result->elapsed_ns);
+	err = add_totals(merge, member, result);
+	if (!err)
+		err = add_regions(merge, member, result);
+	return err ? err : hwt_result_add_outcome(merge->whole, result);
+}

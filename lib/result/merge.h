@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* A merge, as merge.c gathers it and merge_finish.c judges it. */
+#ifndef HWT_RESULT_MERGE_H
+#define HWT_RESULT_MERGE_H
+
+#include <hwtally/job.h>
+
+/* How alike two processors are; an event needs a certain likeness to mean the same on both. */
+enum hwt_likeness {
+	HWT_SAME_MODEL,
+	HWT_SAME_VENDOR,
+	HWT_UNLIKE,
+};
+
+struct hwt_member {
+	int rank;
+	char *source;
+	char *host;  /* or NULL */
+	char *scope; /* the host and the CPUs that it counted; NULL for its own command */
+};
+
+struct hwt_part {
+	uint64_t value;
+	const struct hwt_member *member;
+};
+
+/* One event's values, a part for each member that has one. */
+struct hwt_column {
+	size_t occurrence;
+	size_t members; /* that list the event, even as missing */
+	struct hwt_part *parts;
+	size_t part_count;
+};
+
+/* The whole run, or a region. */
+struct hwt_node {
+	struct hwt_region sum;
+	struct hwt_column *columns; /* one for each of the sum's counts */
+	size_t column_count;
+	size_t members; /* that have counts here */
+	const struct hwt_member *last;
+	struct hwt_node *parent;
+	struct hwt_node *first_child, *last_child, *next_sibling;
+};
+
+struct hwt_merge {
+	struct hwt_result *whole; /* the first member's origin, and everyone's findings */
+	bool ranked;
+	enum hwt_likeness likeness;
+	struct hwt_member **members;
+	size_t member_count;
+	struct hwt_node root;
+	void *by_rank, *by_scope, *nodes; /* search trees */
+};
+
+#endif

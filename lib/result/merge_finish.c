@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+/* Turns what a merge has gathered into one result: sums, shares, outliers and absent ranks. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "result/merge.h"
+#include "result/sum.h"
+
+/*
+ * An outlier is far from the median by three measures at once: by the others' scatter (3.5 standard
+ * deviations, estimated from the median deviation), by a quarter, and by what chance does to a
+ * small count.
+ */
+#define SCATTER_FACTOR (3.5 * 1.4826)
+#define LEAST_FRACTION 0.25
+#define CHANCE(median) (20 + 5 * sqrt(median))
+
+#define NAMED_MAX 8
+
+double hwt_count_imbalance(const struct hwt_count *count)
+{
+	if (!count->value || !count->shares.ranks)
+		return 0;
+	return (double)count->shares.max * (double)count->shares.ranks / (double)count->value - 1;
+}
+
+static int by_value(const void *left, const void *right)
+{
+	const struct hwt_part *a = left, *b = right;
+
+	if (a->value != b->value)
+		return a->value < b->value ? -1 : 1;
+	return (a->member->rank > b->member->rank) - (a->member->rank < b->member->rank);
+}
+
+static struct hwt_shares shares_of(struct hwt_column *column)
+{
+	const struct hwt_part *parts = column->parts;
+	size_t count = column->part_count;
+	uint64_t low, high;
+
+	qsort(column->parts, count, sizeof(*parts), by_value);
+	low = parts[(count - 1) / 2].value;
+	high = parts[count / 2].value;
+	return (struct hwt_shares){ .ranks = count,
+				    .min = parts[0].value,
+				    .median = low + (high - low) / 2,
+				    .max = parts[count - 1].value,
+				    .min_rank = parts[0].member->rank,
+				    .max_rank = parts[count - 1].member->rank };
+}
+
+static double distance(const struct hwt_part *part, uint64_t median)
+{
+	return fabs((double)part->value - (double)median);
+}
+
+/* The parts are sorted, so the farthest is always at one end. Takes it off the range. */
+static const struct hwt_part *take_farthest(const struct hwt_part **low,
+					    const struct hwt_part **high, uint64_t median)
+{
+	return distance(*low, median) > distance(*high, median) ? (*low)++ : (*high)--;
+}
+
+static double outlier_distance(const struct hwt_column *column, uint64_t median)
+{
+	const struct hwt_part *low = column->parts, *high = low + column->part_count - 1;
+	double typical = 0;
+
+	for (size_t i = 0; i <= column->part_count / 2; i++)
+		typical = distance(take_farthest(&low, &high, median), median);
+	return fmax(SCATTER_FACTOR * typical,
+		    fmax(LEAST_FRACTION * (double)median, CHANCE((double)median)));
+}
+
+static int name_outlier(char **text, const struct hwt_merge *merge, const struct hwt_part *part,
+			uint64_t median)
+{
+	const struct hwt_member *member = part->member;
+	int err = hwt_append_string(text, "%s", *text ? "; " : "");
+
+	if (!err && merge->ranked)
+		err = hwt_append_string(text, "rank %d on %s", member->rank,
+					member->host ? member->host : "an unknown host");
+	else if (!err)
+		err = hwt_append_string(text, "%s", member->source);
+	if (err || !median)
+		return err ? err : hwt_append_string(text, " has some, and most have none");
+	return hwt_append_string(text, " has %.2f times the median",
+				 (double)part->value / (double)median);
+}
+
+/* Two ranks can differ, but neither is the odd one. `findings` may be NULL. */
+static int find_outliers(const struct hwt_merge *merge, const struct hwt_column *column,
+			 struct hwt_count *count, struct hwt_findings *findings)
+{
+	const struct hwt_part *low = column->parts, *high = low + column->part_count - 1;
+	struct hwt_ranks *outliers = &count->outliers;
+	uint64_t median = count->shares.median;
+	double limit = column->part_count < 3 ? INFINITY : outlier_distance(column, median);
+	char *text = NULL;
+	int err = 0;
+
+	while (!err && low < high) {
+		const struct hwt_part *part = take_farthest(&low, &high, median);
+
+		if (distance(part, median) <= limit)
+			break;
+		err = hwt_append(outliers->items, outliers->count, part->member->rank);
+		if (!err && outliers->count <= NAMED_MAX)
+			err = name_outlier(&text, merge, part, median);
+	}
+	if (!err && outliers->count > NAMED_MAX)
+		err = hwt_append_string(&text, "; and %zu more", outliers->count - NAMED_MAX);
+	if (!err && text && findings &&
+	    !hwt_findings_add(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event, text))
+		err = -ENOMEM;
+	free(text);
+	return err;
+}
+
+/* How unlike processors may be before an event stops meaning the same on them. */
+static enum hwt_likeness reach_of(const char *event)
+{
+	static const char *const kernel_words[] = { "clock", "faults", "switches", "migrations" };
+	size_t length = strcspn(event, ":@");
+	bool raw = event[0] == 'r' && strspn(event + 1, "abcdef") == length - 1;
+
+	if (raw || strspn(event, "abcdefghijklmnopqrstuvwxyz-") != length)
+		return HWT_SAME_MODEL;
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(kernel_words); i++)
+		if (strstr(event, kernel_words[i]))
+			return HWT_UNLIKE;
+	return HWT_SAME_VENDOR;
+}
+
+static int doubt(struct hwt_count *count, enum hwt_status status, struct hwt_result *result,
+		 const char *why)
+{
+	count->status = HWT_MAX(count->status, status);
+	if (!hwt_findings_add(&result->findings, HWT_WARNING, "results-differ", NULL, "%s: %s",
+			      count->event, why))
+		return -ENOMEM;
+	return hwt_set_string(&count->cause, "results-differ");
+}
+
+static int judge(const struct hwt_merge *merge, const struct hwt_node *node,
+		 struct hwt_column *column, struct hwt_count *count, struct hwt_result *result)
+{
+	int err = 0;
+
+	free(count->runs.values);
+	count->runs = (struct hwt_runs){ 0 };
+	if (!column->part_count)
+		return 0;
+	if (reach_of(count->event) < merge->likeness)
+		return doubt(count, HWT_MISSING, result,
+			     "it does not count the same thing on these processors, so it has no sum");
+	if (column->members < node->members)
+		err = doubt(count, HWT_SUSPECT, result,
+			    "only some of the results count it, or count it in these rings");
+	count->shares = shares_of(column);
+	return err ? err : find_outliers(merge, column, count, node->parent ? NULL : &result->findings);
+}
+
+static int add_sums(const struct hwt_merge *merge, const struct hwt_node *node,
+		    struct hwt_figures *figures, struct hwt_result *result)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < node->column_count; i++) {
+		struct hwt_count *count = hwt_figures_copy_count(figures, node->sum.figures.counts[i]);
+
+		err = count ? judge(merge, node, &node->columns[i], count, result) : -ENOMEM;
+	}
+	return err;
+}
+
+static const struct hwt_node *next_node(const struct hwt_node *node)
+{
+	if (node->first_child)
+		return node->first_child;
+	while (node && !node->next_sibling)
+		node = node->parent;
+	return node ? node->next_sibling : NULL;
+}
+
+static int add_regions(const struct hwt_merge *merge, struct hwt_result *result)
+{
+	int err = 0;
+
+	for (const struct hwt_node *node = next_node(&merge->root); !err && node;
+	     node = next_node(node)) {
+		struct hwt_region *region = hwt_result_add_region(result, node->sum.name);
+
+		if (!region)
+			return -ENOMEM;
+		region->depth = node->sum.depth;
+		region->calls = node->sum.calls;
+		region->time_ns = node->sum.time_ns;
+		region->exclusive_ns = node->sum.exclusive_ns;
+		err = add_sums(merge, node, &region->figures, result);
+	}
+	return err;
+}
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct hwt_member *const *a = left, *const *b = right;
+
+	return ((*a)->rank > (*b)->rank) - ((*a)->rank < (*b)->rank);
+}
+
+static int name_gap(char **text, size_t gap, int first, int last)
+{
+	if (gap >= 4 * (size_t)NAMED_MAX)
+		return gap == 4 * (size_t)NAMED_MAX ? hwt_append_string(text, ", ...") : 0;
+	return hwt_append_string(text, first == last ? "%s%d" : "%s%d-%d", gap ? ", " : "", first,
+				 last);
+}
+
+static int note_absent(struct hwt_merge *merge, struct hwt_result *result)
+{
+	size_t count = merge->member_count, gaps = 0, absent = 0;
+	char *text = NULL;
+	int err = 0;
+
+	qsort(merge->members, count, sizeof(struct hwt_member *), by_rank);
+	for (size_t i = 0; !err && i <= count; i++) {
+		int first = i ? merge->members[i - 1]->rank + 1 : 0;
+		int end = i < count ? merge->members[i]->rank : result->ranks;
+
+		if (first >= end)
+			continue;
+		absent += (size_t)(end - first);
+		err = name_gap(&text, gaps++, first, end - 1);
+	}
+	if (!err && absent &&
+	    !hwt_findings_add(&result->findings, HWT_WARNING, "rank-absent", NULL,
+			      "there is no result for rank%s %s, so the sums cover %zu of %zu ranks",
+			      absent > 1 ? "s" : "", text, count, count + absent))
+		err = -ENOMEM;
+	free(text);
+	return err;
+}
+
+static bool have_common_event(const struct hwt_node *root)
+{
+	for (size_t i = 0; i < root->column_count; i++)
+		if (root->columns[i].members == root->members)
+			return true;
+	return !root->column_count;
+}
+
+static int fill(struct hwt_merge *merge, struct hwt_result *result)
+{
+	int err = hwt_result_copy_origin(result, merge->whole);
+
+	result->merged = merge->member_count;
+	result->elapsed_ns = merge->whole->elapsed_ns;
+	if (!err)
+		err = note_absent(merge, result);
+	if (!err && merge->likeness != HWT_SAME_MODEL &&
+	    !hwt_findings_add(&result->findings, HWT_WARNING, "results-differ", NULL,
+			      "the results come from different processors; the first one is shown"))
+		err = -ENOMEM;
+	if (!err)
+		err = hwt_result_add_outcome(result, merge->whole);
+	if (!err)
+		err = add_sums(merge, &merge->root, &result->figures, result);
+	return err ? err : add_regions(merge, result);
+}
+
+int hwt_merge_finish(struct hwt_merge *merge, struct hwt_result **result)
+{
+	struct hwt_result *made;
+	int err;
+
+	if (!merge->member_count)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "there are no results to merge");
+	if (!have_common_event(&merge->root))
+		return hwt_fail(-EINVAL, "results-differ", "see them apart with hwtally report --each",
+				"the results do not merge: no event is counted alike in all of them");
+	made = hwt_result_new();
+	err = made ? fill(merge, made) : -ENOMEM;
+	if (err)
+		hwt_result_free(made);
+	else
+		*result = made;
+	return err;
+}

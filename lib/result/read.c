@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* Saved results, read one at a time: a series may be far larger than memory. */
+#include <json.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "result/decode.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define SAVE_AS_JSON "results are read from JSON: save them with --format json -o FILE"
+
+struct reader {
+	const char *path;
+	int (*take)(struct hwt_result *result, void *context);
+	void *context;
+	struct json_tokener *tokener;
+	size_t line;
+	size_t first_line; /* of the result in hand, or 0 between two */
+	size_t length;	   /* of that result so far */
+	size_t results;
+	bool series;
+};
+
+static void pass_over(struct reader *reader, const char *text, size_t length)
+{
+	for (const char *end = text + length; (text = memchr(text, '\n', (size_t)(end - text))); text++)
+		reader->line++;
+}
+
+static int deliver(struct reader *reader, struct json_object *root)
+{
+	struct hwt_result *result;
+	int err = hwt_result_decode(&result, root);
+
+	json_object_put(root);
+	if (err) {
+		hwt_prefix_error("%s:%zu", reader->path, reader->first_line);
+		return err;
+	}
+	reader->first_line = reader->length = 0;
+	reader->results++;
+	reader->series = result->interval;
+	return reader->take(result, reader->context);
+}
+
+static int not_a_result(const struct reader *reader, unsigned char first)
+{
+	if (first >= 0xfe)
+		return hwt_fail(-EINVAL, "bad-file", "convert it: iconv -f UTF-16 -t UTF-8",
+				"%s is UTF-16 or binary, not UTF-8", reader->path);
+	return hwt_fail(-EINVAL, "bad-file", SAVE_AS_JSON, "%s:%zu: a result does not start here",
+			reader->path, reader->line);
+}
+
+/* Returns how many bytes it has used. */
+static ssize_t parse_some(struct reader *reader, const char *text, size_t length)
+{
+	struct json_object *root = json_tokener_parse_ex(reader->tokener, text, (int)length);
+	enum json_tokener_error error = json_tokener_get_error(reader->tokener);
+	size_t used = HWT_MIN(json_tokener_get_parse_end(reader->tokener), length);
+	int err;
+
+	pass_over(reader, text, used);
+	if (error == json_tokener_success) {
+		err = deliver(reader, root);
+		return err ? err : (ssize_t)used;
+	}
+	if (error != json_tokener_continue || !used)
+		return hwt_fail(-EINVAL, "bad-file", NULL, "%s:%zu: not valid JSON: %s", reader->path,
+				reader->line, json_tokener_error_desc(error));
+	reader->length += used;
+	if (reader->length > HWT_FILE_MAX)
+		return hwt_fail(-EFBIG, "too-large", NULL, "%s:%zu: one result is larger than %zu MiB",
+				reader->path, reader->first_line, HWT_FILE_MAX >> 20);
+	return (ssize_t)used;
+}
+
+static int feed(struct reader *reader, const char *text, size_t length)
+{
+	while (length) {
+		ssize_t used = 1;
+
+		if (!reader->first_line && *text == '{')
+			reader->first_line = reader->line;
+		if (reader->first_line)
+			used = parse_some(reader, text, length);
+		else if (*text && strchr(" \t\r\n" BYTE_ORDER_MARK, *text))
+			reader->line += *text == '\n';
+		else
+			return not_a_result(reader, (unsigned char)*text);
+		if (used < 0)
+			return (int)used;
+		text += used;
+		length -= (size_t)used;
+	}
+	return 0;
+}
+
+static int check_end(const struct reader *reader, struct hwt_findings *findings)
+{
+	if (!reader->first_line && !reader->results)
+		return hwt_fail(-EINVAL, "bad-file", SAVE_AS_JSON, "%s is empty", reader->path);
+	if (!reader->first_line)
+		return 0;
+	if (!reader->series)
+		return hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
+				"%s:%zu: the result is cut short", reader->path, reader->line);
+	if (findings && !hwt_findings_add(findings, HWT_WARNING, "file-cut", NULL,
+					  "%s is cut short in line %zu; that interval is left out",
+					  reader->path, reader->first_line))
+		return -ENOMEM;
+	return 0;
+}
+
+static int read_stream(struct reader *reader, FILE *file, struct hwt_findings *findings)
+{
+	char chunk[16384];
+	size_t length;
+	int err = 0;
+
+	while (!err && (length = fread(chunk, 1, sizeof(chunk), file)))
+		err = feed(reader, chunk, length);
+	if (!err && ferror(file))
+		return hwt_fail(-errno, "io-error", NULL, "cannot read %s: %m", reader->path);
+	return err ? err : check_end(reader, findings);
+}
+
+int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
+		    void *context, struct hwt_findings *findings)
+{
+	struct reader reader = { .path = path, .take = take, .context = context, .line = 1 };
+	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+	int err;
+
+	if (!file)
+		return hwt_fail(-errno, "io-error", NULL, "cannot open %s: %m", path);
+	reader.tokener = json_tokener_new();
+	err = reader.tokener ? read_stream(&reader, file, findings) : hwt_no_memory();
+	if (reader.tokener)
+		json_tokener_free(reader.tokener);
+	if (file != stdin)
+		fclose(file);
+	return err;
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: MIT
+/* Sums of counts: over places, and over the intervals of a series. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "result/sum.h"
+
+#define FINDINGS_KEPT 100
+
+static int set_status(struct hwt_count *count, enum hwt_status status, const char *cause)
+{
+	count->status = status;
+	return cause == count->cause ? 0 : hwt_set_string(&count->cause, cause);
+}
+
+/* Returns true if the sum does not fit. */
+static bool add_numbers(struct hwt_count *total, const struct hwt_count *part)
+{
+	bool overflow = false;
+
+	if (total->status == HWT_MISSING)
+		total->value = total->raw = total->exclusive = 0;
+	if (part->status != HWT_MISSING) {
+		overflow = __builtin_add_overflow(total->value, part->value, &total->value);
+		total->raw += part->raw;
+		total->exclusive += part->exclusive;
+	}
+	total->enabled_ns += part->enabled_ns;
+	total->running_ns += part->running_ns;
+	free(total->runs.values);
+	total->runs = (struct hwt_runs){ 0 };
+	return overflow;
+}
+
+int hwt_count_add(struct hwt_count *total, const struct hwt_count *part)
+{
+	bool lacking = total->status == HWT_MISSING;
+
+	if (!hwt_same(total->counter, part->counter))
+		hwt_set_string(&total->counter, NULL);
+	if (add_numbers(total, part))
+		return set_status(total, HWT_SUSPECT, "too-large");
+	if (lacking != (part->status == HWT_MISSING))
+		return set_status(total, HWT_SUSPECT, lacking ? total->cause : part->cause);
+	return part->status > total->status ? set_status(total, part->status, part->cause) : 0;
+}
+
+size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index)
+{
+	const struct hwt_count *count = figures->counts[index];
+	size_t earlier = 0;
+
+	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
+		earlier += strcmp(figures->counts[index]->event, count->event) == 0;
+	return earlier;
+}
+
+static struct hwt_count *find_count(const struct hwt_figures *figures, const char *event,
+				    const struct hwt_place *place, size_t occurrence)
+{
+	for (size_t i = 0; i < figures->count_count; i++) {
+		struct hwt_count *count = figures->counts[i];
+
+		if (hwt_same_place(&count->place, place) && strcmp(count->event, event) == 0 &&
+		    !occurrence--)
+			return count;
+	}
+	return NULL;
+}
+
+int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *figures)
+{
+	static const struct hwt_place everywhere = { -1, -1, -1, -1 };
+	int err = 0;
+
+	for (size_t i = 0; !err && i < figures->count_count; i++) {
+		const struct hwt_count *count = figures->counts[i];
+		struct hwt_count *sum =
+			find_count(sums, count->event, &everywhere, hwt_count_occurrence(figures, i));
+
+		if (sum) {
+			err = hwt_count_add(sum, count);
+			continue;
+		}
+		sum = hwt_figures_copy_count(sums, count);
+		if (!sum)
+			return -ENOMEM;
+		sum->place = everywhere;
+	}
+	return err;
+}
+
+static bool only_waited(const struct hwt_count *count)
+{
+	return count->status <= HWT_SCALED ||
+	       (count->status == HWT_MISSING && hwt_same(count->cause, "not-scheduled"));
+}
+
+/* A multiplexed event may sit out whole intervals; over time that is a share, not a hole. */
+static int add_later(struct hwt_count *total, const struct hwt_count *later)
+{
+	bool multiplexed = only_waited(total) && only_waited(later) &&
+			   (total->status != HWT_COUNTED || later->status != HWT_COUNTED);
+	int err = hwt_count_add(total, later);
+	long double scaled;
+
+	if (err || !multiplexed || total->status == HWT_MISSING || !total->running_ns)
+		return err;
+	scaled = (long double)total->raw * total->enabled_ns / total->running_ns;
+	total->value = scaled < 0x1p64L ? (uint64_t)scaled : UINT64_MAX;
+	return set_status(total, HWT_SCALED, NULL);
+}
+
+/* Intervals nearly always list the same counts in the same order, which saves the search. */
+static struct hwt_count *find_earlier(const struct hwt_figures *total,
+				      const struct hwt_figures *later, size_t index)
+{
+	const struct hwt_count *count = later->counts[index];
+	struct hwt_count *guess = index < total->count_count ? total->counts[index] : NULL;
+
+	if (guess && hwt_same_place(&guess->place, &count->place) &&
+	    strcmp(guess->event, count->event) == 0)
+		return guess;
+	return find_count(total, count->event, &count->place, hwt_count_occurrence(later, index));
+}
+
+int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
+{
+	char **argv = calloc(from->command_count + 1, sizeof(char *));
+	int err;
+
+	if (!argv)
+		return hwt_no_memory();
+	for (size_t i = 0; i < from->command_count; i++)
+		argv[i] = from->command[i];
+	err = hwt_result_set_command(to, argv);
+	free(argv);
+	to->family = from->family;
+	to->model = from->model;
+	to->cpus = from->cpus;
+	to->ranks = from->ranks;
+	if (err || hwt_set_string(&to->backend, from->backend) ||
+	    hwt_set_string(&to->target, from->target) || hwt_set_string(&to->vendor, from->vendor) ||
+	    hwt_set_string(&to->processor, from->processor) ||
+	    hwt_set_string(&to->hypervisor, from->hypervisor))
+		return -ENOMEM;
+	return 0;
+}
+
+int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *part)
+{
+	if (total->exit_status <= 0 && part->exit_status >= 0) {
+		total->exit_status = part->exit_status;
+		total->signal = part->signal;
+	}
+	for (size_t i = 0; i < part->findings.count; i++) {
+		const struct hwt_finding *finding = part->findings.items[i];
+		size_t kept = total->findings.count;
+
+		if (kept >= 2 * (size_t)FINDINGS_KEPT ||
+		    (kept >= FINDINGS_KEPT && hwt_findings_find(&total->findings, finding->cause)))
+			continue;
+		if (!hwt_findings_add_copy(&total->findings, finding))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *interval)
+{
+	const struct hwt_figures *figures = &interval->figures;
+	int err = 0;
+
+	if (!total->backend) {
+		total->per = interval->per;
+		total->rank = interval->rank;
+		if (hwt_result_copy_origin(total, interval) ||
+		    hwt_set_string(&total->host, interval->host))
+			return -ENOMEM;
+	}
+	total->elapsed_ns += interval->elapsed_ns;
+	for (size_t i = 0; !err && i < figures->count_count; i++) {
+		struct hwt_count *sum = find_earlier(&total->figures, figures, i);
+
+		if (sum)
+			err = add_later(sum, figures->counts[i]);
+		else if (!hwt_figures_copy_count(&total->figures, figures->counts[i]))
+			err = -ENOMEM;
+	}
+	return err ? err : hwt_result_add_outcome(total, interval);
+}
