@@ -51,15 +51,6 @@ void print_help(const struct command *command)
 			fputs(common_options[i].help, stdout);
 }
 
-void *need(void *allocated)
-{
-	if (!allocated) {
-		fputs("hwtally: no-memory: out of memory\n", stderr);
-		exit(EXIT_FAILURE);
-	}
-	return allocated;
-}
-
 void print_last_error(void)
 {
 	const struct hwt_finding *error = hwt_last_finding();

@@ -85,7 +85,4 @@ void print_help(const struct command *command);
 /* Runs a command as main() does, and returns the exit status. argv[0] is the command's name. */
 int run_command(const struct command *command, int argc, char **argv);
 
-/* Exits if an allocation failed. */
-void *need(void *allocated) __attribute__((returns_nonnull));
-
 #endif

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include <hwtally/util.h>
+
 #include "output/file.h"
 
 static int cannot_write(const struct report_file *file)

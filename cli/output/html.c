@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli.h"
+#include <hwtally/util.h>
+
 #include "output/html.h"
 
 extern const unsigned char embedded_page_css[], embedded_page_js[];

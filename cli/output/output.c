@@ -6,8 +6,18 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "cli.h"
+#include <hwtally/util.h>
+
 #include "output/style.h"
+
+void *need(void *allocated)
+{
+	if (!allocated) {
+		fputs("hwtally: no-memory: out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return allocated;
+}
 
 void output_init(struct output *out, FILE *file, enum format format)
 {

@@ -34,6 +34,9 @@ enum style {
 	STYLE_BAD,
 };
 
+/* Exits if an allocation failed. */
+void *need(void *allocated) __attribute__((returns_nonnull));
+
 void output_init(struct output *out, FILE *file, enum format format);
 
 /* Flushes. A write that failed, now or earlier, is an error. */

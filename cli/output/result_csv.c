@@ -2,7 +2,8 @@
 /* A result as one CSV table. The columns are named as the JSON's keys, and never move. */
 #include <stdlib.h>
 
-#include "cli.h"
+#include <hwtally/util.h>
+
 #include "output/style.h"
 
 enum field {

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include <hwtally/util.h>
+
 #include "output/figure.h"
 #include "output/style.h"
 

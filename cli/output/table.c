@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include <hwtally/util.h>
+
 #include "output/style.h"
 
 struct table {

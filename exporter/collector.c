@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+/* Totals that only ever grow, as Prometheus takes any fall for a restart. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "exporter.h"
+
+int collector_start(struct collector *collector)
+{
+	size_t wanted = HWT_MAX(collector->cgroup_count, 1);
+	int err = 0;
+
+	collector->series = need(calloc(wanted, sizeof(*collector->series)));
+	collector->sets = need(calloc(wanted, sizeof(*collector->sets)));
+	for (size_t i = 0; !err && i < wanted; i++) {
+		collector->sets[i].cgroup = collector->cgroup_count ? collector->cgroups[i] : NULL;
+		collector->measure.options.cgroup = collector->sets[i].cgroup;
+		err = series_start(&collector->series[i], &collector->measure, 1);
+		collector->count += !err;
+	}
+	return err;
+}
+
+static bool same_series(const struct hwt_count *a, const struct hwt_count *b)
+{
+	return hwt_same_place(&a->place, &b->place) && strcmp(a->event, b->event) == 0;
+}
+
+/* Metrics may name an event twice, but a series can be given only once. */
+static bool is_repeated(const struct hwt_figures *figures, size_t index)
+{
+	const struct hwt_count *count = figures->counts[index];
+
+	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
+		if (same_series(figures->counts[index], count))
+			return true;
+	return false;
+}
+
+/* The order seldom changes, so the search starts after the last one found. */
+static struct hwt_count *find_total(const struct hwt_figures *totals, const struct hwt_count *count,
+				    size_t *next)
+{
+	for (size_t tries = 0; tries < totals->count_count; tries++) {
+		struct hwt_count *total = totals->counts[(*next)++ % totals->count_count];
+
+		if (same_series(total, count))
+			return total;
+	}
+	return NULL;
+}
+
+/* Each part is scaled by itself: scaling the whole anew could make it smaller. */
+static int add_part(struct hwt_count *total, const struct hwt_count *part)
+{
+	if (part->status != HWT_MISSING) {
+		total->value += part->value;
+		total->rings = part->rings;
+	}
+	total->enabled_ns += part->enabled_ns;
+	total->running_ns += part->running_ns;
+	total->status = part->status;
+	return hwt_set_string(&total->cause, part->cause);
+}
+
+static int add_parts(struct hwt_figures *totals, const struct hwt_figures *parts)
+{
+	size_t next = 0;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < parts->count_count; i++) {
+		const struct hwt_count *part = parts->counts[i];
+		struct hwt_count *total;
+
+		if (is_repeated(parts, i))
+			continue;
+		total = find_total(totals, part, &next);
+		if (total)
+			err = add_part(total, part);
+		else if (!hwt_figures_copy_count(totals, part))
+			err = -ENOMEM;
+	}
+	return err;
+}
+
+static int update_set(struct collector *collector, struct series *series, struct exposed *set)
+{
+	struct hwt_result *result;
+	struct output log;
+	int err = series_cut(series);
+
+	if (!err)
+		err = hwt_collect(series->counters, series->before, series->after,
+				  collector->measure.per, &result);
+	if (err)
+		return err;
+	err = add_parts(&set->totals, &result->figures);
+	if (!err)
+		err = drop_repeated_findings(&result->findings, &collector->logged);
+	if (result->findings.count) {
+		output_init(&log, stderr, FORMAT_TABLE);
+		output_findings(&log, &result->findings);
+	}
+	hwt_result_free(result);
+	return err;
+}
+
+int collector_update(struct collector *collector)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < collector->count; i++)
+		err = update_set(collector, &collector->series[i], &collector->sets[i]);
+	return err;
+}
+
+void collector_stop(struct collector *collector)
+{
+	for (size_t i = 0; i < collector->count; i++) {
+		series_end(&collector->series[i]);
+		hwt_figures_clear(&collector->sets[i].totals);
+	}
+	hwt_findings_clear(&collector->logged);
+	measure_clear(&collector->measure);
+	free(collector->series);
+	free(collector->sets);
+	free(collector->cgroups);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of hwtally-exporter. */
+#ifndef EXPORTER_EXPORTER_H
+#define EXPORTER_EXPORTER_H
+
+#include "output/openmetrics.h"
+#include "series.h"
+
+/* A counter set for the CPUs, or one for each control group. */
+struct collector {
+	struct measure measure;
+	const char **cgroups;
+	size_t cgroup_count;
+	struct series *series;
+	struct exposed *sets;
+	size_t count;
+	struct hwt_findings logged;
+};
+
+int collector_start(struct collector *collector);
+
+/* Brings the totals up to now, and logs new findings. */
+int collector_update(struct collector *collector);
+void collector_stop(struct collector *collector);
+
+struct server;
+
+/* Binds "[HOST:]PORT". Nothing is answered before server_run(). */
+int server_open(struct server **server, const char *address, struct collector *collector);
+void server_announce(const struct server *server);
+
+/* Readable when server_run() has work; otherwise it has some at server_deadline_ns(), or never (0). */
+int server_fd(const struct server *server);
+uint64_t server_deadline_ns(const struct server *server);
+void server_run(struct server *server);
+void server_close(struct server *server);
+
+/* Root becomes `user`; everyone gives up every capability, for good. */
+int drop_privileges(const char *user);
+
+#endif
