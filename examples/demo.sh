@@ -1,0 +1,28 @@
+#!/bin/sh
+# The LLC miss ratio of a walk that fits the cache, and of one that does not.
+# It needs hwtally and the example "walk" on PATH: ./dev demo sees to that.
+set -eu
+
+results=$(mktemp -d)
+trap 'rm -r "$results"' EXIT
+
+if why=$(hwtally stat -M llc -- true 2>&1); then
+	echo "This machine has counters for its last-level cache, so the figures are counted."
+	set --
+else
+	printf '%s\n\n%s\n\n' "The last-level cache cannot be counted here:" "$why"
+	echo "So the figures are estimated, by a simulation of this machine's caches."
+	set -- --estimate
+fi
+
+for size in small large; do
+	printf '\n$ hwtally stat -M llc %s-- walk %s\n' "${1:+$1 }" $size
+	hwtally stat -M llc "$@" --format json -o "$results/$size" -- walk $size
+	hwtally report "$results/$size"
+done
+
+echo
+for size in small large; do
+	hwtally report --format csv "$results/$size" | awk -F, -v size=$size '
+		$3 == "llc-miss-ratio" { printf "%s walk: llc-miss-ratio %.4f (%s)\n", size, $4, $6 }'
+done
