@@ -232,13 +232,32 @@ static int open_all(struct measure *measure, struct hwt_counters **counters)
 	return err < 0 ? err : hwt_open(counters, measure->events, &measure->options);
 }
 
+/* A task moves between CPUs, so its count has no place. Uncore events keep theirs. */
+static int check_breakdown(const struct measure *measure, const struct hwt_events *events)
+{
+	const struct hwt_options *asked = &measure->options;
+
+	if (measure->per == HWT_PER_TOTAL || asked->cpus || asked->cgroup ||
+	    (asked->flags & HWT_ALL_CPUS) || measure_is_direct(measure))
+		return 0;
+	for (size_t i = 0; i < events->count; i++)
+		if (events->items[i]->encoding_count &&
+		    events->items[i]->encodings[0]->kind == HWT_PMU_UNCORE)
+			return 0;
+	return hwt_fail(-EINVAL, "bad-input", "add -a, or -C with --pin",
+			"a program's own counts cannot be broken down by %s",
+			hwt_per_name(measure->per));
+}
+
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters)
 {
 	int err = events ? hwt_open(counters, events, &measure->options) : open_all(measure, counters);
 
 	if (err)
 		return err;
-	err = hwt_start(*counters);
+	err = events ? 0 : check_breakdown(measure, hwt_counters_events(*counters));
+	if (!err)
+		err = hwt_start(*counters);
 	if (err)
 		hwt_close(*counters);
 	return err;

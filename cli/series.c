@@ -11,7 +11,8 @@ int series_start(struct series *series, struct measure *measure, uint64_t period
 
 	*series = (struct series){ .measure = measure, .period_ns = period_ns };
 	err = measure_start(measure, NULL, &series->counters);
-	series->deadline_ns = hwt_now_ns() + period_ns;
+	if (!err)
+		series->deadline_ns = hwt_started_ns(series->counters) + period_ns;
 	return err;
 }
 

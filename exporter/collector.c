@@ -15,7 +15,7 @@ int collector_start(struct collector *collector)
 	for (size_t i = 0; !err && i < wanted; i++) {
 		collector->sets[i].cgroup = collector->cgroup_count ? collector->cgroups[i] : NULL;
 		collector->measure.options.cgroup = collector->sets[i].cgroup;
-		err = series_start(&collector->series[i], &collector->measure, 1);
+		err = series_start(&collector->series[i], &collector->measure, UINT32_MAX);
 		collector->count += !err;
 	}
 	return err;
