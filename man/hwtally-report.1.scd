@@ -1,0 +1,69 @@
+hwtally-report(1)
+
+# NAME
+
+hwtally-report - show saved results, merge a job's ranks, or draw a page
+
+# SYNOPSIS
+
+*hwtally report* [_options_] _file_...
+
+# DESCRIPTION
+
+Shows results that were saved with *--format json*, as a table, CSV, JSON or a
+page. A _file_ of *-* is standard input. A series may be of any length; one
+result or interval may take up to 64 MiB. A series that is cut in mid-line opens,
+with the warning *file-cut*.
+
+Several files are merged. Each count becomes the sum over the files, with its
+minimum, median, maximum and imbalance, which is the maximum over the mean, less
+one. Metrics are worked out again from the sums, and the elapsed time is the
+longest. A series counts by its total. Findings name absent ranks and outliers.
+
+An outlier differs from the median by a quarter, by 3.5 robust standard
+deviations, and by more than chance does to a small count. It takes three ranks
+to have one.
+
+# WHAT MERGES
+
+[[ *The results*
+:[ *Outcome*
+|  An estimate and a count; the same rank twice; jobs of different sizes; no event in common
+:  Refused
+|  An event that some lack, or count in other rings
+:  Its sum is suspect
+|  Different models of one vendor
+:  Raw and vendors' events are missing
+|  Different vendors
+:  Only the kernel's own events are summed
+|  Ranks that counted the same CPUs of one host
+:  One of them is in the sums
+
+# OPTIONS
+
+*-M*, *--metrics* _list_; *--metrics-file* _file_
+	Works out more metrics from the saved counts, as in *hwtally-stat*(1).
+
+*--html* _page_
+	Writes one page that needs no network: time series, a heat map of places
+	over time, totals, regions, findings and the machine. Missing data is a gap
+	with its cause. A series is thinned to at most 512 steps, each with its
+	lowest and highest value; a page holds up to 8,192 series.
+
+*--each*
+	Shows the files one after another, not merged.
+
+*--total*
+	Shows a series' sum, not its intervals.
+
+*--format* table|csv|json, *--catalog* _folder_
+	See *hwtally*(1).
+
+# EXIT STATUS
+
+0; 1 for a file that cannot be read or merged, or a metric whose events were not
+saved; 2 for a mistake in the options.
+
+# SEE ALSO
+
+*hwtally*(1), *hwtally-stat*(1), *hwt_result_read*(3), *hwt_merge_new*(3)
