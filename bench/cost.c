@@ -17,7 +17,12 @@
 #define COMMANDS_MAX 8
 #define RUNS_MAX 1001
 
-enum { WALL, CPU, MEMORY, KINDS };
+enum {
+	WALL,
+	CPU,
+	MEMORY,
+	KINDS
+};
 
 static long costs[COMMANDS_MAX][KINDS][RUNS_MAX];
 

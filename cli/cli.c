@@ -218,7 +218,7 @@ static void fill_standard_streams(void)
 			exit(EXIT_FAILURE);
 }
 
-int run_command(const struct command *command, int argc, char **argv)
+int command_main(const struct command *command, int argc, char **argv)
 {
 	struct call call = { .command = command, .argc = argc, .argv = argv };
 	int status;

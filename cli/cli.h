@@ -83,6 +83,6 @@ void print_last_error(void);
 void print_help(const struct command *command);
 
 /* Runs a command as main() does, and returns the exit status. argv[0] is the command's name. */
-int run_command(const struct command *command, int argc, char **argv);
+int command_main(const struct command *command, int argc, char **argv);
 
 #endif

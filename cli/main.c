@@ -5,11 +5,12 @@
 
 #include "cli.h"
 
-#define COMMANDS(X)                                                                             \
-	X(stat)                                                                                 \
-	X(compare)                                                                              \
-	X(watch) X(report) X(doctor) X(info) X(list) X(encode) X(catalog) X(program) X(restore) \
-		X(explain) X(msr) X(validate)
+#define COMMANDS(X)                                                                               \
+	X(stat)                                                                                   \
+	X(compare)                                                                                \
+	X(watch)                                                                                  \
+	X(report) X(doctor) X(info) X(list) X(encode) X(catalog) X(program) X(restore) X(explain) \
+		X(msr) X(validate)
 #define DECLARE(name) extern const struct command command_##name __attribute__((weak));
 #define ENTRY(name) &command_##name,
 
@@ -60,7 +61,7 @@ int main(int argc, char **argv)
 	if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0)
 		puts("hwtally " HWTALLY_VERSION);
 	else if (!asks_for_help(argv[1]))
-		return run_command(find_command(argv[1]), argc - 1, argv + 1);
+		return command_main(find_command(argv[1]), argc - 1, argv + 1);
 	else if (argc > 2)
 		print_help(find_command(argv[2]));
 	else

@@ -150,7 +150,8 @@ static int list_events(struct measure *measure)
 	if (!measure->event_names && !*more)
 		more = "task-clock";
 	free(measure->events);
-	measure->events = hwt_format("%s%s%s", named, measure->event_names && *more ? "," : "", more);
+	measure->events =
+		hwt_format("%s%s%s", named, measure->event_names && *more ? "," : "", more);
 	return measure->events ? 0 : -ENOMEM;
 }
 
@@ -251,7 +252,8 @@ static int check_breakdown(const struct measure *measure, const struct hwt_event
 
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters)
 {
-	int err = events ? hwt_open(counters, events, &measure->options) : open_all(measure, counters);
+	int err = events ? hwt_open(counters, events, &measure->options) :
+			   open_all(measure, counters);
 
 	if (err)
 		return err;

@@ -80,14 +80,16 @@ bool measure_option(struct measure *measure, struct call *call, int option);
  */
 int measure_prepare(struct measure *measure, struct call *call);
 
-/* The part of that which selects the metrics of -M. Without a machine they are for saved results. */
+/* The part of that which selects the metrics of -M. Without a machine they are for saved results.
+ */
 int measure_select_metrics(struct measure *measure, struct call *call);
 void measure_clear(struct measure *measure);
 
 /* Whether the backend programs the counters itself, and so counts CPUs. */
 bool measure_is_direct(const struct measure *measure);
 
-/* Leaves out the extras of a group of metrics that cannot be counted. Returns 1 if there were any. */
+/* Leaves out the extras of a group of metrics that cannot be counted. Returns 1 if there were any.
+ */
 int measure_drop_extras(struct measure *measure);
 
 /* Opens and starts `events`: a part of measure->events, or NULL for all of them. */

@@ -34,7 +34,7 @@ struct report {
 	bool lacking; /* a metric that was asked for could not be had */
 	struct report_file page;
 	struct timeline timeline;
-	struct hwt_merge *merge; /* or NULL */
+	struct hwt_merge *merge;  /* or NULL */
 	struct hwt_result *shown; /* what the page will show */
 	const char *path;	  /* the file in hand */
 	struct hwt_result *held;  /* its latest interval, or the sum of those so far */
@@ -220,7 +220,8 @@ static int open_page(struct report *report)
 		if (stat(report->call->argv[i], &input) == 0 && input.st_dev == page.st_dev &&
 		    input.st_ino == page.st_ino)
 			return hwt_fail(-EINVAL, "bad-input", "name another file after --html",
-					"the page would overwrite the result %s", report->call->argv[i]);
+					"the page would overwrite the result %s",
+					report->call->argv[i]);
 	return report_file_open(&report->page, report->html, FORMAT_JSON);
 }
 

@@ -12,7 +12,7 @@ int series_start(struct series *series, struct measure *measure, uint64_t period
 	*series = (struct series){ .measure = measure, .period_ns = period_ns };
 	err = measure_start(measure, NULL, &series->counters);
 	if (!err)
-		series->deadline_ns = hwt_started_ns(series->counters) + period_ns;
+		series->deadline_ns = hwt_now_ns() + period_ns;
 	return err;
 }
 

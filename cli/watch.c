@@ -43,8 +43,9 @@ static int update_board(struct watch *watch)
 		char *target = printable(total->target ? total->target : "");
 
 		free(watch->view.title);
-		watch->view.title = need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
-						    total->backend, (double)watch->period_ms / 1000));
+		watch->view.title =
+			need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
+					total->backend, (double)watch->period_ms / 1000));
 		free(target);
 		board_update(&watch->board, total, places);
 		hwt_result_free(places);
@@ -146,7 +147,8 @@ static int show(struct watch *watch, bool colour)
 		return err;
 	if (colour)
 		screen_use_colour();
-	watch->series.deadline_ns = HWT_MIN(watch->series.deadline_ns, hwt_now_ns() + FIRST_LOOK_NS);
+	watch->series.deadline_ns =
+		HWT_MIN(watch->series.deadline_ns, hwt_now_ns() + FIRST_LOOK_NS);
 	while (!err && !watch->done) {
 		if (watch->view.column >= watch->board.column_count)
 			watch->view.column = 0;
@@ -186,9 +188,11 @@ static void read_options(struct watch *watch, struct call *call)
 			measure_option(&watch->measure, call, option);
 	}
 	if (call->argc)
-		usage_error(call, "it watches CPUs, not '%s'; for a command, use stat -I", call->argv[0]);
+		usage_error(call, "it watches CPUs, not '%s'; for a command, use stat -I",
+			    call->argv[0]);
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-		usage_error(call, "it needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
+		usage_error(call,
+			    "it needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
 	if (!asked->cpus && !asked->cgroup)
 		asked->flags |= HWT_ALL_CPUS;
 	watch->view.per = watch->measure.per;
@@ -217,7 +221,8 @@ const struct command command_watch = {
 	.name = "watch",
 	.summary = "a live view of events and metrics by CPU, core or socket",
 	.help = "usage: hwtally watch [OPTIONS]\n\n"
-		"Shows events per second and metrics for each CPU, until you press q.\n\n" EVENT_HELP TARGET_HELP
+		"Shows events per second and metrics for each CPU, until you press "
+		"q.\n\n" EVENT_HELP TARGET_HELP
 		"  -I, --interval MS    the time between updates (1000)\n",
 	.takes = TAKES_CATALOG,
 	.short_options = EVENT_LETTERS TARGET_LETTERS "I:",

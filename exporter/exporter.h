@@ -29,7 +29,8 @@ struct server;
 int server_open(struct server **server, const char *address, struct collector *collector);
 void server_announce(const struct server *server);
 
-/* Readable when server_run() has work; otherwise it has some at server_deadline_ns(), or never (0). */
+/* Readable when server_run() has work; otherwise it has some at server_deadline_ns(), or never (0).
+ */
 int server_fd(const struct server *server);
 uint64_t server_deadline_ns(const struct server *server);
 void server_run(struct server *server);

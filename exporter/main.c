@@ -115,7 +115,8 @@ static int run(struct call *call)
 static const struct command command = {
 	.program = "hwtally-exporter",
 	.help = "usage: hwtally-exporter [OPTIONS]\n\n"
-		"Serves counters to Prometheus at /metrics: for each CPU, or for each -G.\n\n" EVENT_HELP TARGET_HELP
+		"Serves counters to Prometheus at /metrics: for each CPU, or for each "
+		"-G.\n\n" EVENT_HELP TARGET_HELP
 		"  --listen [HOST:]PORT where to listen (127.0.0.1:" DEFAULT_PORT ")\n"
 		"  --user NAME          whom root becomes once the counters are open (nobody)\n",
 	.takes = TAKES_CATALOG,
@@ -127,5 +128,5 @@ static const struct command command = {
 
 int main(int argc, char **argv)
 {
-	return run_command(&command, argc, argv);
+	return command_main(&command, argc, argv);
 }

@@ -120,7 +120,8 @@ static int resolve(const char *address, struct addrinfo **found)
 	if (!colon || colon == address)
 		host = need(strdup(colon ? "0.0.0.0" : "127.0.0.1"));
 	else
-		host = need(strndup(address + bracket, (size_t)(colon - address - bracket - bracket)));
+		host = need(
+			strndup(address + bracket, (size_t)(colon - address - bracket - bracket)));
 	err = getaddrinfo(host, port, &hints, found);
 	free(host);
 	if (err)
@@ -140,8 +141,8 @@ static int listen_on(struct server *server, const char *address, const struct ad
 	    getsockname(fd, (struct sockaddr *)&bound, &size))
 		return hwt_fail(-errno, "io-error", "choose another with --listen",
 				"cannot listen on %s: %m", address);
-	getnameinfo((struct sockaddr *)&bound, size, server->host, sizeof(server->host), server->port,
-		    sizeof(server->port), NI_NUMERICHOST | NI_NUMERICSERV);
+	getnameinfo((struct sockaddr *)&bound, size, server->host, sizeof(server->host),
+		    server->port, sizeof(server->port), NI_NUMERICHOST | NI_NUMERICSERV);
 	return fd;
 }
 
@@ -175,7 +176,8 @@ int server_open(struct server **server, const char *address, struct collector *c
 		MHD_OPTION_CONNECTION_LIMIT, 2U * CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT,
 		(unsigned int)IDLE_SECONDS, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_MAX,
 		MHD_OPTION_NOTIFY_CONNECTION, track, *server, MHD_OPTION_END);
-	return (*server)->daemon ? 0 : hwt_fail(-EIO, "io-error", NULL, "cannot start the HTTP server");
+	return (*server)->daemon ? 0 :
+				   hwt_fail(-EIO, "io-error", NULL, "cannot start the HTTP server");
 }
 
 void server_announce(const struct server *server)

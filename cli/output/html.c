@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A result as a page: its data as JSON, and a script that draws it. No user's text becomes markup. */
+/* A result as a page: its data as JSON, and a script that draws it. No user's text becomes markup.
+ */
 #include <json.h>
 #include <math.h>
 #include <stdlib.h>
@@ -100,7 +101,8 @@ static int write_timeline(struct output *out, const struct timeline *timeline)
 	return err;
 }
 
-int output_html(struct output *out, const struct hwt_result *result, const struct timeline *timeline)
+int output_html(struct output *out, const struct hwt_result *result,
+		const struct timeline *timeline)
 {
 	FILE *data;
 	int err;

@@ -4,7 +4,9 @@
 
 #include "output/timeline.h"
 
-/* Writes one page that needs no network. The timeline is empty unless the result is a series' sum. */
-int output_html(struct output *out, const struct hwt_result *result, const struct timeline *timeline);
+/* Writes one page that needs no network. The timeline is empty unless the result is a series' sum.
+ */
+int output_html(struct output *out, const struct hwt_result *result,
+		const struct timeline *timeline);
 
 #endif

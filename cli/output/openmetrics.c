@@ -8,13 +8,24 @@
 
 #include "output/openmetrics.h"
 
-enum family { EVENTS, CLOCK, ENERGY, BYTES, ENABLED, RUNNING, MISSING, SUSPECT, FAMILIES };
+enum family {
+	EVENTS,
+	CLOCK,
+	ENERGY,
+	BYTES,
+	ENABLED,
+	RUNNING,
+	MISSING,
+	SUSPECT,
+	FAMILIES
+};
 
 static const struct {
 	const char *name;
 	const char *help;
 } families[FAMILIES] = {
-	{ "hwtally_events_total", "Events counted; multiplexed ones are scaled to the whole time." },
+	{ "hwtally_events_total",
+	  "Events counted; multiplexed ones are scaled to the whole time." },
 	{ "hwtally_clock_seconds_total", "Time counted by clock events." },
 	{ "hwtally_energy_joules_total", "Energy counted by energy events." },
 	{ "hwtally_transferred_bytes_total", "Data counted by bandwidth events." },
@@ -30,8 +41,8 @@ static const struct unit {
 	enum family family;
 	double factor;
 } units[] = {
-	{ "ns", CLOCK, 1e-9 },	   { "Joules", ENERGY, 1 }, { "MiB", BYTES, 1 << 20 },
-	{ "bytes", BYTES, 1 },	   { NULL, EVENTS, 1 },
+	{ "ns", CLOCK, 1e-9 }, { "Joules", ENERGY, 1 }, { "MiB", BYTES, 1 << 20 },
+	{ "bytes", BYTES, 1 }, { NULL, EVENTS, 1 },
 };
 
 static const struct unit *unit_of(const struct hwt_count *count)
@@ -112,8 +123,9 @@ static void put_family(FILE *out, enum family family, const struct exposed *sets
 			if (!belongs(set->totals.counts[i], family))
 				continue;
 			if (!introduced)
-				fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, families[family].help,
-					name, family >= MISSING ? "gauge" : "counter");
+				fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name,
+					families[family].help, name,
+					family >= MISSING ? "gauge" : "counter");
 			introduced = true;
 			put_series(out, family, set->totals.counts[i], set->cgroup);
 			put_value(out, family, set->totals.counts[i]);

@@ -43,12 +43,13 @@ enum field {
 };
 
 static const struct column columns[FIELDS + 1] = {
-	{ "kind" },	  { "event" },	 { "name" },	   { "value" },	   { "unit" },
-	{ "status" },	  { "cause" },	 { "rings" },	   { "raw" },	   { "enabled_ns" },
-	{ "running_ns" }, { "stddev" },	 { "exclusive" },  { "formula" },  { "socket" },
-	{ "core" },	  { "cpu" },	 { "box" },	   { "region" },   { "tid" },
-	{ "calls" },	  { "time_ns" }, { "elapsed_ns" }, { "severity" }, { "message" },
-	{ "fix" }, { "ranks" }, { "min" }, { "median" }, { "max" }, { "imbalance" }, { "max_rank" },
+	{ "kind" },	  { "event" },	  { "name" },	    { "value" },    { "unit" },
+	{ "status" },	  { "cause" },	  { "rings" },	    { "raw" },	    { "enabled_ns" },
+	{ "running_ns" }, { "stddev" },	  { "exclusive" },  { "formula" },  { "socket" },
+	{ "core" },	  { "cpu" },	  { "box" },	    { "region" },   { "tid" },
+	{ "calls" },	  { "time_ns" },  { "elapsed_ns" }, { "severity" }, { "message" },
+	{ "fix" },	  { "ranks" },	  { "min" },	    { "median" },   { "max" },
+	{ "imbalance" },  { "max_rank" },
 };
 
 struct writer {

@@ -100,7 +100,8 @@ int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *fi
 
 		if (!track)
 			return hwt_fail(-E2BIG, "too-large", "count fewer events, or --per socket",
-					"a page holds at most %d series of a figure at a place", TRACKS_MAX);
+					"a page holds at most %d series of a figure at a place",
+					TRACKS_MAX);
 		if (track->last_interval == timeline->intervals)
 			continue;
 		track->last_interval = timeline->intervals;
@@ -119,7 +120,8 @@ int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *fi
 int timeline_add(struct timeline *timeline, const struct hwt_result *interval)
 {
 	if (!timeline->intervals)
-		timeline->start_ns = interval->time_ns - HWT_MIN(interval->elapsed_ns, interval->time_ns);
+		timeline->start_ns =
+			interval->time_ns - HWT_MIN(interval->elapsed_ns, interval->time_ns);
 	if (timeline->intervals >> timeline->halvings == TIMELINE_SLOTS)
 		halve(timeline);
 	timeline->used = (timeline->intervals++ >> timeline->halvings) + 1;

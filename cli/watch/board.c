@@ -28,8 +28,8 @@ static void add_columns(struct board *board, const struct hwt_result *total)
 	for (size_t i = 0; get_reading(&reading, &total->figures, i, total->elapsed_ns); i++)
 		if (find_column(board, &reading) == board->column_count &&
 		    hwt_append(board->columns, board->column_count,
-			       (struct board_column){ printable(reading.name), printable(reading.unit),
-						      reading.is_metric }))
+			       (struct board_column){ printable(reading.name),
+						      printable(reading.unit), reading.is_metric }))
 			need(NULL);
 }
 
@@ -77,7 +77,8 @@ static void fill(struct board *board, const struct hwt_result *result, struct bo
 		cell = &row->cells[column];
 		cell->status = reading.status;
 		cell->levels[0] = reading.status == HWT_MISSING ? NAN : reading.level;
-		snprintf(cell->cause, sizeof(cell->cause), "%s", reading.cause ? reading.cause : "");
+		snprintf(cell->cause, sizeof(cell->cause), "%s",
+			 reading.cause ? reading.cause : "");
 	}
 }
 

@@ -16,7 +16,12 @@
 #define BAR_WIDTH 12
 #define NAME_MAX_WIDTH 24
 
-enum colour { PLAIN, BAR, WARNING, BAD };
+enum colour {
+	PLAIN,
+	BAR,
+	WARNING,
+	BAD
+};
 
 /* In eighths. Only a true zero is blank. */
 struct glyphs {
@@ -87,7 +92,9 @@ static attr_t look_of(enum hwt_status status)
 /* The mark says what colour alone would hide: ~ is scaled, ! is suspect. */
 static void put_value(const struct board_cell *cell, int width)
 {
-	const char *mark = cell->status == HWT_COUNTED ? "" : cell->status < HWT_SUSPECT ? "~" : "!";
+	const char *mark = cell->status == HWT_COUNTED ? "" :
+			   cell->status < HWT_SUSPECT  ? "~" :
+							 "!";
 	const char *prefixes = " kMGTPE";
 	double level = cell->levels[0];
 	char text[32] = "-";
@@ -201,7 +208,8 @@ static void draw_table(const struct board *board, struct view *view)
 	char name[PLACE_MAX];
 	size_t first, end;
 
-	choose_columns(board, view->column, COLS - margin - BAR_WIDTH - HISTORY / 2 - 4, &first, &end);
+	choose_columns(board, view->column, COLS - margin - BAR_WIDTH - HISTORY / 2 - 4, &first,
+		       &end);
 	clamp_scroll(view, board->row_count + 1);
 	move(HEAD_LINES - 1, margin);
 	for (size_t c = first; c < end; c++) {
@@ -233,14 +241,16 @@ static int short_name(char name[static PLACE_MAX], const struct hwt_place *place
 	int inner = HWT_MAX(place->core, place->box);
 
 	if (place->cpu >= 0 || inner < 0)
-		return snprintf(name, PLACE_MAX, "%d", place->cpu >= 0 ? place->cpu : place->socket);
+		return snprintf(name, PLACE_MAX, "%d",
+				place->cpu >= 0 ? place->cpu : place->socket);
 	return snprintf(name, PLACE_MAX, "%d.%d", place->socket, inner);
 }
 
 /* Gives up the bar, and then the number, until every place fits. Returns the cell's width. */
 static int grid_width(size_t places, int label)
 {
-	const int widths[] = { label + VALUE_WIDTH + BAR_WIDTH + 3, label + VALUE_WIDTH + 3, label + 2 };
+	const int widths[] = { label + VALUE_WIDTH + BAR_WIDTH + 3, label + VALUE_WIDTH + 3,
+			       label + 2 };
 	size_t i = 0;
 
 	while (i + 1 < HWT_ARRAY_SIZE(widths) && (size_t)(COLS / widths[i]) * body_lines() < places)
@@ -280,7 +290,8 @@ static void draw_grid(const struct board *board, struct view *view)
 	for (int i = 0; i < across * body_lines(); i++) {
 		size_t index = (size_t)i + (size_t)view->scroll * (size_t)across;
 
-		if (index >= board->row_count || move(HEAD_LINES + i / across, i % across * width) == ERR)
+		if (index >= board->row_count ||
+		    move(HEAD_LINES + i / across, i % across * width) == ERR)
 			break;
 		short_name(name, &board->rows[index].place);
 		put(A_DIM, "%*s", label, name);
@@ -322,8 +333,8 @@ static void draw_summary(const struct board *board, const struct view *view)
 	put(A_BOLD, "%s: ", column->name);
 	put_value(cell, 0);
 	put(0, " %s  ", isnan(cell->levels[0]) ? "" : column->unit);
-	put(look_of(cell->status), "%s%s%s ", hwt_status_name(cell->status), *cell->cause ? ": " : "",
-	    cell->cause);
+	put(look_of(cell->status), "%s%s%s ", hwt_status_name(cell->status),
+	    *cell->cause ? ": " : "", cell->cause);
 	put_history(board, cell, top_of(&board->total, 1, view->column));
 }
 
@@ -338,9 +349,9 @@ static void draw_footer(const struct board *board)
 			worst = board->findings.items[i];
 	move(LINES - 2, 0);
 	if (worst)
-		put(COLOR_PAIR(worst->severity == HWT_ERROR ? BAD : WARNING), "%s: %s; f shows %zu finding%s",
-		    hwt_severity_name(worst->severity), worst->cause, board->findings.count,
-		    board->findings.count > 1 ? "s" : "");
+		put(COLOR_PAIR(worst->severity == HWT_ERROR ? BAD : WARNING),
+		    "%s: %s; f shows %zu finding%s", hwt_severity_name(worst->severity),
+		    worst->cause, board->findings.count, board->findings.count > 1 ? "s" : "");
 	move(LINES - 1, 0);
 	put(A_REVERSE, "%-*s", COLS,
 	    "q quit  p pause  s sort  v cpu/core/socket  g grid  f findings  arrows move");

@@ -19,7 +19,7 @@ struct view {
 	bool sorted;
 	bool paused;
 	bool findings;
-	int scroll;  /* in lines; drawing keeps it in range */
+	int scroll;   /* in lines; drawing keeps it in range */
 	bool gridded; /* how it was last drawn */
 };
 

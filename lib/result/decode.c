@@ -82,7 +82,8 @@ static int get_index(struct source from, const char *key)
 	return member(from, key, json_type_int) ? (int)number : -1;
 }
 
-static double as_amount(struct source from, const char *key, struct json_object *value, double scale)
+static double as_amount(struct source from, const char *key, struct json_object *value,
+			double scale)
 {
 	bool number = json_object_is_type(value, json_type_int) ||
 		      json_object_is_type(value, json_type_double);
@@ -130,15 +131,15 @@ static struct source object_at(struct source from, const char *key, size_t index
 	for (size_t index = 0; (index) < length_of(from, key); (index)++)
 
 /* The number that `name` gives the word, trying `count` of them from 0. */
-#define get_word(from, key, name, count, wanted)                       \
-	__extension__({                                                \
-		const char *word_ = get_text(from, key);               \
-		unsigned int n_ = 0;                                   \
+#define get_word(from, key, name, count, wanted)                              \
+	__extension__({                                                       \
+		const char *word_ = get_text(from, key);                      \
+		unsigned int n_ = 0;                                          \
 		while (word_ && n_ < (count) && strcmp(word_, name(n_)) != 0) \
-			n_++;                                          \
-		if (n_ == (count))                                     \
-			reject(from, key, wanted);                     \
-		n_ % (count);                                          \
+			n_++;                                                 \
+		if (n_ == (count))                                            \
+			reject(from, key, wanted);                            \
+		n_ % (count);                                                 \
 	})
 
 static enum hwt_status get_status(struct source from)
@@ -201,7 +202,8 @@ static void get_count(struct source from, struct hwt_figures *figures)
 	count->raw = member(from, "raw", json_type_int) ? get_u64(from, "raw") : count->value;
 	count->enabled_ns = get_u64(from, "enabled_ns");
 	count->running_ns = get_u64(from, "running_ns");
-	count->rings = get_word(from, "rings", hwt_rings_name, 4, "user, kernel, user+kernel or all");
+	count->rings =
+		get_word(from, "rings", hwt_rings_name, 4, "user, kernel, user+kernel or all");
 	count->group = get_index(from, "group");
 	count->pass = HWT_MAX(get_index(from, "pass"), 0);
 	copy_text(from, "cause", &count->cause);
@@ -238,11 +240,13 @@ static void get_figures(struct source from, struct hwt_figures *figures)
 		get_count(object_at(from, "counts", i), figures);
 		if (*from.err)
 			return;
-		if (i && !hwt_same_place(&figures->counts[i]->place, &figures->counts[i - 1]->place))
+		if (i &&
+		    !hwt_same_place(&figures->counts[i]->place, &figures->counts[i - 1]->place))
 			here = 0;
 		if (++here > EVENTS_MAX)
 			*from.err = hwt_fail(-E2BIG, "too-large", NULL,
-					     "more than %d events are counted in one place", EVENTS_MAX);
+					     "more than %d events are counted in one place",
+					     EVENTS_MAX);
 	}
 	for_each_item(i, from, "metrics")
 		get_metric(object_at(from, "metrics", i), figures);
@@ -324,7 +328,8 @@ static void get_result(struct source from, struct hwt_result *result)
 {
 	need_text(from, "backend");
 	get_origin(from, result);
-	result->per = get_word(from, "per", hwt_per_name, HWT_PER_BOX + 1, "cpu, core, socket or box");
+	result->per =
+		get_word(from, "per", hwt_per_name, HWT_PER_BOX + 1, "cpu, core, socket or box");
 	result->interval = member(from, "time_ns", json_type_int) != NULL;
 	result->time_ns = get_u64(from, "time_ns");
 	result->elapsed_ns = get_u64(from, "elapsed_ns");
@@ -350,7 +355,8 @@ int hwt_result_decode(struct hwt_result **result, struct json_object *root)
 				"the result has schema %llu, and this version reads up to %d",
 				(unsigned long long)schema, HWT_SCHEMA);
 	if (!schema || !member(from, "counts", json_type_array))
-		return hwt_fail(-EINVAL, "bad-file", "save one with hwtally stat --format json -o FILE",
+		return hwt_fail(-EINVAL, "bad-file",
+				"save one with hwtally stat --format json -o FILE",
 				"this JSON is not a result: it lacks \"schema\" or \"counts\"");
 	made = hwt_result_new();
 	if (!made)

@@ -124,7 +124,8 @@ static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_r
 		return NULL;
 	}
 	member->rank = merge->ranked ? result->rank : (int)merge->member_count - 1;
-	if (hwt_set_string(&member->source, source) || hwt_set_string(&member->host, result->host) ||
+	if (hwt_set_string(&member->source, source) ||
+	    hwt_set_string(&member->host, result->host) ||
 	    (shared && hwt_append_string(&member->scope, "%s of %s", result->target, result->host)))
 		return NULL;
 	return tsearch(member, &merge->by_rank, by_rank) ? member : NULL;
@@ -247,14 +248,16 @@ static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
 static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 		      const struct hwt_result *result)
 {
-	struct hwt_member **first = member->scope ? tsearch(member, &merge->by_scope, by_scope) : &member;
+	struct hwt_member **first =
+		member->scope ? tsearch(member, &merge->by_scope, by_scope) : &member;
 
 	if (!first)
 		return hwt_no_memory();
 	if (*first == member)
 		return add_figures(&merge->root, member, &result->figures);
-	if (!hwt_findings_add(&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
-			      "where ranks counted the same CPUs of a host, only one is in the sums"))
+	if (!hwt_findings_add(
+		    &merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
+		    "where ranks counted the same CPUs of a host, only one is in the sums"))
 		return -ENOMEM;
 	return 0;
 }

@@ -116,7 +116,8 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_column 
 	if (!err && outliers->count > NAMED_MAX)
 		err = hwt_append_string(&text, "; and %zu more", outliers->count - NAMED_MAX);
 	if (!err && text && findings &&
-	    !hwt_findings_add(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event, text))
+	    !hwt_findings_add(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event,
+			      text))
 		err = -ENOMEM;
 	free(text);
 	return err;
@@ -157,13 +158,15 @@ static int judge(const struct hwt_merge *merge, const struct hwt_node *node,
 	if (!column->part_count)
 		return 0;
 	if (reach_of(count->event) < merge->likeness)
-		return doubt(count, HWT_MISSING, result,
-			     "it does not count the same thing on these processors, so it has no sum");
+		return doubt(
+			count, HWT_MISSING, result,
+			"it does not count the same thing on these processors, so it has no sum");
 	if (column->members < node->members)
 		err = doubt(count, HWT_SUSPECT, result,
 			    "only some of the results count it, or count it in these rings");
 	count->shares = shares_of(column);
-	return err ? err : find_outliers(merge, column, count, node->parent ? NULL : &result->findings);
+	return err ? err :
+		     find_outliers(merge, column, count, node->parent ? NULL : &result->findings);
 }
 
 static int add_sums(const struct hwt_merge *merge, const struct hwt_node *node,
@@ -172,7 +175,8 @@ static int add_sums(const struct hwt_merge *merge, const struct hwt_node *node,
 	int err = 0;
 
 	for (size_t i = 0; !err && i < node->column_count; i++) {
-		struct hwt_count *count = hwt_figures_copy_count(figures, node->sum.figures.counts[i]);
+		struct hwt_count *count =
+			hwt_figures_copy_count(figures, node->sum.figures.counts[i]);
 
 		err = count ? judge(merge, node, &node->columns[i], count, result) : -ENOMEM;
 	}
@@ -239,9 +243,10 @@ static int note_absent(struct hwt_merge *merge, struct hwt_result *result)
 		err = name_gap(&text, gaps++, first, end - 1);
 	}
 	if (!err && absent &&
-	    !hwt_findings_add(&result->findings, HWT_WARNING, "rank-absent", NULL,
-			      "there is no result for rank%s %s, so the sums cover %zu of %zu ranks",
-			      absent > 1 ? "s" : "", text, count, count + absent))
+	    !hwt_findings_add(
+		    &result->findings, HWT_WARNING, "rank-absent", NULL,
+		    "there is no result for rank%s %s, so the sums cover %zu of %zu ranks",
+		    absent > 1 ? "s" : "", text, count, count + absent))
 		err = -ENOMEM;
 	free(text);
 	return err;
@@ -282,8 +287,9 @@ int hwt_merge_finish(struct hwt_merge *merge, struct hwt_result **result)
 	if (!merge->member_count)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "there are no results to merge");
 	if (!have_common_event(&merge->root))
-		return hwt_fail(-EINVAL, "results-differ", "see them apart with hwtally report --each",
-				"the results do not merge: no event is counted alike in all of them");
+		return hwt_fail(
+			-EINVAL, "results-differ", "see them apart with hwtally report --each",
+			"the results do not merge: no event is counted alike in all of them");
 	made = hwt_result_new();
 	err = made ? fill(merge, made) : -ENOMEM;
 	if (err)

@@ -24,7 +24,8 @@ struct reader {
 
 static void pass_over(struct reader *reader, const char *text, size_t length)
 {
-	for (const char *end = text + length; (text = memchr(text, '\n', (size_t)(end - text))); text++)
+	for (const char *end = text + length; (text = memchr(text, '\n', (size_t)(end - text)));
+	     text++)
 		reader->line++;
 }
 
@@ -67,12 +68,13 @@ static ssize_t parse_some(struct reader *reader, const char *text, size_t length
 		return err ? err : (ssize_t)used;
 	}
 	if (error != json_tokener_continue || !used)
-		return hwt_fail(-EINVAL, "bad-file", NULL, "%s:%zu: not valid JSON: %s", reader->path,
-				reader->line, json_tokener_error_desc(error));
+		return hwt_fail(-EINVAL, "bad-file", NULL, "%s:%zu: not valid JSON: %s",
+				reader->path, reader->line, json_tokener_error_desc(error));
 	reader->length += used;
 	if (reader->length > HWT_FILE_MAX)
-		return hwt_fail(-EFBIG, "too-large", NULL, "%s:%zu: one result is larger than %zu MiB",
-				reader->path, reader->first_line, HWT_FILE_MAX >> 20);
+		return hwt_fail(-EFBIG, "too-large", NULL,
+				"%s:%zu: one result is larger than %zu MiB", reader->path,
+				reader->first_line, HWT_FILE_MAX >> 20);
 	return (ssize_t)used;
 }
 

@@ -92,7 +92,8 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 	count->runs = (struct hwt_runs){ 0 };
 	count->outliers = (struct hwt_ranks){ 0 };
 	for (size_t i = 0; i < from->outliers.count; i++)
-		if (hwt_append(count->outliers.items, count->outliers.count, from->outliers.items[i]))
+		if (hwt_append(count->outliers.items, count->outliers.count,
+			       from->outliers.items[i]))
 			return NULL;
 	for (size_t i = 0; i < from->runs.count; i++)
 		if (hwt_append(count->runs.values, count->runs.count, from->runs.values[i]))

@@ -77,8 +77,8 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 
 	for (size_t i = 0; !err && i < figures->count_count; i++) {
 		const struct hwt_count *count = figures->counts[i];
-		struct hwt_count *sum =
-			find_count(sums, count->event, &everywhere, hwt_count_occurrence(figures, i));
+		struct hwt_count *sum = find_count(sums, count->event, &everywhere,
+						   hwt_count_occurrence(figures, i));
 
 		if (sum) {
 			err = hwt_count_add(sum, count);
@@ -142,7 +142,8 @@ int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
 	to->cpus = from->cpus;
 	to->ranks = from->ranks;
 	if (err || hwt_set_string(&to->backend, from->backend) ||
-	    hwt_set_string(&to->target, from->target) || hwt_set_string(&to->vendor, from->vendor) ||
+	    hwt_set_string(&to->target, from->target) ||
+	    hwt_set_string(&to->vendor, from->vendor) ||
 	    hwt_set_string(&to->processor, from->processor) ||
 	    hwt_set_string(&to->hypervisor, from->hypervisor))
 		return -ENOMEM;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* touch-pages N [ROUNDS MS]: takes N page faults, in each of ROUNDS rounds MS milliseconds apart. */
+/* touch-pages N [ROUNDS MS]: takes N page faults, in each of ROUNDS rounds MS milliseconds apart.
+ */
 /* build: standalone */
 #include <err.h>
 #include <stdlib.h>
