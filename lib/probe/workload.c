@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "probe/workload.h"
+
+#define LINE 64
+#define SEED UINT64_C(0x9e3779b97f4a7c15)
+
+/* With 1 added, this generator visits every number below any power of two. */
+#define MULTIPLIER UINT64_C(6364136223846793005)
+
+/* A lap costs little in memory of this size, and larger memory is meant to miss. */
+#define WARM_UP_MAX ((size_t)32 << 20)
+
+#if defined(__x86_64__)
+#define COUNT_DOWN "dec %[turns]; jnz 1b"
+#define ADD_TWICE "add %[turns], %[sum]; add %[turns], %[sum];"
+#define LOAD_NEXT "mov (%[at]), %[at];"
+#define NEXT_RANDOM "imul %[multiplier], %[state]; inc %[state];"
+#define SKIP_IF_SET "test %[mask], %[state]; jnz 2f; nop; 2:"
+#elif defined(__aarch64__)
+#define COUNT_DOWN "subs %[turns], %[turns], #1; b.ne 1b"
+#define ADD_TWICE "add %[sum], %[sum], %[turns]; add %[sum], %[sum], %[turns];"
+#define LOAD_NEXT "ldr %[at], [%[at]];"
+#define NEXT_RANDOM "mul %[state], %[state], %[multiplier]; add %[state], %[state], #1;"
+#define SKIP_IF_SET "tst %[state], %[mask]; b.ne 2f; nop; 2:"
+#else
+#error "the workloads are written for x86-64 and arm64"
+#endif
+
+void hwt_work_loop(uint64_t turns)
+{
+	uint64_t sum = 0;
+
+	__asm__ volatile("1:" ADD_TWICE COUNT_DOWN : [turns] "+r"(turns), [sum] "+r"(sum) : : "cc");
+}
+
+void hwt_work_system_calls(uint64_t turns)
+{
+	while (turns--)
+		syscall(SYS_getppid);
+}
+
+/* The generator's top bit is its most random. */
+void hwt_work_branches(uint64_t turns, bool random)
+{
+	uint64_t state = SEED, mask = (uint64_t)random << 63;
+
+	__asm__ volatile("1:" NEXT_RANDOM SKIP_IF_SET COUNT_DOWN
+			 : [turns] "+&r"(turns), [state] "+&r"(state)
+			 : [multiplier] "r"(MULTIPLIER), [mask] "r"(mask)
+			 : "cc");
+}
+
+static int map_memory(void **memory, size_t size, int advice)
+{
+	*memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (*memory == MAP_FAILED) {
+		*memory = NULL;
+		return hwt_fail(-ENOMEM, "no-memory", NULL, "cannot map %zu KiB for a workload: %m",
+				size / 1024);
+	}
+	/* A kernel that refuses this has no huge pages to give or to keep away. */
+	madvise(*memory, size, advice);
+	return 0;
+}
+
+int hwt_chase_open(struct hwt_chase *chase, size_t size)
+{
+	size_t lines = size / LINE;
+	char *memory;
+	/* With small pages, the walks of the page tables would add misses of their own. */
+	int err = map_memory(&chase->memory, size, MADV_HUGEPAGE);
+
+	if (err)
+		return err;
+	chase->size = size;
+	chase->at = memory = chase->memory;
+	for (size_t i = 0; i < lines; i++)
+		*(void **)(memory + i * LINE) = memory + ((i * MULTIPLIER + 1) & (lines - 1)) * LINE;
+	if (size <= WARM_UP_MAX)
+		hwt_work_chase(chase, 2 * lines);
+	return 0;
+}
+
+void hwt_chase_close(struct hwt_chase *chase)
+{
+	if (chase->memory)
+		munmap(chase->memory, chase->size);
+	chase->memory = NULL;
+}
+
+void hwt_work_chase(struct hwt_chase *chase, uint64_t turns)
+{
+	__asm__ volatile("1:" LOAD_NEXT COUNT_DOWN
+			 : [turns] "+r"(turns), [at] "+r"(chase->at)
+			 :
+			 : "cc", "memory");
+}
+
+/* A sanitizer would fault in pages of its own. */
+__attribute__((no_sanitize("address", "thread"))) int hwt_work_pages(uint64_t turns)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	void *memory;
+	int err = map_memory(&memory, turns * page, MADV_NOHUGEPAGE);
+
+	if (err)
+		return err;
+	for (size_t i = 0; i < turns; i++)
+		((volatile char *)memory)[i * page] = 1;
+	munmap(memory, turns * page);
+	return 0;
+}
