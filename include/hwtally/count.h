@@ -32,8 +32,10 @@ int hwt_stop(struct hwt_counters *counters);
  */
 int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd);
 
-/* The command's process, or 0 without one or after its end. hwt_close() kills one that still runs.
- */
+/* The origin of a result's time_ns, on hwt_now_ns()'s clock; 0 before the start. */
+uint64_t hwt_started_ns(const struct hwt_counters *counters);
+
+/* The command's process; 0 without one or after its end. hwt_close() kills one that runs. */
 int64_t hwt_command_pid(const struct hwt_counters *counters);
 
 /* As waitpid() gave it, or -1 before the command's end. */
@@ -55,7 +57,8 @@ int hwt_collect(struct hwt_counters *counters, const struct hwt_sample *before,
 		const struct hwt_sample *after, enum hwt_per per, struct hwt_result **result);
 
 /*
- * Splits a list of events into the fewest passes that need no multiplexing with these options.
+ * Splits a list of events into the fewest passes that need no multiplexing with these options,
+ * whose machine must be the one that the events were read for.
  * Fills a pass, from 0, for each event of the list, and returns how many passes there are.
  */
 int hwt_plan_passes(const struct hwt_events *events, const struct hwt_options *options,

@@ -267,6 +267,11 @@ const struct hwt_findings *hwt_counters_findings(const struct hwt_counters *coun
 	return &counters->set.findings;
 }
 
+uint64_t hwt_started_ns(const struct hwt_counters *counters)
+{
+	return counters->started_ns;
+}
+
 int64_t hwt_command_pid(const struct hwt_counters *counters)
 {
 	return counters->command.pid;

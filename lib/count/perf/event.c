@@ -65,7 +65,10 @@ static int check_pmu(const struct hwt_set *set, const struct hwt_event *event,
 	struct hwt_perf_attempt attempt = { event->name, encoding, event->rings, set->cpu_wide };
 	int err;
 
-	if (encoding->kind == HWT_PMU_SOFTWARE || hwt_encoding_pmu(set->machine, encoding, 0))
+	/* Boxes are found by listing every PMU, of which a server has hundreds. */
+	if (encoding->kind == HWT_PMU_SOFTWARE ||
+	    hwt_machine_find_pmu(set->machine, encoding->pmu) ||
+	    (encoding->kind != HWT_PMU_CORE && hwt_encoding_pmu(set->machine, encoding, 0)))
 		return 0;
 	err = encoding->kind == HWT_PMU_CORE ? hwt_diagnose_no_pmu(set->machine) : 0;
 	return err ? err : hwt_diagnose_open(set->machine, &attempt, -ENOENT);

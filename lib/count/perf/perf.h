@@ -140,7 +140,7 @@ int hwt_perf_add_channels(struct perf *perf, size_t first_group);
 void hwt_perf_close_groups(struct perf *perf);
 
 /* readings.c */
-bool hwt_perf_stands_still(const struct perf *perf, int event, uint64_t raw, uint64_t running_ns);
+bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading);
 int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
 
 /* hotplug.c */

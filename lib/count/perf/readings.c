@@ -13,17 +13,29 @@
 /* User time is sampled at the scheduler's ticks, so it can be too high by a few of them. */
 #define USER_TIME_SLACK_NS 40000000
 
-bool hwt_perf_stands_still(const struct perf *perf, int event, uint64_t raw, uint64_t running_ns)
+/* Whether the target must have run in both rings while this event had a counter. */
+static bool saw_both_rings(const struct perf *perf, int event, const struct hwt_reading *reading)
 {
-	bool both = perf->events[event].rings == (HWT_USER | HWT_KERNEL);
+	bool ended = perf->on_exec && !hwt_counters_of(perf->set)->command.pid;
 
-	if (!perf->events[event].steady || !running_ns)
+	return (perf->own_thread || (ended && !perf->stopped_early)) &&
+	       !perf->events[event].partial && reading->running_ns >= reading->enabled_ns;
+}
+
+bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading)
+{
+	uint64_t running = reading->running_ns;
+
+	if (!perf->events[event].steady || !running)
 		return false;
-	/* A CPU may be idle, and another process may stay in one ring. */
-	if (perf->own_thread || perf->on_exec)
-		return !raw ||
-		       (both && running_ns >= LONG_ENOUGH_NS && raw < running_ns / SLOWEST_TICK_NS);
-	return both && !raw && running_ns >= SLOWEST_TICK_NS;
+	if (!reading->raw && saw_both_rings(perf, event, reading))
+		return true;
+	if (perf->events[event].rings != (HWT_USER | HWT_KERNEL))
+		return false;
+	/* An idle CPU hardly moves either, but it wakes up to be read. */
+	if (perf->set->cpu_wide || running < LONG_ENOUGH_NS)
+		return !reading->raw && running >= SLOWEST_TICK_NS;
+	return reading->raw < running / SLOWEST_TICK_NS;
 }
 
 static int distrust(struct perf *perf, struct hwt_reading *reading, const char *cause)
@@ -138,6 +150,12 @@ static bool has_escaped(const struct perf *perf, const struct perf_group *group)
 		command->user_ns > group->enabled_ns + group->enabled_ns / 4 + USER_TIME_SLACK_NS);
 }
 
+static bool never_ran(const struct perf *perf, const struct perf_group *group)
+{
+	return perf->on_exec && group->target.thread >= 0 && !group->enabled_ns &&
+	       !hwt_counters_of(perf->set)->command.pid;
+}
+
 static int judge(struct perf *perf, const struct perf_group *group, size_t member,
 		 struct hwt_reading *readings)
 {
@@ -161,8 +179,11 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 			"kernel takes the counters off those");
 		return distrust(perf, reading, "privileged-exec");
 	}
-	if (!reading->status &&
-	    hwt_perf_stands_still(perf, event, reading->raw, reading->running_ns)) {
+	if (never_ran(perf, group)) {
+		reading->status = HWT_MISSING;
+		reading->cause = "exec-failed";
+	}
+	if (!reading->status && hwt_perf_stands_still(perf, event, reading)) {
 		hwt_set_error("not-advancing",
 			      "run 'hwtally doctor --probe'; in a virtual machine, free the "
 			      "counters on the host",

@@ -125,9 +125,13 @@ static bool is_dead(struct perf *perf, struct perf_group *group)
 		return false;
 	if (hwt_perf_read_group(group))
 		return true;
-	for (size_t i = 0; i < group->count; i++)
-		if (hwt_perf_stands_still(perf, (int)i, group->counters[i].raw, group->running_ns))
+	for (size_t i = 0; i < group->count; i++) {
+		struct hwt_reading reading = { group->counters[i].raw, group->enabled_ns,
+					       group->running_ns };
+
+		if (hwt_perf_stands_still(perf, (int)i, &reading))
 			return true;
+	}
 	return false;
 }
 
