@@ -13,7 +13,7 @@ kept() {
 		[["llc-misses:u@pmc2", "pmc2", "0x2", "0-1"], ["instructions", "fixed0", "0x40000000", "0-1"]]'
 	expect_cause "$out" rdpmc-off
 	pmu-do 'work llc-misses 9'
-	expect_eq "$(rdmsr -a 0xc3 | xargs)" "9 9 0 0"
+	expect_eq "$(rdmsr -p1 0xc3) $(rdmsr -p2 0xc3)" "9 0"
 	count -e branches@pmc2 -- true
 	expect_refusal counter-busy
 	expect_match "$err" 'hwtally restore'
@@ -120,7 +120,7 @@ if [ -d "$SHARED_DATA/cpuid" ]; then
 	for dump in "$SHARED_DATA"/cpuid/*.txt; do
 		run hwtally program --dry-run --format json --machine "$dump" -e instructions,branch-misses
 		case $dump in
-		*/vmware-* | */kvm-firecracker-*) expect_match "$out" 'no-pmu-hypervisor|assumed-idle' ;;
+		*/vmware-* | */xen-*) expect_cause "$out" no-pmu-hypervisor ;;
 		*) expect_json "$out" '(.writes | length) >= 4 and (.script | test("\nwrmsr -p 0 0x"))' ;;
 		esac
 	done

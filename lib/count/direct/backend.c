@@ -337,10 +337,17 @@ static int direct_open(struct hwt_set *set, bool module)
 static void direct_close(struct hwt_set *set)
 {
 	struct counting *counting = set->backend_data;
+	const struct hwt_finding *left;
+	struct hwt_findings findings = { 0 };
 
 	if (!counting)
 		return;
-	hwt_lease_end(&counting->lease, &set->findings);
+	hwt_lease_end(&counting->lease, &findings);
+	/* hwt_close() returns nothing, and a failed open has the more telling error. */
+	left = hwt_findings_find(&findings, "restore-incomplete");
+	if (left && counting->tallies)
+		hwt_raise(left);
+	hwt_findings_clear(&findings);
 	free(counting->tallies);
 	free(counting->advanced);
 	free(counting);

@@ -285,11 +285,11 @@ int hwt_undo(const struct hwt_undo *undo, struct hwt_journal *journal)
 			hwt_findings_add_error(undo->findings, HWT_WARNING);
 		return err;
 	}
-	hwt_prefix_error("not all of " HWT_JOURNAL_FOLDER "/%s could be undone", journal->name);
 	hwt_findings_add_error(undo->findings, HWT_WARNING);
 	hwt_findings_add(undo->findings, HWT_WARNING, "restore-incomplete",
 			 "remove the cause, then run `hwtally restore` as root",
-			 "some counters may still run; their journal is kept");
+			 "some counters may still run, so " HWT_JOURNAL_FOLDER "/%s is kept: %s",
+			 journal->name, hwt_last_finding()->message);
 	/* Our copy would not be trusted as root's was, and would lose what root has to do. */
 	if (journal->count < count && (!journal->trusted || journal->fd >= 0 || geteuid() == 0))
 		hwt_journal_save(undo->folder, journal);
