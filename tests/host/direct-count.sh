@@ -73,7 +73,7 @@ hybrid() {
 		[.counts[] | select(.value == 3) | .cpu] == [2, 3]'
 	count -C 0,1 -e cpu_atom/event=0xd1,umask=0x80/ -- true
 	expect_refusal wrong-core-type
-	count -C 0 -e r412e@pmc7 -- pmu-do 'work llc-misses 2'
+	count -C 0 -e cpu_core/event=0x2e,umask=0x41/@pmc7 -- pmu-do 'work llc-misses 2'
 	expect_counts 2
 	expect_restored
 }
@@ -227,7 +227,7 @@ test_case "-C warns of a command that may run elsewhere"
 scene skylake -- chosen_cpus
 
 test_case "a zero is counted only on a counter that was seen to advance"
-scene skylake -- dead_counters
+scene skylake --follow -- dead_counters
 
 test_case "a count that may have wrapped unseen is suspect"
 scene skylake --width 32 -- seldom_read
