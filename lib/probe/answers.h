@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* The workloads of `validate`, and what each event should count in them. */
+#ifndef HWT_PROBE_ANSWERS_H
+#define HWT_PROBE_ANSWERS_H
+
+#include <hwtally/machine.h>
+
+#include "probe/workload.h"
+
+#define HWT_ANSWERS_MAX 4
+
+/* Counts for each turn of a workload. */
+struct hwt_bounds_per_turn {
+	double expected;
+	double low;
+	double high;
+};
+
+struct hwt_answer {
+	const char *event; /* its portable name */
+	struct hwt_bounds_per_turn counted;
+	struct hwt_bounds_per_turn simulated; /* all 0 if the same */
+};
+
+enum hwt_work {
+	HWT_WORK_LOOP,
+	HWT_WORK_STEADY_BRANCHES,
+	HWT_WORK_RANDOM_BRANCHES,
+	HWT_WORK_PAGES,
+	/* Chases, by the first place that has room for their memory. */
+	HWT_WORK_IN_L1,
+	HWT_WORK_IN_L2,
+	HWT_WORK_IN_LLC,
+	HWT_WORK_IN_MEMORY,
+};
+
+struct hwt_workload {
+	const char *name;
+	enum hwt_work work;
+	uint64_t turns;
+	struct hwt_answer answers[HWT_ANSWERS_MAX + 1]; /* ends with an empty one */
+};
+
+/* Ends with an empty row. */
+extern const struct hwt_workload hwt_workloads[];
+
+/*
+ * The memory that a workload chases through, or 0. It fails with -ENODEV where this machine's
+ * caches leave no such size.
+ */
+int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *machine,
+		      size_t *size);
+
+/* `chase` is open if the workload has a size. */
+int hwt_workload_run(const struct hwt_workload *workload, struct hwt_chase *chase, uint64_t turns);
+
+#endif
