@@ -80,7 +80,6 @@ static void start_aligned(struct table *table, const struct column *columns)
 		add_column(table, &columns[i]);
 		folds |= out->width && (columns[i].flags & COLUMN_WRAP);
 	}
-	scols_table_set_stream(table->aligned, out->file);
 	scols_table_set_column_separator(table->aligned, "  ");
 	scols_table_enable_colors(table->aligned, out->colour);
 	scols_table_set_termforce(table->aligned,
@@ -210,11 +209,29 @@ static void hide_empty_columns(struct libscols_table *aligned)
 	}
 }
 
+/* libsmartcols pads each line to the full width, which makes short lines wrap on a terminal. */
+static void print_trimmed(struct libscols_table *aligned, FILE *file)
+{
+	char *text = NULL, *rest, *line;
+
+	if (scols_table_is_empty(aligned))
+		return;
+	scols_print_table_to_string(aligned, &text);
+	for (rest = need(text); (line = strsep(&rest, "\n"));) {
+		size_t length = strlen(line);
+
+		while (length && line[length - 1] == ' ')
+			length--;
+		fprintf(file, "%.*s\n", (int)length, line);
+	}
+	free(text);
+}
+
 void table_finish(struct table *table)
 {
 	if (table->aligned) {
 		hide_empty_columns(table->aligned);
-		scols_print_table(table->aligned);
+		print_trimmed(table->aligned, table->out->file);
 		scols_unref_table(table->aligned);
 	} else {
 		end_csv_row(table);

@@ -70,8 +70,10 @@ static double outlier_distance(const struct hwt_column *column, uint64_t median)
 	const struct hwt_part *low = column->parts, *high = low + column->part_count - 1;
 	double typical = 0;
 
-	for (size_t i = 0; i <= column->part_count / 2; i++)
+	for (size_t i = 0; i < (column->part_count + 1) / 2; i++)
 		typical = distance(take_farthest(&low, &high, median), median);
+	if (column->part_count % 2 == 0)
+		typical = (typical + distance(take_farthest(&low, &high, median), median)) / 2;
 	return fmax(SCATTER_FACTOR * typical,
 		    fmax(LEAST_FRACTION * (double)median, CHANCE((double)median)));
 }

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/bin/sh
 # hwtally-exporter: its text, its guards, and a real Prometheus on loopback.
 # seconds: 20
 . "$TESTS/lib.sh"
@@ -50,13 +50,18 @@ code -H "Long: $(head -c 60000 /dev/zero | tr '\0' a)" "$url" && expect_match "$
 code "$url" && expect_eq "$out" 200
 
 test_case "clients that never finish do not hold up a scrape"
-(
-	for _ in $(seq 300); do
-		exec {fd}<>"/dev/tcp/127.0.0.1/$port"
-		printf 'GET /metrics HTTP/1.1\r\nHost: ' >&"$fd"
+cat >stall <<-'END'
+	for _ in {1..300}; do
+		exec {fd}<>"/dev/tcp/127.0.0.1/$1"
+		printf 'GET /metrics HTTP/1.1\r\nHost: ' >&$fd
 	done
-	code "$url" && expect_eq "$out" 200
-)
+	touch stalled
+	exec sleep 600
+END
+bash stall "$port" &
+defer "kill $!"
+wait_until test -e stalled
+code "$url" && expect_eq "$out" 200
 
 test_case "memory is flat over 10,000 scrapes"
 anonymous() {
@@ -122,7 +127,7 @@ wait_until grep -q 'Listening on' prometheus.log
 api=http://$(sed -n 's/.*"Listening on" address=//p' prometheus.log)/api/v1/query
 query() {
 	get "$api" --data-urlencode "query=$1"
-	value=$(jq -r '.data.result[0].value[1]' <<<"$out" 2>/dev/null) && [ "$value" != null ]
+	value=$(jq -r '.data.result[0].value[1]' <"$out_file" 2>/dev/null) && [ "${value:-null}" != null ]
 }
 wait_until query 'min_over_time(up[1m]) == 1 and count_over_time(up[1m]) > 24'
 query 'deriv(hwtally_events_total{event="instructions",cpu="1"}[1m])'

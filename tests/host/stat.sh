@@ -87,7 +87,7 @@ expect_match "$err" 'another run'
 expect grep -q 'exit status 125' same
 
 test_case "the command inherits no descriptor and no blocked signal"
-inherited='ls /proc/$$/fd; grep SigBlk /proc/$$/status'
+inherited='ls /proc/$$/fd; exec grep SigBlk /proc/self/status'
 run hwtally stat -e page-faults:u -o file -- sh -c "$inherited"
 expect_eq "$out" "$(sh -c "$inherited")"
 

@@ -45,7 +45,7 @@ start() {
 
 test_case "each CPU has a row, with a bar and a history"
 start sapphirerapids
-wait_until shows '^cpu 5 .* (9\.[0-9]+|10\.[0-9]) +█+.* [▁-█]'
+wait_until shows '^cpu 5 .* (9\.[0-9]+|10\.[0-9]) +(█)+.* (▅|▆|▇|█)'
 expect_eq "$(grep -c '^cpu ' screen)" 8
 
 test_case "sorting puts the busiest first"
