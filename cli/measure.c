@@ -265,6 +265,19 @@ int measure_start(struct measure *measure, const char *events, struct hwt_counte
 	return err;
 }
 
+void measure_close(struct hwt_counters *counters, struct hwt_findings *findings)
+{
+	bool known = hwt_same(hwt_last_finding()->cause, "restore-incomplete");
+
+	hwt_close(counters);
+	if (known || !hwt_same(hwt_last_finding()->cause, "restore-incomplete"))
+		return;
+	if (findings)
+		need(hwt_findings_add_error(findings, HWT_WARNING));
+	else
+		print_last_error();
+}
+
 int measure_run(struct measure *measure, const char *events, struct hwt_result **result)
 {
 	struct hwt_counters *counters;
@@ -281,7 +294,7 @@ int measure_run(struct measure *measure, const char *events, struct hwt_result *
 	if (!err)
 		err = hwt_collect(counters, NULL, end, measure->per, result);
 	hwt_sample_free(end);
-	hwt_close(counters);
+	measure_close(counters, err ? NULL : &(*result)->findings);
 	return err;
 }
 

@@ -95,6 +95,9 @@ int measure_drop_extras(struct measure *measure);
 /* Opens and starts `events`: a part of measure->events, or NULL for all of them. */
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters);
 
+/* Closes the counters. What could not be restored is added to `findings`, or with NULL printed. */
+void measure_close(struct hwt_counters *counters, struct hwt_findings *findings);
+
 /* One whole run, without metrics. */
 int measure_run(struct measure *measure, const char *events, struct hwt_result **result);
 

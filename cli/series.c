@@ -12,7 +12,7 @@ int series_start(struct series *series, struct measure *measure, uint64_t period
 	*series = (struct series){ .measure = measure, .period_ns = period_ns };
 	err = measure_start(measure, NULL, &series->counters);
 	if (!err)
-		series->deadline_ns = hwt_now_ns() + period_ns;
+		series->deadline_ns = hwt_started_ns(series->counters) + period_ns;
 	return err;
 }
 
@@ -46,16 +46,18 @@ int series_result(struct series *series, enum hwt_per per, struct hwt_result **r
 		return err;
 	(*result)->interval = true;
 	err = measure_add_metrics(series->measure, *result);
-	if (err)
+	if (err) {
 		hwt_result_free(*result);
+		*result = NULL;
+	}
 	return err;
 }
 
-void series_end(struct series *series)
+void series_end(struct series *series, struct hwt_findings *findings)
 {
 	hwt_sample_free(series->before);
 	hwt_sample_free(series->after);
-	hwt_close(series->counters);
+	measure_close(series->counters, findings);
 }
 
 int drop_repeated_findings(struct hwt_findings *findings, struct hwt_findings *reported)

@@ -23,8 +23,8 @@ int series_cut(struct series *series);
 /* The result of the interval that was cut last, with its metrics. */
 int series_result(struct series *series, enum hwt_per per, struct hwt_result **result);
 
-/* Closes the counters. */
-void series_end(struct series *series);
+/* Closes the counters, as measure_close() does. */
+void series_end(struct series *series, struct hwt_findings *findings);
 
 /* Each count carries its cause in every interval; this leaves the explanation in only the first. */
 int drop_repeated_findings(struct hwt_findings *findings, struct hwt_findings *reported);

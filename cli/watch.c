@@ -170,7 +170,7 @@ static int count_and_show(struct watch *watch, bool colour)
 	err = series_start(&watch->series, &watch->measure, watch->period_ms * 1000000);
 	if (!err) {
 		err = show(watch, colour);
-		series_end(&watch->series);
+		series_end(&watch->series, NULL);
 	}
 	close(watch->wake_fd);
 	return err;

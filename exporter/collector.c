@@ -117,7 +117,7 @@ int collector_update(struct collector *collector)
 void collector_stop(struct collector *collector)
 {
 	for (size_t i = 0; i < collector->count; i++) {
-		series_end(&collector->series[i]);
+		series_end(&collector->series[i], NULL);
 		hwt_figures_clear(&collector->sets[i].totals);
 	}
 	hwt_findings_clear(&collector->logged);

@@ -90,7 +90,8 @@ expect promtool check rules rules.yml
 cat >rules-test.yml <<-'END'
 	rule_files: [rules.yml]
 	tests:
-	  - input_series:
+	  - interval: 1m
+	    input_series:
 	      - {series: 'hwtally_events_total{event="llc-misses",cpu="0"}', values: 0+60x10}
 	      - {series: 'hwtally_events_total{event="llc-misses",cpu="1"}', values: 0+60x10}
 	      - {series: 'hwtally_events_total{event="llc-references",cpu="0"}', values: 0+60x10}
