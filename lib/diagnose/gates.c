@@ -195,10 +195,11 @@ struct hwt_finding *hwt_rule_fd_limit(struct hwt_machine *machine, size_t needed
 	uint64_t soft = 0, hard = 0;
 
 	hwt_host_limit(host, RLIMIT_NOFILE, &soft, &hard);
-	finding = hwt_findings_add(findings, HWT_ERROR, "fd-limit", NULL,
-				   "counting needs %zu file descriptors, one for each event on each "
-				   "CPU or thread, and this process may have %" PRIu64 " in all",
-				   needed, hard);
+	finding =
+		hwt_findings_add(findings, HWT_ERROR, "fd-limit", NULL,
+				 "counting needs %zu file descriptors, one for each event on each "
+				 "CPU or thread, and this process may have %" PRIu64 " in all",
+				 needed, hard);
 	hwt_finding_set_fix(finding, "count fewer events or CPUs, or %s",
 			    remedies[hwt_host_container(host)].files);
 	return finding;

@@ -55,7 +55,7 @@ static enum hwt_scope scope_of(struct hwt_machine *machine, const struct hwt_per
 	return attempt->rings & HWT_KERNEL ? HWT_SCOPE_KERNEL : HWT_SCOPE_USER;
 }
 
-static int try_scope(struct hwt_machine *machine, enum hwt_scope scope)
+int hwt_try_scope(struct hwt_machine *machine, enum hwt_scope scope)
 {
 	return hwt_try_perf_event(hwt_machine_host(machine), scope,
 				  hwt_cpuset_next(hwt_machine_online(machine), -1),
@@ -66,7 +66,7 @@ static int try_scope(struct hwt_machine *machine, enum hwt_scope scope)
 static void add_paranoid(struct hwt_machine *machine, enum hwt_scope scope,
 			 struct hwt_findings *findings)
 {
-	if (hwt_paranoid_closes(machine, HWT_SCOPE_USER) && try_scope(machine, HWT_SCOPE_USER))
+	if (hwt_paranoid_closes(machine, HWT_SCOPE_USER) && hwt_try_scope(machine, HWT_SCOPE_USER))
 		hwt_rule_paranoid(machine, HWT_SCOPE_USER, scope, findings);
 	else if (scope != HWT_SCOPE_USER && hwt_paranoid_closes(machine, scope))
 		hwt_rule_paranoid(machine, scope, scope, findings);
@@ -80,7 +80,7 @@ static void explain_refusal(struct hwt_machine *machine, const struct hwt_perf_a
 	add_paranoid(machine, scope, findings);
 	if (findings->count)
 		return;
-	if (try_scope(machine, scope))
+	if (hwt_try_scope(machine, scope))
 		hwt_rule_refused(machine, scope, err, findings);
 	else if (attempt->pid)
 		hwt_findings_add(findings, HWT_ERROR, "process-permission",
@@ -106,7 +106,8 @@ static void explain_unsupported(const struct hwt_perf_attempt *attempt, int err,
 	else if (encoding && encoding->needs_slots)
 		fix = "top-down events count only in a group that `slots` leads";
 	else if (!is_core(attempt) && attempt->rings != (HWT_USER | HWT_KERNEL))
-		fix = "this PMU may be unable to tell user mode from the kernel: leave out :u or :k";
+		fix = "this PMU may be unable to tell user mode from the kernel: leave out :u or "
+		      ":k";
 	hwt_findings_add(findings, HWT_ERROR, "unsupported-event", fix,
 			 "the kernel's %s driver refuses %s (%s)", pmu, attempt->event,
 			 hwt_errno_name(err));
@@ -140,11 +141,12 @@ static void explain(struct hwt_machine *machine, const struct hwt_perf_attempt *
 				 "the PMU is reserved by another user, so %s cannot be opened",
 				 attempt->event);
 	} else if (err == -ENXIO && is_core(attempt) && attempt->encoding->config1) {
-		hwt_findings_add(findings, HWT_ERROR, "no-extra-register",
-				 "choose an event that needs no extra register, or count on the host",
-				 "%s needs an extra register that this machine does not have, as is "
-				 "usual in a guest",
-				 attempt->event);
+		hwt_findings_add(
+			findings, HWT_ERROR, "no-extra-register",
+			"choose an event that needs no extra register, or count on the host",
+			"%s needs an extra register that this machine does not have, as is "
+			"usual in a guest",
+			attempt->event);
 	} else {
 		explain_unsupported(attempt, err, findings);
 	}
@@ -162,17 +164,19 @@ int hwt_diagnose_open(struct hwt_machine *machine, const struct hwt_perf_attempt
 void hwt_diagnose_not_scheduled(struct hwt_machine *machine, const char *event)
 {
 	if (hwt_watchdog_is_on(machine))
-		hwt_set_error("not-scheduled", HWT_WATCHDOG_FIX,
-			      "%s never got a counter: its group is too large beside the NMI "
-			      "watchdog, others hold the counters, or the run ended before its turn",
-			      event);
+		hwt_set_error(
+			"not-scheduled", HWT_WATCHDOG_FIX,
+			"%s never got a counter: its group is too large beside the NMI "
+			"watchdog, others hold the counters, or the run ended before its turn",
+			event);
 	else
-		hwt_set_error("not-scheduled",
-			      "count fewer events at once, or for longer; `hwtally doctor` lists who "
-			      "may hold the counters",
-			      "%s never got a counter: its group is too large, others hold the "
-			      "counters, or the run ended before its turn",
-			      event);
+		hwt_set_error(
+			"not-scheduled",
+			"count fewer events at once, or for longer; `hwtally doctor` lists who "
+			"may hold the counters",
+			"%s never got a counter: its group is too large, others hold the "
+			"counters, or the run ended before its turn",
+			event);
 }
 
 void hwt_diagnose_narrowed(struct hwt_machine *machine)

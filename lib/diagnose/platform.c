@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A machine without a PMU: which platform withholds it, and where its switch is. */
 #include <linux/perf_event.h>
-#include <stdlib.h>
 
+#include <hwtally/doctor.h>
 #include <hwtally/util.h>
 
 #include "diagnose/perf.h"
@@ -13,8 +13,8 @@
 	"on the host, start the guest with QEMU's `-cpu host` or `-cpu MODEL,pmu=on` (libvirt: " \
 	"`<pmu state='on'/>` under `<features>`), and keep kvm.enable_pmu on; Linux turns that " \
 	"off on hybrid hosts"
-#define AWS_FIX                                                                                 \
-	"choose a metal or whole-socket instance size; smaller sizes have some events on 6g "   \
+#define AWS_FIX                                                                               \
+	"choose a metal or whole-socket instance size; smaller sizes have some events on 6g " \
 	"and from generation 7, and none on 5, 6i and 6a"
 
 /* The first row that matches wins: clouds, which hide their hypervisor's switch, come first. */
@@ -28,16 +28,24 @@ static const struct {
 				    "host`" } },
 	{ NULL, HWT_DMI_DIR "/sys_vendor", "Amazon EC2", { "Amazon EC2", AWS_FIX } },
 	{ NULL, HWT_DMI_DIR "/bios_version", "amazon", { "Amazon EC2", AWS_FIX } },
-	{ NULL, HWT_DMI_DIR "/product_name", "Google Compute Engine",
+	{ NULL,
+	  HWT_DMI_DIR "/product_name",
+	  "Google Compute Engine",
 	  { "Google Compute Engine",
 	    "set the instance's performanceMonitoringUnit to ARCHITECTURAL, STANDARD or ENHANCED, "
 	    "on a machine type that offers it; only ENHANCED has last-level cache events" } },
-	{ NULL, "/proc/sys/kernel/osrelease", "microsoft-standard",
+	{ NULL,
+	  "/proc/sys/kernel/osrelease",
+	  "microsoft-standard",
 	  { "WSL2", "set `hardwarePerformanceCounters=true` under `[wsl2]` in .wslconfig and run "
 		    "`wsl --shutdown`; some Windows hosts pass no counters on even then" } },
-	{ NULL, HWT_DMI_DIR "/chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77",
+	{ NULL,
+	  HWT_DMI_DIR "/chassis_asset_tag",
+	  "7783-7084-3265-9085-8269-3286-77",
 	  { "Azure", "Azure has no switch that we know of: try another VM size, or bare metal" } },
-	{ NULL, HWT_DMI_DIR "/product_name", "VirtualBox",
+	{ NULL,
+	  HWT_DMI_DIR "/product_name",
+	  "VirtualBox",
 	  { "VirtualBox", "VirtualBox has no virtual PMU: use KVM, VMware or Hyper-V" } },
 	{ "VirtualBox",
 	  .platform = { "VirtualBox",
@@ -56,29 +64,21 @@ static const struct {
 			      "one" } },
 };
 
-static bool file_has(struct hwt_machine *machine, const char *file, const char *wanted)
-{
-	char *text = NULL;
-	bool found = hwt_host_read(hwt_machine_host(machine), &text, "%s", file) == 0 &&
-		     strstr(text, wanted);
-
-	free(text);
-	return found;
-}
-
 bool hwt_find_platform(struct hwt_machine *machine, struct hwt_platform *platform)
 {
 	const char *hypervisor = hwt_machine_processor(machine)->hypervisor;
+	struct hwt_host *host = hwt_machine_host(machine);
 
 	for (size_t i = 0; hypervisor && i < HWT_ARRAY_SIZE(platforms); i++) {
 		if (platforms[i].hypervisor && !hwt_same(platforms[i].hypervisor, hypervisor))
 			continue;
-		if (platforms[i].file && !file_has(machine, platforms[i].file, platforms[i].text))
+		if (platforms[i].file &&
+		    !hwt_host_file_has(host, platforms[i].file, platforms[i].text))
 			continue;
 		*platform = platforms[i].platform;
 		if (!platform->name)
-			platform->name = hwt_same(hypervisor, "unknown") ? "the hypervisor" :
-									   hypervisor;
+			platform->name =
+				hwt_same(hypervisor, "unknown") ? "the hypervisor" : hypervisor;
 		return true;
 	}
 	return false;
@@ -175,4 +175,9 @@ int hwt_diagnose_no_pmu(struct hwt_machine *machine)
 	hwt_rule_no_pmu(machine, &findings);
 	hwt_raise_findings(&findings);
 	return -ENOENT;
+}
+
+int hwt_machine_check_pmu(struct hwt_machine *machine)
+{
+	return hwt_diagnose_no_pmu(machine);
 }

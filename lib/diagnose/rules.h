@@ -26,6 +26,9 @@ struct hwt_finding *hwt_rule_no_pmu(struct hwt_machine *machine, struct hwt_find
 /* Whatever keeps perf_event_open() from the kernel: seccomp, gVisor, a kernel without it. */
 struct hwt_finding *hwt_rule_perf_call(struct hwt_machine *machine, struct hwt_findings *findings);
 
+/* What the kernel says to a software event of this scope. */
+int hwt_try_scope(struct hwt_machine *machine, enum hwt_scope scope);
+
 /* Whether perf_event_paranoid closes a scope to this process, going by its documented levels. */
 bool hwt_paranoid_closes(struct hwt_machine *machine, enum hwt_scope scope);
 
@@ -43,8 +46,8 @@ struct hwt_finding *hwt_rule_fd_limit(struct hwt_machine *machine, size_t needed
 /* Whether the NMI watchdog holds a counter of any core type. */
 bool hwt_watchdog_is_on(struct hwt_machine *machine);
 
-#define HWT_WATCHDOG_FIX                                                                          \
-	"count fewer events at once, or free the watchdog's counter with `sysctl -w "            \
+#define HWT_WATCHDOG_FIX                                                              \
+	"count fewer events at once, or free the watchdog's counter with `sysctl -w " \
 	"kernel.nmi_watchdog=0` (host-wide, and hard lockups then go undetected)"
 
 /* "EACCES" for -EACCES. */

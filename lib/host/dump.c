@@ -21,7 +21,7 @@ struct dump {
 	struct hwt_cpuset cpus;
 };
 
-#define malformed(dump, line, format, ...)                                               \
+#define malformed(dump, line, format, ...)                                                \
 	hwt_fail(-EINVAL, "bad-file", HOW_TO_DUMP, "%s:%zu: " format, (dump)->file, line, \
 		 ##__VA_ARGS__)
 

@@ -199,6 +199,15 @@ int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *pat
 	return err;
 }
 
+bool hwt_host_file_has(struct hwt_host *host, const char *path, const char *part)
+{
+	char *text = NULL;
+	bool found = hwt_host_read(host, &text, "%s", path) == 0 && strstr(text, part);
+
+	free(text);
+	return found;
+}
+
 static int is_visible(const struct dirent *entry)
 {
 	return entry->d_name[0] != '.';
@@ -249,4 +258,22 @@ int hwt_host_probe(struct hwt_host *host, char **text, hwt_probe_fn *probe, cons
 	err = make_name(full_name, "probe ", name, args);
 	va_end(args);
 	return err ? err : ask(host, full_name, text, probe, argument);
+}
+
+bool hwt_split_fields(char *line, char **fields, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		fields[i] = strsep(&line, "\t");
+		if (!fields[i])
+			return false;
+	}
+	return !line;
+}
+
+char *hwt_plain_field(char *text)
+{
+	for (char *at = text; *at; at++)
+		if ((unsigned char)*at < ' ' || *at == 0x7f)
+			*at = '?';
+	return text;
 }

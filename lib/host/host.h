@@ -25,7 +25,7 @@ int hwt_host_open(struct hwt_host **host, const char *file);
 void hwt_host_close(struct hwt_host *host);
 bool hwt_host_is_live(const struct hwt_host *host);
 
-/* The path is a format. *text is a new string without the last newline. */
+/* The path is a format. *text is a new string without the last newline; `text` may be NULL. */
 int hwt_host_read(struct hwt_host *host, char **text, const char *path, ...)
 	__attribute__((format(printf, 3, 4)));
 int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *path, ...)
@@ -47,6 +47,9 @@ typedef int hwt_probe_fn(char **text, const void *argument);
 int hwt_host_probe(struct hwt_host *host, char **text, hwt_probe_fn *probe, const void *argument,
 		   const char *name, ...) __attribute__((format(printf, 5, 6)));
 
+/* Whether a file can be read and holds this text. */
+bool hwt_host_file_has(struct hwt_host *host, const char *path, const char *part);
+
 /* Whether CPUID is all that is known. */
 bool hwt_host_is_dump(const struct hwt_host *host);
 
@@ -56,8 +59,14 @@ void hwt_host_record(struct hwt_host *host);
 /* Writes the answers so far. It sets the last error, and an existing file survives a failure. */
 int hwt_host_save(struct hwt_host *host, const char *file);
 
+/* Cuts a line of a fact at its tabs. Returns false unless it has exactly `count` fields. */
+bool hwt_split_fields(char *line, char **fields, size_t count);
+
+/* Replaces control characters, so that text can be such a field. Returns `text`. */
+char *hwt_plain_field(char *text);
+
 /* Visits each line of a string, which it cuts up. */
-#define hwt_for_each_line(line, text)                                           \
+#define hwt_for_each_line(line, text)                                       \
 	for (char *rest_ = (text), *line; ((line) = strsep(&rest_, "\n"));) \
 		if (*(line))
 

@@ -29,7 +29,8 @@ static bool probe_says(struct hwt_host *host, hwt_probe_fn *probe, const char *n
 		       const char *word)
 {
 	char *text = NULL;
-	bool same = hwt_host_probe(host, &text, probe, NULL, "%s", name) == 0 && hwt_same(text, word);
+	bool same =
+		hwt_host_probe(host, &text, probe, NULL, "%s", name) == 0 && hwt_same(text, word);
 
 	free(text);
 	return same;

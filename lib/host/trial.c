@@ -81,8 +81,8 @@ int hwt_try_perf_event(struct hwt_host *host, enum hwt_scope scope, int cpu, uin
 	static const char *const scopes[] = { "in user mode", "in both modes", "on a CPU" };
 	struct trial trial = { host, open_event, scope, cpu, type, config };
 
-	return hwt_host_probe(host, NULL, run, &trial, "perf event %" PRIu32 ":%" PRIx64 " %s", type,
-			      config, scopes[scope]);
+	return hwt_host_probe(host, NULL, run, &trial, "perf event %" PRIu32 ":%" PRIx64 " %s",
+			      type, config, scopes[scope]);
 }
 
 int hwt_try_perf_map(struct hwt_host *host)

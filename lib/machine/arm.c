@@ -1,79 +1,28 @@
 // SPDX-License-Identifier: MIT
 /* The core types of arm64 processors and their counters, from the kernel's PMU driver. */
-#include <linux/perf_event.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <hwtally/util.h>
 
+#include "host/armpmu.h"
 #include "machine/parts.h"
 
-#define MAX_COUNTERS 31
 #define USUAL_COUNTERS 6
-#define BRANCH_MISSES 0x10 /* no fixed counter can take it */
-#define CONFIG1_LONG 1
-
-/* The driver refuses a group that it could never schedule. None of these events ever runs. */
-static int largest_group(uint32_t type, uint64_t config1)
-{
-	struct perf_event_attr attr = {
-		.type = type,
-		.size = sizeof(attr),
-		.config = BRANCH_MISSES,
-		.config1 = config1,
-		.disabled = 1,
-		.enable_on_exec = 1, /* or the driver leaves the event out of its check */
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-	};
-	int fds[MAX_COUNTERS], count, err = 0;
-
-	for (count = 0; count < MAX_COUNTERS; count++) {
-		fds[count] = (int)syscall(SYS_perf_event_open, &attr, 0, -1, count ? fds[0] : -1,
-					  PERF_FLAG_FD_CLOEXEC);
-		if (fds[count] < 0) {
-			err = errno == EINVAL && count ? 0 : -errno;
-			break;
-		}
-	}
-	for (int i = count - 1; i >= 0; i--)
-		close(fds[i]);
-	return err ? err : count;
-}
-
-/* Only the kernel can read the number of counters. A 64-bit event takes two narrow ones. */
-static int probe_counters(char **text, const void *argument)
-{
-	const struct hwt_pmu *pmu = argument;
-	int count = largest_group(pmu->type, 0);
-
-	if (count < 0)
-		return count;
-	*text = hwt_format("%d %d", count,
-			   largest_group(pmu->type, CONFIG1_LONG) == count ? 64 : 32);
-	return *text ? 0 : -ENOMEM;
-}
 
 static void read_counters(struct hwt_machine *machine, struct hwt_core_type *type,
 			  const struct hwt_pmu *pmu)
 {
-	char *text = NULL, *width;
+	int narrow = hwt_arm_largest_group(machine->host, pmu->type, false);
 
 	type->pmu = pmu->name;
 	type->pmu_version = 3;
 	type->fixed = 1;
 	type->fixed_width = 64;
-	if (hwt_host_probe(machine->host, &text, probe_counters, pmu, "counters of %s", pmu->name)) {
-		type->general = hwt_low_bits(USUAL_COUNTERS);
-		type->width = 32;
+	type->general = hwt_low_bits(narrow < 0 ? USUAL_COUNTERS : (unsigned int)narrow);
+	type->width = 32;
+	if (narrow < 0)
 		type->features |= HWT_PMU_ASSUMED;
-		return;
-	}
-	type->general = hwt_low_bits((unsigned int)strtoul(text, &width, 10)) &
-			hwt_low_bits(MAX_COUNTERS);
-	type->width = strtoul(width, NULL, 10) == 64 ? 64 : 32;
-	free(text);
+	/* A 64-bit event takes two counters, unless they are that wide. */
+	else if (hwt_arm_largest_group(machine->host, pmu->type, true) == narrow)
+		type->width = 64;
 }
 
 static struct hwt_core_type *add_type(struct hwt_machine *machine, const struct hwt_cpuset *cpus)

@@ -80,7 +80,7 @@ const struct hwt_pmu *hwt_machine_pmu(struct hwt_machine *machine, size_t index)
 			if (machine->pmu_count < MAX_PMUS)
 				hwt_machine_find_pmu(machine, name);
 		free(names);
-		if (machine->pmus)
+		if (machine->pmu_count)
 			qsort(machine->pmus, machine->pmu_count, sizeof(struct hwt_pmu *), by_name);
 		machine->pmus_listed = true;
 	}

@@ -12,10 +12,10 @@
 static const struct {
 	const char *signature, *name;
 } signatures[] = {
-	{ "KVMKVMKVM", "KVM" },		  { "Linux KVM Hv", "KVM" },
-	{ "VMwareVMware", "VMware" },	  { "Microsoft Hv", "Hyper-V" },
-	{ "XenVMMXenVMM", "Xen" },	  { "ACRNACRNACRN", "ACRN" },
-	{ "TCGTCGTCGTCG", "QEMU TCG" },	  { "VBoxVBoxVBox", "VirtualBox" },
+	{ "KVMKVMKVM", "KVM" },		{ "Linux KVM Hv", "KVM" },
+	{ "VMwareVMware", "VMware" },	{ "Microsoft Hv", "Hyper-V" },
+	{ "XenVMMXenVMM", "Xen" },	{ "ACRNACRNACRN", "ACRN" },
+	{ "TCGTCGTCGTCG", "QEMU TCG" }, { "VBoxVBoxVBox", "VirtualBox" },
 	{ "bhyve bhyve ", "bhyve" },
 };
 
@@ -78,15 +78,9 @@ static void find_x86_hypervisor(struct hwt_machine *machine)
 
 static const char *find_arm_hypervisor(struct hwt_machine *machine)
 {
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(boards); i++) {
-		char *text = NULL;
-		bool match = hwt_host_read(machine->host, &text, "%s", boards[i].file) == 0 &&
-			     strstr(text, boards[i].text);
-
-		free(text);
-		if (match)
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(boards); i++)
+		if (hwt_host_file_has(machine->host, boards[i].file, boards[i].text))
 			return boards[i].name;
-	}
 	return NULL;
 }
 

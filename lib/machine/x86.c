@@ -183,8 +183,8 @@ static void add_listed_type(struct hwt_machine *machine, const struct flavour *f
 		return;
 	while (cpu >= 0 && !hybrid_id(machine, cpu))
 		cpu = hwt_cpuset_next(&cpus, cpu);
-	add_hybrid_cpus(machine, &cpus, cpu < 0 ? flavour->hybrid_type << 24 : hybrid_id(machine, cpu),
-			cpu);
+	add_hybrid_cpus(machine, &cpus,
+			cpu < 0 ? flavour->hybrid_type << 24 : hybrid_id(machine, cpu), cpu);
 	if (machine->type_count) {
 		machine->types[machine->type_count - 1]->name = flavour->name;
 		machine->types[machine->type_count - 1]->pmu = flavour->pmu;
@@ -225,6 +225,13 @@ static void add_only_type(struct hwt_machine *machine, bool hybrid)
 		type->hybrid_type = TYPE_PERFORMANCE;
 }
 
+/* Before Ice Lake, eight counters mean that SMT is off, which the topology leaf does not show. */
+static bool has_both_threads_counters(struct hwt_machine *machine, const struct hwt_core_type *type)
+{
+	return machine->processor.kind == HWT_VENDOR_INTEL && !machine->processor.hypervisor &&
+	       type->pmu_version < 5 && type->general == 0xff;
+}
+
 void hwt_find_x86_types(struct hwt_machine *machine)
 {
 	bool hybrid = machine->processor.kind == HWT_VENDOR_INTEL &&
@@ -238,6 +245,7 @@ void hwt_find_x86_types(struct hwt_machine *machine)
 	for (size_t i = 0; i < machine->type_count; i++) {
 		struct hwt_core_type *type = machine->types[i];
 
-		type->smt = hwt_has_sibling(machine, hwt_cpuset_next(&type->cpus, -1));
+		type->smt = hwt_has_sibling(machine, hwt_cpuset_next(&type->cpus, -1)) &&
+			    !has_both_threads_counters(machine, type);
 	}
 }

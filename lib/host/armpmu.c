@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+/* Counting an arm64 PMU's counters with groups of growing size. */
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <hwtally/util.h>
+
+#include "host/armpmu.h"
+#include "host/trial.h"
+
+#define MAX_COUNTERS 31
+#define BRANCH_MISSES 0x10 /* no fixed counter can take it */
+#define CYCLES 0x11
+#define CONFIG1_LONG 1
+#define PATIENCE_NS 15000000
+
+struct group {
+	struct hwt_host *host;
+	uint32_t type;
+	bool wide, cycles;
+	const struct hwt_cpuset *cpus; /* NULL: the group never runs */
+};
+
+static int add_event(const struct group *group, uint64_t config, int leader)
+{
+	struct perf_event_attr attr = {
+		.type = group->type,
+		.size = sizeof(attr),
+		.config = config,
+		.config1 = group->wide ? CONFIG1_LONG : 0,
+		.disabled = leader < 0,
+		.pinned = leader < 0,
+		.enable_on_exec = leader < 0, /* or the driver's check leaves the event out */
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* A pinned group that gets no counters reads as the end of a file. */
+static bool runs(int leader)
+{
+	uint64_t count;
+	bool ran = ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0 &&
+		   read(leader, &count, sizeof(count)) == sizeof(count);
+
+	ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
+	return ran;
+}
+
+static int grow(const struct group *group)
+{
+	int fds[MAX_COUNTERS + 1], opened = 0, fitting = 0, err = 0;
+
+	while (opened < MAX_COUNTERS + group->cycles) {
+		int fd = add_event(group, group->cycles && !opened ? CYCLES : BRANCH_MISSES,
+				   opened ? fds[0] : -1);
+
+		if (fd < 0) {
+			err = fd == -EINVAL && opened ? 0 : fd;
+			break;
+		}
+		fds[opened++] = fd;
+		if (group->cpus && !runs(fds[0]))
+			break;
+		fitting = opened;
+	}
+	while (opened)
+		close(fds[--opened]);
+	return err ? err : fitting;
+}
+
+static int grow_on_each_cpu(const struct group *group)
+{
+	uint64_t deadline = hwt_now_ns() + PATIENCE_NS;
+	struct hwt_cpuset before = { 0 };
+	int least = -ENXIO;
+
+	if (sched_getaffinity(0, sizeof(before), (cpu_set_t *)&before))
+		return -errno;
+	hwt_for_each_cpu(cpu, group->cpus) {
+		struct hwt_cpuset only = { 0 };
+		int fitting;
+
+		hwt_cpuset_add(&only, cpu);
+		if (sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only))
+			continue;
+		fitting = grow(group);
+		least = least < 0 ? fitting : HWT_MIN(least, fitting);
+		if (least <= 0 || (cpu >= 4 && hwt_now_ns() > deadline))
+			break;
+	}
+	sched_setaffinity(0, sizeof(before), (cpu_set_t *)&before);
+	return least;
+}
+
+static int probe_group(char **text, const void *argument)
+{
+	const struct group *group = argument;
+	int size = hwt_try_perf_call(group->host); /* a filter might kill us */
+
+	if (!size)
+		size = group->cpus ? grow_on_each_cpu(group) : grow(group);
+	if (size < 0)
+		return size;
+	*text = hwt_format("%d", size);
+	return *text ? 0 : -ENOMEM;
+}
+
+static int group_size(const struct group *group)
+{
+	char *text = NULL;
+	uint64_t size;
+	int err = hwt_host_probe(group->host, &text, probe_group, group,
+				 "largest %s%sgroup of PMU %" PRIu32 "%s",
+				 group->cpus ? "running " : "", group->wide ? "wide " : "",
+				 group->type, group->cycles ? " with cycles" : "");
+
+	if (!err)
+		err = hwt_parse_u64(text, 10, &size);
+	free(text);
+	return err ? err : (int)HWT_MIN(size, MAX_COUNTERS + 1);
+}
+
+int hwt_arm_largest_group(struct hwt_host *host, uint32_t type, bool wide)
+{
+	return group_size(&(struct group){ host, type, .wide = wide });
+}
+
+int hwt_arm_free_counters(struct hwt_host *host, uint32_t type, const struct hwt_cpuset *cpus,
+			  bool cycles)
+{
+	return group_size(&(struct group){ host, type, .cycles = cycles, .cpus = cpus });
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+/* Measuring the grid: work of known length on each event and counter, in each ring. */
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <hwtally.h>
+#include <hwtally/event.h>
+#include <hwtally/util.h>
+
+#include "probe/probe.h"
+#include "probe/workload.h"
+
+#define TURNS 1000000
+#define SYSTEM_CALLS 200
+#define PAGES 256
+
+/* A direct backend counts whatever else runs on the CPU, so too much may be another's work. */
+#define ATTEMPTS 8
+
+#define MAY_BE_ZERO (-1)
+
+static const struct subject {
+	const char *event;
+	int per_turn; /* 0 if it must only advance */
+} through_perf[] = {
+	{ "instructions", HWT_LOOP_INSTRUCTIONS },
+	{ "branches", 1 },
+	{ "cycles" },
+	{ "ref-cycles" },
+	{ "branch-misses", MAY_BE_ZERO },
+	{ "llc-references", MAY_BE_ZERO },
+	{ "llc-misses", MAY_BE_ZERO },
+}, on_fixed[] = {
+	{ "instructions", HWT_LOOP_INSTRUCTIONS },
+	{ "cycles" },
+	{ "ref-cycles" },
+	{ "slots" },
+};
+
+struct bench {
+	struct hwt_machine *machine;
+	const struct hwt_core_type *type;
+	int cpu;
+	const char *backend;
+	const char *refusal; /* the cause for which this backend is not tried, or NULL */
+	char **text;
+};
+
+static void work(const struct subject *subject, enum hwt_column column)
+{
+	if (column == HWT_COLUMN_KERNEL)
+		hwt_work_system_calls(SYSTEM_CALLS);
+	else if (subject->per_turn == MAY_BE_ZERO)
+		hwt_work_branches(TURNS / 100, true);
+	else
+		hwt_work_loop(TURNS);
+	if (subject->per_turn == MAY_BE_ZERO)
+		hwt_work_pages(PAGES);
+}
+
+static int measure_once(struct hwt_counters *counters, const struct subject *subject,
+			enum hwt_column column, struct hwt_value *value)
+{
+	struct hwt_sample *before = NULL, *after = NULL;
+	int err = hwt_sample(counters, &after); /* allocates it outside the measurement */
+
+	if (!err)
+		err = hwt_sample(counters, &before);
+	if (!err) {
+		work(subject, column);
+		err = hwt_sample(counters, &after);
+	}
+	if (!err)
+		err = hwt_delta(counters, before, after, value);
+	hwt_sample_free(before);
+	hwt_sample_free(after);
+	return err;
+}
+
+/* Keeps the count that is nearest to what is expected. */
+static int measure(struct hwt_counters *counters, const struct subject *subject,
+		   enum hwt_column column, struct hwt_value *best)
+{
+	bool known = subject->per_turn > 0 && column != HWT_COLUMN_KERNEL;
+	int64_t expected = (int64_t)subject->per_turn * TURNS;
+	int err = measure_once(counters, subject, column, best);
+
+	for (int attempt = 1; !err && attempt < ATTEMPTS; attempt++) {
+		bool turns_taken = best->status == HWT_SCALED || best->status == HWT_MISSING;
+		bool too_many = known && (int64_t)best->value > expected + expected / 100;
+		struct hwt_value value;
+
+		if (!turns_taken && !too_many)
+			break;
+		err = measure_once(counters, subject, column, &value);
+		if (!err && value.status != HWT_MISSING &&
+		    (best->status == HWT_MISSING || (turns_taken && value.status == HWT_COUNTED) ||
+		     llabs((int64_t)value.value - expected) <
+			     llabs((int64_t)best->value - expected)))
+			*best = value;
+	}
+	return err;
+}
+
+static int add_cell(const struct bench *bench, const struct subject *subject, const char *counter,
+		    enum hwt_column column)
+{
+	static const char *const modifiers[HWT_COLUMNS] = { "u", "k", "uk" };
+	struct hwt_options options = { sizeof(options), .backend = bench->backend,
+				       .machine = bench->machine };
+	struct hwt_counters *counters = NULL;
+	const char *cause = bench->refusal;
+	struct hwt_value value = { 0 };
+	char name[64], cpu[16];
+	int err;
+
+	snprintf(name, sizeof(name), "%s:%s%s%s", subject->event, modifiers[column],
+		 *counter ? "@" : "", counter);
+	snprintf(cpu, sizeof(cpu), "%d", bench->cpu);
+	options.cpus = *counter ? cpu : NULL;
+	if (!cause &&
+	    (hwt_open(&counters, name, &options) || measure(counters, subject, column, &value)))
+		cause = hwt_last_finding()->cause;
+	else if (value.status == HWT_MISSING || hwt_same(value.cause, "counter-stolen"))
+		cause = value.cause;
+	if (cause && !hwt_same(cause, "not-advancing"))
+		err = hwt_append_string(bench->text, "\t%s", cause);
+	else
+		err = hwt_append_string(bench->text, "\t%" PRIu64, value.value);
+	hwt_close(counters);
+	return err;
+}
+
+static int add_row(const struct bench *bench, const struct subject *subject, const char *counter)
+{
+	int err = hwt_append_string(bench->text, "\n%s\t%s\t%d\t%s\t%s\t", bench->backend,
+				    bench->type->name, bench->cpu, subject->event, counter);
+
+	if (!err && subject->per_turn == MAY_BE_ZERO)
+		err = hwt_append_string(bench->text, "any");
+	else if (!err)
+		err = hwt_append_string(bench->text, "%d", subject->per_turn * TURNS);
+	for (enum hwt_column column = 0; !err && column < HWT_COLUMNS; column++)
+		err = add_cell(bench, subject, counter, column);
+	return err;
+}
+
+static int add_direct_rows(struct bench *bench, const struct hwt_probe_plan *plan)
+{
+	int err = 0;
+
+	bench->backend = plan->direct;
+	bench->refusal = NULL;
+	hwt_for_each_bit(counter, bench->type->general)
+		if (!err)
+			err = add_row(bench, &through_perf[0], hwt_counter_name(counter));
+	for (int i = 0; !err && i < (int)HWT_ARRAY_SIZE(on_fixed); i++)
+		if (bench->type->fixed >> i & 1)
+			err = add_row(bench, &on_fixed[i], hwt_counter_name(HWT_FIXED(i)));
+	return err;
+}
+
+static int add_perf_rows(struct bench *bench, const struct hwt_probe_plan *plan)
+{
+	int err = 0;
+
+	bench->backend = "perf";
+	bench->refusal = plan->perf_refusal;
+	for (size_t i = 0; !err && i < HWT_ARRAY_SIZE(through_perf); i++)
+		err = add_row(bench, &through_perf[i], "");
+	return err;
+}
+
+/* Moves to the first CPU of the type that will have us, and returns it, or -1. */
+static int move_to(const struct hwt_cpuset *cpus)
+{
+	hwt_for_each_cpu(cpu, cpus) {
+		struct hwt_cpuset only = { 0 };
+
+		hwt_cpuset_add(&only, cpu);
+		if (sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only) == 0)
+			return cpu;
+	}
+	return -1;
+}
+
+int hwt_probe_grid(char **text, const void *argument)
+{
+	const struct hwt_probe_plan *plan = argument;
+	struct hwt_cpuset before = { 0 };
+	struct bench bench = { .text = text };
+	int err;
+
+	if (sched_getaffinity(0, sizeof(before), (cpu_set_t *)&before))
+		return -errno;
+	/* A machine of its own: what the backends ask must stay out of a snapshot. */
+	err = hwt_machine_open(&bench.machine, NULL);
+	for (size_t i = 0; !err && (bench.type = hwt_machine_core_type(bench.machine, i)); i++) {
+		struct hwt_cpuset chosen = before;
+
+		/* The affinity comes first, so that `taskset` can choose the CPU to probe. */
+		hwt_cpuset_intersect(&chosen, &bench.type->cpus);
+		bench.cpu = move_to(hwt_cpuset_count(&chosen) ? &chosen : &bench.type->cpus);
+		if (bench.cpu >= 0 && plan->perf)
+			err = add_perf_rows(&bench, plan);
+		if (bench.cpu >= 0 && plan->direct && !err)
+			err = add_direct_rows(&bench, plan);
+	}
+	sched_setaffinity(0, sizeof(before), (cpu_set_t *)&before);
+	hwt_machine_close(bench.machine);
+	return err;
+}
