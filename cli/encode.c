@@ -82,11 +82,22 @@ static int add_name(const struct hwt_event_entry *entry, void *context)
 
 static int find_names(struct call *call, struct report *report)
 {
+	struct hwt_machine *machine = call_machine(call);
+	bool any_code = false;
+	int err;
+
 	report->names = need(calloc(report->count + 1, sizeof(char *)));
 	for (size_t i = 0; i < report->count; i++)
-		if (report->requests[i].event->by_code)
-			return hwt_events_each(call_machine(call), call->catalog, add_name, report);
-	return 0;
+		any_code |= report->requests[i].event->by_code;
+	err = any_code ? hwt_events_each(machine, call->catalog, add_name, report) : 0;
+	for (size_t i = 0; !err && i < report->count; i++) {
+		const struct hwt_encoding *encoding = report->requests[i].encoding;
+
+		/* With more than an event and a unit mask, it may be a name with modifiers. */
+		if (report->requests[i].event->by_code && !report->names[i] && encoding->core_type && encoding->config > 0xffff && !encoding->config1)
+			report->names[i] = hwt_selector_names(machine, encoding->core_type, call->catalog, encoding->config);
+	}
+	return err;
 }
 
 static uint64_t counters_of(const struct hwt_request *request)

@@ -142,8 +142,8 @@ bool hwt_encoding_same(const struct hwt_encoding *a, const struct hwt_encoding *
 char *hwt_encoding_spelling(const struct hwt_event *event, const struct hwt_encoding *encoding);
 
 /*
- * The names of a core event selector, or failing that of its event and unit mask alone, separated
- * by ", " and to be freed; NULL if none is known.
+ * The names of a core event selector, separated by ", " and to be freed, with modifiers such as
+ * ":c=1" where no name has its thresholds; NULL if none is known.
  */
 char *hwt_selector_names(struct hwt_machine *machine, const struct hwt_core_type *type,
 			 const char *catalog, uint64_t selector);

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: MIT
+if (!type->general || !(draft->portable || hwt_machine_processor(draft->unit.machine)->hypervisor))// SPDX-License-Identifier: MIT
 /* What a core event's code implies: its selector, its counters and its extra register. */
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@
 
 #define INTEL_CHECKPOINTED HWT_BIT(33)
 #define INTEL_SLOTS_COUNTER 3
+#define INTEL_LOAD_LATENCY 0x3f6
 #define ARM_CYCLES 0x11
 
 /* In the order of CPUID's bits. */
@@ -94,7 +95,10 @@ static uint64_t intel_counters(const struct hwt_core_type *type, uint64_t config
 	return counters;
 }
 
-/* A hypervisor that hides an event in CPUID usually lets it be programmed, and counts nothing. */
+/*
+ * A hypervisor that hides an event in CPUID usually lets it be programmed, and counts nothing. On
+ * real hardware the code may still count, but not what its portable name says.
+ */
 static bool is_withheld(const struct hwt_draft *draft)
 {
 	const struct hwt_core_type *type = draft->unit.core_type;
@@ -131,6 +135,8 @@ static void find_extra(struct hwt_draft *draft)
 		encoding->extra_register = (encoding->config & 0xffff) == extra->code ?
 						   extra->address :
 						   extra->twin_address;
+	if (extra->address == INTEL_LOAD_LATENCY && draft->findings)
+		hwt_findings_add(draft->findings, HWT_WARNING, "caveat", "sample it with `perf mem`", "%s is a load-latency event, which is made for sampling and may stay 0 when counted", draft->name);
 	if (!encoding->config1 && extra->needed && draft->findings)
 		hwt_findings_add(
 			draft->findings, HWT_WARNING, "empty-filter",
@@ -159,9 +165,7 @@ static int finish_intel(struct hwt_draft *draft)
 	if (is_withheld(draft)) {
 		encoding->counters &= type->fixed << HWT_FIXED(0);
 		if (!encoding->counters)
-			return hwt_draft_unsupported(
-				draft, "choose a virtual PMU or an instance type that passes it on",
-				"the hypervisor withholds this event");
+			return hwt_draft_unsupported(draft, "in a virtual machine, choose a PMU or an instance type that passes it on", "CPUID marks the event as unavailable");
 	}
 	find_extra(draft);
 	note_anythread(draft);

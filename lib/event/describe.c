@@ -102,10 +102,16 @@ bool hwt_encoding_same(const struct hwt_encoding *a, const struct hwt_encoding *
 	       a->config1 == b->config1 && a->config2 == b->config2 && essence(a) == essence(b);
 }
 
+/* As hwt_events_parse() reads them. */
+static const struct {
+	char letter;
+	unsigned int shift, mask;
+} modifiers[] = { { 'c', 24, 0xff }, { 'i', 23, 1 }, { 'e', 18, 1 }, { 't', 21, 1 } };
+
 struct naming {
 	struct hwt_encoding wanted;
 	char *exact;
-	char *plain; /* those with the same event and unit mask, and nothing else set */
+	char *plain; /* those with the same event and unit mask, and the rest as modifiers */
 };
 
 static int add_name(const struct hwt_event_entry *entry, void *context)
@@ -113,11 +119,21 @@ static int add_name(const struct hwt_event_entry *entry, void *context)
 	struct naming *naming = context;
 	struct hwt_encoding plain = naming->wanted;
 	char **names = &naming->exact;
+	int err;
 
 	plain.config &= ~(HWT_SELECT_ANYTHREAD | HWT_SELECT_THRESHOLD);
 	if (!hwt_encoding_same(entry->encoding, &naming->wanted))
 		names = hwt_encoding_same(entry->encoding, &plain) ? &naming->plain : NULL;
-	return names ? hwt_append_string(names, "%s%s", *names ? ", " : "", entry->name) : 0;
+	if (!names)
+		return 0;
+	err = hwt_append_string(names, "%s%s", *names ? ", " : "", entry->name);
+	for (size_t i = 0; !err && names == &naming->plain && i < HWT_ARRAY_SIZE(modifiers); i++) {
+		uint64_t value = naming->wanted.config >> modifiers[i].shift & modifiers[i].mask;
+
+		if (value)
+			err = hwt_append_string(names, ":%c=%" PRIu64, modifiers[i].letter, value);
+	}
+	return err;
 }
 
 char *hwt_selector_names(struct hwt_machine *machine, const struct hwt_core_type *type,

@@ -90,6 +90,7 @@ int hwt_draft_encode(struct hwt_draft *draft, struct hwt_machine *machine,
 						     "the kernel lists no such event for that PMU");
 
 	draft->scale = 1;
+	draft->portable = definition->portable;
 	snprintf(draft->measure, sizeof(draft->measure), "%s",
 		 definition->unit ? definition->unit : "");
 	draft->encoding = (struct hwt_encoding){

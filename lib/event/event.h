@@ -16,6 +16,7 @@
 #define HWT_TERMS_MAX 512
 #define HWT_GENERAL_COUNTERS 0xffffffffULL
 #define HWT_BIT(n) ((uint64_t)1 << (n))
+#define HWT_MODIFIERS_FIX "the modifiers are u (user), k (kernel) and, after a group, W (weak)"
 
 /* The bits of an x86 event selector. */
 #define HWT_SELECT_USER HWT_BIT(16)
@@ -117,6 +118,7 @@ struct hwt_draft {
 	char measure[32];	       /* the unit of its counts */
 	double scale;
 	const char *erratum; /* the last that touches it, in a few words */
+	bool portable;
 	bool listed;	     /* the kernel names this event in sysfs */
 };
 

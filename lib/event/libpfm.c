@@ -77,6 +77,25 @@ static const struct {
 	{ "l3", "amd_l3" },
 };
 
+/* Names to which libpfm4 4.13 gives another event's code. These are Intel's own codes for them. */
+static const struct {
+	const char *tables, *name, *terms;
+} corrections[] = {
+	{ "ivb ivb_ep", "MOVE_ELIMINATION.INT_ELIMINATED", "config=0x158" },
+	{ "ivb ivb_ep", "MOVE_ELIMINATION.INT_NOT_ELIMINATED", "config=0x458" },
+	{ "icl icx", "MEM_LOAD_MISC_RETIRED.UC", "config=0x4d4" },
+	{ "icl icx spr", "TOPDOWN.BACKEND_BOUND_SLOTS", "config=0x2a4" },
+	{ "icl icx spr", "TOPDOWN.BR_MISPREDICT_SLOTS", "config=0x8a4" },
+	{ "spr", "TOPDOWN.BAD_SPEC_SLOTS", "config=0x4a4" },
+	{ "spr", "TOPDOWN.MEMORY_BOUND_SLOTS", "config=0x10a4" },
+	{ "spr", "ARITH.IDIV_ACTIVE", "config=0x10008b0" },
+	{ "spr", "ARITH.INT_DIVIDER_ACTIVE", "config=0x10008b0" },
+	{ "spr", "EXE.AMX_BUSY", "config=0x2b7" },
+	{ "spr", "INT_MISC.UNKNOWN_BRANCH_CYCLES", "config=0x40ad,config1=0x7" },
+	{ "spr", "MEM_TRANS_RETIRED.STORE_SAMPLE", "config=0x2cd" },
+	{ "spr", "UOPS_RETIRED.MS", "config=0x4c2,config1=0x8" },
+};
+
 static struct {
 	pthread_once_t once;
 	bool ready;
@@ -206,6 +225,9 @@ static int offer(struct hwt_search *search, const struct table *table, const cha
 		 table->type ? core_config(search->machine, codes[0]) :
 			       codes[0] & ~(HWT_SELECT_INTERRUPT | HWT_SELECT_ENABLE),
 		 (argument.count > 1 ? codes[1] : 0) | (argument.count > 2 ? codes[2] << 32 : 0));
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(corrections); i++)
+		if (hwt_name_compare(name, corrections[i].name) == 0 && hwt_word_in(table->info.name, corrections[i].tables))
+			snprintf(terms, sizeof(terms), "%s", corrections[i].terms);
 	return hwt_search_offer(search, &(struct hwt_definition){
 						.name = name,
 						.source = "libpfm4",

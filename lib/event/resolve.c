@@ -114,30 +114,43 @@ static bool parse_raw(const char *name, uint64_t *code)
 	return strncasecmp(name, "0x", 2) == 0 && hwt_parse_u64(name, 16, code) == 0;
 }
 
+struct guess {
+	struct hwt_nearest nearest;
+	char stem[HWT_NAME_MAX]; /* the name up to its last colon */
+	bool stem_known;
+};
+
 static int offer_nearest(struct hwt_search *search, const struct hwt_definition *definition)
 {
-	hwt_nearest_offer(search->context, definition->name);
+	struct guess *guess = search->context;
+
+	hwt_nearest_offer(&guess->nearest, definition->name);
+	guess->stem_known |= hwt_name_compare(guess->stem, definition->name) == 0;
 	return 0;
 }
 
 static int unknown_name(struct hwt_search *search, const char *name)
 {
-	struct hwt_nearest nearest = { .wanted = name };
+	struct guess guess = { .nearest.wanted = name };
 	const char *fix = "`hwtally list` shows the events of this machine";
+	const char *colon = strrchr(name, ':');
 
+	snprintf(guess.stem, sizeof(guess.stem), "%.*s", colon ? (int)(colon - name) : 0, name);
 	search->name = NULL;
 	search->visit = offer_nearest;
-	search->context = &nearest;
+	search->context = &guess;
 	hwt_search_run(search);
+	search->context = NULL;
+	if (colon && (guess.stem_known || parse_raw(guess.stem, &(uint64_t){ 0 })))
+		return hwt_fail(-EINVAL, "bad-input", HWT_MODIFIERS_FIX, "%s: unknown modifier '%s'", name, colon + 1);
 	if (strpbrk(name, "._") && !hwt_catalog_has_events(search->machine, search->catalog) &&
 	    !hwt_libpfm_knows(search->machine))
 		fix = "libpfm4 is not installed or does not know this processor: get "
 		      "intel/perfmon or Linux's pmu-events, and run `hwtally catalog add DIR`";
-	else if (strchr(name, ':') && !strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ."))
-		fix = "the modifiers are :u and :k, and a tracepoint needs a readable "
-		      "/sys/kernel/tracing; `hwtally list` shows the other events";
+	else if (colon && !strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ."))
+		fix = "a tracepoint needs a readable /sys/kernel/tracing; `hwtally list` shows the other events";
 	hwt_set_error("unknown-event", fix, "unknown event '%s'", name);
-	hwt_nearest_suggest(&nearest);
+	hwt_nearest_suggest(&guess.nearest);
 	return -ENOENT;
 }
 

@@ -149,7 +149,6 @@ static int parse(struct hwt_catalog *catalog, struct hwt_machine *machine)
 	if (!head)
 		return hwt_no_memory();
 	err = parse_head(catalog, &chooser, head, gap + 2, (size_t)(end - gap - 2));
-	free(chooser.first);
 	free(head);
 	return err;
 }

@@ -9,8 +9,6 @@
 
 #include "event/catalog/parts.h"
 
-#define PATTERN_MAX 128
-
 enum {
 	FAMILY_MODEL,
 	VERSION,
@@ -44,7 +42,7 @@ static bool x86_matches(const char *pattern, const char *id)
 {
 	size_t literal = strspn(pattern, "-0123456789abcdefghijklmnopqrstuvwxyz"
 					 "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-	char whole[PATTERN_MAX + 32];
+	char whole[HWT_PATTERN_MAX + 32];
 	regex_t regex;
 	bool found;
 
@@ -83,11 +81,12 @@ bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section)
 {
 	if (!chooser->machine)
 		return true;
-	if (section->kind != HWT_SECTION_MIXED)
-		return matches(chooser->machine, section->pattern);
-	if (!chooser->first && matches(chooser->machine, section->pattern))
-		chooser->first = strdup(section->pattern);
-	return hwt_same(chooser->first, section->pattern);
+	if (strcmp(chooser->pattern, section->pattern) != 0) {
+		snprintf(chooser->pattern, sizeof(chooser->pattern), "%s", section->pattern);
+		chooser->matched = !chooser->settled && matches(chooser->machine, chooser->pattern);
+	}
+	chooser->settled |= chooser->matched && section->kind == HWT_SECTION_MIXED;
+	return chooser->matched;
 }
 
 int hwt_is_json(const struct dirent *entry)
@@ -250,7 +249,6 @@ int hwt_map_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const
 			free(place);
 		}
 	}
-	free(reader.chooser.first);
 	if (!maps)
 		return hwt_fail(
 			-ENOENT, "bad-file",

@@ -55,10 +55,14 @@ enum hwt_column {
 	HWT_COLUMNS
 };
 
+#define HWT_PATTERN_MAX 256
+
 /* Takes the rows of a map that are for one machine, or with none every row. */
 struct hwt_chooser {
 	struct hwt_machine *machine;
-	char *first; /* the pattern of the first of Linux's rows that fitted, which alone counts */
+	char pattern[HWT_PATTERN_MAX]; /* the last one tried, which the next rows often repeat */
+	bool matched;
+	bool settled; /* of Linux's rows, only the first that fits counts */
 };
 
 bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section);
