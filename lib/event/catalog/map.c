@@ -54,7 +54,7 @@ static bool x86_matches(const char *pattern, const char *id)
 		return !id[literal] || id[literal] == '-';
 	/* No map has counted repeats or back-references, with which a pattern could take forever.
 	 */
-	if (strlen(pattern) > PATTERN_MAX || strpbrk(pattern, "{\\"))
+	if (strpbrk(pattern, "{\\"))
 		return false;
 	snprintf(whole, sizeof(whole), "^(%s)(-[0-9A-F]+)?$", pattern);
 	if (regcomp(&regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)

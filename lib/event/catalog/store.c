@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Where the indexes of added catalogs are kept. */
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -184,9 +185,24 @@ int hwt_catalog_add(struct hwt_machine *machine, const char *folder, bool system
 	return err;
 }
 
+/* A folder that is gone has no real path, but its parent may. */
+static char *former_path(const char *folder)
+{
+	char parent[PATH_MAX], name[PATH_MAX], *real = realpath(folder, NULL), *path;
+
+	if (real)
+		return real;
+	snprintf(parent, sizeof(parent), "%s", folder);
+	snprintf(name, sizeof(name), "%s", folder);
+	real = realpath(dirname(parent), NULL);
+	path = real ? hwt_format("%s/%s", real[1] ? real : "", basename(name)) : NULL;
+	free(real);
+	return path;
+}
+
 int hwt_catalog_remove(const char *folder, bool system)
 {
-	char *real = realpath(folder, NULL), path[PATH_MAX];
+	char *real = former_path(folder), path[PATH_MAX];
 	int err = index_path(path, real ? real : folder, system);
 
 	free(real);
