@@ -94,8 +94,10 @@ static int find_names(struct call *call, struct report *report)
 		const struct hwt_encoding *encoding = report->requests[i].encoding;
 
 		/* With more than an event and a unit mask, it may be a name with modifiers. */
-		if (report->requests[i].event->by_code && !report->names[i] && encoding->core_type && encoding->config > 0xffff && !encoding->config1)
-			report->names[i] = hwt_selector_names(machine, encoding->core_type, call->catalog, encoding->config);
+		if (report->requests[i].event->by_code && !report->names[i] &&
+		    encoding->core_type && encoding->config > 0xffff && !encoding->config1)
+			report->names[i] = hwt_selector_names(machine, encoding->core_type,
+							      call->catalog, encoding->config);
 	}
 	return err;
 }

@@ -65,7 +65,7 @@ struct hwt_event {
 	size_t encoding_count;
 	const struct hwt_finding *missing; /* why this machine lacks it, or NULL */
 	const char *portable; /* its first portable or perf name, even if missing; or NULL */
-	bool by_code; /* it was given as a raw code or as terms, not by a name */
+	bool by_code;	      /* it was given as a raw code or as terms, not by a name */
 };
 
 struct hwt_events {

@@ -1,4 +1,4 @@
-if (!type->general || !(draft->portable || hwt_machine_processor(draft->unit.machine)->hypervisor))// SPDX-License-Identifier: MIT
+// SPDX-License-Identifier: MIT
 /* What a core event's code implies: its selector, its counters and its extra register. */
 #include <stdlib.h>
 #include <string.h>
@@ -103,7 +103,8 @@ static bool is_withheld(const struct hwt_draft *draft)
 {
 	const struct hwt_core_type *type = draft->unit.core_type;
 
-	if (!type->general || !hwt_machine_processor(draft->unit.machine)->hypervisor)
+	if (!type->general ||
+	    !(draft->portable || hwt_machine_processor(draft->unit.machine)->hypervisor))
 		return false;
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(architectural); i++)
 		if ((draft->encoding.config & 0xffff) == architectural[i])
@@ -136,7 +137,11 @@ static void find_extra(struct hwt_draft *draft)
 						   extra->address :
 						   extra->twin_address;
 	if (extra->address == INTEL_LOAD_LATENCY && draft->findings)
-		hwt_findings_add(draft->findings, HWT_WARNING, "caveat", "sample it with `perf mem`", "%s is a load-latency event, which is made for sampling and may stay 0 when counted", draft->name);
+		hwt_findings_add(draft->findings, HWT_WARNING, "caveat",
+				 "sample it with `perf mem`",
+				 "%s is a load-latency event, which is made for sampling and may "
+				 "stay 0 when counted",
+				 draft->name);
 	if (!encoding->config1 && extra->needed && draft->findings)
 		hwt_findings_add(
 			draft->findings, HWT_WARNING, "empty-filter",
@@ -165,7 +170,10 @@ static int finish_intel(struct hwt_draft *draft)
 	if (is_withheld(draft)) {
 		encoding->counters &= type->fixed << HWT_FIXED(0);
 		if (!encoding->counters)
-			return hwt_draft_unsupported(draft, "in a virtual machine, choose a PMU or an instance type that passes it on", "CPUID marks the event as unavailable");
+			return hwt_draft_unsupported(draft,
+						     "in a virtual machine, choose a PMU or an "
+						     "instance type that passes it on",
+						     "CPUID marks the event as unavailable");
 	}
 	find_extra(draft);
 	note_anythread(draft);

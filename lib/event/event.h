@@ -119,7 +119,7 @@ struct hwt_draft {
 	double scale;
 	const char *erratum; /* the last that touches it, in a few words */
 	bool portable;
-	bool listed;	     /* the kernel names this event in sysfs */
+	bool listed; /* the kernel names this event in sysfs */
 };
 
 /* Applies "event=0x2e,edge" or a sysfs event's name. -ENOENT is an unknown term. */

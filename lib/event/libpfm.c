@@ -226,7 +226,8 @@ static int offer(struct hwt_search *search, const struct table *table, const cha
 			       codes[0] & ~(HWT_SELECT_INTERRUPT | HWT_SELECT_ENABLE),
 		 (argument.count > 1 ? codes[1] : 0) | (argument.count > 2 ? codes[2] << 32 : 0));
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(corrections); i++)
-		if (hwt_name_compare(name, corrections[i].name) == 0 && hwt_word_in(table->info.name, corrections[i].tables))
+		if (hwt_name_compare(name, corrections[i].name) == 0 &&
+		    hwt_word_in(table->info.name, corrections[i].tables))
 			snprintf(terms, sizeof(terms), "%s", corrections[i].terms);
 	return hwt_search_offer(search, &(struct hwt_definition){
 						.name = name,

@@ -83,8 +83,7 @@ static int parse_modifiers(char *text, struct modifiers *modifiers)
 	while ((word = strsep(&text, ":"))) {
 		word = hwt_trim(word);
 		if (*word && !take_ring(word, modifiers))
-			return syntax_error(HWT_MODIFIERS_FIX,
-				"unknown modifier '%s'", word);
+			return syntax_error(HWT_MODIFIERS_FIX, "unknown modifier '%s'", word);
 	}
 	return 0;
 }

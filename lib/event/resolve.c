@@ -142,13 +142,15 @@ static int unknown_name(struct hwt_search *search, const char *name)
 	hwt_search_run(search);
 	search->context = NULL;
 	if (colon && (guess.stem_known || parse_raw(guess.stem, &(uint64_t){ 0 })))
-		return hwt_fail(-EINVAL, "bad-input", HWT_MODIFIERS_FIX, "%s: unknown modifier '%s'", name, colon + 1);
+		return hwt_fail(-EINVAL, "bad-input", HWT_MODIFIERS_FIX,
+				"%s: unknown modifier '%s'", name, colon + 1);
 	if (strpbrk(name, "._") && !hwt_catalog_has_events(search->machine, search->catalog) &&
 	    !hwt_libpfm_knows(search->machine))
 		fix = "libpfm4 is not installed or does not know this processor: get "
 		      "intel/perfmon or Linux's pmu-events, and run `hwtally catalog add DIR`";
 	else if (colon && !strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ."))
-		fix = "a tracepoint needs a readable /sys/kernel/tracing; `hwtally list` shows the other events";
+		fix = "a tracepoint needs a readable /sys/kernel/tracing; `hwtally list` shows the "
+		      "other events";
 	hwt_set_error("unknown-event", fix, "unknown event '%s'", name);
 	hwt_nearest_suggest(&guess.nearest);
 	return -ENOENT;

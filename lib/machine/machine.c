@@ -22,10 +22,17 @@ int hwt_machine_open(struct hwt_machine **machine, const char *file)
 	return 0;
 }
 
+struct hwt_attachment *hwt_machine_attachment(struct hwt_machine *machine)
+{
+	return &machine->attachment;
+}
+
 void hwt_machine_close(struct hwt_machine *machine)
 {
 	if (!machine)
 		return;
+	if (machine->attachment.data)
+		machine->attachment.release(machine->attachment.data);
 	for (size_t i = 1; i < machine->type_count; i++)
 		free(machine->types[i]);
 	for (size_t i = 0; i < machine->pmu_count; i++)

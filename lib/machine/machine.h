@@ -13,6 +13,14 @@
 
 struct hwt_host *hwt_machine_host(struct hwt_machine *machine);
 
+/* What a layer above keeps for as long as the machine is open: the event catalogs. */
+struct hwt_attachment {
+	void *data;
+	void (*release)(void *data);
+};
+
+struct hwt_attachment *hwt_machine_attachment(struct hwt_machine *machine);
+
 /* CPUID, with zeros for a leaf that the CPU or the dump lacks. `cpu` may be -1 for any. */
 struct hwt_cpuid hwt_machine_cpuid(struct hwt_machine *machine, int cpu, uint32_t leaf,
 				   uint32_t subleaf);

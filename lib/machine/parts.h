@@ -35,6 +35,7 @@ struct hwt_caches {
 
 struct hwt_machine {
 	struct hwt_host *host;
+	struct hwt_attachment attachment;
 
 	struct hwt_processor processor; /* known once it has a vendor */
 	char vendor[13], name[49], signature[13];

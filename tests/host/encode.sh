@@ -74,7 +74,7 @@ refuses skylake r41412e:k no-ring "leaves out"
 refuses skylake r100000000412e reserved-bits 0x1000000000000
 
 test_case "terms, without sysfs"
-gives skylake cpu/event=0xe,umask=1,cmask=1,inv,edge=1/u "cpu 0x184010e 0x0 0x1c1010e $four"
+gives skylake cpu/event=0xe,umask=1,cmask=1,inv,edge=1/u "cpu 0x184010e 0x0 0x1c5010e $four"
 gives skylake cpu/event=0xb7,umask=1,offcore_rsp=0x3fffc00001/ "cpu 0x1b7 0x3fffc00001 0x4301b7 $four"
 gives skylake cpu/branches,cmask=2/k "cpu 0x20000c4 0x0 0x24200c4 $four"
 gives skylake branches:c=2:k "cpu 0x20000c4 0x0 0x24200c4 $four"

@@ -134,16 +134,19 @@ static void check_answer(const struct problem *problem, unsigned int subset)
 
 		assert_true(needs && !(needs & used));
 		used |= needs;
-		if (request->encoding->extra_register == OFFCORE && request->extra_register != OFFCORE) {
+		if (request->encoding->extra_register == OFFCORE &&
+		    request->extra_register != OFFCORE) {
 			assert_int_equal(request->extra_register, 0x1a7);
 			assert_int_equal(request->selector, 0x4301bb);
 		} else {
-			assert_int_equal(request->extra_register, request->encoding->extra_register);
+			assert_int_equal(request->extra_register,
+					 request->encoding->extra_register);
 			assert_int_equal(request->selector, request->encoding->selector);
 		}
 		hwt_for_each_bit(j, request->extra_register ? subset : 0)
 			if (problem->requests[j].extra_register == request->extra_register)
-				assert_int_equal(problem->encodings[j].config1, request->encoding->config1);
+				assert_int_equal(problem->encodings[j].config1,
+						 request->encoding->config1);
 	}
 }
 
@@ -240,7 +243,8 @@ static void plain_events(struct problem *problem, uint64_t counters, size_t grou
 		problem->encodings[i] = (struct hwt_encoding){
 			.pmu = "cpu", .core_type = &core, .config = 0x2e, .counters = counters
 		};
-		problem->requests[i] = (struct hwt_request){ &problem->events[i], &problem->encodings[i] };
+		problem->requests[i] =
+			(struct hwt_request){ &problem->events[i], &problem->encodings[i] };
 	}
 }
 
@@ -251,7 +255,8 @@ static void groups_stay_whole_unless_weak(void **state)
 	plain_events(&problem, 0xf, 4);
 	assert_int_equal(hwt_assign_passes(NULL, problem.requests, MOST, 0), 2);
 	for (size_t i = 0; i < MOST; i++)
-		assert_int_equal(problem.requests[i].pass == problem.requests[MOST - 1].pass, i >= 3);
+		assert_int_equal(problem.requests[i].pass == problem.requests[MOST - 1].pass,
+				 i >= 3);
 
 	plain_events(&problem, 0xf, 5);
 	assert_int_equal(hwt_assign_passes(NULL, problem.requests, MOST, 0), -ENOSPC);

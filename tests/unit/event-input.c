@@ -14,7 +14,8 @@ static const char dump[] =
 	"CPU 0:\n"
 	"0x00000000 0x00: eax=0x0000000a ebx=0x756e6547 ecx=0x6c65746e edx=0x49656e69\n"
 	"0x00000001 0x00: eax=0x000f06f0 ebx=0x00000000 ecx=0x00000000 edx=0x00000000\n"
-	"0x0000000a 0x00: eax=0x07300404 ebx=0x00000000 ecx=0x00000000 edx=0x00000603\n";
+	"0x0000000a 0x00: eax=0x07300404 ebx=0x00000000 ecx=0x00000000 edx=0x00000603\n"
+	"0x80000000 0x00: eax=0x80000000 ebx=0x00000000 ecx=0x00000000 edx=0x00000000\n";
 static const char map[] = "Family-model,Version,Filename,EventType\n"
 			  "GenuineIntel-6-F[EF],V1,/core.json,core,,,\n";
 static const char records[] =

@@ -38,7 +38,8 @@ static const struct model {
 	{ "zen5-strixpoint", "cpu", "linux-pmu-events", "x86/amdzen5/*.json" },
 };
 
-/* The files' codes for fixed counters are not selectors, and two files number the counters wrongly. */
+/* The files' codes for fixed counters are not selectors, and two files number the counters wrongly.
+ */
 static const struct {
 	const char *name;
 	uint64_t config;
@@ -61,6 +62,8 @@ static const struct {
 	{ "WSM JKT", "BR_INST_RETIRED.ALL_BRANCHES BR_MISP_RETIRED.ALL_BRANCHES",
 	  "unit masks 0 and 4 both count every branch; 4 can also be sampled precisely" },
 	{ "WSM", "INST_RETIRED.ANY_P", "libpfm4 takes the architectural code" },
+	{ "WSM SPR", "INST_RETIRED.ANY",
+	  "unit mask 1 counts the same, and hwtally has this name built in" },
 	{ "SKL SKX", "UOPS_RETIRED.STALL_CYCLES UOPS_RETIRED.TOTAL_CYCLES",
 	  "cycles by retired operations or by retirement slots are the same cycles" },
 };
@@ -109,7 +112,8 @@ static uint64_t field(struct json_object *record, const char *key)
 
 static struct hwt_encoding expected_of(const struct model *model, struct json_object *record)
 {
-	const char *counters = hwt_json_string(record, model->without_smt ? "CounterHTOff" : "Counter");
+	const char *counters =
+		hwt_json_string(record, model->without_smt ? "CounterHTOff" : "Counter");
 	uint64_t event = field(record, "EventCode");
 	struct hwt_encoding expected = {
 		.config = (event & 0xff) | event >> 8 << 32 | field(record, "UMask") << 8 |
@@ -130,7 +134,8 @@ static struct hwt_encoding expected_of(const struct model *model, struct json_ob
 		}
 	}
 	for (; *counters; counters++)
-		expected.counters |= *counters >= '0' && *counters <= '9' ? HWT_BIT(*counters - '0') : 0;
+		expected.counters |=
+			*counters >= '0' && *counters <= '9' ? HWT_BIT(*counters - '0') : 0;
 	return expected;
 }
 
@@ -140,7 +145,8 @@ static bool is_explained(const struct model *model, const char *name)
 
 	snprintf(files, sizeof(files), "%s", model->files);
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(differences); i++)
-		if (hwt_word_in(files, differences[i].files) && hwt_word_in(name, differences[i].names))
+		if (hwt_word_in(files, differences[i].files) &&
+		    hwt_word_in(name, differences[i].names))
 			return true;
 	return false;
 }
@@ -185,14 +191,15 @@ static void check_event(struct run *run, struct json_object *record, bool agains
 			ours = events->items[0]->encodings[i];
 	run->events++;
 	if (ours && against_libpfm) {
-		hwt_search_libpfm(&(struct hwt_search){ .machine = run->machine,
-							.name = name,
-							.visit = compare,
-							.context = &(struct comparison){ run, ours },
-							.core_only = true });
+		hwt_search_libpfm(
+			&(struct hwt_search){ .machine = run->machine,
+					      .name = name,
+					      .visit = compare,
+					      .context = &(struct comparison){ run, ours },
+					      .core_only = true });
 	} else if (!ours || ours->config != expected.config || ours->config1 != expected.config1 ||
-		   ours->selector != (expected.config | 0x430000) || ours->alone != expected.alone ||
-		   ours->counters != expected.counters ||
+		   ours->selector != (expected.config | 0x430000) ||
+		   ours->alone != expected.alone || ours->counters != expected.counters ||
 		   (expected.config1 && ours->extra_register != expected.extra_register)) {
 		print_error("%s: %s should be %#lx %#lx on %#lx\n", run->model->files, name,
 			    expected.config, expected.config1, expected.counters);

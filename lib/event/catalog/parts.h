@@ -121,5 +121,6 @@ struct hwt_shelf {
 };
 
 int hwt_shelf_get(struct hwt_shelf **shelf, struct hwt_machine *machine, const char *dir);
+void hwt_shelf_forget(struct hwt_machine *machine);
 
 #endif

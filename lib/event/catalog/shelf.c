@@ -132,13 +132,24 @@ static int add_folder(struct hwt_shelf *shelf, const char *dir)
 	return shelve(shelf, &catalog, err);
 }
 
+void hwt_shelf_forget(struct hwt_machine *machine)
+{
+	struct hwt_attachment *kept = hwt_machine_attachment(machine);
+
+	if (kept->data)
+		shelf_free(kept->data);
+	kept->data = NULL;
+}
+
 int hwt_shelf_get(struct hwt_shelf **shelf, struct hwt_machine *machine, const char *dir)
 {
-	static _Thread_local struct hwt_shelf *last;
+	struct hwt_attachment *kept = hwt_machine_attachment(machine);
 	struct hwt_shelf *made;
 	int err;
 
-	*shelf = last;
+	*shelf = kept->data;
+	if (*shelf && hwt_same((*shelf)->dir, dir))
+		return 0;
 	made = calloc(1, sizeof(*made));
 	if (!made)
 		return hwt_no_memory();
@@ -148,10 +159,9 @@ int hwt_shelf_get(struct hwt_shelf **shelf, struct hwt_machine *machine, const c
 		shelf_free(made);
 		return err;
 	}
-	if (*shelf)
-		shelf_free(*shelf);
+	hwt_shelf_forget(machine);
 	*shelf = made;
-	last = made;
+	*kept = (struct hwt_attachment){ made, shelf_free };
 	return 0;
 }
 
