@@ -142,6 +142,7 @@ static void add_intel_globals(struct cpu *cpu)
 
 static void build_intel(struct cpu *cpu)
 {
+	bool efficient = cpu->design->hybrid >> 24 == 0x20;
 	struct bank *bank = &cpu->bank;
 
 	for (unsigned int n = 0; cpu->design->general & BIT(n); n++)
@@ -152,6 +153,11 @@ static void build_intel(struct cpu *cpu)
 	}
 	for (unsigned int n = 0; n < 2 && cpu->design->offcore_bits; n++)
 		add_register(bank, 0x1a6 + n, CONTROL, &cpu->offcore[n], cpu->design->offcore_bits);
+	if (model.machine.version >= 4 && !efficient) /* PEBS_FRONTEND */
+		add_plain(bank, 0x3f7, CONTROL, 0,
+			  cpu->design->offcore_events[0] == 0x12a ? 0x7fff1f : 0x7fff17);
+	for (unsigned int n = 0; n < 2 && efficient && has(LEAF_23); n++) /* SNOOP_RSP */
+		add_plain(bank, 0x1328 + n, CONTROL, 0, EVERY);
 	if (has(TSX_FORCE_ABORT))
 		add_register(bank, 0x10f, CONTROL, &cpu->force_abort, BIT(0));
 	if (has(LOAD_BYPASS))

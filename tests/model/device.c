@@ -133,7 +133,8 @@ static int list_folder(const char *path, void *list, fuse_fill_dir_t add, off_t 
 
 	if (folder == TOP)
 		add(list, "cpu", NULL, 0, 0);
-	for (int i = 0; folder == DEVICES && i < model.cpu_count; i++) {
+	/* Like devtmpfs, newest first: msr-tools relies on that. */
+	for (int i = model.cpu_count - 1; folder == DEVICES && i >= 0; i--) {
 		char name[16];
 
 		snprintf(name, sizeof(name), "%d", i);

@@ -6,4 +6,4 @@ if fuse.found()
     'msr_safe.c', 'registers.c', 'sandbox.c', 'sysfs.c', 'uncore.c',
     dependencies: [fuse, threads])
 endif
-configure_file(input: 'pmu-do', output: 'pmu-do', copy: true)
+fs.copyfile('pmu-do')
