@@ -121,7 +121,8 @@ static int run(struct call *call)
 	if (script && cpus)
 		usage_error(call, "-C is for a value: a script names its own CPUs");
 
-	if (registers_open(&registers, call_machine(call)))
+	if (registers_open(&registers, call_machine(call)) ||
+	    check_catalog(call->machine, call->catalog))
 		status = fail(call);
 	else if (script)
 		status = explain_script(call, &registers, script);

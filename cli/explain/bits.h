@@ -28,6 +28,6 @@ static inline bool is_exact(struct bits bits)
 typedef struct bits (*operand_reader)(void *context, const char *word);
 
 /* The shell's arithmetic, without comparisons and assignments. Anything else has no known bit. */
-struct bits evaluate(const char *expression, operand_reader read, void *context);
+struct bits evaluate(const char *text, operand_reader read, void *context);
 
 #endif

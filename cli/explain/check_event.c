@@ -63,6 +63,18 @@ const struct hwt_register *needed_filter(const struct subject *subject, uint64_t
 	return NULL;
 }
 
+static int is_from_vendor(const struct hwt_event_entry *entry, void *type)
+{
+	return entry->encoding->core_type == type &&
+	       (hwt_same(entry->source, "catalog") || hwt_same(entry->source, "libpfm4"));
+}
+
+static bool has_vendor_list(const struct subject *subject)
+{
+	return hwt_events_each(subject->registers->machine, subject->catalog, is_from_vendor,
+			       (void *)subject->core->type) > 0;
+}
+
 static void report_unlisted(const struct subject *subject, uint64_t selector,
 			    struct hwt_findings *findings)
 {
@@ -98,6 +110,10 @@ static void check_name(const struct subject *subject, uint64_t selector,
 				 "cycles",
 				 "event 0 selects nothing: in Intel's lists, 0x0100 to 0x0400 only "
 				 "stand for the fixed counters");
+	else if (!names && !has_vendor_list(subject))
+		hwt_findings_add(findings, HWT_NOTE, "unknown-event",
+				 "add the vendor's files with `hwtally catalog add DIR`",
+				 "the event is not checked: there is no list of this CPU's events");
 	else if (!names)
 		report_unlisted(subject, selector, findings);
 	else if ((selector & 0xff) == EVENT_LOAD_SNOOPS && strstr(names, "XSNP") &&
@@ -194,4 +210,14 @@ void check_event(const struct subject *subject, uint64_t selector, struct hwt_fi
 		hwt_findings_add(findings, HWT_WARNING, "erratum", "use another counter",
 				 "on this CPU, transactions corrupt pmc3 unless bit 0 of "
 				 "MSR_TSX_FORCE_ABORT (0x10f) is set");
+}
+
+static int ignore_event(const struct hwt_event_entry *entry, void *context)
+{
+	return 0;
+}
+
+int check_catalog(struct hwt_machine *machine, const char *catalog)
+{
+	return catalog ? hwt_events_each(machine, catalog, ignore_event, NULL) : 0;
 }

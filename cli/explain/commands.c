@@ -288,7 +288,7 @@ static bool hides_access(const struct invocation *call)
 
 bool run_command(struct shell *shell, char **words, size_t count, const char *source)
 {
-	static const char idle[] = "echo printf set cd true false : test [ [[ modprobe sysctl tee "
+	static const char idle[] = "echo printf set cd true false : modprobe sysctl tee "
 				   "seq nproc which command type id apt apt-get dnf yum";
 	struct invocation call = { words, count, source };
 
@@ -305,6 +305,8 @@ bool run_command(struct shell *shell, char **words, size_t count, const char *so
 	if (shell->output)
 		print_output(shell, &call);
 	check_settings(shell, &call);
+	if (is_one_of(call.words[0], "ls chmod chown chgrp setcap test [ [["))
+		return true;
 	if (strstr(source, "/dev/cpu/") || (strchr(source, '\n') && mentions_msr(source)))
 		return false;
 	if (is_one_of(call.words[0], idle))

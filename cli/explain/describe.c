@@ -8,6 +8,7 @@
 #include "explain/value.h"
 
 #define UMASK_LOW 8
+#define REMEMBERED 64
 
 static const char *const fixed_events[] = {
 	"instructions",		 "core cycles",		  "reference cycles", "top-down slots",
@@ -93,15 +94,75 @@ static char *summed_names(const struct subject *subject, uint64_t selector)
 	return sum;
 }
 
-char *event_names(const struct subject *subject, uint64_t selector)
+struct uncore_search {
+	const char *pmu;
+	uint64_t selector;
+	char *plain;	/* a name that needs no filter */
+	char *filtered; /* one of those that do */
+};
+
+static int offer_uncore_name(const struct hwt_event_entry *entry, void *context)
+{
+	struct uncore_search *search = context;
+	const struct hwt_encoding *encoding = entry->encoding;
+	char **name = encoding->config1 ? &search->filtered : &search->plain;
+
+	if (!*name && !entry->deprecated && hwt_same(encoding->pmu, search->pmu) &&
+	    encoding->selector == search->selector)
+		append(name, encoding->config1 ? "%s or its like, as the filter says" : "%s",
+		       entry->name);
+	return 0;
+}
+
+static char *uncore_name(const struct subject *subject, uint64_t selector)
+{
+	struct uncore_search search = { hwt_registers_uncore(subject->core->table)->pmu, selector };
+
+	hwt_events_each(subject->registers->machine, subject->catalog, offer_uncore_name, &search);
+	if (!search.plain)
+		return search.filtered;
+	free(search.filtered);
+	return search.plain;
+}
+
+static char *search_names(const struct subject *subject, uint64_t selector)
 {
 	char *names;
 
 	if (subject->reg->uncore)
-		return NULL;
-	selector &= ~hwt_register_bits(subject->reg, HWT_FIELD_ANYTHREAD, -1);
+		return uncore_name(subject, selector);
 	names = listed_names(subject, selector);
 	return names ? names : summed_names(subject, selector);
+}
+
+/* A search goes through every event, and the same few selectors come up on each CPU and box. */
+char *event_names(const struct subject *subject, uint64_t selector)
+{
+	static struct {
+		const struct core *core;
+		bool uncore;
+		uint64_t selector;
+		char *names;
+	} found[REMEMBERED];
+	static size_t searches;
+	const struct hwt_register *reg = subject->reg;
+	size_t i = 0;
+
+	selector = set_bits(reg, selector, HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_QUALIFIER,
+			    -1) |
+		   hwt_register_bits(reg, HWT_FIELD_ENABLE, -1);
+	while (i < REMEMBERED && (found[i].core != subject->core ||
+				  found[i].uncore != reg->uncore || found[i].selector != selector))
+		i++;
+	if (i == REMEMBERED) {
+		i = searches++ % REMEMBERED;
+		free(found[i].names);
+		found[i].core = subject->core;
+		found[i].uncore = reg->uncore;
+		found[i].selector = selector;
+		found[i].names = search_names(subject, selector);
+	}
+	return found[i].names ? need(strdup(found[i].names)) : NULL;
 }
 
 static void append_event(char **text, const struct subject *subject, uint64_t selector)

@@ -150,6 +150,8 @@ static void run_block(struct shell *shell, const struct statement *at, const str
 	if (starts_with(at, "{ (")) {
 		run_list(shell, at + 1, end - 1);
 	} else if (!starts_with(at, "for") || !run_for(shell, at, end)) {
+		if (starts_with(at, "for") && at->count > 1)
+			set_variable(shell, at->words[1], strlen(at->words[1]), UNKNOWN);
 		pass_over(shell, at, end, "it is in a loop or a branch that depends on the run");
 		if (starts_with(at, "for while until"))
 			trace_work(shell->trace, &unplaced);

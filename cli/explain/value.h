@@ -60,6 +60,9 @@ void check_event(const struct subject *subject, uint64_t selector, struct hwt_fi
 const struct hwt_register *needed_filter(const struct subject *subject, uint64_t selector,
 					 uint64_t *bits);
 
+/* Fails for a catalog that cannot be read; the checks would pass over it. */
+int check_catalog(struct hwt_machine *machine, const char *catalog);
+
 /* Moves findings to another list, with "CONTEXT: " before each message if there is a context. */
 void move_findings(struct hwt_findings *to, struct hwt_findings *from, const char *context);
 

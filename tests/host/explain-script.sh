@@ -22,7 +22,7 @@ correct='#!/bin/sh
 set -eu
 [ "$(id -u)" = 0 ] || exit 1
 if ! command -v wrmsr >/dev/null; then echo "install wrmsr"; exit 1; fi
-modprobe msr
+modprobe msr; chmod g+rw /dev/cpu/*/msr
 cpu=1 misses=0x412e
 global=$(rdmsr -p $cpu 0x38f)     # hexadecimal, without 0x
 fixed=`rdmsr -p$cpu -c IA32_FIXED_CTR_CTRL`
@@ -177,8 +177,7 @@ verdict "$amd" error:global-enable-off
 test_case "the script that program prints passes"
 for machine in skylake alderlake lunarlake zen4; do
 	run pmu-model $machine -- hwtally program --dry-run -e instructions,cycles,branches:u
-	verdict "$(printf '%s\n' "$out" | grep '^ *wrmsr')" \
-		$(printf '%s\n' "$out" | grep -qE 'wrmsr.* (0x38[df]|0xc0000301) ' && echo warning:blanket-write)
+	verdict "$out" warning:blanket-write
 done
 
 test_case "files that are no script, and scripts past the limits"

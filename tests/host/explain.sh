@@ -41,6 +41,8 @@ for machine in skylake-sp icelake-sp sapphirerapids; do
 	verdict $machine 0x189 0x4304D1
 	says L3_HIT
 done
+run pmu-model unknown -- hwtally explain --format json 0x186 0x4320D1
+expect_findings true note:unknown-event
 verdict icelake-sp 0x18a 0x4320D1 error:counter-conflict
 verdict skylake-tsx 0x189 0x43412e warning:erratum
 
@@ -73,6 +75,9 @@ verdict zen4 0xc0010230 0xFF0F000000400104 error:reserved-bits
 verdict zen3 0xc0010200 0x430964
 verdict zen3 0xc0010200 0x430243
 verdict zen3 0xc0010202 0x435c43
+verdict zen2 0xc0010200 0x435843
+verdict zen4 0xc0010200 0x43dc43
+verdict zen4 0xc0010200 0x43dc44
 verdict zen4 0xc0010200 0x630076 error:reserved-bits
 verdict zen4 0x186 0x43412e error:absent-register
 
@@ -151,6 +156,9 @@ refused 0x186 0x10000000000000000 '64 bits'
 refused 0x186 '' 'not a number'
 refused PERFEVSEL0 0 'did you mean PERFEVTSEL0'
 refused 0x1b 0 unknown-register
+run pmu-model skylake -- hwtally explain --catalog absent 0x186 0x43412e
+expect_status 1
+expect_match "$err" absent
 run hwtally explain 0x186
 expect_status 2
 
@@ -169,3 +177,18 @@ expect_status 0
 run hwtally explain --machine "$SHARED_DATA/cpuid/sandybridge-ep.txt" 0x38f 0x7000000ff
 expect_status 1
 says 'reserved bits 4-7'
+
+test_case "a catalog names the uncore's events, and those of newer cores"
+need_shared_data perfmon
+# named MACHINE NAME ARGUMENT...
+named() {
+	machine=$1 name=$2
+	shift 2
+	run pmu-model "$machine" -- hwtally explain --format json --catalog "$SHARED_DATA/perfmon" "$@"
+	expect_findings '.severity != "note"'
+	says "$name"
+}
+named sandybridge-ep UNC_C_TOR_INSERTS.MISS_OPCODE 0xd10 0x400335
+named icelake-sp UNC_CHA_TOR_INSERTS.IA_MISS 0xe01 0xC001FE00400135
+named alderlake MEM_LOAD_RETIRED.L3_MISS -C 0 0x186 0x4320D1
+named alderlake DRAM_HIT -C 2 0x186 0x4380D1
