@@ -192,7 +192,7 @@ function showSeries() {
 
 // The heat map
 
-const GAP_COLOUR = "#e79a9d";
+const DOUBTS = { [SUSPECT]: "#e0a030", [MISSING]: "#e79a9d" };
 const heat = (fraction) => `hsl(${205 + 25 * fraction} 75% ${95 - 72 * fraction}%)`;
 const swatch = (colour) => html("span", { class: "swatch", style: `background: ${colour}` });
 
@@ -205,7 +205,7 @@ function heatMap(rows) {
 
   rows.forEach((track, row) => track.slots.forEach((slot, i) => {
     const from = Math.min(Math.floor(width * fractionAt(i)), width - 1);
-    pen.fillStyle = slot.status === MISSING ? GAP_COLOUR : heat((slot.high - low) / (high - low));
+    pen.fillStyle = DOUBTS[slot.status] ?? heat((slot.high - low) / (high - low));
     pen.fillRect(from, row, Math.max(Math.floor(width * fractionAt(i + 1)) - from, 1), 1);
   }));
   const labels = rows.filter((_, row) => row % perLabel === 0).map(({ place }, i) =>
@@ -215,7 +215,7 @@ function heatMap(rows) {
     html("div", {}, canvas, html("div", { class: "ends" },
       html("span", {}, `${number(edges[0])} s`),
       html("span", {}, brief(low), [0, 0.25, 0.5, 0.75, 1].map((fraction) => swatch(heat(fraction))),
-        `${brief(high)} ${rows[0].unit} `, swatch(GAP_COLOUR), "missing"),
+        `${brief(high)} ${rows[0].unit} `, swatch(DOUBTS[SUSPECT]), "suspect", swatch(DOUBTS[MISSING]), "missing"),
       html("span", {}, `${number(edges.at(-1))} s`))));
 }
 
