@@ -6,16 +6,16 @@ trap 'rm -r "$tmp"' EXIT
 events=task-clock,context-switches,cpu-migrations,page-faults
 
 echo "CPU time for three seconds at 1 ms, four events, to a file; medians of five runs"
-cost 5 perf stat -I 1 -e $events -o "$tmp/perf" -- sleep 3 \
-	';' hwtally stat -I 1 -e $events -o "$tmp/table" -- sleep 3 \
-	';' hwtally stat -I 1 -e $events -o "$tmp/csv" --format csv -- sleep 3 \
-	';' hwtally stat -I 1 -e $events -o "$tmp/json" --format json -- sleep 3 \
-	';' ticker 3000 | awk '
-	BEGIN { split("perf stat,hwtally table,hwtally csv,hwtally json,the timer alone", names, ",") }
-	NR == 1 { cpu = $2 }
-	{ printf "%-16s %6.1f ms  %.2f of perf\n", names[NR], $2 / 1000, $2 / cpu }
-	END { print "goal: at most 0.75"; exit NR != 5 }'
-echo "intervals: perf $(grep -c page-faults "$tmp/perf"), hwtally $(wc -l <"$tmp/json")"
+for pair in table:--no-csv-summary 'csv:-x,' json:-j; do
+	cost 5 perf stat -I 1 -e $events -o "$tmp/perf" "${pair#*:}" -- sleep 3 \
+		';' hwtally stat -I 1 -e $events -o "$tmp/ours" --format "${pair%:*}" -- sleep 3 \
+		';' ticker 3000 | awk -v format="${pair%:*}" '
+		{ cpu[NR] = $2 / 1000 }
+		END { printf "%-6s perf %6.1f ms   hwtally %6.1f ms (%.2f)   the timer alone %6.1f ms (%.2f)\n",
+			format, cpu[1], cpu[2], cpu[2] / cpu[1], cpu[3], cpu[3] / cpu[1]; exit NR != 3 }'
+done
+echo "intervals in the last runs: perf $(grep -c page-faults "$tmp/perf"), hwtally $(wc -l <"$tmp/ours")"
+echo "goal: at most 0.75"
 
 echo
 echo "A minute at 10 ms: how long after its place on the grid does an interval end?"

@@ -9,7 +9,7 @@ int series_start(struct series *series, struct measure *measure, uint64_t period
 {
 	int err;
 
-	*series = (struct series){ .measure = measure, .period_ns = period_ns };
+	*series = (struct series){ .measure = measure, .period_ns = period_ns, .batch = 1 };
 	err = measure_start(measure, NULL, &series->counters);
 	if (!err)
 		series->deadline_ns = hwt_started_ns(series->counters) + period_ns;
@@ -17,46 +17,47 @@ int series_start(struct series *series, struct measure *measure, uint64_t period
 }
 
 /* Deadlines stay on one grid, so a late wake-up costs ticks and never shifts the later ones. */
-static void advance(struct series *series, uint64_t now)
+static uint64_t advance(struct series *series, uint64_t now)
 {
-	series->missed = 0;
+	uint64_t missed;
+
 	if (now < series->deadline_ns)
-		return;
-	series->missed = (now - series->deadline_ns) / series->period_ns;
-	series->deadline_ns += (series->missed + 1) * series->period_ns;
+		return 0;
+	missed = (now - series->deadline_ns) / series->period_ns;
+	series->deadline_ns += (missed + 1) * series->period_ns;
+	return missed;
 }
 
 int series_cut(struct series *series)
 {
-	struct hwt_sample *spare = series->before;
+	struct cut *cuts = series->cuts, spare = cuts[0];
 	int err;
 
-	series->before = series->after;
-	series->after = spare;
-	err = hwt_sample(series->counters, &series->after);
-	advance(series, hwt_now_ns());
+	if (series->count == series->batch) {
+		cuts[0] = cuts[series->count];
+		cuts[series->count] = spare;
+		series->count = 0;
+	}
+	err = hwt_sample(series->counters, &cuts[series->count + 1].sample);
+	if (!err)
+		cuts[++series->count].missed = advance(series, hwt_now_ns());
 	return err;
 }
 
-int series_result(struct series *series, enum hwt_per per, struct hwt_result **result)
+int series_result(struct series *series, size_t index, enum hwt_per per, struct hwt_result **result)
 {
-	int err = hwt_collect(series->counters, series->before, series->after, per, result);
+	int err = hwt_collect(series->counters, series->cuts[index].sample,
+			      series->cuts[index + 1].sample, per, result);
 
-	if (err)
-		return err;
-	(*result)->interval = true;
-	err = measure_add_metrics(series->measure, *result);
-	if (err) {
-		hwt_result_free(*result);
-		*result = NULL;
-	}
+	if (!err)
+		(*result)->interval = true;
 	return err;
 }
 
 void series_end(struct series *series, struct hwt_findings *findings)
 {
-	hwt_sample_free(series->before);
-	hwt_sample_free(series->after);
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(series->cuts); i++)
+		hwt_sample_free(series->cuts[i].sample);
 	measure_close(series->counters, findings);
 }
 

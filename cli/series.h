@@ -5,14 +5,21 @@
 
 #include "measure.h"
 
+#define SERIES_BATCH_MAX 20
+
+struct cut {
+	struct hwt_sample *sample;
+	uint64_t missed; /* the ticks that passed unseen before it */
+};
+
 struct series {
 	struct measure *measure;
 	struct hwt_counters *counters;
-	struct hwt_sample *before; /* the last interval's start; NULL for the first */
-	struct hwt_sample *after;  /* its end */
 	uint64_t period_ns;
 	uint64_t deadline_ns; /* of the next cut */
-	uint64_t missed;      /* the ticks that passed unseen before the last cut */
+	size_t batch; /* how many intervals are kept before the next cut drops them; 1 at first */
+	size_t count; /* how many are kept now */
+	struct cut cuts[SERIES_BATCH_MAX + 1]; /* the first is where they start */
 };
 
 int series_start(struct series *series, struct measure *measure, uint64_t period_ns);
@@ -20,8 +27,9 @@ int series_start(struct series *series, struct measure *measure, uint64_t period
 /* Ends the current interval now. */
 int series_cut(struct series *series);
 
-/* The result of the interval that was cut last, with its metrics. */
-int series_result(struct series *series, enum hwt_per per, struct hwt_result **result);
+/* The result of an interval that is kept, without metrics. */
+int series_result(struct series *series, size_t index, enum hwt_per per,
+		  struct hwt_result **result);
 
 /* Closes the counters, as measure_close() does. */
 void series_end(struct series *series, struct hwt_findings *findings);

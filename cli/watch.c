@@ -31,25 +31,35 @@ struct watch {
 	bool done;
 };
 
+static int get_figures(struct watch *watch, enum hwt_per per, struct hwt_result **result)
+{
+	int err = series_result(&watch->series, 0, per, result);
+
+	return err ? err : measure_add_metrics(&watch->measure, *result);
+}
+
+static void set_title(struct watch *watch, const struct hwt_result *result)
+{
+	char *target = printable(result->target ? result->target : "");
+
+	free(watch->view.title);
+	watch->view.title = need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
+					    result->backend, (double)watch->period_ms / 1000));
+	free(target);
+}
+
 static int update_board(struct watch *watch)
 {
-	struct hwt_result *total, *places;
-	int err = series_result(&watch->series, HWT_PER_TOTAL, &total);
+	struct hwt_result *total = NULL, *places = NULL;
+	int err = get_figures(watch, HWT_PER_TOTAL, &total);
 
-	if (err)
-		return err;
-	err = series_result(&watch->series, watch->view.per, &places);
+	if (!err)
+		err = get_figures(watch, watch->view.per, &places);
 	if (!err) {
-		char *target = printable(total->target ? total->target : "");
-
-		free(watch->view.title);
-		watch->view.title =
-			need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
-					total->backend, (double)watch->period_ms / 1000));
-		free(target);
+		set_title(watch, total);
 		board_update(&watch->board, total, places);
-		hwt_result_free(places);
 	}
+	hwt_result_free(places);
 	hwt_result_free(total);
 	return err;
 }
@@ -60,7 +70,7 @@ static int next_breakdown(struct watch *watch)
 
 	view->per = view->per >= HWT_PER_SOCKET ? HWT_PER_CPU : view->per + 1;
 	board_clear(&watch->board);
-	return watch->series.after ? update_board(watch) : 0;
+	return watch->series.count ? update_board(watch) : 0;
 }
 
 static void move_around(struct view *view, int key, size_t columns)

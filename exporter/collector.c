@@ -90,8 +90,7 @@ static int update_set(struct collector *collector, struct series *series, struct
 	int err = series_cut(series);
 
 	if (!err)
-		err = hwt_collect(series->counters, series->before, series->after,
-				  collector->measure.per, &result);
+		err = series_result(series, 0, collector->measure.per, &result);
 	if (err)
 		return err;
 	err = add_parts(&set->totals, &result->figures);

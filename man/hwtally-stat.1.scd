@@ -84,7 +84,8 @@ and explains the rest.
 	Reports every _ms_ milliseconds, from 1, as each interval ends; JSON becomes
 	JSON Lines. Deadlines are absolute. An interval that is late is longer, and
 	has the finding *missed-tick*. The last, partial interval is included, so
-	counted intervals sum to the total.
+	counted intervals sum to the total. A pipe or a terminal gets each interval
+	at once; a file gets those of up to 20 ms in one write.
 
 # OUTPUT
 

@@ -20,10 +20,12 @@ static int cannot_write(const struct report_file *file)
 static int attach(struct report_file *file, int fd, enum format format)
 {
 	FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
+	struct stat status;
 
 	if (!stream)
 		return cannot_write(file);
-	setvbuf(stream, NULL, _IOFBF, BUFSIZ);
+	file->regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+	setvbuf(stream, file->buffer, _IOFBF, sizeof(file->buffer));
 	output_init(&file->out, stream, format);
 	return 0;
 }
@@ -53,7 +55,6 @@ static int standard_stream(const char *path)
 int report_file_open(struct report_file *file, const char *path, enum format format)
 {
 	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, fd = standard_stream(path), err;
-	struct stat status;
 
 	if (fd >= 0)
 		return report_file_borrow(file, fd, format);
@@ -63,7 +64,7 @@ int report_file_open(struct report_file *file, const char *path, enum format for
 	if (fd < 0 && errno == EEXIST)
 		fd = open(path, flags, 0666);
 	err = attach(file, fd, format);
-	if (err || fstat(fd, &status) || !S_ISREG(status.st_mode))
+	if (err || !file->regular)
 		return err;
 	file->stale = true;
 	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)

@@ -8,8 +8,10 @@
 struct report_file {
 	struct output out;
 	char *path;   /* NULL for a standard stream */
+	bool regular; /* not a pipe or a terminal */
 	bool created; /* by us, and still without a report */
 	bool stale;   /* it holds what it held before */
+	char buffer[16384];
 };
 
 /* "-" is standard output. */

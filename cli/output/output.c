@@ -87,22 +87,40 @@ char *printable(const char *text)
 	return escape(text, "");
 }
 
+static void put_styled(struct output *out, enum style style, const char *text, const char *allowed)
+{
+	const char *sequence = style_sequence(out, style), *end = text;
+	char *shown;
+
+	while (*end >= ' ' && *end <= '~')
+		end++;
+	shown = *end ? escape(text, allowed) : NULL;
+	if (sequence)
+		fprintf(out->file, "%s%s\033[0m", sequence, shown ? shown : text);
+	else
+		fputs(shown ? shown : text, out->file);
+	free(shown);
+}
+
 void output_text(struct output *out, enum style style, const char *format, ...)
 {
-	const char *sequence = style_sequence(out, style);
-	char *text, *shown;
 	va_list args;
+	char *text;
 
 	va_start(args, format);
 	text = need(hwt_vformat(format, args));
 	va_end(args);
-	shown = escape(text, "\n\t");
-	if (sequence)
-		fprintf(out->file, "%s%s\033[0m", sequence, shown);
-	else
-		fputs(shown, out->file);
-	free(shown);
+	put_styled(out, style, text, "\n\t");
 	free(text);
+}
+
+void output_padded(struct output *out, enum style style, const char *text, size_t width)
+{
+	size_t length = strlen(text);
+
+	put_styled(out, style, text, "");
+	for (length = HWT_MIN(length, width - 1); length < width; length++)
+		putc_unlocked(' ', out->file);
 }
 
 void output_json(struct output *out, struct json_object *object)
@@ -127,7 +145,7 @@ int output_result(struct output *out, const struct hwt_result *result)
 	if (err)
 		out->error = -err;
 	out->started = true;
-	return output_flush(out);
+	return out->held && !out->error ? 0 : output_flush(out);
 }
 
 const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number)

@@ -22,6 +22,7 @@ struct output {
 	bool colour;
 	int width;    /* a terminal's columns, or 0 */
 	int error;    /* the errno of a write that failed */
+	bool held;    /* more follows at once, so a result is not flushed */
 	bool started; /* a series has had its header */
 };
 
@@ -44,6 +45,9 @@ int output_flush(struct output *out);
 
 /* Prints for a person. Control characters other than newline and tab are shown, not sent. */
 void output_text(struct output *out, enum style style, const char *format, ...) HWT_PRINTF(3, 4);
+
+/* Prints a cell of a line, then blanks up to `width` and at least one; none for a width of 0. */
+void output_padded(struct output *out, enum style style, const char *text, size_t width);
 
 /* A copy of a user's text with every control character, newline too, spelt as \xNN. */
 char *printable(const char *text);

@@ -230,10 +230,12 @@ static void print_series_line(struct output *out, const struct hwt_result *resul
 {
 	uint64_t us = result->time_ns / 1000;
 
-	output_text(out, STYLE_PLAIN, "%6" PRIu64 ".%06" PRIu64 "  %-*s%19s  %-6s %-24s  ",
-		    us / 1000000, us % 1000000, result->per ? 18 : 0, figure->place, figure->value,
-		    figure->unit, figure->name);
-	output_text(out, figure->style, "%s\n", figure->status);
+	fprintf(out->file, "%6" PRIu64 ".%06" PRIu64 "  %-*s%19s  ", us / 1000000, us % 1000000,
+		result->per ? 18 : 0, figure->place, figure->value);
+	output_padded(out, STYLE_PLAIN, figure->unit, 7);
+	output_padded(out, STYLE_PLAIN, figure->name, 26);
+	output_padded(out, figure->style, figure->status, 0);
+	putc('\n', out->file);
 }
 
 static void print_interval(struct output *out, const struct hwt_result *result)

@@ -49,9 +49,15 @@ struct json_object *hwt_json_put_array(struct json_object *parent, const char *k
 /* File names and arguments are any bytes, but JSON must be UTF-8. */
 static struct json_object *new_string(const char *text)
 {
-	char *valid = reallocarray(NULL, strlen(text) + 1, 3), *end = valid;
+	const char *plain = text;
 	struct json_object *string;
+	char *valid, *end;
 
+	while (*plain && !(*plain & 0x80))
+		plain++;
+	if (!*plain)
+		return json_object_new_string(text);
+	valid = end = reallocarray(NULL, strlen(text) + 1, 3);
 	if (!valid)
 		return NULL;
 	while (*text) {
