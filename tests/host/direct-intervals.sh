@@ -12,7 +12,7 @@ stat='hwtally stat --backend msr -I 2 -e instructions'
 
 test_case "intervals sum to what was planted"
 run pmu-model zen4 -- sh checked "$stat -C 0-1 --format json -o series -- \
-	sh -c 'for i in 1 2 3; do pmu-do work instructions 1000; sleep 0.02; done'"
+	sh -c 'for i in 1 2 3; do pmu-do \"work instructions 1000\"; sleep 0.02; done'"
 expect_json "$(cat series)" 'length > 3 and (map(.counts[0].value) | add) == 6000' -s
 expect cmp before after
 
