@@ -28,13 +28,7 @@ static struct hwt_place project(struct hwt_place place, enum hwt_per per)
 
 static int compare_places(const void *left, const void *right)
 {
-	const struct hwt_place *a = left, *b = right;
-
-	if (a->socket != b->socket)
-		return a->socket - b->socket;
-	if (a->core != b->core)
-		return a->core - b->core;
-	return a->cpu != b->cpu ? a->cpu - b->cpu : a->box - b->box;
+	return hwt_compare_places(left, right);
 }
 
 void hwt_layout_clear(struct hwt_layout *layout)

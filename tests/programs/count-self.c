@@ -13,20 +13,18 @@
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <hwtally.h>
 
+#include "refuse.h"
 #include "spin.h"
 
 #define EVENTS_MAX 32
@@ -85,21 +83,6 @@ __attribute__((noinline)) static void by_delta(uint64_t turns, struct hwt_value 
 	check(hwt_delta(counters, before, after, values));
 }
 
-static void refuse_read(void)
-{
-	struct sock_filter rules[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_read, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EIO),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog filter = { sizeof(rules) / sizeof(rules[0]), rules };
-
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
-		err(1, "seccomp");
-}
-
 static void *read_first(void *result)
 {
 	uint64_t values[EVENTS_MAX];
@@ -155,7 +138,7 @@ int main(int argc, char **argv)
 	by_delta(1, short_delta);
 	by_delta(1 + turns, long_delta);
 	if (asked("no-read"))
-		refuse_read();
+		refuse_call(SYS_read, EIO);
 	by_read(1, short_read);
 	by_read(1, short_read);
 	by_read(1 + turns, long_read);

@@ -1,0 +1,78 @@
+#!/bin/sh
+# Estimates from Valgrind's simulator.
+# seconds: 10
+. "$TESTS/lib.sh"
+. "$TESTS/helpers/count.sh"
+need valgrind
+
+mkdir 'scratch 100%p'
+export TMPDIR="$tmp/scratch 100%p"
+
+test_case "a program of known length, marked as an estimate"
+count --estimate -e instructions,branches -- known-loop
+expect_status 0
+expect_count 0 estimated 2000000 2000005
+expect_count 1 estimated 1000000
+expect_json "$err" '.backend == "estimate" and .counts[0].rings == "user"'
+
+test_case "children are included, and a forked one does not count its parent again"
+count --estimate -e instructions -- count-work spin 5000000 fork spin 1000000
+expect_count 0 estimated 12000000 12400000
+count --estimate -e instructions -- sh -c 'cd /; known-loop; known-loop; true'
+expect_count 0 estimated 4000000 5000000
+
+test_case "every first touch of a page misses, and the model's limits are told"
+count --estimate -e llc-misses,llc-references,L1-dcache-stores -- count-work pages 20000
+expect_count 0 estimated 20000 25000
+expect_json "$err" '.counts[1].value >= .counts[0].value and .counts[2].value >= 20000 and
+	any(.findings[]; .message | test("no L2.*no prefetcher"))'
+
+test_case "the streams and the exit status are the command's alone"
+echo '--verbose --log-fd=2 --no-such-option' >.valgrindrc
+run env VALGRIND_OPTS=--verbose hwtally stat --estimate -o report -e llc-misses -- \
+	sh -c 'echo one; echo two >&2; exit 3'
+expect_status 3
+expect_eq "$out/$err" one/two
+
+test_case "a command that crashes is estimated up to there"
+count --estimate -e instructions -- sh -c 'kill -SEGV $$'
+expect_status 139
+expect_count 0 estimated 10000 1000000
+
+test_case "what the simulator lacks is refused"
+for event in cycles page-faults instructions:k r412e; do
+	count --estimate -e $event -- true
+	expect_refusal unsupported-event
+done
+
+test_case "a command that cannot run gives a shell's status, and no word from Valgrind"
+printf '#!/no/such/shell\n' >orphan
+chmod +x orphan
+for program in ./absent ./orphan; do
+	count --estimate -e instructions -- $program
+	expect_status 127
+	expect_json "$err" 'any(.findings[]; .cause == "exec-failed")'
+done
+
+test_case "an instruction that Valgrind does not know is named"
+count --estimate -e instructions -- count-work unknown
+if [ "$status" = 0 ]; then
+	skip_case "this Valgrind knows the instruction"
+else
+	expect_flawed 0 missing valgrind-failed
+	expect_match "$err" AVX-512
+fi
+
+test_case "a child that leaves no figures makes the sum suspect"
+mkfifo never
+count --estimate -e instructions -- sh -c \
+	'count-work mark started await never & until [ -e started ]; do :; done; kill -9 $!; wait'
+expect_status 125
+expect_flawed 0 suspect valgrind-failed
+
+test_case "without Valgrind, the package is named"
+run env PATH=/nowhere "$(command -v hwtally)" stat --format json --estimate -- /bin/true
+expect_refusal valgrind-missing 'package valgrind'
+
+test_case "no file is left behind"
+expect_eq "$(ls -A "$TMPDIR")" ''
