@@ -25,6 +25,13 @@ expect_refusal() {
 		| .cause == \"$1\" and (.fix // \"\" | test(\$fix)))" --arg fix "${2:-}"
 }
 
+# In guests. The first controller to be enabled brings that of perf_event to every cgroup.
+enable_controller() {
+	: "${PROFILE:?controllers may be enabled only in a guest}"
+	echo "+$1" >/sys/fs/cgroup/cgroup.subtree_control
+	defer "echo -$1 >/sys/fs/cgroup/cgroup.subtree_control"
+}
+
 # repeat N TEXT prints the text N times, between commas.
 repeat() {
 	yes "$2" | head -n "$1" | paste -s -d ,

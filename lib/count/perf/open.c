@@ -61,6 +61,8 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 
 	/* The diagnosis needs descriptors of its own. */
 	hwt_perf_close_groups(perf);
+	if (err == -ENOENT && perf->cgroup >= 0 && hwt_perf_check_cgroup(perf))
+		return err;
 	if (plan->witness) {
 		perf->no_witnesses = true;
 		return AGAIN;

@@ -112,6 +112,7 @@ int hwt_perf_make_plans(struct perf *perf);
 
 /* target.c */
 int hwt_perf_open_cgroup(const char *name);
+int hwt_perf_check_cgroup(const struct perf *perf);
 int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
 struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
 				       const struct perf_plan *plan, int cpu);

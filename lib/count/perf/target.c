@@ -69,6 +69,28 @@ int hwt_perf_open_cgroup(const char *name)
 	return fd;
 }
 
+/* In a fresh unified hierarchy, only the root has the controller until some other is enabled. */
+int hwt_perf_check_cgroup(const struct perf *perf)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	int fd = hwt_perf_open(&attr, perf->cgroup, hwt_cpuset_next(&perf->set->cpus, -1), -1,
+			       PERF_FLAG_PID_CGROUP);
+
+	if (fd >= 0)
+		close(fd);
+	if (fd != -ENOENT)
+		return 0;
+	return hwt_fail(fd, "no-cgroup",
+			"enable any controller once (echo +pids >/sys/fs/cgroup/"
+			"cgroup.subtree_control); with cgroup v1, use the perf_event hierarchy",
+			"cgroup '%s' lacks the perf_event controller", perf->set->options.cgroup);
+}
+
 static int by_number(const void *a, const void *b)
 {
 	return *(const int *)a - *(const int *)b;

@@ -82,6 +82,7 @@ expect_count 0 counted 6000000 6100000
 test_case "a cgroup is counted, and nothing outside it"
 mkdir /sys/fs/cgroup/counted
 defer rmdir /sys/fs/cgroup/counted
+enable_controller pids
 count -e instructions:u -G counted -- sh -c \
 	'count-work spin 9000000; echo $$ >/sys/fs/cgroup/counted/cgroup.procs; exec known-loop'
 expect_count 0 counted 2000005 2100000

@@ -16,9 +16,18 @@ expect_json "$err" "(.counts | length) == 2 and ($busiest | .socket == 1 and .va
 count -C 0-1 --pin 2 -e page-faults -- count-work pages 5000
 expect_count 0 counted 0 1000
 
-test_case "a cgroup is counted on every CPU, by name or by path"
+test_case "a cgroup that the kernel cannot count yet is not blamed on the event"
 mkdir /sys/fs/cgroup/counted
 defer rmdir /sys/fs/cgroup/counted
+count -G counted -e page-faults -- true
+if [ "$status" = 0 ]; then
+	skip_case "a controller has already been enabled in this guest"
+else
+	expect_refusal no-cgroup subtree_control
+fi
+
+test_case "a cgroup is counted on every CPU, by name or by path"
+enable_controller cpuset
 for name in counted /counted /sys/fs/cgroup/counted; do
 	count -G $name -e page-faults -- sh -c 'count-work pages 9000
 		echo $$ >/sys/fs/cgroup/counted/cgroup.procs; count-work threads 4 pages 500'
@@ -28,8 +37,6 @@ count -G counted -e page-faults -- true
 expect_count 0 counted 0
 
 test_case "a cpuset limits where the command can be pinned, but not what is counted"
-echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
-defer 'echo -cpuset >/sys/fs/cgroup/cgroup.subtree_control'
 echo 0-1 >/sys/fs/cgroup/counted/cpuset.cpus
 echo 'echo $$ >/sys/fs/cgroup/counted/cgroup.procs; exec "$@"' >confined
 through='sh confined'
