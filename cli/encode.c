@@ -293,11 +293,11 @@ const struct command command_encode = {
 		"0x43412e, cpu/event=0x2e,umask=0x41/). Events that do not fit on the counters\n"
 		"together are split into passes.\n"
 		"\n"
-		"  -e, --event EVENTS     the same as naming them\n"
+		"  -e, --events EVENTS    the same as naming them\n"
 		"  -M, --metrics METRICS  the events that these metrics need\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
 	.short_options = "e:M:",
-	.options = (const struct option[]){ { "event", required_argument, NULL, 'e' },
+	.options = (const struct option[]){ { "events", required_argument, NULL, 'e' },
 					    { "metrics", required_argument, NULL, 'M' },
 					    { 0 } },
 	.run = run,

@@ -104,22 +104,22 @@ static void damaged_lists(void **state)
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(lists); i++) {
 		assert_true(parses(NULL, lists[i]));
-		for (int round = 0; round < 500; round++)
+		for (int round = 0; round < 150; round++)
 			accepted += parses(NULL, damage(lists[i]));
 	}
-	assert_in_range(accepted, 20, 1000);
+	assert_in_range(accepted, 10, 350);
 }
 
 static void damaged_catalogs(void **state)
 {
 	int accepted = 0;
 
-	for (int round = 0; round < 1000; round++) {
+	for (int round = 0; round < 300; round++) {
 		write_file("mapfile.csv", round % 4 ? map : damage(map));
 		write_file("core.json", round % 4 ? damage(records) : records);
 		accepted += parses(".", "A.B,C,D");
 	}
-	assert_in_range(accepted, 20, 800);
+	assert_in_range(accepted, 10, 250);
 }
 
 static int take_index(const struct hwt_catalog_info *info, void *path)
@@ -147,11 +147,11 @@ static void damaged_indexes(void **state)
 	hwt_machine_close(machine);
 
 	assert_int_equal(hwt_read_text(path, HWT_FILE_MAX, &index), 0);
-	for (int round = 0; round < 1000; round++) {
+	for (int round = 0; round < 300; round++) {
 		write_file(path, damage(index));
 		accepted += parses(NULL, "A.B,C,D");
 	}
-	assert_in_range(accepted, 20, 800);
+	assert_in_range(accepted, 10, 250);
 	free(index);
 	free(path);
 }

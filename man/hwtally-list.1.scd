@@ -1,0 +1,43 @@
+hwtally-list(1)
+
+# NAME
+
+hwtally-list - list and search the events and metrics of a machine
+
+# SYNOPSIS
+
+*hwtally list* [_OPTION_...] [_PATTERN_...]
+
+# DESCRIPTION
+
+Shows each event with its PMU, its code (perf's *config*, then any *config1*), the
+counters that can take it, its description and its errata. Events that the
+processor lacks, and tracepoints, are left out.
+
+Every _PATTERN_ must be in the name or the description, in any letter case. One
+with *\**, *?* or *[* must match the whole name.
+
+# OPTIONS
+
+*-M*, *--metrics*
+	List metrics and their groups instead, with formulas and caveats.
+
+*--machine* _FILE_, *--catalog* _DIR_, *--format* table|csv|json
+	See *hwtally*(1). CSV and JSON also say where each name comes from, and
+	whether it is deprecated.
+
+# EXIT STATUS
+
+1 if nothing matches, or a catalog cannot be read; 2 for bad usage.
+
+# EXAMPLES
+
+```
+hwtally list l3 miss
+hwtally list 'UNC_CHA_TOR*' --catalog perfmon
+hwtally list --metrics
+```
+
+# SEE ALSO
+
+*hwtally-events*(7), *hwtally-encode*(1), *hwtally-catalog*(1)
