@@ -1,0 +1,96 @@
+hwt_open(3)
+
+# NAME
+
+hwt_open, hwt_close, hwt_event_count, hwt_event_name, hwt_last_error - open a set of
+performance counters
+
+# SYNOPSIS
+
+```
+#include <hwtally.h>
+
+int hwt_open(struct hwt_counters **counters, const char *events,
+             const struct hwt_options *options);
+void hwt_close(struct hwt_counters *counters);
+
+size_t hwt_event_count(const struct hwt_counters *counters);
+const char *hwt_event_name(const struct hwt_counters *counters, size_t index);
+const char *hwt_last_error(void);
+```
+
+Compile and link with *pkg-config --cflags --libs hwtally*.
+
+# DESCRIPTION
+
+*hwt_open*() opens a list of events, written as for *hwtally-stat*(1), and
+starts counting. With NULL _options_ it counts the calling thread through
+perf_event. Events keep their order in every array that the library fills.
+
+Events of one PMU are counted as one group if that can get counters, and
+otherwise take turns. A group in braces stays whole, and is refused if it could
+never run, unless it ends in *:W*. Where the kernel's side may not be counted,
+an event without *:u* or *:k* is narrowed to user mode, with a finding (see
+*hwt_start*(3)). The soft limit on descriptors is raised as needed.
+
+*hwt_close*() releases the counters, restores what was changed, and kills a
+command that still runs. It accepts NULL.
+
+*hwt_event_name*() gives an event as it was typed, or NULL past the last.
+
+# OPTIONS
+
+Zero the struct and set _size_ to its size. Its strings are needed only during
+the call.
+
+_cpus_
+	Count whatever runs on these CPUs, such as "0-3,8".
+
+_cgroup_
+	Count this control group, named as in _/proc/PID/cgroup_ or by its folder.
+
+_pid_
+	Count every thread of this process, and all that they start from now on.
+
+_command_, _pin_
+	A command for *hwt_start*(3) to run, and the CPUs that it may use. Unless
+	one of the above is set, it is what is counted, from its exec and with its
+	threads and children.
+
+_backend_
+	"perf", "msr", "kmod", or with a command "estimate".
+
+_catalog_
+	A folder of vendor event files.
+
+_machine_
+	From *hwt_machine_open*(3), to save discovering it again. It must outlive
+	the set.
+
+_flags_
+	*HWT_INHERIT*: also count the threads and children that the calling thread
+	starts; every read is then a system call.
+
+	*HWT_ALL_CPUS*: count every online CPU, and those that come online later.
+
+	*HWT_ALLOW_MISSING*: an event that cannot be counted is missing, and no
+	error.
+
+	*HWT_STOPPED*: wait for *hwt_start*(3).
+
+	*HWT_FORCE*: with msr or kmod, take counters that others have enabled.
+
+# RETURN VALUE
+
+0, or a negative errno and NULL in _\*counters_. *hwt_last_error*() then gives
+the cause, as one of the words of *hwtally doctor --causes*, and the fix. Each
+thread has its own text, which lasts until its next error.
+
+# THREADS
+
+Any thread may read a set or take samples of it, and several at once. The other
+calls are for one thread at a time.
+
+# SEE ALSO
+
+*hwt_read*(3), *hwt_start*(3), *hwtally-stat*(1)

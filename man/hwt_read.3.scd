@@ -1,0 +1,86 @@
+hwt_read(3)
+
+# NAME
+
+hwt_read, hwt_sample, hwt_sample_free, hwt_delta, hwt_status_name - read a set of
+performance counters
+
+# SYNOPSIS
+
+```
+#include <hwtally.h>
+
+int hwt_read(struct hwt_counters *counters, uint64_t *values);
+
+int hwt_sample(struct hwt_counters *counters, struct hwt_sample **sample);
+void hwt_sample_free(struct hwt_sample *sample);
+int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
+              const struct hwt_sample *after, struct hwt_value *values);
+const char *hwt_status_name(enum hwt_status status);
+```
+
+# DESCRIPTION
+
+*hwt_read*() is the fast call. It fills *hwt_event_count*(3) raw totals since
+the start, which neither wrap nor are scaled.
+
+It makes no system call when a thread reads its own set of core events that are
+all on the PMU, and the kernel allows that: on x86-64 unless the PMU's _rdpmc_
+file is 0, on arm64 if the sysctl _kernel.perf_user_access_ is 1. Otherwise it
+makes one *read*(2) for each group. Another thread or a forked child gets the
+counts of the thread that opened the set, by a system call.
+
+*hwt_sample*() takes every total with its times, by one system call a group. It
+allocates the sample if _\*sample_ is NULL, and reuses it otherwise.
+
+*hwt_delta*() fills a value for each event, for the time between two samples of
+the set. A NULL _before_ is the start. The raw values of adjoining stretches add
+up exactly to that of the whole.
+
+```
+struct hwt_value {
+        uint64_t value;        /* scaled where the status says so */
+        uint64_t raw;
+        uint64_t enabled_ns;
+        uint64_t running_ns;
+        const char *cause;     /* or NULL; valid until hwt_close() */
+        enum hwt_status status;
+};
+```
+
+*HWT_COUNTED*
+	Counted for the whole time. A task that slept has counted a true zero.
+
+*HWT_SCALED*
+	It took turns with other events, and _value_ is extrapolated.
+
+*HWT_ESTIMATED*
+	From the estimate backend's simulation.
+
+*HWT_SUSPECT*
+	There is evidence that the value is wrong.
+
+*HWT_MISSING*
+	There is no value.
+
+*hwt_status_name*() gives these in lower case, without the prefix.
+
+# RETURN VALUE
+
+*hwt_read*() returns 0 for whole counts. It returns a positive value if an event
+is missing or suspect, or has been off the PMU at any time since the start; use
+samples to learn which, and to get a stretch's own status.
+
+On failure each call returns a negative errno, and sets *hwt_last_error*(3).
+
+# NOTES
+
+*hwt_read*() does not wait for earlier instructions to finish, and its own cost
+is in the counts. For a few hundred instructions or less, see *hwt_bench*(3).
+
+If an administrator switches user-space reads off while a set uses them, the
+kernel gives the next one a signal.
+
+# SEE ALSO
+
+*hwt_open*(3), *hwt_start*(3)

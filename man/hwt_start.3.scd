@@ -1,0 +1,78 @@
+hwt_start(3)
+
+# NAME
+
+hwt_start, hwt_stop, hwt_wait, hwt_started_ns, hwt_command_pid, hwt_command_status,
+hwt_collect, hwt_counters_events, hwt_counters_findings, hwt_event_missing,
+hwt_plan_passes - run a command under counters, and make results
+
+# SYNOPSIS
+
+```
+#include <hwtally/count.h>
+
+int hwt_start(struct hwt_counters *counters);
+int hwt_stop(struct hwt_counters *counters);
+int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd);
+uint64_t hwt_started_ns(const struct hwt_counters *counters);
+int64_t hwt_command_pid(const struct hwt_counters *counters);
+int hwt_command_status(const struct hwt_counters *counters);
+
+int hwt_collect(struct hwt_counters *counters, const struct hwt_sample *before,
+                const struct hwt_sample *after, enum hwt_per per,
+                struct hwt_result **result);
+
+const struct hwt_events *hwt_counters_events(const struct hwt_counters *counters);
+const struct hwt_findings *hwt_counters_findings(const struct hwt_counters *counters);
+const struct hwt_finding *hwt_event_missing(const struct hwt_counters *counters,
+                                            size_t index);
+
+int hwt_plan_passes(const struct hwt_events *events,
+                    const struct hwt_options *options, int *passes);
+```
+
+# DESCRIPTION
+
+*hwt_start*() starts a set that was opened with a command or with *HWT_STOPPED*,
+and runs the command. *hwt_stop*() stops counting; samples then give the final
+values. A set without a command can be started again.
+
+The command's process is made by *hwt_open*(3), and has the caller's
+environment, directory and descriptors as they were then. It gets none of the
+library's descriptors, no raised limit and no blocked signal; an ignored signal
+stays ignored. If it cannot be executed, *hwt_start*() fails with the errno of
+exec and the cause "exec-failed". The caller must not ignore SIGCHLD, or wait
+for the command itself.
+
+*hwt_wait*() returns 1 once the command or process has ended, and 0 at
+_deadline_ns_ on the clock of *hwt_now_ns*(3); 0 is no deadline. It returns
+-EINTR when _wake_fd_, which may be -1, is readable or a signal was handled.
+Meanwhile it reads the counters as often as they need to survive wrapping
+around. It does not stop them.
+
+*hwt_started_ns*() is when counting began, on that clock. *hwt_command_pid*() is
+0 without a command and after its end. *hwt_command_status*() is as from
+*waitpid*(2), or -1 before the end.
+
+*hwt_collect*() makes a result (see *hwt_result_new*(3)) for the time between
+two samples; a NULL _before_ is the start. It holds the backend, the target, the
+times, the exit status, the counts and their findings, but not the command or
+the machine. Counts are ordered by place and then by event. An event has none
+for a place where it does not exist, and an uncore event keeps its socket in
+every finer breakdown.
+
+*hwt_counters_findings*() gives what the set has noticed so far.
+*hwt_event_missing*() says why an event cannot be counted at all, or is NULL.
+
+*hwt_plan_passes*() splits events into runs that need no multiplexing on the
+options' backend, keeping groups whole. It fills a pass, from 0, for each event
+and returns how many there are. The options' _machine_ must be the one that the
+events were read for.
+
+# RETURN VALUE
+
+On failure a call returns a negative errno, and sets *hwt_last_error*(3).
+
+# SEE ALSO
+
+*hwt_open*(3), *hwt_read*(3)
