@@ -6,7 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include <hwtally/privilege.h>
 #include <hwtally/util.h>
 
 #include "count/set.h"
@@ -69,9 +68,6 @@ static int check_options(const struct hwt_options *options, bool cpu_wide)
 	    (options->pid && kill((pid_t)options->pid, 0) && errno == ESRCH))
 		return hwt_fail(-ESRCH, "no-process", NULL, "there is no process %lld",
 				(long long)options->pid);
-	if (options->flags & HWT_FORCE && hwt_privilege_limited())
-		return hwt_fail(-EPERM, "msr-capability", "run it as root",
-				"a file capability does not allow taking counters by force");
 	return 0;
 }
 

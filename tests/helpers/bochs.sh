@@ -24,3 +24,23 @@ set_register() {
 	done
 	"$DEBIAN/wrmsr" -a "$1" "$2"
 }
+
+# Starting jq takes Bochs many seconds, so these replace the checks of direct.sh that use it.
+tallies() {
+	printf '%s' "$err" | tr -d ' \n"' | grep -oE 'value:[0-9a-z]+,status:[a-z]+(,cause:[a-z-]+)?' |
+		sed 's/^value://; s/,status:counted//; s/.*,status:suspect,cause://' | xargs
+}
+
+expect_counts() {
+	expect_eq "$(tallies)" "$*" "the counts"
+}
+
+expect_suspect() {
+	expect_status 125
+	expect_counts "$1"
+}
+
+expect_refusal() {
+	expect_status 125
+	expect_match "$err" "\"cause\": \"$1\""
+}

@@ -39,13 +39,14 @@ hold() {
 	held_name=$1
 	shift
 	rm -f "$held_name.fifo" "$held_name.up"
-	mkfifo "$held_name.fifo"
+	mkfifo "$held_name.fifo" "$held_name.up"
 	# shellcheck disable=SC2016
 	hwtally stat --backend "${backend:-msr}" --format json "$@" -- \
-		sh -c 'exec 3<>"$0.fifo"; : >"$0.up"; read -r _ <&3' "$held_name" 2>"$held_name.json" &
+		sh -c 'exec 3<>"$0.fifo"; echo; read -r _ <&3' "$held_name" \
+		>"$held_name.up" 2>"$held_name.json" &
 	held=$!
 	echo "$held" >"$held_name.pid"
-	wait_until test -e "$held_name.up"
+	read -r _ <"$held_name.up" || { cat "$held_name.json" >&2 && exit 1; }
 }
 
 # release NAME [SIGNAL]: ends that run or signals it, and sets $status and $err as `run` does.

@@ -36,6 +36,7 @@ lasting_fault() {
 	pmu-do 'set 0x38f 0'
 	remember
 	count -e llc-misses -- pmu-do 'work llc-misses 1; fail-write 2 onward'
+	expect_cause "$err" restore-incomplete
 	expect_eq "$(journals)" 1
 	pmu-do 'fail-write 0'
 	run hwtally restore

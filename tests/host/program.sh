@@ -81,6 +81,10 @@ show() {
 	expect_json "$out" '.counters[0] | (.event | test("llc-references")) and .rings == "kernel"'
 	run hwtally program --show -C 1 --format csv
 	expect_match "$out" '^cycles,fixed1,1,0x40000001,0x30a,'
+	expect_no_match "$err" counter-stolen
+	pmu-do 'steal pmc0 cpu=1'
+	run hwtally program --show --format json
+	expect_cause "$out" counter-stolen
 	expect_eq "$(cat /run/pmu-model/log)" "" "the writes"
 }
 

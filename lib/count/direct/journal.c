@@ -204,6 +204,19 @@ void hwt_journal_release(struct hwt_journal *journal)
 	*journal = HWT_EMPTY_JOURNAL;
 }
 
+const struct hwt_change *hwt_journal_find(const struct hwt_journal *journal,
+					  const struct hwt_change *field)
+{
+	for (size_t i = 0; i < journal->count; i++) {
+		const struct hwt_change *change = &journal->changes[i];
+
+		if (change->cpu == field->cpu && change->address == field->address &&
+		    change->mask == field->mask && change->after == field->after)
+			return change;
+	}
+	return NULL;
+}
+
 static bool get_int(struct json_object *object, const char *key, int64_t limit, int64_t *number)
 {
 	struct json_object *member = json_object_object_get(object, key);

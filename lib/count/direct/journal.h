@@ -65,6 +65,10 @@ int hwt_journal_remove(int folder, struct hwt_journal *journal);
 /* Renames a damaged journal so that no later run reads it. */
 void hwt_journal_set_aside(int folder, const struct hwt_journal *journal);
 
+/* The change that has put `after` into this field, or NULL. */
+const struct hwt_change *hwt_journal_find(const struct hwt_journal *journal,
+					  const struct hwt_change *field);
+
 /* Frees it and gives up its lock. The file stays. */
 void hwt_journal_release(struct hwt_journal *journal);
 

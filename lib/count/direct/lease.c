@@ -266,6 +266,8 @@ static int plan_and_check(struct hwt_lease *lease)
 {
 	int err = hwt_plan_make(&lease->plan);
 
+	if (err == -ENODEV && !lease->direct.module)
+		hwt_direct_explain_device(lease->direct.machine);
 	if (!err)
 		err = list_reads(lease);
 	return err ? err : write_all(lease, CHECK);

@@ -114,11 +114,10 @@ static const char *obstacle(const struct hwt_encoding *encoding)
 static int check_kind(struct hwt_plan *plan, const struct hwt_event *event)
 {
 	if (event->missing) {
-		if (!hwt_same(event->missing->cause, "no-pmu") &&
-		    !hwt_same(event->missing->cause, "no-pmu-hypervisor"))
-			hwt_raise(event->missing);
-		else
-			hwt_direct_no_pmu(plan->direct);
+		if (hwt_same(event->missing->cause, "no-pmu") ||
+		    hwt_same(event->missing->cause, "no-pmu-hypervisor"))
+			return hwt_direct_no_pmu(plan->direct);
+		hwt_raise(event->missing);
 		return -ENOENT;
 	}
 	for (size_t i = 0; i < event->encoding_count; i++) {

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <hwtally/privilege.h>
 #include <hwtally/util.h>
 
 #include "count/direct/pmu.h"
+#include "diagnose/msr.h"
 #include "diagnose/perf.h"
 #include "host/perf.h"
 #include "machine/machine.h"
@@ -69,6 +71,23 @@ int hwt_direct_no_pmu(const struct hwt_direct *direct)
 				      "no-pmu",
 			      "`hwtally doctor --probe` tells more", "there is no working PMU");
 	return -ENODEV;
+}
+
+void hwt_direct_explain_device(struct hwt_machine *machine)
+{
+	struct hwt_findings earlier = { 0 };
+	const struct hwt_finding *no_pmu = hwt_findings_add_error(&earlier, HWT_ERROR);
+	const struct hwt_finding *closed;
+
+	if (no_pmu && !hwt_privilege_limited() &&
+	    hwt_diagnose_msr_access(machine, HWT_MSR_ANY, true)) {
+		closed = hwt_last_finding();
+		hwt_set_error(closed->cause, closed->fix, "%s; and even then, %s (%s)",
+			      closed->message, no_pmu->message, no_pmu->cause);
+		if (closed->fix && no_pmu->fix)
+			hwt_set_fix("%s; and %s", closed->fix, no_pmu->fix);
+	}
+	hwt_findings_clear(&earlier);
 }
 
 int hwt_direct_check_pmu(const struct hwt_direct *direct)
@@ -215,28 +234,16 @@ int hwt_field_in_use(struct hwt_direct *direct, int cpu, const struct hwt_regist
 	return used;
 }
 
-static bool recorded(const struct hwt_journal *journal, int cpu, uint32_t address, uint64_t mask,
-		     uint64_t value)
-{
-	for (size_t i = 0; i < journal->count; i++) {
-		const struct hwt_change *change = &journal->changes[i];
-
-		if (change->cpu == cpu && change->address == address && change->mask == mask &&
-		    change->after == (value & mask))
-			return true;
-	}
-	return false;
-}
-
 char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *journals, int cpu,
 			const struct hwt_register *control, int counter, uint64_t value)
 {
-	uint64_t mask = hwt_field_mask(control, counter);
+	const uint64_t mask = hwt_field_mask(control, counter);
+	const struct hwt_change field = { cpu, control->address, mask, .after = value & mask };
 
 	for (size_t i = 0; i < journals->count; i++) {
 		const struct hwt_journal *journal = &journals->items[i];
 
-		if (!recorded(journal, cpu, control->address, mask, value))
+		if (!hwt_journal_find(journal, &field))
 			continue;
 		if (journal->live)
 			return hwt_format("hwtally (process %" PRId64 ")", journal->pid);

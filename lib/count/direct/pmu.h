@@ -27,6 +27,9 @@ void hwt_direct_close(struct hwt_direct *direct);
 /* Makes the lack of a working PMU the last error, with the hypervisor's switch if it is known. */
 int hwt_direct_no_pmu(const struct hwt_direct *direct);
 
+/* After that error: puts a closed MSR device before it, so that one run names both. */
+void hwt_direct_explain_device(struct hwt_machine *machine);
+
 /* Fails so where CPUID shows no counters. */
 int hwt_direct_check_pmu(const struct hwt_direct *direct);
 

@@ -139,6 +139,30 @@ static int look_at_boxes(const struct survey *survey, const struct hwt_cpuset *c
 	return err == -ENOMEM ? err : 0;
 }
 
+/* A kept program has nobody to notice when perf rewrites its counters. */
+static void look_for_thefts(const struct survey *survey, const struct hwt_journal *journal,
+			    const struct hwt_cpuset *cpus)
+{
+	for (size_t i = 0; i < journal->count; i++) {
+		struct hwt_change field = journal->changes[i];
+		const struct hwt_registers *table = hwt_direct_table(survey->direct, field.cpu);
+		const struct hwt_register *reg =
+			table ? hwt_register_at(table, field.address) : NULL;
+
+		if (!reg || !hwt_cpuset_has(cpus, field.cpu) ||
+		    !hwt_register_enable_bits(reg, -1) ||
+		    hwt_direct_read(survey->direct, field.cpu, reg, &field.after))
+			continue;
+		field.after &= field.mask;
+		if (!hwt_journal_find(journal, &field))
+			hwt_findings_add(
+				&survey->program->findings, HWT_WARNING, "counter-stolen",
+				"count through perf, or `hwtally restore` and program again",
+				"%s (0x%x) no longer holds what hwtally (process %" PRId64 ") set",
+				reg->name, reg->address, journal->pid);
+	}
+}
+
 int hwt_report_running(struct hwt_program *program, struct hwt_direct *direct,
 		       const struct hwt_cpuset *cpus, const char *catalog)
 {
@@ -154,6 +178,9 @@ int hwt_report_running(struct hwt_program *program, struct hwt_direct *direct,
 	}
 	if (!err)
 		err = look_at_boxes(&survey, cpus);
+	for (size_t i = 0; !err && i < survey.journals.count; i++)
+		if (survey.journals.items[i].kept || survey.journals.items[i].live)
+			look_for_thefts(&survey, &survey.journals.items[i], cpus);
 	hwt_journals_release(&survey.journals);
 	return err;
 }

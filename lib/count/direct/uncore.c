@@ -77,7 +77,7 @@ int hwt_uncore_boxes(struct hwt_direct *direct, const struct hwt_cpuset *cpus,
 		if (err)
 			return err;
 		if (unit < 0 || unit >= HWT_MAX_CPUS)
-			return hwt_fail(-ENODEV, "unsupported-event", "mount /sys",
+			return hwt_fail(-ENODATA, "unsupported-event", "mount /sys",
 					"the package and the cache of CPU %d are not known", cpu);
 		if (hwt_cpuset_has(&seen, unit))
 			continue;

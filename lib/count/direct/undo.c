@@ -133,19 +133,6 @@ void hwt_journals_check(struct hwt_direct *direct, struct hwt_journals *journals
 		check_journal(direct, &journals->items[i], findings);
 }
 
-static const struct hwt_change *find_field(const struct hwt_journal *journal,
-					   const struct hwt_change *field)
-{
-	for (size_t i = 0; i < journal->count; i++) {
-		const struct hwt_change *change = &journal->changes[i];
-
-		if (change->cpu == field->cpu && change->address == field->address &&
-		    change->mask == field->mask && change->after == field->after)
-			return change;
-	}
-	return NULL;
-}
-
 const struct hwt_change *hwt_journals_claim(const struct hwt_journals *journals,
 					    const struct hwt_journal *except,
 					    const struct hwt_change *field)
@@ -156,7 +143,7 @@ const struct hwt_change *hwt_journals_claim(const struct hwt_journals *journals,
 		const struct hwt_journal *journal = &journals->items[i];
 
 		if (journal != except && (journal->live || journal->kept))
-			claim = find_field(journal, field);
+			claim = hwt_journal_find(journal, field);
 	}
 	return claim;
 }
@@ -185,7 +172,7 @@ static int undo_count(const struct hwt_undo *undo, const struct hwt_journal *jou
 	int err = hwt_direct_read(undo->direct, change->cpu, control, &local.after);
 
 	local.after &= local.mask;
-	if (err || !find_field(journal, &local) ||
+	if (err || !hwt_journal_find(journal, &local) ||
 	    hwt_journals_claim(undo->others, journal, &local))
 		return err;
 	for (size_t i = 0; reg->narrow_writes && (alias = hwt_register_nth(table, i)); i++)

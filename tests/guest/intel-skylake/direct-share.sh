@@ -12,16 +12,16 @@ for register in 0x186 0x187; do
 done
 modprobe hwtally
 defer rmmod hwtally
-mkfifo perf.fifo
+mkfifo perf.fifo perf.up
 
 test_case "perf takes a counter from each backend: both are suspect, and perf is undisturbed"
 backend=msr
 hold msr -e llc-misses@pmc0
 backend=kmod
 hold kmod -e llc-misses@pmc1
-perf stat -a -x, -o perf.csv -e r00c4,r00c5 -- sh -c ': >perf.up; read -r _ <perf.fifo' &
+perf stat -a -x, -o perf.csv -e r00c4,r00c5 -- sh -c 'echo; read -r _ <perf.fifo' >perf.up &
 perf=$!
-wait_until test -e perf.up
+read -r _ <perf.up
 remember
 for name in msr kmod; do
 	release $name
