@@ -42,7 +42,8 @@ An access that depends on the run is the error *not-followed*: one in a function
 under a condition, or with a value from outside. Other errors about the counters'
 state are then warnings, since that line may have put them right.
 
-A script may have 256 KiB, and run 20,000 commands that make 100,000 accesses.
+A script may have 256 KiB, and run 20,000 commands that make 100,000 accesses
+with 200 different selectors.
 
 # OPTIONS
 

@@ -142,7 +142,7 @@ static void follow_writes(struct shell *shell, const struct access *access, char
 {
 	struct bits bits;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && !trace_is_full(shell->trace); i++) {
 		if (read_number(shell, values[i], &bits))
 			trace_write(shell->trace, &access->cpus, access->address, bits);
 		else

@@ -7,8 +7,6 @@
 #include "explain/shell.h"
 
 #define STEPS_MAX 20000
-#define ACCESSES_MAX 100000
-#define FINDINGS_MAX 1000
 #define DEPTH_MAX 16
 #define QUOTED_MAX 60
 
@@ -214,9 +212,7 @@ static void run_list(struct shell *shell, const struct statement *at, const stru
 	shell->too_long |= ++shell->depth > DEPTH_MAX || ++shell->steps > STEPS_MAX;
 	while (at < end && !shell->exited && !shell->too_long) {
 		at = run_next(shell, at, first, end);
-		shell->too_long |= ++shell->steps > STEPS_MAX ||
-				   shell->trace->accesses > ACCESSES_MAX ||
-				   shell->trace->findings.count > FINDINGS_MAX;
+		shell->too_long |= ++shell->steps > STEPS_MAX || trace_is_full(shell->trace);
 	}
 	shell->depth--;
 }
@@ -247,7 +243,8 @@ int follow_script(struct trace *trace, const char *text)
 	if (shell.too_long)
 		return hwt_fail(-E2BIG, "too-large", "explain it in parts",
 				"line %d: the script is past a limit: %d commands, %d accesses, %d "
-				"findings, %d levels or 64 KiB in a word",
-				trace->line, STEPS_MAX, ACCESSES_MAX, FINDINGS_MAX, DEPTH_MAX);
+				"different selectors, %d findings, %d levels or 64 KiB in a word",
+				trace->line, STEPS_MAX, ACCESSES_MAX, SELECTORS_MAX, FINDINGS_MAX,
+				DEPTH_MAX);
 	return 0;
 }

@@ -272,6 +272,15 @@ static void check_blanket(const struct hwt_register *reg, struct bits bits,
 			reg->address, reg->address);
 }
 
+static void note_selector(struct trace *trace, uint64_t value)
+{
+	for (size_t i = 0; i < trace->selector_count; i++)
+		if (trace->selectors[i] == value)
+			return;
+	if (hwt_append(trace->selectors, trace->selector_count, value))
+		need(NULL);
+}
+
 static bool check_write(struct trace *trace, const struct subject *subject, struct bits bits,
 			struct hwt_findings *findings)
 {
@@ -293,6 +302,8 @@ static bool check_write(struct trace *trace, const struct subject *subject, stru
 	}
 	if (!check_writable(subject, bits.value, findings))
 		return false;
+	if (reg->role == HWT_ROLE_SELECTOR)
+		note_selector(trace, bits.value);
 	if (is_exact(bits) || reg->role != HWT_ROLE_SELECTOR)
 		check_value(subject, bits.value, findings);
 	check_blanket(reg, bits, findings);
@@ -479,6 +490,12 @@ void trace_work(struct trace *trace, const struct hwt_cpuset *cpus)
 		check_placement(trace, &counting, cpus);
 }
 
+bool trace_is_full(const struct trace *trace)
+{
+	return trace->accesses > ACCESSES_MAX || trace->selector_count > SELECTORS_MAX ||
+	       trace->findings.count > FINDINGS_MAX;
+}
+
 void trace_clear(struct trace *trace)
 {
 	hwt_for_each_cpu(cpu, &trace->touched) {
@@ -489,5 +506,6 @@ void trace_clear(struct trace *trace)
 	for (size_t i = 0; i < trace->read_count; i++)
 		free(trace->reads[i].says);
 	free(trace->reads);
+	free(trace->selectors);
 	hwt_findings_clear(&trace->findings);
 }

@@ -6,6 +6,10 @@
 #include "explain/bits.h"
 #include "explain/value.h"
 
+#define ACCESSES_MAX 100000
+#define SELECTORS_MAX 200
+#define FINDINGS_MAX 1000
+
 /* Why a counter stands still, or is in doubt. */
 enum obstacle {
 	NO_OBSTACLE,
@@ -67,11 +71,13 @@ struct trace {
 	const struct registers *registers;
 	const char *catalog;
 	struct hwt_findings findings;
-	int line;	  /* of the command in hand */
-	bool uncertain;	  /* a line could not be followed */
-	bool programs;	  /* some control has been written */
-	size_t accesses;  /* one for each CPU of each read and write */
-	unsigned int llc; /* enum llc_event: those that have been selected */
+	int line;	     /* of the command in hand */
+	bool uncertain;	     /* a line could not be followed */
+	bool programs;	     /* some control has been written */
+	size_t accesses;     /* one for each CPU of each read and write */
+	unsigned int llc;    /* enum llc_event: those that have been selected */
+	uint64_t *selectors; /* the different values, each of which takes a search for its name */
+	size_t selector_count;
 	struct cpu_state *cpus[HWT_MAX_CPUS];
 	struct hwt_cpuset touched; /* the CPUs that have a state */
 	struct read *reads;
@@ -104,6 +110,7 @@ const struct hwt_register *global_control_of(const struct trace *trace, int cpu,
 enum obstacle obstacle_of(const struct trace *trace, int cpu, const struct tracked *tracked);
 bool is_counting(enum obstacle obstacle);
 struct subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg);
+bool trace_is_full(const struct trace *trace);
 void trace_clear(struct trace *trace);
 
 /* verdict.c: judges the reads and the state that the script leaves. */

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # For scripts that use the model of the PMU (tests/model/README.md). Skips where it cannot run.
 
+[ "$(uname -m)" = x86_64 ] || skip "only a build for x86-64 reads the modelled CPUID"
 need pmu-model
 if ! model_refusal=$(pmu-model core2 -- true 2>&1); then
 	case $model_refusal in

@@ -186,6 +186,7 @@ verdict '' error:bad-input
 verdict 'ls' error:bad-input
 verdict 'for a in $(seq 999); do for b in $(seq 999); do for c in $(seq 999); do :; done; done; done' \
 	error:too-large
+verdict 'for n in $(seq 201); do wrmsr 0x186 $((n << 24)); done' error:too-large
 verdict 'x=ab; for a in $(seq 99); do x=$x$x; done' error:too-large
 verdict 'x="sh -c \"\$x\""; sh -c "$x"' error:too-large
 run hwtally explain --script absent

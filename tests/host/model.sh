@@ -80,14 +80,12 @@ expect_status 99
 run pmu-model skylake -- pmu-do 'steal pmc4'
 expect_match "$err" 'bad command: steal pmc4'
 
-if [ "$(uname -m)" = x86_64 ]; then
-	test_case "a followed loop is counted"
-	on_model skylake --follow <<'EOF'
+test_case "a followed loop is counted"
+on_model skylake --follow <<'EOF'
 wrmsr -a 0x186 0x4100c0; wrmsr -a 0x187 0x4100c4
 model-loop 1000000; model-loop 500000
 grep -c . /run/pmu-model/log
 echo $(($(rdmsr -a -u 0xc1 | paste -sd+))) $(($(rdmsr -a -u 0xc2 | paste -sd+)))
 EOF
-	[ "$status" != 77 ] || skip "$err"
-	expect_lines 8 9000080 3000032
-fi
+[ "$status" != 77 ] || skip "$err"
+expect_lines 8 9000080 3000032
