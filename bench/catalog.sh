@@ -30,11 +30,12 @@ make_catalog() {
 	}' >"$work/$1/core.json"
 }
 
-# show NAME...: cost's lines, with the time that each adds to the first.
+# show NAME,...: cost's lines, with the time that each adds to the first.
 show() {
 	awk -v names="$1" 'BEGIN { wanted = split(names, name, ",") }
-		NR == 1 { floor = $1 }
-		{ printf "%-32s %7.2f ms  %+7.2f ms  %7d KiB\n", name[NR], $1 / 1000, ($1 - floor) / 1000, $3 }
+		NR == 1 { wall = $1; cpu = $2 }
+		{ printf "%-30s %6.2f ms (%+.2f)   CPU %6.2f ms (%+.2f)  %6d KiB\n", name[NR],
+			$1 / 1000, ($1 - wall) / 1000, $2 / 1000, ($2 - cpu) / 1000, $3 }
 		END { exit NR != wanted }'
 }
 

@@ -91,6 +91,7 @@ int hwt_draft_encode(struct hwt_draft *draft, struct hwt_machine *machine,
 
 	draft->scale = 1;
 	draft->portable = definition->portable;
+	draft->filtered = definition->filtered;
 	snprintf(draft->measure, sizeof(draft->measure), "%s",
 		 definition->unit ? definition->unit : "");
 	draft->encoding = (struct hwt_encoding){

@@ -43,6 +43,7 @@ struct hwt_definition {
 	uint64_t counters; /* 0: whatever the code allows */
 	bool generic;	   /* one of the kernel's cache events, whose code it keeps to itself */
 	bool alone;
+	bool filtered; /* it counts only what a filter register selects */
 	bool deprecated;
 };
 
@@ -119,6 +120,7 @@ struct hwt_draft {
 	double scale;
 	const char *erratum; /* the last that touches it, in a few words */
 	bool portable;
+	bool filtered;
 	bool listed; /* the kernel names this event in sysfs */
 };
 

@@ -141,7 +141,7 @@ static int take_apart(char *text, struct hwt_spec *spec, struct hwt_owned_event 
 	char *open = strchr(text, '/'), *close = strrchr(text, '/'), *colon;
 	int err = take_counter(close ? close : text, &owned->event.counter);
 
-	if (!err && open) {
+	if (!err && open && close) {
 		if (open == close || strchr(open + 1, '/') != close)
 			return syntax_error("write it as PMU/TERM=VALUE,.../",
 					    "it needs two slashes");

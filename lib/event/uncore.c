@@ -149,7 +149,7 @@ int hwt_uncore_finish(struct hwt_draft *draft)
 		encoding->counters = allowed_counters(row, encoding->config);
 	if (encoding->config1)
 		encoding->extra_register = row->filter;
-	else if (among(row->filtered, encoding->config) && draft->findings)
+	else if ((draft->filtered || among(row->filtered, encoding->config)) && draft->findings)
 		hwt_findings_add(draft->findings, HWT_WARNING, "empty-filter",
 				 "set the filter_ terms, or config1",
 				 "%s may count nothing, because its box's filter selects nothing",

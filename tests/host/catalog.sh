@@ -29,7 +29,8 @@ cat >clean/NEW/core.json <<'END'
 END
 echo '[{ "EventName": "WIDGETS.MADE", "EventCode": "0x01" }]' >clean/NEW/early.json
 echo '[{ "EventName": "UNC_W.ALL", "Unit": "CHA", "EventCode": "0x35", "UMask": "0x01",
-	"UMaskExt": "0xC001FE", "Counter": "0,1" }]' >clean/NEW/uncore.json
+	"UMaskExt": "0xC001FE", "Counter": "0,1" }, { "EventName": "UNC_W.PORT", "Unit": "IIO",
+	"EventCode": "0xc2", "UMask": "0x7001004", "PortMask": "0x1", "FCMask": "0x7" }]' >clean/NEW/uncore.json
 cat >linux/arch/x86/mapfile.csv <<'END'
 Family-model,Version,Filename,EventType
 AuthenticAMD-23-([12][0-9A-F]|[0-9A-F]),v1,old,core
@@ -54,6 +55,8 @@ expect_json "$out" '[.events[] | [.pmu, .config, .counters]] ==
 	[["cpu", "0xa000cab", ["pmc1", "pmc2"]], ["uncore_cha", "0xc001fe00000135", ["pmc0", "pmc1"]]]'
 expect_json "$out" '.findings[0].message | test("XYZ001")'
 reference=$out
+encode --catalog clean UNC_W.PORT
+expect_json "$out" '.events[0].config == "0x70010000004c2"'
 encode --catalog clean ALONE branches cycles
 expect_json "$out" '.passes == 2 and (.findings[0].message | test("ALONE must be counted alone"))'
 encode --catalog clean ra000cab
@@ -105,6 +108,7 @@ broken NEW/core.json 's/"1,2"/"1,99"/' 'core.json:3: WIDGETS.MADE: its Counter'
 broken NEW/core.json 's/"Events"/"Other"/' 'core.json:1: it has no list'
 broken mapfile.csv '3s/.json.*//' 'mapfile.csv:3: the row is cut short'
 broken mapfile.csv d 'mapfile.csv:1: it has no rows'
+broken mapfile.csv '1s/Version,Filename/Filename,Version/' 'mapfile.csv:1: the columns'
 expect_not test -e data/hwtally/catalogs
 
 test_case "a file above 64 MiB is refused"
@@ -151,7 +155,7 @@ expect_status 1
 encode WIDGETS.MADE
 expect_json "$out" '.events[0].config == "0xa000ccd"'
 run hwtally catalog list --format json --machine future
-expect_json "$out" '[.catalogs[] | select(.scope == "user") | .events] | sort == [0, 4]'
+expect_json "$out" '[.catalogs[] | select(.scope == "user") | .events] | sort == [0, 5]'
 
 test_case "a damaged index is named, and can be removed"
 index=$(echo "$out" | jq -r '.catalogs[] | select(.folder | endswith("/copy")) | .index')
@@ -179,6 +183,9 @@ if [ -d "$SHARED_DATA/perfmon" ]; then
 	encode --machine "$SHARED_DATA/cpuid/zen4.txt" --catalog "$SHARED_DATA/linux-pmu-events" \
 		l3_xi_sampled_latency.ext_near local_processor_write_data_beats_cs10
 	expect_json "$out" '[.events[].config] == ["0x303c000000010ac", "0x20700ff9f"]'
+	encode --machine "$SHARED_DATA/cpuid/sandybridge-ep.txt" --catalog "$SHARED_DATA/perfmon" \
+		UNC_C_TOR_INSERTS.MISS_OPCODE uncore_cbox/UNC_C_TOR_INSERTS.OPCODE,filter_opc=0x182/
+	expect_json "$out" '[.findings[].cause] == ["empty-filter"] and .events[1].config1 == "0xc1000000"'
 else
 	skip_case "../shared/data is not there"
 fi

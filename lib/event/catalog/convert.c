@@ -194,8 +194,10 @@ static void put_code(struct converter *converter, bool core)
 	const char *counter = text(converter, "Counter");
 	int fixed = core ? fixed_counter(converter, event, umask) : -1;
 
-	/* Where there is a port mask, UMaskExt only repeats it. */
-	if (!number(converter, "PortMask") && !number(converter, "FCMask"))
+	/* Where there is a port mask, the unit mask's upper bits only repeat it. */
+	if (number(converter, "PortMask") || number(converter, "FCMask"))
+		umask &= 0xff;
+	else
 		umask |= number(converter, "UMaskExt") << 8;
 	if (fixed >= 0) {
 		uint64_t code = hwt_fixed_code((unsigned int)fixed);
@@ -214,6 +216,14 @@ static void put_code(struct converter *converter, bool core)
 	fprintf(converter->out, "%" PRIx64 "\t%" PRIx64 "\t", counters, without_smt);
 }
 
+/* Such as "CBoFilter[31:23]": the file names the field, and leaves its value to the user. */
+static bool needs_filter(const struct converter *converter)
+{
+	const char *filter = text(converter, "Filter");
+
+	return strstr(filter, "Filter") && strchr(filter, '[');
+}
+
 static void put_line(struct converter *converter, const char *name)
 {
 	const char *unit = text(converter, "Unit"), *errata = text(converter, "Errata");
@@ -222,8 +232,8 @@ static void put_line(struct converter *converter, const char *name)
 	put_text(converter, name, '\t');
 	put_pmu(converter, unit);
 	put_code(converter, hwt_is_core_unit(unit));
-	fprintf(converter->out, "%s%s\t", number(converter, "TakenAlone") ? "a" : "",
-		number(converter, "Deprecated") ? "d" : "");
+	fprintf(converter->out, "%s%s%s\t", number(converter, "TakenAlone") ? "a" : "",
+		number(converter, "Deprecated") ? "d" : "", needs_filter(converter) ? "f" : "");
 	put_text(converter, hwt_word_in(errata, "0") ? "" : errata, '\t');
 	put_text(converter, *description ? description : text(converter, "PublicDescription"),
 		 '\n');

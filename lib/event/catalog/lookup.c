@@ -62,6 +62,7 @@ static int offer_line(struct hwt_search *search, const struct hwt_section *secti
 		.counters = strtoull(columns[HWT_COLUMN_COUNTERS], NULL, 16),
 		.alone = strchr(columns[HWT_COLUMN_FLAGS], 'a'),
 		.deprecated = strchr(columns[HWT_COLUMN_FLAGS], 'd'),
+		.filtered = strchr(columns[HWT_COLUMN_FLAGS], 'f'),
 	};
 	if (!hwt_is_core_unit(definition.pmu))
 		return hwt_search_offer(search, &definition);

@@ -185,6 +185,18 @@ static size_t split(char *line, char **fields)
 	return count;
 }
 
+static bool is_reordered_header(char *const *fields)
+{
+	static const char *const headings[] = { "Family-model", "Version", "Filename",
+						"EventType" };
+
+	for (size_t i = 0; i < FIELDS; i++)
+		for (size_t j = 0; j < HWT_ARRAY_SIZE(headings); j++)
+			if (i != j && strcasecmp(fields[i], headings[j]) == 0)
+				return true;
+	return false;
+}
+
 static int read_rows(struct reader *reader, char *text, const char *path)
 {
 	bool started = false;
@@ -196,7 +208,11 @@ static int read_rows(struct reader *reader, char *text, const char *path)
 
 		if (*fields[0] == '#' || (!*fields[0] && !*fields[FILENAME]))
 			continue;
-		if (whole && !hwt_word_in(fields[0], "Family-model"))
+		if (is_reordered_header(fields))
+			err = hwt_fail(-EINVAL, "bad-file", "use the file as its makers wrote it",
+				       "%s:%zu: the columns are not in their usual order", path,
+				       number);
+		else if (whole && !hwt_word_in(fields[0], "Family-model"))
 			err = add_row(reader, fields);
 		else if (!whole && started)
 			err = hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",

@@ -49,7 +49,7 @@ enum hwt_column {
 	HWT_COLUMN_TERMS,
 	HWT_COLUMN_COUNTERS,
 	HWT_COLUMN_COUNTERS_NO_SMT,
-	HWT_COLUMN_FLAGS, /* 'a' for alone, 'd' for deprecated */
+	HWT_COLUMN_FLAGS, /* 'a' alone, 'd' deprecated, 'f' needs a filter */
 	HWT_COLUMN_ERRATA,
 	HWT_COLUMN_DESCRIPTION,
 	HWT_COLUMNS
