@@ -95,6 +95,69 @@ const char *hwt_status_name(enum hwt_status status);
 /* The cause and the fix of this thread's last error. Valid until its next one. */
 const char *hwt_last_error(void);
 
+/*
+ * Regions: named parts of a program, reported by `hwtally stat --regions`, and next to free without
+ * it. They nest and recurse, and each thread has its own. Mistakes are reported with the result.
+ * The macros take a constant name; define HWT_NO_REGIONS to compile all of this out.
+ */
+#ifdef HWT_NO_REGIONS
+#define HWT_BEGIN(name) ((void)0)
+#define HWT_END(name) ((void)0)
+#define hwt_region_begin(name) ((void)sizeof(name))
+#define hwt_region_end(name) ((void)sizeof(name))
+#else
+#define HWT_BEGIN(name) HWT_AT_SITE(hwt_site_begin, name)
+#define HWT_END(name) HWT_AT_SITE(hwt_site_end, name)
+
+/* For names made at run time. They are copied, and looked up at each call. */
+void hwt_region_begin(const char *name);
+void hwt_region_end(const char *name);
+#endif
+
+/* The rest is the inside of the macros. */
+struct hwt_site {
+	void (*call)(struct hwt_site *site); /* NULL once it is known that nobody listens */
+	const char *name;
+	uint32_t id; /* 0 until the name has been looked up */
+	uint32_t reserved;
+};
+
+void hwt_site_begin(struct hwt_site *site);
+void hwt_site_end(struct hwt_site *site);
+
+/* Every site must cost what the calibrated one did, so the compiler may not share their addresses. */
+#if defined(__aarch64__) && !defined(__cplusplus)
+#define HWT_LOCATE(pointer, site) \
+	__asm__ volatile("adrp %0, %1\n\tadd %0, %0, :lo12:%1" : "=r"(pointer) : "S"(&(site)))
+#else
+#define HWT_LOCATE(pointer, site) __asm__ volatile("" : "=r"(pointer) : "0"(&(site)))
+#endif
+
+#define HWT_CALL_SITE(site)                                                \
+	do {                                                               \
+		struct hwt_site *hwt_at_;                                  \
+		void (*hwt_call_)(struct hwt_site *);                      \
+		HWT_LOCATE(hwt_at_, site);                                 \
+		hwt_call_ = __atomic_load_n(&hwt_at_->call, __ATOMIC_RELAXED); \
+		if (__builtin_expect(!!hwt_call_, 1))                      \
+			hwt_call_(hwt_at_);                                \
+		__asm__ volatile("");                                      \
+	} while (0)
+
+/* C++ would take a name made at run time, and keep the first for good. */
+#ifdef __cplusplus
+#define HWT_REQUIRE_CONSTANT(text) constexpr const char *hwt_name_ __attribute__((unused)) = text
+#else
+#define HWT_REQUIRE_CONSTANT(text)
+#endif
+
+#define HWT_AT_SITE(function, text) \
+	do { \
+		HWT_REQUIRE_CONSTANT(text); \
+		static struct hwt_site hwt_site_ = { function, text, 0, 0 }; \
+		HWT_CALL_SITE(hwt_site_); \
+	} while (0)
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What each kind of step costs. Two empty regions, one inside the other, have three gaps between
+ * their four readings, and each gap is the tail of one step and the lead of the next.
+ */
+#include <string.h>
+
+#include "region/order.h"
+#include "region/thread.h"
+
+#define ROUNDS 31
+#define OUTER "(calibration)"
+#define INNER "(calibration, inner)"
+
+enum gap { BEFORE, WITHIN, AFTER, GAPS };
+
+static struct hwt_site outer_begin = { hwt_site_begin, OUTER }, outer_end = { hwt_site_end, OUTER };
+static struct hwt_site inner_begin = { hwt_site_begin, INNER }, inner_end = { hwt_site_end, INNER };
+
+#define PATTERN(function, begin, end)                        \
+	static __attribute__((noinline)) void function(void) \
+	{                                                    \
+		HWT_CALL_SITE(outer_begin);                  \
+		begin;                                       \
+		end;                                         \
+		HWT_CALL_SITE(outer_end);                    \
+	}
+
+PATTERN(by_sites, HWT_CALL_SITE(inner_begin), HWT_CALL_SITE(inner_end))
+PATTERN(begin_by_name, hwt_region_begin(INNER), HWT_CALL_SITE(inner_end))
+PATTERN(end_by_name, HWT_CALL_SITE(inner_begin), hwt_region_end(INNER))
+
+/* Each has one step that is still unknown; the first has both quick ones. */
+static const struct trial {
+	void (*run)(void);
+	struct hwt_site *forget; /* so that its step is a careful one */
+	enum hwt_step step;
+	enum gap lead_gap;
+} trials[] = {
+	{ by_sites, NULL, HWT_QUICK_BEGIN, BEFORE },
+	{ by_sites, NULL, HWT_QUICK_END, WITHIN },
+	{ by_sites, &inner_begin, HWT_CAREFUL_BEGIN, BEFORE },
+	{ by_sites, &inner_end, HWT_CAREFUL_END, WITHIN },
+	{ begin_by_name, NULL, HWT_NAMED_BEGIN, BEFORE },
+	{ end_by_name, NULL, HWT_NAMED_END, WITHIN },
+};
+
+/* The frames keep their marks after the calls have ended. */
+static void measure(struct hwt_thread *thread, const struct trial *trial,
+		    int64_t medians[HWT_COLUMNS_MAX][GAPS])
+{
+	static int64_t gaps[HWT_COLUMNS_MAX][GAPS][ROUNDS];
+	size_t count = thread->event_count;
+	struct hwt_frame *outer = hwt_frame_at(thread->bottom, count, 1);
+	struct hwt_frame *inner = hwt_frame_at(thread->bottom, count, 2);
+
+	for (int round = 0; round < ROUNDS; round++) {
+		memset(thread->bottom->marks, 0, (1 + count) * sizeof(struct hwt_mark));
+		if (trial->forget)
+			trial->forget->id = 0;
+		trial->run();
+		for (size_t i = 0; i <= count; i++) {
+			uint64_t before = inner->marks[i].start - outer->marks[i].start;
+			uint64_t within = outer->marks[i].inside;
+
+			gaps[i][BEFORE][round] = (int64_t)before;
+			gaps[i][WITHIN][round] = (int64_t)within;
+			gaps[i][AFTER][round] =
+				(int64_t)(thread->bottom->marks[i].inside - before - within);
+		}
+	}
+	for (size_t i = 0; i <= count; i++)
+		for (int gap = 0; gap < GAPS; gap++)
+			medians[i][gap] = hwt_median(gaps[i][gap], ROUNDS);
+}
+
+static void find_costs(struct hwt_thread *thread, struct hwt_column *columns)
+{
+	int64_t quick[HWT_COLUMNS_MAX][GAPS], gaps[HWT_COLUMNS_MAX][GAPS];
+
+	measure(thread, &trials[0], quick);
+	for (const struct trial *trial = trials; trial < trials + HWT_STEPS; trial++) {
+		if (trial->step > HWT_QUICK_END)
+			measure(thread, trial, gaps);
+		else
+			memcpy(gaps, quick, sizeof(gaps));
+		for (size_t i = 0; i <= thread->event_count; i++) {
+			struct hwt_cost *cost = &columns[i].costs[trial->step];
+
+			cost->lead = gaps[i][trial->lead_gap] - quick[i][WITHIN];
+			cost->whole = cost->lead + gaps[i][trial->lead_gap + 1];
+		}
+	}
+}
+
+/* Nodes without a name are no part of the result. */
+static void hide_nodes(struct hwt_thread *thread)
+{
+	for (long depth = 2; depth >= 1; depth--) {
+		struct hwt_frame *frame = hwt_frame_at(thread->bottom, thread->event_count, depth);
+
+		if (frame->node)
+			hwt_publish(frame->node->name, 0);
+	}
+	thread->first_node = 0;
+}
+
+/* Threads that read their counters in the same way have the same costs. */
+void hwt_calibrate(struct hwt_thread *thread)
+{
+	static struct hwt_column columns[HWT_COLUMNS_MAX];
+	static int known_way = -1;
+	int way = !thread->fast ? 0 : thread->fast->owner->thread ? 1 : 2;
+
+	if (known_way != way) {
+		find_costs(thread, columns);
+		hide_nodes(thread);
+		known_way = way;
+		for (size_t i = 0; i <= (way ? thread->event_count : 0); i++)
+			hwt_publish(thread->store->pair_cost[i],
+				    columns[i].costs[HWT_QUICK_BEGIN].whole +
+					    columns[i].costs[HWT_QUICK_END].whole);
+	}
+	memcpy(thread->columns, columns, sizeof(columns));
+}

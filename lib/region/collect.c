@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: MIT
+/* From the trees to a result: each count's status, and the findings. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "region/collector.h"
+
+/* A region is too short when a call takes less than this many times its own measuring. */
+#define SHORT_FACTOR 10
+
+/* Findings name this many regions for each cause. */
+#define NAMED_MAX 12
+
+/* A string of the store, which may lack its end. */
+#define TEXT(field) (int)strnlen(field, sizeof(field) - 1), field
+
+struct harvest {
+	const struct hwt_regions *regions;
+	struct hwt_store *store;
+	struct hwt_forest forest;
+	struct hwt_result *result;
+	double tick_ns;
+	unsigned int open, brief, off; /* regions that findings have named */
+};
+
+static uint64_t at_least_zero(int64_t amount)
+{
+	return amount > 0 ? (uint64_t)amount : 0;
+}
+
+static uint64_t in_ns(const struct harvest *harvest, int64_t ticks)
+{
+	double ns = (double)at_least_zero(ticks) * harvest->tick_ns;
+
+	return ns < 0x1p63 ? (uint64_t)(ns + 0.5) : INT64_MAX;
+}
+
+/* A cause is a plain word, whatever the store holds. */
+static const char *cause_in(char word[static HWT_CAUSE_SIZE], const char *field)
+{
+	memcpy(word, field, HWT_CAUSE_SIZE);
+	word[HWT_CAUSE_SIZE - 1] = '\0';
+	return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz-")] ? word : "bad-file";
+}
+
+static int set_status(struct hwt_count *count, enum hwt_status status, const char *cause)
+{
+	count->status = status;
+	return hwt_set_string(&count->cause, cause);
+}
+
+/* The time off the PMU cannot be told from the time asleep, so a partial count is not scaled. */
+static int judge(const struct harvest *harvest, const struct hwt_branch *branch,
+		 struct hwt_count *count)
+{
+	char word[HWT_CAUSE_SIZE];
+
+	if (!branch->calls)
+		return set_status(count, HWT_MISSING, "region-open");
+	if (branch->doubter)
+		return set_status(count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
+				  cause_in(word, harvest->store->threads[branch->doubter].cause));
+	if (harvest->forest.damaged)
+		return set_status(count, HWT_SUSPECT, "bad-file");
+	if (branch->was_off)
+		return set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING, "not-scheduled");
+	/* Calls that ended within a recursive call that never did. */
+	if (branch->open && count->exclusive > count->value)
+		return set_status(count, HWT_SUSPECT, "region-open");
+	return 0;
+}
+
+static int add_counts(const struct harvest *harvest, const struct hwt_branch *branch,
+		      struct hwt_figures *figures, uint64_t time_ns)
+{
+	const struct hwt_figures *asked = &harvest->regions->asked->figures;
+	size_t event = 0;
+
+	for (size_t i = 0; i < asked->count_count; i++) {
+		struct hwt_count *count = hwt_figures_copy_count(figures, asked->counts[i]);
+		unsigned int rings;
+
+		if (!count)
+			return hwt_no_memory();
+		if (count->status == HWT_MISSING)
+			continue;
+		rings = harvest->store->rings[event++] & 3;
+		count->rings = rings ? rings : count->rings;
+		count->value = count->raw = at_least_zero(branch->sums[event].inclusive);
+		count->exclusive = at_least_zero(branch->sums[event].exclusive);
+		count->enabled_ns = time_ns;
+		count->running_ns = branch->was_off ? 0 : time_ns;
+		if (judge(harvest, branch, count))
+			return hwt_no_memory();
+		count->exclusive = HWT_MIN(count->exclusive, count->value);
+	}
+	return 0;
+}
+
+static void warn(struct harvest *harvest, unsigned int *named, const char *cause, const char *fix,
+		 const char *name, const char *what)
+{
+	struct hwt_findings *findings = &harvest->result->findings;
+	size_t before = findings->count;
+
+	if (*named < NAMED_MAX)
+		hwt_findings_add(findings, HWT_WARNING, cause, fix, "region '%s' %s", name, what);
+	else
+		hwt_findings_add(findings, HWT_WARNING, cause, fix, "the same goes for more regions");
+	*named += findings->count > before;
+}
+
+static void add_warnings(struct harvest *harvest, const struct hwt_branch *branch, const char *name)
+{
+	double cost = (double)harvest->store->pair_cost[HWT_TIME] * (double)branch->calls;
+
+	if (branch->open)
+		warn(harvest, &harvest->open, "region-open", "end it on every way out", name,
+		     "was left open; only its completed calls are counted");
+	if (branch->was_off)
+		warn(harvest, &harvest->off, "not-scheduled",
+		     "count fewer events, and stop others that use the counters", name,
+		     "ran partly while its counters were off the PMU, so its counts are too low");
+	if (branch->calls && (double)branch->sums[HWT_TIME].inclusive < SHORT_FACTOR * cost)
+		warn(harvest, &harvest->brief, "region-short",
+		     "mark the loop around it, or use hwt_bench()", name,
+		     "takes less than ten times the cost of measuring it, so its time and cycles "
+		     "are rough");
+}
+
+static int add_region(struct harvest *harvest, const struct hwt_branch *branch)
+{
+	const struct hwt_thread_record *thread = &harvest->store->threads[branch->thread];
+	char name[HWT_NAME_MAX + 1];
+	struct hwt_region *region;
+
+	snprintf(name, sizeof(name), "%.*s", TEXT(harvest->store->names[branch->name]));
+	region = hwt_result_add_region(harvest->result, name);
+	if (!region)
+		return hwt_no_memory();
+	region->depth = branch->depth;
+	if (branch->thread) {
+		region->pid = thread->pid & INT_MAX;
+		region->tid = thread->tid & INT_MAX;
+	}
+	region->calls = branch->calls;
+	region->time_ns = in_ns(harvest, branch->sums[HWT_TIME].inclusive);
+	region->exclusive_ns = in_ns(harvest, branch->sums[HWT_TIME].exclusive);
+	region->exclusive_ns = HWT_MIN(region->exclusive_ns, region->time_ns);
+	add_warnings(harvest, branch, name);
+	return add_counts(harvest, branch, &region->figures, region->time_ns);
+}
+
+static int add_tree(struct harvest *harvest, uint32_t root)
+{
+	const struct hwt_branch *branches = harvest->forest.branches;
+	uint32_t at = branches[root].first_child;
+	int err = 0;
+
+	while (at && !err) {
+		err = add_region(harvest, &branches[at]);
+		if (branches[at].first_child) {
+			at = branches[at].first_child;
+			continue;
+		}
+		while (at != root && !branches[at].next)
+			at = branches[at].parent;
+		at = branches[at].next;
+	}
+	return err;
+}
+
+/* Exclusive counts add up without overlap, even where an outer region never ended. */
+static int add_totals(struct harvest *harvest)
+{
+	const struct hwt_forest *forest = &harvest->forest;
+	struct hwt_sums sums[HWT_COLUMNS_MAX] = { 0 };
+	struct hwt_branch total = { .sums = sums };
+
+	for (size_t i = forest->root_count; i < forest->count; i++) {
+		const struct hwt_branch *branch = &forest->branches[i];
+
+		total.calls |= branch->calls;
+		total.has_counts |= branch->has_counts;
+		total.was_off |= branch->was_off;
+		total.doubter = HWT_MAX(total.doubter, branch->doubter);
+		for (size_t column = 0; column <= harvest->regions->event_count; column++)
+			harvest->forest.damaged |= __builtin_add_overflow(
+				sums[column].inclusive, branch->sums[column].exclusive,
+				&sums[column].inclusive);
+	}
+	hwt_figures_clear(&harvest->result->figures);
+	if (hwt_set_string(&harvest->result->target, "regions"))
+		return hwt_no_memory();
+	return add_counts(harvest, &total, &harvest->result->figures,
+			  in_ns(harvest, sums[HWT_TIME].inclusive));
+}
+
+static void add_notes(struct harvest *harvest)
+{
+	for (uint32_t i = 1; i <= HWT_NOTES_MAX && i <= harvest->store->note_count; i++) {
+		struct hwt_note note = harvest->store->notes[i];
+		char word[HWT_CAUSE_SIZE];
+
+		note.fix[sizeof(note.fix) - 1] = '\0';
+		if (note.ready == 1 && note.severity <= HWT_ERROR)
+			hwt_findings_add(&harvest->result->findings, note.severity,
+					 cause_in(word, note.cause), *note.fix ? note.fix : NULL,
+					 "%.*s", TEXT(note.message));
+	}
+}
+
+/* The figures are evidence, so that repeated runs make one finding. */
+static void report_cost(struct harvest *harvest)
+{
+	const struct hwt_figures *asked = &harvest->regions->asked->figures;
+	const int64_t *cost = harvest->store->pair_cost;
+	char *text = hwt_format("a begin and end pair costs %" PRIu64 " ns", in_ns(harvest, *cost));
+
+	for (size_t i = 0; text && i < asked->count_count; i++)
+		if (asked->counts[i]->status != HWT_MISSING)
+			hwt_append_string(&text, ", %" PRIu64 " %s", at_least_zero(*++cost),
+					  asked->counts[i]->event);
+	hwt_finding_set_evidence(hwt_findings_add(&harvest->result->findings, HWT_NOTE,
+						  "region-cost", NULL,
+						  "the cost of measuring is subtracted from regions"),
+				 "%s", text ? text : "");
+	free(text);
+}
+
+static void add_findings(struct harvest *harvest)
+{
+	struct hwt_findings *findings = &harvest->result->findings;
+
+	if (harvest->forest.damaged) {
+		hwt_findings_add(findings, HWT_ERROR, "bad-file",
+				 "look for a stray write in the program",
+				 "the file of the regions was overwritten; some may be lost");
+	} else if (harvest->store->refused) {
+		hwt_findings_add(findings, HWT_ERROR, "newer-version",
+				 "use the hwtally that belongs to the program's libhwtally",
+				 "a program records its regions in another format");
+	} else if (!harvest->result->region_count) {
+		hwt_findings_add(findings, HWT_WARNING, "no-regions",
+				 "mark some with HWT_BEGIN and HWT_END; the program must keep its "
+				 "user, its /proc and " HWT_REGIONS_VARIABLE,
+				 "the program recorded no regions");
+	}
+	add_notes(harvest);
+	if (harvest->result->region_count)
+		report_cost(harvest);
+}
+
+int hwt_regions_collect(const struct hwt_regions *regions, unsigned int flags,
+			struct hwt_result *result)
+{
+	uint64_t ns = hwt_now_ns() - regions->started_ns;
+	uint64_t ticks = hwt_ticks() - regions->started_ticks;
+	struct harvest harvest = {
+		.regions = regions,
+		.store = regions->store,
+		.result = result,
+		.tick_ns = ticks ? (double)ns / (double)ticks : 0,
+	};
+	int err = hwt_forest_grow(&harvest.forest, regions, flags & HWT_REGIONS_BY_THREAD);
+
+	if (!err)
+		err = hwt_findings_append(&result->findings, &regions->asked->findings);
+	for (uint32_t root = 0; !err && root < harvest.forest.root_count; root++)
+		err = add_tree(&harvest, root);
+	if (!err && flags & HWT_REGIONS_TOTALS)
+		err = add_totals(&harvest);
+	if (!err)
+		add_findings(&harvest);
+	hwt_forest_clear(&harvest.forest);
+	return err;
+}

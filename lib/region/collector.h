@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* The collector's side of a store. It keeps its own copy of all that it must be able to trust. */
+#ifndef HWT_REGION_COLLECTOR_H
+#define HWT_REGION_COLLECTOR_H
+
+#include <hwtally/region.h>
+
+#include "region/store.h"
+
+struct hwt_regions {
+	struct hwt_store *store;
+	int fd;
+	char path[48];
+	/* A count for each event that was asked for. Those that are not missing have a column. */
+	struct hwt_result *asked;
+	size_t event_count;
+	uint64_t started_ns;
+	uint64_t started_ticks;
+};
+
+/* Without `events`, only time is measured. Only forked children can reach a store without a name. */
+int hwt_regions_create(struct hwt_regions **regions, const char *events,
+		       const struct hwt_options *options, bool named);
+
+/* One region of the result: a node, or the sum of the nodes at one place in the threads' trees. */
+struct hwt_branch {
+	uint32_t name;	 /* 0 for a root */
+	uint32_t thread; /* 0 where threads are summed */
+	uint32_t parent;
+	uint32_t first_child;
+	uint32_t last_child;
+	uint32_t next;
+	unsigned int depth;
+	bool open;
+	bool has_counts; /* from at least one thread */
+	bool was_off;	 /* the counters were off the PMU */
+	uint32_t doubter; /* a thread whose counts are missing or suspect, or 0 */
+	uint64_t calls;
+	struct hwt_sums *sums;
+};
+
+struct hwt_forest {
+	struct hwt_branch *branches; /* the roots come first */
+	size_t root_count;
+	size_t count;
+	struct hwt_sums *sums;
+	bool damaged;
+};
+
+int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions, bool by_thread);
+void hwt_forest_clear(struct hwt_forest *forest);
+
+#endif

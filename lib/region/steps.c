@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: MIT
+/* Beginning and ending a region. The quick steps always take the same number of instructions. */
+#include <errno.h>
+#include <string.h>
+
+#include "region/thread.h"
+
+struct reading {
+	uint64_t lost_ns;
+	uint64_t values[HWT_COLUMNS_MAX];
+};
+
+HWT_INLINE bool read_pages(struct hwt_thread *thread, size_t count, struct reading *now)
+{
+	const struct hwt_fast *fast = thread->fast;
+
+	now->values[HWT_TIME] = hwt_ticks();
+	return hwt_likely(fast->owner->thread == __builtin_thread_pointer()) &&
+	       hwt_pages_read(fast->pages[0], count, hwt_read_counter, now->values + 1,
+			      &now->lost_ns);
+}
+
+static __attribute__((noinline)) void read_slowly(struct hwt_thread *thread, struct reading *now)
+{
+	int saved = errno;
+
+	now->lost_ns = 0;
+	memset(now->values + 1, 0, thread->event_count * sizeof(now->values[0]));
+	if (thread->fast && hwt_slow_read(thread->counters, now->values + 1, &now->lost_ns))
+		hwt_thread_distrust(thread);
+	errno = saved;
+}
+
+HWT_INLINE void read_somehow(struct hwt_thread *thread, struct reading *now)
+{
+	now->values[HWT_TIME] = hwt_ticks();
+	if (hwt_unlikely(!thread->fast ||
+			 (!hwt_fast_read(thread->fast, now->values + 1, &now->lost_ns) &&
+			  !hwt_group_read(thread->fast, now->values + 1, &now->lost_ns))))
+		read_slowly(thread, now);
+}
+
+/* The program's own clock at a reading, which then stands still for the rest of the step. */
+HWT_INLINE uint64_t pass(struct hwt_column *column, enum hwt_step step, uint64_t value)
+{
+	uint64_t bias = column->bias;
+
+	column->bias = bias + (uint64_t)column->costs[step].whole;
+	return value - bias - (step == HWT_QUICK_END ? 0 : (uint64_t)column->costs[step].lead);
+}
+
+HWT_INLINE void push(struct hwt_thread *thread, size_t count, enum hwt_step step,
+		     const struct hwt_edge *edge, const struct reading *now)
+{
+	struct hwt_frame *frame = hwt_frame_at(thread->top, count, 1);
+
+	thread->top = frame;
+	frame->name = edge->name;
+	frame->number = edge->number;
+	frame->node = edge->node;
+	frame->node->open++;
+	frame->lost_ns = now->lost_ns;
+#pragma GCC unroll 3
+	for (size_t i = 0; i <= count; i++)
+		frame->marks[i] =
+			(struct hwt_mark){ pass(&thread->columns[i], step, now->values[i]), 0 };
+}
+
+HWT_INLINE void pop(struct hwt_thread *thread, size_t count, enum hwt_step step,
+		    const struct reading *now)
+{
+	struct hwt_frame *frame = thread->top, *outer = hwt_frame_at(frame, count, -1);
+	struct hwt_node *node = frame->node;
+	/* A recursive call is part of the outermost one. A mask, because a branch would vary. */
+	uint64_t outermost = -(uint64_t)(node->open == 1);
+
+	__asm__("" : "+r"(outermost));
+	thread->top = outer;
+#pragma GCC unroll 3
+	for (size_t i = 0; i <= count; i++) {
+		uint64_t spent =
+			pass(&thread->columns[i], step, now->values[i]) - frame->marks[i].start;
+		struct hwt_sums *sums = &node->sums[i];
+
+		*sums = (struct hwt_sums){
+			(int64_t)((uint64_t)sums->inclusive + (spent & outermost)),
+			(int64_t)((uint64_t)sums->exclusive + spent - frame->marks[i].inside),
+		};
+		outer->marks[i].inside += spent;
+	}
+	node->lost_ns += now->lost_ns - frame->lost_ns;
+	node->calls++;
+	hwt_barrier(); /* a program that is killed in between leaves the region open */
+	node->open--;
+}
+
+static void skip(struct hwt_thread *thread, enum hwt_step step, const struct reading *now)
+{
+	for (size_t i = 0; i <= thread->event_count; i++)
+		pass(&thread->columns[i], step, now->values[i]);
+}
+
+static uint32_t number_at(struct hwt_thread *thread, struct hwt_site *site)
+{
+	uint32_t name = hwt_load(site->id);
+
+	if (!name) {
+		name = hwt_name_number(thread, site->name);
+		hwt_publish(site->id, name);
+	}
+	return name;
+}
+
+/* All that begins inside a skipped region is skipped too, so the ends need only be counted. */
+static void begin_checked(struct hwt_thread *thread, struct hwt_site *site, enum hwt_step step,
+			  const struct reading *now)
+{
+	uint32_t name = thread->skipped ? 0 : number_at(thread, site);
+	const struct hwt_edge *edge = name ? hwt_find_node(thread, name) : NULL;
+
+	if (edge) {
+		push(thread, thread->event_count, step, edge, now);
+		return;
+	}
+	skip(thread, step, now);
+	thread->skipped++;
+	hwt_choose_steps(thread);
+}
+
+static void end_checked(struct hwt_thread *thread, struct hwt_site *site, enum hwt_step step,
+			const struct reading *now)
+{
+	if (thread->skipped) {
+		thread->skipped--;
+		hwt_choose_steps(thread);
+	} else if (hwt_unwind_to(thread, number_at(thread, site))) {
+		pop(thread, thread->event_count, step, now);
+		return;
+	}
+	skip(thread, step, now);
+}
+
+static __attribute__((noinline)) void step_carefully(struct hwt_thread *thread,
+						     struct hwt_site *site, enum hwt_step step)
+{
+	struct reading before, after;
+
+	read_somehow(thread, &before);
+	if (step == HWT_CAREFUL_BEGIN || step == HWT_NAMED_BEGIN)
+		begin_checked(thread, site, step, &before);
+	else
+		end_checked(thread, site, step, &before);
+	read_somehow(thread, &after);
+	for (size_t i = 0; i <= thread->event_count; i++)
+		thread->columns[i].bias += after.values[i] - before.values[i];
+}
+
+static void begin_carefully(struct hwt_site *site, struct hwt_thread *thread)
+{
+	step_carefully(thread, site, HWT_CAREFUL_BEGIN);
+}
+
+static void end_carefully(struct hwt_site *site, struct hwt_thread *thread)
+{
+	step_carefully(thread, site, HWT_CAREFUL_END);
+}
+
+/* No branch but the last, so that every miss costs the same. */
+HWT_INLINE const struct hwt_edge *known_edge(struct hwt_site *site, struct hwt_thread *thread)
+{
+	uint32_t parent = thread->top->number, name = __atomic_load_n(&site->id, __ATOMIC_RELAXED);
+	const struct hwt_edge *edge = hwt_edge_for(thread, parent, name);
+	uint32_t miss = (edge->parent ^ parent) | (edge->name ^ name) | (thread->top == thread->last);
+
+	__asm__("" : "+r"(miss));
+	return hwt_likely(!miss) ? edge : NULL;
+}
+
+HWT_INLINE bool ends_top(struct hwt_site *site, struct hwt_thread *thread)
+{
+	return hwt_likely(thread->top->name == __atomic_load_n(&site->id, __ATOMIC_RELAXED));
+}
+
+static __attribute__((noinline)) void begin_any(struct hwt_site *site, struct hwt_thread *thread)
+{
+	const struct hwt_edge *edge = known_edge(site, thread);
+	struct reading now;
+
+	if (!edge) {
+		begin_carefully(site, thread);
+		return;
+	}
+	read_somehow(thread, &now);
+	push(thread, thread->event_count, HWT_QUICK_BEGIN, edge, &now);
+}
+
+static __attribute__((noinline)) void end_any(struct hwt_site *site, struct hwt_thread *thread)
+{
+	struct reading now;
+
+	if (!ends_top(site, thread)) {
+		end_carefully(site, thread);
+		return;
+	}
+	read_somehow(thread, &now);
+	pop(thread, thread->event_count, HWT_QUICK_END, &now);
+}
+
+/* The same for a number of events that is known, so that the readings stay in registers. */
+#define STEPS_FOR(count)                                                              \
+	static void begin_##count(struct hwt_site *site, struct hwt_thread *thread)   \
+	{                                                                             \
+		const struct hwt_edge *edge = known_edge(site, thread);               \
+		struct reading now;                                                   \
+                                                                                      \
+		if (edge && read_pages(thread, count, &now))                          \
+			push(thread, count, HWT_QUICK_BEGIN, edge, &now);             \
+		else                                                                  \
+			begin_any(site, thread);                                      \
+	}                                                                             \
+	static void end_##count(struct hwt_site *site, struct hwt_thread *thread)     \
+	{                                                                             \
+		struct reading now;                                                   \
+                                                                                      \
+		if (ends_top(site, thread) && read_pages(thread, count, &now))        \
+			pop(thread, count, HWT_QUICK_END, &now);                      \
+		else                                                                  \
+			end_any(site, thread);                                        \
+	}
+
+STEPS_FOR(1)
+STEPS_FOR(2)
+
+void hwt_choose_steps(struct hwt_thread *thread)
+{
+	bool mapped = thread->fast && thread->fast->owner->thread == __builtin_thread_pointer();
+
+	if (thread->skipped)
+		thread->steps = (struct hwt_steps){ begin_carefully, end_carefully };
+	else if (mapped && thread->event_count == 1)
+		thread->steps = (struct hwt_steps){ begin_1, end_1 };
+	else if (mapped && thread->event_count == 2)
+		thread->steps = (struct hwt_steps){ begin_2, end_2 };
+	else
+		thread->steps = (struct hwt_steps){ begin_any, end_any };
+}
+
+void hwt_site_begin(struct hwt_site *site)
+{
+	struct hwt_thread *thread = hwt_this_thread;
+
+	thread->steps.begin(site, thread);
+}
+
+void hwt_site_end(struct hwt_site *site)
+{
+	struct hwt_thread *thread = hwt_this_thread;
+
+	thread->steps.end(site, thread);
+}
+
+HWT_INLINE void step_by_name(const char *name, enum hwt_step step)
+{
+	struct hwt_thread *thread = hwt_this_thread;
+	struct hwt_site site = { .name = name };
+
+	if (!thread->store)
+		thread = hwt_thread_start();
+	if (thread)
+		step_carefully(thread, &site, step);
+}
+
+void hwt_region_begin(const char *name)
+{
+	step_by_name(name, HWT_NAMED_BEGIN);
+}
+
+void hwt_region_end(const char *name)
+{
+	step_by_name(name, HWT_NAMED_END);
+}

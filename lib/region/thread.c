@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+/* The life of recorders: the start of the process, a thread's first region and its end, and fork. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include <hwtally/count.h>
+#include <hwtally/region.h>
+#include <hwtally/util.h>
+
+#include "region/own.h"
+#include "region/thread.h"
+
+static void first_begin(struct hwt_site *site, struct hwt_thread *unused);
+static void first_end(struct hwt_site *site, struct hwt_thread *unused);
+
+static struct hwt_thread stand_in = { .steps = { first_begin, first_end } };
+
+__thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("initial-exec"))) = &stand_in;
+
+/* In a forked child, until its first region: the recorder of the thread that forked. */
+static __thread struct hwt_thread *forebear;
+
+/* Set while a recorder is being made, in case malloc() has regions of its own, and if that failed. */
+static __thread bool unavailable;
+
+static struct {
+	pthread_once_t once;
+	struct hwt_store *store; /* NULL when nobody listens */
+	size_t event_count;
+	pthread_key_t key;
+	pthread_mutex_t lock; /* around the machine and the calibration */
+	struct hwt_machine *machine;
+} process = { .once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static size_t recorder_size(void)
+{
+	return sizeof(struct hwt_thread) + HWT_EDGES * sizeof(struct hwt_edge) +
+	       (HWT_DEPTH_MAX + 1) * hwt_frame_size(process.event_count);
+}
+
+/* Its pages are all present, so that no step ever waits for one. */
+static struct hwt_thread *new_recorder(uint32_t number)
+{
+	struct hwt_thread *thread = mmap(NULL, recorder_size(), PROT_READ | PROT_WRITE,
+					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (thread == MAP_FAILED)
+		return NULL;
+	thread->store = process.store;
+	thread->event_count = process.event_count;
+	thread->number = number;
+	thread->record = &process.store->threads[number];
+	thread->record->pid = getpid();
+	thread->record->tid = gettid();
+	thread->edges = (struct hwt_edge *)(thread + 1);
+	thread->bottom = thread->top = (struct hwt_frame *)(thread->edges + HWT_EDGES);
+	thread->last = hwt_frame_at(thread->bottom, thread->event_count, HWT_DEPTH_MAX);
+	/* A site that has not been looked up must match neither of these. */
+	thread->bottom->name = HWT_INHERITED;
+	thread->edges[0].name = HWT_INHERITED;
+	return thread;
+}
+
+static void free_recorder(struct hwt_thread *thread)
+{
+	hwt_close(thread->counters);
+	munmap(thread, recorder_size());
+}
+
+static void mark(struct hwt_thread *thread, enum hwt_status status, const char *cause)
+{
+	snprintf(thread->record->cause, sizeof(thread->record->cause), "%s", cause);
+	thread->record->status = status;
+}
+
+static void mark_last_error(struct hwt_thread *thread, enum hwt_status status)
+{
+	const struct hwt_finding *error = hwt_last_finding();
+
+	mark(thread, status, error->cause);
+	hwt_store_note(thread->store, HWT_ERROR, error->cause, error->fix, "in a region: %s",
+		       error->message);
+}
+
+/* Passes on what the counters say of themselves. */
+static void inspect(struct hwt_thread *thread)
+{
+	struct hwt_sample *sample = NULL;
+	struct hwt_result *result = NULL;
+
+	if (hwt_sample(thread->counters, &sample) ||
+	    hwt_collect(thread->counters, NULL, sample, HWT_PER_TOTAL, &result))
+		mark_last_error(thread, HWT_SUSPECT);
+	for (size_t i = 0; result && i < result->figures.count_count && i < HWT_GROUP_MAX; i++) {
+		const struct hwt_count *count = result->figures.counts[i];
+
+		hwt_publish(thread->store->rings[i], (uint8_t)count->rings);
+		if (count->status == HWT_SUSPECT)
+			mark(thread, HWT_SUSPECT, count->cause);
+	}
+	/* Each region finds out for itself whether the counters were off the PMU. */
+	for (size_t i = 0; result && i < result->findings.count; i++)
+		if (!hwt_same(result->findings.items[i]->cause, "multiplexed"))
+			hwt_store_finding(thread->store, result->findings.items[i]);
+	hwt_result_free(result);
+	hwt_sample_free(sample);
+}
+
+void hwt_thread_distrust(struct hwt_thread *thread)
+{
+	if (thread->record->status != HWT_COUNTED)
+		return;
+	mark(thread, HWT_SUSPECT, "io-error");
+	if (!unavailable)
+		pthread_mutex_lock(&process.lock);
+	inspect(thread);
+	if (!unavailable)
+		pthread_mutex_unlock(&process.lock);
+}
+
+/* Without counters, a thread's regions still have their calls and times. */
+static void open_counters(struct hwt_thread *thread)
+{
+	struct hwt_store *store = thread->store;
+	struct hwt_options options = { .size = sizeof(options) };
+	int err = process.machine ? 0 : hwt_machine_open(&process.machine, NULL);
+
+	options.machine = process.machine;
+	options.catalog = *store->catalog ? store->catalog : NULL;
+	if (!err)
+		err = hwt_open(&thread->counters, store->events, &options);
+	if (!err && hwt_event_count(thread->counters) != thread->event_count)
+		err = hwt_fail(-EINVAL, "bad-file", NULL, "the list of events is damaged");
+	if (err) {
+		mark_last_error(thread, HWT_MISSING);
+		return;
+	}
+	thread->fast = hwt_counters_fast(thread->counters);
+	inspect(thread);
+}
+
+static struct hwt_thread *start_recorder(void)
+{
+	uint32_t number = hwt_store_claim(&process.store->thread_count, HWT_THREADS_MAX);
+	struct hwt_thread *thread = number ? new_recorder(number) : NULL;
+
+	if (!thread) {
+		hwt_store_note(process.store, HWT_ERROR, number ? "no-memory" : "region-limit", NULL,
+			       "a thread's regions are not measured: %s",
+			       number ? "out of memory" : "too many threads");
+		return NULL;
+	}
+	pthread_mutex_lock(&process.lock);
+	if (thread->event_count)
+		open_counters(thread);
+	hwt_choose_steps(thread);
+	hwt_this_thread = thread;
+	hwt_calibrate(thread);
+	pthread_mutex_unlock(&process.lock);
+	if (forebear) {
+		hwt_inherit_frames(thread, forebear);
+		free_recorder(forebear);
+		forebear = NULL;
+	}
+	pthread_setspecific(process.key, thread);
+	return thread;
+}
+
+/* What it has recorded stays in the store, and its open regions stay open there. */
+static void end_thread(void *thread)
+{
+	hwt_this_thread = &stand_in;
+	forebear = NULL;
+	pthread_mutex_lock(&process.lock);
+	free_recorder(thread);
+	pthread_mutex_unlock(&process.lock);
+}
+
+static void before_fork(void)
+{
+	pthread_mutex_lock(&process.lock);
+}
+
+static void after_fork(void)
+{
+	pthread_mutex_unlock(&process.lock);
+}
+
+/* Most children only call exec, so the work waits for their first region. */
+static void after_fork_in_child(void)
+{
+	if (hwt_this_thread != &stand_in)
+		forebear = hwt_this_thread;
+	hwt_this_thread = &stand_in;
+	after_fork();
+}
+
+static void set_up_process(void)
+{
+	const char *path = secure_getenv(HWT_REGIONS_VARIABLE);
+	struct hwt_store *store = path && *path ? hwt_store_attach(path) : hwt_own_result_start();
+
+	if (!store || pthread_key_create(&process.key, end_thread) ||
+	    pthread_atfork(before_fork, after_fork, after_fork_in_child))
+		return;
+	process.event_count = store->event_count;
+	process.store = store;
+}
+
+/* Before main(), so that all which the program forks shares one store. */
+static __attribute__((constructor)) void load(void)
+{
+	int saved = errno;
+
+	unavailable = true;
+	pthread_once(&process.once, set_up_process);
+	unavailable = false;
+	errno = saved;
+}
+
+/* After dlclose(), a thread's end must not call into this library. */
+static __attribute__((destructor)) void unload(void)
+{
+	if (!process.store)
+		return;
+	pthread_key_delete(process.key);
+	hwt_own_result_write();
+}
+
+struct hwt_thread *hwt_thread_start(void)
+{
+	struct hwt_thread *thread = NULL;
+	int saved = errno, cancel;
+
+	if (unavailable)
+		return NULL;
+	unavailable = true;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+	pthread_once(&process.once, set_up_process);
+	if (process.store)
+		thread = start_recorder();
+	pthread_setcancelstate(cancel, NULL);
+	unavailable = !thread;
+	errno = saved;
+	return thread;
+}
+
+static struct hwt_thread *start_at(struct hwt_site *site)
+{
+	struct hwt_thread *thread = hwt_thread_start();
+
+	if (!process.store)
+		__atomic_store_n(&site->call, NULL, __ATOMIC_RELAXED);
+	return thread;
+}
+
+static void first_begin(struct hwt_site *site, struct hwt_thread *unused)
+{
+	if (start_at(site))
+		hwt_site_begin(site);
+}
+
+static void first_end(struct hwt_site *site, struct hwt_thread *unused)
+{
+	if (start_at(site))
+		hwt_site_end(site);
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One thread's recorder.
+ *
+ * Regions are measured on clocks that stand still while the recorder works: each column's reading
+ * less its `bias`. A step of fixed length adds its calibrated cost to the bias. A step of unknown
+ * length, such as looking up a name, reads the counters before and after itself.
+ */
+#ifndef HWT_REGION_THREAD_H
+#define HWT_REGION_THREAD_H
+
+#include <hwtally.h>
+
+#include "region/store.h"
+
+#define HWT_EDGES 2048
+
+/* In a frame: it matches no site, so that its end takes the careful way. */
+#define HWT_INHERITED UINT32_MAX
+
+enum hwt_step {
+	HWT_QUICK_BEGIN,
+	HWT_QUICK_END,
+	HWT_CAREFUL_BEGIN, /* at a site that is new, or has something wrong */
+	HWT_CAREFUL_END,
+	HWT_NAMED_BEGIN, /* the function form */
+	HWT_NAMED_END,
+	HWT_STEPS,
+};
+
+struct hwt_cost {
+	int64_t lead;  /* from the program to the first reading; 0 for a quick end, by definition */
+	int64_t whole; /* the same, and from the last reading back to the program */
+};
+
+struct hwt_column {
+	uint64_t bias;
+	struct hwt_cost costs[HWT_STEPS];
+};
+
+struct hwt_mark {
+	uint64_t start;
+	uint64_t inside; /* the regions that have ended within this call */
+};
+
+/* A call that has begun. */
+struct hwt_frame {
+	uint32_t name;
+	uint32_t number; /* of the node */
+	struct hwt_node *node;
+	uint64_t lost_ns;
+	struct hwt_mark marks[];
+};
+
+/* Remembers which node a name means below a parent. */
+struct hwt_edge {
+	uint32_t parent;
+	uint32_t name;
+	uint32_t number;
+	struct hwt_node *node;
+};
+
+struct hwt_thread;
+
+struct hwt_steps {
+	void (*begin)(struct hwt_site *site, struct hwt_thread *thread);
+	void (*end)(struct hwt_site *site, struct hwt_thread *thread);
+};
+
+struct hwt_thread {
+	struct hwt_steps steps;
+	struct hwt_frame *top; /* `bottom`, which is no call, when no region is open */
+	struct hwt_frame *last;
+	struct hwt_frame *bottom;
+	const struct hwt_fast *fast; /* NULL where only time can be measured */
+	struct hwt_edge *edges;
+	size_t event_count;
+	struct hwt_column columns[HWT_COLUMNS_MAX];
+	struct hwt_counters *counters;
+	struct hwt_store *store;
+	struct hwt_thread_record *record;
+	uint32_t number;
+	uint32_t first_node;
+	uint32_t spare_name;
+	uint64_t skipped; /* open calls that are past a limit */
+};
+
+/* Never NULL: before a thread's first region it is a stand-in whose steps start a recorder. */
+extern __thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("initial-exec")));
+
+HWT_INLINE size_t hwt_frame_size(size_t event_count)
+{
+	return sizeof(struct hwt_frame) + (1 + event_count) * sizeof(struct hwt_mark);
+}
+
+HWT_INLINE struct hwt_frame *hwt_frame_at(struct hwt_frame *frame, size_t event_count, long offset)
+{
+	return (struct hwt_frame *)((char *)frame + offset * (long)hwt_frame_size(event_count));
+}
+
+/* The names below one parent have consecutive numbers more often than not. */
+HWT_INLINE struct hwt_edge *hwt_edge_for(const struct hwt_thread *thread, uint32_t parent,
+					 uint32_t name)
+{
+	return &thread->edges[(parent * 1237 + name) % HWT_EDGES];
+}
+
+/* steps.c */
+void hwt_choose_steps(struct hwt_thread *thread);
+
+/* tree.c: a name's number, and the node for it inside the open region. They report what fails. */
+uint32_t hwt_name_number(struct hwt_thread *thread, const char *name);
+const struct hwt_edge *hwt_find_node(struct hwt_thread *thread, uint32_t name);
+
+/* Whether `name` can end now. It drops the regions that were left open inside that one. */
+bool hwt_unwind_to(struct hwt_thread *thread, uint32_t name);
+
+/* Gives a forked child the regions that were open, as places for its own. */
+void hwt_inherit_frames(struct hwt_thread *thread, const struct hwt_thread *parent);
+
+/* calibrate.c: for the calling thread, before its first region; one thread at a time. */
+void hwt_calibrate(struct hwt_thread *thread);
+
+/* thread.c: the calling thread's recorder, or NULL if nothing is recorded. */
+struct hwt_thread *hwt_thread_start(void);
+
+/* Marks the thread's counts, after a reading that failed or was doubtful. */
+void hwt_thread_distrust(struct hwt_thread *thread);
+
+#endif
