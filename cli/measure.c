@@ -5,12 +5,15 @@
 #include <unistd.h>
 
 #include <hwtally/privilege.h>
+#include <hwtally/region.h>
 
 #include "measure.h"
+#include "regions.h"
 
 #define SOFTWARE_EVENTS "task-clock,context-switches,cpu-migrations,page-faults,"
 #define CORE_EVENTS \
 	"{cycles,instructions}:W,{branches,branch-misses}:W,{llc-references,llc-misses}:W"
+#define IPC "ipc=instructions / cycles"
 #define MISS_RATIOS "branch-miss-ratio,llc-miss-ratio"
 
 /* What is counted when nothing is named. The direct backends cannot multiplex, so they take less.
@@ -21,11 +24,11 @@ static const struct backend {
 	const char *events;
 	const char *metrics;
 } backends[] = {
-	{ "perf", false, SOFTWARE_EVENTS CORE_EVENTS, "ipc=instructions / cycles," MISS_RATIOS },
+	{ "perf", false, SOFTWARE_EVENTS CORE_EVENTS, IPC "," MISS_RATIOS },
 	{ "msr", true, "cycles,instructions,llc-references,llc-misses",
-	  "ipc=instructions / cycles,llc-miss-ratio" },
+	  IPC ",llc-miss-ratio" },
 	{ "kmod", true, "cycles,instructions,llc-references,llc-misses",
-	  "ipc=instructions / cycles,llc-miss-ratio" },
+	  IPC ",llc-miss-ratio" },
 	{ "estimate", false, "instructions,branches,branch-misses,llc-references,llc-misses",
 	  MISS_RATIOS },
 };
@@ -95,8 +98,16 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		measure->options.cgroup = optarg;
 		break;
 	case 'A':
+		measure->per = HWT_PER_CPU;
+		break;
 	case OPTION_PER:
-		measure->per = option == 'A' ? HWT_PER_CPU : parse_per(call);
+		if (hwt_same(call->command->name, "stat") && strcasecmp(optarg, "thread") == 0)
+			measure->by_thread = true;
+		else
+			measure->per = parse_per(call);
+		break;
+	case OPTION_REGIONS:
+		regions_option(measure, call);
 		break;
 	default:
 		return false;
@@ -173,8 +184,9 @@ static int choose_events(struct measure *measure)
 		measure->options.flags |= HWT_ALLOW_MISSING;
 	if (named)
 		return choose_named(measure);
-	err = hwt_set_string(&measure->events, backend->events);
-	return err ? err : select_metrics(measure, backend->metrics);
+	err = hwt_set_string(&measure->events,
+			     measure->regions ? hwt_regions_default_events() : backend->events);
+	return err ? err : select_metrics(measure, measure->regions ? IPC : backend->metrics);
 }
 
 int measure_prepare(struct measure *measure, struct call *call)
@@ -278,7 +290,7 @@ void measure_close(struct hwt_counters *counters, struct hwt_findings *findings)
 		print_last_error();
 }
 
-int measure_run(struct measure *measure, const char *events, struct hwt_result **result)
+int measure_run_plain(struct measure *measure, const char *events, struct hwt_result **result)
 {
 	struct hwt_counters *counters;
 	struct hwt_sample *end = NULL;
@@ -296,6 +308,13 @@ int measure_run(struct measure *measure, const char *events, struct hwt_result *
 	hwt_sample_free(end);
 	measure_close(counters, err ? NULL : &(*result)->findings);
 	return err;
+}
+
+int measure_run(struct measure *measure, const char *events, struct hwt_result **result)
+{
+	if (measure->regions)
+		return regions_run(measure, result);
+	return measure_run_plain(measure, events, result);
 }
 
 int measure_describe(struct measure *measure, struct hwt_result *result)

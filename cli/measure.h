@@ -17,6 +17,7 @@ enum {
 	OPTION_PER,
 	OPTION_FORCE,
 	OPTION_ALLOW_MISSING,
+	OPTION_REGIONS,
 };
 
 /* clang-format off */
@@ -67,6 +68,8 @@ struct measure {
 	size_t metric_file_count;
 	struct hwt_metrics *metrics; /* or NULL */
 	bool allow_missing;
+	bool regions;
+	bool by_thread;
 	bool strict; /* once prepared: all was asked for by name, and none may be missing */
 	struct signals signals;
 };
@@ -100,6 +103,9 @@ void measure_close(struct hwt_counters *counters, struct hwt_findings *findings)
 
 /* One whole run, without metrics. */
 int measure_run(struct measure *measure, const char *events, struct hwt_result **result);
+
+/* The same, whether or not regions were asked for. */
+int measure_run_plain(struct measure *measure, const char *events, struct hwt_result **result);
 
 /* Adds the command and the machine. */
 int measure_describe(struct measure *measure, struct hwt_result *result);

@@ -9,6 +9,7 @@
 
 #include <hwtally/job.h>
 
+#include "regions.h"
 #include "stat/stat.h"
 
 /* The statuses of env(1) and timeout(1), which leave the others to the command. */
@@ -31,6 +32,7 @@ static const struct option options[] = {
 	{ "interval", required_argument, NULL, 'I' },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "output", required_argument, NULL, 'o' },
+	{ "regions", optional_argument, NULL, OPTION_REGIONS },
 	{ "passes", no_argument, NULL, OPTION_PASSES },
 	{ NULL },
 };
@@ -83,6 +85,11 @@ static void check_options(const struct stat_run *stat, const struct call *call)
 			    "-I shows one run over time, so it does not go with -r or --passes");
 	if (stat->interval_ns && hwt_same(asked->backend, "estimate"))
 		usage_error(call, "--estimate gives only totals, so it does not go with -I");
+	regions_check(&stat->measure, call);
+	if (stat->measure.regions && (stat->interval_ns || stat->in_passes))
+		usage_error(call, "--regions reports whole runs, so it does not go with -I or --passes");
+	if (stat->measure.by_thread && reruns)
+		usage_error(call, "each run has other threads, so -r takes --regions summed");
 }
 
 /* Of a host's ranks, only the first counts the whole machine. The others just run the command. */
@@ -202,6 +209,21 @@ static int count_and_report(struct stat_run *stat, struct hwt_result **total)
 	return err;
 }
 
+static enum hwt_status worst_status(const struct hwt_result *result)
+{
+	enum hwt_status worst = hwt_figures_status(&result->figures);
+
+	/* A region that never ended is the program's mistake, and a short one may divide by zero. */
+	for (size_t i = 0; i < result->region_count; i++) {
+		const struct hwt_figures *figures = &result->regions[i]->figures;
+
+		for (size_t j = 0; j < figures->count_count; j++)
+			if (!hwt_same(figures->counts[j]->cause, "region-open"))
+				worst = HWT_MAX(worst, figures->counts[j]->status);
+	}
+	return worst;
+}
+
 static int exit_status(const struct stat_run *stat, const struct hwt_result *total)
 {
 	int received = stat->measure.signals.received;
@@ -212,7 +234,7 @@ static int exit_status(const struct stat_run *stat, const struct hwt_result *tot
 		return total->exit_status;
 	if (total->exit_status < 0 && !ordinary)
 		return 128 + received;
-	if (stat->measure.strict && hwt_figures_status(&total->figures) >= HWT_SUSPECT)
+	if (stat->measure.strict && worst_status(total) >= HWT_SUSPECT)
 		return EXIT_OWN_FAILURE;
 	return EXIT_SUCCESS;
 }
@@ -284,6 +306,7 @@ const struct command command_stat = {
 		"  -p, --pid PID        count every thread of a running process\n" TARGET_HELP
 		"  -I, --interval MS    report every MS milliseconds\n"
 		"  -r, --repeat N       run N times; report the mean and the spread\n"
+		"  --regions[=thread]   also the parts that HWT_BEGIN marks; summed, or by thread\n"
 		"  --passes             run as often as needed, in place of multiplexing\n"
 		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and PID\n",
 	.takes = TAKES_FORMAT | TAKES_CATALOG,

@@ -13,6 +13,7 @@
 #define TRUST "Counts that cannot be trusted"
 #define EVENTS "Events and metrics"
 #define VALUES "Hand-written register values"
+#define REGIONS "Regions and comparisons"
 #define INPUT "Input and files"
 
 static const struct hwt_cause causes[] = {
@@ -263,6 +264,20 @@ static const struct hwt_cause causes[] = {
 	  "do not reuse a core selector's value" },
 	{ "not-followed", VALUES, "what a line of a script does cannot be told without running it",
 	  "explain its values one by one" },
+
+	{ "region-open", REGIONS, "a region began and never ended, so that call is left out", "end it on every way out" },
+	{ "region-unmatched", REGIONS, "a region's end has no begin of that name in its thread", "end it by the name that began it" },
+	{ "region-limit", REGIONS, "regions are too many or nested too deep; the rest count as part of their caller", "mark fewer" },
+	{ "region-name", REGIONS, "a region's name is empty or too long", "give it 1 to 511 bytes" },
+	{ "region-short", REGIONS, "a region takes less than ten times the cost of measuring it", "mark the loop around it, or use hwt_bench()" },
+	{ "region-cost", REGIONS, "what a begin and end pair costs; it has been subtracted", "none is needed" },
+	{ "region-totals", REGIONS, "the counters are too few for both the program and its regions, so the totals cover the regions only", "count fewer events" },
+	{ "no-regions", REGIONS, "the program recorded no regions", "mark some with HWT_BEGIN and HWT_END" },
+	{ "command-failed", REGIONS, "a command that was being compared ended with a failure", "run it by itself" },
+	{ "not-comparable", REGIONS, "two figures were obtained in different ways, such as a count and an estimate", "measure both in the same way" },
+	{ "one-run", REGIONS, "a figure has a single value, so its change has no confidence interval", "save results with stat -r" },
+	{ "above-limit", REGIONS, "a change is above the limit of --fail-above", "look at the change, or raise the limit" },
+	{ "inconclusive", REGIONS, "a change is above the limit of --fail-above, but cannot be told from noise", "add runs with -r" },
 
 	{ "bad-input", INPUT, "an argument makes no sense", "see the message" },
 	{ "bad-cpu", INPUT, "the CPU is offline or does not exist",
