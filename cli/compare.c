@@ -47,7 +47,8 @@ static double parse_confidence(const struct call *call)
 	double percent = hwt_strtod(optarg, &end);
 
 	if (end[*end == '%'] || !(percent >= 50 && percent <= 99.99))
-		usage_error(call, "--confidence is a percentage from 50 to 99.99, not '%s'", optarg);
+		usage_error(call, "--confidence is a percentage from 50 to 99.99, not '%s'",
+			    optarg);
 	return percent / 100;
 }
 
@@ -85,8 +86,9 @@ static int from_files(struct compare_run *compare, struct call *call)
 
 	if (measure->event_names || measure->options.backend || measure->options.pin ||
 	    compare->schedule.runs != NOT_GIVEN || compare->schedule.warmup != NOT_GIVEN)
-		usage_error(call, "saved results are compared as they are: -e, -r, --warmup, --pin, "
-				  "--backend and --estimate are for commands");
+		usage_error(call,
+			    "saved results are compared as they are: -e, -r, --warmup, --pin, "
+			    "--backend and --estimate are for commands");
 	measure->options.catalog = call->catalog;
 	err = hwt_privilege_drop(0);
 	if (!err)
@@ -164,8 +166,8 @@ const struct command command_compare = {
 	.help = "usage: hwtally compare [OPTIONS] 'COMMAND A' 'COMMAND B'\n"
 		"       hwtally compare [OPTIONS] A.json B.json\n\n"
 		"Runs the commands by turns, or reads two results of stat, and gives each\n"
-		"figure's change from A to B with a confidence interval.\n\n" EVENT_HELP COMMAND_HELP
-		"  --regions            also the parts that HWT_BEGIN marks\n"
+		"figure's change from A to B with a confidence interval.\n\n" EVENT_HELP
+			COMMAND_HELP "  --regions            also the parts that HWT_BEGIN marks\n"
 		"  -r, --repeat N       runs of each (10; with --estimate, 3)\n"
 		"  --warmup N           runs of each that are left out (1; with --estimate, 0)\n"
 		"  --confidence PERCENT of the intervals (95)\n"

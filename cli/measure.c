@@ -25,10 +25,8 @@ static const struct backend {
 	const char *metrics;
 } backends[] = {
 	{ "perf", false, SOFTWARE_EVENTS CORE_EVENTS, IPC "," MISS_RATIOS },
-	{ "msr", true, "cycles,instructions,llc-references,llc-misses",
-	  IPC ",llc-miss-ratio" },
-	{ "kmod", true, "cycles,instructions,llc-references,llc-misses",
-	  IPC ",llc-miss-ratio" },
+	{ "msr", true, "cycles,instructions,llc-references,llc-misses", IPC ",llc-miss-ratio" },
+	{ "kmod", true, "cycles,instructions,llc-references,llc-misses", IPC ",llc-miss-ratio" },
 	{ "estimate", false, "instructions,branches,branch-misses,llc-references,llc-misses",
 	  MISS_RATIOS },
 };

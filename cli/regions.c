@@ -29,8 +29,7 @@ void regions_check(const struct measure *measure, const struct call *call)
 	if (hwt_same(asked->backend, "estimate"))
 		usage_error(call, "--estimate gives only totals, so it does not go with --regions");
 	if (measure_is_direct(measure))
-		usage_error(call,
-			    "--regions counts threads, and the %s backend counts whole CPUs",
+		usage_error(call, "--regions counts threads, and the %s backend counts whole CPUs",
 			    asked->backend);
 	if (!asked->command || asked->pid || asked->cpus || asked->cgroup ||
 	    (asked->flags & HWT_ALL_CPUS) || measure->per != HWT_PER_TOTAL)
@@ -75,10 +74,11 @@ static int collect(const struct measure *measure, const struct hwt_regions *regi
 	if (whole)
 		return hwt_regions_collect(regions, flags, result);
 	hwt_findings_clear(&result->findings);
-	need(hwt_findings_add(&result->findings, HWT_NOTE, "region-totals",
-			      "count fewer events, or run once more without --regions",
-			      "the counters are too few for both the whole program and its regions, "
-			      "so the totals are those of the regions"));
+	need(hwt_findings_add(
+		&result->findings, HWT_NOTE, "region-totals",
+		"count fewer events, or run once more without --regions",
+		"the counters are too few for both the whole program and its regions, "
+		"so the totals are those of the regions"));
 	return hwt_regions_collect(regions, flags | HWT_REGIONS_TOTALS, result);
 }
 

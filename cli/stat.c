@@ -87,7 +87,8 @@ static void check_options(const struct stat_run *stat, const struct call *call)
 		usage_error(call, "--estimate gives only totals, so it does not go with -I");
 	regions_check(&stat->measure, call);
 	if (stat->measure.regions && (stat->interval_ns || stat->in_passes))
-		usage_error(call, "--regions reports whole runs, so it does not go with -I or --passes");
+		usage_error(call,
+			    "--regions reports whole runs, so it does not go with -I or --passes");
 	if (stat->measure.by_thread && reruns)
 		usage_error(call, "each run has other threads, so -r takes --regions summed");
 }
@@ -213,7 +214,8 @@ static enum hwt_status worst_status(const struct hwt_result *result)
 {
 	enum hwt_status worst = hwt_figures_status(&result->figures);
 
-	/* A region that never ended is the program's mistake, and a short one may divide by zero. */
+	/* A region that never ended is the program's mistake, and a short one may divide by zero.
+	 */
 	for (size_t i = 0; i < result->region_count; i++) {
 		const struct hwt_figures *figures = &result->regions[i]->figures;
 

@@ -125,7 +125,8 @@ struct hwt_site {
 void hwt_site_begin(struct hwt_site *site);
 void hwt_site_end(struct hwt_site *site);
 
-/* Every site must cost what the calibrated one did, so the compiler may not share their addresses. */
+/* Every site must cost what the calibrated one did, so the compiler may not share their addresses.
+ */
 #if defined(__aarch64__) && !defined(__cplusplus)
 #define HWT_LOCATE(pointer, site) \
 	__asm__ volatile("adrp %0, %1\n\tadd %0, %0, :lo12:%1" : "=r"(pointer) : "S"(&(site)))
@@ -133,15 +134,15 @@ void hwt_site_end(struct hwt_site *site);
 #define HWT_LOCATE(pointer, site) __asm__ volatile("" : "=r"(pointer) : "0"(&(site)))
 #endif
 
-#define HWT_CALL_SITE(site)                                                \
-	do {                                                               \
-		struct hwt_site *hwt_at_;                                  \
-		void (*hwt_call_)(struct hwt_site *);                      \
-		HWT_LOCATE(hwt_at_, site);                                 \
+#define HWT_CALL_SITE(site)                                                    \
+	do {                                                                   \
+		struct hwt_site *hwt_at_;                                      \
+		void (*hwt_call_)(struct hwt_site *);                          \
+		HWT_LOCATE(hwt_at_, site);                                     \
 		hwt_call_ = __atomic_load_n(&hwt_at_->call, __ATOMIC_RELAXED); \
-		if (__builtin_expect(!!hwt_call_, 1))                      \
-			hwt_call_(hwt_at_);                                \
-		__asm__ volatile("");                                      \
+		if (__builtin_expect(!!hwt_call_, 1))                          \
+			hwt_call_(hwt_at_);                                    \
+		__asm__ volatile("");                                          \
 	} while (0)
 
 /* C++ would take a name made at run time, and keep the first for good. */
@@ -151,11 +152,11 @@ void hwt_site_end(struct hwt_site *site);
 #define HWT_REQUIRE_CONSTANT(text)
 #endif
 
-#define HWT_AT_SITE(function, text) \
-	do { \
-		HWT_REQUIRE_CONSTANT(text); \
+#define HWT_AT_SITE(function, text)                                          \
+	do {                                                                 \
+		HWT_REQUIRE_CONSTANT(text);                                  \
 		static struct hwt_site hwt_site_ = { function, text, 0, 0 }; \
-		HWT_CALL_SITE(hwt_site_); \
+		HWT_CALL_SITE(hwt_site_);                                    \
 	} while (0)
 
 #pragma GCC visibility pop

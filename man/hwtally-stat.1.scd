@@ -75,6 +75,12 @@ and explains the rest.
 	standard deviation. A run that a signal to hwtally cuts short is left out,
 	unless it is the first.
 
+*--regions*[=thread]
+	Also reports the parts that the program marks with *HWT_BEGIN*(3), as a tree:
+	summed over its threads and processes, or by thread (also *--per thread*).
+	It needs a command and the perf backend, and goes with *-M* and, when summed,
+	*-r*. The default events are then *instructions* and *cycles*.
+
 *--passes*
 	Runs the command as often as it takes to count every event the whole time,
 	in place of multiplexing. Each pass also counts *instructions:u*, and a

@@ -6,9 +6,18 @@
 #include "compare/welch.h"
 #include "measure.h"
 
-enum side { SIDE_A, SIDE_B, SIDES };
+enum side {
+	SIDE_A,
+	SIDE_B,
+	SIDES
+};
 
-enum kind { KIND_COUNT, KIND_METRIC, KIND_TIME, KIND_CALLS };
+enum kind {
+	KIND_COUNT,
+	KIND_METRIC,
+	KIND_TIME,
+	KIND_CALLS
+};
 
 enum verdict {
 	VERDICT_NO_CHANGE,

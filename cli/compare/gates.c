@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* --fail-above. A gate that cannot be judged fails, so that CI never passes by measuring nothing. */
+/* --fail-above. A gate that cannot be judged fails, so that CI never passes by measuring nothing.
+ */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,8 @@ void gates_parse(struct comparison *comparison, const struct call *call, const c
 		rest = parse_gate(comparison, rest);
 	while (rest && *rest);
 	if (!rest)
-		usage_error(call, "--fail-above takes NAME=PERCENT, as in 'instructions=1%%', not '%s'",
+		usage_error(call,
+			    "--fail-above takes NAME=PERCENT, as in 'instructions=1%%', not '%s'",
 			    text);
 }
 
@@ -100,9 +102,10 @@ static bool passes(struct hwt_findings *findings, const struct gate *gate, const
 	if (row->change <= gate->limit + ROUNDING)
 		return true;
 	if (row->verdict == VERDICT_NO_CHANGE) {
-		need(hwt_findings_add(findings, HWT_WARNING, "inconclusive", "add runs with -r",
-				      "%s rose by more than the limit of %g%%, but that may be noise",
-				      gate->name, 100 * gate->limit));
+		need(hwt_findings_add(
+			findings, HWT_WARNING, "inconclusive", "add runs with -r",
+			"%s rose by more than the limit of %g%%, but that may be noise", gate->name,
+			100 * gate->limit));
 		return true;
 	}
 	if (isfinite(row->change))

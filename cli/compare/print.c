@@ -68,8 +68,8 @@ static void add_change(struct table *table, const struct row *row)
 		table_text(table, isnan(row->change) ? NULL : "from zero");
 	table_style(table, verdicts[row->verdict].style);
 	if (isfinite(row->interval.low) && isfinite(row->interval.high))
-		table_format(table, "%+.*f%% to %+.*f%%", decimals, 100 * row->interval.low, decimals,
-			     100 * row->interval.high);
+		table_format(table, "%+.*f%% to %+.*f%%", decimals, 100 * row->interval.low,
+			     decimals, 100 * row->interval.high);
 	else
 		table_text(table, NULL);
 }
@@ -92,8 +92,9 @@ static void add_verdict(struct table *table, const struct row *row)
 static void print_table(struct output *out, const struct comparison *comparison)
 {
 	static const struct column columns[] = {
-		{ "region" }, { "figure" }, { "a", COLUMN_RIGHT }, { "b", COLUMN_RIGHT }, { "unit" },
-		{ "change", COLUMN_RIGHT }, { "interval" }, { "verdict" }, { NULL },
+		{ "region" },	       { "figure" },  { "a", COLUMN_RIGHT },
+		{ "b", COLUMN_RIGHT }, { "unit" },    { "change", COLUMN_RIGHT },
+		{ "interval" },	       { "verdict" }, { NULL },
 	};
 	const char *region = NULL;
 	struct table *table;
@@ -141,11 +142,13 @@ static void add_plain_number(struct table *table, double number)
 static void print_csv(struct output *out, const struct comparison *comparison)
 {
 	static const struct column columns[] = {
-		{ "kind" }, { "region" }, { "name" }, { "unit" }, { "a" }, { "b" }, { "change" },
-		{ "low" }, { "high" }, { "verdict" }, { "status" }, { "cause" }, { "message" },
-		{ "fix" }, { NULL },
+		{ "kind" },   { "region" }, { "name" },	   { "unit" }, { "a" },
+		{ "b" },      { "change" }, { "low" },	   { "high" }, { "verdict" },
+		{ "status" }, { "cause" },  { "message" }, { "fix" },  { NULL },
 	};
-	enum { CELLS_BEFORE_STATUS = 10 };
+	enum {
+		CELLS_BEFORE_STATUS = 10
+	};
 	struct table *table = table_new(out, columns);
 
 	for (size_t i = 0; i < comparison->row_count; i++) {

@@ -171,10 +171,11 @@ static void judge(struct comparison *comparison, struct row *row)
 	row->change = share_of(hwt_runs_mean(b) - base, base);
 	if (a->count < 2 || b->count < 2) {
 		row->verdict = VERDICT_ONE_RUN;
-		need(hwt_findings_add(&comparison->findings, HWT_NOTE, "one-run",
-				      "save results with stat -r, or compare the commands themselves",
-				      "a figure with one value a side has no interval, and its change "
-				      "may be noise"));
+		need(hwt_findings_add(
+			&comparison->findings, HWT_NOTE, "one-run",
+			"save results with stat -r, or compare the commands themselves",
+			"a figure with one value a side has no interval, and its change "
+			"may be noise"));
 		return;
 	}
 	interval = welch_interval(a, b, comparison->confidence);

@@ -81,7 +81,8 @@ int compare_saved(struct comparison *comparison, struct measure *measure)
 	for (struct reader *reader = readers; !err && reader < readers + SIDES; reader++) {
 		err = hwt_result_read(reader->path, take, reader, &comparison->findings);
 		if (!err && !reader->result)
-			err = hwt_fail(-EINVAL, "bad-file", NULL, "%s holds no result", reader->path);
+			err = hwt_fail(-EINVAL, "bad-file", NULL, "%s holds no result",
+				       reader->path);
 		if (!err)
 			err = measure_add_metrics(measure, reader->result);
 	}

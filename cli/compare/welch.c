@@ -4,8 +4,8 @@
 
 #include "compare/welch.h"
 
-#define SLICES 128
-#define HALVINGS 40
+#define SLICES 64
+#define HALVINGS 32
 
 /* Beyond this, the distribution is the normal one to within a thousandth. */
 #define FREEDOM_MAX 2000
@@ -23,7 +23,8 @@ static double share_within(double angle, double freedom)
 
 		sum += weight * pow(cos(i * step), freedom - 1);
 	}
-	return 2 * exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(M_PI) * sum * step / 3;
+	return 2 * exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(M_PI) * sum * step /
+	       3;
 }
 
 double student_bound(double confidence, double freedom)

@@ -65,6 +65,8 @@ struct hwt_event {
 	size_t encoding_count;
 	const struct hwt_finding *missing; /* why this machine lacks it, or NULL */
 	const char *portable; /* its first portable or perf name, even if missing; or NULL */
+	const char *spelling; /* means the same outside its group: a name may be a label, or lack
+				 rings */
 	bool by_code;	      /* it was given as a raw code or as terms, not by a name */
 };
 

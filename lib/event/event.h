@@ -182,6 +182,7 @@ struct hwt_spec {
 struct hwt_owned_event {
 	struct hwt_event event;
 	char *name;
+	char *spelling;
 	char *portable;
 	char measure[32];
 	struct hwt_findings missing;

@@ -209,6 +209,19 @@ static struct hwt_owned_event *new_event(struct hwt_events *events, const char *
 	return owned->name ? owned : NULL;
 }
 
+/* Before the text is taken apart, while the modifiers are those of the group. */
+static int spell(struct hwt_owned_event *owned, const char *text, const struct modifiers *group)
+{
+	const char *slash = strrchr(text, '/'), *counter = strchrnul(slash ? slash : text, '@');
+
+	owned->spelling = hwt_format(
+		"%.*s%s%s%s%s%s", (int)(counter - text), text, group->rings & HWT_USER ? ":u" : "",
+		group->rings & HWT_KERNEL ? ":k" : "", group->excluded & HWT_USER ? ":u=0" : "",
+		group->excluded & HWT_KERNEL ? ":k=0" : "", counter);
+	owned->event.spelling = owned->spelling;
+	return owned->spelling ? 0 : -ENOMEM;
+}
+
 static int parse_event(struct parser *parser, char *text, int group, struct modifiers modifiers)
 {
 	struct hwt_spec spec = { 0 };
@@ -220,7 +233,7 @@ static int parse_event(struct parser *parser, char *text, int group, struct modi
 	if (parser->events->count == EVENTS_MAX)
 		return syntax_error(NULL, "a list may have at most %d events", EVENTS_MAX);
 	owned = new_event(parser->events, text, group);
-	if (!owned)
+	if (!owned || spell(owned, text, &modifiers))
 		return hwt_no_memory();
 	err = take_apart(text, &spec, owned, &modifiers);
 	if (!err)
@@ -311,6 +324,7 @@ void hwt_events_free(struct hwt_events *events)
 		hwt_findings_clear(&owned->missing);
 		free(owned->portable);
 		free(owned->name);
+		free(owned->spelling);
 		free(owned);
 	}
 	hwt_findings_clear(&events->findings);

@@ -14,7 +14,11 @@
 #define SAMPLES_MAX 1000000
 #define OPTIONS_SIZE_MAX 4096
 
-enum subject { EMPTY, FUNCTION, SUBJECTS };
+enum subject {
+	EMPTY,
+	FUNCTION,
+	SUBJECTS
+};
 
 struct run {
 	struct hwt_bench_options options;
@@ -131,7 +135,8 @@ static int fill_figure(struct hwt_bench_figure **made, const struct run *run, si
 	return 0;
 }
 
-static int fill_bench(struct hwt_bench_report *bench, const struct run *run, const struct hwt_result *whole)
+static int fill_bench(struct hwt_bench_report *bench, const struct run *run,
+		      const struct hwt_result *whole)
 {
 	struct hwt_count time = { .event = "time", .scale = run->tick_ns };
 	int err = fill_figure(&bench->time, run, HWT_TIME, &time);
@@ -242,8 +247,9 @@ static int run_pinned(struct hwt_bench_report *bench, struct run *run, const cha
 	return err;
 }
 
-int hwt_bench(struct hwt_bench_report **result, const char *events, void (*function)(void *argument),
-	      void *argument, const struct hwt_bench_options *options)
+int hwt_bench(struct hwt_bench_report **result, const char *events,
+	      void (*function)(void *argument), void *argument,
+	      const struct hwt_bench_options *options)
 {
 	struct run run = { .functions = { nothing, function }, .argument = argument };
 	struct hwt_bench_report *bench;

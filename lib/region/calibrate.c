@@ -12,7 +12,12 @@
 #define OUTER "(calibration)"
 #define INNER "(calibration, inner)"
 
-enum gap { BEFORE, WITHIN, AFTER, GAPS };
+enum gap {
+	BEFORE,
+	WITHIN,
+	AFTER,
+	GAPS
+};
 
 static struct hwt_site outer_begin = { hwt_site_begin, OUTER }, outer_end = { hwt_site_end, OUTER };
 static struct hwt_site inner_begin = { hwt_site_begin, INNER }, inner_end = { hwt_site_end, INNER };

@@ -109,7 +109,8 @@ static void warn(struct harvest *harvest, unsigned int *named, const char *cause
 	if (*named < NAMED_MAX)
 		hwt_findings_add(findings, HWT_WARNING, cause, fix, "region '%s' %s", name, what);
 	else
-		hwt_findings_add(findings, HWT_WARNING, cause, fix, "the same goes for more regions");
+		hwt_findings_add(findings, HWT_WARNING, cause, fix,
+				 "the same goes for more regions");
 	*named += findings->count > before;
 }
 
@@ -224,10 +225,10 @@ static void report_cost(struct harvest *harvest)
 		if (asked->counts[i]->status != HWT_MISSING)
 			hwt_append_string(&text, ", %" PRIu64 " %s", at_least_zero(*++cost),
 					  asked->counts[i]->event);
-	hwt_finding_set_evidence(hwt_findings_add(&harvest->result->findings, HWT_NOTE,
-						  "region-cost", NULL,
-						  "the cost of measuring is subtracted from regions"),
-				 "%s", text ? text : "");
+	hwt_finding_set_evidence(
+		hwt_findings_add(&harvest->result->findings, HWT_NOTE, "region-cost", NULL,
+				 "the cost of measuring is subtracted from regions"),
+		"%s", text ? text : "");
 	free(text);
 }
 

@@ -53,7 +53,26 @@ static int describe_events(struct hwt_result *asked, const struct hwt_counters *
 	return 0;
 }
 
-static int try_events(struct hwt_result *asked, const char *events, const struct hwt_options *given)
+/* Without their groups, so that they can all be read at once. */
+static int list_events(struct hwt_regions *regions, const struct hwt_counters *trial, char **list)
+{
+	const struct hwt_events *events = hwt_counters_events(trial);
+	int err = 0;
+
+	for (size_t i = 0; !err && i < events->count; i++)
+		if (!hwt_event_missing(trial, i))
+			err = hwt_append_string(list, "%s%s", regions->event_count++ ? "," : "",
+						events->items[i]->spelling);
+	if (!err && *list &&
+	    (regions->event_count > HWT_GROUP_MAX ||
+	     strlen(*list) >= sizeof(regions->store->events)))
+		return hwt_fail(-E2BIG, "too-large", "count fewer events",
+				"regions can count at most %d events", HWT_GROUP_MAX);
+	return err;
+}
+
+static int try_events(struct hwt_regions *regions, const char *events,
+		      const struct hwt_options *given, char **list)
 {
 	struct hwt_options options = {
 		.size = sizeof(options),
@@ -65,25 +84,10 @@ static int try_events(struct hwt_result *asked, const char *events, const struct
 	int err = hwt_open(&trial, events, &options);
 
 	if (!err)
-		err = describe_events(asked, trial);
+		err = describe_events(regions->asked, trial);
+	if (!err)
+		err = list_events(regions, trial, list);
 	hwt_close(trial);
-	return err;
-}
-
-/* Without their groups, so that they can all be read at once. */
-static int list_events(struct hwt_regions *regions, char **list)
-{
-	const struct hwt_figures *asked = &regions->asked->figures;
-	int err = hwt_set_string(list, "");
-
-	for (size_t i = 0; !err && i < asked->count_count; i++)
-		if (asked->counts[i]->status != HWT_MISSING)
-			err = hwt_append_string(list, "%s%s", regions->event_count++ ? "," : "",
-						asked->counts[i]->event);
-	if (!err && (regions->event_count > HWT_GROUP_MAX ||
-		     strlen(*list) >= sizeof(regions->store->events)))
-		return hwt_fail(-E2BIG, "too-large", "count fewer events",
-				"regions can count at most %d events", HWT_GROUP_MAX);
 	return err;
 }
 
@@ -107,7 +111,8 @@ static int make_file(struct hwt_regions *regions, size_t size)
 	return 0;
 }
 
-static int make_store(struct hwt_regions *regions, const char *list, const char *catalog, bool named)
+static int make_store(struct hwt_regions *regions, const char *list, const char *catalog,
+		      bool named)
 {
 	size_t size = hwt_store_size(regions->event_count);
 	struct hwt_store *store = MAP_FAILED;
@@ -148,11 +153,9 @@ int hwt_regions_create(struct hwt_regions **created, const char *events,
 	regions->asked = hwt_result_new();
 	err = regions->asked ? hwt_copy_options(&options, given) : hwt_no_memory();
 	if (!err && events)
-		err = try_events(regions->asked, events, &options);
+		err = try_events(regions, events, &options, &list);
 	if (!err)
-		err = list_events(regions, &list);
-	if (!err)
-		err = make_store(regions, list, options.catalog, named);
+		err = make_store(regions, list ? list : "", options.catalog, named);
 	free(list);
 	if (err)
 		hwt_regions_free(regions);

@@ -18,7 +18,8 @@ struct hwt_regions {
 	uint64_t started_ticks;
 };
 
-/* Without `events`, only time is measured. Only forked children can reach a store without a name. */
+/* Without `events`, only time is measured. Only forked children can reach a store without a name.
+ */
 int hwt_regions_create(struct hwt_regions **regions, const char *events,
 		       const struct hwt_options *options, bool named);
 
@@ -32,8 +33,8 @@ struct hwt_branch {
 	uint32_t next;
 	unsigned int depth;
 	bool open;
-	bool has_counts; /* from at least one thread */
-	bool was_off;	 /* the counters were off the PMU */
+	bool has_counts;  /* from at least one thread */
+	bool was_off;	  /* the counters were off the PMU */
 	uint32_t doubter; /* a thread whose counts are missing or suspect, or 0 */
 	uint64_t calls;
 	struct hwt_sums *sums;

@@ -102,7 +102,8 @@ static void take_node(struct growth *growth, uint32_t number)
 	size_t event_count = growth->regions->event_count;
 	union {
 		struct hwt_node node;
-		char bytes[sizeof(struct hwt_node) + HWT_COLUMNS_MAX * sizeof(struct hwt_sums) + 64];
+		char bytes[sizeof(struct hwt_node) + HWT_COLUMNS_MAX * sizeof(struct hwt_sums) +
+			   64];
 	} copy;
 	uint32_t parent;
 

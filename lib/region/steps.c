@@ -170,7 +170,8 @@ HWT_INLINE const struct hwt_edge *known_edge(struct hwt_site *site, struct hwt_t
 {
 	uint32_t parent = thread->top->number, name = __atomic_load_n(&site->id, __ATOMIC_RELAXED);
 	const struct hwt_edge *edge = hwt_edge_for(thread, parent, name);
-	uint32_t miss = (edge->parent ^ parent) | (edge->name ^ name) | (thread->top == thread->last);
+	uint32_t miss =
+		(edge->parent ^ parent) | (edge->name ^ name) | (thread->top == thread->last);
 
 	__asm__("" : "+r"(miss));
 	return hwt_likely(!miss) ? edge : NULL;
@@ -207,25 +208,25 @@ static __attribute__((noinline)) void end_any(struct hwt_site *site, struct hwt_
 }
 
 /* The same for a number of events that is known, so that the readings stay in registers. */
-#define STEPS_FOR(count)                                                              \
-	static void begin_##count(struct hwt_site *site, struct hwt_thread *thread)   \
-	{                                                                             \
-		const struct hwt_edge *edge = known_edge(site, thread);               \
-		struct reading now;                                                   \
-                                                                                      \
-		if (edge && read_pages(thread, count, &now))                          \
-			push(thread, count, HWT_QUICK_BEGIN, edge, &now);             \
-		else                                                                  \
-			begin_any(site, thread);                                      \
-	}                                                                             \
-	static void end_##count(struct hwt_site *site, struct hwt_thread *thread)     \
-	{                                                                             \
-		struct reading now;                                                   \
-                                                                                      \
-		if (ends_top(site, thread) && read_pages(thread, count, &now))        \
-			pop(thread, count, HWT_QUICK_END, &now);                      \
-		else                                                                  \
-			end_any(site, thread);                                        \
+#define STEPS_FOR(count)                                                            \
+	static void begin_##count(struct hwt_site *site, struct hwt_thread *thread) \
+	{                                                                           \
+		const struct hwt_edge *edge = known_edge(site, thread);             \
+		struct reading now;                                                 \
+                                                                                    \
+		if (edge && read_pages(thread, count, &now))                        \
+			push(thread, count, HWT_QUICK_BEGIN, edge, &now);           \
+		else                                                                \
+			begin_any(site, thread);                                    \
+	}                                                                           \
+	static void end_##count(struct hwt_site *site, struct hwt_thread *thread)   \
+	{                                                                           \
+		struct reading now;                                                 \
+                                                                                    \
+		if (ends_top(site, thread) && read_pages(thread, count, &now))      \
+			pop(thread, count, HWT_QUICK_END, &now);                    \
+		else                                                                \
+			end_any(site, thread);                                      \
 	}
 
 STEPS_FOR(1)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The life of recorders: the start of the process, a thread's first region and its end, and fork. */
+/* The life of recorders: the start of the process, a thread's first region and its end, and fork.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,8 @@ __thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("initial-ex
 /* In a forked child, until its first region: the recorder of the thread that forked. */
 static __thread struct hwt_thread *forebear;
 
-/* Set while a recorder is being made, in case malloc() has regions of its own, and if that failed. */
+/* Set while a recorder is being made, in case malloc() has regions of its own, and if that failed.
+ */
 static __thread bool unavailable;
 
 static struct {
@@ -148,8 +150,8 @@ static struct hwt_thread *start_recorder(void)
 	struct hwt_thread *thread = number ? new_recorder(number) : NULL;
 
 	if (!thread) {
-		hwt_store_note(process.store, HWT_ERROR, number ? "no-memory" : "region-limit", NULL,
-			       "a thread's regions are not measured: %s",
+		hwt_store_note(process.store, HWT_ERROR, number ? "no-memory" : "region-limit",
+			       NULL, "a thread's regions are not measured: %s",
 			       number ? "out of memory" : "too many threads");
 		return NULL;
 	}

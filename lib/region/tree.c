@@ -68,11 +68,12 @@ static uint32_t add_node(struct hwt_thread *thread, uint32_t *children, uint32_t
 	struct hwt_node *node = node_at(thread, number);
 
 	if (!number) {
-		hwt_store_note(thread->store, HWT_WARNING, "region-limit",
-			       "use fewer regions, or fewer threads",
-			       "region '%s' is not measured everywhere: too many regions, more than "
-			       "%d in all threads",
-			       text_of(thread, name), HWT_NODES_MAX);
+		hwt_store_note(
+			thread->store, HWT_WARNING, "region-limit",
+			"use fewer regions, or fewer threads",
+			"region '%s' is not measured everywhere: too many regions, more than "
+			"%d in all threads",
+			text_of(thread, name), HWT_NODES_MAX);
 		return 0;
 	}
 	/* Its page faults belong here, not in the region. */

@@ -1,0 +1,20 @@
+# A pod for rdpmc-container.c, which also lists what the node needs.
+# Pod Security's baseline level does not allow PERFMON; there, use a Localhost seccomp profile that
+# allows perf_event_open, and leave the capability out.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: rdpmc-container
+spec:
+  restartPolicy: Never
+  containers:
+    - name: count
+      image: IMAGE
+      command: [rdpmc-container]
+      securityContext:
+        allowPrivilegeEscalation: false
+        seccompProfile:
+          type: RuntimeDefault
+        capabilities:
+          drop: [ALL]
+          add: [PERFMON]

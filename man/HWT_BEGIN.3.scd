@@ -1,0 +1,56 @@
+HWT_BEGIN(3)
+
+# NAME
+
+HWT_BEGIN, HWT_END, hwt_region_begin, hwt_region_end, hwt_site_begin, hwt_site_end - mark a part of a program
+
+# SYNOPSIS
+
+```
+#include <hwtally.h>
+
+HWT_BEGIN(name);
+HWT_END(name);
+void hwt_region_begin(const char *name);
+void hwt_region_end(const char *name);
+```
+
+# DESCRIPTION
+
+These mark a region of the calling thread. *hwtally stat --regions* reports its
+calls, time and counts, less the cost of measuring; otherwise they do next to
+nothing. Regions may nest and recurse. A forked child counts its own.
+
+The macros are statements. They take a constant string, which is looked up once
+for each place. The functions take any string, copy it, and look it up at each
+call. *hwt_site_begin* and *hwt_site_end* are the inside of the macros. Defining
+*HWT_NO_REGIONS* before the header compiles all of them out.
+
+After a thread's first call there is no lock or allocation, and no system call
+where user space may read the counters. They keep *errno*. Do not call them from
+a signal handler.
+
+# ERRORS
+
+They never fail. An end without its begin is ignored, and a call that is left
+open is dropped when a region around it ends. These are findings in the result,
+as are regions past the limits: 1,000 levels, and 16,384 names of 511 bytes.
+
+# ENVIRONMENT
+
+*HWTALLY_REGIONS*
+	Set by *hwtally stat --regions*. It overrides the others.
+
+*HWTALLY_OUTPUT*
+	A file for the result, as JSON, written when the program exits. %h, %r and %p
+	are the host, the rank and the PID. If it cannot be created, there is none.
+
+*HWTALLY_EVENTS*, *HWTALLY_METRICS*
+	What that result counts, as for *-e* and *-M*.
+
+*HWTALLY_PER*
+	*thread* keeps the threads apart.
+
+# SEE ALSO
+
+*hwtally-stat*(1), *hwtally-compare*(1), *hwt_bench*(3), *hwt_regions_new*(3)

@@ -1,0 +1,72 @@
+hwtally-compare(1)
+
+# NAME
+
+hwtally-compare - tell whether two commands or results differ beyond noise
+
+# SYNOPSIS
+
+*hwtally compare* [_options_] '_command A_' '_command B_'
+
+*hwtally compare* [_options_] _A.json_ _B.json_
+
+# DESCRIPTION
+
+Runs two commands by turns, or reads two results of *hwtally-stat*(1), and gives
+each figure's change from A to B with a confidence interval (Welch's), or "no
+detectable change". A count is never held against an estimate, or against a
+count of other rings.
+
+An operand is a saved result if it is a file that is not executable, or its name
+ends in .json. Save results with *-r*: a single run gives no interval.
+
+If either command has shell syntax, both run in *sh -c*; otherwise neither does.
+Their input is empty. A command that fails ends the comparison. Progress shows
+when standard error is a terminal, and Ctrl-C reports the runs so far.
+
+# OPTIONS
+
+*-e*, *-M*, *--metrics-file*, *--allow-missing*, *--backend*, *--force*, *--estimate*, *--pin*
+	As for *hwtally-stat*(1). *-M* also works on saved results.
+
+*--regions*
+	Also compares the parts that the programs mark with *HWT_BEGIN*(3), summed
+	over threads. The regions of saved results are always compared.
+
+*-r*, *--repeat* _n_
+	Runs of each command: 10, or 3 with *--estimate*. At most 100,000.
+
+*--warmup* _n_
+	Earlier runs of each, which are left out: 1, or 0 with *--estimate*.
+
+*--confidence* _percent_
+	Of each interval, from 50 to 99.99. The default is 95.
+
+*--fail-above* _name_[@_region_]=_percent_%[,...]
+	Fails if that figure rises by more, unless the rise cannot be told from
+	noise. It also fails if the figure is missing or suspect. A name is an event,
+	a metric or *elapsed*; in a region such as outer/inner, also *time* or
+	*calls*. *instructions* also matches *instructions:u*.
+
+*--show-output*
+	Sends the commands' standard output to standard error, in place of dropping it.
+
+*--format* table|csv|json, *--catalog* _folder_
+	See *hwtally*(1). CSV and JSON give changes as fractions.
+
+# EXIT STATUS
+
+0 whether or not there is a change. 1 if a limit or a command failed, or a figure
+that was asked for by name could not be compared. 2 for bad options, and 128+_n_
+after signal _n_.
+
+# EXAMPLES
+
+```
+hwtally compare -M llc './matmul naive' './matmul blocked'
+hwtally compare --estimate --fail-above instructions=1% ./old ./new
+```
+
+# SEE ALSO
+
+*hwtally*(1), *hwtally-stat*(1)

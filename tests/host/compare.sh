@@ -1,0 +1,128 @@
+#!/bin/sh
+# shellcheck disable=SC2016 # The filters are jq's.
+. "$TESTS/lib.sh"
+
+# saved FILE BACKEND STATUS RUNS: a result with one event.
+saved() {
+	jq -n --arg backend "$2" --arg status "$3" --argjson runs "$4" '{
+		schema: 1, backend: $backend, command: ["app"], machine: {}, elapsed_ns: 1000,
+		counts: [{event: "instructions:u", value: ($runs | add / length | floor), rings: "user",
+			status: $status} + (if ($runs | length) > 1 then {runs: $runs} else {} end)],
+		metrics: [], regions: [], findings: []}' >"$1"
+}
+
+saved a.json perf counted '[1000, 1010, 990, 1005, 995]'
+saved same.json perf counted '[1002, 1012, 992, 1007, 997]'
+saved b.json perf counted '[1100, 1110, 1090, 1105, 1095]'
+saved noisy.json perf counted '[500, 1700, 1100]'
+
+test_case "saved results give a change with its interval"
+run hwtally compare --format json a.json b.json
+expect_status 0
+# The standard error is 5, and Student's bound for 8 degrees of freedom is 2.306.
+expect_json "$out" '.changes[0] | .verdict == "higher" and .change == 0.1 and
+	(.low - 0.08847 | fabs) < 1e-5 and (.high - 0.11153 | fabs) < 1e-5'
+run hwtally compare b.json a.json
+expect_match "$out" 'instructions:u +1,100 +1,000 +-9.09% +-10.14% to -8.04% +lower'
+run hwtally compare a.json same.json
+expect_match "$out" 'instructions:u.*no detectable change'
+run hwtally compare --format csv b.json a.json
+expect_match "$out" '^count,,instructions:u,,1100,1000,-0.0909'
+run hwtally compare --confidence 99% --format json a.json b.json
+expect_json "$out" '(.changes[0].low - 0.08322 | fabs) < 1e-5'
+
+test_case "a gate fails on a rise that is above its limit and beyond noise"
+for trial in '1 b instructions=1%' '0 b instructions:u=10%' '0 same instructions=0%' \
+	'1 b elapsed=5%,INSTRUCTIONS=9.9%' '0 noisy instructions=1%'; do
+	# shellcheck disable=SC2086
+	set -- $trial
+	run hwtally compare a.json "$2.json" --fail-above "$3"
+	expect_status "$1"
+done
+expect_match "$out" 'warning: inconclusive'
+run hwtally compare b.json a.json --fail-above instructions=0%
+expect_status 0
+
+test_case "a gate that cannot be checked fails"
+saved suspect.json perf suspect '[1000, 1000]'
+run hwtally compare --format json a.json suspect.json --fail-above instructions=1%
+expect_status 1
+expect_json "$out" '.changes[0].change == null and .gates[0].passed == false'
+run hwtally compare a.json b.json --fail-above instructoins=1%
+expect_status 1
+expect_match "$err" 'did you mean.*instructions'
+
+test_case "a single run has no interval"
+saved one.json perf counted '[1100]'
+run hwtally compare --format json a.json one.json
+expect_json "$out" '.changes[0] | .verdict == "one-run" and .change == 0.1 and .low == null'
+
+test_case "a count is not held against an estimate, or against other rings"
+saved estimate.json estimate estimated '[1000, 1000]'
+run hwtally compare a.json estimate.json
+expect_status 1
+expect_match "$err" 'estimate.json is an estimate'
+jq '.counts[0].rings = "user+kernel"' b.json >rings.json
+run hwtally compare --format json a.json rings.json
+expect_json "$out" '.changes[0] | .change == null and .cause == "not-comparable"'
+
+test_case "bad input is named"
+for arguments in a.json 'a.json true' 'a.json b.json -r 3' 'a.json b.json --confidence 0.95' \
+	'a.json b.json --fail-above instructions=1' 'a.json b.json --fail-above =1%' \
+	'true true --regions --estimate'; do
+	# shellcheck disable=SC2086
+	run hwtally compare $arguments
+	expect_status 2
+done
+head -c 60 a.json >cut.json
+for file in cut.json absent.json; do
+	run hwtally compare a.json $file
+	expect_status 1
+	expect_match "$err" $file
+done
+
+hwtally stat -e page-faults:u -- true 2>/dev/null || skip "perf_event is not available here"
+
+test_case "commands take turns, and their output stays out of the report"
+run hwtally compare --format json -r 3 -e page-faults:u 'echo A | tee -a log' 'echo B | tee -a log'
+expect_eq "$(tr -d '\n' <log)" ABBAABBA
+expect_json "$out" '.changes[0].a.runs == 3 and .changes[0].b.runs == 3'
+expect_eq "$err" ""
+
+test_case "regions and metrics are compared, and can be gated"
+run hwtally compare --format json -r 5 --regions -M 'twice=2 * page-faults:u' \
+	--fail-above page-faults@outer/inner=50% 'region-work nested 50' 'region-work nested 100'
+expect_status 1
+expect_json "$out" '[.changes[] | select(.region == "outer/inner" and .kind != "time") |
+	[.name, .verdict, (.change * 10 | round)]] == [["page-faults:u", "higher", 10],
+	["twice", "higher", 10], ["calls", "no-detectable-change", 0]]'
+for pages in 50 100; do
+	hwtally stat -r 5 --regions -e page-faults:u --format json -o $pages.json -- \
+		region-work nested $pages
+done
+run hwtally compare 50.json 100.json
+expect_match "$out" '^outer/inner +page-faults:u .* higher'
+
+test_case "a command that fails ends the comparison"
+run hwtally compare true false
+expect_status 1
+expect_match "$err" "'false' ended with status 1"
+run hwtally compare true no-such-program
+expect_status 1
+expect_match "$err" "no-such-program"
+
+test_case "progress shows on a terminal"
+if command -v script >/dev/null; then
+	run env TERM=xterm script -qec 'hwtally compare -r 2 -e page-faults:u true true' /dev/null
+	expect_match "$out" 'run 2 of 2: B'
+else
+	skip_case "script is not installed"
+fi
+
+test_case "an estimate gates where there is no PMU"
+need valgrind
+run hwtally compare --estimate -r 2 -e instructions --format json --fail-above instructions=1% \
+	'region-work lasting 1000000' 'region-work lasting 1020000'
+expect_status 1
+expect_json "$out" '.changes[0] | .verdict == "higher" and .b.status == "estimated" and
+	(.b.mean - .a.mean - 40000 | fabs) < 100'

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: MIT
+/* Programs with regions, right and wrong: region-work SCENE [NUMBER | NAME...] */
+/* build: shared -O2 */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <hwtally.h>
+
+#include "spin.h"
+
+#define THREADS 4
+
+static long number;
+static char **words;
+
+/* One page fault for each page. */
+static void touch(long pages)
+{
+	size_t size = (size_t)sysconf(_SC_PAGESIZE);
+	char *memory = mmap(NULL, pages * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
+
+	if (memory == MAP_FAILED)
+		err(1, "mmap");
+	madvise(memory, pages * size, MADV_NOHUGEPAGE);
+	for (long i = 0; i < pages; i++)
+		((volatile char *)memory)[i * size] = 1;
+	munmap(memory, pages * size);
+}
+
+static void in_threads(void *(*work)(void *))
+{
+	pthread_t threads[THREADS];
+
+	for (int i = 0; i < THREADS; i++)
+		if (pthread_create(&threads[i], NULL, work, NULL))
+			errx(1, "pthread_create");
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void nested(void)
+{
+	HWT_BEGIN("outer");
+	touch(100);
+	for (int i = 0; i < 10; i++) {
+		HWT_BEGIN("inner");
+		touch(number ? number : 50);
+		HWT_END("inner");
+	}
+	HWT_END("outer");
+}
+
+static void *nest_and_leave(void *unused)
+{
+	nested();
+	pthread_exit(NULL);
+}
+
+static void threads(void)
+{
+	in_threads(nest_and_leave);
+}
+
+#define NOPS(count) __asm__ volatile(".rept " #count "\nnop\n.endr")
+
+/* A call has 1,000 instructions of its own, and 2 * 300 + 70 + 20 inside it. */
+static __attribute__((noinline)) void known_length(void)
+{
+	HWT_BEGIN("outer");
+	NOPS(400);
+	HWT_BEGIN("inner");
+	NOPS(300);
+	HWT_END("inner");
+	HWT_BEGIN("inner");
+	NOPS(300);
+	HWT_END("inner");
+	HWT_BEGIN("middle");
+	NOPS(70);
+	HWT_BEGIN("inner");
+	NOPS(20);
+	HWT_END("inner");
+	HWT_BEGIN("empty");
+	HWT_END("empty");
+	HWT_END("middle");
+	NOPS(600);
+	HWT_END("outer");
+}
+
+static void *repeat_known_length(void *unused)
+{
+	for (long i = 0; i < number; i++)
+		known_length();
+	return NULL;
+}
+
+static void exact(void)
+{
+	in_threads(repeat_known_length);
+}
+
+static void exact_by_name(void)
+{
+	hwt_region_begin("a name that takes a good while to look up");
+	NOPS(100);
+	hwt_region_begin("b");
+	NOPS(50);
+	hwt_region_end("b");
+	hwt_region_end("a name that takes a good while to look up");
+	NOPS(1);
+}
+
+static void descend(long depth)
+{
+	HWT_BEGIN("descend");
+	touch(1);
+	if (depth > 1)
+		descend(depth - 1);
+	HWT_END("descend");
+}
+
+static void recursive(void)
+{
+	descend(number);
+	nested();
+}
+
+static void ping_pong(long depth)
+{
+	const char *name = depth % 2 ? "pong" : "ping";
+
+	hwt_region_begin(name);
+	touch(100);
+	if (depth > 1)
+		ping_pong(depth - 1);
+	hwt_region_end(name);
+}
+
+static void mutual(void)
+{
+	ping_pong(6);
+}
+
+static void forks(void)
+{
+	pid_t child;
+
+	HWT_BEGIN("family");
+	child = fork();
+	HWT_BEGIN("member");
+	touch(child ? 1000 : 3000);
+	HWT_END("member");
+	HWT_END("family");
+	if (child)
+		waitpid(child, NULL, 0);
+}
+
+static void dies(void)
+{
+	int signal = (int)number;
+
+	number = 0;
+	HWT_BEGIN("doomed");
+	nested();
+	raise(signal);
+}
+
+static void mistakes(void)
+{
+	HWT_END("never begun");
+	HWT_BEGIN("whole");
+	HWT_BEGIN("solve");
+	HWT_END("slove");
+	HWT_END("whole");
+	hwt_region_begin(NULL);
+	hwt_region_end(NULL);
+	nested();
+	HWT_BEGIN("forgotten");
+}
+
+static void many(void)
+{
+	char name[32];
+
+	for (long i = 0; i < number; i++) {
+		snprintf(name, sizeof(name), "step %ld", i);
+		hwt_region_begin(name);
+		hwt_region_end(name);
+	}
+}
+
+static void named(void)
+{
+	for (char **name = words; *name; name++) {
+		hwt_region_begin(*name);
+		touch(10);
+		hwt_region_end(*name);
+	}
+}
+
+/* Prints the peak of its memory in KiB. */
+static void calls(void)
+{
+	struct rusage usage;
+
+	for (long i = 0; i < number; i++) {
+		HWT_BEGIN("tiny");
+		HWT_END("tiny");
+	}
+	getrusage(RUSAGE_SELF, &usage);
+	printf("%ld\n", usage.ru_maxrss);
+}
+
+/* After the first region, any system call but the last kills it. */
+static void sealed(void)
+{
+	struct sock_filter rules[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+	};
+	struct sock_fprog filter = { sizeof(rules) / sizeof(rules[0]), rules };
+
+	HWT_BEGIN("first");
+	HWT_END("first");
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+		err(1, "seccomp");
+	repeat_known_length(NULL);
+	many();
+	_exit(0);
+}
+
+/* Long enough for events that do not all fit to take turns. */
+static void lasting(void)
+{
+	HWT_BEGIN("lasting");
+	spin((uint64_t)number);
+	HWT_END("lasting");
+}
+
+static void closes_files(void)
+{
+	nested();
+	closefrom(3);
+	nested();
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*play)(void);
+	} scenes[] = {
+		{ "nested", nested },
+		{ "threads", threads },
+		{ "exact", exact },
+		{ "exact-by-name", exact_by_name },
+		{ "recursive", recursive },
+		{ "mutual", mutual },
+		{ "forks", forks },
+		{ "dies", dies },
+		{ "mistakes", mistakes },
+		{ "many", many },
+		{ "named", named },
+		{ "calls", calls },
+		{ "sealed", sealed },
+		{ "lasting", lasting },
+		{ "closes-files", closes_files },
+	};
+
+	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {
+		if (strcmp(argv[1], scenes[i].name) == 0) {
+			words = argv + 2;
+			number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+			scenes[i].play();
+			return 0;
+		}
+	}
+	errx(2, "usage: region-work SCENE [NUMBER | NAME...]");
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+/* Regions in many threads, a store that holds nonsense, and microbenchmarks. */
+/* build: tsan */
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include <hwtally/bench.h>
+#include <hwtally/util.h>
+
+#include "region/collector.h"
+#include "unit.h"
+
+#define THREADS 64
+#define REGIONS 1000
+#define ROUNDS 2
+#define EVENT "page-faults:u"
+
+static pthread_barrier_t start;
+
+static void *mark_regions(void *unused)
+{
+	char name[16];
+
+	pthread_barrier_wait(&start);
+	for (int i = 0; i < ROUNDS * REGIONS; i++) {
+		snprintf(name, sizeof(name), "r%d", i % REGIONS);
+		HWT_BEGIN("all");
+		hwt_region_begin(name);
+		hwt_region_end(name);
+		HWT_END("all");
+	}
+	return NULL;
+}
+
+static int be_the_program(int count)
+{
+	pthread_t threads[THREADS];
+
+	pthread_barrier_init(&start, NULL, (unsigned int)count);
+	for (int i = 0; i < count; i++)
+		if (pthread_create(&threads[i], NULL, mark_regions, NULL))
+			abort();
+	for (int i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	return 0;
+}
+
+static void need_counters(void)
+{
+	struct hwt_counters *counters;
+
+	if (hwt_open(&counters, EVENT, NULL))
+		skip_because("perf_event is not available here");
+	hwt_close(counters);
+}
+
+/* A sanitizer that finds something in the program makes it fail. */
+static struct hwt_regions *record(const char *threads)
+{
+	struct hwt_regions *regions;
+	int status;
+
+	need_counters();
+	assert_int_equal(hwt_regions_new(&regions, EVENT, NULL), 0);
+	setenv(HWT_REGIONS_VARIABLE, hwt_regions_path(regions), 1);
+	if (fork() == 0) {
+		execl("/proc/self/exe", "regions", "--threads", threads, NULL);
+		_exit(127);
+	}
+	assert_true(wait(&status) > 0);
+	assert_int_equal(status, 0);
+	return regions;
+}
+
+static void every_call_of_every_thread_is_counted(void **state)
+{
+	struct hwt_regions *regions = record("64");
+	struct hwt_result *result = hwt_result_new();
+
+	assert_int_equal(hwt_regions_collect(regions, 0, result), 0);
+	assert_int_equal(result->region_count, 1 + REGIONS);
+	assert_int_equal(result->regions[0]->calls, THREADS * ROUNDS * REGIONS);
+	for (size_t i = 1; i <= REGIONS; i++) {
+		assert_int_equal(result->regions[i]->calls, THREADS * ROUNDS);
+		assert_int_equal(result->regions[i]->figures.counts[0]->status, HWT_COUNTED);
+	}
+	hwt_result_free(result);
+	hwt_regions_free(regions);
+}
+
+static void scribble(void *start_of, size_t size, unsigned short *seed)
+{
+	uint32_t *words = start_of;
+	uint32_t value = (uint32_t)jrand48(seed);
+
+	/* Small numbers pass for links to other records. */
+	words[(size_t)nrand48(seed) % (size / sizeof(*words))] = value & 1 ? value : value % 2000;
+}
+
+static void nonsense_in_the_store_still_gives_a_tree(void **state)
+{
+	struct hwt_regions *regions = record("1");
+	struct hwt_store *store = regions->store;
+	unsigned short seed[3] = { 8, 8, 8 };
+	int reported = 0;
+
+	for (unsigned int round = 0; round < 40; round++) {
+		struct hwt_result *result = hwt_result_new();
+
+		for (int i = 0; i < 50; i++)
+			scribble(hwt_store_node(store, 1, 4), REGIONS * hwt_node_size(1), seed);
+		scribble(store->threads, 2 * sizeof(store->threads[0]), seed);
+		scribble(store->pair_cost, 2 * sizeof(store->pair_cost[0]), seed);
+		memset(store->names[round], 0xff, sizeof(store->names[0]));
+		memset(&store->notes[round].cause, 0xff, sizeof(store->notes[0]) - 8);
+		store->notes[round].ready = 1;
+		store->note_count = UINT32_MAX;
+		assert_int_equal(hwt_regions_collect(regions, round % 4, result), 0);
+		assert_true(result->region_count > 0);
+		for (size_t i = 0; i < result->region_count; i++)
+			assert_true(result->regions[i]->depth <=
+				    (i ? result->regions[i - 1]->depth + 1 : 0));
+		reported += hwt_findings_have(&result->findings, HWT_ERROR);
+		hwt_result_free(result);
+	}
+	assert_true(reported > 30);
+	hwt_regions_free(regions);
+}
+
+static void fault_once(void *page)
+{
+	madvise(page, 1, MADV_DONTNEED);
+	*(volatile char *)page = 1;
+}
+
+static void a_microbenchmark_gives_one_call_and_unpins(void **state)
+{
+	struct hwt_bench_options options = { .size = sizeof(options), .samples = 51, .calls = 3 };
+	void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct hwt_bench_report *report;
+	cpu_set_t before, after;
+
+	need_counters();
+	sched_getaffinity(0, sizeof(before), &before);
+	assert_int_equal(hwt_bench(&report, EVENT, fault_once, page, &options), 0);
+	sched_getaffinity(0, sizeof(after), &after);
+	assert_true(CPU_EQUAL(&before, &after));
+	assert_int_equal(report->samples, 51);
+	assert_float_equal(report->figures[0]->min, 1, 1e-6);
+	assert_float_equal(report->figures[0]->median, 1, 1e-6);
+	assert_true(report->time->median > 0);
+	hwt_bench_free(report);
+
+	assert_int_equal(hwt_bench(&report, EVENT, NULL, NULL, NULL), -EINVAL);
+	assert_true(hwt_bench(&report, "cylces", fault_once, page, NULL) < 0);
+	options.pin = "8000";
+	assert_true(hwt_bench(&report, EVENT, fault_once, page, &options) < 0);
+	assert_string_equal(hwt_last_finding()->cause, "bad-cpu");
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_call_of_every_thread_is_counted),
+		cmocka_unit_test(nonsense_in_the_store_still_gives_a_tree),
+		cmocka_unit_test(a_microbenchmark_gives_one_call_and_unpins),
+	};
+
+	if (argc == 3 && strcmp(argv[1], "--threads") == 0)
+		return be_the_program((int)strtol(argv[2], NULL, 10));
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
