@@ -1,6 +1,7 @@
 #!/bin/sh
 # What Linux's driver writes for an encoding is the selector that `encode` gives.
 # needs: perf msr-tools
+# shellcheck disable=SC2016 # the dollars in quotes are awk's
 . "$TESTS/lib.sh"
 
 mkdir -p catalog
@@ -26,10 +27,16 @@ for register in 0x1a6 0x1a7 0x3f7; do
 done
 END
 
+# encode EVENTS AWK-PROGRAM: a key is field 2, and its value field 4. jq is too slow in Bochs.
+encode() {
+	hwtally encode --format json --catalog catalog "$1" | awk -F '"' "$2"
+}
+
 # agrees EVENTS COUNTING-COMMAND...: the events' selectors, and no others, are in the registers.
 agrees() {
-	hwtally encode --format json --catalog catalog "$1" | jq -r '.events[] |
-		"selector \(.selector)", (select(.extra_register) | "\(.extra_register) \(.config1)")' >wanted
+	encode "$1" '$2 == "config1" { value = $4 } $2 == "selector" { print $2, $4 }
+		$2 == "extra_register" && $4 { print $4, value }' >wanted
+	expect_eq "$(grep -c selector wanted)" 4
 	shift
 	run "$@" -a -- sh registers
 	expect_status 0
@@ -46,8 +53,7 @@ agrees $second hwtally stat --allow-missing --catalog catalog -e $second
 
 test_case "and for perf, given encode's spelling"
 both=llc-misses:u,STALLS:k,OFFCORE,FRONTEND
-agrees $both perf stat -e \
-	"$(hwtally encode --format json --catalog catalog $both | jq -r '[.events[].perf] | join(",")')"
+agrees $both perf stat -e "$(encode $both '$2 == "perf" { printf "%s%s", n++ ? "," : "", $4 }')"
 
 test_case "two off-core events share the counters through the twin register"
 run hwtally stat --allow-missing --catalog catalog -a \
