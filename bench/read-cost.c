@@ -193,7 +193,8 @@ static double cost_of(void (*volatile call)(void), int calls)
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 static double median(struct contender *contender, int rounds)

@@ -199,7 +199,8 @@ static void options_of_other_releases(void **state)
 		struct hwt_options known;
 		uint64_t future;
 	} newer = { .known.size = sizeof(newer) };
-	struct hwt_options older = { .size = offsetof(struct hwt_options, backend), .backend = "?" };
+	struct hwt_options older = { .size = offsetof(struct hwt_options, backend),
+				     .backend = "?" };
 
 	must_open("page-faults:u", &older);
 	close_counters(state);
