@@ -221,7 +221,8 @@ const struct command command_validate = {
 	.summary = "hold the counters against workloads with known answers",
 	.help = "usage: hwtally validate [OPTIONS]\n"
 		"       hwtally validate --run WORKLOAD[:TURNS]\n\n"
-		"Counts a loop, branches, pointer chases and page touches, and compares each event\n"
+		"Counts a loop, branches, pointer chases and page touches, and compares each "
+		"event\n"
 		"with the known answer.\n\n"
 		"  -e, --events LIST    check only these, such as instructions:u@pmc2\n"
 		"  -C, --cpus CPUS      check these CPUs; by default one of each core type\n"

@@ -447,7 +447,8 @@ static int describe(struct binder *binder)
 	const char *range = hwt_book_value(book, HWT_ENTRY_RANGE, wish->name, &model);
 
 	bound->name = hwt_format(
-		"%s%s%s%s%s", hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL)->name,
+		"%s%s%s%s%s%s", hwt_metrics_prefix(binder->metrics, wish->source, wish->name),
+		hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL)->name,
 		wish->core < 0 ? "" : "@", wish->core < 0 ? "" : hwt_core_names[wish->core],
 		*wish->rings ? ":" : "", wish->rings);
 	bound->extra = wish->extra;

@@ -29,8 +29,6 @@ static const struct spelling renamed_events[] = {
 	{ "PERF_METRICS.BRANCH_MISPREDICTS", "topdown-br-mispredict" },
 	{ "PERF_METRICS.FETCH_LATENCY", "topdown-fetch-lat" },
 	{ "PERF_METRICS.MEMORY_BOUND", "topdown-mem-bound" },
-	{ "FREERUN_PKG_ENERGY_STATUS", "power/energy-pkg/" },
-	{ "FREERUN_DRAM_ENERGY_STATUS", "power/energy-ram/" },
 	{ NULL },
 };
 
@@ -80,6 +78,7 @@ struct modified {
 	char *terms;
 	const char *rings;
 	bool one_box;
+	bool has_threshold; /* a server's uncore calls its counter mask so */
 };
 
 static int read_modifier(struct modified *event, const char *word)
@@ -96,6 +95,8 @@ static int read_modifier(struct modified *event, const char *word)
 	else if (strncmp(word, "filter1=", 8) == 0 && hwt_parse_u64(word + 8, 0, &number) == 0)
 		return hwt_append_string(&event->terms, ",config1=0x%llx",
 					 (unsigned long long)number << 32);
+	else if (event->has_threshold && word[0] == 'c' && hwt_parse_u64(word + 1, 0, &number) == 0)
+		return hwt_append_string(&event->terms, ",thresh=%s", word + 1);
 	else if (term && hwt_parse_u64(word + strlen(term->theirs), 0, &number) == 0)
 		return hwt_append_string(&event->terms, ",%s=%s", term->ours,
 					 word + strlen(term->theirs));
@@ -128,10 +129,15 @@ static int translate_perfmon_event(const char *name, char **spec)
 
 	if (renamed && strlen(name) == strlen(renamed->theirs))
 		return hwt_set_string(spec, renamed->ours);
+	if (strstr(name, "_ENERGY_STATUS"))
+		return hwt_fail(-ENODEV, "unsupported-metric", "use -M energy",
+				"it needs the raw ticks of an energy register");
 	rest = copy = strdup(name);
 	if (!copy)
 		return hwt_no_memory();
 	strsep(&rest, ":");
+	event.has_threshold = strncmp(name, "UNC_", 4) == 0 && strncmp(name, "UNC_ARB_", 8) != 0 &&
+			      strncmp(name, "UNC_CBO_", 8) != 0;
 	while (!err && rest)
 		err = read_modifier(&event, strsep(&rest, ":"));
 	if (!err) {

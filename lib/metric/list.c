@@ -20,34 +20,19 @@ struct listing {
 	void *context;
 };
 
-/* Whether -M would find this name before it came to the listing's source. */
-static bool is_hidden(const struct listing *listing, const char *name)
+/* A catalog's metric hides a group that is spelt like it. */
+static bool is_metric_too(const struct listing *listing, const char *name)
 {
-	for (enum hwt_source source = 0; source < listing->source; source++) {
-		const struct hwt_book *book = &listing->metrics->books[source];
+	const struct hwt_entry *metric = hwt_book_find(&listing->metrics->books[listing->source],
+						       HWT_ENTRY_METRIC, name, NULL);
 
-		if (hwt_book_find(book, HWT_ENTRY_GROUP, name, NULL) ||
-		    hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL))
-			return true;
-	}
-	return false;
+	return metric && strcmp(metric->name, name) == 0;
 }
 
-static int offer(const struct listing *listing, struct hwt_recipe *recipe, bool hidden)
-{
-	char *name = hwt_format("%s%s", hidden ? HWT_CATALOG_PREFIX : "", recipe->name);
-	int err;
-
-	recipe->name = name;
-	recipe->source = source_names[listing->source];
-	err = name ? listing->take(recipe, listing->context) : -ENOMEM;
-	free(name);
-	return err;
-}
-
-static int list_metric(const struct listing *listing, const struct hwt_bound *bound, bool hidden)
+static int list_metric(const struct listing *listing, const struct hwt_bound *bound)
 {
 	struct hwt_recipe recipe = { .name = bound->name,
+				     .source = source_names[listing->source],
 				     .meaning = bound->meaning,
 				     .formula = bound->text,
 				     .unit = bound->unit };
@@ -58,18 +43,19 @@ static int list_metric(const struct listing *listing, const struct hwt_bound *bo
 		err = hwt_append_string(&caveats, "%s%s", i ? "\n" : "",
 					bound->caveats.items[i]->message);
 	recipe.caveats = caveats;
-	err = err ?: offer(listing, &recipe, hidden);
+	err = err ?: listing->take(&recipe, listing->context);
 	free(caveats);
 	return err;
 }
 
 static int list_group(const struct listing *listing, const char *name,
-		      const struct hwt_bounds *bounds, bool hidden)
+		      const struct hwt_bounds *bounds)
 {
-	struct hwt_recipe recipe = { .name = name };
-	char *members = NULL;
+	const char *prefix = hwt_metrics_prefix(listing->metrics, listing->source, name);
+	char *full_name = hwt_format("%s%s", prefix, name), *members = NULL;
+	struct hwt_recipe recipe = { .name = full_name, .source = source_names[listing->source] };
 	bool any = false;
-	int err = 0;
+	int err = full_name ? 0 : -ENOMEM;
 
 	for (size_t i = 0; !err && i < bounds->count; i++) {
 		any |= !bounds->items[i]->extra;
@@ -81,29 +67,33 @@ static int list_group(const struct listing *listing, const char *name,
 	recipe.meaning = hwt_book_value(&listing->metrics->books[listing->source],
 					HWT_ENTRY_MEANING, name, NULL);
 	if (!err && any)
-		err = offer(listing, &recipe, hidden);
+		err = listing->take(&recipe, listing->context);
 	free(members);
+	free(full_name);
 	return err;
 }
 
 static int list_entry(const struct listing *listing, const struct hwt_entry *entry)
 {
 	struct hwt_wish wish = { listing->source, entry->name, .rings = "", .core = -1 };
-	bool group = entry->kind == HWT_ENTRY_GROUP, hidden = is_hidden(listing, entry->name);
+	bool group = entry->kind == HWT_ENTRY_GROUP;
 	struct hwt_bounds bounds = { 0 };
 	int err;
 
 	/* A user's definition replaces ours; a catalog's can still be had by its prefix. */
-	if (hidden && listing->source != HWT_FROM_CATALOG)
+	if (listing->source != HWT_FROM_CATALOG &&
+	    hwt_metrics_hide(listing->metrics, listing->source, entry->name))
+		return 0;
+	if (group && listing->source == HWT_FROM_CATALOG && is_metric_too(listing, entry->name))
 		return 0;
 	err = hwt_metrics_expand(listing->metrics, &wish, group, &bounds);
 	for (size_t i = bounds.count; i-- > 0;)
 		if (!hwt_bound_is_countable(listing->metrics->machine, bounds.items[i]))
 			hwt_bounds_remove(&bounds, i);
 	if (!err && group)
-		err = list_group(listing, entry->name, &bounds, hidden);
+		err = list_group(listing, entry->name, &bounds);
 	for (size_t i = 0; !err && !group && i < bounds.count; i++)
-		err = list_metric(listing, bounds.items[i], hidden);
+		err = list_metric(listing, bounds.items[i]);
 	hwt_bounds_clear(&bounds);
 	return err;
 }

@@ -84,6 +84,13 @@ struct hwt_metrics {
 /* A selection without a machine turns to the processor of this result. */
 int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result);
 
+/* Whether -M would find this name before it came to `source`. */
+bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_source source, const char *name);
+
+/* What must stand before a name for -M to find it in `source`; mostly "". */
+const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_source source,
+			       const char *name);
+
 /* Adds what a group or metric stands for, with the metrics that the machine lacks. */
 int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group,
 		       struct hwt_bounds *bounds);

@@ -68,6 +68,23 @@ void hwt_metrics_free(struct hwt_metrics *metrics)
 	free(metrics);
 }
 
+bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_source source, const char *name)
+{
+	for (const struct hwt_book *book = metrics->books; book < metrics->books + source; book++)
+		if (hwt_book_find(book, HWT_ENTRY_GROUP, name, NULL) ||
+		    hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL))
+			return true;
+	return false;
+}
+
+const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_source source,
+			       const char *name)
+{
+	if (source == HWT_FROM_CATALOG && hwt_metrics_hide(metrics, source, name))
+		return HWT_CATALOG_PREFIX;
+	return "";
+}
+
 static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 {
 	struct hwt_nearest nearest = { .wanted = name };
@@ -108,9 +125,10 @@ static int look_up(struct hwt_metrics *metrics, struct hwt_wish *wish, bool pref
 			return err;
 		group = hwt_book_find(book, HWT_ENTRY_GROUP, wish->name, NULL);
 		metric = hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL);
-		/* Catalogs have groups and metrics whose names differ only in case. */
-		if (group && metric && strcmp(group->name, metric->name) != 0)
-			return strcmp(metric->name, wish->name) != 0;
+		/* Of a catalog's group and metric, only the case may tell which is meant. */
+		if (group && metric && wish->source == HWT_FROM_CATALOG)
+			return strcmp(metric->name, wish->name) != 0 &&
+			       strcmp(group->name, wish->name) == 0;
 		if (group || metric)
 			return group && (prefer_group || !metric);
 	}

@@ -83,9 +83,10 @@ static int add_counters(const struct validation *validation, struct round *round
 	int err = 0;
 
 	hwt_for_each_bit(counter, type ? type->general : 0)
-		err = err ?: add_trial(round, answer,
-				       hwt_format("%s:u@%s", answer->event,
-						  hwt_counter_name(counter)));
+		err = err   ?:
+			      add_trial(round, answer,
+					hwt_format("%s:u@%s", answer->event,
+						   hwt_counter_name(counter)));
 	return err;
 }
 
@@ -124,8 +125,8 @@ static struct hwt_check judge(const struct validation *validation, const struct 
 	check.low = (uint64_t)llround(bounds->low * turns);
 	check.high = (uint64_t)llround(bounds->high * turns);
 	if (check.status == HWT_MISSING) {
-		check.verdict =
-			hwt_same(check.cause, "no-workload") ? HWT_CHECK_SKIPPED : HWT_CHECK_MISSING;
+		check.verdict = hwt_same(check.cause, "no-workload") ? HWT_CHECK_SKIPPED :
+								       HWT_CHECK_MISSING;
 	} else if (check.status == HWT_SUSPECT) {
 		check.verdict = HWT_CHECK_FAIL;
 	} else if (check.measured < check.low || check.measured > check.high) {
@@ -255,8 +256,9 @@ static int simulate_round(const struct validation *validation, struct round *rou
 	for (size_t i = 0; !err && i < round->count; i++)
 		err = hwt_append_string(&events, "%s%s", i ? "," : "", round->trials[i].event);
 	err = err ?: simulate_turns(validation, round, events, 1, &few, values);
-	err = err ?: simulate_turns(validation, round, events, 1 + round->workload->turns, &many,
-				    values + round->count);
+	err = err   ?:
+		      simulate_turns(validation, round, events, 1 + round->workload->turns, &many,
+				     values + round->count);
 	for (size_t i = 0; !err && i < round->count; i++)
 		record(&round->trials[i], &values[i], &values[round->count + i]);
 	err = err ?: add_simulators_findings(validation, hwt_counters_findings(many));

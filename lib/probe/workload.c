@@ -81,7 +81,8 @@ int hwt_chase_open(struct hwt_chase *chase, size_t size)
 	chase->size = size;
 	chase->at = memory = chase->memory;
 	for (size_t i = 0; i < lines; i++)
-		*(void **)(memory + i * LINE) = memory + ((i * MULTIPLIER + 1) & (lines - 1)) * LINE;
+		*(void **)(memory + i * LINE) =
+			memory + ((i * MULTIPLIER + 1) & (lines - 1)) * LINE;
 	if (size <= WARM_UP_MAX)
 		hwt_work_chase(chase, 2 * lines);
 	return 0;
