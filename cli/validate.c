@@ -145,8 +145,9 @@ static bool has_passed(const struct validation *validation)
 
 	if (totals[HWT_CHECK_FAIL] || !totals[HWT_CHECK_PASS])
 		return false;
-	return validation->measure.event_names ? !totals[HWT_CHECK_MISSING] :
-						 validation->hardware_checked;
+	if (validation->measure.event_names)
+		return !totals[HWT_CHECK_MISSING] && !totals[HWT_CHECK_SKIPPED];
+	return validation->hardware_checked;
 }
 
 static void print_totals(const struct validation *validation, const struct hwt_findings *findings)

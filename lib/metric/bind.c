@@ -26,7 +26,6 @@ struct binder {
 /* One formula on its way into the bound one. */
 struct draft {
 	enum hwt_source source;
-	const struct hwt_entry *entry;
 	struct hwt_formula formula;
 	double *values; /* NaN unless the term is a known constant */
 	int *places;	/* in the bound formula; UNUSED or USED before that */
@@ -37,20 +36,11 @@ enum {
 	USED = -1
 };
 
-static struct hwt_model model_of(const struct binder *binder)
-{
-	struct hwt_model model = binder->metrics->model;
-
-	if (binder->wish.core >= 0)
-		model.core = (enum hwt_core)binder->wish.core;
-	return model;
-}
-
 static const struct hwt_entry *find(struct binder *binder, enum hwt_source source,
 				    enum hwt_entry_kind kind, const char *name)
 {
 	const struct hwt_book *book = &binder->metrics->books[source];
-	struct hwt_model model = model_of(binder);
+	struct hwt_model model = hwt_wish_model(binder->metrics, &binder->wish);
 	const struct hwt_entry *entry = hwt_book_find(book, kind, name, &model);
 
 	if (binder->metrics->hybrid && binder->wish.core < 0) {
@@ -64,7 +54,7 @@ static const struct hwt_entry *find(struct binder *binder, enum hwt_source sourc
 
 static int no_recipe(const struct binder *binder)
 {
-	struct hwt_model model = model_of(binder);
+	struct hwt_model model = hwt_wish_model(binder->metrics, &binder->wish);
 	char name[HWT_MODEL_NAME_MAX];
 
 	return hwt_fail(-ENODEV, "unsupported-metric",
@@ -75,7 +65,7 @@ static int no_recipe(const struct binder *binder)
 static int add_caveats(struct binder *binder, enum hwt_source source, const char *name)
 {
 	const struct hwt_book *book = &binder->metrics->books[source];
-	struct hwt_model model = model_of(binder);
+	struct hwt_model model = hwt_wish_model(binder->metrics, &binder->wish);
 
 	for (size_t i = 0; i < book->count; i++) {
 		const struct hwt_entry *entry = book->entries[i];
@@ -375,7 +365,7 @@ static int check_nesting(const struct binder *binder, const struct hwt_entry *en
 static int emit_formula(struct binder *binder, enum hwt_source source,
 			const struct hwt_entry *entry)
 {
-	struct draft draft = { .source = source, .entry = entry };
+	struct draft draft = { .source = source };
 	int term = check_nesting(binder, entry);
 	char *text;
 
@@ -404,78 +394,6 @@ static int emit_formula(struct binder *binder, enum hwt_source source,
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static void free_bound(struct hwt_bound *bound)
-{
-	hwt_formula_clear(&bound->formula);
-	hwt_findings_clear(&bound->caveats);
-	hwt_findings_clear(&bound->lack);
-	free(bound->inputs.items);
-	free(bound->text);
-	free(bound->name);
-	free(bound);
-}
-
-void hwt_bounds_remove(struct hwt_bounds *bounds, size_t index)
-{
-	free_bound(bounds->items[index]);
-	for (bounds->count--; index < bounds->count; index++)
-		bounds->items[index] = bounds->items[index + 1];
-}
-
-void hwt_bounds_clear(struct hwt_bounds *bounds)
-{
-	while (bounds->count)
-		hwt_bounds_remove(bounds, bounds->count - 1);
-	free(bounds->items);
-	bounds->items = NULL;
-}
-
-bool hwt_bound_is_countable(struct hwt_machine *machine, const struct hwt_bound *bound)
-{
-	for (size_t i = 0; i < bound->inputs.count; i++)
-		if (!hwt_input_is_countable(machine, bound->inputs.items[i]))
-			return false;
-	return !bound->lack.count;
-}
-
-static int describe(struct binder *binder)
-{
-	const struct hwt_wish *wish = &binder->wish;
-	const struct hwt_book *book = &binder->metrics->books[wish->source];
-	struct hwt_bound *bound = binder->bound;
-	struct hwt_model model = model_of(binder);
-	const char *range = hwt_book_value(book, HWT_ENTRY_RANGE, wish->name, &model);
-
-	bound->name = hwt_format(
-		"%s%s%s%s%s%s", hwt_metrics_prefix(binder->metrics, wish->source, wish->name),
-		hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL)->name,
-		wish->core < 0 ? "" : "@", wish->core < 0 ? "" : hwt_core_names[wish->core],
-		*wish->rings ? ":" : "", wish->rings);
-	bound->extra = wish->extra;
-	bound->meaning = hwt_book_value(book, HWT_ENTRY_MEANING, wish->name, &model);
-	bound->unit = hwt_book_value(book, HWT_ENTRY_UNIT, wish->name, &model);
-	bound->range[0] = wish->source == HWT_FROM_LIBRARY ? 0 : -INFINITY;
-	bound->range[1] = INFINITY;
-	if (!range && hwt_same(bound->unit, "ratio"))
-		range = "0 1";
-	else if (!range && hwt_same(bound->unit, "percent"))
-		range = "0 100";
-	if (!bound->name)
-		return -ENOMEM;
-	return range ? hwt_range_parse(range, bound->range) : 0;
-}
-
-static int write_text(struct hwt_bound *bound)
-{
-	const char **names = calloc(bound->inputs.count + 1, sizeof(*names));
-
-	for (size_t i = 0; names && i < bound->inputs.count; i++)
-		names[i] = bound->inputs.items[i]->name;
-	bound->text = names ? hwt_formula_text(&bound->formula, names) : NULL;
-	free(names);
-	return bound->text ? 0 : hwt_no_memory();
-}
-
 /* A catalog's factor is for the metric as shown, and not for other formulas that use it. */
 static int emit_metric(struct binder *binder)
 {
@@ -488,20 +406,6 @@ static int emit_metric(struct binder *binder)
 	return emit_product(binder, term, entry->scale);
 }
 
-/* The last error is the reason. */
-static int mark_lacking(struct hwt_bound *bound)
-{
-	const struct hwt_finding *why = hwt_last_finding();
-
-	hwt_formula_clear(&bound->formula);
-	hwt_findings_clear(&bound->caveats);
-	bound->inputs.count = 0;
-	if (!hwt_findings_add(&bound->lack, HWT_ERROR, "unsupported-metric", why->fix, "%s: %s",
-			      bound->name, why->message))
-		return hwt_no_memory();
-	return 0;
-}
-
 static int bind_once(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 		     struct hwt_bounds *bounds)
 {
@@ -511,17 +415,17 @@ static int bind_once(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 	binder.bound = calloc(1, sizeof(*binder.bound));
 	if (!binder.bound)
 		return hwt_no_memory();
-	err = describe(&binder) ?: emit_metric(&binder);
+	err = hwt_bound_describe(binder.bound, metrics, wish) ?: emit_metric(&binder);
 	if (err == -ENODEV)
-		err = mark_lacking(binder.bound);
+		err = hwt_bound_mark_lacking(binder.bound);
 	else if (err >= 0)
-		err = write_text(binder.bound);
+		err = hwt_bound_write_text(binder.bound);
 	if (!err && wish->source == HWT_FROM_USER)
 		err = hwt_bound_check_mixing(metrics, binder.bound);
 	if (!err && hwt_append(bounds->items, bounds->count, binder.bound) < 0)
 		err = hwt_no_memory();
 	if (err)
-		free_bound(binder.bound);
+		hwt_bound_free(binder.bound);
 	return err;
 }
 

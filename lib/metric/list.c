@@ -112,7 +112,8 @@ static int list_kind(const struct listing *listing, enum hwt_entry_kind kind)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < book->count; i++)
-		if (book->entries[i]->kind == kind && is_first_of_its_name(book, i))
+		if (book->entries[i]->kind == kind && *book->entries[i]->name != '@' &&
+		    is_first_of_its_name(book, i))
 			err = list_entry(listing, book->entries[i]);
 	return err;
 }

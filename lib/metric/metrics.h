@@ -11,6 +11,7 @@
 
 /* How deep metrics may refer to metrics, and groups to groups. */
 #define HWT_METRIC_MAX_DEPTH 32
+#define HWT_METRICS_MAX 2000
 
 /* Before a name, this means the catalog's metric where ours has the same name. */
 #define HWT_CATALOG_PREFIX "catalog."
@@ -81,8 +82,25 @@ struct hwt_metrics {
 
 /* select.c */
 
+int hwt_metrics_select(struct hwt_metrics *metrics, const char *text);
+int hwt_metrics_select_wish(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group);
+
+/* Makes all that follows from the selected metrics: their findings and their list of events. */
+int hwt_metrics_sum_up(struct hwt_metrics *metrics);
+
+/* saved.c */
+
 /* A selection without a machine turns to the processor of this result. */
 int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result);
+
+/* names.c */
+
+/*
+ * Reads "NAME@efficient:u" into the wish, and finds the name from wish->source on. Returns 1 for a
+ * group, 0 for a metric. Group `ipc` has the metric `ipc`, so which is meant depends on who asks.
+ */
+int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_wish *wish,
+			bool prefer_group);
 
 /* Whether -M would find this name before it came to `source`. */
 bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_source source, const char *name);
@@ -103,6 +121,20 @@ int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish,
  */
 int hwt_metrics_bind(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 		     struct hwt_bounds *bounds);
+
+/* bound.c */
+
+/* What the wish's recipes are chosen by. */
+struct hwt_model hwt_wish_model(const struct hwt_metrics *metrics, const struct hwt_wish *wish);
+
+/* Sets all but the formula. */
+int hwt_bound_describe(struct hwt_bound *bound, const struct hwt_metrics *metrics,
+		       const struct hwt_wish *wish);
+int hwt_bound_write_text(struct hwt_bound *bound);
+
+/* The last error is the reason. */
+int hwt_bound_mark_lacking(struct hwt_bound *bound);
+void hwt_bound_free(struct hwt_bound *bound);
 
 /* Whether it has a formula here, and the machine has all its events. */
 bool hwt_bound_is_countable(struct hwt_machine *machine, const struct hwt_bound *bound);

@@ -181,6 +181,8 @@ static int count_trial(const struct validation *validation, struct round *round,
 		return give_up(validation, trial, 1, validation->wanted ? HWT_ERROR : HWT_WARNING);
 	if (round->size && !round->chase.memory)
 		err = hwt_chase_open(&round->chase, round->size);
+	/* The first use of any code costs more: page faults, and the dynamic linker's work. */
+	err = err ?: count_turns(round, counters, 1, &few);
 	for (int attempt = 0; !err && attempt < ATTEMPTS; attempt++) {
 		err = count_turns(round, counters, 1, &few) ?:
 			      count_turns(round, counters, 1 + round->workload->turns, &many);

@@ -146,6 +146,7 @@ range cost = 0 999
 
 [amd]
 cost = 2
+only-amd = 3
 EOT
 
 test_case "a file of recipes has groups, meanings, ranges and sections for processors"
@@ -186,6 +187,10 @@ EOT
 printf 'group a = b\ngroup b = a\n' >loop
 run hwtally stat --metrics-file loop -M a -- true
 expect_match "$err" 'a cycle of groups'
+seq 30 | awk '{ printf "group g%d = g%d g%d\n", $1, $1 + 1, $1 + 1 }' >wide
+printf '[amd-1]\ngroup g31 = ipc\n' >>wide
+run hwtally stat --metrics-file wide -M g1 -- true
+expect_match "$err" 'more than 2000 members'
 refused @absent 'absent'
 : >empty
 refused @empty 'defines no metric'

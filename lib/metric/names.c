@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+/* What the name of a metric or a group stands for. */
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "metric/metrics.h"
+
+bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_source source, const char *name)
+{
+	for (const struct hwt_book *book = metrics->books; book < metrics->books + source; book++)
+		if (hwt_book_find(book, HWT_ENTRY_GROUP, name, NULL) ||
+		    hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL))
+			return true;
+	return false;
+}
+
+const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_source source,
+			       const char *name)
+{
+	if (source == HWT_FROM_CATALOG && hwt_metrics_hide(metrics, source, name))
+		return HWT_CATALOG_PREFIX;
+	return "";
+}
+
+static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
+{
+	struct hwt_nearest nearest = { .wanted = name };
+
+	for (enum hwt_source source = 0; source < HWT_FROM_RESULT; source++) {
+		const struct hwt_book *book = &metrics->books[source];
+
+		for (size_t i = 0; i < book->count; i++)
+			if (book->entries[i]->kind == HWT_ENTRY_METRIC ||
+			    book->entries[i]->kind == HWT_ENTRY_GROUP)
+				hwt_nearest_offer(&nearest, book->entries[i]->name);
+	}
+	hwt_set_error("unknown-metric",
+		      hwt_formula_is_name(name) ?
+			      "`hwtally list --metrics` names them; a vendor's needs --catalog" :
+			      "write a formula as NAME=FORMULA, and a file as @FILE",
+		      "unknown metric or group '%s'", name);
+	hwt_nearest_suggest(&nearest);
+	return -ENOENT;
+}
+
+static int find_source(struct hwt_metrics *metrics, struct hwt_wish *wish, bool prefer_group)
+{
+	if (strncasecmp(wish->name, HWT_CATALOG_PREFIX, strlen(HWT_CATALOG_PREFIX)) == 0) {
+		wish->name += strlen(HWT_CATALOG_PREFIX);
+		wish->source = HWT_FROM_CATALOG;
+	}
+	for (; wish->source < HWT_FROM_RESULT; wish->source++) {
+		const struct hwt_book *book = &metrics->books[wish->source];
+		const struct hwt_entry *group, *metric;
+		int err = wish->source == HWT_FROM_CATALOG ? hwt_metrics_read_catalog(metrics) : 0;
+
+		if (err)
+			return err;
+		group = hwt_book_find(book, HWT_ENTRY_GROUP, wish->name, NULL);
+		metric = hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL);
+		/* Of a catalog's group and metric, only the case may tell which is meant. */
+		if (group && metric && wish->source == HWT_FROM_CATALOG)
+			return strcmp(metric->name, wish->name) != 0 &&
+			       strcmp(group->name, wish->name) == 0;
+		if (group || metric)
+			return group && (prefer_group || !metric);
+	}
+	return unknown_metric(metrics, wish->name);
+}
+
+/* Cuts "@efficient" and ":u" off the end of `name`, and puts them in the wish. */
+static int read_suffixes(const struct hwt_metrics *metrics, char *name, struct hwt_wish *wish)
+{
+	char *rings = strrchr(name, ':'), *core;
+
+	if (rings && (strcasecmp(rings, ":u") == 0 || strcasecmp(rings, ":k") == 0)) {
+		wish->rings = strchr("uU", rings[1]) ? "u" : "k";
+		*rings = '\0';
+	}
+	core = strrchr(name, '@');
+	for (int i = 0; core && i < HWT_CORE_KINDS; i++) {
+		if (strcasecmp(core + 1, hwt_core_names[i]) != 0)
+			continue;
+		if (metrics->machine && !metrics->hybrid)
+			return hwt_fail(-EINVAL, "bad-input", "leave it out",
+					"'%s' needs a processor with two core types", core);
+		wish->core = i;
+		*core = '\0';
+		break;
+	}
+	return 0;
+}
+
+int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_wish *wish,
+			bool prefer_group)
+{
+	int err = 0;
+
+	wish->name = text;
+	if (*text != '@')
+		err = read_suffixes(metrics, text, wish);
+	return err ?: find_source(metrics, wish, prefer_group);
+}
+
+/* The groups that are being expanded, innermost first. */
+struct trail {
+	const struct trail *outer;
+	const struct hwt_wish *group;
+	unsigned int depth;
+	unsigned int *members; /* so far, of all these groups */
+};
+
+static int check_trail(const struct trail *trail)
+{
+	const struct hwt_wish *group = trail->group;
+
+	if (trail->depth == HWT_METRIC_MAX_DEPTH)
+		return hwt_fail(-E2BIG, "bad-recipe", NULL, "groups hold groups more than %d deep",
+				HWT_METRIC_MAX_DEPTH);
+	while ((trail = trail->outer))
+		if (trail->group->source == group->source &&
+		    strcasecmp(trail->group->name, group->name) == 0)
+			return hwt_fail(-ELOOP, "bad-recipe", NULL,
+					"a cycle of groups: %s holds itself", group->name);
+	return 0;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): HWT_METRIC_MAX_DEPTH bounds it. */
+static int expand_group(struct hwt_metrics *metrics, const struct hwt_wish *wish,
+			const struct trail *outer, struct hwt_bounds *bounds);
+
+static int expand_line(struct hwt_metrics *metrics, const struct hwt_entry *line,
+		       const struct trail *trail, struct hwt_bounds *bounds)
+{
+	const char *list = line->value;
+	char name[HWT_WORD_MAX];
+	int err = 0;
+
+	while (!err && hwt_next_word(&list, name)) {
+		struct hwt_wish member = *trail->group;
+
+		member.extra |= line->kind == HWT_ENTRY_EXTRAS;
+		err = hwt_metrics_look_up(metrics, name, &member, false);
+		if (err < 0)
+			hwt_entry_prefix_error(line);
+		else if (++*trail->members > HWT_METRICS_MAX)
+			err = hwt_fail(-E2BIG, "bad-recipe", NULL,
+				       "a group has more than %d members", HWT_METRICS_MAX);
+		else if (err)
+			err = expand_group(metrics, &member, trail, bounds);
+		else
+			err = hwt_metrics_bind(metrics, &member, bounds);
+	}
+	return err;
+}
+
+static int expand_group(struct hwt_metrics *metrics, const struct hwt_wish *wish,
+			const struct trail *outer, struct hwt_bounds *bounds)
+{
+	const struct hwt_book *book = &metrics->books[wish->source];
+	unsigned int members = 0;
+	struct trail trail = { outer, wish, outer ? outer->depth + 1 : 0,
+			       outer ? outer->members : &members };
+	struct hwt_model efficient = metrics->model;
+	int err = check_trail(&trail);
+
+	efficient.core = metrics->hybrid ? HWT_EFFICIENT : efficient.core;
+	for (size_t i = 0; !err && i < book->count; i++) {
+		const struct hwt_entry *line = book->entries[i];
+
+		/* Extras, such as the kernel's share, make no sense for one ring. */
+		if ((line->kind == HWT_ENTRY_GROUP ||
+		     (line->kind == HWT_ENTRY_EXTRAS && !*wish->rings)) &&
+		    strcasecmp(line->name, wish->name) == 0 &&
+		    (hwt_scope_has(line->scope, &metrics->model) ||
+		     hwt_scope_has(line->scope, &efficient)))
+			err = expand_line(metrics, line, &trail, bounds);
+	}
+	return err;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group,
+		       struct hwt_bounds *bounds)
+{
+	return group ? expand_group(metrics, wish, NULL, bounds) :
+		       hwt_metrics_bind(metrics, wish, bounds);
+}

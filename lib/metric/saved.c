@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+/* Selections for saved results, which may come from any processor. */
+#include <stdio.h>
+#include <string.h>
+
+#include <hwtally/util.h>
+
+#include "metric/metrics.h"
+
+static int select_saved(struct hwt_metrics *metrics, const char *name)
+{
+	struct hwt_wish wish = { .source = HWT_FROM_RESULT, .name = name, .rings = "", .core = -1 };
+
+	return hwt_metrics_select_wish(metrics, &wish, false);
+}
+
+static int add_saved_line(struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
+			  const char *value)
+{
+	if (!value)
+		return 0;
+	return hwt_book_add(book,
+			    &(struct hwt_entry){ .kind = kind,
+						 .name = hwt_book_keep(book, strdup(name)),
+						 .value = hwt_book_keep(book, strdup(value)) });
+}
+
+static int add_saved_figures(struct hwt_metrics *metrics, const struct hwt_figures *figures)
+{
+	struct hwt_book *book = &metrics->books[HWT_FROM_RESULT];
+	int err = 0;
+
+	for (size_t i = 0; !err && i < figures->metric_count; i++) {
+		const struct hwt_metric *metric = figures->metrics[i];
+		const char *name = metric->name, *range;
+		char plain[HWT_WORD_MAX];
+
+		if (!metric->formula || hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL))
+			continue;
+		snprintf(plain, sizeof(plain), "%.*s", (int)strcspn(name, ":@"), name);
+		range = hwt_book_value(&metrics->books[HWT_FROM_LIBRARY], HWT_ENTRY_RANGE, plain,
+				       NULL);
+		err = add_saved_line(book, HWT_ENTRY_METRIC, name, metric->formula);
+		err = err ?: add_saved_line(book, HWT_ENTRY_UNIT, name, metric->unit);
+		err = err ?: add_saved_line(book, HWT_ENTRY_MEANING, name, metric->description);
+		err = err ?: add_saved_line(book, HWT_ENTRY_RANGE, name, range);
+		err = err ?: select_saved(metrics, name);
+	}
+	return err;
+}
+
+int hwt_metrics_add_saved(struct hwt_metrics *metrics, const struct hwt_result *result)
+{
+	size_t before = metrics->selected.count;
+	int err = add_saved_figures(metrics, &result->figures);
+
+	for (size_t i = 0; !err && i < result->region_count; i++)
+		err = add_saved_figures(metrics, &result->regions[i]->figures);
+	return err || metrics->selected.count == before ? err : hwt_metrics_sum_up(metrics);
+}
+
+static enum hwt_vendor vendor_of(const char *name)
+{
+	if (hwt_same(name, "GenuineIntel"))
+		return HWT_VENDOR_INTEL;
+	if (hwt_same(name, "AuthenticAMD"))
+		return HWT_VENDOR_AMD;
+	return hwt_same(name, "ARM") ? HWT_VENDOR_ARM : HWT_VENDOR_OTHER;
+}
+
+/* A result does not record core types, but the names of its recipes' events do. */
+static bool names_core_types(const struct hwt_figures *figures)
+{
+	for (size_t i = 0; i < figures->count_count; i++)
+		for (int core = 0; core < HWT_CORE_KINDS; core++) {
+			const char *at = strchr(figures->counts[i]->event, '@');
+
+			if (at && strstr(at, hwt_core_names[core]) == at + 1)
+				return true;
+		}
+	return false;
+}
+
+int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result)
+{
+	struct hwt_model model = { vendor_of(result->vendor), result->family, result->model };
+	const struct hwt_book *saved = &metrics->books[HWT_FROM_RESULT];
+	bool hybrid;
+	int err = 0;
+
+	if (metrics->machine || !result->vendor)
+		return 0;
+	hybrid = names_core_types(&result->figures);
+	if (hybrid == metrics->hybrid && memcmp(&model, &metrics->model, sizeof(model)) == 0)
+		return 0;
+	metrics->model = model;
+	metrics->hybrid = hybrid;
+	hwt_bounds_clear(&metrics->selected);
+	for (size_t i = 0; !err && i < saved->count; i++)
+		if (saved->entries[i]->kind == HWT_ENTRY_METRIC)
+			err = select_saved(metrics, saved->entries[i]->name);
+	for (size_t i = 0; !err && i < metrics->name_count; i++)
+		err = hwt_metrics_select(metrics, metrics->names[i]);
+	return err ?: hwt_metrics_sum_up(metrics);
+}
