@@ -106,8 +106,7 @@ static int write_counters(struct pmu *pmu, struct client *client, const struct h
 		touched = BIT(reg->counter);
 	}
 
-	for_each_set_bit(number, &touched, 64)
-	{
+	for_each_set_bit(number, &touched, 64) {
 		if (is_busy(pmu, client, pmu_counter(pmu, reg->box, number)))
 			return -EBUSY;
 		/* perf leaves INT set in a counter that it has stopped. It must not run so. */
@@ -117,8 +116,7 @@ static int write_counters(struct pmu *pmu, struct client *client, const struct h
 		return 0;
 	if (wrmsrl_safe(reg->address, after))
 		return -EIO;
-	for_each_set_bit(number, &touched, 64)
-	{
+	for_each_set_bit(number, &touched, 64) {
 		pmu_counter(pmu, reg->box, number)->owner = client;
 		remember(pmu, reg, before, field_of(reg, number));
 	}

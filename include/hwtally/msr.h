@@ -58,7 +58,7 @@ struct hwt_msr_op {
  * `machine` is this machine, and must outlive the handle; or NULL. Only the module is opened here:
  * a CPU's device is opened when it is first used, and for writing when it is first written.
  */
-int hwt_msr_open(struct hwt_msr **msr, struct hwt_machine *machine, enum hwt_msr_route route);
+int hwt_msr_open(struct hwt_msr **opened, struct hwt_machine *machine, enum hwt_msr_route route);
 void hwt_msr_close(struct hwt_msr *msr);
 
 enum hwt_msr_flags {

@@ -94,12 +94,12 @@ static int open_door(struct hwt_msr *msr, enum hwt_msr_route route)
 	return op.error ? hwt_msr_explain(msr, &op) : 0;
 }
 
-int hwt_msr_open(struct hwt_msr **result, struct hwt_machine *machine, enum hwt_msr_route route)
+int hwt_msr_open(struct hwt_msr **opened, struct hwt_machine *machine, enum hwt_msr_route route)
 {
 	struct hwt_msr *msr;
 	int err;
 
-	*result = NULL;
+	*opened = NULL;
 	if ((unsigned int)route > HWT_MSR_SAFE)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "there is no route %d to MSRs", route);
 	/* A file must never choose the allowlist. */
@@ -117,7 +117,7 @@ int hwt_msr_open(struct hwt_msr **result, struct hwt_machine *machine, enum hwt_
 	if (err)
 		hwt_msr_close(msr);
 	else
-		*result = msr;
+		*opened = msr;
 	return err;
 }
 

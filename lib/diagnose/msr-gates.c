@@ -16,6 +16,11 @@
 #define LOCKDOWN "/sys/kernel/security/lockdown"
 #define ALLOW_WRITES "/sys/module/msr/parameters/allow_writes"
 
+static bool file_has(struct hwt_machine *machine, const char *path, const char *part)
+{
+	return hwt_host_file_has(hwt_machine_host(machine), path, part);
+}
+
 static bool folder_exists(struct hwt_machine *machine, const char *path)
 {
 	char *names = NULL;
@@ -114,8 +119,8 @@ void hwt_device_not_opened(struct hwt_machine *machine, const struct hwt_msr_op 
 
 static bool locked_down(struct hwt_machine *machine)
 {
-	return hwt_file_has(machine, LOCKDOWN, "[integrity]") ||
-	       hwt_file_has(machine, LOCKDOWN, "[confidentiality]");
+	return file_has(machine, LOCKDOWN, "[integrity]") ||
+	       file_has(machine, LOCKDOWN, "[confidentiality]");
 }
 
 #define LOCKDOWN_FIX                                                                               \
@@ -139,9 +144,9 @@ void hwt_writes_refused(struct hwt_machine *machine)
 {
 	if (locked_down(machine))
 		by_lockdown();
-	else if (hwt_file_has(machine, ALLOW_WRITES, "off"))
+	else if (file_has(machine, ALLOW_WRITES, "off"))
 		by_allow_writes();
-	else if (hwt_file_has(machine, LOCKDOWN, "[none]"))
+	else if (file_has(machine, LOCKDOWN, "[none]"))
 		hwt_set_error("msr-writes-off", "echo on | sudo tee " ALLOW_WRITES,
 			      "the kernel refuses writes to MSRs and is not locked down, so "
 			      "allow_writes must be off");
@@ -160,8 +165,8 @@ void hwt_module_not_opened(struct hwt_machine *machine, int err)
 	else if (err == -ENOENT || err == -ENODEV || err == -ENXIO)
 		hwt_set_error("module-missing", "sudo modprobe hwtally; see hwtally-kmod(4)",
 			      "the hwtally module is not loaded: there is no " HWT_MODULE_DEVICE);
-	else if (err == -EPERM && !hwt_file_has(machine, LOCKDOWN, "[none]") &&
-		 !hwt_file_has(machine, LOCKDOWN, "[integrity]"))
+	else if (err == -EPERM && !file_has(machine, LOCKDOWN, "[none]") &&
+		 !file_has(machine, LOCKDOWN, "[integrity]"))
 		hwt_set_error(
 			"lockdown", "boot with lockdown=integrity or without lockdown",
 			"the module refuses while the kernel is locked down for confidentiality");
@@ -197,7 +202,7 @@ static int check_device(struct hwt_machine *machine, bool write)
 
 	if (op.error)
 		return hwt_diagnose_msr(machine, &op);
-	if (!write || !(locked_down(machine) || hwt_file_has(machine, ALLOW_WRITES, "off")))
+	if (!write || !(locked_down(machine) || file_has(machine, ALLOW_WRITES, "off")))
 		return 0;
 	hwt_writes_refused(machine);
 	return -EPERM;
@@ -255,10 +260,10 @@ void hwt_diagnose_msr_gates(struct hwt_machine *machine, struct hwt_findings *fi
 	if (locked_down(machine)) {
 		by_lockdown();
 		add_gate(findings, LOCKDOWN,
-			 hwt_file_has(machine, LOCKDOWN, "[integrity]") ? "integrity" :
-									  "confidentiality");
+			 file_has(machine, LOCKDOWN, "[integrity]") ? "integrity" :
+								      "confidentiality");
 	}
-	if (hwt_file_has(machine, ALLOW_WRITES, "off")) {
+	if (file_has(machine, ALLOW_WRITES, "off")) {
 		by_allow_writes();
 		add_gate(findings, ALLOW_WRITES, "off");
 	}

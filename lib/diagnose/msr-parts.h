@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* What the files behind diagnose/msr.h share. All but the first set the last error. */
+/* What the files behind diagnose/msr.h share. Each call sets the last error. */
 #ifndef HWT_DIAGNOSE_MSR_PARTS_H
 #define HWT_DIAGNOSE_MSR_PARTS_H
 
 #include "diagnose/msr.h"
 #include "host/msr.h"
 #include "machine/machine.h"
-
-bool hwt_file_has(struct hwt_machine *machine, const char *path, const char *part);
 
 void hwt_no_msrs(void);
 void hwt_msr_failed(const char *what, int err);

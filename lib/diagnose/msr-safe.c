@@ -26,8 +26,8 @@ void hwt_msr_safe_not_opened(int err)
 
 static bool allowlist_is_empty(struct hwt_machine *machine)
 {
-	return hwt_file_has(machine, HWT_MSR_SAFE_ALLOWLIST, "") &&
-	       !hwt_file_has(machine, HWT_MSR_SAFE_ALLOWLIST, "0x");
+	return hwt_host_file_has(hwt_machine_host(machine), HWT_MSR_SAFE_ALLOWLIST, "") &&
+	       !hwt_host_file_has(hwt_machine_host(machine), HWT_MSR_SAFE_ALLOWLIST, "0x");
 }
 
 static void empty_allowlist(void)

@@ -10,16 +10,6 @@
 
 #include "diagnose/msr-parts.h"
 
-bool hwt_file_has(struct hwt_machine *machine, const char *path, const char *part)
-{
-	char *text = NULL;
-	bool found = hwt_host_read(hwt_machine_host(machine), &text, "%s", path) == 0 &&
-		     strstr(text, part);
-
-	free(text);
-	return found;
-}
-
 void hwt_no_msrs(void)
 {
 	hwt_set_error("no-msr", "count with --backend perf",
@@ -165,7 +155,7 @@ static void access_failed(struct hwt_machine *machine, const struct hwt_msr_op *
 			      "choose another counter; `hwtally program --show` lists those in use",
 			      "%s serves a counter that someone else is using", subject.name);
 	else if (module && op->error == -ESTALE)
-		hwt_set_error("cpu-was-offline", "measure again",
+		hwt_set_error("cpu-offline", "measure again",
 			      "CPU %d was offline or suspended meanwhile, and lost its counters",
 			      op->cpu);
 	else if (op->error == -EPERM && op->stage == HWT_MSR_WRITING)

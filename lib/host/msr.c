@@ -41,12 +41,12 @@ static int open_batch_device(const char *path)
 	return copy;
 }
 
-int hwt_door_open(struct hwt_door **result, enum hwt_msr_route route, hwt_door_guard *guard,
+int hwt_door_open(struct hwt_door **opened, enum hwt_msr_route route, hwt_door_guard *guard,
 		  void *context)
 {
 	struct hwt_door *door = calloc(1, sizeof(*door));
 
-	*result = NULL;
+	*opened = NULL;
 	if (!door)
 		return -ENOMEM;
 	door->route = route;
@@ -64,7 +64,7 @@ int hwt_door_open(struct hwt_door **result, enum hwt_msr_route route, hwt_door_g
 		free(door);
 		return err;
 	}
-	*result = door;
+	*opened = door;
 	return 0;
 }
 

@@ -21,7 +21,7 @@ typedef bool hwt_door_guard(void *context, const struct hwt_msr_op *op, uint64_t
 			    uint64_t after);
 
 /* `guard` may be NULL. It judges each write to the MSR device: the others have their own lists. */
-int hwt_door_open(struct hwt_door **door, enum hwt_msr_route route, hwt_door_guard *guard,
+int hwt_door_open(struct hwt_door **opened, enum hwt_msr_route route, hwt_door_guard *guard,
 		  void *context);
 void hwt_door_close(struct hwt_door *door);
 

@@ -2,9 +2,9 @@
 /*
  * Takes steps on /dev/hwtally, one for each argument, and prints a word for each operation.
  *
- *	read CPU REGISTER			the value or the errno; "held" gives that mask instead
- *	write|update|check CPU REGISTER VALUE [MASK]	"ok" or the errno
- *	file N, close				go on with another open file; close this one
+ *	read CPU REGISTER			the value or the errno; "held" gives that mask
+ *instead write|update|check CPU REGISTER VALUE [MASK]	"ok" or the errno file N, close
+ *go on with another open file; close this one
  *	malformed				the errnos of calls that are wrong as a whole
  *	! COMMAND				run it, with the files still open
  *
@@ -61,7 +61,8 @@ static void run_batch(int fd, char *text)
 static void run_malformed(int fd)
 {
 	size_t page = (size_t)getpagesize();
-	char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct hwtally_op *last = (struct hwtally_op *)(memory + page) - 1;
 	struct hwtally_batch good = { HWTALLY_ABI_VERSION, 1, (uintptr_t)last };
 
@@ -69,7 +70,8 @@ static void run_malformed(int fd)
 		err(1, "mmap");
 	*last = (struct hwtally_op){ HWTALLY_WRITE, 0, 0x186, .value = 0x4300c0 };
 	printf("command=%s\n", outcome(ioctl(fd, HWTALLY_RUN + 1, &good) ? errno : 0));
-	printf("version=%s\n", outcome(submit_batch(fd, &(struct hwtally_batch){ 2, 1, good.ops })));
+	printf("version=%s\n",
+	       outcome(submit_batch(fd, &(struct hwtally_batch){ 2, 1, good.ops })));
 	printf("reserved=%s\n",
 	       outcome(submit_batch(fd, &(struct hwtally_batch){ 1, 1, good.ops, 1 })));
 	printf("long=%s\n", outcome(submit(fd, last, HWTALLY_BATCH_MAX + 1)));

@@ -49,7 +49,8 @@ static void read_allowlist(void)
 static void invent(struct hwtally_op *op, uint32_t cpus)
 {
 	/* Mostly the first few registers, so that the processes get in each other's way. */
-	const struct entry *entry = &entries[below(below(4) && entry_count > 30 ? 30 : entry_count)];
+	const struct entry *entry =
+		&entries[below(below(4) && entry_count > 30 ? 30 : entry_count)];
 
 	op->action = (uint32_t)(seldom() ? any() : below(HWTALLY_CHECK + 1));
 	op->cpu = (uint32_t)(seldom() ? any() >> below(64) : below(cpus));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Prints "REGISTER BITS" for each register that may be read on CPU 0, with the bits that may be set.
- * It asks /dev/hwtally about every address of the MSR ranges and every bit, or with "tables" the
- * library.
+ * Prints "REGISTER BITS" for each register that may be read on CPU 0, with the bits that may be
+ * set. It asks /dev/hwtally about every address of the MSR ranges and every bit, or with "tables"
+ * the library.
  */
 #include <stdbool.h>
 
@@ -12,9 +12,9 @@
 #include "kmod.h"
 
 /* In batches' worth of addresses: Intel's, a hypervisor's, AMD's, and the very last. */
-static const uint32_t ranges[] = { 0,	       0x1000,	   0x2000,     0x3000,	   0x4000,
-				   0x40000000, 0xc0000000, 0xc0001000, 0xc0002000, 0xc0010000,
-				   0xc0011000, 0xfffff000 };
+static const uint32_t ranges[] = { 0,	       0x1000,	   0x2000,     0x3000,
+				   0x4000,     0x40000000, 0xc0000000, 0xc0001000,
+				   0xc0002000, 0xc0010000, 0xc0011000, 0xfffff000 };
 
 static bool passed(const struct hwtally_op *op)
 {

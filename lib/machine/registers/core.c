@@ -121,6 +121,11 @@ static const struct hwt_field_row sampling[] = {
 	{},
 };
 
+static const struct hwt_field_row load_workaround[] = {
+	{ "ENABLE", HWT_FIELD_OTHER, 0, 1, "makes LLC load events reliable, and memory slower" },
+	{},
+};
+
 static const struct hwt_field_row offcore_response[] = {
 	{ "REQUEST", HWT_FIELD_QUALIFIER, 0, 16, "kinds of request" },
 	{ "RESPONSE", HWT_FIELD_QUALIFIER, 16, 48, "suppliers and snoop results" },
@@ -217,6 +222,11 @@ static const struct bank amd_banks[] = {
 	{ "PERF_CNTR_GLOBAL_STATUS_SET", 0xc0000303, HWT_ROLE_OTHER, amd_status, HWT_HAS_GLOBAL },
 	{},
 };
+
+/* Only Sandy Bridge-EP has it. Linux has no name for it, so this one is ours. */
+#define WORKAROUND_MODEL 0x2d
+static const struct bank workaround = { "LLC_LOAD_WORKAROUND", 0x39c, HWT_ROLE_OTHER,
+					load_workaround };
 
 /* The extra registers of Intel's family 6, which CPUID does not describe. */
 struct extras {
@@ -378,4 +388,6 @@ void hwt_list_core_registers(struct hwt_register_list *list, const struct hwt_cp
 			add_from_bank(list, cpu, banks, bank, i);
 	if (extras)
 		add_extras(list, extras);
+	if (extras && cpu->model == WORKAROUND_MODEL)
+		add_from_bank(list, cpu, banks, &workaround, 0);
 }

@@ -7,38 +7,41 @@
 #include "table.h"
 
 /* clang-format off */
-#define BOX_EVENT \
-	{ "EVENT", HWT_FIELD_EVENT, 0, 8, "event code" }, \
-	{ "UMASK", HWT_FIELD_UMASK, 8, 8, "unit mask" }
+#define BOX_EVENT { "EVENT", HWT_FIELD_EVENT, 0, 8, "event code" }
+#define BOX_UMASK { "UMASK", HWT_FIELD_UMASK, 8, 8, "unit mask" }
 #define BOX_RESET { "RESET", HWT_FIELD_RESET, 17, 1, "clear the count" }
 #define BOX_EDGE { "EDGE", HWT_FIELD_QUALIFIER, 18, 1, "count starts, not cycles" }
 #define BOX_THREAD(bit) { "TID_EN", HWT_FIELD_QUALIFIER, bit, 1, "apply the thread filter" }
 #define BOX_INTERRUPT { "OVF_EN", HWT_FIELD_INTERRUPT, 20, 1, "signal an overflow" }
-#define BOX_ENABLE(threshold) \
-	{ "EN", HWT_FIELD_ENABLE, 22, 1, "local enable" }, \
-	{ "INV", HWT_FIELD_QUALIFIER, 23, 1, "invert the threshold" }, \
-	{ "THRESHOLD", HWT_FIELD_QUALIFIER, 24, threshold, "threshold of events in a cycle" }
+#define BOX_ENABLE { "EN", HWT_FIELD_ENABLE, 22, 1, "local enable" }
+#define BOX_INVERT { "INV", HWT_FIELD_QUALIFIER, 23, 1, "invert the threshold" }
+#define BOX_THRESHOLD(bits) { "THRESHOLD", HWT_FIELD_QUALIFIER, 24, bits, "events in a cycle" }
 #define BOX_UMASK_EXT(bits) { "UMASK_EXT", HWT_FIELD_UMASK, 32, bits, "extended unit mask" }
 #define FILTER(name, low, width, meaning) { name, HWT_FIELD_QUALIFIER, low, width, meaning }
 
 static const struct hwt_field_row client_selector[] = {
-	BOX_EVENT, BOX_EDGE, BOX_INTERRUPT, BOX_ENABLE(5), {},
+	BOX_EVENT, BOX_UMASK, BOX_EDGE, BOX_INTERRUPT, BOX_ENABLE, BOX_INVERT,
+	BOX_THRESHOLD(5), {},
 };
 
 static const struct hwt_field_row adl_selector[] = {
-	BOX_EVENT, BOX_EDGE, BOX_INTERRUPT, BOX_ENABLE(6), {},
+	BOX_EVENT, BOX_UMASK, BOX_EDGE, BOX_INTERRUPT, BOX_ENABLE, BOX_INVERT,
+	BOX_THRESHOLD(6), {},
 };
 
 static const struct hwt_field_row server_selector[] = {
-	BOX_EVENT, BOX_RESET, BOX_EDGE, BOX_THREAD(19), BOX_ENABLE(8), {},
+	BOX_EVENT, BOX_UMASK, BOX_RESET, BOX_EDGE, BOX_THREAD(19), BOX_ENABLE, BOX_INVERT,
+	BOX_THRESHOLD(8), {},
 };
 
 static const struct hwt_field_row icx_selector[] = {
-	BOX_EVENT, BOX_RESET, BOX_EDGE, BOX_THREAD(19), BOX_ENABLE(8), BOX_UMASK_EXT(26), {},
+	BOX_EVENT, BOX_UMASK, BOX_RESET, BOX_EDGE, BOX_THREAD(19), BOX_ENABLE, BOX_INVERT,
+	BOX_THRESHOLD(8), BOX_UMASK_EXT(26), {},
 };
 
 static const struct hwt_field_row spr_selector[] = {
-	BOX_EVENT, BOX_THREAD(16), BOX_RESET, BOX_EDGE, BOX_ENABLE(8), BOX_UMASK_EXT(32), {},
+	BOX_EVENT, BOX_UMASK, BOX_THREAD(16), BOX_RESET, BOX_EDGE, BOX_ENABLE, BOX_INVERT,
+	BOX_THRESHOLD(8), BOX_UMASK_EXT(32), {},
 };
 /* clang-format on */
 
@@ -120,7 +123,8 @@ static const struct hwt_field_row box_count[] = {
 
 static const struct hwt_field_row zen_l3_selector[] = {
 	BOX_EVENT,
-	{ "EN", HWT_FIELD_ENABLE, 22, 1, "local enable" },
+	BOX_UMASK,
+	BOX_ENABLE,
 	FILTER("SLICE_MASK", 48, 4, "slices to count"),
 	FILTER("THREAD_MASK", 56, 8, "threads to count"),
 	{},
@@ -128,7 +132,8 @@ static const struct hwt_field_row zen_l3_selector[] = {
 
 static const struct hwt_field_row zen3_l3_selector[] = {
 	BOX_EVENT,
-	{ "EN", HWT_FIELD_ENABLE, 22, 1, "local enable" },
+	BOX_UMASK,
+	BOX_ENABLE,
 	FILTER("CORE", 42, 3, "the core to count"),
 	FILTER("ALL_SLICES", 46, 1, "count every slice"),
 	FILTER("ALL_CORES", 47, 1, "count every core"),

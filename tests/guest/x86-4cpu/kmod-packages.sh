@@ -1,10 +1,19 @@
 #!/bin/sh
 # The module on two packages: shared boxes, hotplug and sleep.
-# needs: module:kmod
+# needs: module:kmod debian:strace
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/kmod.sh"
 
 cpu=/sys/devices/system/cpu
+
+test_case "eight counters on each of four CPUs are read in one system call"
+set --
+for n in 0 1 2 3; do
+	for count in 0xe08 0xe09 0xe0a 0xe0b 0xe18 0xe19 0xe1a 0xe1b; do set -- "$@" "read $n $count"; done
+done
+run strace -y -o trace msr-do module "$@"
+expect_eq "$(echo "$out" | grep -cx 0)" 32 "values"
+expect_eq "$(grep '</dev/hwtally>' trace | cut -d '(' -f 1 | xargs)" "openat ioctl close"
 
 test_case "the CPUs of a package share its boxes, and other packages have their own"
 steps "ok EBUSY ok" 'write 0 0xe01 0x400035' 'file 1' 'write 1 0xe01 0x400035' 'write 2 0xe01 0x400035'
