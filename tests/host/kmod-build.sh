@@ -27,8 +27,7 @@ for series in 6.1 6.12; do
 			CONFIG_DEBUG_INFO_BTF_MODULES= modules
 		expect_status 0
 		expect_match "$out" "CHECK .*/$folder/"
-		# What sparse says of the kernel's own headers is not ours to mend.
-		expect_no_match "$(echo "$err" | grep -v /linux-headers-)" 'warning|error'
+		expect_eq "$err" "" "the warnings"
 	done
 done
 
@@ -46,8 +45,10 @@ done
 test_case "DKMS builds it from the installed sources"
 if [ -n "${headers:-}" ]; then
 	name=$(basename "$installed")
-	release=${headers##*/linux-headers-}
+	release=6.0-test # of no installed kernel, for which DKMS would make a signing key
 	mkdir dkms modules
+	# Type information would need pahole, which the unpacked headers do not bring.
+	export MAKEFLAGS=CONFIG_DEBUG_INFO_BTF_MODULES=
 	run dkms build "hwtally/${name#hwtally-}" -k "$release" --kernelsourcedir "$headers" \
 		--sourcetree "$(dirname "$installed")" --dkmstree "$tmp/dkms" --installtree "$tmp/modules"
 	expect_status 0

@@ -23,7 +23,7 @@ for driver in msr msr-safe; do
 	batch "$ready" any 'write 0 0x38f 0x700000ff' 'write 0 0x186 0x43412e'
 	expect_eq "$words" "reserved-bits skipped"
 	expect_match "$out" 'IA32_PERF_GLOBAL_CTRL \(0x38f\) on CPU 0 refused the reserved bits 0x700000f0'
-	batch "$ready; offline 3" keep-going any 'write 0 0x18d 1' 'write 0 0x38e 1' 'read 3 0x186' \
+	batch "$ready; allow 0x18d; offline 3" keep-going any 'write 0 0x18d 1' 'write 0 0x38e 1' 'read 3 0x186' \
 		'read 9 0x186' 'read -1 0x186' 'write 0 0x186 0x43412e' 'read 0 0x186'
 	expect_eq "$words" "absent-register read-only-register bad-cpu bad-cpu bad-cpu ok 0x43412e"
 	expect_match "$out" 'CPU 3 is offline'

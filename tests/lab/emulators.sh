@@ -19,10 +19,15 @@ boot_qemu() {
 		# The PMU counts instructions only under -icount; with shift=1 each takes two cycles.
 		machine=(-machine virt -icount 'shift=1,sleep=off') console=ttyAMA0
 	fi
-	limited "qemu-system-${triplet%%-*}" "${machine[@]}" -accel tcg -cpu "$cpu" -smp "$cpus" -m 1G \
+	limited "qemu-system-${triplet%%-*}" "${machine[@]}" -accel "tcg${1:-}" -cpu "$cpu" -smp "$cpus" -m 1G \
 		-nodefaults -nic none -display none -no-reboot -serial "file:$work/console" \
 		-kernel "$root/boot/vmlinuz-$release" -initrd "$work/initrd" \
 		-append "$(kernel_command_line $console)"
+}
+
+# The CPUs take turns on one thread, so a cross-call never waits for a busy machine's scheduler.
+boot_turns() {
+	boot_qemu ,thread=single
 }
 
 # Bochs has no PMU, but it stores the registers that it is told of, which satisfies Linux's driver.
