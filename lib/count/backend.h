@@ -52,8 +52,6 @@ struct hwt_backend {
 	/* Fills a reading for each channel, also after stop(). */
 	int (*read)(struct hwt_set *set, struct hwt_reading *readings);
 	void (*close)(struct hwt_set *set);
-	/* Optional: the last error says that there is no PMU. Adds what else is in the way. */
-	void (*explain_no_pmu)(struct hwt_machine *machine);
 	/* Optional: the command to run in place of the user's. It is called before open(). */
 	int (*wrap)(struct hwt_set *set, char *const **command);
 	/* Optional: called before each read(), and may add channels. */

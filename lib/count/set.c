@@ -53,16 +53,12 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 	return 0;
 }
 
-static bool lacks_pmu(const struct hwt_finding *missing)
-{
-	return strncmp(missing->cause, "no-pmu", strlen("no-pmu")) == 0;
-}
-
 /* The diagnosis knows more about an absent PMU than an event does: the hypervisor and its switch.
  */
 static void explain_missing(const struct hwt_counters *counters, const struct hwt_finding *missing)
 {
-	if (!lacks_pmu(missing) || hwt_diagnose_no_pmu(counters->set.machine) == 0)
+	if (strncmp(missing->cause, "no-pmu", strlen("no-pmu")) != 0 ||
+	    hwt_diagnose_no_pmu(counters->set.machine) == 0)
 		hwt_raise(missing);
 }
 
@@ -86,9 +82,6 @@ static int read_events(struct hwt_counters *counters, const char *list)
 		if (set->events->items[i]->missing) {
 			explain_missing(counters, set->events->items[i]->missing);
 			err = hwt_set_lose_event(set, i, -ENOENT);
-			if (err && counters->backend->explain_no_pmu &&
-			    lacks_pmu(set->events->items[i]->missing))
-				counters->backend->explain_no_pmu(set->machine);
 		}
 	}
 	return err ? err : hwt_findings_append(&set->findings, &set->events->findings);

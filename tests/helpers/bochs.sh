@@ -26,6 +26,7 @@ set_register() {
 }
 
 # Starting jq takes Bochs many seconds, so these replace the checks of direct.sh that use it.
+# shellcheck disable=SC2154
 tallies() {
 	printf '%s' "$err" | tr -d ' \n"' | grep -oE 'value:[0-9a-z]+,status:[a-z]+(,cause:[a-z-]+)?' |
 		sed 's/^value://; s/,status:counted//; s/.*,status:suspect,cause://' | xargs

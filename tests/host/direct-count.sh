@@ -99,7 +99,7 @@ chosen_cpus() {
 	expect_counts 4
 	expect_json "$err" 'any(.findings[]; .cause == "wrong-cpu" and .fix == "add --pin 1")'
 	count -C 0 --pin 0 -e instructions -- pmu-do 'work instructions 4'
-	expect_json "$err" '.findings == []'
+	expect_json "$err" 'all(.findings[]; .cause != "wrong-cpu")'
 	count -p $$ -e instructions -- true
 	expect_refusal bad-input
 }

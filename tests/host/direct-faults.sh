@@ -84,6 +84,17 @@ no_journal() {
 	expect_eq "$(stat -c %a /run/hwtally)" 2770
 }
 
+container() {
+	contained='unshare --pid --fork --mount-proc hwtally program -e llc-misses -- true'
+	run sh -c "$contained"
+	expect_match "$err" journal-private
+	mount --bind /run/hwtally /run/hwtally
+	run sh -c "$contained"
+	expect_status 0
+	expect_no_match "$err" journal-private
+	expect_restored
+}
+
 # forge MODE CPU REGISTER MASK OLD NEW: a journal that a member of the group could have left.
 forge() {
 	mkdir -p /run/hwtally
@@ -154,6 +165,24 @@ damage() {
 	expect_cause "$err" journal-damaged
 }
 
+# checked STATUS ARGUMENT...
+checked() {
+	expected=$1
+	shift
+	run valgrind -q --error-exitcode=99 --leak-check=full --errors-for-leak-kinds=definite hwtally "$@"
+	expect_status "$expected"
+}
+
+memory() {
+	checked 0 program -e llc-misses,instructions,uncore_cbox/event=0x34,umask=0x88/
+	checked 0 program --show
+	checked 1 program -e llc-misses@pmc0
+	checked 0 stat --backend msr --allow-missing -e r20d1,page-faults -- pmu-do 'work 0x20d1 1'
+	echo '{"journal": 1, "pid": 1, "changes": [{"cpu": 0}]}' >/run/hwtally/1-1.json
+	checked 1 restore
+	expect_restored
+}
+
 play "$@"
 . "$TESTS/helpers/model.sh"
 
@@ -173,8 +202,18 @@ scene skylake -- refusals
 test_case "no journal, no write"
 scene skylake -- no_journal
 
+test_case "a container without the host's folder gets a warning"
+scene skylake -- container
+
 test_case "a forged journal is not obeyed"
 scene skylake -- forgeries
 
 test_case "a damaged journal is reported and set aside"
 scene skylake -- damage
+
+test_case "Valgrind finds no fault and no leak"
+if command -v valgrind >/dev/null; then
+	scene haswell -- memory
+else
+	skip_case "valgrind is not available"
+fi

@@ -73,6 +73,14 @@ static uint64_t needed(struct hwt_plan *plan, struct hwt_bid *bid, size_t count)
 	return bid->busy & ~spared;
 }
 
+static const char *remedy(const char *owner)
+{
+	if (hwt_same(owner, HWT_OWNER_KEPT) || hwt_same(owner, HWT_OWNER_KILLED))
+		return "free it with `hwtally restore`";
+	return hwt_same(owner, HWT_OWNER_WATCHDOG) ? "set kernel.nmi_watchdog=0" :
+						     "wait for it to end";
+}
+
 static int refuse_busy(struct hwt_plan *plan, const struct hwt_bid *bid, const char *event,
 		       int counter)
 {
@@ -87,12 +95,10 @@ static int refuse_busy(struct hwt_plan *plan, const struct hwt_bid *bid, const c
 	if (hwt_direct_read(plan->direct, place->cpu, control, &value) == 0)
 		owner = hwt_counter_owner(plan->direct, plan->others, place->cpu, control, counter,
 					  value);
-	hwt_set_error("counter-busy", NULL, "%s needs %s, which %s holds on CPU %d", event,
-		      name ? name : "a counter", owner ? owner : "another program", place->cpu);
+	hwt_set_error("counter-busy", NULL, "no counter is left for %s while %s holds %s on CPU %d",
+		      event, owner ? owner : "another program", name ? name : "one", place->cpu);
 	hwt_set_fix("%s, choose other counters or fewer events, or take it with --force",
-		    hwt_same(owner, "hwtally program")	? "free it with `hwtally restore`" :
-		    hwt_same(owner, "the NMI watchdog") ? "set kernel.nmi_watchdog=0" :
-							  "wait for it to end");
+		    remedy(owner));
 	free(name);
 	free(owner);
 	return -EBUSY;

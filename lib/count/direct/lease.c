@@ -337,6 +337,7 @@ int hwt_lease_take(struct hwt_lease *lease)
 	if (!lease->direct.module || lease->allow_rdpmc) {
 		err = take_journalled(lease, &others);
 	} else {
+		hwt_journals_look(&others);
 		err = plan_and_check(lease);
 		if (!err)
 			err = program(lease);

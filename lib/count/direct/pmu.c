@@ -247,7 +247,7 @@ char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *jo
 			continue;
 		if (journal->live)
 			return hwt_format("hwtally (process %" PRId64 ")", journal->pid);
-		return hwt_format(journal->kept ? "hwtally program" : "a killed hwtally");
+		return hwt_format(journal->kept ? HWT_OWNER_KEPT : HWT_OWNER_KILLED);
 	}
 	/* Linux asks for an interrupt, or for a PEBS record, even when it only counts. */
 	if (!(value & mask & hwt_register_bits(control, HWT_FIELD_INTERRUPT | HWT_FIELD_PEBS, -1)))
@@ -256,6 +256,6 @@ char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *jo
 	    hwt_watchdog_counters(direct->machine, hwt_machine_type_of(direct->machine, cpu)) >>
 			    counter &
 		    1)
-		return hwt_format("the NMI watchdog");
+		return hwt_format(HWT_OWNER_WATCHDOG);
 	return hwt_format("perf");
 }

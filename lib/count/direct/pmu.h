@@ -59,6 +59,10 @@ int hwt_counter_busy(struct hwt_direct *direct, int cpu, int box, int counter);
 int hwt_field_in_use(struct hwt_direct *direct, int cpu, const struct hwt_register *reg,
 		     uint64_t mask);
 
+#define HWT_OWNER_KEPT "hwtally program"
+#define HWT_OWNER_KILLED "a killed hwtally"
+#define HWT_OWNER_WATCHDOG "the NMI watchdog"
+
 /* Who seems to have enabled a counter whose local control holds `value`; to be freed. */
 char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *journals, int cpu,
 			const struct hwt_register *control, int counter, uint64_t value);

@@ -11,7 +11,7 @@
 #include "count/direct/undo.h"
 #include "count/set.h"
 
-struct program {
+struct job {
 	struct hwt_program public; /* first, so that the two addresses are one */
 	struct hwt_options options;
 	struct hwt_machine *own_machine;
@@ -20,67 +20,67 @@ struct program {
 	bool watched; /* the counters are ours until it is closed */
 };
 
-static int prepare(struct program *program, const struct hwt_options *options)
+static int prepare(struct job *job, const struct hwt_options *options)
 {
-	struct hwt_plan *plan = &program->lease.plan;
+	struct hwt_plan *plan = &job->lease.plan;
 	struct hwt_machine *machine;
 	const char *backend;
-	int err = hwt_copy_options(&program->options, options);
+	int err = hwt_copy_options(&job->options, options);
 
-	if (!err && !program->options.machine)
-		err = hwt_machine_open(&program->own_machine, NULL);
+	if (!err && !job->options.machine)
+		err = hwt_machine_open(&job->own_machine, NULL);
 	if (err)
 		return err;
-	backend = program->options.backend;
+	backend = job->options.backend;
 	if (backend && !hwt_same(backend, "msr") && !hwt_same(backend, "kmod"))
 		return hwt_fail(-EINVAL, "bad-input", "use msr or kmod",
 				"the backend \"%s\" cannot program the counters", backend);
-	machine = program->own_machine ? program->own_machine : program->options.machine;
-	plan->findings = &program->public.findings;
+	machine = job->own_machine ? job->own_machine : job->options.machine;
+	plan->findings = &job->public.findings;
 	plan->cpus = *hwt_machine_online(machine);
-	if (program->options.cpus)
-		err = hwt_machine_parse_cpus(machine, program->options.cpus, &plan->cpus);
-	return err ? err : hwt_direct_init(&program->lease.direct, machine);
+	if (job->options.cpus)
+		err = hwt_machine_parse_cpus(machine, job->options.cpus, &plan->cpus);
+	return err ? err : hwt_direct_init(&job->lease.direct, machine);
 }
 
-static bool uses_module(const struct program *program)
+static bool uses_module(const struct job *job)
 {
-	return hwt_same(program->options.backend, "kmod");
+	return hwt_same(job->options.backend, "kmod");
 }
 
-static int connect_route(struct program *program)
+static int connect_route(struct job *job)
 {
-	return hwt_direct_connect(&program->lease.direct, uses_module(program));
+	return hwt_direct_connect(&job->lease.direct, uses_module(job));
 }
 
-static int finish(struct hwt_program **result, struct program *program, int err)
+static int finish(struct hwt_program **program, struct job *job, int err)
 {
 	if (err)
-		hwt_program_close(&program->public, NULL);
-	*result = err ? NULL : &program->public;
+		hwt_program_close(&job->public, NULL);
+	*program = err ? NULL : &job->public;
 	return err;
 }
 
 /* Without the registers, a dry run still shows what an idle machine would get. */
-static int rehearse(struct program *program)
+static int rehearse(struct job *job)
 {
-	struct hwt_direct *direct = &program->lease.direct;
-	const int cpu = hwt_cpuset_next(&program->lease.plan.cpus, -1);
+	struct hwt_direct *direct = &job->lease.direct;
+	const int cpu = hwt_cpuset_next(&job->lease.plan.cpus, -1);
 	const bool live = hwt_machine_is_live(direct->machine);
 
-	if (!live || connect_route(program) || hwt_counter_busy(direct, cpu, HWT_CORE, 0) < 0) {
+	if (!live || connect_route(job) || hwt_counter_busy(direct, cpu, HWT_CORE, 0) < 0) {
 		hwt_msr_close(direct->msr);
 		direct->msr = NULL;
-		hwt_findings_add(&program->public.findings, HWT_NOTE, "assumed-idle", NULL,
+		hwt_findings_add(&job->public.findings, HWT_NOTE, "assumed-idle", NULL,
 				 "%s, so the shared registers are taken to be as after boot",
 				 live ? hwt_last_finding()->message : "this is a stored machine");
 	}
-	return hwt_lease_rehearse(&program->lease);
+	return hwt_lease_rehearse(&job->lease);
 }
 
-static int list_plan(struct program *program)
+static int list_plan(struct job *job)
 {
-	struct hwt_lease *lease = &program->lease;
+	struct hwt_lease *lease = &job->lease;
 	struct hwt_msr_op op;
 	size_t next = 0;
 	int err = 0;
@@ -89,20 +89,19 @@ static int list_plan(struct program *program)
 		const struct hwt_slot *slot = &lease->plan.slots[i];
 		const struct hwt_sighting sighting = { slot->place, slot->counter,
 						       slot->settings[HWT_LOCAL].value,
-						       program->events->items[slot->event]->name };
+						       job->events->items[slot->event]->name };
 
-		err = hwt_report_counter(&program->public, &lease->direct, &sighting);
+		err = hwt_report_counter(&job->public, &lease->direct, &sighting);
 	}
 	while (!err && hwt_lease_next_write(lease, &next, false, &op))
-		err = hwt_report_write(&program->public, op.cpu,
-				       lease->plan.settings[next - 1]->reg,
+		err = hwt_report_write(&job->public, op.cpu, lease->plan.settings[next - 1]->reg,
 				       (op.before & ~op.mask) | op.value);
 	return err;
 }
 
-static void warn_of_still_counters(struct program *program)
+static void warn_of_still_counters(struct job *job)
 {
-	const struct hwt_lease *lease = &program->lease;
+	const struct hwt_lease *lease = &job->lease;
 
 	for (size_t i = 0; i < lease->plan.slot_count; i++) {
 		const struct hwt_slot *slot = &lease->plan.slots[i];
@@ -115,96 +114,95 @@ static void warn_of_still_counters(struct program *program)
 	}
 }
 
-static void explain_rdpmc(struct program *program)
+static void explain_rdpmc(struct job *job)
 {
-	struct hwt_findings *findings = &program->public.findings;
+	struct hwt_findings *findings = &job->public.findings;
 
-	if (program->lease.allow_rdpmc)
+	if (job->lease.allow_rdpmc)
 		hwt_findings_add(findings, HWT_WARNING, "rdpmc-host-wide", NULL,
 				 "with --allow-rdpmc every process on the host, in any container, "
 				 "can read the counters until they are restored");
-	else if (program->watched &&
-		 hwt_rdpmc_get(program->lease.direct.machine) != HWT_RDPMC_ALWAYS)
+	else if (job->watched && hwt_rdpmc_get(job->lease.direct.machine) != HWT_RDPMC_ALWAYS)
 		hwt_findings_add(
 			findings, HWT_NOTE, "rdpmc-off", "add --allow-rdpmc, as root",
 			"unless the kernel's rdpmc setting is 2, RDPMC raises SIGSEGV in a "
 			"process that has not mapped a perf event");
 }
 
-static int take(struct program *program, bool keep)
+static int take(struct job *job, bool keep)
 {
 	int err;
 
-	if (keep && uses_module(program))
+	if (keep && uses_module(job))
 		return hwt_fail(-EINVAL, "bad-input", "add `-- COMMAND`, or use the msr backend",
 				"the module restores the counters as soon as this process ends");
-	err = connect_route(program);
+	err = connect_route(job);
 	if (!err)
-		err = hwt_lease_take(&program->lease);
+		err = hwt_lease_take(&job->lease);
 	if (err)
 		return err;
-	program->watched = true;
-	warn_of_still_counters(program);
+	job->watched = true;
+	warn_of_still_counters(job);
 	return 0;
 }
 
-static int start(struct program *program, const char *events, unsigned int flags)
+static int start(struct job *job, const char *events, unsigned int flags)
 {
-	struct hwt_lease *lease = &program->lease;
+	struct hwt_lease *lease = &job->lease;
 	const bool dry = flags & HWT_PROGRAM_DRY_RUN, keep = flags & HWT_PROGRAM_KEEP;
-	int err = hwt_lease_check_options(lease, &program->options, uses_module(program));
+	int err = hwt_lease_check_options(lease, &job->options, uses_module(job));
 
 	if (!err)
-		err = hwt_events_parse(&program->events, lease->direct.machine,
-				       program->options.catalog, events);
+		err = hwt_events_parse(&job->events, lease->direct.machine, job->options.catalog,
+				       events);
 	if (!err)
-		err = hwt_findings_append(lease->plan.findings, &program->events->findings);
+		err = hwt_findings_append(lease->plan.findings, &job->events->findings);
 	if (err)
 		return err;
-	lease->plan.events = program->events;
+	lease->plan.events = job->events;
 	lease->plan.for_rdpmc = true;
 	lease->allow_rdpmc = flags & HWT_PROGRAM_ALLOW_RDPMC;
-	err = dry ? rehearse(program) : take(program, keep);
+	err = dry ? rehearse(job) : take(job, keep);
 	if (!err)
-		err = list_plan(program);
+		err = list_plan(job);
 	if (!err)
-		explain_rdpmc(program);
+		explain_rdpmc(job);
 	return err || dry || !keep ? err : hwt_lease_keep(lease);
 }
 
-int hwt_program_open(struct hwt_program **result, const char *events,
+int hwt_program_open(struct hwt_program **program, const char *events,
 		     const struct hwt_options *options, unsigned int flags)
 {
 	const unsigned int known = HWT_PROGRAM_KEEP | HWT_PROGRAM_ALLOW_RDPMC | HWT_PROGRAM_DRY_RUN;
-	struct program *program;
+	struct job *job;
 	int err;
 
-	*result = NULL;
+	*program = NULL;
 	if (!events || flags & ~known)
 		return hwt_fail(-EINVAL, "bad-input", NULL,
 				"hwt_program_open() was given no events, or an unknown flag");
-	program = calloc(1, sizeof(*program));
-	if (!program)
+	job = calloc(1, sizeof(*job));
+	if (!job)
 		return hwt_no_memory();
-	err = prepare(program, options);
-	return finish(result, program, err ? err : start(program, events, flags));
+	err = prepare(job, options);
+	return finish(program, job, err ? err : start(job, events, flags));
 }
 
-int hwt_program_show(struct hwt_program **result, const struct hwt_options *options)
+int hwt_program_show(struct hwt_program **program, const struct hwt_options *options)
 {
-	struct program *program = calloc(1, sizeof(*program));
+	struct job *job = calloc(1, sizeof(*job));
 	int err;
 
-	*result = NULL;
-	if (!program)
+	*program = NULL;
+	if (!job)
 		return hwt_no_memory();
-	err = prepare(program, options);
+	err = prepare(job, options);
 	if (!err)
-		err = connect_route(program);
+		err = connect_route(job);
 	if (!err)
-		err = hwt_report_running(&program->public, &program->lease.direct,
-					 &program->lease.plan.cpus, program->options.catalog);
-	return finish(result, program, err);
+		err = hwt_report_running(&job->public, &job->lease.direct, &job->lease.plan.cpus,
+					 job->options.catalog);
+	return finish(program, job, err);
 }
 
 static void report_thefts(struct hwt_lease *lease, struct hwt_findings *findings)
@@ -219,27 +217,27 @@ static void report_thefts(struct hwt_lease *lease, struct hwt_findings *findings
 	}
 }
 
-void hwt_program_close(struct hwt_program *public, struct hwt_findings *findings)
+void hwt_program_close(struct hwt_program *program, struct hwt_findings *findings)
 {
-	struct program *program = (struct program *)public;
+	struct job *job = (struct job *)program;
 
-	if (!program)
+	if (!job)
 		return;
-	if (findings && program->watched && !program->lease.journal.kept)
-		report_thefts(&program->lease, findings);
-	hwt_lease_end(&program->lease, findings ? findings : &public->findings);
-	hwt_report_clear(public);
-	hwt_events_free(program->events);
-	hwt_machine_close(program->own_machine);
-	free(program);
+	if (findings && job->watched && !job->lease.journal.kept)
+		report_thefts(&job->lease, findings);
+	hwt_lease_end(&job->lease, findings ? findings : &program->findings);
+	hwt_report_clear(program);
+	hwt_events_free(job->events);
+	hwt_machine_close(job->own_machine);
+	free(job);
 }
 
-static int restore_locked(struct program *program, int folder)
+static int restore_locked(struct job *job, int folder)
 {
-	struct hwt_findings *findings = &program->public.findings;
+	struct hwt_findings *findings = &job->public.findings;
 	struct hwt_journals journals = { 0 };
-	const struct hwt_undo undo = { &program->lease.direct, folder, &journals, findings,
-				       &program->public };
+	const struct hwt_undo undo = { &job->lease.direct, folder, &journals, findings,
+				       &job->public };
 	int err = hwt_journals_load(folder, NULL, &journals, findings);
 
 	if (!err) {
@@ -259,31 +257,31 @@ static int restore_locked(struct program *program, int folder)
 	return err;
 }
 
-static int restore(struct program *program, const struct hwt_options *options)
+static int restore(struct job *job, const struct hwt_options *options)
 {
 	int folder = hwt_journal_folder(false);
 	int err;
 
 	if (folder < 0)
 		return folder == -ENOENT ? 0 : hwt_journal_unwritable(folder);
-	err = prepare(program, options);
+	err = prepare(job, options);
 	if (!err)
-		err = connect_route(program);
+		err = connect_route(job);
 	if (!err)
 		err = hwt_journal_lock(folder);
 	if (!err)
-		err = restore_locked(program, folder);
+		err = restore_locked(job, folder);
 	close(folder);
 	return err;
 }
 
-int hwt_restore(struct hwt_program **result, struct hwt_machine *machine)
+int hwt_restore(struct hwt_program **program, struct hwt_machine *machine)
 {
 	const struct hwt_options options = { .size = sizeof(options), .machine = machine };
-	struct program *program = calloc(1, sizeof(*program));
+	struct job *job = calloc(1, sizeof(*job));
 
-	*result = NULL;
-	if (!program)
+	*program = NULL;
+	if (!job)
 		return hwt_no_memory();
-	return finish(result, program, restore(program, &options));
+	return finish(program, job, restore(job, &options));
 }
