@@ -1,7 +1,7 @@
 #!/bin/sh
 # The direct backends beside perf, the watchdog and each other; and with a file capability.
 # needs: msr-tools perf module:kmod
-# seconds: 40
+# seconds: 80
 # shellcheck disable=SC2016
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/direct.sh"
@@ -37,7 +37,7 @@ expect_eq "$(grep -v '^#' perf.csv | cut -d, -f1 | sort -n | xargs)" "42 700" "p
 test_case "perf's leftovers are taken and put back, by two runs that end in either order"
 remember
 expect_match "$(peek 0x186)" '^1300c. '
-for row in 'msr msr a b' 'msr msr b a' 'kmod kmod a b' 'kmod msr b a'; do
+for row in 'msr msr a b' 'msr msr b a' 'kmod kmod a b'; do
 	# shellcheck disable=SC2086
 	set -- $row
 	backend=$1

@@ -1,23 +1,23 @@
 #!/bin/sh
-# Both direct backends beside Linux's own driver, on two CPUs.
+# The direct backends beside Linux's own driver, on two CPUs; the module on Skylake only.
 # also: intel-sandybridge intel-icelake intel-tigerlake
 # needs: msr-tools module:kmod
-# seconds: 20
+# seconds: 30
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/direct.sh"
 . "$TESTS/helpers/bochs.sh"
 
-fixed=0 global=0
+fixed=0 global=0 backends=msr
 test_case "the watchdog runs on Skylake alone"
-[ "$PROFILE" != intel-skylake ] || fixed=0xb0 global=0x200000000
+[ "$PROFILE" != intel-skylake ] || fixed=0xb0 global=0x200000000 backends='msr kmod'
 expect_eq "$(peek 0x38d)" "$(printf '%x %x' $fixed $fixed)"
 
 set_register 0x38f $global
 remember
-modprobe hwtally
-defer rmmod hwtally
 
-for backend in msr kmod; do
+for backend in $backends; do
+	[ "$backend" = msr ] || { modprobe hwtally && defer rmmod hwtally; }
+
 	test_case "$backend: events land on their counters on each CPU, and add up"
 	hold run -e llc-misses@pmc2,instructions:u
 	expect_eq "$(peek 0x188)" "43412e 43412e"
@@ -40,7 +40,7 @@ for backend in msr kmod; do
 	test_case "$backend: so does SIGKILL, with restore where there is no module"
 	hold run -e llc-misses@pmc2,instructions:u
 	release run KILL
-	if [ $backend = msr ]; then
+	if [ "$backend" = msr ]; then
 		expect_eq "$(peek 0x188)" "43412e 43412e"
 		run hwtally restore
 		expect_status 0
