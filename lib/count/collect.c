@@ -227,26 +227,26 @@ static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 }
 
 int hwt_collect(struct hwt_counters *counters, const struct hwt_sample *before,
-		const struct hwt_sample *after, enum hwt_per per, struct hwt_result **collected)
+		const struct hwt_sample *after, enum hwt_per per, struct hwt_result **result)
 {
-	struct hwt_result *result = hwt_result_new();
+	struct hwt_result *made = hwt_result_new();
 	int err;
 
-	*collected = NULL;
-	if (!result)
+	*result = NULL;
+	if (!made)
 		return hwt_no_memory();
 	pthread_mutex_lock(&counters->lock);
 	err = tally_up(counters, before, after, per);
 	if (!err)
-		err = fill_result(counters, result);
+		err = fill_result(counters, made);
 	pthread_mutex_unlock(&counters->lock);
 	if (err) {
-		hwt_result_free(result);
+		hwt_result_free(made);
 		return err;
 	}
-	result->per = per;
-	result->time_ns = after->time_ns;
-	result->elapsed_ns = after->time_ns - (before ? before->time_ns : 0);
-	*collected = result;
+	made->per = per;
+	made->time_ns = after->time_ns;
+	made->elapsed_ns = after->time_ns - (before ? before->time_ns : 0);
+	*result = made;
 	return 0;
 }

@@ -198,21 +198,21 @@ static int plan(struct planner *planner)
 	return err;
 }
 
-int hwt_plan_passes(const struct hwt_events *events, const struct hwt_options *given, int *passes)
+int hwt_plan_passes(const struct hwt_events *events, const struct hwt_options *options, int *passes)
 {
 	struct planner planner = { .events = events, .passes = passes };
-	struct hwt_options options;
-	int err = hwt_copy_options(&options, given);
+	struct hwt_options copy;
+	int err = hwt_copy_options(&copy, options);
 
 	if (err)
 		return err;
-	planner.backend = hwt_find_backend(options.backend);
+	planner.backend = hwt_find_backend(copy.backend);
 	if (!planner.backend)
 		return -EINVAL;
-	if (!options.machine)
+	if (!copy.machine)
 		return hwt_fail(-EINVAL, "bad-input", "set the options' machine",
 				"passes are planned for the machine that the events were read for");
-	planner.machine = options.machine;
+	planner.machine = copy.machine;
 	planner.requests = calloc(events->count + 1, sizeof(*planner.requests));
 	planner.owners = calloc(events->count + 1, sizeof(*planner.owners));
 	for (size_t i = 0; i < events->count; i++)

@@ -7,28 +7,28 @@
 
 #include "count/set.h"
 
-int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **result)
+int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **sample)
 {
 	const struct hwt_backend *backend = counters->backend;
-	struct hwt_sample *sample = *result;
+	struct hwt_sample *taken = *sample;
 	int err = backend->refresh ? backend->refresh(&counters->set) : 0;
-	size_t size = counters->channel_count * sizeof(sample->readings[0]);
+	size_t size = counters->channel_count * sizeof(taken->readings[0]);
 
 	if (err)
 		return err;
-	if (!sample || sample->count != counters->channel_count) {
-		sample = realloc(sample, sizeof(*sample) + size);
-		if (!sample)
+	if (!taken || taken->count != counters->channel_count) {
+		taken = realloc(taken, sizeof(*taken) + size);
+		if (!taken)
 			return hwt_no_memory();
-		sample->count = counters->channel_count;
-		*result = sample;
+		taken->count = counters->channel_count;
+		*sample = taken;
 	}
-	memset(sample->readings, 0, size);
-	err = backend->read(&counters->set, sample->readings);
+	memset(taken->readings, 0, size);
+	err = backend->read(&counters->set, taken->readings);
 	counters->read_ns = hwt_now_ns();
-	sample->counters = err ? NULL : counters;
-	sample->time_ns = (counters->running ? counters->read_ns : counters->stopped_ns) -
-			  counters->started_ns;
+	taken->counters = err ? NULL : counters;
+	taken->time_ns = (counters->running ? counters->read_ns : counters->stopped_ns) -
+			 counters->started_ns;
 	return err;
 }
 

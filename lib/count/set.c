@@ -154,34 +154,34 @@ static int set_up(struct hwt_counters *counters, const char *events)
 	return err ? err : name_target(counters);
 }
 
-int hwt_open(struct hwt_counters **result, const char *events, const struct hwt_options *options)
+int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options)
 {
 	static const struct hwt_owner nobody;
-	struct hwt_counters *counters;
+	struct hwt_counters *opened;
 	int err;
 
-	if (result)
-		*result = NULL;
-	if (!result || !events)
+	if (counters)
+		*counters = NULL;
+	if (!counters || !events)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "hwt_open() was given a null pointer");
-	counters = calloc(1, sizeof(*counters));
-	if (!counters)
+	opened = calloc(1, sizeof(*opened));
+	if (!opened)
 		return hwt_no_memory();
-	counters->fast.owner = &nobody;
-	counters->fast.fd = -1;
-	counters->process = -1;
-	hwt_command_init(&counters->command);
-	pthread_mutex_init(&counters->lock, NULL);
+	opened->fast.owner = &nobody;
+	opened->fast.fd = -1;
+	opened->process = -1;
+	hwt_command_init(&opened->command);
+	pthread_mutex_init(&opened->lock, NULL);
 
-	err = hwt_copy_options(&counters->set.options, options);
+	err = hwt_copy_options(&opened->set.options, options);
 	if (!err)
-		err = set_up(counters, events);
-	if (!err && !counters->set.options.command && !(counters->set.options.flags & HWT_STOPPED))
-		err = hwt_start(counters);
+		err = set_up(opened, events);
+	if (!err && !opened->set.options.command && !(opened->set.options.flags & HWT_STOPPED))
+		err = hwt_start(opened);
 	if (err)
-		hwt_close(counters);
+		hwt_close(opened);
 	else
-		*result = counters;
+		*counters = opened;
 	return err;
 }
 

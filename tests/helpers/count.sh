@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # lib.sh sets $err
 # For tests of what "hwtally stat" counts.
 
 # count ARGUMENT... runs it, behind $through if that is set, and leaves the result in $err.

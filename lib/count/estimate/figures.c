@@ -155,17 +155,17 @@ static int add_process(struct collector *collector, const char *log_name, int pi
 	return spoil(collector, HWT_SUSPECT, "valgrind-failed", log.complaint);
 }
 
-int hwt_valgrind_collect(const char *path, int pid, struct hwt_simulation *simulation,
+int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *simulation,
 			 struct hwt_findings *findings)
 {
-	struct collector collector = { path, pid, simulation, findings };
-	DIR *folder = opendir(path);
+	struct collector collector = { folder, pid, simulation, findings };
+	DIR *entries = opendir(folder);
 	struct dirent *entry;
 	uint64_t number;
 	int err = 0;
 
 	*simulation = (struct hwt_simulation){ .status = HWT_ESTIMATED };
-	while (folder && !err && (entry = readdir(folder))) {
+	while (entries && !err && (entry = readdir(entries))) {
 		const char *log = after(entry->d_name, "log."), *out = after(entry->d_name, "out.");
 
 		if (log && hwt_parse_u64(log, 10, &number) == 0) {
@@ -176,7 +176,7 @@ int hwt_valgrind_collect(const char *path, int pid, struct hwt_simulation *simul
 			err = spoil(&collector, HWT_SUSPECT, "valgrind-failed", "");
 		}
 	}
-	if (folder)
-		closedir(folder);
+	if (entries)
+		closedir(entries);
 	return err || collector.has_command ? err : lack_command(&collector, "");
 }
