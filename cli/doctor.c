@@ -72,6 +72,9 @@ static int examine_one(struct call *call, const struct request *request)
 		hwt_findings_add(&diagnosis->findings, HWT_NOTE, "not-probed",
 				 "run `hwtally doctor --probe --snapshot FILE` on that machine",
 				 "the file holds no probe");
+	else if (request->flags && !diagnosis->row_count)
+		hwt_findings_add(&diagnosis->findings, HWT_NOTE, "not-probed", "use --probe=perf",
+				 "no counter could be probed directly");
 	if (request->snapshot && hwt_machine_save(machine, request->snapshot)) {
 		status = fail(call);
 	} else {

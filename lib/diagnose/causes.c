@@ -311,7 +311,7 @@ static const struct hwt_cause causes[] = {
 	  "none is needed" },
 	{ "partial-dump", INPUT, "a dump of one CPU shows only one core type of a hybrid processor",
 	  "use cpuid -r without -1" },
-	{ "not-probed", INPUT, "the snapshot holds no probe", "make it with --probe" },
+	{ "not-probed", INPUT, "nothing was probed, or the snapshot holds no probe", "use --probe on that machine" },
 	{ "results-differ", INPUT, "saved results differ in events, rings, processors or jobs",
 	  "merge only results of one job" },
 	{ "counted-elsewhere", INPUT, "another rank on this host counts the whole machine",

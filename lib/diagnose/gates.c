@@ -20,7 +20,7 @@ static const struct {
 } remedies[] = {
 	[HWT_NO_CONTAINER] = {
 		"give the program CAP_PERFMON with `setcap cap_perfmon+ep PROGRAM`",
-		"run as root",
+		"count as root",
 		"allow perf_event_open in the filter of whatever started this process; for a "
 		"systemd service, add `SystemCallFilter=perf_event_open`",
 		"raise the hard limit with `ulimit -Hn` as root, or a service's `LimitNOFILE=`",
@@ -57,11 +57,11 @@ static const struct {
 
 static const struct {
 	int level; /* the highest that leaves the scope open */
-	const char *what;
+	const char *what, *further;
 } scopes[] = {
-	[HWT_SCOPE_USER] = { 2, "all counting" },
-	[HWT_SCOPE_KERNEL] = { 1, "counting in the kernel" },
-	[HWT_SCOPE_CPU] = { 0, "counting whole CPUs and the uncore" },
+	[HWT_SCOPE_USER] = { 2, "all counting", "; 1 also opens the kernel, and 0 whole CPUs" },
+	[HWT_SCOPE_KERNEL] = { 1, "counting in the kernel", "; 0 also opens whole CPUs" },
+	[HWT_SCOPE_CPU] = { 0, "counting whole CPUs and the uncore", "" },
 };
 
 static bool holds(struct hwt_host *host, int capability)
@@ -122,8 +122,9 @@ static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
 		hwt_append_string(&fix, "count user mode alone with `:u`, or ");
 	if (closed != HWT_SCOPE_USER && capabilities_help)
 		hwt_append_string(&fix, "%s, or ", remedies[container].perfmon);
-	hwt_append_string(&fix, "run `sysctl -w kernel.perf_event_paranoid=%d` %s (host-wide)",
-			  scopes[wanted].level, container ? "on the host" : "as root");
+	hwt_append_string(&fix, "run `sysctl -w kernel.perf_event_paranoid=%d` %s (host-wide%s)",
+			  scopes[wanted].level, container ? "on the host" : "as root",
+			  scopes[wanted].further);
 	if (closed == HWT_SCOPE_USER && capabilities_help)
 		hwt_append_string(&fix, ", or %s; CAP_PERFMON is not enough at this level",
 				  remedies[container].admin);

@@ -229,6 +229,29 @@ static void explain_gap(const struct hwt_probe_row *row, const struct hwt_cell *
 					 row->event, row->backend, cause->meaning);
 }
 
+static void check_absent_events(struct hwt_diagnosis *report)
+{
+	char *list = NULL;
+	bool plainest = false;
+
+	for (size_t i = 0; i < report->row_count; i++) {
+		const struct hwt_probe_row *row = report->rows[i];
+
+		if (row->counter || !hwt_same(row->cells[0]->cause, "unsupported-event") ||
+		    (list && strstr(list, row->event)))
+			continue;
+		hwt_append_string(&list, "%s%s", list ? ", " : "", row->event);
+		plainest |= hwt_same(row->event, "instructions");
+	}
+	if (list)
+		hwt_findings_add(&report->findings, plainest ? HWT_WARNING : HWT_NOTE,
+				 "unsupported-event", "`hwtally list` shows the events that there are",
+				 "perf cannot count these events here: %s", list);
+	for (int i = HWT_ASK_PROGRAM; plainest && i <= HWT_ASK_MACHINE; i++)
+		hwt_deny(report->answers[i], "unsupported-event");
+	free(list);
+}
+
 void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosis *report)
 {
 	hwt_for_each_line(line, grid)
@@ -236,6 +259,7 @@ void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosi
 			add_row(report, line);
 	for (size_t i = 0; i < report->row_count; i++)
 		check_row(machine, report->rows[i], report);
+	check_absent_events(report);
 	for (size_t i = 0; i < report->row_count; i++)
 		for (int column = 0; column < HWT_COLUMNS; column++)
 			explain_gap(report->rows[i], report->rows[i]->cells[column],
