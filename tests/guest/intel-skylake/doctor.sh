@@ -1,0 +1,34 @@
+#!/bin/sh
+# The doctor beside Linux's Intel driver and its watchdog. These registers never count.
+# needs: msr-tools
+. "$TESTS/lib.sh"
+. "$TESTS/helpers/bochs.sh"
+. "$TESTS/helpers/doctor.sh"
+
+rdpmc=/sys/bus/event_source/devices/cpu/rdpmc
+
+test_case "the real watchdog is proven, and the doctor changes no control"
+before=$(controls)
+doctor
+expect_status 0
+expect_answers yes yes yes
+expect_finding watchdog note "fixed1's control is 0xb0"
+expect_finding rdpmc-needs-event note SIGSEGV
+expect_eq "$(controls)" "$before" controls
+
+test_case "the switch for RDPMC is unknown to a user; at 0 it is named, and the fix sets it"
+through=as_user
+doctor
+expect_json "$out" '.answers.rdpmc.verdict == "unknown"'
+through=
+set_kernel $rdpmc 0
+doctor
+expect_finding rdpmc-off warning
+sh -c "$(fix_of rdpmc-off)"
+expect_eq "$(cat $rdpmc)" 1
+
+test_case "the probe finds these counters frozen, and leaves the watchdog's alone"
+doctor --probe=direct
+expect_status 1
+expect_json "$out" '[.grid[].user.outcome] == ["frozen", "frozen", "frozen", "frozen", "frozen", "busy", "frozen"]'
+expect_eq "$(controls)" "$before" controls
