@@ -25,7 +25,7 @@ static void note(struct comparison *comparison, const char *section, const char 
 		values = hwt_json_put_array(items, item);
 		for (size_t i = 0; i < comparison->machines; i++)
 			hwt_json_put_string(values, NULL,
-					    hwt_same(section, "finding") ? "-" : NULL);
+					    hwt_same(section, "finding") ? "none" : NULL);
 	}
 	if (text)
 		json_object_array_put_idx(values, machine, need(json_object_new_string(text)));

@@ -11,7 +11,7 @@
 #include "diagnose/checkup.h"
 #include "diagnose/msr.h"
 
-#define NEEDS_SNAPSHOT "CPUID alone cannot tell"
+#define NEEDS_SNAPSHOT "the file does not tell"
 
 static void deny_from(struct hwt_diagnosis *report, int first, const struct hwt_finding *why)
 {

@@ -72,6 +72,18 @@ void hwt_host_record(struct hwt_host *host)
 	host->recording = true;
 }
 
+/* Terminals obey the second set of controls too, U+0080 to U+009F, which JSON does not escape. */
+static char *replace_controls(char *text, const char *kept)
+{
+	for (unsigned char *at = (unsigned char *)text; *at; at++) {
+		if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
+			at[0] = at[1] = '?';
+		else if ((*at < ' ' || *at == 0x7f) && !strchr(kept, *at))
+			*at = '?';
+	}
+	return text;
+}
+
 int hwt_recall(struct hwt_host *host, const char *name, char **text)
 {
 	struct json_object *fact = host->facts ? json_object_object_get(host->facts, name) : NULL;
@@ -81,6 +93,8 @@ int hwt_recall(struct hwt_host *host, const char *name, char **text)
 	if (json_object_is_type(fact, json_type_int))
 		return -json_object_get_int(fact);
 	*text = strdup(json_object_get_string(fact));
+	if (*text && host->source == HWT_SOURCE_SNAPSHOT)
+		replace_controls(*text, "\t\n");
 	return *text ? 0 : -ENOMEM;
 }
 
@@ -272,8 +286,5 @@ bool hwt_split_fields(char *line, char **fields, size_t count)
 
 char *hwt_plain_field(char *text)
 {
-	for (char *at = text; *at; at++)
-		if ((unsigned char)*at < ' ' || *at == 0x7f)
-			*at = '?';
-	return text;
+	return replace_controls(text, "");
 }

@@ -19,7 +19,7 @@ expect_eq "$(controls)" "$before" controls
 test_case "the switch for RDPMC is unknown to a user; at 0 it is named, and the fix sets it"
 through=as_user
 doctor
-expect_json "$out" '.answers.rdpmc.verdict == "unknown"'
+expect_match "$out" 'switch cannot be read'
 through=
 set_kernel $rdpmc 0
 doctor
@@ -28,7 +28,8 @@ sh -c "$(fix_of rdpmc-off)"
 expect_eq "$(cat $rdpmc)" 1
 
 test_case "the probe finds these counters frozen, and leaves the watchdog's alone"
-doctor --probe=direct
+run hwtally doctor --probe=direct --format csv
 expect_status 1
-expect_json "$out" '[.grid[].user.outcome] == ["frozen", "frozen", "frozen", "frozen", "frozen", "busy", "frozen"]'
+expect_eq "$(printf '%s\n' "$out" | grep '^probe,.* user,' | cut -d , -f 3 | xargs)" \
+	"frozen frozen frozen frozen frozen busy frozen"
 expect_eq "$(controls)" "$before" controls

@@ -23,9 +23,11 @@ echo 1 >/sys/devices/system/cpu/cpu1/online
 test_case "each paranoid level closes its scopes, and its fix opens the next"
 set_kernel $paranoid 3
 through=as_user
-for closed in program kernel machine; do
+for step in program:2 kernel:1 machine:0; do
 	doctor
-	expect_json "$out" "first(.answers | to_entries[] | select(any(.value.causes[]; . == \"paranoid\"))).key == \"$closed\""
+	expect_eq "$(reasons "${step%:*}")" "paranoid emulated-cpu"
+	expect_eq "$(reasons program)" "$([ "$step" != program:2 ] || printf 'paranoid ')emulated-cpu"
+	expect_finding paranoid '[a-z]*' "paranoid=${step#*:}"
 	sh -c "$(printf '%s\n' "$out" | grep -o 'sysctl -w kernel.perf_event_paranoid=[0-9]')"
 done
 doctor
@@ -57,11 +59,11 @@ done
 test_case "a readable MSR device still needs CAP_SYS_RAWIO, and the fix gives it"
 through=as_user
 doctor
-expect_json "$out" '.answers["msr-read"].causes == ["msr-permission", "msr-capability"]'
+expect_eq "$(reasons msr-read)" "msr-permission msr-capability"
 defer 'chmod 600 /dev/cpu/*/msr'
 chmod 666 /dev/cpu/*/msr
 doctor
-expect_json "$out" '.answers["msr-read"].causes == ["msr-capability"]'
+expect_eq "$(reasons msr-read)" "msr-capability"
 expect_finding msr-capability note 'setcap cap_sys_rawio=ep'
 setcap cap_sys_rawio=ep hwtally
 run as_user ./hwtally doctor --format json
@@ -73,7 +75,7 @@ through=
 defer 'modprobe msr'
 rmmod msr
 doctor
-expect_json "$out" '.answers["msr-read"].causes == ["msr-driver-missing"]'
+expect_eq "$(reasons msr-read)" "msr-driver-missing"
 sh -c "$(fix_of msr-driver-missing)"
 doctor
 expect_no_match "$(causes)" msr-

@@ -12,7 +12,7 @@ expect_same_from_snapshot
 expect_status 1
 expect_eq "$(causes 'error|warning')" "emulated-cpu lockdown msr-writes-off paranoid seccomp"
 expect_finding lockdown warning 'integrity.*signed module'
-expect_json "$out" '.answers.program.causes == ["seccomp", "paranoid", "emulated-cpu"]'
+expect_eq "$(reasons program)" "seccomp paranoid emulated-cpu"
 
 test_case "each fix removes just its finding"
 sh -c "$(fix_of paranoid)"
