@@ -36,8 +36,8 @@ struct hwt_processor {
 	unsigned int family; /* arm64: the implementer */
 	unsigned int model;  /* arm64: the part number */
 	unsigned int stepping;
-	const char *hypervisor; /* "KVM", "VMware", "Hyper-V", "Xen" and so on, or NULL */
-	uint64_t tsc_hz;	/* 0 if unknown */
+	const char *hypervisor;		  /* "KVM", "VMware", "Hyper-V", "Xen" and so on, or NULL */
+	uint64_t tsc_hz;		  /* 0 if unknown */
 	const char *hypervisor_signature; /* as CPUID spells it, or NULL */
 	const char *codename;		  /* "Skylake-SP", "Zen 4", or NULL */
 };

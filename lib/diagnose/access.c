@@ -10,6 +10,7 @@
 
 #include "diagnose/checkup.h"
 #include "diagnose/msr.h"
+#include "host/process.h"
 
 #define NEEDS_SNAPSHOT "the file does not tell"
 
@@ -167,12 +168,30 @@ static void check_rdpmc(struct hwt_machine *machine, struct hwt_diagnosis *repor
 	}
 }
 
+/* Only root may read the driver's parameter, and a container has no securityfs. */
+static bool write_gates_are_hidden(struct hwt_machine *machine)
+{
+	struct hwt_host *host = hwt_machine_host(machine);
+
+	if (hwt_diagnose_msr_access(machine, HWT_MSR_DEVICE, true))
+		return false;
+	return hwt_host_read(host, NULL, "/sys/module/msr/parameters/allow_writes") == -EACCES ||
+	       (hwt_host_read(host, NULL, "/sys/kernel/security/lockdown") &&
+		hwt_host_container(host));
+}
+
 static void check_msr(struct hwt_machine *machine, struct hwt_answer *answer, bool write)
 {
 	int err;
 
 	if (hwt_diagnose_msr_access(machine, HWT_MSR_ANY, write) == 0) {
-		hwt_conclude(answer, HWT_YES, NULL);
+		if (write && write_gates_are_hidden(machine))
+			hwt_conclude(
+				answer, HWT_UNKNOWN,
+				"the device opens, but lockdown or allow_writes cannot be seen; "
+				"try --probe");
+		else
+			hwt_conclude(answer, HWT_YES, NULL);
 		return;
 	}
 	if (hwt_diagnose_msr_access(machine, HWT_MSR_MODULE, write) == 0) {

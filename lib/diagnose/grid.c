@@ -245,11 +245,25 @@ static void check_absent_events(struct hwt_diagnosis *report)
 	}
 	if (list)
 		hwt_findings_add(&report->findings, plainest ? HWT_WARNING : HWT_NOTE,
-				 "unsupported-event", "`hwtally list` shows the events that there are",
+				 "unsupported-event",
+				 "`hwtally list` shows the events that there are",
 				 "perf cannot count these events here: %s", list);
 	for (int i = HWT_ASK_PROGRAM; plainest && i <= HWT_ASK_MACHINE; i++)
 		hwt_deny(report->answers[i], "unsupported-event");
 	free(list);
+}
+
+/* A direct probe has written registers, or was refused: that is better than foresight. */
+static void settle_writes(const struct hwt_probe_row *row, struct hwt_answer *answer)
+{
+	const struct hwt_cell *cell = row->cells[HWT_COLUMN_BOTH];
+
+	if (!row->counter || answer->verdict != HWT_UNKNOWN)
+		return;
+	if (!cell->cause)
+		hwt_conclude(answer, HWT_YES, NULL);
+	else if (hwt_same(cell->cause, "lockdown") || hwt_same(cell->cause, "msr-writes-off"))
+		hwt_deny(answer, cell->cause);
 }
 
 void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosis *report)
@@ -257,8 +271,10 @@ void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosi
 	hwt_for_each_line(line, grid)
 		if (report->row_count < MAX_ROWS)
 			add_row(report, line);
-	for (size_t i = 0; i < report->row_count; i++)
+	for (size_t i = 0; i < report->row_count; i++) {
 		check_row(machine, report->rows[i], report);
+		settle_writes(report->rows[i], report->answers[HWT_ASK_MSR_WRITE]);
+	}
 	check_absent_events(report);
 	for (size_t i = 0; i < report->row_count; i++)
 		for (int column = 0; column < HWT_COLUMNS; column++)

@@ -122,6 +122,16 @@ expect_json "$out" '.grid[0].user.outcome == "quiet"'
 examine 'vmware | .["probe grid"] = "msr\tcore\t0\tcycles\tfixed1\t0\t0\t300\t9000"'
 expect_finding dead-ring error 'vpmc.freezeMode'
 
+test_case "a device that opens is no promise of writes, unless their gates can be seen or were tried"
+device='.["probe open /dev/cpu/0/msr to read"] = "" | .["probe open /dev/cpu/0/msr to write"] = "" |
+	.["/sys/module/msr/parameters/allow_writes"] = 13'
+examine "$device"
+expect_answers yes yes yes yes unknown yes unknown
+examine "$device"' | .["probe grid"] = "msr\tcore\t0\tcycles\tfixed1\t0\t5\t5\t5"'
+expect_answers yes yes yes yes unknown yes yes
+examine "$device"' | .["probe grid"] = "msr\tcore\t0\tcycles\tfixed1\t0" + "\tlockdown" * 3'
+expect_eq "$(reasons msr-write)" lockdown
+
 test_case "what the trial of RDPMC met is reported"
 examine '.["probe reading a mapped counter"] = ""'
 expect_answers yes yes yes yes yes
@@ -180,8 +190,18 @@ doctor --machine result
 expect_finding bad-file error 'not a snapshot'
 jq '.facts.x = [1]' metal >odd
 doctor --machine odd
-expect_finding bad-file error '"x"'
+expect_finding bad-file error 'fact ..x.. is neither'
 
 test_case "asking a file for a probe that it lacks says so"
 doctor --machine vm2 --probe
 expect_finding not-probed note
+
+test_case "a difference of multiplexed counts that is below zero is not passed off as a count"
+cat >result <<'END'
+{"schema": 1, "backend": "perf", "elapsed_ns": 1000, "counts": [
+ {"event": "branches:u", "value": 900, "status": "scaled", "enabled_ns": 1000, "running_ns": 500},
+ {"event": "branch-misses:u", "value": 1000, "status": "scaled", "enabled_ns": 1000, "running_ns": 400}]}
+END
+run hwtally report --format json -M 'hits=branches:u - branch-misses:u' result
+expect_json "$out" '.metrics[0] | .value == -100 and .status == "suspect"'
+expect_finding multiplexed warning passes

@@ -156,7 +156,8 @@ static void damage(struct json_object *facts, unsigned int *seed)
 	size_t length = (size_t)snprintf(text, sizeof(text), "%s", fact[1]);
 
 	for (int changes = rand_r(seed) % 12; length && changes; changes--)
-		text[(size_t)rand_r(seed) % length] = letters[(size_t)rand_r(seed) % sizeof(letters)];
+		text[(size_t)rand_r(seed) % length] =
+			letters[(size_t)rand_r(seed) % sizeof(letters)];
 	json_object_object_add(facts, fact[0],
 			       rand_r(seed) % 8 ? json_object_new_string(text) :
 						  json_object_new_int(1 + rand_r(seed) % 200));
