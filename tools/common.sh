@@ -47,8 +47,7 @@ install_for() {
 	echo "dev: installing ${missing[*]}" >&2
 	# One unreachable source fails the update, though the others may have all that we need.
 	"${sudo[@]}" apt-get -qq update >&2 || true
-	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends \
-		-o DPkg::Lock::Timeout=600 install "${missing[@]}" >/dev/null ||
+	"${sudo[@]}" tools/install-quietly "${missing[@]}" ||
 		die "could not install the following, by Debian 12's names: ${missing[*]}"
 }
 
