@@ -2,6 +2,7 @@
 /*
  * The project's JSON conventions, on json-c: valid UTF-8 whatever the input, registers as hex
  * strings, and one shape for findings. Include json-c's header to work with the objects.
+ * Like util.h, this header is for our own programs only.
  */
 #ifndef HWTALLY_JSON_H
 #define HWTALLY_JSON_H
@@ -11,11 +12,6 @@
 #include <stdio.h>
 
 #include <hwtally/finding.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-#pragma GCC visibility push(default)
 
 struct json_object;
 
@@ -45,8 +41,4 @@ int hwt_json_write(struct json_object *object, FILE *out, bool one_line);
 /* Parses the text of the file `path`. A cut or malformed one is named, with the line. */
 int hwt_json_parse(struct json_object **object, const char *text, const char *path);
 
-#pragma GCC visibility pop
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -197,6 +197,9 @@ int hwt_result_write(const struct hwt_result *result, FILE *out);
 int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
 		    void *context, struct hwt_findings *findings);
 
+/* Replaces *field with a copy of `text`, which may be NULL. */
+int hwt_set_string(char **field, const char *text);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Small tools that the library and the programs built on it share: arrays, text and time. */
+/*
+ * Small tools that the library shares with our own programs: arrays, text and time. This header
+ * is not installed, and the shared library does not export its functions.
+ */
 #ifndef HWTALLY_UTIL_H
 #define HWTALLY_UTIL_H
 
@@ -10,11 +13,7 @@
 #include <stdint.h>
 
 #include <hwtally/finding.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-#pragma GCC visibility push(default)
+#include <hwtally/result.h> /* hwt_set_string() */
 
 #define HWT_ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define HWT_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -45,9 +44,6 @@ void *hwt_grow(void *items, size_t count, size_t item_size);
 /* A new string, or NULL and the last error. */
 char *hwt_format(const char *format, ...) HWT_PRINTF(1, 2) __attribute__((malloc));
 char *hwt_vformat(const char *format, va_list args) HWT_PRINTF(1, 0) __attribute__((malloc));
-
-/* Replaces *field with a copy of `text`, which may be NULL. */
-int hwt_set_string(char **field, const char *text);
 
 /* Appends to the allocated string *text, which may be NULL. */
 int hwt_append_string(char **text, const char *format, ...) HWT_PRINTF(2, 3);
@@ -94,8 +90,4 @@ void hwt_nearest_suggest(const struct hwt_nearest *nearest);
 /* CLOCK_MONOTONIC. */
 uint64_t hwt_now_ns(void);
 
-#pragma GCC visibility pop
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -1,0 +1,86 @@
+#!/bin/sh
+# Plain Meson: cloned, built by clang and installed, it works without its checkout.
+# seconds: 40
+. "$TESTS/lib.sh"
+
+need git meson clang cmake pkg-config
+[ -e "$SOURCE/.git" ] || skip "this is not a git checkout"
+hwtally stat -e page-faults:u -- true 2>/dev/null || skip "perf_event is not available here"
+prefix=$tmp/prefix
+cp "$SOURCE/examples/count.c" .
+
+# expect_counting PROGRAM: the example touches 32 MiB, in pages of whatever size.
+expect_counting() {
+	run "$1" page-faults:u
+	expect_status 0
+	expect_match "$out" '^hwt_delta: +[1-9][0-9]* page-faults:u \(counted\)'
+}
+
+test_case "as a subproject it is the library alone, and needs only json-c"
+mkdir -p parent/subprojects only-json
+git -c safe.directory='*' clone -q "file://$SOURCE" parent/subprojects/hwtally
+cp count.c parent
+cat >parent/meson.build <<'END'
+project('parent', 'c')
+executable('count', 'count.c', dependencies: dependency('hwtally'))
+END
+cp "$(pkg-config --variable=pcfiledir json-c)/json-c.pc" only-json
+expect env PKG_CONFIG_LIBDIR="$tmp/only-json" meson setup --buildtype=plain parent/build parent
+expect ninja --quiet -j 2 -C parent/build count
+expect_counting parent/build/count
+expect_json "$(meson introspect --installed parent/build)" '. == {}'
+
+test_case "installed from a clone, it counts with the checkout deleted"
+mv parent/subprojects/hwtally checkout
+CC=$(command -v ccache || true)
+expect env CC="$CC clang" meson setup --prefix="$prefix" --libdir=lib --buildtype=plain --werror \
+	-Dtests=false checkout/build checkout
+unset CC
+expect ninja --quiet -j 2 -C checkout/build
+expect meson install --quiet -C checkout/build
+rm -rf checkout parent
+run "$prefix/bin/hwtally" stat --format json --allow-missing -e page-faults:u -M llc -- true
+expect_json "$err" '.counts[0].value > 0 and .metrics[0].name == "llc-miss-ratio"'
+for file in sbin/rdmsr lib/tmpfiles.d/hwtally.conf share/hwtally/result.schema.json; do
+	expect test -s "$prefix/$file"
+done
+expect_not test -e "$prefix/include/hwtally/util.h"
+expect_not test -e "$prefix/include/hwtally/json.h"
+
+test_case "pkg-config builds the example, shared and static"
+export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+# shellcheck disable=SC2046
+{
+	expect cc count.c $(pkg-config --cflags --libs hwtally) -Wl,-rpath,"$prefix/lib" -o shared
+	expect cc -static count.c $(pkg-config --static --cflags --libs hwtally) -o static
+}
+expect_match "$(readelf -d shared)" 'NEEDED.*libhwtally\.so\.0'
+expect_counting ./shared
+expect_counting ./static
+
+test_case "CMake builds it too, from a prefix that has moved"
+mv "$prefix" moved
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.10)
+project(user C)
+find_package(hwtally 99 QUIET)
+if(hwtally_FOUND)
+  message(FATAL_ERROR "it claims a version that it is not")
+endif()
+find_package(hwtally 0.1 REQUIRED)
+add_executable(shared count.c)
+target_link_libraries(shared hwtally::hwtally)
+add_executable(static count.c)
+target_link_libraries(static hwtally::static)
+END
+expect cmake -G Ninja -B cmake -DCMAKE_PREFIX_PATH="$tmp/moved"
+expect cmake --build cmake
+expect_counting cmake/shared
+expect_counting cmake/static
+
+test_case "systemd accepts the exporter's unit"
+need systemd-analyze "$tmp/moved/bin/hwtally-exporter"
+sed "s,^ExecStart=,&$tmp/moved/bin/," moved/lib/systemd/system/hwtally-exporter.service >unit.service
+run systemd-analyze verify --man=no "$tmp/unit.service"
+expect_status 0
+expect_no_match "$err" 'unit\.service'
