@@ -108,7 +108,7 @@ static int check_mixture(const struct hwt_metrics *metrics, struct hwt_bound *bo
 		if (!trait || hwt_same(trait, first_trait))
 			continue;
 		if (!hwt_findings_add(&bound->caveats, HWT_WARNING, mixture->cause, mixture->fix,
-				      "%s mixes unlike events: %s is about %s, and %s about %s",
+				      "%s mixes unlike events: %s counts %s, and %s counts %s",
 				      bound->name, first, first_trait, input->name, trait))
 			return hwt_no_memory();
 		break;
@@ -138,8 +138,8 @@ int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
 		if (!sense || hwt_has_word(senses, sense))
 			continue;
 		err = hwt_append_string(&senses, " %s", sense) ?:
-			      hwt_append_string(&text, "%s %s is about %s", count++ ? ";" : "",
-						sense, meaning_of(metrics, sense));
+			      hwt_append_string(&text, "%s %s counts %s", count++ ? ";" : "", sense,
+						meaning_of(metrics, sense));
 	}
 	if (!err && count > 1 &&
 	    !hwt_findings_add(&metrics->findings, HWT_NOTE, "llc-senses", NULL,

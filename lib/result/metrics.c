@@ -109,10 +109,28 @@ static int set_verdict(struct hwt_metric *metric, enum hwt_status status,
 	return finding ? hwt_set_string(&metric->cause, finding->cause) : hwt_no_memory();
 }
 
+/* Whether a metric has counts that were scaled from different times. */
+static bool ran_apart(const struct worksheet *sheet, const struct hwt_bound *bound)
+{
+	const struct hwt_count *first = NULL;
+
+	for (size_t i = 0; i < bound->inputs.count; i++) {
+		const struct hwt_count *count = sheet->chosen[i];
+
+		if (count->status != HWT_SCALED)
+			continue;
+		first = first ?: count;
+		if (count->running_ns != first->running_ns)
+			return true;
+	}
+	return false;
+}
+
 static int judge(struct worksheet *sheet, const struct hwt_bound *bound, struct hwt_metric *metric,
 		 double value)
 {
 	struct hwt_findings *findings = &sheet->result->findings;
+	double low = bound->range[0];
 
 	if (!isfinite(value))
 		return set_verdict(metric, HWT_MISSING,
@@ -121,16 +139,24 @@ static int judge(struct worksheet *sheet, const struct hwt_bound *bound, struct 
 						    "%s has no value where its divisor is zero",
 						    bound->name));
 	metric->value = value;
+	if (ran_apart(sheet, bound)) {
+		if (!hwt_findings_add(findings, HWT_WARNING, "multiplexed",
+				      "count its events in one group, or with --passes",
+				      "%s combines counts that ran at different times",
+				      bound->name))
+			return hwt_no_memory();
+		/* Then a negative difference is more likely the scaling's than the program's. */
+		low = isinf(low) ? 0 : low;
+	}
 	if (metric->status == HWT_SUSPECT ||
-	    (value >= bound->range[0] - RANGE_SLACK && value <= bound->range[1] + RANGE_SLACK))
+	    (value >= low - RANGE_SLACK && value <= bound->range[1] + RANGE_SLACK))
 		return 0;
 	return set_verdict(metric, HWT_SUSPECT,
 			   hwt_findings_add(findings, HWT_WARNING, "out-of-range",
 					    "count for longer or with --passes, and check the "
 					    "events with `hwtally validate`",
 					    "%s is %s than it can be, so its counts do not agree",
-					    bound->name,
-					    value < bound->range[0] ? "lower" : "higher"));
+					    bound->name, value < low ? "lower" : "higher"));
 }
 
 static int work_out(struct worksheet *sheet, const struct hwt_bound *bound,

@@ -66,6 +66,14 @@ for pair in scaled:0.25 estimated:0.25 suspect:0.25 missing:null; do
 	expect_json "$out" ".metrics[0] | [.status, .value, .cause] == [\"${pair%:*}\", ${pair#*:}, \"why\"]"
 done
 
+test_case "counts that were scaled from different times get a warning, and may not go below zero"
+for row in '500;["scaled", 0]' '400;["suspect", 1]'; do
+	jq --argjson ns "${row%;*}" '.counts[:2][] += {status: "scaled", enabled_ns: 1000, running_ns: 500} |
+		.counts[1].running_ns = $ns' run.json >scaled.json
+	report -M 'x=cycles - instructions' scaled.json
+	expect_json "$out" '[.metrics[0].status, ([.findings[] | select(.cause == "multiplexed")] | length)] == '"${row#*;}"
+done
+
 test_case "a saved result gets the recipes of its own processor"
 report -M llc-loads run.json
 expect_json "$out" '[.metrics[].value] == [0.25, 0.625]'

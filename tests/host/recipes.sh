@@ -54,6 +54,7 @@ done
 for zen in amdzen4 amdzen5; do
 	check $zen $pmc0 llc llc-uncore llc-fills "$@" topdown topdown-l1 topdown-l2 memory energy
 done
+check cortex-a57-a72 $fixed0 ipc branch l1 l2
 check neoverse-n1 $fixed0 llc ipc branch l1 l2 tlb
 check neoverse-n2-v2 $fixed0 llc "$@" topdown topdown-l1
 
