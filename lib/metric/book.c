@@ -23,6 +23,21 @@ static const char *const keywords[] = {
 	[HWT_ENTRY_SENSE] = "sense",   [HWT_ENTRY_CPUS] = "cpus",
 };
 
+char *hwt_copy_with_plain_blanks(const char *text)
+{
+	char *copy = strdup(text), *out = copy;
+
+	for (; copy && *text; text++) {
+		bool no_break = strncmp(text, "\xc2\xa0", 2) == 0;
+
+		*out++ = (char)(no_break ? ' ' : *text);
+		text += no_break;
+	}
+	if (copy)
+		*out = '\0';
+	return copy;
+}
+
 bool hwt_next_word(const char **list, char word[static HWT_WORD_MAX])
 {
 	const char *start = *list + strspn(*list, HWT_LIST_SEPARATORS);
@@ -252,7 +267,7 @@ static char *cut_line(char **text, unsigned int *lines)
 int hwt_book_read(struct hwt_book *book, const char *file, const char *text)
 {
 	struct hwt_entry place = { .file = hwt_book_keep(book, strdup(file)) };
-	char *rest = hwt_book_keep(book, strdup(text));
+	char *rest = hwt_book_keep(book, hwt_copy_with_plain_blanks(text));
 	size_t before = book->count;
 	unsigned int lines = 0;
 	int err = 0;

@@ -127,6 +127,9 @@ bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_model *model)
 #define HWT_MODEL_NAME_MAX 32
 const char *hwt_model_name(char name[static HWT_MODEL_NAME_MAX], const struct hwt_model *model);
 
+/* A copy in which no-break spaces, as pasted from web pages, are plain ones; or NULL. */
+char *hwt_copy_with_plain_blanks(const char *text);
+
 /* Copies the next word of a list and steps over it; false at the end. A long word is cut. */
 #define HWT_WORD_MAX 128
 bool hwt_next_word(const char **list, char word[static HWT_WORD_MAX]);

@@ -52,7 +52,7 @@ static int read_file_item(struct hwt_metrics *metrics, const char *item)
 static int read_formula_item(struct hwt_metrics *metrics, const char *item)
 {
 	struct hwt_book *book = &metrics->books[HWT_FROM_USER];
-	char *name = hwt_book_keep(book, strdup(item)), *formula;
+	char *name = hwt_book_keep(book, hwt_copy_with_plain_blanks(item)), *formula;
 	const struct hwt_entry *earlier;
 
 	if (!name)

@@ -173,7 +173,8 @@ printf '\357\273\277' | cat - mine.recipes | sed 's/$/\r/' >windows
 sed 's/^/  /; s/$/ \t/; s/ = /=/' mine.recipes >blanks
 sed 's/^\(group\|let\|unit\|range\|format\|\[.*\)/\U&/; s/share cost/SHARE, Cost/' mine.recipes >capitals
 printf '%s' "$(sed '/^format/d' mine.recipes)" >bare
-for file in windows blanks capitals bare; do
+sed "s/ /$(printf '\302\240')/g" mine.recipes >pasted
+for file in windows pasted blanks capitals bare; do
 	report --metrics-file $file -M mine run.json
 	expect_eq "$out" "$clean" $file
 done
