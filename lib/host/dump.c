@@ -130,14 +130,14 @@ static int read_registers(struct dump *dump, const char *line)
 	return 0;
 }
 
-/* Whatever stands above the dump is not part of it; below it, only a prompt or a code fence. */
+/* Whatever stands above the dump is not part of it; below it, only a prompt. */
 static bool is_surrounding(const struct dump *dump, const char *line, const char *rest)
 {
 	if (!*line)
 		return true;
 	if (strncasecmp(line, "0x", 2) == 0)
 		return false;
-	return dump->cpu < 0 || (strpbrk(line, "$#%>`") && (!rest || !rest[strspn(rest, " \t\n")]));
+	return dump->cpu < 0 || (strpbrk(line, "$#%>") && (!rest || !rest[strspn(rest, " \t\n")]));
 }
 
 static int read_lines(struct dump *dump, char *text)

@@ -15,6 +15,14 @@
 /* Far above any file of /sys or /proc that we read. A masked one may be an endless device. */
 #define FACT_MAX (1 << 20)
 
+/* Snapshots travel in bug reports. Blanking the fences keeps the numbers of the lines. */
+static void blank_code_fences(char *text)
+{
+	for (char *fence = text; (fence = strstr(fence, "```")); fence++)
+		if (fence == text || fence[-1] == '\n')
+			memset(fence, ' ', strcspn(fence, "\n"));
+}
+
 static int load(struct hwt_host *host, const char *file)
 {
 	char *text = NULL;
@@ -22,6 +30,7 @@ static int load(struct hwt_host *host, const char *file)
 
 	if (err)
 		return err;
+	blank_code_fences(text);
 	if (text[strspn(text, " \t\n")] == '{')
 		err = hwt_load_snapshot(host, text, file);
 	else

@@ -12,8 +12,8 @@ struct hwt_probe_plan {
 	const char *perf_refusal; /* the cause for which perf must not even be tried, or NULL */
 };
 
-/* An hwt_probe_fn: runs a loop of known length on each event and counter. */
-int hwt_probe_grid(char **text, const void *plan);
+/* An hwt_probe_fn, given a plan: runs a loop of known length on each event and counter. */
+int hwt_probe_grid(char **text, const void *argument);
 
 /* Tries to read a counter without the kernel, and settles the answer on RDPMC. */
 void hwt_check_user_reads(struct hwt_machine *machine, const struct hwt_probe_plan *plan,

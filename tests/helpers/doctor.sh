@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # lib.sh sets $out and $status
 # For the doctor's tests.
 
 # doctor [OPTION...]: runs it with JSON, through the words in $through, if any.

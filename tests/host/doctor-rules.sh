@@ -192,6 +192,13 @@ jq '.facts.x = [1]' metal >odd
 doctor --machine odd
 expect_finding bad-file error 'fact ..x.. is neither'
 
+test_case "a snapshot that was pasted into a report still reads"
+doctor --machine vm1
+plain=$out
+{ echo '```json' && cat vm1 && echo '```'; } | sed 's/$/\r/' >pasted
+doctor --machine pasted
+expect_eq "$out" "$plain"
+
 test_case "asking a file for a probe that it lacks says so"
 doctor --machine vm2 --probe
 expect_finding not-probed note

@@ -35,11 +35,11 @@ sed 's/$/\r/' two >crlf
 sed G two >blank
 tr '[:lower:]' '[:upper:]' <two >capitals
 printf '\357\273\277' | cat - two >bom
-sed 's/^ *//; s/ /\t/g' two >tabs
-{ echo 'me@box:~$ sudo cpuid -r' && cat two && echo 'me@box:~$ '; } >prompts
+sed 's/^ *//; s/ /\t/g' two >tabbed
+{ echo 'me@box:~$ sudo cpuid -r' && cat two && echo 'me@box:~$ '; } >prompted
 { echo '```' && cat two && echo '```'; } >fenced
 printf %s "$(cat two)" >unended
-for file in crlf blank capitals bom tabs prompts fenced unended; do
+for file in crlf blank capitals bom tabbed prompted fenced unended; do
 	info --machine $file
 	expect_eq "$out" "$clean" "the description from '$file'"
 done

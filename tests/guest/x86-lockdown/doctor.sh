@@ -7,7 +7,7 @@ set_kernel /proc/sys/kernel/perf_event_paranoid 3
 
 test_case "lockdown, paranoid 3 and a seccomp filter are all named"
 through='as_user count-obstacle no-perf 1'
-expect_same_from_snapshot
+expect_same_from_snapshot --probe
 expect_status 1
 expect_eq "$(causes 'error|warning')" "emulated-cpu lockdown paranoid seccomp"
 expect_finding lockdown warning 'integrity.*signed module'
