@@ -194,6 +194,8 @@ static const struct hwt_cause causes[] = {
 	{ "wrong-backend", EVENTS,
 	  "this backend cannot do what was asked, such as choosing a counter",
 	  "use the backend that the finding names" },
+	{ "event-meaning", EVENTS, "an event counts something other than it is often taken to",
+	  "see the finding" },
 	{ "empty-filter", EVENTS, "an off-core or uncore event's filter selects nothing",
 	  "give it a filter" },
 	{ "catalog-lacks-cpu", EVENTS, "the catalog has no event files for this processor",
