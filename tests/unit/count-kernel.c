@@ -3,8 +3,7 @@
  * The perf backend on machines that no emulator offers: a hybrid CPU with top-down events and an
  * uncore. The test plays the kernel, by the rules of Linux 6.12.
  */
-/* build: -Wl,--wrap=hwt_perf_open,--wrap=read,--wrap=ioctl,--wrap=close,--wrap=hwt_machine_is_live
- */
+/* build: -Wl,-wrap=hwt_perf_open,-wrap=read,-wrap=ioctl,-wrap=close,-wrap=hwt_machine_is_live */
 #include "unit.h"
 
 #include <string.h>
