@@ -6,6 +6,7 @@ set -eu
 # shellcheck disable=SC2016 # The guest expands it.
 ./dev guest arm64 -c '
 	echo 1 >/proc/sys/kernel/perf_user_access
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	cd /tmp
 	for way in rdpmc read hwt_read papi_read papi_pair; do
 		region-cost instructions hardware $way | grep . || echo "$way cannot count here"

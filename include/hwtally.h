@@ -109,9 +109,16 @@ const char *hwt_last_error(void);
 #define HWT_BEGIN(name) HWT_AT_SITE(hwt_site_begin, name)
 #define HWT_END(name) HWT_AT_SITE(hwt_site_end, name)
 
+/* Or the dynamic linker's work at the first call would count as the region's. */
+#if __has_attribute(noplt)
+#define HWT_BOUND_EARLY __attribute__((noplt))
+#else
+#define HWT_BOUND_EARLY
+#endif
+
 /* For names made at run time. They are copied, and looked up at each call. */
-void hwt_region_begin(const char *name);
-void hwt_region_end(const char *name);
+HWT_BOUND_EARLY void hwt_region_begin(const char *name);
+HWT_BOUND_EARLY void hwt_region_end(const char *name);
 #endif
 
 /* The rest is the inside of the macros. */

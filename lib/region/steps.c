@@ -20,6 +20,20 @@ HWT_INLINE bool read_pages(struct hwt_thread *thread, size_t count, struct readi
 			      &now->lost_ns);
 }
 
+HWT_INLINE bool read_group(struct hwt_thread *thread, size_t count, struct reading *now)
+{
+	struct hwt_group_data data;
+
+	now->values[HWT_TIME] = hwt_ticks();
+	if (hwt_unlikely(hwt_sys_read(thread->fast->fd, &data, HWT_GROUP_BYTES(count)) !=
+			 (long)HWT_GROUP_BYTES(count)))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		now->values[1 + i] = data.values[i];
+	now->lost_ns = data.enabled_ns - data.running_ns;
+	return true;
+}
+
 static __attribute__((noinline)) void read_slowly(struct hwt_thread *thread, struct reading *now)
 {
 	int saved = errno;
@@ -208,40 +222,47 @@ static __attribute__((noinline)) void end_any(struct hwt_site *site, struct hwt_
 }
 
 /* The same for a number of events that is known, so that the readings stay in registers. */
-#define STEPS_FOR(count)                                                            \
-	static void begin_##count(struct hwt_site *site, struct hwt_thread *thread) \
-	{                                                                           \
-		const struct hwt_edge *edge = known_edge(site, thread);             \
-		struct reading now;                                                 \
-                                                                                    \
-		if (edge && read_pages(thread, count, &now))                        \
-			push(thread, count, HWT_QUICK_BEGIN, edge, &now);           \
-		else                                                                \
-			begin_any(site, thread);                                    \
-	}                                                                           \
-	static void end_##count(struct hwt_site *site, struct hwt_thread *thread)   \
-	{                                                                           \
-		struct reading now;                                                 \
-                                                                                    \
-		if (ends_top(site, thread) && read_pages(thread, count, &now))      \
-			pop(thread, count, HWT_QUICK_END, &now);                    \
-		else                                                                \
-			end_any(site, thread);                                      \
+#define STEPS_FOR(way, count)                                                               \
+	static void begin_##way##_##count(struct hwt_site *site, struct hwt_thread *thread) \
+	{                                                                                   \
+		const struct hwt_edge *edge = known_edge(site, thread);                     \
+		struct reading now;                                                         \
+                                                                                            \
+		if (edge && read_##way(thread, count, &now))                                \
+			push(thread, count, HWT_QUICK_BEGIN, edge, &now);                   \
+		else                                                                        \
+			begin_any(site, thread);                                            \
+	}                                                                                   \
+	static void end_##way##_##count(struct hwt_site *site, struct hwt_thread *thread)   \
+	{                                                                                   \
+		struct reading now;                                                         \
+                                                                                            \
+		if (ends_top(site, thread) && read_##way(thread, count, &now))              \
+			pop(thread, count, HWT_QUICK_END, &now);                            \
+		else                                                                        \
+			end_any(site, thread);                                              \
 	}
 
-STEPS_FOR(1)
-STEPS_FOR(2)
+STEPS_FOR(pages, 1)
+STEPS_FOR(pages, 2)
+STEPS_FOR(group, 1)
+STEPS_FOR(group, 2)
 
 void hwt_choose_steps(struct hwt_thread *thread)
 {
 	bool mapped = thread->fast && thread->fast->owner->thread == __builtin_thread_pointer();
+	bool grouped = thread->fast && thread->fast->fd >= 0;
 
 	if (thread->skipped)
 		thread->steps = (struct hwt_steps){ begin_carefully, end_carefully };
 	else if (mapped && thread->event_count == 1)
-		thread->steps = (struct hwt_steps){ begin_1, end_1 };
+		thread->steps = (struct hwt_steps){ begin_pages_1, end_pages_1 };
 	else if (mapped && thread->event_count == 2)
-		thread->steps = (struct hwt_steps){ begin_2, end_2 };
+		thread->steps = (struct hwt_steps){ begin_pages_2, end_pages_2 };
+	else if (grouped && thread->event_count == 1)
+		thread->steps = (struct hwt_steps){ begin_group_1, end_group_1 };
+	else if (grouped && thread->event_count == 2)
+		thread->steps = (struct hwt_steps){ begin_group_2, end_group_2 };
 	else
 		thread->steps = (struct hwt_steps){ begin_any, end_any };
 }

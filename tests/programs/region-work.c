@@ -6,6 +6,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,8 +108,10 @@ static void *repeat_known_length(void *unused)
 	return NULL;
 }
 
+/* A switch of threads in the middle of a read would repeat a part of it. */
 static void exact(void)
 {
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 	in_threads(repeat_known_length);
 }
 
