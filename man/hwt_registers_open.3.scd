@@ -52,8 +52,8 @@ CPU, and _counting_ those that *hwtally-kmod*(4) or a program with a file
 capability may set. An alias has the preferred address in _primary_.
 
 The look-ups return NULL where there is none. Names match in any letter case, with
-or without the prefixes MSR\_, IA32\_, CORE\_ and PERF\_. *hwt_register_for*() takes
--1 as the core's _box_, and the index of a filter or extra register as its
+or without the prefixes MSR\_, IA32\_, CORE\_ and PERF\_. *hwt_register_for*()
+takes -1 as the core's _box_, and the index of a filter or extra register as its
 _counter_. *hwt_register_parse*() reads a user's name or number, also of a register
 that this CPU lacks; it returns 0, or a negative errno with *hwt_last_error*(3).
 

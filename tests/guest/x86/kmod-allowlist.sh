@@ -50,6 +50,6 @@ expect_clean_log
 # The library doubts AMD's old counters in a guest, as no CPUID bit announces them.
 if [ "$PROFILE" != x86-amd ]; then
 	test_case "the library has the same list"
-	kmod-walk tables >tables
-	expect diff tables walked
+	kmod-walk tables >listed
+	expect diff listed walked
 fi
