@@ -27,7 +27,7 @@ and explains the rest.
 	Portable names (*instructions*, *llc-misses*, *page-faults*), perf's syntax
 	(*r412e*, *cpu/event=0x2e,umask=0x41/*, *{a,b}*, *:u*, *:k*) and vendors'
 	names. *@pmc2* or *@fixed0* chooses the counter on a direct backend. See
-	*hwtally-list*(1).
+	*hwtally-events*(7).
 
 *-M*, *--metrics* _list_
 	Groups such as *llc*, single metrics, and _name_=_formula_.

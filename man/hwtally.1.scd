@@ -86,4 +86,4 @@ options. *stat* gives the measured command's status instead.
 
 # SEE ALSO
 
-*hwtally-exporter*(1), *rdmsr*(1), *wrmsr*(1), *hwt_open*(3)
+*hwtally-events*(7), *hwtally-exporter*(1), *rdmsr*(1), *wrmsr*(1), *hwt_open*(3)

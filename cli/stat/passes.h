@@ -10,6 +10,7 @@ struct pass {
 	size_t *events; /* for each before the witness, its index among all events */
 	size_t count;
 	bool witnessed;
+	struct hwt_events *parsed; /* the list, whose names may differ from those typed */
 };
 
 struct passes {

@@ -39,7 +39,7 @@ static char *spell(const struct hwt_events *events, size_t first, size_t count)
 	const char *end = events->items[first]->weak_group ? "}:W" : "}";
 
 	for (size_t i = 0; i < count; i++)
-		if (hwt_append_string(&list, "%s%s", events->items[first + i]->name,
+		if (hwt_append_string(&list, "%s%s", events->items[first + i]->spelling,
 				      i + 1 < count ? "," :
 				      count > 1	    ? end :
 						      ""))
@@ -131,7 +131,7 @@ static int split(const struct planner *planner)
 	return err;
 }
 
-static int end_lists(struct passes *passes)
+static int end_lists(struct passes *passes, const struct measure *measure)
 {
 	int err = 0;
 
@@ -142,6 +142,8 @@ static int end_lists(struct passes *passes)
 			err = hwt_append_string(&pass->list, "%s", passes->witness);
 		else
 			pass->list[strlen(pass->list) - 1] = '\0';
+		if (!err)
+			err = parse(measure, pass->list, &pass->parsed);
 	}
 	return err;
 }
@@ -161,7 +163,7 @@ int passes_plan(struct passes **passes, struct measure *measure)
 	err = parse(measure, measure->events, &planner.passes->events);
 	if (!err)
 		err = split(&planner);
-	return err ? err : end_lists(planner.passes);
+	return err ? err : end_lists(planner.passes, measure);
 }
 
 void passes_free(struct passes *passes)
@@ -171,6 +173,7 @@ void passes_free(struct passes *passes)
 	for (size_t i = 0; i < passes->count; i++) {
 		free(passes->items[i].list);
 		free(passes->items[i].events);
+		hwt_events_free(passes->items[i].parsed);
 	}
 	hwt_events_free(passes->events);
 	free(passes->items);

@@ -25,11 +25,9 @@ struct joiner {
 };
 
 /* A place's counts are in the order of the pass's events, but may leave some out. */
-static size_t position_of(const struct passes *passes, const struct pass *pass,
-			  const struct hwt_count *count, size_t from)
+static size_t position_of(const struct pass *pass, const struct hwt_count *count, size_t from)
 {
-	while (from < pass->count &&
-	       strcmp(passes->events->items[pass->events[from]]->name, count->event) != 0)
+	while (from < pass->count && strcmp(pass->parsed->items[from]->name, count->event) != 0)
 		from++;
 	return from;
 }
@@ -43,18 +41,21 @@ static int take_counts(struct joiner *joiner, size_t index)
 
 	for (size_t i = 0, at = 0; i < figures->count_count; i++, at++) {
 		struct hwt_count *count = figures->counts[i];
+		const struct hwt_event *typed;
 
 		if (i && !hwt_same_place(&count->place, &figures->counts[i - 1]->place))
 			at = 0;
-		at = position_of(joiner->passes, pass, count, at);
+		at = position_of(pass, count, at);
 		if (at >= pass->count) {
 			seen |= count->status < HWT_SUSPECT;
 			witness += count->status < HWT_SUSPECT ? count->value : 0;
 			continue;
 		}
+		typed = joiner->passes->events->items[pass->events[at]];
 		count->pass = (int)index + 1;
-		count->group = joiner->passes->events->items[pass->events[at]]->group;
-		if (hwt_append(joiner->entries, joiner->entry_count,
+		count->group = typed->group;
+		if (hwt_set_string(&count->event, typed->name) ||
+		    hwt_append(joiner->entries, joiner->entry_count,
 			       (struct entry){ count, pass->events[at] }))
 			return hwt_no_memory();
 	}

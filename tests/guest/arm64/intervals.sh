@@ -24,6 +24,11 @@ expect_json "$err" '.counts | length == 14 and .[4].event == "cycles:u" and .[9]
 expect_json "$err" '.counts | all(.status == "counted") and (.[4:9] | map(.pass) | unique | length) == 1'
 expect_json "$err" 'any(.findings[]; .cause == "passes" and (.message | test("3 times.* 0.00%")))'
 
+test_case "a group's rings and an event's label survive the split"
+run hwtally stat --passes -e "$four,$four,{instructions,armv8_pmuv3/event=8,name=mine/}:u" \
+	--format json -- known-loop
+expect_json "$err" '.counts[8:] | map([.event, .value]) == [["instructions", 2000005], ["mine", 2000005]]'
+
 test_case "a pass that cannot be counted stops it before the first"
 run hwtally stat --passes -e "$four,$four,llc-misses" -- touch ran
 expect_status 125
