@@ -50,6 +50,8 @@ void csv_cell(FILE *file, const char *text)
 		/* CSV is often read on a terminal too. */
 		if (iscntrl((unsigned char)*text) && !strchr("\t\r\n", *text))
 			fprintf(file, "\\x%02x", (unsigned char)*text);
+		else if (text[0] == '\xc2' && ((unsigned char)text[1] & 0xe0) == 0x80)
+			fprintf(file, "\\xc2\\x%02x", (unsigned char)*++text);
 		else
 			putc(*text, file);
 	}

@@ -136,6 +136,20 @@ const char *hwt_json_string(struct json_object *object, const char *key)
 							       NULL;
 }
 
+/* json-c leaves the controls U+0080 to U+009F as they are, and a terminal may obey them. */
+static bool put_line(const char *text, FILE *out)
+{
+	for (const char *lead; (lead = strchr(text, 0xc2)); text = lead + 2) {
+		unsigned char code = (unsigned char)lead[1];
+
+		if (!code)
+			break;
+		fwrite(text, 1, (size_t)(lead - text), out);
+		fprintf(out, code < 0xa0 ? "\\u%04x" : "\xc2%c", code);
+	}
+	return fputs(text, out) != EOF && putc('\n', out) != EOF;
+}
+
 int hwt_json_write(struct json_object *object, FILE *out, bool one_line)
 {
 	int layout = one_line ? JSON_C_TO_STRING_PLAIN :
@@ -149,7 +163,7 @@ int hwt_json_write(struct json_object *object, FILE *out, bool one_line)
 						      layout | JSON_C_TO_STRING_NOSLASHESCAPE);
 	if (!text)
 		return hwt_no_memory();
-	if (fputs(text, out) == EOF || putc('\n', out) == EOF)
+	if (!put_line(text, out))
 		return hwt_fail(-errno, "write-failed", NULL, "cannot write the output: %m");
 	return 0;
 }

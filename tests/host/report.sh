@@ -86,6 +86,12 @@ run hwtally report --format csv hostile
 expect_match "$out" "^count,\"'=cmd\\|\"\"x\"\",y\","
 run hwtally report hostile
 expect_no_match "$out" "$(printf '\033')"
+jq '.counts[0].event = "\u009b2J\u00b5"' 0.json >hostile
+for format in table csv json; do
+	run hwtally report --format $format hostile
+	expect_not grep -q "$(printf '\302\233')" "$out_file"
+	expect grep -q "2J$(printf '\302\265')" "$out_file"
+done
 
 test_case "a failure leaves the page's file as it was, and a page never replaces its result"
 echo precious >page
