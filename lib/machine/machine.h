@@ -25,6 +25,9 @@ struct hwt_attachment *hwt_machine_attachment(struct hwt_machine *machine);
 struct hwt_cpuid hwt_machine_cpuid(struct hwt_machine *machine, int cpu, uint32_t leaf,
 				   uint32_t subleaf);
 
+/* An arm64 CPU's main ID register, or 0. */
+uint32_t hwt_arm_id(struct hwt_machine *machine, int cpu);
+
 /* The CPUs that this thread may run on. Returns false where that is unknown. */
 bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus);
 

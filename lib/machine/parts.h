@@ -63,9 +63,6 @@ const struct hwt_model *hwt_find_model(enum hwt_vendor vendor, unsigned int fami
 int hwt_read_cpus(struct hwt_machine *machine, struct hwt_cpuset *cpus, const char *folder,
 		  const char *name);
 
-/* An arm64 CPU's main ID register, or 0. */
-uint32_t hwt_arm_id(struct hwt_machine *machine, int cpu);
-
 /* Adds an empty core type. Returns NULL if there is no room, which never holds for the first. */
 struct hwt_core_type *hwt_add_core_type(struct hwt_machine *machine);
 void hwt_find_x86_types(struct hwt_machine *machine);

@@ -79,6 +79,20 @@ expect_status 1
 encode --catalog linux --machine zen2 gadgets
 expect_json "$out" '.events[0].config == "0x100000042"'
 
+test_case "each core type of an Arm machine has its own files"
+mkdir -p arm/big arm/little
+printf '0x00000000410fd0%s0,v1,%s,core\n' 5 little b big >arm/mapfile.csv
+echo '[{ "EventName": "GEARS", "EventCode": "0xc1" }]' >arm/little/a.json
+echo '[{ "EventName": "GEARS", "EventCode": "0xd2" }]' >arm/big/a.json
+jq -n '"/sys/devices/system/cpu" as $cpus | "/sys/bus/event_source/devices" as $pmus |
+	{hwtally_snapshot: 1, facts: {"\($cpus)/online": "0-1", "list \($pmus)": "armv8_a\narmv8_b",
+	"\($cpus)/cpu0/regs/identification/midr_el1": "0x412fd050",
+	"\($cpus)/cpu1/regs/identification/midr_el1": "0x414fd0b0",
+	"\($pmus)/armv8_a/type": "8", "\($pmus)/armv8_a/cpus": "0",
+	"\($pmus)/armv8_b/type": "9", "\($pmus)/armv8_b/cpus": "1"}}' >two-types
+encode --catalog arm --machine two-types gears
+expect_json "$out" '[.events[] | [.pmu, .config]] == [["armv8_a", "0xc1"], ["armv8_b", "0xd2"]]'
+
 test_case "files as people save them give the same result"
 # shellcheck disable=SC2016 # the dollars are sed's, and a prompt's
 for change in 's/$/\r/' G 's/0xab/0XAB/; s/-FF-/-ff-/' '1s/^/\xef\xbb\xbf/' \

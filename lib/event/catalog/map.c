@@ -64,17 +64,28 @@ static bool x86_matches(const char *pattern, const char *id)
 	return found;
 }
 
-static bool matches(struct hwt_machine *machine, const char *pattern)
+bool hwt_arm_matches(struct hwt_machine *machine, const struct hwt_core_type *type,
+		     const char *pattern)
 {
 	const uint64_t implementer_and_part = 0xff00fff0;
-	uint64_t wanted;
+	uint64_t wanted, own = hwt_arm_id(machine, hwt_cpuset_next(&type->cpus, -1));
+
+	return hwt_parse_u64(pattern, 16, &wanted) == 0 && !((wanted ^ own) & implementer_and_part);
+}
+
+/* The core types that a row is for, as a mask. On x86, one row is for all of them. */
+static uint64_t matching_types(struct hwt_machine *machine, const char *pattern)
+{
+	const struct hwt_core_type *type;
+	uint64_t types = 0;
 	char id[64];
 
-	hwt_processor_id(machine, id);
 	if (hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM)
-		return x86_matches(pattern, id);
-	return hwt_parse_u64(pattern, 16, &wanted) == 0 &&
-	       !((wanted ^ strtoull(id, NULL, 16)) & implementer_and_part);
+		return x86_matches(pattern, hwt_processor_id(machine, id)) ? UINT64_MAX : 0;
+	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+		if (hwt_arm_matches(machine, type, pattern))
+			types |= HWT_BIT(i);
+	return types;
 }
 
 bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section)
@@ -83,9 +94,12 @@ bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section)
 		return true;
 	if (strcmp(chooser->pattern, section->pattern) != 0) {
 		snprintf(chooser->pattern, sizeof(chooser->pattern), "%s", section->pattern);
-		chooser->matched = !chooser->settled && matches(chooser->machine, chooser->pattern);
+		chooser->matched = ~chooser->settled;
+		if (chooser->matched)
+			chooser->matched &= matching_types(chooser->machine, chooser->pattern);
 	}
-	chooser->settled |= chooser->matched && section->kind == HWT_SECTION_MIXED;
+	if (section->kind == HWT_SECTION_MIXED)
+		chooser->settled |= chooser->matched;
 	return chooser->matched;
 }
 

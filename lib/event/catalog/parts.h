@@ -61,11 +61,15 @@ enum hwt_column {
 struct hwt_chooser {
 	struct hwt_machine *machine;
 	char pattern[HWT_PATTERN_MAX]; /* the last one tried, which the next rows often repeat */
-	bool matched;
-	bool settled; /* of Linux's rows, only the first that fits counts */
+	uint64_t matched;	       /* bit n: it is for core type n */
+	uint64_t settled; /* likewise: of Linux's rows, only the first that fits counts */
 };
 
 bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section);
+
+/* Whether a row's main ID is that of an Arm core type, in any version. */
+bool hwt_arm_matches(struct hwt_machine *machine, const struct hwt_core_type *type,
+		     const char *pattern);
 
 /* "GenuineIntel-6-55-4", as the maps spell it. */
 const char *hwt_processor_id(struct hwt_machine *machine, char id[static 64]);

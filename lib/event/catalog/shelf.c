@@ -78,9 +78,8 @@ bool hwt_section_serves(const struct hwt_section *section, const char *unit,
 	unsigned int kind = type->hybrid_type ? type->hybrid_type : PERFORMANCE_CORE;
 	const char *pmu = type->pmu;
 
-	/* An Arm machine's files were chosen by its first core, and another numbers events anew. */
 	if (*section->standard)
-		return type == hwt_machine_core_type(machine, 0);
+		return hwt_arm_matches(machine, type, section->pattern);
 	if (section->hybrid_type)
 		return section->hybrid_type == kind &&
 		       (!section->native_model || !type->native_model ||
