@@ -63,13 +63,13 @@ struct levels {
 	uint64_t last;
 };
 
-static struct levels read_levels(struct hwt_machine *machine)
+static struct levels read_levels(struct hwt_machine *machine, const struct hwt_core_type *type)
 {
 	struct levels levels = { 0 };
 	const struct hwt_cache *cache;
 	unsigned int deepest = 1;
 
-	for (size_t i = 0; (cache = hwt_machine_cache(machine, i)); i++) {
+	for (size_t i = 0; (cache = hwt_machine_type_cache(machine, type, i)); i++) {
 		if (hwt_same(cache->type, "instruction"))
 			continue;
 		if (cache->level == 1)
@@ -96,7 +96,7 @@ static size_t size_between(uint64_t inner, uint64_t outer)
 	return inner && size <= outer / 2 ? size : 0;
 }
 
-int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *machine,
+int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *machine, int cpu,
 		      size_t *size)
 {
 	uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
@@ -105,7 +105,9 @@ int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *m
 	*size = 0;
 	if (workload->work < HWT_WORK_IN_L1)
 		return 0;
-	levels = read_levels(machine);
+	if (cpu < 0)
+		cpu = hwt_cpuset_next(hwt_machine_online(machine), -1);
+	levels = read_levels(machine, hwt_machine_type_of(machine, cpu));
 	if (workload->work == HWT_WORK_IN_L1)
 		*size = size_between(1, levels.first);
 	else if (workload->work == HWT_WORK_IN_L2)
@@ -165,7 +167,7 @@ int hwt_validate_work(struct hwt_machine *machine, const char *workload)
 	if (*colon && (hwt_parse_u64(colon + 1, 10, &turns) < 0 || !turns || turns > most))
 		return hwt_fail(-EINVAL, "bad-input", NULL, "%s takes 1 to %llu turns, not '%s'",
 				found->name, (unsigned long long)most, colon + 1);
-	err = hwt_workload_size(found, machine, &size);
+	err = hwt_workload_size(found, machine, -1, &size);
 	if (!err && size)
 		err = hwt_chase_open(&chase, size);
 	err = err ?: hwt_workload_run(found, &chase, turns);

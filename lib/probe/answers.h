@@ -45,10 +45,10 @@ struct hwt_workload {
 extern const struct hwt_workload hwt_workloads[];
 
 /*
- * The memory that a workload chases through, or 0. It fails with -ENODEV where this machine's
- * caches leave no such size.
+ * The memory that a workload chases through on a CPU (-1: the first), or 0. It fails with -ENODEV
+ * where that CPU's caches leave no such size.
  */
-int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *machine,
+int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *machine, int cpu,
 		      size_t *size);
 
 /* `chase` is open if the workload has a size. */

@@ -273,11 +273,12 @@ static int simulate_round(const struct validation *validation, struct round *rou
 
 static int measure_round(const struct validation *validation, struct round *round)
 {
-	int err = 0;
+	/* The simulator has the first CPU's caches, wherever it runs. */
+	int cpu = validation->simulated ? -1 : validation->cpu, err = 0;
 
 	if (!round->count)
 		return 0;
-	if (hwt_workload_size(round->workload, validation->options.machine, &round->size) < 0)
+	if (hwt_workload_size(round->workload, validation->options.machine, cpu, &round->size) < 0)
 		return give_up(validation, round->trials, round->count, HWT_NOTE);
 	if (validation->simulated)
 		return simulate_round(validation, round);
