@@ -2,6 +2,7 @@
 # The built-in recipes against the vendors' own files, for every processor that has them.
 # seconds: 10
 . "$TESTS/lib.sh"
+. "$TESTS/helpers/dump.sh"
 . "$TESTS/helpers/vendors.sh"
 
 # vendor_events NAME: the rows for recipe-codes.awk.
@@ -70,6 +71,13 @@ for pair in amdzen4:llc-loads neoverse-n1:llc-loads neoverse-n1:llc-uncore ADL:l
 	run hwtally encode --machine "${pair%:*}.json" -M "${pair#*:}" --format json
 	expect_json "$out" '(.events | length) == 0 and all(.findings[]; .cause == "unsupported-metric")'
 	expect_status 1
+done
+
+test_case "a Zen has the recipes of its own generation, and a later one has none"
+for pair in 00850f00:null 00a30f00:'"0x5c43"' 00a10f10:'"0xdc43"' 00b50f00:null; do
+	amd_dump zen "0x${pair%:*}"
+	run hwtally encode --machine zen -M llc-fills --format json
+	expect_json "$out" ".events[0].config == ${pair#*:}"
 done
 
 test_case "a ratio's events are in one group, also where the selection needs several"
