@@ -7,7 +7,6 @@
 #include <hwtally/catalog.h>
 
 #include "cli.h"
-#include "notes.h"
 
 enum {
 	OPTION_SYSTEM = 0x100

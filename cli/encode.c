@@ -9,7 +9,9 @@
 #include <hwtally/metric.h>
 
 #include "cli.h"
-#include "notes.h"
+#include "recipes.h"
+
+#define OPTION_METRICS_FILE 0x100
 
 struct report {
 	struct hwt_events *events;
@@ -20,14 +22,14 @@ struct report {
 	struct hwt_findings findings;
 };
 
-static int add_metrics(struct call *call, const char *names, char **list, struct report *report)
+static int add_metrics(struct call *call, const struct recipe_files *files, const char *names,
+		       char **list, struct report *report)
 {
 	struct hwt_metrics *metrics;
-	int err = hwt_metrics_new(&metrics, call_machine(call), call->catalog);
+	int err = recipe_files_read(files, call_machine(call), call->catalog, &metrics);
 
-	if (err)
-		return err;
-	err = hwt_metrics_add(metrics, names);
+	if (!err)
+		err = hwt_metrics_add(metrics, names);
 	if (!err && *hwt_metrics_events(metrics))
 		err = hwt_append_string(list, ",%s", hwt_metrics_events(metrics));
 	if (!err)
@@ -260,17 +262,24 @@ static int encode(struct call *call, const char *list, struct report *report)
 static int run(struct call *call)
 {
 	char *list = NULL, *metrics = NULL;
+	struct recipe_files files = { 0 };
 	struct report report = { 0 };
 	int option, status, err = 0;
 
-	while ((option = next_option(call)) != -1)
-		join_argument(option == 'M' ? &metrics : &list);
+	while ((option = next_option(call)) != -1) {
+		if (option == OPTION_METRICS_FILE)
+			recipe_files_add(&files);
+		else
+			join_argument(option == 'M' ? &metrics : &list);
+	}
+	if (files.count && !metrics)
+		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
 	for (int i = 0; !err && i < call->argc; i++)
 		err = hwt_append_string(&list, ",%s", call->argv[i]);
 	if (!err && !list && !metrics)
 		usage_error(call, "name an event, a code, or with -M a metric");
 	if (!err && metrics)
-		err = add_metrics(call, metrics, &list, &report);
+		err = add_metrics(call, &files, metrics, &list, &report);
 	status = err ? fail(call) : encode(call, list, &report);
 
 	for (size_t i = 0; report.names && i < report.count; i++)
@@ -279,6 +288,7 @@ static int run(struct call *call)
 	free(report.requests);
 	hwt_findings_clear(&report.findings);
 	hwt_events_free(report.events);
+	free(files.paths);
 	free(metrics);
 	free(list);
 	return status;
@@ -294,11 +304,14 @@ const struct command command_encode = {
 		"together are split into passes.\n"
 		"\n"
 		"  -e, --events EVENTS    the same as naming them\n"
-		"  -M, --metrics METRICS  the events that these metrics need\n",
+		"  -M, --metrics METRICS  the events that these metrics need\n"
+		"  --metrics-file FILE    your own recipes, for -M to name\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
 	.short_options = "e:M:",
 	.options = (const struct option[]){ { "events", required_argument, NULL, 'e' },
 					    { "metrics", required_argument, NULL, 'M' },
+					    { "metrics-file", required_argument, NULL,
+					      OPTION_METRICS_FILE },
 					    { 0 } },
 	.run = run,
 };

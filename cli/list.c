@@ -10,7 +10,9 @@
 #include <hwtally/metric.h>
 
 #include "cli.h"
-#include "notes.h"
+#include "recipes.h"
+
+#define OPTION_METRICS_FILE 0x100
 
 struct listing {
 	struct call *call;
@@ -18,6 +20,7 @@ struct listing {
 	struct table *table;	   /* otherwise, from the first row on */
 	size_t count;
 	bool vendor_names;
+	struct recipe_files recipe_files;
 	struct hwt_nearest nearest;
 	struct hwt_findings findings;
 };
@@ -152,18 +155,26 @@ static int add_event(const struct hwt_event_entry *entry, void *context)
 	return 0;
 }
 
+static bool note_no_pmu(struct listing *listing)
+{
+	struct hwt_machine *machine = call_machine(listing->call);
+
+	if (hwt_machine_core_type(machine, 0)->general)
+		return false;
+	hwt_findings_add(&listing->findings, HWT_NOTE,
+			 hwt_machine_processor(machine)->hypervisor ? "no-pmu-hypervisor" :
+								      "no-pmu",
+			 "`hwtally doctor` says how to get them",
+			 "this machine offers no counters for its processor's events");
+	return true;
+}
+
 static int list_events(struct listing *listing)
 {
 	struct hwt_machine *machine = call_machine(listing->call);
 	int err = hwt_events_each(machine, listing->call->catalog, add_event, listing);
 
-	if (!hwt_machine_core_type(machine, 0)->general)
-		hwt_findings_add(&listing->findings, HWT_NOTE,
-				 hwt_machine_processor(machine)->hypervisor ? "no-pmu-hypervisor" :
-									      "no-pmu",
-				 "`hwtally doctor` says how to get them",
-				 "this machine offers no counters for its processor's events");
-	else if (!listing->vendor_names)
+	if (!note_no_pmu(listing) && !listing->vendor_names)
 		hwt_findings_add(
 			&listing->findings, HWT_NOTE, "catalog-lacks-cpu",
 			"get intel/perfmon or Linux's pmu-events, and run `hwtally catalog "
@@ -220,12 +231,13 @@ static int add_metric(const struct hwt_recipe *recipe, void *context)
 static int list_metrics(struct listing *listing)
 {
 	struct hwt_metrics *metrics;
-	int err = hwt_metrics_new(&metrics, call_machine(listing->call), listing->call->catalog);
+	int err = recipe_files_read(&listing->recipe_files, call_machine(listing->call),
+				    listing->call->catalog, &metrics);
 
-	if (err)
-		return err;
-	err = hwt_metrics_list(metrics, add_metric, listing);
+	if (!err)
+		err = hwt_metrics_list(metrics, add_metric, listing);
 	hwt_metrics_free(metrics);
+	note_no_pmu(listing);
 	return err;
 }
 
@@ -242,11 +254,14 @@ static int run(struct call *call)
 {
 	struct listing listing = { .call = call };
 	struct json_object *root = need(json_object_new_object());
-	bool metrics = false;
-	int err;
+	bool metrics = false, unmatched;
+	int option, err;
 
-	while (next_option(call) != -1)
+	while ((option = next_option(call)) != -1) {
+		if (option == OPTION_METRICS_FILE)
+			recipe_files_add(&listing.recipe_files);
 		metrics = true;
+	}
 	listing.nearest.wanted = call->argc ? call->argv[0] : "";
 	hwt_json_put_int(root, "schema", 1);
 	if (call->format == FORMAT_JSON)
@@ -257,7 +272,8 @@ static int run(struct call *call)
 	err = metrics ? list_metrics(&listing) : list_events(&listing);
 	if (listing.table)
 		table_finish(listing.table);
-	if (!err && !listing.count)
+	unmatched = call->argc && !listing.count;
+	if (!err && unmatched)
 		report_no_match(&listing, metrics);
 	hwt_json_put_findings(root, &listing.findings);
 	if (err)
@@ -267,8 +283,9 @@ static int run(struct call *call)
 	else
 		output_findings_after(&call->out, &listing.findings);
 	json_object_put(root);
+	free(listing.recipe_files.paths);
 	hwt_findings_clear(&listing.findings);
-	return !err && listing.count ? EXIT_SUCCESS : EXIT_FAILURE;
+	return err || unmatched ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct command command_list = {
@@ -279,9 +296,13 @@ const struct command command_list = {
 		"Every PATTERN must be in the name or the description, in any letter case. One\n"
 		"with * or ? must match the whole name.\n"
 		"\n"
-		"  -M, --metrics          list metrics and their groups instead\n",
+		"  -M, --metrics          list metrics and their groups instead\n"
+		"  --metrics-file FILE    the same, with your own recipes\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
 	.short_options = "M",
-	.options = (const struct option[]){ { "metrics", no_argument, NULL, 'M' }, { 0 } },
+	.options = (const struct option[]){ { "metrics", no_argument, NULL, 'M' },
+					    { "metrics-file", required_argument, NULL,
+					      OPTION_METRICS_FILE },
+					    { 0 } },
 	.run = run,
 };

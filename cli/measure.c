@@ -70,8 +70,7 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		join_argument(&measure->metric_names);
 		break;
 	case OPTION_METRICS_FILE:
-		if (hwt_append(measure->metric_files, measure->metric_file_count, optarg))
-			need(NULL);
+		recipe_files_add(&measure->recipe_files);
 		break;
 	case OPTION_BACKEND:
 	case OPTION_ESTIMATE:
@@ -120,17 +119,15 @@ bool measure_is_direct(const struct measure *measure)
 
 static int select_metrics(struct measure *measure, const char *names)
 {
-	int err = hwt_metrics_new(&measure->metrics, measure->options.machine,
-				  measure->options.catalog);
+	int err = recipe_files_read(&measure->recipe_files, measure->options.machine,
+				    measure->options.catalog, &measure->metrics);
 
-	for (size_t i = 0; !err && i < measure->metric_file_count; i++)
-		err = hwt_metrics_load(measure->metrics, measure->metric_files[i]);
 	return err ? err : hwt_metrics_add(measure->metrics, names);
 }
 
 int measure_select_metrics(struct measure *measure, struct call *call)
 {
-	if (measure->metric_file_count && !measure->metric_names)
+	if (measure->recipe_files.count && !measure->metric_names)
 		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
 	return measure->metric_names ? select_metrics(measure, measure->metric_names) : 0;
 }
@@ -213,7 +210,7 @@ void measure_clear(struct measure *measure)
 	free(measure->events);
 	free(measure->event_names);
 	free(measure->metric_names);
-	free(measure->metric_files);
+	free(measure->recipe_files.paths);
 }
 
 int measure_drop_extras(struct measure *measure)

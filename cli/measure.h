@@ -7,6 +7,7 @@
 #include <hwtally/metric.h>
 
 #include "cli.h"
+#include "recipes.h"
 #include "signals.h"
 
 enum {
@@ -64,8 +65,7 @@ struct measure {
 	char *event_names;  /* as given to -e */
 	char *events;	    /* once prepared: all that is to be counted */
 	char *metric_names; /* as given to -M */
-	const char **metric_files;
-	size_t metric_file_count;
+	struct recipe_files recipe_files;
 	struct hwt_metrics *metrics; /* or NULL */
 	bool allow_missing;
 	bool regions;

@@ -41,6 +41,9 @@ and gives each a *pass*. JSON also has the *counter* that each would take.
 *-M*, *--metrics* _LIST_
 	The events that these metrics need.
 
+*--metrics-file* _FILE_
+	Your own recipes, for *-M* to name. See *hwtally-recipes*(5).
+
 *--machine* _FILE_, *--catalog* _DIR_, *--format* table|csv|json
 	See *hwtally*(1). With CSV, findings go to standard error.
 

@@ -22,13 +22,16 @@ with *\**, *?* or *[* must match the whole name.
 *-M*, *--metrics*
 	List metrics and their groups instead, with formulas and caveats.
 
+*--metrics-file* _FILE_
+	The same, with your own recipes. See *hwtally-recipes*(5).
+
 *--machine* _FILE_, *--catalog* _DIR_, *--format* table|csv|json
 	See *hwtally*(1). CSV and JSON also say where each name comes from, and
 	whether it is deprecated.
 
 # EXIT STATUS
 
-1 if nothing matches, or a catalog cannot be read; 2 for bad usage.
+1 if nothing matches a _PATTERN_, or a catalog cannot be read; 2 for bad usage.
 
 # EXAMPLES
 

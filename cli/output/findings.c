@@ -50,6 +50,21 @@ void output_findings(struct output *out, const struct hwt_findings *findings)
 	}
 }
 
+void output_findings_after(struct output *out, const struct hwt_findings *findings)
+{
+	struct output errors;
+
+	if (!findings->count)
+		return;
+	if (out->format == FORMAT_CSV) {
+		output_init(&errors, stderr, FORMAT_TABLE);
+		out = &errors;
+	} else {
+		output_text(out, STYLE_PLAIN, "\n");
+	}
+	output_findings(out, findings);
+}
+
 static void findings_as_csv(struct output *out, const struct hwt_findings *findings)
 {
 	static const struct column columns[] = { { "severity" }, { "cause" },	 { "message" },

@@ -58,6 +58,9 @@ void output_json(struct output *out, struct json_object *object);
 /* Findings as paragraphs for a person, whatever the format. */
 void output_findings(struct output *out, const struct hwt_findings *findings);
 
+/* Below an aligned table. CSV is one table and nothing else, so they go to standard error. */
+void output_findings_after(struct output *out, const struct hwt_findings *findings);
+
 /* A report that is nothing but findings, in the output's format. */
 void output_findings_report(struct output *out, const struct hwt_findings *findings);
 

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Users' formulas and recipe files, worked out on saved counts.
 . "$TESTS/lib.sh"
+. "$TESTS/helpers/dump.sh"
 
 # saved FILE MODEL NAME=VALUE...: a result from an Intel processor.
 saved() {
@@ -178,6 +179,24 @@ for file in windows pasted blanks capitals bare; do
 	report --metrics-file $file -M mine run.json
 	expect_eq "$out" "$clean" $file
 done
+
+test_case "list and encode take a file of recipes"
+echo 'faults = page-faults / task-clock' >soft
+run hwtally list --metrics-file soft --format json
+expect_json "$out" '[.metrics[] | select(.source == "file").name] == ["faults"]'
+run hwtally encode --metrics-file soft -M faults --format json
+expect_json "$out" '[.events[].event] == ["page-faults", "task-clock"]'
+run hwtally encode --metrics-file soft cycles
+expect_status 2
+run hwtally list --metrics-file absent
+expect_status 1
+
+test_case "a machine without counters says why it has no metrics"
+write_dump bare "ebx=0x756e6547 ecx=0x6c65746e edx=0x49656e69" 0x000506e3 0x80000000 \
+	"eax=0x00000000 ebx=0x00000000 ecx=0x00000000 edx=0x00000000"
+run hwtally list --metrics --machine bare --format json
+expect_status 0
+expect_json "$out" '[.findings[].cause] == ["no-pmu-hypervisor"]'
 
 test_case "a mistake in a file names the line"
 while IFS=';' read -r line pattern; do

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The files of recipes that --metrics-file names. */
+#ifndef CLI_RECIPES_H
+#define CLI_RECIPES_H
+
+#include <hwtally/metric.h>
+
+struct recipe_files {
+	const char **paths; /* to be freed */
+	size_t count;
+};
+
+/* Adds the current option's argument. */
+void recipe_files_add(struct recipe_files *files);
+
+/* An empty selection that knows the files' recipes. Free it even if the call fails. */
+int recipe_files_read(const struct recipe_files *files, struct hwt_machine *machine,
+		      const char *catalog, struct hwt_metrics **metrics);
+
+#endif
