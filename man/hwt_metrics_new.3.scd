@@ -49,8 +49,9 @@ formulas.
 
 *hwt_metrics_events*() is the list to give to *hwt_open*(3), or an empty string.
 It is valid until the selection changes. If one of its events cannot be counted,
-*hwt_metrics_give_up*() drops the extras that need it and returns 1; it returns 0
-if another metric needs the event too. *hwt_metrics_findings*() has the caveats,
+*hwt_metrics_give_up*() drops the extras that need it, or the metrics of a core
+type that the CPUs lack, and returns 1; it returns 0 if another metric needs the
+event too. *hwt_metrics_findings*() has the caveats,
 and an error for each selected metric that the machine lacks.
 
 *hwt_result_add_metrics*() works the metrics out for each place and region of a

@@ -43,7 +43,8 @@ releases may add members, so only the library allocates results, counts, metrics
 and regions.
 
 A new count or metric is missing, and has no place. *hwt_figures_status*() is the
-worst status among the figures. *hwt_result_free*() accepts NULL.
+worst status among the figures, where a metric with the cause *core-type-unused*
+counts only if all have it. *hwt_result_free*() accepts NULL.
 
 Regions are listed depth first. *hwt_region_path*() gives a region's name after
 those around it, as "outer/inner", to be freed.

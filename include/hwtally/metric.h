@@ -45,8 +45,9 @@ const char *hwt_metrics_events(struct hwt_metrics *metrics);
 
 /*
  * Says that an event of that list cannot be counted. If only the extras of a group need it, such
- * as the kernel's share in `ipc`, they leave the selection with a note, the list changes, and the
- * call returns 1. Otherwise it returns 0.
+ * as the kernel's share in `ipc`, or the metrics of a core type that is not among the CPUs, they
+ * leave the selection with a note, the list changes, and the call returns 1. Otherwise it returns
+ * 0.
  */
 int hwt_metrics_give_up(struct hwt_metrics *metrics, const char *event,
 			const struct hwt_finding *why);

@@ -156,7 +156,7 @@ int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machin
 /* A region's name after those of the regions around it, as "outer/inner"; to be freed. */
 char *hwt_region_path(const struct hwt_result *result, size_t index);
 
-/* The worst status among the figures. */
+/* The worst status among the figures. An unused core type counts only if no other has metrics. */
 enum hwt_status hwt_figures_status(const struct hwt_figures *figures);
 bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);
 

@@ -437,6 +437,7 @@ int hwt_metrics_bind(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 
 	if (err != -EAGAIN)
 		return err;
+	typed.split = true;
 	for (err = 0, typed.core = 0; !err && typed.core < HWT_CORE_KINDS; typed.core++)
 		err = bind_once(metrics, &typed, bounds);
 	return err;

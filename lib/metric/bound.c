@@ -29,6 +29,7 @@ int hwt_bound_describe(struct hwt_bound *bound, const struct hwt_metrics *metric
 		wish->core < 0 ? "" : "@", wish->core < 0 ? "" : hwt_core_names[wish->core],
 		*wish->rings ? ":" : "", wish->rings);
 	bound->extra = wish->extra;
+	bound->split = wish->split;
 	bound->meaning = hwt_book_value(book, HWT_ENTRY_MEANING, wish->name, &model);
 	bound->unit = hwt_book_value(book, HWT_ENTRY_UNIT, wish->name, &model);
 	bound->range[0] = wish->source == HWT_FROM_LIBRARY ? 0 : -INFINITY;

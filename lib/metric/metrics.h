@@ -44,6 +44,7 @@ struct hwt_wish {
 	const char *rings; /* "u", "k" or "" */
 	int core;	   /* enum hwt_core, or -1 for the whole machine */
 	bool extra;	   /* its group does without it if need be */
+	bool split;	   /* nobody asked for this core type: the recipes differ by type */
 };
 
 struct hwt_bound {
@@ -52,6 +53,7 @@ struct hwt_bound {
 	const char *unit;
 	double range[2];
 	bool extra;
+	bool split;
 	struct hwt_formula formula;
 	char *text;
 	struct hwt_inputs inputs;

@@ -96,15 +96,17 @@ static int adopt(struct hwt_metrics *metrics, struct hwt_bounds *found)
 		while (same < selected->count &&
 		       strcmp(selected->items[same]->name, bound->name) != 0)
 			same++;
-		if (same < selected->count)
+		if (same < selected->count) {
 			selected->items[same]->extra &= bound->extra;
-		else if (selected->count == HWT_METRICS_MAX)
+			selected->items[same]->split &= bound->split;
+		} else if (selected->count == HWT_METRICS_MAX) {
 			err = hwt_fail(-E2BIG, "bad-input", NULL, "more than %d metrics",
 				       HWT_METRICS_MAX);
-		else if (hwt_append(selected->items, selected->count, bound) < 0)
+		} else if (hwt_append(selected->items, selected->count, bound) < 0) {
 			err = hwt_no_memory();
-		else
+		} else {
 			continue;
+		}
 		found->items[kept++] = bound;
 	}
 	found->count = kept;
@@ -164,16 +166,34 @@ const struct hwt_findings *hwt_metrics_findings(const struct hwt_metrics *metric
 	return &metrics->findings;
 }
 
+/* Extras can go. So can the metrics of a core type that is not counted, while any others stay. */
+static bool can_do_without(const struct hwt_bounds *selected, const char *event, const char *cause)
+{
+	bool loses = false, keeps = false;
+
+	for (size_t i = 0; i < selected->count; i++) {
+		const struct hwt_bound *bound = selected->items[i];
+
+		if (bound->extra)
+			continue;
+		if (hwt_inputs_find(&bound->inputs, event) < 0)
+			keeps = true;
+		else if (bound->split && hwt_same(cause, "wrong-core-type"))
+			loses = true;
+		else
+			return false;
+	}
+	return keeps || !loses;
+}
+
 int hwt_metrics_give_up(struct hwt_metrics *metrics, const char *event,
 			const struct hwt_finding *why)
 {
 	struct hwt_bounds *selected = &metrics->selected;
 	size_t before = selected->count;
 
-	for (size_t i = 0; i < selected->count; i++)
-		if (!selected->items[i]->extra &&
-		    hwt_inputs_find(&selected->items[i]->inputs, event) >= 0)
-			return 0;
+	if (!can_do_without(selected, event, why->cause))
+		return 0;
 	for (size_t i = selected->count; i-- > 0;) {
 		if (hwt_inputs_find(&selected->items[i]->inputs, event) < 0)
 			continue;

@@ -126,12 +126,26 @@ static bool ran_apart(const struct worksheet *sheet, const struct hwt_bound *bou
 	return false;
 }
 
+/* Whether this is the metric's part for a core type on which the program spent no time. */
+static bool is_unused(const struct worksheet *sheet, const struct hwt_bound *bound)
+{
+	for (size_t i = 0; i < bound->inputs.count; i++)
+		if (sheet->chosen[i]->enabled_ns || sheet->chosen[i]->value)
+			return false;
+	return bound->split;
+}
+
 static int judge(struct worksheet *sheet, const struct hwt_bound *bound, struct hwt_metric *metric,
 		 double value)
 {
 	struct hwt_findings *findings = &sheet->result->findings;
 	double low = bound->range[0];
 
+	if (!isfinite(value) && is_unused(sheet, bound))
+		return set_verdict(metric, HWT_MISSING,
+				   hwt_findings_add(findings, HWT_NOTE, "core-type-unused", NULL,
+						    "a metric has no value for a type of core on "
+						    "which the program did not run"));
 	if (!isfinite(value))
 		return set_verdict(metric, HWT_MISSING,
 				   hwt_findings_add(findings, HWT_WARNING, "division-by-zero",

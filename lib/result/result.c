@@ -156,12 +156,16 @@ char *hwt_region_path(const struct hwt_result *result, size_t index)
 enum hwt_status hwt_figures_status(const struct hwt_figures *figures)
 {
 	enum hwt_status worst = HWT_COUNTED;
+	size_t unused = 0;
 
 	for (size_t i = 0; i < figures->count_count; i++)
 		worst = HWT_MAX(worst, figures->counts[i]->status);
 	for (size_t i = 0; i < figures->metric_count; i++)
-		worst = HWT_MAX(worst, figures->metrics[i]->status);
-	return worst;
+		if (hwt_same(figures->metrics[i]->cause, "core-type-unused"))
+			unused++;
+		else
+			worst = HWT_MAX(worst, figures->metrics[i]->status);
+	return unused && unused == figures->metric_count ? HWT_MISSING : worst;
 }
 
 static void clear_command(struct hwt_result *result)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include <hwtally/count.h>
+#include <hwtally/metric.h>
 #include <hwtally/util.h>
 
 #include "count/fast.h"
@@ -360,6 +361,77 @@ static void a_part_never_passes_for_the_whole(void **state)
 	expect(collect(HWT_PER_TOTAL)[0], "suspect", "wrong-core-type", 30000);
 }
 
+static struct hwt_metrics *select_metrics(const char *names)
+{
+	struct hwt_metrics *metrics;
+
+	assert_int_equal(hwt_metrics_new(&metrics, machine, NULL), 0);
+	assert_int_equal(hwt_metrics_add(metrics, names), 0);
+	return metrics;
+}
+
+static enum hwt_status status_with(struct hwt_metrics *metrics)
+{
+	collect(HWT_PER_TOTAL);
+	assert_int_equal(hwt_result_add_metrics(result, metrics), 0);
+	return hwt_figures_status(&result->figures);
+}
+
+static void a_metric_has_a_value_for_each_core_type_visited(void **state)
+{
+	struct hwt_metrics *metrics = select_metrics("llc-load-miss-ratio");
+
+	must_open(hwt_metrics_events(metrics), NULL);
+	run_on(BIG, 30);
+	assert_int_equal(status_with(metrics), HWT_COUNTED);
+	assert_true(result->figures.metrics[0]->value == 0.5);
+	assert_int_equal(result->figures.metrics[1]->status, HWT_MISSING);
+	assert_string_equal(result->figures.metrics[1]->cause, "core-type-unused");
+	run_on(SMALL, 10);
+	assert_int_equal(status_with(metrics), HWT_COUNTED);
+	assert_true(result->figures.metrics[1]->value == 0.5);
+	hwt_metrics_free(metrics);
+}
+
+static void a_metric_fails_if_it_has_no_value_for_the_core_types_asked_for(void **state)
+{
+	static const char *const lists[] = { "llc-load-miss-ratio,llc-load-miss-ratio@efficient",
+					     "memory-bound" };
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(lists); i++) {
+		struct hwt_metrics *metrics = select_metrics(lists[i]);
+
+		hwt_close(counters);
+		must_open(hwt_metrics_events(metrics), NULL);
+		run_on(i ? SMALL : BIG, 30);
+		assert_int_equal(status_with(metrics), HWT_MISSING);
+		hwt_metrics_free(metrics);
+	}
+}
+
+static void multiplexing_on_one_core_type_casts_no_doubt_on_the_other(void **state)
+{
+	must_open(SIX "," SIX ",cpu_atom/event=0xc4/", NULL);
+	run_on(BIG, 24);
+	expect(collect(HWT_PER_TOTAL)[12], "counted", "", 0);
+	run_on(SMALL, 26);
+	assert_int_equal(collect(HWT_PER_TOTAL)[12]->status, HWT_SUSPECT);
+}
+
+static void metrics_do_without_a_core_type_that_the_cpus_lack(void **state)
+{
+	struct hwt_metrics *metrics = select_metrics("llc-load-miss-ratio");
+	struct hwt_finding why = { .cause = "wrong-core-type", .message = "" };
+
+	assert_int_equal(try_open(hwt_metrics_events(metrics), "0"), -ENOENT);
+	assert_int_equal(
+		hwt_metrics_give_up(metrics, "MEM_LOAD_UOPS_RETIRED.L3_HIT@efficient", &why), 1);
+	assert_int_equal(hwt_metrics_give_up(metrics, "MEM_LOAD_RETIRED.L3_HIT@performance", &why),
+			 0);
+	must_open(hwt_metrics_events(metrics), "0");
+	hwt_metrics_free(metrics);
+}
+
 static void each_cpu_gets_its_own_type(void **state)
 {
 	must_open("instructions,slots", "1-3");
@@ -484,6 +556,10 @@ int main(void)
 		TEST(the_small_cores_split_what_the_big_ones_take_whole),
 		TEST(an_event_of_one_pmu_gives_that_part),
 		TEST(a_part_never_passes_for_the_whole),
+		TEST(a_metric_has_a_value_for_each_core_type_visited),
+		TEST(a_metric_fails_if_it_has_no_value_for_the_core_types_asked_for),
+		TEST(multiplexing_on_one_core_type_casts_no_doubt_on_the_other),
+		TEST(metrics_do_without_a_core_type_that_the_cpus_lack),
 		TEST(each_cpu_gets_its_own_type),
 		TEST(cpus_that_lack_an_event_refuse_it),
 		TEST(top_down_events_are_led_by_slots),

@@ -114,6 +114,27 @@ static uint64_t time_elsewhere(const struct perf *perf, int thread, const struct
 	return total;
 }
 
+/* Whether any of the thread's groups has run on a core type that has the event. */
+static bool has_visited(const struct perf *perf, int thread, const struct hwt_event *event)
+{
+	for (size_t i = 0; i < perf->group_count; i++) {
+		const struct perf_group *group = &perf->groups[i];
+
+		if (group->target.thread == thread && group->running_ns &&
+		    has_core_type(event, perf_lead(group->plan)->core_type))
+			return true;
+	}
+	return false;
+}
+
+/* By its spelling, since its name may be a label. */
+static bool names_its_pmu(const struct hwt_event *event)
+{
+	const char *pmu = event->encodings[0]->pmu;
+
+	return strncasecmp(event->spelling, pmu, strlen(pmu)) == 0;
+}
+
 /*
  * Time on other core types is not multiplexing, and must not be scaled up. Whoever names the PMU
  * wants its part alone; under any other name, a part passes for the whole.
@@ -135,7 +156,7 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 	hwt_set_error("wrong-core-type", "keep the program on those cores with --pin",
 		      "%s counts only on the %s cores, and the program also ran on others",
 		      event->name, event->encodings[0]->core_type->name);
-	if (!strchr(event->name, '/') || (unexplained && !exact))
+	if (!names_its_pmu(event) || (unexplained && !exact && has_visited(perf, thread, event)))
 		return distrust(perf, reading, "wrong-core-type");
 	return hwt_findings_add_error(&perf->set->findings, HWT_NOTE) ? 0 : hwt_no_memory();
 }
