@@ -201,12 +201,14 @@ void trace_judge(struct trace *trace)
 	struct judgements list = { 0 };
 	bool has_counts = false;
 
-	for (const struct read *read = trace->reads; read < trace->reads + trace->read_count;
-	     read++)
+	for (size_t i = 0; i < trace->read_count; i++) {
+		const struct read *read = &trace->reads[i];
+
 		if (read->control) {
 			judge_read(trace, read, &list);
 			has_counts |= is_counting(read->obstacle);
 		}
+	}
 	hwt_for_each_cpu(cpu, &trace->touched)
 		for (size_t i = 0; i < trace->cpus[cpu]->counter_count; i++)
 			judge_end(trace, cpu, &trace->cpus[cpu]->counters[i], has_counts, &list);

@@ -2,6 +2,7 @@
 /* Suggestions for a misspelt name. */
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>
@@ -11,7 +12,7 @@
 /* People mix up case and separators, so neither counts as a difference. */
 static int fold(char c)
 {
-	return strchr("-_.:", c) ? '-' : tolower((unsigned char)c);
+	return c == '_' || c == '.' || c == ':' ? '-' : tolower((unsigned char)c);
 }
 
 static unsigned int edit_distance(const char *a, const char *b)
@@ -40,9 +41,14 @@ void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name)
 
 	if (length > NAME_MAX_LENGTH || strlen(name) > NAME_MAX_LENGTH)
 		return;
-	distance = edit_distance(nearest->wanted, name);
-	if (distance > reach && (length < 3 || !strcasestr(name, nearest->wanted)))
-		return;
+	/* The distance is at least this, and just this to a name that holds the wanted one. */
+	distance = (unsigned int)abs((int)strlen(name) - (int)length);
+	if (length < 3 || !strcasestr(name, nearest->wanted)) {
+		if (distance <= reach)
+			distance = edit_distance(nearest->wanted, name);
+		if (distance > reach)
+			return;
+	}
 	for (at = 0; at < nearest->count; at++)
 		if (strcasecmp(nearest->names[at], name) == 0)
 			return;

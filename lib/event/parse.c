@@ -229,7 +229,8 @@ static int parse_event(struct parser *parser, char *text, int group, struct modi
 	int err;
 
 	if (strlen(text) >= HWT_TERMS_MAX)
-		return syntax_error(NULL, "'%.40s...' is too long for an event", text);
+		return syntax_error(NULL, "'%.40s...' is too long for an event: the limit is %d",
+				    text, HWT_TERMS_MAX - 1);
 	if (parser->events->count == EVENTS_MAX)
 		return syntax_error(NULL, "a list may have at most %d events", EVENTS_MAX);
 	owned = new_event(parser->events, text, group);

@@ -75,11 +75,10 @@ static void add_node(struct growth *growth, struct hwt_branch *branch, const str
 	for (size_t i = 0; i < columns; i++) {
 		struct hwt_sums *sums = &branch->sums[i];
 
-		growth->forest->damaged |=
-			__builtin_add_overflow(sums->inclusive, node->sums[i].inclusive,
-					       &sums->inclusive) |
-			__builtin_add_overflow(sums->exclusive, node->sums[i].exclusive,
-					       &sums->exclusive);
+		growth->forest->damaged |= __builtin_add_overflow(
+			sums->inclusive, node->sums[i].inclusive, &sums->inclusive);
+		growth->forest->damaged |= __builtin_add_overflow(
+			sums->exclusive, node->sums[i].exclusive, &sums->exclusive);
 	}
 }
 

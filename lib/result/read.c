@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Saved results, read one at a time: a series may be far larger than memory. */
 #include <json.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>
@@ -9,6 +10,21 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SAVE_AS_JSON "results are read from JSON: save them with --format json -o FILE"
+
+/*
+ * As objects, JSON takes many times the room of its text. So the rest of a result that is longer
+ * than this is held back until it is known to end within the limit.
+ */
+#define PARSED_AT_ONCE (256 << 10)
+#define CHUNK 16384
+
+/* Just enough of JSON to tell where a result ends. */
+struct outline {
+	size_t depth;
+	size_t length; /* of the result that is still open */
+	bool quoted;
+	bool escaped;
+};
 
 struct reader {
 	const char *path;
@@ -54,6 +70,12 @@ static int not_a_result(const struct reader *reader, unsigned char first)
 			reader->path, reader->line);
 }
 
+static int too_large(const struct reader *reader)
+{
+	return hwt_fail(-EFBIG, "too-large", NULL, "%s:%zu: one result is larger than %zu MiB",
+			reader->path, reader->first_line, HWT_FILE_MAX >> 20);
+}
+
 /* Returns how many bytes it has used. */
 static ssize_t parse_some(struct reader *reader, const char *text, size_t length)
 {
@@ -71,11 +93,7 @@ static ssize_t parse_some(struct reader *reader, const char *text, size_t length
 		return hwt_fail(-EINVAL, "bad-file", NULL, "%s:%zu: not valid JSON: %s",
 				reader->path, reader->line, json_tokener_error_desc(error));
 	reader->length += used;
-	if (reader->length > HWT_FILE_MAX)
-		return hwt_fail(-EFBIG, "too-large", NULL,
-				"%s:%zu: one result is larger than %zu MiB", reader->path,
-				reader->first_line, HWT_FILE_MAX >> 20);
-	return (ssize_t)used;
+	return reader->length > HWT_FILE_MAX ? too_large(reader) : (ssize_t)used;
 }
 
 static int feed(struct reader *reader, const char *text, size_t length)
@@ -115,16 +133,54 @@ static int check_end(const struct reader *reader, struct hwt_findings *findings)
 	return 0;
 }
 
+static void follow(struct outline *outline, const char *text, size_t length)
+{
+	for (const char *end = text + length; text < end; text++) {
+		if (outline->escaped)
+			outline->escaped = false;
+		else if (*text == '"')
+			outline->quoted = !outline->quoted;
+		else if (outline->quoted)
+			outline->escaped = *text == '\\';
+		else if (*text == '{')
+			outline->depth++;
+		else if (*text == '}' && outline->depth)
+			outline->depth--;
+		outline->length = outline->depth ? outline->length + 1 : 0;
+	}
+}
+
 static int read_stream(struct reader *reader, FILE *file, struct hwt_findings *findings)
 {
-	char chunk[16384];
-	size_t length;
+	struct outline outline = { 0 };
+	size_t held = 0, room = 0, got = CHUNK;
+	char *text = NULL;
 	int err = 0;
 
-	while (!err && (length = fread(chunk, 1, sizeof(chunk), file)))
-		err = feed(reader, chunk, length);
-	if (!err && ferror(file))
-		return hwt_fail(-errno, "io-error", NULL, "cannot read %s: %m", reader->path);
+	while (!err && got) {
+		if (held + CHUNK > room) {
+			char *grown = realloc(text, room = 2 * held + CHUNK);
+
+			if (!grown) {
+				err = hwt_no_memory();
+				break;
+			}
+			text = grown;
+		}
+		got = fread(text + held, 1, CHUNK, file);
+		follow(&outline, text + held, got);
+		held += got;
+		if (ferror(file)) {
+			err = hwt_fail(-errno, "io-error", NULL, "cannot read %s: %m",
+				       reader->path);
+		} else if (outline.length > HWT_FILE_MAX) {
+			err = too_large(reader);
+		} else if (!got || outline.length <= PARSED_AT_ONCE) {
+			err = feed(reader, text, held);
+			held = 0;
+		}
+	}
+	free(text);
 	return err ? err : check_end(reader, findings);
 }
 

@@ -122,6 +122,7 @@ struct hwt_shelf {
 	struct hwt_machine *machine;
 	struct hwt_catalog *catalogs;
 	size_t count;
+	struct hwt_attachment derived; /* what holds for as long as these are the catalogs */
 };
 
 int hwt_shelf_get(struct hwt_shelf **shelf, struct hwt_machine *machine, const char *dir);

@@ -95,6 +95,8 @@ static void shelf_free(void *data)
 
 	for (size_t i = 0; i < shelf->count; i++)
 		hwt_catalog_clear(&shelf->catalogs[i]);
+	if (shelf->derived.data)
+		shelf->derived.release(shelf->derived.data);
 	free(shelf->catalogs);
 	free(shelf->dir);
 	free(shelf);
