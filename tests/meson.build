@@ -16,6 +16,7 @@ if fs.exists('model/meson.build')
   subdir('model')
 endif
 subdir('unit')
+subdir('fuzz')
 
 if find_program('jq', required: false).found() and not meson.is_cross_build()
   foreach script : run_command('sh', '-c', 'ls host/*.sh', check: false).stdout().split()

@@ -72,13 +72,23 @@ configure() {
 	install_for build
 	case $folder in
 	build | "build-$host_arch") ;;
-	build-asan) options+=('-Db_sanitize=address,undefined' -Doptimization=1) ;;
+	build-asan)
+		# One build serves the sanitized unit tests and the fuzzers, which need clang.
+		install_for fuzz
+		local -x CC=clang
+		! command -v ccache >/dev/null || CC="ccache clang"
+		options+=('-Db_sanitize=address,undefined' -Db_lundef=false -Doptimization=1
+			'-Dc_args=-fsanitize=fuzzer-no-link -fno-sanitize-recover=all')
+		;;
 	build-tsan) options+=(-Db_sanitize=thread -Doptimization=1) ;;
 	*)
 		install_for "$folder"
 		options+=("--cross-file=$(tests/lab/debian cross-file "${folder#build-}")")
 		;;
 	esac
+	# The programs that are measured must keep their known number of instructions.
+	[[ ! ${COVERAGE:-} ]] ||
+		options+=(-Db_coverage=true '-Dc_args=-fprofile-exclude-files=^../tests/;^../examples/;^../bench/')
 	[[ -f $folder/build.ninja ]] && options+=(--reconfigure)
 	mkdir -p "$folder"
 	if ! meson setup "${options[@]}" "$folder" >"$folder/configure.log" 2>&1; then
@@ -110,6 +120,12 @@ build_product() {
 	configure "$folder"
 	mapfile -t targets < <(linked_files "$folder" | grep -E "$pattern" | grep -v ^tests/unit/)
 	compile "$folder" "${targets[@]}"
+}
+
+# counter_files FOLDER: where a gcov build's programs write. They are made beforehand and open to
+# all, because many tests run as another user.
+counter_files() {
+	find "$PWD/$1" -name '*.gcno' | sed 's/gcno$/gcda/'
 }
 
 # with_helpers SCRIPT...: the scripts, and the files under $TESTS that they name, at any depth.

@@ -9,6 +9,7 @@ kernel_command_line() {
 # CPU time is the limit, so that a busy machine fails no test. The clock only ends an idle guest.
 limited() {
 	local seconds=${LAB_CPU_SECONDS:-$((60 + 6 * $(expected_seconds)))}
+	[[ ! ${COVERAGE:-} ]] || seconds=$((4 * seconds))
 	ulimit -t "$seconds" -c 0
 	timeout --foreground -s KILL $((8 * seconds)) "$@"
 }

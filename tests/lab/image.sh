@@ -124,6 +124,17 @@ add_scripts() {
 	printf 'export PROFILE=%q VERBOSE=%q\nmode=%s\n' "$profile" "${VERBOSE:-}" "$mode" >"$tree/etc/lab"
 }
 
+# For ./dev coverage. The programs write their counts where they were built.
+add_counter_files() {
+	local file
+	counter_files "$build" | while read -r file; do
+		[[ -d $tree${file%/*} ]] || mkdir -p "$tree${file%/*}"
+		: >"$tree$file"
+	done
+	find "$tree$PWD/$build" -name '*.gcda' -exec chmod 666 {} +
+	printf 'export GCOV_ERROR_FILE=/dev/null\ncounts=%q\n' "$PWD/$build" >>"$tree/etc/lab"
+}
+
 pack_image() {
 	tree=$work/root
 	add_system
@@ -131,6 +142,7 @@ pack_image() {
 	add_modules
 	add_needs
 	add_scripts
+	[[ ! ${COVERAGE:-} ]] || add_counter_files
 	chmod -R a+rX "$tree"
 	(cd "$tree" && find . | cpio --quiet --create --format=newc --owner=0:0) >"$work/initrd"
 }

@@ -1,0 +1,33 @@
+# A fuzzer for each folder of seeds. Other builds only know of the sources, for the linter's sake.
+
+fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
+fuzz_names = run_command('ls', 'seeds', check: true).stdout().split()
+
+if fuzzing
+  fuzzed_commands = []
+  foreach source : cli_sources
+    if source.split('/')[1].split('.')[0] in ['doctor', 'encode', 'explain', 'info', 'msr', 'report']
+      fuzzed_commands += root / source
+    endif
+  endforeach
+  harness = static_library('harness', 'fuzz.c', fuzzed_commands, dependencies: frame)
+endif
+
+fuzz_sources = ['fuzz.c']
+foreach name : fuzz_names
+  fuzz_sources += name + '.c'
+  if fuzzing
+    executable('fuzz-' + name, name + '.c',
+      include_directories: test_headers,
+      dependencies: frame,
+      link_with: harness,
+      link_args: '-fsanitize=fuzzer')
+  endif
+endforeach
+
+if not fuzzing
+  static_library('fuzzers', fuzz_sources,
+    include_directories: test_headers,
+    dependencies: frame,
+    build_by_default: false)
+endif
