@@ -19,8 +19,9 @@ subdir('unit')
 subdir('fuzz')
 
 if find_program('jq', required: false).found() and not meson.is_cross_build()
+  run_script = find_program('run-script')
   foreach script : run_command('sh', '-c', 'ls host/*.sh', check: false).stdout().split()
-    test(fs.stem(script), find_program('run-script'),
+    test(fs.stem(script), run_script,
       args: [fs.stem(script), files(script)],
       suite: 'host', env: test_environment, timeout: 600)
   endforeach

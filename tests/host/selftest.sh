@@ -46,7 +46,7 @@ test_case "asked to, it checks each counter and restores the registers"
 on_model core2 <<END
 cp /run/pmu-model/controls before
 $selftest --write-msrs -o direct.json || true
-test -s /run/pmu-model/log
+grep -q ok /run/pmu-model/log
 diff before /run/pmu-model/controls
 END
 expect_status 0
