@@ -5,18 +5,26 @@
 
 #include "cli.h"
 
-#define COMMANDS(X)                                                                               \
-	X(stat)                                                                                   \
-	X(compare)                                                                                \
-	X(watch)                                                                                  \
-	X(report) X(doctor) X(info) X(list) X(encode) X(catalog) X(program) X(restore) X(explain) \
-		X(msr) X(validate)
-#define DECLARE(name) extern const struct command command_##name __attribute__((weak));
-#define ENTRY(name) &command_##name,
+extern const struct command command_stat;
+extern const struct command command_compare;
+extern const struct command command_watch;
+extern const struct command command_report;
+extern const struct command command_doctor;
+extern const struct command command_info;
+extern const struct command command_list;
+extern const struct command command_encode;
+extern const struct command command_catalog;
+extern const struct command command_program;
+extern const struct command command_restore;
+extern const struct command command_explain;
+extern const struct command command_msr;
+extern const struct command command_validate;
 
-COMMANDS(DECLARE)
-
-static const struct command *const commands[] = { COMMANDS(ENTRY) };
+static const struct command *const commands[] = {
+	&command_stat,	  &command_compare, &command_watch,  &command_report,	&command_doctor,
+	&command_info,	  &command_list,    &command_encode, &command_catalog,	&command_program,
+	&command_restore, &command_explain, &command_msr,    &command_validate,
+};
 
 static void print_overview(FILE *out)
 {
@@ -24,8 +32,7 @@ static void print_overview(FILE *out)
 	      "Counts what the CPU does, and says why when it cannot.\n\n",
 	      out);
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nTry:  hwtally stat -M llc -- ./app\n"
 	      "More: hwtally COMMAND --help, man hwtally\n",
 	      out);
@@ -36,11 +43,10 @@ static const struct command *find_command(const char *name)
 	struct hwt_nearest nearest = { .wanted = name };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(commands); i++)
-		if (commands[i] && strcmp(commands[i]->name, name) == 0)
+		if (strcmp(commands[i]->name, name) == 0)
 			return commands[i];
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			hwt_nearest_offer(&nearest, commands[i]->name);
+		hwt_nearest_offer(&nearest, commands[i]->name);
 	hwt_set_error("bad-input", "see hwtally --help", "there is no command '%s'", name);
 	hwt_nearest_suggest(&nearest);
 	print_last_error();

@@ -46,7 +46,7 @@ for the command itself.
 
 *hwt_wait*() returns 1 once the command or process has ended, and 0 at
 _deadline_ns_ on CLOCK_MONOTONIC; 0 is no deadline. It returns
--EINTR when _wake_fd_, which may be -1, is readable or a signal was handled.
+\-EINTR when _wake_fd_, which may be -1, is readable or a signal was handled.
 Meanwhile it reads the counters as often as they need to survive wrapping
 around. It does not stop them.
 
