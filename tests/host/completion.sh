@@ -21,7 +21,7 @@ END
 cat >.zshrc <<'END'
 fpath=($PWD/functions $fpath)
 autoload compinit && compinit -uD
-keep() { print -r -- $BUFFER >>lines; BUFFER= }
+keep() { print -r -- $BUFFER >>lines; BUFFER=; }
 bindkey -e; zle -N keep; bindkey '^T' keep
 PS1=ready
 END
@@ -52,6 +52,6 @@ for shell in 'bash --rcfile bashrc' 'zsh -d'; do
 	test_case "${shell%% *} completes commands, options, events, metrics and the measured command"
 	: >lines
 	# shellcheck disable=SC2086
-	HOME=$tmp ZDOTDIR=$tmp TERM=xterm timeout 300 zsh -f type.zsh $shell || true
+	HOME=$tmp ZDOTDIR=$tmp TERM=xterm timeout 120 zsh -f type.zsh $shell || true
 	expect_eq "$(sed 's/^hwtally //; s/[ ,]$//' lines)" "$(cut -d '|' -f 2 cases)"
 done
