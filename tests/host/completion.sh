@@ -20,7 +20,7 @@ PS1=ready
 END
 cat >.zshrc <<'END'
 fpath=($PWD/functions $fpath)
-autoload compinit && compinit -uD
+autoload compinit && compinit -u -D
 keep() { print -r -- $BUFFER >>lines; BUFFER=; }
 bindkey -e; zle -N keep; bindkey '^T' keep
 PS1=ready
