@@ -53,7 +53,7 @@ install_for() {
 
 # All that Meson finds by itself, and so cannot tell has changed.
 configure_inputs() {
-	find lib cli data exporter examples bench man tests \
+	find examples bench man tests \
 		\( -name '*.c' -o -name '*.cpp' -o -name '*.scd' -o -name meson.build -o \
 		-path 'tests/host/*.sh' \) 2>/dev/null | sort
 	grep -rs --include='*.c' --include='*.cpp' '^/\* build:' examples bench tests | sort

@@ -1,0 +1,6 @@
+exporter_sources = files(
+  'collector.c',
+  'main.c',
+  'privileges.c',
+  'server.c',
+)
