@@ -27,8 +27,9 @@ fi
 
 echo "Core events in the emulated arm64 machine"
 status=0
-figures=$(./dev guest arm64 -c \
-	'echo 1 >/proc/sys/kernel/perf_user_access; read-cost core instructions') || status=$?
+# PAPI gives up at Debian's paranoid level, even for root.
+figures=$(./dev guest arm64 -c 'echo 2 >/proc/sys/kernel/perf_event_paranoid
+	echo 1 >/proc/sys/kernel/perf_user_access; read-cost core instructions') || status=$?
 case $status in
 0) echo "$figures" | show instructions registers 'at most 90 instructions' ;;
 77) echo "  skipped: the guest cannot run here" ;;
