@@ -16,6 +16,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <hwtally.h>
@@ -146,12 +147,20 @@ static struct way {
 
 #define for_each_way(way) for (struct way *way = ways; way < ways + HWT_ARRAY_SIZE(ways); way++)
 
+static uint64_t clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 static uint64_t now(struct hwt_counters *meter)
 {
 	uint64_t instructions;
 
 	if (!meter)
-		return hwt_now_ns();
+		return clock_ns();
 	if (hwt_read(meter, &instructions))
 		errx(1, "too few counters for so many ways at once");
 	return instructions;
