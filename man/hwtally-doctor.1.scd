@@ -47,8 +47,9 @@ listed as possible holders.
 
 *--snapshot* _FILE_
 	Save the facts, and with *--probe* the grid. The file is JSON. It has no
-	host name, user name or command line; it does name the programs that have
-	perf descriptors.
+	host name, asset tag, user name or command line. Of each process that has
+	perf descriptors it keeps the number and the program's short name
+	(15 bytes at most), and no path or argument.
 
 *--machine* _FILE_
 	Examine a snapshot, which gives the same report as on its machine, or the

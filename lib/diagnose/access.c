@@ -95,10 +95,11 @@ static void check_uncore(struct hwt_machine *machine, struct hwt_diagnosis *repo
 		hwt_findings_add(
 			&report->findings, HWT_NOTE, "no-uncore",
 			"load its driver, such as `modprobe intel-uncore`, `amd-uncore` or "
-			"`arm-cmn`; a new processor may need a newer kernel",
+			"`arm-cmn` (host-wide); a new processor may need a newer kernel",
 			"the kernel offers no uncore PMU");
 	} else {
-		hwt_conclude(answer, HWT_UNKNOWN, "the kernel's list of PMUs cannot be seen");
+		hwt_conclude(answer, HWT_UNKNOWN,
+			     driver ? cpus->detail : "the kernel's list of PMUs cannot be seen");
 	}
 }
 
@@ -168,7 +169,7 @@ static void check_rdpmc(struct hwt_machine *machine, struct hwt_diagnosis *repor
 	}
 }
 
-/* Only root may read the driver's parameter, and a container has no securityfs. */
+/* Only root may read the driver's parameter, and securityfs may be masked or not mounted. */
 static bool write_gates_are_hidden(struct hwt_machine *machine)
 {
 	struct hwt_host *host = hwt_machine_host(machine);
@@ -177,7 +178,7 @@ static bool write_gates_are_hidden(struct hwt_machine *machine)
 		return false;
 	return hwt_host_read(host, NULL, "/sys/module/msr/parameters/allow_writes") == -EACCES ||
 	       (hwt_host_read(host, NULL, "/sys/kernel/security/lockdown") &&
-		hwt_host_container(host));
+		hwt_host_read(host, NULL, "/sys/kernel/security/lsm"));
 }
 
 static void check_msr(struct hwt_machine *machine, struct hwt_answer *answer, bool write)

@@ -15,11 +15,15 @@
 /* From this level on, the kernels of Debian and Ubuntu refuse everything. */
 #define PARANOID_ALL 3
 
+/* Given to the command that is measured, a capability would end its counting. */
+#define SETCAP(set) \
+	"run `setcap " set "+ep PROGRAM` on hwtally, or on the program that calls the library"
+
 static const struct {
 	const char *perfmon, *admin, *seccomp, *files;
 } remedies[] = {
 	[HWT_NO_CONTAINER] = {
-		"give the program CAP_PERFMON with `setcap cap_perfmon+ep PROGRAM`",
+		SETCAP("cap_perfmon"),
 		"count as root",
 		"allow perf_event_open in the filter of whatever started this process; for a "
 		"systemd service, add `SystemCallFilter=perf_event_open`",
@@ -116,12 +120,16 @@ static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
 {
 	enum hwt_container container = hwt_host_container(host);
 	bool capabilities_help = !hwt_host_in_user_namespace(host);
+	const char *perfmon = remedies[container].perfmon;
 	char *fix = NULL;
 
+	/* setcap replaces the capabilities that the file has. */
+	if (!container && hwt_host_is_limited(host))
+		perfmon = SETCAP("cap_sys_rawio,cap_perfmon");
 	if (closed == HWT_SCOPE_KERNEL)
 		hwt_append_string(&fix, "count user mode alone with `:u`, or ");
 	if (closed != HWT_SCOPE_USER && capabilities_help)
-		hwt_append_string(&fix, "%s, or ", remedies[container].perfmon);
+		hwt_append_string(&fix, "%s, or ", perfmon);
 	hwt_append_string(&fix, "run `sysctl -w kernel.perf_event_paranoid=%d` %s (host-wide%s)",
 			  scopes[wanted].level, container ? "on the host" : "as root",
 			  scopes[wanted].further);
@@ -175,7 +183,7 @@ struct hwt_finding *hwt_rule_refused(struct hwt_machine *machine, enum hwt_scope
 		finding = hwt_findings_add(
 			findings, HWT_ERROR, "selinux",
 			"allow this domain the perf_event class: `ausearch -m avc -ts recent | "
-			"audit2allow` prints the rule",
+			"audit2allow` prints the rule (host-wide)",
 			"SELinux is enforcing, and by all signs forbids %s", scopes[scope].what);
 	else
 		finding = hwt_findings_add(

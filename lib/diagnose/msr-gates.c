@@ -32,8 +32,16 @@ static bool folder_exists(struct hwt_machine *machine, const char *path)
 
 static bool has_rawio(struct hwt_machine *machine)
 {
-	return hwt_host_capabilities(hwt_machine_host(machine)) >> CAP_SYS_RAWIO & 1 ||
-	       hwt_privilege_limited();
+	struct hwt_host *host = hwt_machine_host(machine);
+
+	return hwt_host_capabilities(host) >> CAP_SYS_RAWIO & 1 || hwt_host_is_limited(host);
+}
+
+static const char *devices_fix(struct hwt_machine *machine)
+{
+	if (hwt_host_container(hwt_machine_host(machine)) == HWT_KUBERNETES)
+		return "set securityContext.privileged, which gives SYS_RAWIO and the devices";
+	return "start the container with --cap-add SYS_RAWIO --device /dev/cpu";
 }
 
 static int try_batch_device(struct hwt_machine *machine, const char *path)
@@ -56,39 +64,37 @@ static void device_missing(struct hwt_machine *machine, const char *path)
 	if (safe == -EACCES)
 		hwt_msr_safe_not_opened(safe);
 	else if (folder_exists(machine, "/sys/class/msr"))
-		hwt_set_error(
-			"msr-device-hidden",
-			"give the container the devices: --device /dev/cpu --cap-add SYS_RAWIO",
-			"the msr driver is loaded, but this /dev has no %s", path);
+		hwt_set_error("msr-device-hidden", devices_fix(machine),
+			      "the msr driver is loaded, but this /dev has no %s", path);
 	else
 		hwt_set_error("msr-driver-missing",
-			      "sudo modprobe msr (for a container, on the host)",
+			      "sudo modprobe msr (host-wide; for a container, on the host)",
 			      "the msr driver is not loaded: there is no %s", path);
 }
 
 static const char *capability_fix(struct hwt_machine *machine)
 {
-	switch (hwt_host_container(hwt_machine_host(machine))) {
-	case HWT_NO_CONTAINER:
-		return "run as root, or: sudo setcap cap_sys_rawio=ep \"$(command -v hwtally)\"";
-	case HWT_KUBERNETES:
-		return "set securityContext.privileged, which gives SYS_RAWIO and the devices";
-	default:
-		return "start the container with --cap-add SYS_RAWIO --device /dev/cpu";
-	}
+	struct hwt_host *host = hwt_machine_host(machine);
+
+	if (hwt_host_container(host))
+		return devices_fix(machine);
+	/* setcap replaces the capabilities that the file has. */
+	if (hwt_host_capabilities(host) >> CAP_PERFMON & 1)
+		return "`sudo setcap cap_perfmon,cap_sys_rawio=ep $(command -v hwtally)`, or run "
+		       "as root";
+	return "`sudo setcap cap_sys_rawio=ep $(command -v hwtally)`, or run as root";
 }
 
 static void device_forbidden(struct hwt_machine *machine, const char *path)
 {
 	if (hwt_host_in_user_namespace(hwt_machine_host(machine)))
 		hwt_set_error("msr-capability",
-			      "run as the host's root, or use --backend kmod or perf",
+			      "use --backend perf or kmod, or run as the host's root",
 			      "%s needs CAP_SYS_RAWIO, and one held in a user namespace, as in a "
 			      "rootless container, does not count",
 			      path);
 	else if (has_rawio(machine))
-		hwt_set_error("msr-device-denied",
-			      "give the container the devices: --device /dev/cpu",
+		hwt_set_error("msr-device-denied", devices_fix(machine),
 			      "a device cgroup or a security module denies %s", path);
 	else
 		hwt_set_error("msr-capability", capability_fix(machine),
@@ -107,8 +113,8 @@ void hwt_device_not_opened(struct hwt_machine *machine, const struct hwt_msr_op 
 	else if (op->error == -EACCES)
 		hwt_set_error(
 			"msr-permission",
-			"run as root; or give a group read and write access to /dev/cpu/*/msr, "
-			"and the program CAP_SYS_RAWIO",
+			"give a group read and write access to /dev/cpu/*/msr (host-wide), and "
+			"the program CAP_SYS_RAWIO; or run as root",
 			"the permissions of %s do not let this user %s it", path,
 			op->action == HWT_MSR_READ ? "read" : "write");
 	else if (op->error == -EPERM)
@@ -125,7 +131,8 @@ static bool locked_down(struct hwt_machine *machine)
 
 #define LOCKDOWN_FIX                                                                               \
 	"use --backend perf, or --backend kmod with a signed module; or boot without Secure Boot " \
-	"and lockdown="
+	"and lockdown= (host-wide)"
+#define WRITES_FIX "echo on | sudo tee " ALLOW_WRITES " (host-wide)"
 
 static void by_lockdown(void)
 {
@@ -136,7 +143,7 @@ static void by_lockdown(void)
 
 static void by_allow_writes(void)
 {
-	hwt_set_error("msr-writes-off", "echo on | sudo tee " ALLOW_WRITES,
+	hwt_set_error("msr-writes-off", WRITES_FIX,
 		      "the msr driver refuses all writes: allow_writes is off");
 }
 
@@ -147,7 +154,7 @@ void hwt_writes_refused(struct hwt_machine *machine)
 	else if (file_has(machine, ALLOW_WRITES, "off"))
 		by_allow_writes();
 	else if (file_has(machine, LOCKDOWN, "[none]"))
-		hwt_set_error("msr-writes-off", "echo on | sudo tee " ALLOW_WRITES,
+		hwt_set_error("msr-writes-off", WRITES_FIX,
 			      "the kernel refuses writes to MSRs and is not locked down, so "
 			      "allow_writes must be off");
 	else
@@ -163,12 +170,13 @@ void hwt_module_not_opened(struct hwt_machine *machine, int err)
 			      "give the container the device: --device /dev/hwtally",
 			      "the module is loaded, but this /dev has no " HWT_MODULE_DEVICE);
 	else if (err == -ENOENT || err == -ENODEV || err == -ENXIO)
-		hwt_set_error("module-missing", "sudo modprobe hwtally; see hwtally-kmod(4)",
+		hwt_set_error("module-missing",
+			      "sudo modprobe hwtally (host-wide); see hwtally-kmod(4)",
 			      "the hwtally module is not loaded: there is no " HWT_MODULE_DEVICE);
 	else if (err == -EPERM && !file_has(machine, LOCKDOWN, "[none]") &&
 		 !file_has(machine, LOCKDOWN, "[integrity]"))
 		hwt_set_error(
-			"lockdown", "boot with lockdown=integrity or without lockdown",
+			"lockdown", "boot with lockdown=integrity or without lockdown (host-wide)",
 			"the module refuses while the kernel is locked down for confidentiality");
 	else if (err == -EACCES || err == -EPERM)
 		hwt_set_error(

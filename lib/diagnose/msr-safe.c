@@ -18,7 +18,7 @@ void hwt_msr_safe_not_opened(int err)
 			"msr-permission", "ask to join the group that owns it",
 			"msr-safe is installed, but this user may not open " HWT_MSR_SAFE_BATCH);
 	else if (err == -ENOENT)
-		hwt_set_error("msr-driver-missing", "sudo modprobe msr-safe",
+		hwt_set_error("msr-driver-missing", "sudo modprobe msr-safe (host-wide)",
 			      "msr-safe is not loaded: there is no " HWT_MSR_SAFE_BATCH);
 	else
 		hwt_msr_failed(HWT_MSR_SAFE_BATCH, err);

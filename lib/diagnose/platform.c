@@ -8,6 +8,7 @@
 #include "diagnose/perf.h"
 #include "diagnose/rules.h"
 
+#define ASSET_TAG HWT_DMI_DIR "/chassis_asset_tag"
 #define ESTIMATE "`hwtally stat --estimate` simulates instructions, branches and caches"
 #define KVM_FIX                                                                                  \
 	"on the host, start the guest with QEMU's `-cpu host` or `-cpu MODEL,pmu=on` (libvirt: " \
@@ -40,7 +41,7 @@ static const struct {
 	  { "WSL2", "set `hardwarePerformanceCounters=true` under `[wsl2]` in .wslconfig and run "
 		    "`wsl --shutdown`; some Windows hosts pass no counters on even then" } },
 	{ NULL,
-	  HWT_DMI_DIR "/chassis_asset_tag",
+	  ASSET_TAG,
 	  "7783-7084-3265-9085-8269-3286-77",
 	  { "Azure", "Azure has no switch that we know of: try another VM size, or bare metal" } },
 	{ NULL,
@@ -64,6 +65,16 @@ static const struct {
 			      "one" } },
 };
 
+static bool file_matches(struct hwt_host *host, const char *file, const char *text)
+{
+	bool found = hwt_host_file_has(host, file, text);
+
+	/* A tag that is not a cloud's is the owner's, and often the machine's name. */
+	if (!found && hwt_same(file, ASSET_TAG))
+		hwt_host_withhold(host, file);
+	return found;
+}
+
 bool hwt_find_platform(struct hwt_machine *machine, struct hwt_platform *platform)
 {
 	const char *hypervisor = hwt_machine_processor(machine)->hypervisor;
@@ -72,8 +83,7 @@ bool hwt_find_platform(struct hwt_machine *machine, struct hwt_platform *platfor
 	for (size_t i = 0; hypervisor && i < HWT_ARRAY_SIZE(platforms); i++) {
 		if (platforms[i].hypervisor && !hwt_same(platforms[i].hypervisor, hypervisor))
 			continue;
-		if (platforms[i].file &&
-		    !hwt_host_file_has(host, platforms[i].file, platforms[i].text))
+		if (platforms[i].file && !file_matches(host, platforms[i].file, platforms[i].text))
 			continue;
 		*platform = platforms[i].platform;
 		if (!platform->name)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What a core event's code implies: its selector, its counters and its extra register. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,8 @@
 #define INTEL_CHECKPOINTED HWT_BIT(33)
 #define INTEL_SLOTS_COUNTER 3
 #define INTEL_LOAD_LATENCY 0x3f6
+#define AMD_INSTRUCTIONS 0xc0 /* it has no unit masks */
+#define AMD_HIGHEST_EVENT 0x2ff
 #define ARM_CYCLES 0x11
 
 /* In the order of CPUID's bits. */
@@ -123,6 +126,30 @@ static void note_anythread(const struct hwt_draft *draft)
 				 works ? "which counts both threads of a core: a sum over CPUs "
 					 "counts everything twice" :
 					 "which this processor lacks or has deprecated");
+}
+
+void hwt_note_flat_code(const struct hwt_draft *draft)
+{
+	/* These are events of Zen. Any other number in their range may be one too. */
+	static const char known[] = "120 165 188 18e 1a0 1a2 1c1 1c2 1c7 1c8 1c9 1cf 1d0 28a 28f";
+	unsigned int code = draft->encoding.config & 0xffff, low = code & 0xff, high = code >> 8;
+	struct hwt_finding *finding;
+	char number[8];
+
+	if (!draft->findings || !draft->unit.core_type || !high || high > AMD_HIGHEST_EVENT >> 8 ||
+	    draft->encoding.config >> 32 ||
+	    hwt_machine_processor(draft->unit.machine)->kind != HWT_VENDOR_AMD)
+		return;
+	snprintf(number, sizeof(number), "%x", code);
+	finding = hwt_findings_add(
+		draft->findings,
+		hwt_word_in(number, known) || low == AMD_INSTRUCTIONS ? HWT_WARNING : HWT_NOTE,
+		"flat-code", NULL, "%s is event %#x with unit mask %#x, and not AMD's event %#x",
+		draft->name, low, high, code);
+	hwt_finding_set_fix(finding,
+			    "write cpu/event=%#x/ for that event, whose upper bits belong at bit "
+			    "32, or cpu/event=%#x,umask=%#x/ for this one",
+			    code, low, high);
 }
 
 static void find_extra(struct hwt_draft *draft)

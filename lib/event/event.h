@@ -146,6 +146,9 @@ int hwt_draft_unsupported(const struct hwt_draft *draft, const char *fix, const 
 const char *hwt_core_formats(struct hwt_machine *machine, const struct hwt_core_type *type);
 int hwt_core_finish(struct hwt_draft *draft);
 
+/* Adds a finding if a raw code looks like one of AMD's event numbers above 0xFF. */
+void hwt_note_flat_code(const struct hwt_draft *draft);
+
 /* Sets the unit's `uncore` and `formats`, if the processor is known to have it. */
 bool hwt_uncore_describe(struct hwt_unit *unit);
 int hwt_uncore_finish(struct hwt_draft *draft);

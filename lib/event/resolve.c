@@ -86,6 +86,9 @@ static int add_definition(struct hwt_search *search, const struct hwt_definition
 		return hwt_findings_add_error(&owned->missing, HWT_ERROR) ? 0 : hwt_no_memory();
 	if (err)
 		hwt_prefix_error("%s", owned->name);
+	else if (owned->event.by_code &&
+		 (*found->terms || strcasestr(resolution->terms, "config=")))
+		hwt_note_flat_code(&draft);
 	return err ? err : keep(owned, &draft);
 }
 

@@ -231,6 +231,12 @@ bool hwt_host_file_has(struct hwt_host *host, const char *path, const char *part
 	return found;
 }
 
+void hwt_host_withhold(struct hwt_host *host, const char *path)
+{
+	if (host->recording)
+		hwt_remember(host, path, 0, "");
+}
+
 static int is_visible(const struct dirent *entry)
 {
 	return entry->d_name[0] != '.';

@@ -50,6 +50,9 @@ int hwt_host_probe(struct hwt_host *host, char **text, hwt_probe_fn *probe, cons
 /* Whether a file can be read and holds this text. */
 bool hwt_host_file_has(struct hwt_host *host, const char *path, const char *part);
 
+/* Keeps the text of a file that was read out of a snapshot. From now on it reads as empty. */
+void hwt_host_withhold(struct hwt_host *host, const char *path);
+
 /* Whether CPUID is all that is known. */
 bool hwt_host_is_dump(const struct hwt_host *host);
 

@@ -12,6 +12,7 @@
 
 #include <hwtally/util.h>
 
+#include "host/privilege.h"
 #include "host/process.h"
 
 /* The kernel gives the initial user namespace this inode on every machine. */
@@ -55,6 +56,16 @@ uint64_t hwt_host_capabilities(struct hwt_host *host)
 		hwt_parse_u64(text, 16, &set);
 	free(text);
 	return set;
+}
+
+static int probe_privilege(char **text, const void *unused)
+{
+	return answer(text, strdup(hwt_privilege_limited() ? "limited" : "plain"));
+}
+
+bool hwt_host_is_limited(struct hwt_host *host)
+{
+	return probe_says(host, probe_privilege, "privilege", "limited");
 }
 
 static int probe_user_namespace(char **text, const void *unused)

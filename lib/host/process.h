@@ -19,6 +19,9 @@ enum hwt_container {
 /* The effective set, or 0 if unknown. */
 uint64_t hwt_host_capabilities(struct hwt_host *host);
 
+/* Whether the program was given CAP_SYS_RAWIO as a file capability, which it has dropped since. */
+bool hwt_host_is_limited(struct hwt_host *host);
+
 /* In such a namespace, capabilities open neither perf_event nor the MSR device. */
 bool hwt_host_in_user_namespace(struct hwt_host *host);
 

@@ -74,6 +74,18 @@ examine skylake 'driver msr-safe'
 expect_finding msr-safe-allowlist note '0x00000186 0x'
 expect_json "$out" '.answers["msr-write"].verdict == "no"'
 
+test_case "a guest's asset tag, which may be its name, stays out of a snapshot"
+on_model skylake -c hypervisor <<'END'
+mkdir -p /sys/class/dmi/id
+for tag in secret-host 7783-7084-3265-9085-8269-3286-77; do
+	echo $tag >/sys/class/dmi/id/chassis_asset_tag
+	hwtally doctor --snapshot $tag.json >/dev/null || true
+done
+END
+expect_json "$(cat secret-host.json)" '.facts["/sys/class/dmi/id/chassis_asset_tag"] == ""'
+doctor --machine 7783-*.json
+expect_json "$out" '.settings.platform == "Azure"'
+
 test_case "without --probe, no register is written"
 on_model skylake-sp -c watchdog <<'END'
 hwtally doctor >/dev/null

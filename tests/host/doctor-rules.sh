@@ -132,6 +132,42 @@ expect_answers yes yes yes yes unknown yes yes
 examine "$device"' | .["probe grid"] = "msr\tcore\t0\tcycles\tfixed1\t0" + "\tlockdown" * 3'
 expect_eq "$(reasons msr-write)" lockdown
 
+test_case "with securityfs hidden, root's writes are unknown too"
+writable="$device"' | .["/sys/module/msr/parameters/allow_writes"] = "on" |
+	.["/sys/kernel/security/lockdown"] = 2'
+examine "$writable"' | .["/sys/kernel/security/lsm"] = 2'
+expect_answers yes yes yes yes unknown yes unknown
+examine "$writable"' | .["/sys/kernel/security/lsm"] = "capability,yama"'
+expect_answers yes yes yes yes unknown yes yes
+
+# closed ERRNO [JQ-FILTER]: the MSR device does not open.
+closed() {
+	examine ".[\"probe open /dev/cpu/0/msr to read\", \"probe open /dev/cpu/0/msr to write\"] = $1 | ${2:-.}"
+}
+
+test_case "the MSR device's fixes put root last, fit the container, and say what is host-wide"
+closed 13 '.["/sys/module/msr/parameters/allow_writes"] = "off"'
+expect_finding msr-permission note 'FIX give a group.*host-wide.*or run as root$'
+expect_finding msr-capability note 'FIX .sudo setcap cap_sys_rawio=ep.*or run as root$'
+expect_finding msr-writes-off warning host-wide
+closed 2
+expect_finding msr-driver-missing note host-wide
+closed 2 '.["list /sys/class/msr"] = "msr0" | .["probe container"] = "kubernetes"'
+expect_finding msr-device-hidden note securityContext
+
+test_case "one setcap does not undo the other"
+closed 1 '.["probe capabilities"] = "0000004000000000"'
+expect_finding msr-capability note 'setcap cap_perfmon,cap_sys_rawio=ep'
+examine 'paranoid("2") | events(""; 13; 13) | .["probe privilege"] = "limited"'
+expect_finding paranoid note 'setcap cap_sys_rawio,cap_perfmon.ep PROGRAM. on hwtally'
+
+test_case "a watchdog that the registers show to hold no counter is not blamed"
+watchdog="$device"' | .["/proc/sys/kernel/nmi_watchdog"] = "1"'
+examine "$watchdog"
+expect_eq "$(causes)" watchdog
+examine "$watchdog"' | .["probe enabled counters"] = ""'
+expect_eq "$(causes)" ""
+
 test_case "what the trial of RDPMC met is reported"
 examine '.["probe reading a mapped counter"] = ""'
 expect_answers yes yes yes yes yes

@@ -82,6 +82,25 @@ gives zen4 cpu/event=0x1c0,umask=1/ "cpu 0x1000001c0 0x0 0x1004301c0 $six"
 encode skylake cpu/event=0x3c,name=mine/
 expect_json "$out" '.events[0].event == "mine"'
 
+test_case "an AMD event above 0xFF that is written as a flat code is pointed out"
+while read -r machine event severity; do
+	encode "$machine" "$event"
+	expect_status 0
+	expect_eq "$(echo "$out" | jq -r '.findings[] | select(.cause == "flat-code").severity')" \
+		"$severity" "$event on $machine"
+done <<'END'
+zen4 r28f warning
+zen4 0x43018e warning
+zen4 cpu/config=0x1a0/u warning
+zen4 r164 note
+zen4 r964
+zen4 r1000001c1
+zen4 cpu/event=0xc0,umask=1/
+skylake r1c0
+zen2 r1c0:u warning
+END
+expect_match "$out" 'cpu/event=0x1c0/'
+
 test_case "uncore events, without sysfs"
 gives skylake uncore_cha/event=0x35,umask=0x21,config1=0x3b00000000/ \
 	"uncore_cha 0x2135 0x3b00000000 0x402135 $four"
