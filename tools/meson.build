@@ -29,6 +29,7 @@ foreach folder : ['examples', 'bench', 'tests/programs', 'tests/unit']
     library = [hwtally_dep]
     needs = folder == 'tests/unit' ? [cmocka] : []
     flags = []
+    link_flags = []
     possible = true
     if words[0].endswith('.cpp')
       possible = add_languages('cpp', required: false, native: false)
@@ -49,6 +50,8 @@ foreach folder : ['examples', 'bench', 'tests/programs', 'tests/unit']
         sources += files(root / word.substring(4))
       elif word.startswith('-l')
         needs += cc.find_library(word.substring(2), required: false)
+      elif word.startswith('-Wl,')
+        link_flags += word
       elif word.startswith('-')
         flags += word
       elif word not in [words[0], 'tsan']
@@ -66,7 +69,7 @@ foreach folder : ['examples', 'bench', 'tests/programs', 'tests/unit']
         'include_directories': folder == 'examples' ? [] : test_headers,
         'c_args': flags,
         'cpp_args': flags,
-        'link_args': flags,
+        'link_args': flags + link_flags,
       }}
     endif
   endforeach

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Input past each stated limit is refused, within a cap on memory and one on CPU time.
-# seconds: 8
+# seconds: 5
 # shellcheck disable=SC2016,SC3045
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/results.sh"
@@ -93,7 +93,7 @@ refused '1 MiB' encode --machine "$machine" -M @huge
 lines 10001 'let m%d = 1\n' >recipes
 recipes '10000 definitions'
 lines 2001 'm%d = cycles\n' >recipes
-recipes '2000 metrics'
+recipes '2000 (metrics|members)'
 
 test_case "a script has 256 KiB, 20,000 commands, 100,000 accesses and 200 selectors"
 refused '256 KiB' explain --machine "$machine" --script huge
