@@ -4,13 +4,8 @@ fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 fuzz_names = run_command('ls', 'seeds', check: true).stdout().split()
 
 if fuzzing
-  fuzzed_commands = []
-  foreach source : cli_sources
-    if source.split('/')[1].split('.')[0] in ['doctor', 'encode', 'explain', 'info', 'msr', 'report']
-      fuzzed_commands += root / source
-    endif
-  endforeach
-  harness = static_library('harness', 'fuzz.c', fuzzed_commands, dependencies: frame)
+  # libFuzzer brings its own main(), so that of the command stays in the archive.
+  harness = static_library('harness', 'fuzz.c', cli_sources, dependencies: [frame, ncurses])
 endif
 
 fuzz_sources = ['fuzz.c']
