@@ -12,7 +12,7 @@ need_shared_data perfmon
 
 mkdir base head
 for program in app old new base/app head/app; do
-	cp "$(command -v scope)" $program
+	ln -s "$(command -v scope)" $program
 done
 ln -s "$SHARED_DATA/perfmon" perfmon
 for saved in old new; do
@@ -38,7 +38,7 @@ for page in "$SOURCE"/docs/*.md; do
 	rm -f job.*.json
 	while IFS= read -r line; do
 		case $line in
-		*mpirun* | *--estimate*) run sh -c "$line" </dev/null ;;
+		*mpirun* | *--estimate* | *" -I "*) run sh -c "$line" </dev/null ;;
 		*) run pmu-model skylake-sp -- sh -c "$line" </dev/null ;;
 		esac
 		expect_no_match "$err" "^See 'hwtally|bad-input|bad-file|io-error|unknown-"
