@@ -9,7 +9,8 @@ test_environment = environment({
   'SHARED_DATA': fs.parent(root) / 'shared/data',
 })
 test_environment.prepend('PATH',
-  build, build / 'tests/programs', build / 'tests/model', build / 'examples', build / 'bench')
+  build, build / 'tests/programs', build / 'tests/model', meson.current_source_dir() / 'model',
+  build / 'examples', build / 'bench')
 
 subdir('programs')
 if fs.exists('model/meson.build')

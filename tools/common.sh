@@ -161,5 +161,5 @@ directive() {
 enter_test_environment() {
 	export SOURCE=$PWD TESTS=$PWD/tests BUILD=$PWD/build
 	export SHARED_DATA=${SHARED_DATA:-$(dirname "$PWD")/shared/data}
-	PATH=$BUILD:$BUILD/tests/programs:$BUILD/tests/model:$BUILD/examples:$BUILD/bench:$PATH
+	PATH=$BUILD:$BUILD/tests/programs:$BUILD/tests/model:$TESTS/model:$BUILD/examples:$BUILD/bench:$PATH
 }

@@ -6,4 +6,3 @@ if fuse.found()
     'msr_safe.c', 'registers.c', 'sandbox.c', 'sysfs.c', 'uncore.c',
     dependencies: [fuse, threads])
 endif
-fs.copyfile('pmu-do')
