@@ -8,6 +8,9 @@
 
 #define DEFAULT_PORT "9754"
 
+/* Events that take turns must each have had one before the first read, or they seem starved. */
+#define FIRST_READ_NS 100000000
+
 enum {
 	OPTION_LISTEN = 0x100,
 	OPTION_USER,
@@ -102,6 +105,9 @@ static int run(struct call *call)
 		err = collector_start(&exporter.collector);
 	if (!err)
 		err = drop_privileges(exporter.user);
+	if (!err)
+		err = hwt_wait(exporter.collector.series[0].counters, hwt_now_ns() + FIRST_READ_NS,
+			       -1);
 	if (!err)
 		err = collector_update(&exporter.collector);
 	if (!err)

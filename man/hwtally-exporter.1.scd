@@ -16,7 +16,9 @@ sample, but a series that gives its cause; the fix goes to standard error.
 
 Once the port and the counters are open, it gives up every capability, and root
 becomes another user. It then cannot open counters on a CPU that comes online
-later; restart it for that.
+later: that CPU is missing and its socket suspect, with the cause *cpu-offline*.
+A control group that is removed and made again is suspect, with the cause
+*cgroup-replaced*. Restart the exporter to count them.
 
 It has no TLS and no authentication, and its counts show machine-wide activity.
 It keeps 64 connections, closing the oldest for a new one, and refuses requests

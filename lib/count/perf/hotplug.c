@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* CPUs that come and go. The kernel does not bring a CPU's events back with it. */
+/* CPUs and cgroups that come and go. The kernel does not bring their events back with them. */
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include <hwtally/util.h>
 
@@ -26,41 +28,50 @@ static int note_cpu(struct perf *perf, int cpu, bool back)
 	return finding ? 0 : hwt_no_memory();
 }
 
-/* A CPU that has gone again meanwhile simply stays offline. */
+/* A group that cannot be opened has a new gap at each try, so no sum passes for a whole one. */
 static int revive(struct perf *perf, struct perf_group *group, bool running)
 {
 	size_t refused;
+	int err = hwt_perf_open_group(perf, group, &refused);
 
 	group->gaps++;
-	if (hwt_perf_open_group(perf, group, &refused) == 0) {
-		group->offline = false;
-		if (running)
-			hwt_perf_switch_group(group, true);
+	if (!group->counters)
+		return hwt_no_memory();
+	if (err) {
+		hwt_perf_close_group(group);
+		hwt_set_error("cpu-offline", "start counting again",
+			      "CPU %d came online, but its counters cannot be opened: %s",
+			      group->target.cpu, strerror(-err));
+		return hwt_findings_add_error(&perf->set->findings, HWT_ERROR) ? 0 :
+										 hwt_no_memory();
 	}
+	group->offline = false;
+	if (running)
+		hwt_perf_switch_group(group, true);
 	return note_cpu(perf, group->target.cpu, true);
 }
 
 static int adopt(struct perf *perf, struct hwt_machine *machine, int cpu, bool running)
 {
-	size_t first = perf->group_count, refused;
-	int err;
+	size_t first = perf->group_count;
+	int err = 0;
 
-	for (size_t i = 0; i < perf->plan_count; i++) {
+	for (size_t i = 0; !err && i < perf->plan_count; i++) {
 		const struct perf_plan *plan = &perf->plans[i];
-		struct perf_target target = hwt_perf_cpu_target(perf, machine, plan, cpu);
+		struct perf_group group = { plan, hwt_perf_cpu_target(perf, machine, plan, cpu),
+					    .offline = true };
 
-		if (hwt_perf_serves(machine, plan, cpu))
-			hwt_perf_add_group(perf, plan, &target, &refused);
+		if (!hwt_perf_serves(machine, plan, cpu))
+			continue;
+		err = revive(perf, &group, running) ?:
+			      hwt_append(perf->groups, perf->group_count, group);
+		if (err) {
+			hwt_perf_close_group(&group);
+			free(group.counters);
+		}
 	}
-	for (size_t i = first; i < perf->group_count; i++) {
-		perf->groups[i].gaps = 1;
-		if (running)
-			hwt_perf_switch_group(&perf->groups[i], true);
-	}
-	if (perf->group_count > first)
-		hwt_cpuset_add(&perf->followed, cpu);
-	err = hwt_perf_add_channels(perf, first);
-	return err ? err : note_cpu(perf, cpu, true);
+	hwt_cpuset_add(&perf->followed, cpu);
+	return hwt_perf_add_channels(perf, first) ?: err;
 }
 
 /* The set's own machine knows nothing of CPUs that were offline when it was discovered. */
@@ -95,6 +106,20 @@ static bool read_online(const struct perf *perf, struct hwt_cpuset *online)
 	return known;
 }
 
+/* The events stay with a group that was removed, and see nothing of another that takes its name. */
+static bool cgroup_is_replaced(const struct perf *perf)
+{
+	int fd;
+
+	if (perf->cgroup < 0 || faccessat(perf->cgroup, "cgroup.procs", F_OK, 0) == 0 ||
+	    errno != ENOENT)
+		return false;
+	fd = hwt_perf_open_cgroup(perf->set->options.cgroup);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
 int hwt_perf_follow_cpus(struct perf *perf, bool lost_one)
 {
 	bool running = hwt_counters_of(perf->set)->running;
@@ -105,6 +130,7 @@ int hwt_perf_follow_cpus(struct perf *perf, bool lost_one)
 	if (!lost_one && now - perf->looked_ns < LOOK_EVERY_NS)
 		return 0;
 	perf->looked_ns = now;
+	perf->cgroup_replaced = perf->cgroup_replaced || cgroup_is_replaced(perf);
 	if (!read_online(perf, &online))
 		return 0;
 	for (size_t i = 0; i < perf->group_count && !err; i++) {

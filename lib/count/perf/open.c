@@ -26,8 +26,8 @@ void hwt_perf_close_groups(struct perf *perf)
 }
 
 /* Leaves the last error alone. */
-int hwt_perf_add_group(struct perf *perf, const struct perf_plan *plan,
-		       const struct perf_target *target, size_t *refused)
+static int add_group(struct perf *perf, const struct perf_plan *plan,
+		     const struct perf_target *target, size_t *refused)
 {
 	struct perf_group group = { plan, *target };
 	int err = hwt_perf_open_group(perf, &group, refused);
@@ -91,7 +91,7 @@ static int open_plan(struct perf *perf, const struct perf_plan *plan)
 	if (!result && !count && perf_lead(plan)->kind == HWT_PMU_UNCORE)
 		result = give_up(perf, plan, 0, -ENODEV);
 	for (size_t i = 0; i < count && !result; i++) {
-		int err = hwt_perf_add_group(perf, plan, &targets[i], &refused);
+		int err = add_group(perf, plan, &targets[i], &refused);
 
 		/* A thread that has ended has nothing more to count. */
 		if (err && !(err == -ESRCH && perf->set->options.pid))

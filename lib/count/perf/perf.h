@@ -82,10 +82,11 @@ struct perf {
 	bool on_exec;
 	bool no_witnesses;
 	bool stopped_early; /* before the command's end */
-	/* CPUs that come and go. */
+	/* CPUs and cgroups that come and go. */
 	struct hwt_cpuset followed; /* those that have groups, working or not */
 	uint64_t looked_ns;
 	bool settled;
+	bool cgroup_replaced;
 	/* For user-space reads. */
 	struct hwt_owner *owner;
 	const void *owner_thread;
@@ -135,8 +136,6 @@ void hwt_perf_close_group(struct perf_group *group);
 
 /* open.c */
 int hwt_perf_open_groups(struct perf *perf);
-int hwt_perf_add_group(struct perf *perf, const struct perf_plan *plan,
-		       const struct perf_target *target, size_t *refused);
 int hwt_perf_add_channels(struct perf *perf, size_t first_group);
 void hwt_perf_close_groups(struct perf *perf);
 

@@ -200,6 +200,13 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 			"kernel takes the counters off those");
 		return distrust(perf, reading, "privileged-exec");
 	}
+	if (perf->cgroup_replaced && perf_lead(group->plan)->kind != HWT_PMU_UNCORE) {
+		hwt_set_error(
+			"cgroup-replaced", "start counting again, or count its parent",
+			"cgroup '%s' was removed and made again, and the new one is not counted",
+			perf->set->options.cgroup);
+		return distrust(perf, reading, "cgroup-replaced");
+	}
 	if (never_ran(perf, group)) {
 		reading->status = HWT_MISSING;
 		reading->cause = "exec-failed";

@@ -1,0 +1,88 @@
+#!/bin/sh
+# hwtally-exporter with control groups, with capabilities alone, and while CPUs come and go.
+. "$TESTS/lib.sh"
+. "$TESTS/helpers/count.sh"
+
+cpu=/sys/devices/system/cpu/cpu2/online
+groups=/sys/fs/cgroup
+ip link set lo up
+defer "ip link set lo down; echo 1 >$cpu"
+
+# serve COMMAND...: starts an exporter, and sets $url and $pid.
+serve() {
+	rm -f log
+	"$@" -e page-faults --listen 0 2>log &
+	job=$!
+	wait_until grep -qs listening log
+	url=$(sed -n 's/.*listening on //p' log)
+	pid=$(pidof hwtally-exporter)
+}
+
+stop() {
+	kill "$pid"
+	expect wait "$job"
+}
+
+# The exporter looks for changes to the machine at most every 20 ms.
+scrape() {
+	sleep 0.05
+	run wget -q -O - "$url"
+}
+
+value_of() {
+	grep "^hwtally_events_total.*$1" "$out_file" | cut -d ' ' -f 2
+}
+
+work_in() {
+	sh -c "echo \$\$ >$groups/$1/cgroup.procs; exec count-work pages $2"
+}
+
+test_case "each control group has its own count"
+enable_controller pids
+mkdir $groups/one $groups/two
+defer rmdir $groups/one $groups/two
+serve hwtally-exporter -G one -G two
+work_in one 2000
+work_in two 5000
+scrape
+expect_between "$(value_of 'cgroup="one"')" 2000 2500
+expect_between "$(value_of 'cgroup="two"')" 5000 5500
+
+test_case "a group that is made again does not pass for an idle one"
+wait_until rmdir $groups/one
+scrape
+expect_no_match "$out" '^hwtally_event_suspect'
+mkdir $groups/one
+scrape
+expect_match "$out" '^hwtally_event_suspect.*cgroup="one",cause="cgroup-replaced"'
+expect_no_match "$out" '^hwtally_event_suspect.*cgroup="two"'
+stop
+
+test_case "a user with the unit's ambient capabilities counts, and keeps none"
+cp /bin/busybox setpriv
+setcap cap_perfmon,cap_sys_admin+ep setpriv
+serve as_user "$tmp/setpriv" --inh-caps +cap_21,+cap_38 --ambient-caps +cap_21,+cap_38 \
+	hwtally-exporter
+taskset 4 count-work pages 3000
+scrape
+expect_between "$(value_of 'cpu="2"')" 3000 9000
+expect_eq "$(grep -Ec '^(Cap(Inh|Prm|Eff|Amb):\s0+$|Uid:\s1000\s)' "/proc/$pid/status")" 5
+
+test_case "a CPU that comes back is missing, and the log says why"
+echo 0 >$cpu
+scrape
+echo 1 >$cpu
+scrape
+expect_match "$out" '^hwtally_event_missing.*cpu="2",cause="cpu-offline"'
+expect grep -q 'CPU 2 came online, but its counters cannot be opened' log
+stop
+
+test_case "a new CPU that cannot be counted makes its socket suspect, for good"
+echo 0 >$cpu
+serve hwtally-exporter --per socket
+echo 1 >$cpu
+scrape
+scrape
+expect_match "$out" '^hwtally_event_suspect.*socket="1",cause="cpu-offline"'
+expect_no_match "$out" '^hwtally_event_suspect.*socket="0"'
+stop
