@@ -101,7 +101,10 @@ static void put_value(const struct board_cell *cell, int width)
 
 	for (; fabs(level) >= 999.5 && prefixes[1]; prefixes++)
 		level /= 1000;
-	if (!isnan(level))
+	/* Three decimals would show a small ratio as zero. */
+	if (level != 0 && fabs(level) < 0.001)
+		snprintf(text, sizeof(text), "%s%.0e", mark, level);
+	else if (!isnan(level))
 		snprintf(text, sizeof(text), "%s%.*f%.*s", mark,
 			 level == 0 || fabs(level) >= 99.95 ? 0 :
 			 fabs(level) >= 9.995		    ? 1 :

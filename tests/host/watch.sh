@@ -29,7 +29,7 @@ cat >session <<-'END'
 		sleep 0.02
 	done &
 	sh -c 'echo $$ >pid; exec hwtally watch --backend msr -I 100 -e instructions,cycles \
-		-M "rate=instructions / cycles" --allow-missing'
+		-M "tiny=cycles / cycles / 5000,rate=instructions / cycles" --allow-missing'
 	status=$?
 	kill $!
 	state >after
@@ -47,6 +47,9 @@ test_case "each CPU has a row, with a bar and a history"
 start sapphirerapids
 wait_until shows '^cpu 5 .* (9\.[0-9]+|10\.[0-9]) +(█)+.* (▅|▆|▇|█)'
 expect_eq "$(grep -c '^cpu ' screen)" 8
+
+test_case "a small ratio is not shown as zero"
+expect_match "$(cat screen)" '^cpu 5 .* 2e-04 '
 
 test_case "sorting puts the busiest first"
 press s sorted
