@@ -40,6 +40,8 @@ struct report {
 	struct hwt_result *held;  /* its latest interval, or the sum of those so far */
 	struct hwt_findings reported;
 	struct hwt_findings warnings;
+	int unfinished; /* files that the merge has left out */
+	const char *first_unfinished;
 };
 
 static int add_asked_metrics(struct report *report, struct hwt_result *result)
@@ -194,7 +196,26 @@ static int show_merged(struct report *report)
 
 	hwt_merge_free(report->merge);
 	report->merge = NULL;
+	if (!err && report->unfinished)
+		need(hwt_findings_add(
+			&merged->findings, HWT_WARNING, "file-cut", NULL,
+			"%d of %d files are empty or cut short, and left out; the first is %s",
+			report->unfinished, report->call->argc, report->first_unfinished));
 	return err ? err : take_run(report, merged, true);
+}
+
+/* A rank that was killed leaves an empty file, which must not hide the rest of its job. */
+static int read_file(struct report *report, const char *path)
+{
+	int err;
+
+	report->path = path;
+	err = hwt_result_read(path, take, report, &report->warnings);
+	if (err != -ENODATA || !report->merge)
+		return err ? err : release_held(report);
+	if (!report->unfinished++)
+		report->first_unfinished = path;
+	return report->unfinished == report->call->argc ? err : 0;
 }
 
 static int read_files(struct report *report)
@@ -203,12 +224,8 @@ static int read_files(struct report *report)
 	int err = call->argc > 1 && !report->each ? hwt_merge_new(&report->merge) : 0;
 
 	report->sums_series |= report->merge || report->html;
-	for (int i = 0; !err && i < call->argc; i++) {
-		report->path = call->argv[i];
-		err = hwt_result_read(report->path, take, report, &report->warnings);
-		if (!err)
-			err = release_held(report);
-	}
+	for (int i = 0; !err && i < call->argc; i++)
+		err = read_file(report, call->argv[i]);
 	return err || !report->merge ? err : show_merged(report);
 }
 

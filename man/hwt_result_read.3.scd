@@ -47,7 +47,8 @@ do not add up: work them out from the sum with *hwt_result_add_metrics*(3).
 
 # RETURN VALUE
 
-0 or a negative errno; see *hwt_last_error*(3).
+0 or a negative errno; see *hwt_last_error*(3). *hwt_result_read*() gives -ENODATA
+for a file that ends before its first result does.
 
 # SEE ALSO
 

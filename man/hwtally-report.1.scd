@@ -38,6 +38,10 @@ to have one.
 :  Only the kernel's own events are summed
 |  Ranks that counted the same CPUs of one host
 :  One of them is in the sums
+|  Ranks that counted the uncore of one host
+:  Those counts are taken from one of them; with *-C* or *-G*, their sum is suspect
+|  A file that is empty or cut short, as a killed rank leaves it
+:  Left out, with the warning *file-cut*
 
 # OPTIONS
 

@@ -76,6 +76,7 @@ struct hwt_count {
 	struct hwt_runs runs;
 	struct hwt_shares shares;
 	struct hwt_ranks outliers;
+	bool uncore; /* it holds all that ran on its sockets, whatever the target */
 };
 
 struct hwt_metric {

@@ -162,6 +162,7 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 	count->scale = event->scale;
 	count->place = counters->layout.places[place];
 	count->group = event->group;
+	count->uncore = event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE;
 	if (hwt_set_string(&count->cause, value.cause) ||
 	    hwt_set_string(&count->unit, event->unit && *event->unit ? event->unit : NULL) ||
 	    (tally->channels && tally->counter != HWT_ANY_COUNTER &&

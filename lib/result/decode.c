@@ -24,6 +24,12 @@ static void reject(struct source from, const char *key, const char *wanted)
 		*from.err = hwt_fail(-EINVAL, "bad-file", NULL, "\"%s\" must be %s", key, wanted);
 }
 
+static const char *const type_names[] = {
+	[json_type_boolean] = "true or false", [json_type_int] = "a whole number",
+	[json_type_double] = "a number",       [json_type_string] = "a string",
+	[json_type_array] = "an array",	       [json_type_object] = "an object",
+};
+
 /* NULL if it is absent, null or of another type. */
 static struct json_object *member(struct source from, const char *key, enum json_type type)
 {
@@ -32,12 +38,7 @@ static struct json_object *member(struct source from, const char *key, enum json
 	if (!value || json_object_is_type(value, type) ||
 	    (type == json_type_double && json_object_is_type(value, json_type_int)))
 		return value;
-	reject(from, key,
-	       type == json_type_int	? "a whole number" :
-	       type == json_type_double ? "a number" :
-	       type == json_type_string ? "a string" :
-	       type == json_type_array	? "an array" :
-					  "an object");
+	reject(from, key, type_names[type]);
 	return NULL;
 }
 
@@ -206,6 +207,7 @@ static void get_count(struct source from, struct hwt_figures *figures)
 		get_word(from, "rings", hwt_rings_name, 4, "user, kernel, user+kernel or all");
 	count->group = get_index(from, "group");
 	count->pass = HWT_MAX(get_index(from, "pass"), 0);
+	count->uncore = json_object_get_boolean(member(from, "uncore", json_type_boolean));
 	copy_text(from, "cause", &count->cause);
 	copy_text(from, "unit", &count->unit);
 	copy_text(from, "counter", &count->counter);

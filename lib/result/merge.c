@@ -25,6 +25,13 @@ static int by_scope(const void *left, const void *right)
 	return strcmp(a->scope, b->scope);
 }
 
+static int by_host(const void *left, const void *right)
+{
+	const struct hwt_member *a = left, *b = right;
+
+	return strcmp(a->host, b->host);
+}
+
 static int by_parent_and_name(const void *left, const void *right)
 {
 	const struct hwt_node *a = left, *b = right;
@@ -65,6 +72,7 @@ void hwt_merge_free(struct hwt_merge *merge)
 		return;
 	tdestroy(merge->by_rank, keep);
 	tdestroy(merge->by_scope, keep);
+	tdestroy(merge->by_host, keep);
 	tdestroy(merge->nodes, free_node);
 	clear_node(&merge->root);
 	for (size_t i = 0; i < merge->member_count; i++) {
@@ -174,6 +182,22 @@ static int add_part(struct hwt_column *column, const struct hwt_member *member, 
 	return 0;
 }
 
+/*
+ * Returns 1 if an earlier rank has the count already. Ranks that chose their CPUs may or may not
+ * have chosen the same sockets.
+ */
+static int discount_uncore(struct hwt_count *count, const struct hwt_member *member)
+{
+	if (!count->uncore || !member->follows || count->status == HWT_MISSING)
+		return 0;
+	if (member->scope) {
+		count->status = HWT_SUSPECT;
+		return hwt_set_string(&count->cause, "counted-elsewhere");
+	}
+	count->value = count->raw = count->enabled_ns = count->running_ns = 0;
+	return 1;
+}
+
 static int add_figures(struct hwt_node *node, const struct hwt_member *member,
 		       const struct hwt_figures *figures)
 {
@@ -184,15 +208,17 @@ static int add_figures(struct hwt_node *node, const struct hwt_member *member,
 	node->last = member;
 	node->members += first_visit && sums.count_count;
 	for (size_t i = 0; !err && i < sums.count_count; i++) {
-		const struct hwt_count *count = sums.counts[i];
-		ssize_t at = add_to_sum(node, count, hwt_count_occurrence(&sums, i));
+		struct hwt_count *count = sums.counts[i];
+		int repeated = discount_uncore(count, member);
+		ssize_t at = repeated < 0 ? repeated :
+					    add_to_sum(node, count, hwt_count_occurrence(&sums, i));
 
 		if (at < 0) {
 			err = (int)at;
 			break;
 		}
 		node->columns[at].members += first_visit;
-		if (count->status != HWT_MISSING)
+		if (count->status != HWT_MISSING && !repeated)
 			err = add_part(&node->columns[at], member, count->value);
 	}
 	hwt_figures_clear(&sums);
@@ -244,6 +270,35 @@ static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
 	return err;
 }
 
+static bool has_uncore(const struct hwt_figures *figures)
+{
+	for (size_t i = 0; i < figures->count_count; i++)
+		if (figures->counts[i]->uncore && figures->counts[i]->status != HWT_MISSING)
+			return true;
+	return false;
+}
+
+/* Each rank on a host sees the memory traffic and the energy of them all. */
+static int claim_uncore(struct hwt_merge *merge, struct hwt_member *member,
+			const struct hwt_result *result)
+{
+	struct hwt_member **first;
+
+	if (!merge->ranked || !member->host || !has_uncore(&result->figures))
+		return 0;
+	first = tsearch(member, &merge->by_host, by_host);
+	if (!first)
+		return hwt_no_memory();
+	member->follows = *first != member;
+	if (member->follows &&
+	    !hwt_findings_add(&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
+			      "uncore events count whole sockets: %s",
+			      member->scope ? "ranks that share one are in the sums twice" :
+					      "only one rank of each host is in their sums"))
+		return -ENOMEM;
+	return 0;
+}
+
 /* Two ranks that counted the same CPUs have counted the same work. */
 static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 		      const struct hwt_result *result)
@@ -254,7 +309,8 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 	if (!first)
 		return hwt_no_memory();
 	if (*first == member)
-		return add_figures(&merge->root, member, &result->figures);
+		return claim_uncore(merge, member, result) ?:
+			       add_figures(&merge->root, member, &result->figures);
 	if (!hwt_findings_add(
 		    &merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
 		    "where ranks counted the same CPUs of a host, only one is in the sums"))

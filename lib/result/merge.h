@@ -15,8 +15,9 @@ enum hwt_likeness {
 struct hwt_member {
 	int rank;
 	char *source;
-	char *host;  /* or NULL */
-	char *scope; /* the host and the CPUs that it counted; NULL for its own command */
+	char *host;   /* or NULL */
+	char *scope;  /* the host and the CPUs that it counted; NULL for its own command */
+	bool follows; /* an earlier member has counted the uncore of its host */
 };
 
 struct hwt_part {
@@ -50,7 +51,7 @@ struct hwt_merge {
 	struct hwt_member **members;
 	size_t member_count;
 	struct hwt_node root;
-	void *by_rank, *by_scope, *nodes; /* search trees */
+	void *by_rank, *by_scope, *by_host, *nodes; /* search trees */
 };
 
 #endif

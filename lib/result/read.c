@@ -120,12 +120,13 @@ static int feed(struct reader *reader, const char *text, size_t length)
 static int check_end(const struct reader *reader, struct hwt_findings *findings)
 {
 	if (!reader->first_line && !reader->results)
-		return hwt_fail(-EINVAL, "bad-file", SAVE_AS_JSON, "%s is empty", reader->path);
+		return hwt_fail(-ENODATA, "bad-file", SAVE_AS_JSON, "%s is empty", reader->path);
 	if (!reader->first_line)
 		return 0;
 	if (!reader->series)
-		return hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
-				"%s:%zu: the result is cut short", reader->path, reader->line);
+		return hwt_fail(reader->results ? -EINVAL : -ENODATA, "bad-file",
+				"get a whole copy of the file", "%s:%zu: the result is cut short",
+				reader->path, reader->line);
 	if (findings && !hwt_findings_add(findings, HWT_WARNING, "file-cut", NULL,
 					  "%s is cut short in line %zu; that interval is left out",
 					  reader->path, reader->first_line))

@@ -94,6 +94,8 @@ static void put_count(struct json_object *object, const struct hwt_count *count,
 	put_if_known(object, "group", count->group);
 	put_if_known(object, "pass", count->pass ? count->pass : -1);
 	put_if_set(object, "counter", count->counter);
+	if (count->uncore)
+		hwt_json_put_bool(object, "uncore", true);
 	if (count->status != HWT_MISSING)
 		put_runs(object, "runs", "stddev", &count->runs, count->scale);
 	if (count->status != HWT_MISSING && count->shares.ranks)

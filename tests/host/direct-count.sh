@@ -34,6 +34,7 @@ boxes() {
 	expect_status 0
 	expect_json "$err" "(.counts | length) == $4 and
 		all(.counts[]; .status == \"counted\" and .value == if .box == 1 then 15 else 10 end)"
+	expect_json "$err" 'all(.counts[]; .uncore)'
 	laps "$1" "$3" "uncore $2 COUNT ${5:-}" "$4"
 }
 

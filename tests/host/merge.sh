@@ -70,6 +70,27 @@ test_case "ranks that counted the same CPUs are summed once"
 job '.target = "cpus 0-1" | .job.host = "node\(.job.rank / 2 | floor)"'
 expect_json "$out" '.counts[0].value == 30000'
 
+test_case "the uncore is summed once for each host, and the ranks' own counts in full"
+job '.counts[1].uncore = true | .job.host = "node\(.job.rank / 2 | floor)"'
+expect_json "$out" '.counts | map([.value, .ranks, .status]) ==
+	[[50000, 4, "counted"], [15000, 2, "counted"]]'
+finding counted-elsewhere uncore
+job '.counts[1].uncore = true | .job.host = "node" | .target = "cpus \(.job.rank)"'
+expect_json "$out" '.counts | map([.value, .status]) == [[50000, "counted"], [40000, "suspect"]]'
+
+test_case "a rank that left an empty or a cut file is absent, and the others merge"
+job
+: >0.json
+head -c 100 3.json >short
+run hwtally report --format json 0.json 1.json 2.json short
+expect_status 0
+expect_json "$out" '.counts[0].value == 30100'
+finding file-cut '2 of 4 files.* 0.json'
+finding rank-absent 'ranks 0, 3,'
+run hwtally report 0.json short
+expect_status 1
+expect_match "$err" 'cut short'
+
 test_case "regions merge by their paths, also where only some ranks enter them"
 job '.regions = [{name: "solve", calls: 2, counts}, {name: "step", depth: 1, calls: 5, counts}]' \
 	'.regions = [{name: "step", calls: 1, counts}] + .regions'
