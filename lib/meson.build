@@ -42,6 +42,7 @@ lib_sources = files(
   'count/perf/readings.c',
   'count/perf/shortcut.c',
   'count/perf/target.c',
+  'count/perf/timekeeper.c',
   'diagnose/access.c',
   'diagnose/causes.c',
   'diagnose/gates.c',

@@ -335,6 +335,24 @@ static void multiplexed_core_types_are_summed_before_scaling(void **state)
 	assert_true(hwt_read(counters, values) > 0);
 }
 
+/* Older kernels forget the time that a group had been waiting when a child ended. */
+static void children_that_a_group_never_saw_are_scaled_for(void **state)
+{
+	struct hwt_options options = { sizeof(options), .flags = HWT_INHERIT, .machine = machine };
+
+	assert_int_equal(hwt_open(&counters, SIX "," SIX, &options), 0);
+	run_on(BIG, 24);
+	run_on(SMALL, 24);
+	for_each_event(event)
+		if (is_core(event))
+			event->enabled = event->running;
+	collect(HWT_PER_TOTAL);
+	for (size_t i = 0; i < 12; i++) {
+		assert_int_equal(result->figures.counts[i]->status, HWT_SCALED);
+		assert_in_range(result->figures.counts[i]->value, 47800, 48000);
+	}
+}
+
 static void the_small_cores_split_what_the_big_ones_take_whole(void **state)
 {
 	must_open(SIX ",r8", NULL);
@@ -553,6 +571,7 @@ int main(void)
 		TEST(core_types_are_summed_and_not_scaled),
 		TEST(a_core_type_never_visited_is_no_fault),
 		TEST(multiplexed_core_types_are_summed_before_scaling),
+		TEST(children_that_a_group_never_saw_are_scaled_for),
 		TEST(the_small_cores_split_what_the_big_ones_take_whole),
 		TEST(an_event_of_one_pmu_gives_that_part),
 		TEST(a_part_never_passes_for_the_whole),

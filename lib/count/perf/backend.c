@@ -55,10 +55,13 @@ static int perf_open(struct hwt_set *set)
 	return err;
 }
 
+/* Timekeepers start last and stop first, so that they never show more time than was counted. */
 static int switch_groups(const struct perf *perf, bool on)
 {
+	size_t first = on ? perf->timekeepers : 0;
+
 	for (size_t i = 0; i < perf->group_count; i++) {
-		const struct perf_group *group = &perf->groups[i];
+		const struct perf_group *group = &perf->groups[(first + i) % perf->group_count];
 		int err;
 
 		if (group->offline || (on && perf->on_exec && group->target.thread >= 0))
@@ -105,6 +108,7 @@ static int perf_refresh(struct hwt_set *set)
 		if (err)
 			return hwt_fail(err, "io-error", NULL, "cannot read the counters: %s",
 					strerror(-err));
+		hwt_perf_mend_enabled(perf, group);
 		lost_one |= group->offline != was_offline;
 	}
 	/* What CPUs do after the last sample of a set that has stopped is of no concern. */

@@ -20,7 +20,7 @@
 #define READ_TRIES 2000
 #define READ_PAUSE_NS 50000
 
-static const struct hwt_encoding dummy = {
+const struct hwt_encoding hwt_perf_dummy = {
 	.kind = HWT_PMU_SOFTWARE,
 	.type = PERF_TYPE_SOFTWARE,
 	.config = PERF_COUNT_SW_DUMMY,
@@ -94,7 +94,8 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 
 	for (size_t i = 0; i < group->count; i++) {
 		struct perf_event_attr attr = describe(
-			perf, i < plan->count ? plan->members[i].encoding : &dummy, &group->target);
+			perf, i < plan->count ? plan->members[i].encoding : &hwt_perf_dummy,
+			&group->target);
 		int fd;
 
 		if (i == 0) {

@@ -240,5 +240,6 @@ int hwt_perf_open_groups(struct perf *perf)
 {
 	int err = perf->set->options.pid ? attach(perf) : open_plans(perf);
 
+	hwt_perf_count_timekeepers(perf);
 	return err ? err : hwt_perf_add_channels(perf, 0);
 }

@@ -22,7 +22,7 @@ struct perf_member {
 struct perf_plan {
 	struct perf_member members[HWT_GROUP_MAX];
 	size_t count;
-	bool witness; /* it only tells how long a thread ran on this core type */
+	bool witness; /* it only tells how long a thread ran, in all or on this core type */
 };
 
 struct perf_target {
@@ -81,6 +81,8 @@ struct perf {
 	bool inherit;
 	bool on_exec;
 	bool no_witnesses;
+	bool takes_turns;   /* some core type has several plans */
+	size_t timekeepers; /* so many of the first groups are, in the order of their threads */
 	bool stopped_early; /* before the command's end */
 	/* CPUs and cgroups that come and go. */
 	struct hwt_cpuset followed; /* those that have groups, working or not */
@@ -121,7 +123,14 @@ bool hwt_perf_serves(struct hwt_machine *machine, const struct perf_plan *plan, 
 int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count);
 
+/* timekeeper.c */
+int hwt_perf_plan_timekeeper(struct perf *perf);
+void hwt_perf_count_timekeepers(struct perf *perf);
+void hwt_perf_mend_enabled(const struct perf *perf, struct perf_group *group);
+
 /* group.c. These leave the last error alone. */
+extern const struct hwt_encoding hwt_perf_dummy;
+
 enum perf_fit {
 	PERF_FITS,
 	PERF_FULL,

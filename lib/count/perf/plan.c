@@ -317,5 +317,6 @@ int hwt_perf_make_plans(struct perf *perf)
 	if (result)
 		return result;
 	join_software(perf);
-	return add_witnesses(perf);
+	result = add_witnesses(perf);
+	return result ? result : hwt_perf_plan_timekeeper(perf);
 }

@@ -165,10 +165,10 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 static bool has_escaped(const struct perf *perf, const struct perf_group *group)
 {
 	const struct hwt_command *command = &hwt_counters_of(perf->set)->command;
+	uint64_t seen = (perf->timekeepers ? &perf->groups[0] : group)->enabled_ns;
 
 	return perf->on_exec && group->target.thread >= 0 && !perf->stopped_early &&
-	       (command->changed_ids ||
-		command->user_ns > group->enabled_ns + group->enabled_ns / 4 + USER_TIME_SLACK_NS);
+	       (command->changed_ids || command->user_ns > seen + seen / 4 + USER_TIME_SLACK_NS);
 }
 
 static bool never_ran(const struct perf *perf, const struct perf_group *group)
