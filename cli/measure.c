@@ -7,6 +7,7 @@
 #include <hwtally/privilege.h>
 #include <hwtally/region.h>
 
+#include "event_list.h"
 #include "measure.h"
 #include "regions.h"
 
@@ -147,18 +148,18 @@ static int refuse_missing_metric(struct measure *measure)
 
 static int list_events(struct measure *measure)
 {
-	const char *named = measure->event_names ? measure->event_names : "";
+	const char *named = measure->event_names;
 	const char *more = measure->metrics ? hwt_metrics_events(measure->metrics) : "";
 
 	if (!more)
 		return hwt_no_memory();
 	/* No metric has an event here, but the command must still run and be timed. */
-	if (!measure->event_names && !*more)
+	if (!named && !*more)
 		more = "task-clock";
 	free(measure->events);
 	measure->events =
-		hwt_format("%s%s%s", named, measure->event_names && *more ? "," : "", more);
-	return measure->events ? 0 : -ENOMEM;
+		named && *more ? event_list_join(named, more) : need(strdup(named ? named : more));
+	return 0;
 }
 
 static int choose_named(struct measure *measure)

@@ -1,6 +1,7 @@
 # What the command and the exporter share.
 frame_sources = files(
   'cli.c',
+  'event_list.c',
   'measure.c',
   'recipes.c',
   'regions.c',

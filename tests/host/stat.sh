@@ -131,6 +131,13 @@ expect_json "$err" 'any(.counts[]; .event == "page-faults" and .value > 0)'
 expect_json "$err" '[.findings[].cause] as $explained | all(.counts[] | select(.status == "missing");
 	.value == null and (.cause | IN($explained[])))'
 
+test_case "an event that -e and -M both ask for is counted once, in the place that -e gives it"
+json -e task-clock,minor-faults:u,page-faults:u -M 'x=major-faults:u + minor-faults:u + page-faults:u' -- true
+expect_json "$err" '[.counts[].event] ==
+	["page-faults:u", "task-clock", "minor-faults:u", "page-faults:u", "major-faults:u"]'
+json -e 'task-clock}' -M 'x=page-faults:u' -- true
+expect_status 125
+
 test_case "a metric that ends missing fails the run, unless that is allowed"
 run hwtally stat --format json -M 'bad=page-faults:u / 0' -- true
 expect_status 125
