@@ -33,6 +33,7 @@ lib_sources = files(
   'count/estimate/backend.c',
   'count/estimate/figures.c',
   'count/estimate/launch.c',
+  'count/estimate/rehearse.c',
   'count/perf/backend.c',
   'count/perf/event.c',
   'count/perf/group.c',

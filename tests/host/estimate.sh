@@ -27,6 +27,10 @@ expect_count 0 estimated 20000 25000
 expect_json "$err" '.counts[1].value >= .counts[0].value and .counts[2].value >= 20000 and
 	any(.findings[]; .message | test("no L2.*no prefetcher"))'
 
+test_case "an event that a metric's group holds is not counted again"
+count --estimate -e instructions,llc-misses -M llc -- known-loop
+expect_json "$err" '[.counts[].event] | sort == ["instructions", "llc-misses", "llc-references"]'
+
 test_case "the streams and the exit status are the command's alone"
 echo '--verbose --log-fd=2 --no-such-option' >.valgrindrc
 run env VALGRIND_OPTS=--verbose hwtally stat --estimate -o report -e llc-misses -- \
@@ -52,6 +56,16 @@ for program in ./absent ./orphan; do
 	count --estimate -e instructions -- $program
 	expect_status 127
 	expect_json "$err" 'any(.findings[]; .cause == "exec-failed")'
+done
+
+test_case "what Valgrind cannot load is refused, and its complaint is inside the report"
+head -c 200 /bin/true >truncated
+LC_ALL=C sed 's/ld-linux/ld-lunix/' /bin/true >loaderless
+chmod +x truncated loaderless
+for program in ./truncated ./loaderless; do
+	count --estimate -e instructions -- $program
+	expect_refusal valgrind-failed
+	expect_json "$err" '.findings[0].message | test("valgrind: ")'
 done
 
 test_case "an instruction that Valgrind does not know is named"

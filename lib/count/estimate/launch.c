@@ -179,6 +179,8 @@ int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *mach
 		err = check_program(command[0]);
 	if (!err)
 		err = make_folder(valgrind);
+	if (!err)
+		err = hwt_valgrind_rehearse(program, command[0]);
 	if (err)
 		return err;
 	if (!hwt_findings_add(
