@@ -17,12 +17,15 @@ fi
 
 for size in small large; do
 	printf '\n$ hwtally stat -M llc %s-- walk %s\n' "${1:+$1 }" $size
-	hwtally stat -M llc "$@" --format json -o "$results/$size" -- walk $size
+	# On hardware a ratio near 1 can pass it. That is suspect, and the report is to show it.
+	hwtally stat -M llc "$@" --allow-missing --format json -o "$results/$size" -- walk $size
 	hwtally report "$results/$size"
 done
 
 echo
 for size in small large; do
 	hwtally report --format csv "$results/$size" | awk -F, -v size=$size '
-		$3 == "llc-miss-ratio" { printf "%s walk: llc-miss-ratio %.4f (%s)\n", size, $4, $6 }'
+		$3 == "llc-miss-ratio" {
+			print size " walk:", $3, ($4 == "" ? "-" : sprintf("%.4f", $4)), "(" $6 ")"
+		}'
 done

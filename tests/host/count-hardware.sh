@@ -31,7 +31,7 @@ count -e "$(repeat 40 instructions:u)" -- count-work spin 2000000000
 expect_json "$err" '.counts | all(.status == "scaled" and (.value / 4000000000 - 1 | fabs) < 0.25)'
 
 test_case "hwt_read makes no system call"
-if [ "$(cat /proc/sys/kernel/perf_user_access 2>/dev/null)" = 0 ] ||
+if { [ "$(uname -m)" = aarch64 ] && ! grep -sqx 1 /proc/sys/kernel/perf_user_access; } ||
 	grep -sqx 0 /sys/bus/event_source/devices/cpu*/rdpmc; then
 	skip_case "user-space reads are switched off"
 else

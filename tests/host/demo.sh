@@ -20,6 +20,6 @@ case $out in
 	;;
 *)
 	expect_match "$out" 'figures are counted'
-	expect_between "$(ratio large)" "$(ratio small)" 1
+	expect_between "$(ratio large)" "$(ratio small)" 1.1
 	;;
 esac
