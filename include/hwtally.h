@@ -3,7 +3,8 @@
  * hwtally: count what the CPU does.
  *
  * Calls return 0 or a negative errno, and hwt_last_error() then gives the cause and the fix. The
- * library never prints, exits or installs a signal handler.
+ * library never exits or installs a signal handler. It prints only to say that it cannot write the
+ * file that HWTALLY_OUTPUT names.
  */
 #ifndef HWTALLY_H
 #define HWTALLY_H

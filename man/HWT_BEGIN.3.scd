@@ -43,7 +43,8 @@ as are regions past the limits: 1,000 levels, and 16,384 names of 511 bytes.
 
 *HWTALLY_OUTPUT*
 	A file for the result, as JSON, written when the program exits. %h, %r and %p
-	are the host, the rank and the PID. If it cannot be created, there is none.
+	are the host, the rank and the PID. If it cannot be written, a line on
+	standard error says why.
 
 *HWTALLY_EVENTS*, *HWTALLY_METRICS*
 	What that result counts, as for *-e* and *-M*.

@@ -110,6 +110,31 @@ static void hide_nodes(struct hwt_thread *thread)
 	thread->first_node = 0;
 }
 
+/* Counters that are off the PMU stand still, so every step would seem to cost nothing. */
+static bool was_off(const struct hwt_thread *thread)
+{
+	const struct hwt_node *outer = hwt_frame_at(thread->bottom, thread->event_count, 1)->node;
+
+	return outer && outer->lost_ns;
+}
+
+static void publish_costs(struct hwt_thread *thread, const struct hwt_column *columns)
+{
+	for (size_t i = 0; i <= (thread->fast ? thread->event_count : 0); i++)
+		hwt_publish(thread->store->pair_cost[i],
+			    columns[i].costs[HWT_QUICK_BEGIN].whole +
+				    columns[i].costs[HWT_QUICK_END].whole);
+}
+
+static void doubt_costs(struct hwt_thread *thread)
+{
+	hwt_thread_mark(thread, HWT_SUSPECT, "not-scheduled");
+	hwt_store_note(thread->store, HWT_WARNING, "not-scheduled",
+		       "count fewer events, and stop others that use the counters",
+		       "a thread's counters were off the PMU while the cost of measuring was "
+		       "calibrated, so its regions may include that cost");
+}
+
 /* Threads that read their counters in the same way have the same costs. */
 void hwt_calibrate(struct hwt_thread *thread)
 {
@@ -120,11 +145,10 @@ void hwt_calibrate(struct hwt_thread *thread)
 	if (known_way != way) {
 		find_costs(thread, columns);
 		hide_nodes(thread);
-		known_way = way;
-		for (size_t i = 0; i <= (way ? thread->event_count : 0); i++)
-			hwt_publish(thread->store->pair_cost[i],
-				    columns[i].costs[HWT_QUICK_BEGIN].whole +
-					    columns[i].costs[HWT_QUICK_END].whole);
+		publish_costs(thread, columns);
+		known_way = was_off(thread) ? -1 : way;
+		if (known_way < 0)
+			doubt_costs(thread);
 	}
 	memcpy(thread->columns, columns, sizeof(columns));
 }

@@ -60,13 +60,13 @@ static int judge(const struct harvest *harvest, const struct hwt_branch *branch,
 
 	if (!branch->calls)
 		return set_status(count, HWT_MISSING, "region-open");
+	if (branch->was_off && !harvest->forest.damaged)
+		return set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING, "not-scheduled");
 	if (branch->doubter)
 		return set_status(count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
 				  cause_in(word, harvest->store->threads[branch->doubter].cause));
 	if (harvest->forest.damaged)
 		return set_status(count, HWT_SUSPECT, "bad-file");
-	if (branch->was_off)
-		return set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING, "not-scheduled");
 	/* Calls that ended within a recursive call that never did. */
 	if (branch->open && count->exclusive > count->value)
 		return set_status(count, HWT_SUSPECT, "region-open");

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A result from environment variables alone. What goes wrong is a finding in that result. */
+/*
+ * A result from environment variables alone. What goes wrong is a finding in that result. If there
+ * can be none, no caller is there to be told, so this is the one place where the library prints.
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +37,11 @@ static void note_failure(const char *variable)
 {
 	hwt_prefix_error("%s", variable);
 	hwt_findings_add_error(&own.findings, HWT_ERROR);
+}
+
+static void complain(const char *path, const char *reason)
+{
+	dprintf(STDERR_FILENO, "hwtally: HWTALLY_OUTPUT: cannot write %s: %s\n", path, reason);
 }
 
 /* Now, because the program may change its folder, and so that forked children add to one file. */
@@ -101,14 +109,21 @@ struct hwt_store *hwt_own_result_start(void)
 {
 	const char *pattern = setting("HWTALLY_OUTPUT");
 
-	if (!pattern || hwt_machine_open(&own.options.machine, NULL))
+	if (!pattern)
 		return NULL;
+	if (hwt_machine_open(&own.options.machine, NULL)) {
+		complain(pattern, hwt_last_error());
+		return NULL;
+	}
 	own.options.size = sizeof(own.options);
 	own.options.flags = HWT_ALLOW_MISSING;
 	choose_path(pattern);
 	choose_events();
 	choose_breakdown();
-	return own.path && own.regions ? own.regions->store : NULL;
+	if (own.path && own.regions)
+		return own.regions->store;
+	complain(pattern, hwt_last_error());
+	return NULL;
 }
 
 static void add_command(struct hwt_result *result)
@@ -146,31 +161,37 @@ static int fill(struct hwt_result *result)
 }
 
 /* Each process of a family writes all that is known when it ends, so the last one has it all. */
-static void write_to(FILE *file)
+static int write_to(FILE *file)
 {
 	struct hwt_result *result = hwt_result_new();
+	int err;
 
 	if (!result)
-		return;
+		return -ENOMEM;
 	flock(fileno(file), LOCK_EX);
 	if (fill(result))
 		hwt_findings_add_error(&result->findings, HWT_ERROR);
 	/* A pipe or a terminal has nothing to cut. */
 	if (ftruncate(fileno(file), 0) == 0 || errno == EINVAL)
-		hwt_result_write(result, file);
+		err = hwt_result_write(result, file);
+	else
+		err = -errno;
 	hwt_result_free(result);
+	return err;
 }
 
 void hwt_own_result_write(void)
 {
 	FILE *file;
+	int err;
 
 	/* A program without regions, such as the launcher, must not replace the result. */
 	if (!own.regions || !hwt_load(own.regions->store->thread_count))
 		return;
 	file = fopen(own.path, "ae");
-	if (!file)
-		return;
-	write_to(file);
-	fclose(file);
+	err = file ? write_to(file) : -errno;
+	if (file && fclose(file) && !err)
+		err = -errno;
+	if (err)
+		complain(own.path, strerror(-err));
 }

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include <hwtally/count.h>
 #include <hwtally/region.h>
@@ -21,7 +20,10 @@ static struct hwt_thread stand_in = { .steps = { first_begin, first_end } };
 
 __thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("initial-exec"))) = &stand_in;
 
-/* In a forked child, until its first region: the recorder of the thread that forked. */
+/*
+ * In a forked child: the recorder of the thread that forked. Its counters are never closed, because
+ * the child may have closed their descriptors and have files of its own under those numbers.
+ */
 static __thread struct hwt_thread *forebear;
 
 /* Set while a recorder is being made, in case malloc() has regions of its own, and if that failed.
@@ -43,14 +45,17 @@ static size_t recorder_size(void)
 	       (HWT_DEPTH_MAX + 1) * hwt_frame_size(process.event_count);
 }
 
-/* Its pages are all present, so that no step ever waits for one. */
+/*
+ * Its pages are all present, so that no step ever waits for one. It is on the heap, where a leak
+ * checker in the program can follow its pointers.
+ */
 static struct hwt_thread *new_recorder(uint32_t number)
 {
-	struct hwt_thread *thread = mmap(NULL, recorder_size(), PROT_READ | PROT_WRITE,
-					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	struct hwt_thread *thread = malloc(recorder_size());
 
-	if (thread == MAP_FAILED)
+	if (!thread)
 		return NULL;
+	explicit_bzero(thread, recorder_size());
 	thread->store = process.store;
 	thread->event_count = process.event_count;
 	thread->number = number;
@@ -66,13 +71,7 @@ static struct hwt_thread *new_recorder(uint32_t number)
 	return thread;
 }
 
-static void free_recorder(struct hwt_thread *thread)
-{
-	hwt_close(thread->counters);
-	munmap(thread, recorder_size());
-}
-
-static void mark(struct hwt_thread *thread, enum hwt_status status, const char *cause)
+void hwt_thread_mark(struct hwt_thread *thread, enum hwt_status status, const char *cause)
 {
 	snprintf(thread->record->cause, sizeof(thread->record->cause), "%s", cause);
 	thread->record->status = status;
@@ -82,7 +81,7 @@ static void mark_last_error(struct hwt_thread *thread, enum hwt_status status)
 {
 	const struct hwt_finding *error = hwt_last_finding();
 
-	mark(thread, status, error->cause);
+	hwt_thread_mark(thread, status, error->cause);
 	hwt_store_note(thread->store, HWT_ERROR, error->cause, error->fix, "in a region: %s",
 		       error->message);
 }
@@ -101,7 +100,7 @@ static void inspect(struct hwt_thread *thread)
 
 		hwt_publish(thread->store->rings[i], (uint8_t)count->rings);
 		if (count->status == HWT_SUSPECT)
-			mark(thread, HWT_SUSPECT, count->cause);
+			hwt_thread_mark(thread, HWT_SUSPECT, count->cause);
 	}
 	/* Each region finds out for itself whether the counters were off the PMU. */
 	for (size_t i = 0; result && i < result->findings.count; i++)
@@ -115,7 +114,7 @@ void hwt_thread_distrust(struct hwt_thread *thread)
 {
 	if (thread->record->status != HWT_COUNTED)
 		return;
-	mark(thread, HWT_SUSPECT, "io-error");
+	hwt_thread_mark(thread, HWT_SUSPECT, "io-error");
 	if (!unavailable)
 		pthread_mutex_lock(&process.lock);
 	inspect(thread);
@@ -162,23 +161,23 @@ static struct hwt_thread *start_recorder(void)
 	hwt_this_thread = thread;
 	hwt_calibrate(thread);
 	pthread_mutex_unlock(&process.lock);
-	if (forebear) {
+	if (forebear)
 		hwt_inherit_frames(thread, forebear);
-		free_recorder(forebear);
-		forebear = NULL;
-	}
+	thread->forebear = forebear;
 	pthread_setspecific(process.key, thread);
 	return thread;
 }
 
 /* What it has recorded stays in the store, and its open regions stay open there. */
-static void end_thread(void *thread)
+static void end_thread(void *recorder)
 {
+	struct hwt_thread *thread = recorder;
+
 	hwt_this_thread = &stand_in;
-	forebear = NULL;
 	pthread_mutex_lock(&process.lock);
-	free_recorder(thread);
+	hwt_close(thread->counters);
 	pthread_mutex_unlock(&process.lock);
+	free(thread);
 }
 
 static void before_fork(void)
@@ -197,6 +196,7 @@ static void after_fork_in_child(void)
 	if (hwt_this_thread != &stand_in)
 		forebear = hwt_this_thread;
 	hwt_this_thread = &stand_in;
+	pthread_setspecific(process.key, NULL);
 	after_fork();
 }
 

@@ -79,6 +79,7 @@ struct hwt_thread {
 	struct hwt_counters *counters;
 	struct hwt_store *store;
 	struct hwt_thread_record *record;
+	const struct hwt_thread *forebear; /* kept, so that a leak checker can still reach it */
 	uint32_t number;
 	uint32_t first_node;
 	uint32_t spare_name;
@@ -123,6 +124,9 @@ void hwt_calibrate(struct hwt_thread *thread);
 
 /* thread.c: the calling thread's recorder, or NULL if nothing is recorded. */
 struct hwt_thread *hwt_thread_start(void);
+
+/* Gives all of the thread's counts a status. */
+void hwt_thread_mark(struct hwt_thread *thread, enum hwt_status status, const char *cause);
 
 /* Marks the thread's counts, after a reading that failed or was doubtful. */
 void hwt_thread_distrust(struct hwt_thread *thread);

@@ -44,6 +44,11 @@ with_faults -- region-work forks
 expect_result 'tree == [["family", 0, 1], ["member", 1, 2]] and (.regions[1].counts[0].value | near(4000))'
 expect_result 'never("region-open") and never("region-unmatched")'
 
+test_case "a child that has closed what it inherited keeps its own files"
+with_faults -- region-work daemonises
+expect_status 0
+expect_result 'region("inner") | .calls == 20 and (.counts[0].value | near(1000))'
+
 test_case "the programs of a script are summed"
 with_faults -- sh -c 'region-work nested & region-work nested; wait'
 expect_result 'tree == [["outer", 0, 2], ["inner", 1, 20]]'
@@ -142,6 +147,24 @@ run env HWTALLY_OUTPUT=own.json HWTALLY_EVENTS=cylces HWTALLY_PER=thread region-
 expect_status 0
 result=$(cat own.json)
 expect_result 'said("unknown-event"; "HWTALLY_EVENTS") and ([region("outer").calls] == [1, 1, 1, 1])'
+
+test_case "a result that cannot be written is named, and the program's status stays"
+for trial in 'absent/own.json: No such file' '/dev/full: No space'; do
+	run env HWTALLY_OUTPUT="${trial%%:*}" region-work nested
+	expect_status 0
+	expect_match "$err" "^hwtally: HWTALLY_OUTPUT: cannot write .*$trial"
+done
+
+test_case "a leak checker in the program finds nothing of ours"
+printf '#include <hwtally.h>\nint main(void) { HWT_BEGIN("a"); HWT_END("a"); }\n' >checked.c
+if cc -fsanitize=address -I"$SOURCE/include" checked.c -o checked -L"$BUILD" -lhwtally \
+	-Wl,-rpath,"$BUILD" 2>/dev/null && ./checked; then
+	with_faults -- ./checked
+	expect_status 0
+	expect_result 'region("a").calls == 1'
+else
+	skip_case "AddressSanitizer does not work here"
+fi
 
 test_case "memory does not grow with the number of calls"
 with_faults -- region-work calls 1000

@@ -256,11 +256,43 @@ static void lasting(void)
 	HWT_END("lasting");
 }
 
+/* Short regions over a long time, so that some fall within one turn on the PMU. */
+static void late(void)
+{
+	char name[32];
+
+	for (int i = 0; i < 100; i++) {
+		snprintf(name, sizeof(name), "step %d", i);
+		hwt_region_begin(name);
+		hwt_region_end(name);
+		spin((uint64_t)number / 100);
+	}
+}
+
 static void closes_files(void)
 {
 	nested();
 	closefrom(3);
 	nested();
+}
+
+/* The child's own files take the numbers that the parent's counters had. */
+static void daemonises(void)
+{
+	int status, last = 3;
+
+	nested();
+	if (fork()) {
+		wait(&status);
+		exit(status != 0);
+	}
+	closefrom(3);
+	while (last < 20)
+		last = dup(STDERR_FILENO);
+	nested();
+	for (int fd = 3; fd <= last; fd++)
+		if (fcntl(fd, F_GETFD))
+			errx(1, "descriptor %d was taken away", fd);
 }
 
 int main(int argc, char **argv)
@@ -283,7 +315,9 @@ int main(int argc, char **argv)
 		{ "calls", calls },
 		{ "sealed", sealed },
 		{ "lasting", lasting },
+		{ "late", late },
 		{ "closes-files", closes_files },
+		{ "daemonises", daemonises },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {

@@ -56,6 +56,14 @@ run hwtally stat -e "{$five}" -- hwtally stat --regions --format json -o result.
 result=$(cat result.json)
 expect_result 'all(.regions[0].counts[]; .status != "counted") and said("not-scheduled"; "lasting")'
 
+test_case "nor is one whose cost of measuring was calibrated off the PMU"
+rm result.json
+run hwtally stat -e "{$five}" -- hwtally stat --regions --format json -o result.json \
+	-e instructions:u,instructions:u -- region-work late 30000000
+result=$(cat result.json)
+expect_result 'said("not-scheduled"; "calibrated") and (.regions | length) == 100 and
+	all(.regions[].counts[]; .status != "counted")'
+
 test_case "a microbenchmark of N instructions reports N"
 for calls in 1 10; do
 	run micro-work instructions:u $calls
