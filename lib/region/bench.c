@@ -103,12 +103,13 @@ static void summarise(const struct run *run, size_t column, double scale,
 	int64_t overhead = hwt_median(empty, run->kept);
 	int64_t median = hwt_median(full, run->kept) - overhead;
 	int64_t min = HWT_MIN(full[0] - empty[0], median);
+	int64_t spread = full[run->kept * 3 / 4] - full[run->kept / 4];
 
 	scale /= (double)run->options.calls;
 	figure->overhead = scale * (double)overhead;
 	figure->median = scale * (double)HWT_MAX(median, 0);
 	figure->min = scale * (double)HWT_MAX(min, 0);
-	figure->spread = scale * (double)(full[run->kept * 3 / 4] - full[run->kept / 4]);
+	figure->spread = scale * (double)spread;
 }
 
 /* `whole` is the event over the whole run. Samples that lost time are gone, so none is scaled. */
@@ -247,27 +248,26 @@ static int run_pinned(struct hwt_bench_report *bench, struct run *run, const cha
 	return err;
 }
 
-int hwt_bench(struct hwt_bench_report **result, const char *events,
-	      void (*function)(void *argument), void *argument,
-	      const struct hwt_bench_options *options)
+int hwt_bench(struct hwt_bench_report **bench, const char *events, void (*function)(void *argument),
+	      void *argument, const struct hwt_bench_options *options)
 {
 	struct run run = { .functions = { nothing, function }, .argument = argument };
-	struct hwt_bench_report *bench;
+	struct hwt_bench_report *made;
 	int err;
 
-	if (result)
-		*result = NULL;
-	if (!result || !function)
+	if (bench)
+		*bench = NULL;
+	if (!bench || !function)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "hwt_bench() was given a null pointer");
 	err = copy_options(&run.options, options);
 	if (err)
 		return err;
-	bench = calloc(1, sizeof(*bench));
-	err = bench ? run_pinned(bench, &run, events) : hwt_no_memory();
+	made = calloc(1, sizeof(*made));
+	err = made ? run_pinned(made, &run, events) : hwt_no_memory();
 	if (err)
-		hwt_bench_free(bench);
+		hwt_bench_free(made);
 	else
-		*result = bench;
+		*bench = made;
 	return err;
 }
 

@@ -138,29 +138,29 @@ static int make_store(struct hwt_regions *regions, const char *list, const char 
 	return 0;
 }
 
-int hwt_regions_create(struct hwt_regions **created, const char *events,
-		       const struct hwt_options *given, bool named)
+int hwt_regions_create(struct hwt_regions **regions, const char *events,
+		       const struct hwt_options *options, bool named)
 {
-	struct hwt_regions *regions = calloc(1, sizeof(*regions));
-	struct hwt_options options;
+	struct hwt_regions *made = calloc(1, sizeof(*made));
+	struct hwt_options known;
 	char *list = NULL;
 	int err;
 
-	*created = NULL;
-	if (!regions)
+	*regions = NULL;
+	if (!made)
 		return hwt_no_memory();
-	regions->fd = -1;
-	regions->asked = hwt_result_new();
-	err = regions->asked ? hwt_copy_options(&options, given) : hwt_no_memory();
+	made->fd = -1;
+	made->asked = hwt_result_new();
+	err = made->asked ? hwt_copy_options(&known, options) : hwt_no_memory();
 	if (!err && events)
-		err = try_events(regions, events, &options, &list);
+		err = try_events(made, events, &known, &list);
 	if (!err)
-		err = make_store(regions, list ? list : "", options.catalog, named);
+		err = make_store(made, list ? list : "", known.catalog, named);
 	free(list);
 	if (err)
-		hwt_regions_free(regions);
+		hwt_regions_free(made);
 	else
-		*created = regions;
+		*regions = made;
 	return err;
 }
 
