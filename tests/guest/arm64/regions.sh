@@ -61,8 +61,10 @@ rm result.json
 run hwtally stat -e "{$five}" -- hwtally stat --regions --format json -o result.json \
 	-e instructions:u,instructions:u -- region-work late 30000000
 result=$(cat result.json)
-expect_result 'said("not-scheduled"; "calibrated") and (.regions | length) == 100 and
-	all(.regions[].counts[]; .status != "counted")'
+# The regions are empty. Now and then the calibration does fall within a turn on the PMU.
+expect_result '(.regions | length) == 100 and if said("not-scheduled"; "calibrated") then
+	all(.regions[].counts[]; .status != "counted") else
+	all(.regions[].counts[]; .status != "counted" or .value < 40) end'
 
 test_case "a microbenchmark of N instructions reports N"
 for calls in 1 10; do
