@@ -16,7 +16,7 @@ Shows, for each event and each PMU that has it:
 	The values for *perf_event_open*(2).
 
 *selector*
-	The register's value, with the rings and the enable bit, and without the
+	The register's value, with the rings and any enable bit, and without the
 	interrupt bit. There is none on Arm, or for what only a fixed counter or
 	the kernel can count.
 

@@ -210,7 +210,7 @@ static char *describe_selector(const struct subject *subject, uint64_t value)
 		return need(strdup("the counter is off"));
 	counting = describe_counting(subject, value, reg->counter);
 	append(&text, "%s %s",
-	       set_bits(reg, value, HWT_FIELD_ENABLE, -1) ? "counts" : "is off, but set to count",
+	       value & hwt_register_enable_bits(reg, -1) ? "counts" : "is off, but set to count",
 	       counting);
 	free(counting);
 	return text;

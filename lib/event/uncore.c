@@ -8,6 +8,8 @@
 #include "event/event.h"
 
 #define CLIENTS "2a 3a 3c 45 46 3d 47 4e 5e 8e 9e a5 a6 7d 7e 8c 8d a7 97 9a b7 ba bf be aa ac"
+/* From Sapphire Rapids on, a server's uncore selectors have no enable bit. */
+#define ALWAYS_ENABLED "8f cf ad ae af"
 
 #define BASIC "event=config:0-7 edge=config:18 inv=config:23 "
 #define NARROW BASIC "umask=config:8-15 thresh=config:24-31 "
@@ -143,8 +145,9 @@ int hwt_uncore_finish(struct hwt_draft *draft)
 		encoding->counters = 0;
 		return 0;
 	}
-	encoding->selector =
-		encoding->config | default_choices(row, encoding->config) | HWT_SELECT_ENABLE;
+	encoding->selector = encoding->config | default_choices(row, encoding->config);
+	if (!hwt_intel_model_in(draft->unit.machine, ALWAYS_ENABLED))
+		encoding->selector |= HWT_SELECT_ENABLE;
 	if (!encoding->counters)
 		encoding->counters = allowed_counters(row, encoding->config);
 	if (encoding->config1)

@@ -64,6 +64,9 @@ verdict haswell 0x701 0x408f34
 for umask in C001FE C001FF C817FE C817FF; do
 	verdict icelake-sp 0xe01 0x${umask}00400135
 	verdict sapphirerapids CHA0_CTL0 0x${umask}00400135
+	verdict sapphirerapids CHA0_CTL0 0x${umask}00000135
+	says 'counts '
+	verdict icelake-sp 0xe01 0x${umask}00000135 error:local-enable-off
 done
 verdict skylake-sp 0xe01 0xC001FE00400135 error:reserved-bits
 

@@ -62,6 +62,7 @@ static const struct uncore_design sapphire_cha = {
 	.filters = { 0x200e },
 	.stride = 0x10,
 	.select_bits = SERVER_SELECT | BIT(16) | BITS(63, 32),
+	.always_enabled = true,
 	.freeze = BIT(0),
 	.reset_selects = BIT(8),
 	.reset_counts = BIT(9),

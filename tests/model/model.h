@@ -62,7 +62,8 @@ struct uncore_design {
 	uint32_t stride;
 	int (*offset)(int box); /* in place of a stride */
 	uint64_t select_bits;
-	uint64_t required; /* AMD: the masks that select every slice and thread */
+	bool always_enabled; /* the enable bit means nothing */
+	uint64_t required;   /* AMD: the masks that select every slice and thread */
 	uint32_t filters[2];
 	uint32_t box_control;
 	uint64_t reset_selects;
@@ -179,6 +180,7 @@ struct model {
 	bool watchdog;
 	bool lockdown;
 	bool writes_off;
+	bool lacks_msrs;
 	unsigned int drivers;
 	bool follows;
 

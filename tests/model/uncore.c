@@ -75,6 +75,7 @@ void uncore_work(struct uncore *uncore, struct box *box, const struct work *work
 	const struct uncore_design *design = model.machine.uncore;
 	/* With every slice and core selected, it does not matter which one is named. */
 	uint64_t ignored = has(AMD) ? BITS(63, 32) & ~design->required : 0;
+	uint64_t implied = design->always_enabled ? SELECT_ENABLE : 0;
 
 	if (design->global_control && !(uncore->global_control & GLOBAL_ENABLE))
 		return;
@@ -86,7 +87,7 @@ void uncore_work(struct uncore *uncore, struct box *box, const struct work *work
 	for (unsigned int n = 0; n < design->counters; n++) {
 		struct counter *counter = &box->counters[n];
 
-		if ((counter->select & ~ignored) ==
+		if (((counter->select & ~ignored) | implied) ==
 		    (work->event | design->required | SELECT_ENABLE))
 			counter->count =
 				(counter->count + work->count) & BITS(design->width - 1, 0);

@@ -23,11 +23,15 @@ uint64_t hwt_register_bits(const struct hwt_register *reg, unsigned int kinds, i
 
 uint64_t hwt_register_enable_bits(const struct hwt_register *reg, int counter)
 {
+	uint64_t enable;
+
 	if (reg->role == HWT_ROLE_FIXED_CONTROL)
 		return hwt_register_bits(reg, HWT_FIELD_USER | HWT_FIELD_KERNEL, counter);
-	if (reg->role == HWT_ROLE_SELECTOR)
-		return hwt_register_bits(reg, HWT_FIELD_ENABLE, counter);
-	return 0;
+	if (reg->role != HWT_ROLE_SELECTOR)
+		return 0;
+	/* Without an enable bit, any event starts the counter. */
+	enable = hwt_register_bits(reg, HWT_FIELD_ENABLE, counter);
+	return enable ? enable : hwt_register_bits(reg, HWT_FIELD_EVENT, counter);
 }
 
 uint64_t hwt_existing_bits(const struct hwt_field_row *rows, unsigned int has, uint64_t counters)

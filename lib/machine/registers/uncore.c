@@ -39,9 +39,11 @@ static const struct hwt_field_row icx_selector[] = {
 	BOX_THRESHOLD(8), BOX_UMASK_EXT(26), {},
 };
 
+/* These count as soon as they have an event: Linux sets no enable bit, and stops them with 0. */
 static const struct hwt_field_row spr_selector[] = {
-	BOX_EVENT, BOX_UMASK, BOX_THREAD(16), BOX_RESET, BOX_EDGE, BOX_ENABLE, BOX_INVERT,
-	BOX_THRESHOLD(8), BOX_UMASK_EXT(32), {},
+	BOX_EVENT, BOX_UMASK, BOX_THREAD(16), BOX_RESET, BOX_EDGE,
+	{ "UNUSED", HWT_FIELD_OTHER, 22, 1, "the local enable of earlier models" },
+	BOX_INVERT, BOX_THRESHOLD(8), BOX_UMASK_EXT(32), {},
 };
 /* clang-format on */
 
