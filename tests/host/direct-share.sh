@@ -34,6 +34,7 @@ theft() {
 		cp /run/pmu-model/controls stolen"
 	expect_suspect counter-stolen
 	expect_json "$err" '.counts[1].status == "counted"'
+	expect_match "$err" 'lower bound'
 	expect_eq "$(controls | grep " $3 ")" "$(grep " $3 " stolen)" "perf's control"
 	expect_eq "$(journals)" 0
 	before=$(rdmsr -u "$4")
@@ -122,6 +123,22 @@ signals() {
 	expect_restored
 }
 
+# Linux starts these counters by writing the event alone.
+without_enable_bit() {
+	misses=uncore_cha/event=0x35,umask=0xc001fe01/
+	pmu-do 'set 0x2002 0x1'
+	remember
+	count -e "$misses@pmc0" -- true
+	expect_refusal counter-busy
+	count -e $misses -- sh -c "rdmsr 0x2003 >selector; pmu-do 'uncore 0xc001fe00000135 1'"
+	expect_counts 10
+	expect_eq "$(cat selector)" c001fe00000135
+	expect_no_match "$(cat /run/pmu-model/log)" ' 0x200[28] '
+	expect_restored
+	run hwtally program --show --format json
+	expect_json "$out" '[.counters[].counter] == ["uncore_cha/0/pmc0"]'
+}
+
 play "$@"
 . "$TESTS/helpers/model.sh"
 
@@ -151,6 +168,10 @@ scene skylake-sp -- two_runs uncore_cha/event=0x35,umask=0x21,config1=0x3b000000
 
 test_case "another run's filter is refused, and its off-core register avoided"
 scene skylake-sp -- qualifiers
+
+test_case "from Sapphire Rapids on, a box's counter with an event is busy"
+scene sapphirerapids -- without_enable_bit
+scene graniterapids -- without_enable_bit
 
 test_case "a counter that one run forces from another is free when both have ended"
 scene skylake -- forced_runs

@@ -99,6 +99,12 @@ static bool inspect(struct hwt_set *set, const struct hwt_slot *slot, struct tal
 		return false;
 	doubt(tally, was_offline ? "cpu-offline" : cause);
 	tally->frozen = !error && broken == &slot->settings[HWT_LOCAL];
+	if (tally->frozen)
+		hwt_findings_add(&set->findings, HWT_NOTE, cause,
+				 "with -I, the intervals before the loss are whole",
+				 "%s is only a lower bound: it lacks all since the last read "
+				 "before its counter was taken, which may be the whole run",
+				 set->events->items[slot->event]->name);
 	return !error && !tally->frozen;
 }
 
