@@ -82,6 +82,8 @@ static void run_steps(struct client *client, struct hwtally_op *ops, struct step
 
 	cpumask_clear(&queued_cpus);
 	for (u32 i = count; i-- > 0;) {
+		if (ops[i].action == HWTALLY_WRITE || ops[i].action == HWTALLY_UPDATE)
+			client->has_written = true;
 		steps[i].next = per_cpu(queue, ops[i].cpu);
 		per_cpu(queue, ops[i].cpu) = &steps[i];
 		__cpumask_set_cpu(ops[i].cpu, &queued_cpus);
@@ -189,7 +191,9 @@ static int hwtally_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
-	release_everywhere(client);
+	/* A file that only looked owns nothing, and must not interrupt isolated CPUs. */
+	if (client->has_written)
+		release_everywhere(client);
 	free_cpumask_var(client->lost);
 	kfree(client);
 	return 0;

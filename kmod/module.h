@@ -13,6 +13,7 @@
 /* An open file. */
 struct client {
 	cpumask_var_t lost; /* CPUs whose counters it lost to hotplug or a suspend */
+	bool has_written;
 };
 
 /* What we have done to a register. Aliases share the record of the primary address. */
