@@ -67,6 +67,14 @@ done
 run pmu-model skylake -- rdmsr -p 300 0x186
 expect_match "$err" 'there is no CPU 300'
 
+test_case "a CPU without MSRs gives 3"
+run pmu-model skylake -c no-msrs -- rdmsr -p 1 0x186
+expect_status 3
+expect_eq "$err" "rdmsr: CPU 1 doesn't support MSRs"
+run pmu-model skylake -c no-msrs -- wrmsr -a 0x186 0
+expect_status 3
+expect_match "$err" "^wrmsr: CPU 0 doesn't support MSRs$"
+
 test_case "-a skips an offline CPU"
 run pmu-model skylake -c 'set 0x402 9 cpu=3; offline 2' -- rdmsr -a 0x402
 expect_eq "$out" "0

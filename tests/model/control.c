@@ -304,6 +304,12 @@ static bool set_driver(struct line *line)
 	return false;
 }
 
+static bool remove_msrs(struct line *line)
+{
+	model.lacks_msrs = true;
+	return true;
+}
+
 static bool set_writes(struct line *line)
 {
 	model.lockdown = is(line->operands[0], "lockdown");
@@ -349,6 +355,7 @@ static const struct command {
 	{ "hypervisor", set_hypervisor, 0, 1, true },
 	{ "pmu", set_pmu, 1, 1, true },
 	{ "driver", set_driver, 1, 1, true },
+	{ "no-msrs", remove_msrs, 0, 0 },
 	{ "writes", set_writes, 1, 1, true },
 };
 

@@ -153,6 +153,8 @@ static int open_file(const char *path, struct fuse_file_info *info)
 
 	if (!node.file)
 		return -ENOENT;
+	if (model.lacks_msrs && node.file->driver == DRIVER_MSR)
+		return -EIO;
 	info->fh =
 		(uint64_t)((node.file - files) * MAX_CPUS + (node.cpu ? node.cpu - model.cpus : 0));
 	return 0;

@@ -34,3 +34,8 @@ rmmod msr
 run msr-do any 'read 0 0x402'
 modprobe msr
 expect_match "$out" '^msr-driver-missing: .*modprobe msr'
+
+test_case "a reserved bit that faults is named"
+run hwtally msr write --format json 0x6e1 0x100000000
+expect_status 1
+expect_json "$out" '.findings[0].cause == "reserved-bits"'
