@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <hwtally/util.h>
@@ -17,6 +18,9 @@
 
 #define NOT_EXECUTABLE 126
 #define NOT_FOUND 127
+
+/* The kernel's work for one sleep or exit, at the very most. */
+#define SWITCH_NS 1000000
 
 void hwt_command_init(struct hwt_command *command)
 {
@@ -130,6 +134,29 @@ int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
 	return err;
 }
 
+/*
+ * The kernel's figure includes time that no counter of the command sees: that before exec, and for
+ * a child too short to meet a tick, the kernel's work on its exit. Each exit is a voluntary switch.
+ */
+static uint64_t least_user_ns(const struct hwt_command *command, const struct rusage *usage)
+{
+	uint64_t doubt = command->before_exec_ns + (uint64_t)usage->ru_nvcsw * SWITCH_NS;
+	uint64_t user = (uint64_t)usage->ru_utime.tv_sec * 1000000000 +
+			(uint64_t)usage->ru_utime.tv_usec * 1000;
+
+	return user - HWT_MIN(doubt, user);
+}
+
+static uint64_t cpu_time_ns(pid_t pid)
+{
+	struct timespec used;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
+		return 0;
+	return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
 static int collect_child(struct hwt_command *command)
 {
 	struct rusage usage;
@@ -141,8 +168,7 @@ static int collect_child(struct hwt_command *command)
 	if (pid < 0)
 		return -ECHILD;
 	command->status = status;
-	command->user_ns = (uint64_t)usage.ru_utime.tv_sec * 1000000000 +
-			   (uint64_t)usage.ru_utime.tv_usec * 1000;
+	command->user_ns = least_user_ns(command, &usage);
 	return 0;
 }
 
@@ -155,6 +181,7 @@ int hwt_command_exec(struct hwt_command *command)
 	if (send(command->socket, "", 1, MSG_NOSIGNAL) == 1)
 		size = TEMP_FAILURE_RETRY(read(command->socket, &err, sizeof(err)));
 	close_descriptor(&command->socket);
+	command->before_exec_ns = cpu_time_ns(command->pid);
 	if (size != sizeof(err))
 		return 0;
 	collect_child(command);

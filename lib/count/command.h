@@ -11,12 +11,13 @@
 struct hwt_command {
 	char *name;
 	pid_t parent;
-	pid_t pid;  /* 0 without a child, and after its end */
-	int socket; /* to the child until it has called exec, or -1 */
-	int ended;  /* readable once the child has, or -1 */
-	int status; /* as waitpid() gave it, or -1 */
+	pid_t pid;		 /* 0 without a child, and after its end */
+	int socket;		 /* to the child until it has called exec, or -1 */
+	int ended;		 /* readable once the child has, or -1 */
+	int status;		 /* as waitpid() gave it, or -1 */
+	uint64_t before_exec_ns; /* the CPU time that it had used by then, or a little later */
 	/* After its end. */
-	uint64_t user_ns; /* its time in user mode, with the children that it waited for */
+	uint64_t user_ns; /* the least that it and the children it waited for ran in user mode */
 	bool changed_ids; /* it had a user or group ID that only a set-ID program can give */
 };
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include <hwtally/count.h>
 #include <hwtally/util.h>
@@ -252,6 +253,26 @@ static void a_command_that_cannot_run_has_no_count(void **state)
 	assert_string_equal(total().cause, "exec-failed");
 }
 
+static bool slow_to_exec;
+
+static void use_user_time(void)
+{
+	while (slow_to_exec && clock() < CLOCKS_PER_SEC / 5)
+		for (volatile int i = 0; i < 1000000; i++)
+			continue;
+}
+
+static void time_before_exec_is_no_sign_of_a_privileged_program(void **state)
+{
+	assert_int_equal(pthread_atfork(NULL, NULL, use_user_time), 0);
+	slow_to_exec = true;
+	must_open("page-faults:u", OPTIONS(.command = SHELL(":")));
+	slow_to_exec = false;
+	assert_int_equal(hwt_start(counters), 0);
+	assert_int_equal(hwt_wait(counters, 0, -1), 1);
+	assert_int_equal(total().status, HWT_COUNTED);
+}
+
 static void waiting_ends_at_the_deadline_or_a_wake_up(void **state)
 {
 	uint64_t deadline;
@@ -288,6 +309,7 @@ int main(void)
 		TEST(samples_of_another_set_or_order_are_refused),
 		TEST(a_command_gets_no_blocked_signal),
 		TEST(a_command_that_cannot_run_has_no_count),
+		TEST(time_before_exec_is_no_sign_of_a_privileged_program),
 		TEST(waiting_ends_at_the_deadline_or_a_wake_up),
 	};
 
