@@ -244,3 +244,12 @@ scene skylake -- msr_safe
 
 test_case "with --allow-missing, what fits is counted"
 scene yonah -- some_missing
+
+test_case "a package of several dies is refused, as its sum would be short"
+on_model skylake-sp <<-'END'
+	echo 0,4 >/sys/devices/system/cpu/cpu0/topology/die_cpus_list
+	echo 0-1,4-5 >/sys/devices/system/cpu/cpu0/topology/package_cpus_list
+	hwtally stat --backend msr -M llc-uncore -- true
+END
+expect_status 125
+expect_match "$err" 'several dies'

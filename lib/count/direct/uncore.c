@@ -6,6 +6,7 @@
 #include <hwtally/util.h>
 
 #include "count/direct/plan.h"
+#include "machine/machine.h"
 
 #define FILTERS 2
 
@@ -62,6 +63,22 @@ static unsigned int count_boxes(struct hwt_direct *direct, const struct hwt_unco
 	return HWT_MIN(boxes, uncore->boxes);
 }
 
+/* Each die has boxes of its own at the same addresses, so one CPU would reach only a part. */
+static bool has_several_dies(struct hwt_machine *machine, int cpu)
+{
+	struct hwt_host *host = hwt_machine_host(machine);
+	char *die = NULL, *package = NULL;
+	bool several =
+		!hwt_host_read(host, &die, HWT_CPU_DIR "/cpu%d/topology/die_cpus_list", cpu) &&
+		!hwt_host_read(host, &package, HWT_CPU_DIR "/cpu%d/topology/package_cpus_list",
+			       cpu) &&
+		!hwt_same(die, package);
+
+	free(die);
+	free(package);
+	return several;
+}
+
 int hwt_uncore_boxes(struct hwt_direct *direct, const struct hwt_cpuset *cpus,
 		     struct hwt_place **places, size_t *count, struct hwt_findings *findings)
 {
@@ -81,6 +98,10 @@ int hwt_uncore_boxes(struct hwt_direct *direct, const struct hwt_cpuset *cpus,
 					"the package and the cache of CPU %d are not known", cpu);
 		if (hwt_cpuset_has(&seen, unit))
 			continue;
+		if (!uncore->per_cache && has_several_dies(direct->machine, cpu))
+			return hwt_fail(
+				-EOPNOTSUPP, "unsupported-event", "use the perf backend",
+				"socket %d has several dies, each with an uncore of its own", unit);
 		hwt_cpuset_add(&seen, unit);
 		boxes = (int)count_boxes(direct, uncore, &place, findings);
 		place.core = -1;
