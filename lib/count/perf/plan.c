@@ -77,7 +77,7 @@ static void lead_with_slots(struct perf *perf, struct perf_plan *plan)
 }
 
 /* Where a strong group does not fit, the last error names the events that collide. */
-static bool has_assignment(const struct perf *perf, const struct perf_plan *plan)
+static bool has_assignment(const struct perf *perf, const struct perf_plan *plan, bool watchdog)
 {
 	const struct hwt_core_type *type = perf_lead(plan)->core_type;
 	struct hwt_request requests[HWT_GROUP_MAX];
@@ -91,7 +91,7 @@ static bool has_assignment(const struct perf *perf, const struct perf_plan *plan
 				plan->members[i].encoding,
 			};
 	return hwt_assign_passes(machine, requests, count,
-				 type ? hwt_watchdog_counters(machine, type) : 0) == 1;
+				 type && watchdog ? hwt_watchdog_counters(machine, type) : 0) == 1;
 }
 
 /* The kernel has the last word, but gives it only for the core type that we are running on. */
@@ -99,7 +99,7 @@ static bool fits(struct perf *perf, const struct perf_plan *plan)
 {
 	enum perf_fit fit = plan->count > 1 ? hwt_perf_try_plan(perf, plan) : PERF_FITS;
 
-	return fit == PERF_UNKNOWN ? has_assignment(perf, plan) : fit == PERF_FITS;
+	return fit == PERF_UNKNOWN ? has_assignment(perf, plan, true) : fit == PERF_FITS;
 }
 
 static int keep_plan(struct perf *perf, const struct perf_plan *plan)
@@ -112,7 +112,8 @@ static int refuse_group(struct perf *perf, const struct perf_plan *plan, int gro
 	const struct hwt_events *events = perf->set->events;
 	int err = 0;
 
-	if (has_assignment(perf, plan)) {
+	/* If an idle PMU could take the group, the fix is about whoever holds the counters. */
+	if (has_assignment(perf, plan, false)) {
 		hwt_diagnose_not_scheduled(perf->set->machine,
 					   perf_event_of(perf, plan->members[1].event)->name);
 		hwt_set_error("not-scheduled", hwt_last_finding()->fix,

@@ -7,6 +7,8 @@
 
 switch=/sys/devices/system/cpu/cpu1/online
 global=$(rdmsr -c -p 1 0x38f)
+# perf leaves its event codes in stopped counters, on whichever CPU an earlier script ran.
+wrmsr -a 0x188 0
 before=$(controls)
 
 test_case "each operation runs on its own CPU, and closing restores"
@@ -39,23 +41,26 @@ steps "ok EBUSY EBUSY 0xffffffffffffffff 0x4 ok ok" 'write 0 0xc3 1' 'file 1' 'w
 	'file 1' 'write 0 0x188 0x43412e'
 
 test_case "a leftover INT bit is cleared while the counter is ours, and comes back"
+left=$(rdmsr -c -p 0 0x188)
 wrmsr -p 0 0x188 0x13003c
 steps "ok 0x43003c" 'update 0 0x188 0x400000 0x400000' 'read 0 0x188'
 expect_eq "$(rdmsr -p 0 0x188)" 13003c
-wrmsr -p 0 0x188 0
+wrmsr -p 0 0x188 "$left"
 
 test_case "a stolen counter is left to the thief, with its global enable"
+left=$(rdmsr -c -p 1 0x188)
 wrmsr -p 1 0x38f $((global & ~4))
 steps "ok ok EBUSY" 'write 1 0x188 0x43412e; update 1 0x38f 4 4' '! wrmsr -p 1 0x188 0x53003c' \
 	'write 1 0x188 0'
 expect_eq "$(rdmsr -p 1 0x188) $(rdmsr -p 1 -f 2:2 0x38f)" "53003c 1"
-wrmsr -p 1 0x188 0
+wrmsr -p 1 0x188 "$left"
 wrmsr -p 1 0x38f "$global"
 
 test_case "an off-core mask that someone counts with cannot be changed"
+left=$(rdmsr -c -p 0 0x189)
 wrmsr -p 0 0x189 0x4301b7
 steps "EBUSY ok" 'write 0 0x1a6 0x10001' 'write 0 0x1a7 0x10001'
-wrmsr -p 0 0x189 0
+wrmsr -p 0 0x189 "$left"
 
 test_case "a filter that two files use goes back when the last one closes"
 steps "ok ok ok ok EBUSY 3b 0" 'write 0 0xe06 0x3b; write 0 0xe01 0x402135' 'file 1' \
