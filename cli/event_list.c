@@ -73,17 +73,51 @@ static void put(char **list, struct item item)
 		need(NULL);
 }
 
-/* `done` has a flag for each place in `needed` where an item may start. */
-static void put_once(char **list, struct item item, const char *needed, bool *done)
+/* The events from `first` on that `holder` has too. Returns the one after them. */
+static struct item shared_run(char **run, const char *named, struct item first, struct item holder)
 {
-	if (!done[item.text - needed])
-		put(list, item);
-	done[item.text - needed] = true;
+	for (; first.text && holds(holder, first) && !is_repeated(named, first);
+	     first = next_item(first))
+		put(run, first);
+	return first;
+}
+
+/* Adds the group's other events to `run`, and returns how many. *end is what closes the group. */
+static size_t add_others(char **run, struct item group, struct item *end)
+{
+	size_t others = 0;
+
+	for (struct item item = item_at(group.text + 1); item.text; item = next_item(item)) {
+		end->text = item.text + item.length;
+		if (!find_holder(*run, item).text) {
+			put(run, item);
+			others++;
+		}
+	}
+	end->length = (size_t)(group.text + group.length - end->text);
+	return others;
+}
+
+/* Lets `holder` stand for *item and those after it, unless that would move any named event. */
+static bool put_holder(char **list, const char *named, struct item *item, struct item holder)
+{
+	char *run = NULL;
+	struct item end = holder, after = shared_run(&run, named, *item, holder);
+	bool grouped = *holder.text == '{';
+	bool fits = run && (!grouped || !add_others(&run, holder, &end) || !after.text);
+
+	if (fits && hwt_append_string(list, "%s%s%s%.*s", *list ? "," : "", grouped ? "{" : "", run,
+				      grouped ? (int)end.length : 0, end.text))
+		need(NULL);
+	if (fits)
+		*item = after;
+	free(run);
+	return fits;
 }
 
 char *event_list_join(const char *named, const char *needed)
 {
-	bool *done;
+	bool *done; /* a flag for each place in `needed` where an item may start */
 	char *list = NULL;
 	struct item item = item_at(named);
 
@@ -93,16 +127,20 @@ char *event_list_join(const char *named, const char *needed)
 	if (item.text)
 		return need(hwt_format("%s,%s", named, needed));
 	done = need(calloc(strlen(needed) + 1, sizeof(*done)));
-	for (item = item_at(named); item.text; item = next_item(item)) {
+	for (item = item_at(named); item.text;) {
 		struct item holder = find_holder(needed, item);
 
-		if (holder.text && !is_repeated(named, item))
-			put_once(&list, holder, needed, done);
-		else
+		if (holder.text && !done[holder.text - needed] &&
+		    put_holder(&list, named, &item, holder)) {
+			done[holder.text - needed] = true;
+		} else {
 			put(&list, item);
+			item = next_item(item);
+		}
 	}
 	for (item = item_at(needed); item.text; item = next_item(item))
-		put_once(&list, item, needed, done);
+		if (!done[item.text - needed])
+			put(&list, item);
 	free(done);
 	return list;
 }

@@ -4,8 +4,8 @@
 #define HWTALLY_CLI_EVENT_LIST_H
 
 /*
- * An event that is named by itself and that the metrics need too is counted once: its group in
- * `needed` takes its place. The result is to be freed.
+ * The named events come first, in their order. One that the metrics need too is counted once, if
+ * its group in `needed` can take its place without moving another. The result is to be freed.
  */
 char *event_list_join(const char *named, const char *needed);
 

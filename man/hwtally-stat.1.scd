@@ -30,8 +30,8 @@ and explains the rest.
 	*hwtally-events*(7).
 
 *-M*, *--metrics* _list_
-	Groups such as *llc*, single metrics, and _name_=_formula_. An event that
-	*-e* names too, outside braces, is counted once.
+	Groups such as *llc*, single metrics, and _name_=_formula_. Their events
+	follow those of *-e*, and are counted once where that keeps the order of *-e*.
 
 *--metrics-file* _file_
 	Makes your own recipes known to *-M*.

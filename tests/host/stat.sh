@@ -131,10 +131,16 @@ expect_json "$err" 'any(.counts[]; .event == "page-faults" and .value > 0)'
 expect_json "$err" '[.findings[].cause] as $explained | all(.counts[] | select(.status == "missing");
 	.value == null and (.cause | IN($explained[])))'
 
-test_case "an event that -e and -M both ask for is counted once, in the place that -e gives it"
-json -e task-clock,minor-faults:u,page-faults:u -M 'x=major-faults:u + minor-faults:u + page-faults:u' -- true
-expect_json "$err" '[.counts[].event] ==
-	["page-faults:u", "task-clock", "minor-faults:u", "page-faults:u", "major-faults:u"]'
+test_case "the events of -e keep their order, and are shared with -M where that allows"
+listed() {
+	run hwtally stat --format json -e "$1" -M "x=$2" -- true
+	expect_json "$err" "[.counts[].event] == (\"$3\" / \" \") and .metrics[0].value != null"
+}
+a=page-faults:u b=minor-faults:u c=major-faults:u
+listed $a,$b,$c "$b + $a" "$a $b $c"
+listed $c,$a "$b + $a" "$c $a $b"
+listed $a,$c "$b + $a" "$a $c $b $a"
+listed $a,$a "2 * $a" "$a $a"
 json -e 'task-clock}' -M 'x=page-faults:u' -- true
 expect_status 125
 

@@ -40,7 +40,7 @@ END
 start() {
 	terminal kill-server 2>/dev/null || true
 	wait_until terminal new-session -d -x 120 -y 30 "pmu-model $1 -- sh session"
-	wait_until shows 'instructions: [0-9.]+k /s +counted'
+	wait_until shows 'instructions: [0-9.]+[kM]? /s +counted'
 }
 
 test_case "each CPU has a row, with a bar and a history"

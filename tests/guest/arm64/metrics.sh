@@ -20,15 +20,15 @@ expect_json "$err" '.metrics[0].value == 0.5 and all(.metrics[]; .name != "kerne
 expect_json "$err" 'any(.findings[]; .cause == "paranoid" and (.message | test("kernel-share")))'
 
 test_case "twelve events with --passes are all exact, and so is a ratio among them"
-eleven=$(yes instructions:u | head -n 11 | paste -sd,)
-run hwtally stat --format json --passes -e "$eleven" -M ipc:u -- known-loop
+ten=$(yes instructions:u | head -n 10 | paste -sd,)
+run hwtally stat --format json --passes -e "$ten" -M ipc:u -- known-loop
 expect_status 0
 expect_json "$err" '(.counts | length) == 12 and all(.counts[]; .status == "counted")'
 expect_json "$err" 'all(.counts[]; .value == if .event == "cycles:u" then 4000010 else 2000005 end)'
 expect_json "$err" '.metrics[0].value == 0.5'
 
 test_case "a ratio's events take their turns together, so multiplexing does not bend it"
-run hwtally stat --format json -e "$eleven" -M ipc:u -- hwtally validate --run loop:50000000
+run hwtally stat --format json -e "$ten" -M ipc:u -- hwtally validate --run loop:50000000
 expect_json "$err" '.metrics[0] | .status == "scaled" and (.value - 0.5 | fabs) < 0.0001'
 
 test_case "metrics of caches that this core does not count are missing"
