@@ -139,7 +139,7 @@ listed() {
 a=page-faults:u b=minor-faults:u c=major-faults:u
 listed $a,$b,$c "$b + $a" "$a $b $c"
 listed $c,$a "$b + $a" "$c $a $b"
-listed $a,$c "$b + $a" "$a $c $b $a"
+listed $a,$c "$b + $a" "$a $c $b"
 listed $a,$a "2 * $a" "$a $a"
 json -e 'task-clock}' -M 'x=page-faults:u' -- true
 expect_status 125

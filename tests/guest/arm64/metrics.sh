@@ -45,3 +45,12 @@ expect_json "$out" '[.checks[] | select(.verdict == "pass") | [.event, .measured
 expect_json "$out" 'all(.checks[]; .verdict != "fail")'
 run hwtally validate -e instructions,llc-misses
 expect_status 1
+
+test_case "a ratio's group takes the place of the events of -e only where their order stays"
+for pair in 'instructions:u,cycles:u/instructions:u,cycles:u' 'cycles:u,instructions:u/cycles:u,instructions:u' \
+	'page-faults,cycles:u/page-faults,cycles:u,instructions:u' \
+	'instructions:u,page-faults/instructions:u,page-faults,cycles:u,instructions:u'; do
+	run hwtally stat --format csv -e "${pair%/*}" -M 'x=cycles:u / instructions:u' -- known-loop
+	expect_eq "$(echo "$err" | grep ^count | cut -d, -f2 | paste -sd,)" "${pair#*/}"
+	expect_match "$err" '^metric,,x,2,'
+done
