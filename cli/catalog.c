@@ -104,7 +104,7 @@ static int run(struct call *call)
 
 const struct command command_catalog = {
 	.name = "catalog",
-	.summary = "Add vendors' event files, for processors that libpfm4 does not know",
+	.summary = "add vendors' event files, for processors that libpfm4 does not know",
 	.help = "usage: hwtally catalog add [--system] DIR\n"
 		"       hwtally catalog remove [--system] DIR\n"
 		"       hwtally catalog [list]\n"

@@ -296,7 +296,7 @@ static int run(struct call *call)
 
 const struct command command_encode = {
 	.name = "encode",
-	.summary = "Turn events' names into codes and counters, or codes into names",
+	.summary = "turn events' names into codes and counters, or codes into names",
 	.help = "usage: hwtally encode [OPTION...] EVENT...\n"
 		"\n"
 		"EVENT is a name (llc-misses:u, MEM_LOAD_RETIRED.L3_MISS) or a code (r412e,\n"

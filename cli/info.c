@@ -27,7 +27,7 @@ static int run(struct call *call)
 
 const struct command command_info = {
 	.name = "info",
-	.summary = "Describe the processor and its counters",
+	.summary = "describe the processor and its counters",
 	.help = "Usage: hwtally info [OPTION...]\n\n"
 		"Shows the processor, its topology and caches, the counters of each core type and\n"
 		"how many of them are free, and the uncore units.\n\n",

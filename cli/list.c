@@ -290,7 +290,7 @@ static int run(struct call *call)
 
 const struct command command_list = {
 	.name = "list",
-	.summary = "List and search the events and metrics of a machine",
+	.summary = "list and search the events and metrics of a machine",
 	.help = "usage: hwtally list [OPTION...] [PATTERN...]\n"
 		"\n"
 		"Every PATTERN must be in the name or the description, in any letter case. One\n"

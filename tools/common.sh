@@ -19,9 +19,21 @@ listed_packages() {
 	sed "s/#.*//; s/:$host_arch\b//; /:/d" "$1"
 }
 
+optional_packages() {
+	listed_packages <(grep '# optional' tests/packages) | xargs -rn 1
+}
+
+# offered PACKAGE...: those that apt's sources have.
+offered() {
+	local package
+	for package; do
+		[[ ! $(apt-cache show "$package" 2>/dev/null) ]] || echo "$package"
+	done
+}
+
 # install_for JOB...: installs the packages that these jobs need and the machine lacks.
 install_for() {
-	local job wanted missing sudo=()
+	local job wanted missing optional sudo=()
 	mapfile -t wanted < <(for job; do
 		case $job in
 		test) listed_packages tests/packages ;;
@@ -38,15 +50,18 @@ install_for() {
 		dpkg-query -Wf '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
 			sed -n 's/^installed //p'
 	))
-	((${#missing[@]})) || return 0
+	mapfile -t optional < <(printf '%s\n' "${missing[@]}" | grep -xFf <(optional_packages))
+	mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vxFf <(optional_packages) | grep .)
+	((${#missing[@]})) || [[ $(offered "${optional[@]}") ]] || return 0
 
 	if ((EUID)); then
 		command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
 		sudo=(sudo)
 	fi
-	echo "dev: installing ${missing[*]}" >&2
 	# One unreachable source fails the update, though the others may have all that we need.
 	"${sudo[@]}" apt-get -qq update >&2 || true
+	mapfile -t -O ${#missing[@]} missing < <(offered "${optional[@]}")
+	echo "dev: installing ${missing[*]}" >&2
 	"${sudo[@]}" tools/install-quietly "${missing[@]}" ||
 		die "could not install the following, by Debian 12's names: ${missing[*]}"
 }
