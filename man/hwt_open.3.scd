@@ -78,7 +78,7 @@ _flags_
 
 	*HWT_STOPPED*: wait for *hwt_start*(3).
 
-	*HWT_FORCE*: with msr or kmod, take counters that others have enabled.
+	*HWT_FORCE*: with msr, take counters that others have enabled. kmod refuses it.
 
 # RETURN VALUE
 

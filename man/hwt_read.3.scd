@@ -28,9 +28,7 @@ It makes no system call when a thread reads its own set of core events that are
 all on the PMU, and the kernel allows that: on x86-64 unless the PMU's _rdpmc_
 file is 0, on arm64 if the sysctl _kernel.perf_user_access_ is 1. Otherwise it
 makes one *read*(2) for each group. Another thread or a forked child gets the
-counts of the thread that opened the set, by a system call. If root switches
-user-space reads off while an x86-64 set is open, Linux does not tell the set,
-and the next *hwt_read*() faults.
+counts of the thread that opened the set, by a system call.
 
 *hwt_sample*() takes every total with its times, by one system call a group. It
 allocates the sample if _\*sample_ is NULL, and reuses it otherwise.
@@ -80,8 +78,8 @@ On failure each call returns a negative errno, and sets *hwt_last_error*(3).
 *hwt_read*() does not wait for earlier instructions to finish, and its own cost
 is in the counts. For a few hundred instructions or less, see *hwt_bench*(3).
 
-If an administrator switches user-space reads off while a set uses them, the
-kernel gives the next one a signal.
+If an administrator switches user-space reads off while a set uses them, Linux
+does not tell the set, and the next *hwt_read*() gets a signal.
 
 # SEE ALSO
 

@@ -37,7 +37,8 @@ this machine.
 	For every user. *sudo hwtally* sees these, and not yours.
 
 *--machine* _FILE_, *--format* table|csv|json
-	See *hwtally*(1).
+	See *hwtally*(1). JSON has *catalogs*, each with *folder*, *scope*, *index* and
+	*events*.
 
 # FILES
 

@@ -52,7 +52,17 @@ when standard error is a terminal, and Ctrl-C reports the runs so far.
 	Sends the commands' standard output to standard error, in place of dropping it.
 
 *--format* table|csv|json, *--catalog* _folder_
-	See *hwtally*(1). CSV and JSON give changes as fractions.
+	See *hwtally*(1).
+
+# JSON AND CSV
+
+JSON has *a* and *b* (what was compared), *confidence*, *changes*, *gates* (*name*,
+*limit*, *passed*) and *findings*. CSV has a row for each change and finding.
+
+A change has *kind* (count, metric, time or calls), *region*, *name*, *unit*, the
+sides *a* and *b* (*mean*, *stddev*, *runs*, *status*), then *change*, *low* and
+*high* as fractions. A change from zero is null. Its *verdict* is higher, lower,
+no-detectable-change, one-run, or not-compared with a *cause*.
 
 # EXIT STATUS
 

@@ -94,10 +94,11 @@ or written; 2 for a mistake in the arguments.
 
 # EXAMPLE
 
-It works on bare metal and not in a guest. Run the first line on each:
+It works on bare metal and not in a guest. Take a snapshot on each:
 
 ```
 sudo hwtally doctor --probe --snapshot metal.json
+sudo hwtally doctor --probe --snapshot guest.json
 hwtally doctor --machine metal.json --machine guest.json
 ```
 

@@ -31,7 +31,10 @@ Shows, for each event and each PMU that has it:
 	For a code: its names.
 
 If the events do not fit on idle counters together, it names those that collide
-and gives each a *pass*. JSON also has the *counter* that each would take.
+and gives each a *pass*.
+
+JSON has *passes* and *events*. Each has the keys above, and *event*, *pmu*, *config2*,
+*alone*, *extra\_register* and the *counter* that it would take.
 
 # OPTIONS
 

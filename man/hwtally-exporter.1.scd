@@ -36,9 +36,10 @@ above 16 KiB.
 *-G*, *--cgroup* _name_
 	Counts this control group. It may be repeated.
 
-*-e*, *-M*, *--metrics-file*, *-C*, *--per*, *--backend*, *--force*, *--catalog*
+*-e*, *-M*, *--metrics-file*, *-a*, *-C*, *--per*, *--backend*, *--force*, *--catalog*
 	As in *hwtally-stat*(1). *-M* selects a metric's events; ratios are for
-	Prometheus to take, over the time that a query asks for.
+	Prometheus to take, over the time that a query asks for. *--allow-missing*
+	is always in effect.
 
 # SERIES
 

@@ -37,6 +37,9 @@ tell the number of counters either, and the usual six are marked as assumed.
 _vendor_, _name_, _codename_, _family_, _model_, _stepping_
 	On arm64, the family is the implementer and the model is the part number.
 
+_tsc\_hz_
+	The time-stamp counter's frequency.
+
 _hypervisor_, _hypervisor\_signature_
 	Null on bare metal.
 

@@ -26,8 +26,13 @@ with *\**, *?* or *[* must match the whole name.
 	The same, with your own recipes. See *hwtally-recipes*(5).
 
 *--machine* _FILE_, *--catalog* _DIR_, *--format* table|csv|json
-	See *hwtally*(1). CSV and JSON also say where each name comes from, and
-	whether it is deprecated.
+	See *hwtally*(1). CSV and JSON also say where each name comes from.
+
+# JSON
+
+*events* have *event*, *pmu*, *config*, *config1*, *counters*, *alone*, *description*,
+*errata*, *source* and *deprecated*. With *-M*, *metrics* have *name*, *formula*,
+*members*, *unit*, *description*, *caveats* and *source*.
 
 # EXIT STATUS
 

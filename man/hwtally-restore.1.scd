@@ -24,6 +24,8 @@ What cannot be restored now, as on an offline CPU, stays in its journal
 hwtally would never have made, is reported as *journal-damaged* and renamed to
 _\*.damaged_. *hwtally program --show* lists what still runs.
 
+JSON has *writes* and *findings*, as in *hwtally-program*(1).
+
 # EXIT STATUS
 
 0, also if there was nothing to do; 1 if a journal could not be undone whole;

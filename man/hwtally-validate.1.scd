@@ -61,6 +61,9 @@ The verdict is *pass*, *fail*, *missing* for an event that cannot be counted, or
 *--run* _workload_[:_turns_]
 	Runs one workload and counts nothing, for another tool to measure.
 
+*--catalog* _folder_
+	See *hwtally*(1).
+
 *--format* table|csv|json
 	JSON has *checks*, each with *cpu*, *workload*, *event*, *expected*, *low*,
 	*high*, *measured*, *status*, *verdict* and perhaps *cause*; and *findings*.

@@ -8,6 +8,8 @@ hwtally - count what the CPU does, and say why when it cannot
 
 *hwtally* _command_ [_options_]
 
+*hwtally* *--help* | *--version*
+
 # DESCRIPTION
 
 hwtally counts cache misses, instructions, cycles and other CPU events through
@@ -82,8 +84,9 @@ Options may follow operands, but end at *--* or where a measured command begins.
 # EXIT STATUS
 
 0 if all is well, 1 for a failure or a problem found, 2 for a mistake in the
-options. *stat* gives the measured command's status instead.
+options. *stat*, and *program* with a command, give that command's status instead.
 
 # SEE ALSO
 
-*hwtally-events*(7), *hwtally-exporter*(1), *rdmsr*(1), *wrmsr*(1), *hwt_open*(3)
+*hwtally-events*(7), *hwtally-recipes*(5), *hwtally-kmod*(4), *hwtally-exporter*(1),
+*rdmsr*(1), *wrmsr*(1), *hwt_open*(3)
