@@ -30,7 +30,7 @@ enum hwt_flags {
 	HWT_INHERIT = 1 << 0,	    /* children too; every read is then a system call */
 	HWT_ALL_CPUS = 1 << 1,	    /* whatever runs on any online CPU */
 	HWT_ALLOW_MISSING = 1 << 2, /* an event that cannot be counted is missing, not an error */
-	HWT_FORCE = 1 << 3,	    /* direct backends: take counters that others have enabled */
+	HWT_FORCE = 1 << 3,	    /* the msr backend: take counters that others have enabled */
 	HWT_STOPPED = 1 << 4,	    /* wait for hwt_start() */
 };
 
