@@ -27,6 +27,7 @@ boot_qemu() {
 }
 
 # The CPUs take turns on one thread, so a cross-call never waits for a busy machine's scheduler.
+# With a thread each, the guest's kernel has also been seen to lock up.
 boot_turns() {
 	boot_qemu ,thread=single
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # This PMU reads zero: intel-skylake/kmod-owners.sh makes fewer calls, and compares the registers.
-# needs: module:kmod
+# needs: module:kmod own-boot
 # seconds: 15
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/kmod.sh"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The module on two packages: shared boxes, hotplug and sleep.
-# needs: module:kmod debian:strace
+# needs: module:kmod debian:strace own-boot
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/kmod.sh"
 
