@@ -31,7 +31,8 @@ enable_controller cpuset
 for name in counted /counted /sys/fs/cgroup/counted; do
 	count -G $name -e page-faults -- sh -c 'count-work pages 9000
 		echo $$ >/sys/fs/cgroup/counted/cgroup.procs; count-work threads 4 pages 500'
-	expect_count 0 counted 2000 3000
+	# Linux 6.1 now and then misses some of a new thread's 500 faults, for perf too.
+	expect_count 0 counted 1000 3000
 done
 count -G counted -e page-faults -- true
 expect_count 0 counted 0
