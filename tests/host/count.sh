@@ -14,7 +14,8 @@ count -e page-faults:u -- count-work pages 1000 fork threads 4 pages 1000
 expect_count 0 counted 5000 5300
 
 test_case "the command inherits the user's descriptors, limits and signals, and none of ours"
-inherited='ls /proc/$$/fd; ulimit -n; grep -E "^Sig(Blk|Ign)" /proc/$$/status'
+# A shell blocks every signal while it forks, so grep takes its place.
+inherited='ls /proc/$$/fd; ulimit -n; exec grep -E "^Sig(Blk|Ign)" /proc/self/status'
 echo 'ulimit -S -n 32; trap "" HUP; exec "$@" 7</dev/null' >confined
 run sh confined sh -c "$inherited"
 expected=$out
