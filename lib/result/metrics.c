@@ -36,16 +36,10 @@ struct worksheet {
 static int compare_places(const void *left, const void *right)
 {
 	const struct ordered_count *a = left, *b = right;
-	const struct hwt_place *p = &a->count->place, *q = &b->count->place;
+	int order = hwt_compare_places(&a->count->place, &b->count->place);
 
-	if (p->cpu != q->cpu)
-		return p->cpu < q->cpu ? -1 : 1;
-	if (p->socket != q->socket)
-		return p->socket < q->socket ? -1 : 1;
-	if (p->core != q->core)
-		return p->core < q->core ? -1 : 1;
-	if (p->box != q->box)
-		return p->box < q->box ? -1 : 1;
+	if (order)
+		return order;
 	return a->index < b->index ? -1 : 1;
 }
 

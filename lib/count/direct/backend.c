@@ -17,7 +17,6 @@
 /* Events in a nanosecond that no counter exceeds: wide cores, and boxes that add up occupancy. */
 #define FASTEST_RATE 64
 #define SUSPEND_NS 1000000000
-#define CPU_FOLDER "/sys/devices/system/cpu"
 
 struct tally {
 	struct hwt_reading reading;
@@ -132,7 +131,7 @@ static void update(struct hwt_set *set, size_t index, uint64_t now)
 static int read_cpus(struct hwt_set *set, const char *file, struct hwt_cpuset *cpus)
 {
 	char *list;
-	int err = hwt_host_read(hwt_machine_host(set->machine), &list, CPU_FOLDER "/%s", file);
+	int err = hwt_host_read(hwt_machine_host(set->machine), &list, HWT_CPU_DIR "/%s", file);
 
 	if (err)
 		return err;
