@@ -1,13 +1,28 @@
 // SPDX-License-Identifier: MIT
 /* libFuzzer's entry, and what the fuzzers share. */
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "fuzz.h"
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static char *folder, *paths[FUZZ_FILES];
+
+static void stop_in_good_order(int signal)
+{
+	raise(SIGUSR1);
+}
+
+/* libFuzzer's own limit is on the clock, so a busy machine would shorten a run. `ulimit -t` is not.
+ */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	signal(SIGXCPU, stop_in_good_order);
+	return 0;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
