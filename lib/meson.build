@@ -1,4 +1,5 @@
 lib_sources = files(
+  'base/affinity.c',
   'base/cpuset.c',
   'base/error.c',
   'base/finding.c',
@@ -85,6 +86,7 @@ lib_sources = files(
   'event/catalog/store.c',
   'host/armpmu.c',
   'host/cpuid.c',
+  'host/descriptors.c',
   'host/dump.c',
   'host/holders.c',
   'host/host.c',

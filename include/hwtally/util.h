@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Small tools that the library shares with our own programs: arrays, text and time. This header
- * is not installed, and the shared library does not export its functions.
+ * Small tools that the library shares with our own programs: bits, arrays, text, time and
+ * affinity. This header is not installed, and the shared library does not export its functions.
  */
 #ifndef HWTALLY_UTIL_H
 #define HWTALLY_UTIL_H
@@ -11,7 +11,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
+#include <hwtally/event.h>
 #include <hwtally/finding.h>
 #include <hwtally/result.h> /* hwt_set_string() */
 
@@ -19,9 +21,17 @@
 #define HWT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HWT_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define HWT_BIT(n) ((uint64_t)1 << (n))
+
 #define hwt_for_each_bit(bit, mask)            \
 	for (int bit = 0; (bit) < 64; (bit)++) \
 		if ((uint64_t)(mask) >> (bit)&1)
+
+/* All counters of a core type as one mask, numbered as HWT_FIXED() says. */
+static inline uint64_t hwt_core_counters(const struct hwt_core_type *type)
+{
+	return type->general | type->fixed << HWT_FIXED(0);
+}
 
 /* Returns an array that has room for one more item, or NULL and leaves `items` alone. */
 void *hwt_grow(void *items, size_t count, size_t item_size);
@@ -50,6 +60,9 @@ int hwt_append_string(char **text, const char *format, ...) HWT_PRINTF(2, 3);
 
 /* Equal strings, or both NULL. */
 bool hwt_same(const char *a, const char *b);
+
+/* Whether `word` is one of the blank-separated `words`, in any letter case. */
+bool hwt_word_in(const char *word, const char *words);
 
 /* Cuts the blanks off both ends, in place. */
 char *hwt_trim(char *text);
@@ -87,7 +100,22 @@ void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name);
 /* Makes "did you mean A, B or C?" the last error's fix, if any name came close. */
 void hwt_nearest_suggest(const struct hwt_nearest *nearest);
 
+#define HWT_NS_PER_SECOND 1000000000
+
+/* A clock's time, or 0 if there is no such clock. */
+uint64_t hwt_clock_ns(clockid_t clock);
+
 /* CLOCK_MONOTONIC. */
 uint64_t hwt_now_ns(void);
+
+/*
+ * The CPUs that a thread may run on; 0 is this thread. These return 0 or a negative errno, keep it
+ * in errno too, and leave the last error alone.
+ */
+int hwt_get_affinity(pid_t thread, struct hwt_cpuset *cpus);
+int hwt_set_affinity(pid_t thread, const struct hwt_cpuset *cpus);
+
+/* Confines this thread to one CPU. */
+int hwt_move_to_cpu(int cpu);
 
 #endif

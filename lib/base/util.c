@@ -80,6 +80,20 @@ bool hwt_same(const char *a, const char *b)
 	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+bool hwt_word_in(const char *word, const char *words)
+{
+	size_t length = strlen(word);
+
+	while (*words) {
+		size_t span = strcspn(words, " ");
+
+		if (span == length && strncasecmp(word, words, length) == 0)
+			return true;
+		words += span + (words[span] == ' ');
+	}
+	return false;
+}
+
 char *hwt_trim(char *text)
 {
 	char *end = text + strlen(text);
@@ -139,10 +153,15 @@ double hwt_strtod(const char *text, char **end)
 	return number;
 }
 
+uint64_t hwt_clock_ns(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * HWT_NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
 uint64_t hwt_now_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	return hwt_clock_ns(CLOCK_MONOTONIC);
 }

@@ -14,7 +14,7 @@
 #include <hwtally/util.h>
 
 #include "count/command.h"
-#include "host/perf.h"
+#include "host/descriptors.h"
 
 #define NOT_EXECUTABLE 126
 #define NOT_FOUND 127

@@ -58,7 +58,7 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 static void explain_missing(const struct hwt_counters *counters, const struct hwt_finding *missing)
 {
 	if (strncmp(missing->cause, "no-pmu", strlen("no-pmu")) != 0 ||
-	    hwt_diagnose_no_pmu(counters->set.machine) == 0)
+	    hwt_machine_check_pmu(counters->set.machine) == 0)
 		hwt_raise(missing);
 }
 

@@ -47,11 +47,11 @@ static uint64_t enabled_counters(const struct hwt_core_type *type, char *enabled
 		    hwt_cpuset_parse(&cpus, fields[HWT_ENABLED_CPUS]))
 			continue;
 		hwt_cpuset_intersect(&cpus, &type->cpus);
-		hwt_for_each_bit(counter, type->general | type->fixed << HWT_FIXED(0)) {
+		hwt_for_each_bit(counter, hwt_core_counters(type)) {
 			if (hwt_cpuset_next(&cpus, -1) < 0 ||
 			    !hwt_same(hwt_counter_name(counter), fields[HWT_ENABLED_COUNTER]))
 				continue;
-			busy |= (uint64_t)1 << counter;
+			busy |= HWT_BIT(counter);
 			add_reason(usage, fields[HWT_ENABLED_OWNER], fields[HWT_ENABLED_COUNTER]);
 		}
 	}

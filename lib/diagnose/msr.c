@@ -2,7 +2,6 @@
 /* Why an access to a register failed, from its errno and the host's facts. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/register.h>
@@ -26,35 +25,12 @@ void hwt_msr_failed(const char *what, int err)
 			      strerror(-err));
 }
 
-static void no_such_cpu(struct hwt_machine *machine, int cpu)
-{
-	struct hwt_cpuset present = { 0 };
-	char *list = NULL;
-
-	if (!hwt_host_read(hwt_machine_host(machine), &list, "/sys/devices/system/cpu/present"))
-		hwt_cpuset_parse(&present, list);
-	if (hwt_cpuset_has(&present, cpu)) {
-		hwt_set_error("bad-cpu", NULL, "CPU %d is offline", cpu);
-		hwt_set_fix(
-			"leave it out, or: echo 1 | sudo tee /sys/devices/system/cpu/cpu%d/online",
-			cpu);
-	} else {
-		hwt_set_error("bad-cpu", NULL, "there is no CPU %d", cpu);
-		if (list)
-			hwt_set_fix("choose among CPUs %s", list);
-	}
-	free(list);
-}
-
 /* The machine's own list may be older than the failure. */
 static bool is_online(struct hwt_machine *machine, int cpu)
 {
 	struct hwt_cpuset online = *hwt_machine_online(machine);
-	char *list = NULL;
 
-	if (!hwt_host_read(hwt_machine_host(machine), &list, "/sys/devices/system/cpu/online"))
-		hwt_cpuset_parse(&online, list);
-	free(list);
+	hwt_host_read_cpus(hwt_machine_host(machine), &online, HWT_CPU_DIR "/online");
 	return hwt_cpuset_has(&online, cpu);
 }
 
@@ -180,7 +156,7 @@ int hwt_diagnose_msr(struct hwt_machine *machine, const struct hwt_msr_op *op)
 	else if (opening && op->route == HWT_MSR_SAFE)
 		hwt_msr_safe_not_opened(op->error);
 	else if ((op->error == -ENXIO && !opening) || !is_online(machine, op->cpu))
-		no_such_cpu(machine, op->cpu);
+		hwt_not_online(machine, op->cpu);
 	else if (opening)
 		hwt_device_not_opened(machine, op);
 	else

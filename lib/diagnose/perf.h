@@ -4,8 +4,8 @@
 #ifndef HWT_DIAGNOSE_PERF_H
 #define HWT_DIAGNOSE_PERF_H
 
+#include <hwtally/doctor.h>
 #include <hwtally/event.h>
-#include <hwtally/machine.h>
 
 /* What perf_event_open() was asked for. */
 struct hwt_perf_attempt {
@@ -19,9 +19,6 @@ struct hwt_perf_attempt {
 
 /* `err` is the negative errno, and is returned. */
 int hwt_diagnose_open(struct hwt_machine *machine, const struct hwt_perf_attempt *attempt, int err);
-
-/* Fails, naming the hypervisor and its switch, where the kernel has no core PMU; else returns 0. */
-int hwt_diagnose_no_pmu(struct hwt_machine *machine);
 
 /* An event opened, and never got a counter. */
 void hwt_diagnose_not_scheduled(struct hwt_machine *machine, const char *event);

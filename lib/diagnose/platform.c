@@ -5,7 +5,6 @@
 #include <hwtally/doctor.h>
 #include <hwtally/util.h>
 
-#include "diagnose/perf.h"
 #include "diagnose/rules.h"
 
 #define ASSET_TAG HWT_DMI_DIR "/chassis_asset_tag"
@@ -176,7 +175,7 @@ struct hwt_finding *hwt_rule_no_pmu(struct hwt_machine *machine, struct hwt_find
 	return finding;
 }
 
-int hwt_diagnose_no_pmu(struct hwt_machine *machine)
+int hwt_machine_check_pmu(struct hwt_machine *machine)
 {
 	struct hwt_findings findings = { 0 };
 
@@ -185,9 +184,4 @@ int hwt_diagnose_no_pmu(struct hwt_machine *machine)
 	hwt_rule_no_pmu(machine, &findings);
 	hwt_raise_findings(&findings);
 	return -ENOENT;
-}
-
-int hwt_machine_check_pmu(struct hwt_machine *machine)
-{
-	return hwt_diagnose_no_pmu(machine);
 }

@@ -272,7 +272,7 @@ int hwt_core_finish(struct hwt_draft *draft)
 					 finish_x86(draft, vendor != HWT_VENDOR_AMD);
 	if (err)
 		return err;
-	encoding->counters &= type->general | type->fixed << HWT_FIXED(0);
+	encoding->counters &= hwt_core_counters(type);
 	/* Without any counter the encoding stands, and a backend says why it cannot be used. */
 	if (!type->general)
 		encoding->counters = 0;

@@ -15,7 +15,6 @@
 #define HWT_NAME_MAX 256
 #define HWT_TERMS_MAX 512
 #define HWT_GENERAL_COUNTERS 0xffffffffULL
-#define HWT_BIT(n) ((uint64_t)1 << (n))
 #define HWT_MODIFIERS_FIX "the modifiers are u (user), k (kernel) and, after a group, W (weak)"
 
 /* The bits of an x86 event selector. */
@@ -79,9 +78,6 @@ bool hwt_libpfm_knows(struct hwt_machine *machine);
 
 /* Orders names without regard to letter case, or to '.' against ':'. They end at a tab too. */
 int hwt_name_compare(const char *a, const char *b);
-
-/* Whether `word` is one of the blank-separated `words`, in any letter case. */
-bool hwt_word_in(const char *word, const char *words);
 
 /* Whether the processor is an Intel of family 6 whose model is among those such as "55 6a". */
 bool hwt_intel_model_in(struct hwt_machine *machine, const char *models);

@@ -60,20 +60,6 @@ int hwt_name_compare(const char *a, const char *b)
 	return fold(*a) - fold(*b);
 }
 
-bool hwt_word_in(const char *word, const char *words)
-{
-	size_t length = strlen(word);
-
-	while (*words) {
-		size_t span = strcspn(words, " ");
-
-		if (span == length && strncasecmp(word, words, length) == 0)
-			return true;
-		words += span + (words[span] == ' ');
-	}
-	return false;
-}
-
 bool hwt_intel_model_in(struct hwt_machine *machine, const char *models)
 {
 	const struct hwt_processor *processor = hwt_machine_processor(machine);

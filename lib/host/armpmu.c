@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: MIT
 /* Counting an arm64 PMU's counters with groups of growing size. */
 #include <inttypes.h>
-#include <linux/perf_event.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "host/armpmu.h"
+#include "host/perf.h"
 #include "host/trial.h"
 
 #define MAX_COUNTERS 31
 #define BRANCH_MISSES 0x10 /* no fixed counter can take it */
 #define CYCLES 0x11
 #define CONFIG1_LONG 1
+
+/* A server has too many CPUs to try them all: past the first few, the trial ends after this time.
+ */
+#define CPUS_ALWAYS_TRIED 4
 #define PATIENCE_NS 15000000
 
 struct group {
@@ -39,9 +41,8 @@ static int add_event(const struct group *group, uint64_t config, int leader)
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
 
-	return fd < 0 ? -errno : fd;
+	return hwt_perf_call(&attr, 0, -1, leader, 0);
 }
 
 /* A pinned group that gets no counters reads as the end of a file. */
@@ -80,24 +81,22 @@ static int grow(const struct group *group)
 static int grow_on_each_cpu(const struct group *group)
 {
 	uint64_t deadline = hwt_now_ns() + PATIENCE_NS;
-	struct hwt_cpuset before = { 0 };
-	int least = -ENXIO;
+	struct hwt_cpuset before;
+	int least = -ENXIO, tried = 0;
 
-	if (sched_getaffinity(0, sizeof(before), (cpu_set_t *)&before))
+	if (hwt_get_affinity(0, &before))
 		return -errno;
 	hwt_for_each_cpu(cpu, group->cpus) {
-		struct hwt_cpuset only = { 0 };
 		int fitting;
 
-		hwt_cpuset_add(&only, cpu);
-		if (sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only))
+		if (hwt_move_to_cpu(cpu))
 			continue;
 		fitting = grow(group);
 		least = least < 0 ? fitting : HWT_MIN(least, fitting);
-		if (least <= 0 || (cpu >= 4 && hwt_now_ns() > deadline))
+		if (least <= 0 || (++tried >= CPUS_ALWAYS_TRIED && hwt_now_ns() > deadline))
 			break;
 	}
-	sched_setaffinity(0, sizeof(before), (cpu_set_t *)&before);
+	hwt_set_affinity(0, &before);
 	return least;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* CPUID on a chosen CPU. Every answer is kept: in a virtual machine each one costs a trap. */
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,17 +45,13 @@ static int ask_driver(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t su
 
 static int ask_instruction(int cpu, uint32_t leaf, uint32_t subleaf, struct hwt_cpuid *registers)
 {
-	struct hwt_cpuset before = { 0 }, only = { 0 };
+	struct hwt_cpuset before;
 
-	hwt_cpuset_add(&only, cpu);
-	if (cpu >= 0 && (sched_getaffinity(0, sizeof(before), (cpu_set_t *)&before) ||
-			 sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only)))
+	if (cpu >= 0 && (hwt_get_affinity(0, &before) || hwt_move_to_cpu(cpu)))
 		return -errno;
 	__cpuid_count(leaf, subleaf, registers->eax, registers->ebx, registers->ecx,
 		      registers->edx);
-	if (cpu >= 0 && sched_setaffinity(0, sizeof(before), (cpu_set_t *)&before))
-		return -errno;
-	return 0;
+	return cpu >= 0 ? hwt_set_affinity(0, &before) : 0;
 }
 
 static int ask_cpu(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t subleaf,

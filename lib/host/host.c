@@ -222,6 +222,21 @@ int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *pat
 	return err;
 }
 
+int hwt_host_read_cpus(struct hwt_host *host, struct hwt_cpuset *cpus, const char *path, ...)
+{
+	char *text = NULL;
+	va_list args;
+	int err;
+
+	va_start(args, path);
+	err = read_fact(host, &text, path, args);
+	va_end(args);
+	if (!err)
+		err = text[strspn(text, "0123456789,-")] ? -EINVAL : hwt_cpuset_parse(cpus, text);
+	free(text);
+	return err;
+}
+
 bool hwt_host_file_has(struct hwt_host *host, const char *path, const char *part)
 {
 	char *text = NULL;

@@ -14,6 +14,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <hwtally/cpuset.h>
+
+#define HWT_CPU_DIR "/sys/devices/system/cpu"
+
 struct hwt_host;
 
 struct hwt_cpuid {
@@ -25,10 +29,15 @@ int hwt_host_open(struct hwt_host **host, const char *file);
 void hwt_host_close(struct hwt_host *host);
 bool hwt_host_is_live(const struct hwt_host *host);
 
-/* The path is a format. *text is a new string without the last newline; `text` may be NULL. */
+/*
+ * The path is a format. *text is a new string without the last newline; `text` may be NULL. After
+ * a failure the result is as it was.
+ */
 int hwt_host_read(struct hwt_host *host, char **text, const char *path, ...)
 	__attribute__((format(printf, 3, 4)));
 int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *path, ...)
+	__attribute__((format(printf, 3, 4)));
+int hwt_host_read_cpus(struct hwt_host *host, struct hwt_cpuset *cpus, const char *path, ...)
 	__attribute__((format(printf, 3, 4)));
 
 /* *names is a new string: a folder's entries in version order, one on each line. */

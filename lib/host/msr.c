@@ -7,6 +7,7 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
+#include "host/descriptors.h"
 #include "host/msr-routes.h"
 #include "host/msr.h"
 #include "host/privilege.h"
@@ -25,25 +26,10 @@ struct hwt_door {
 	struct device devices[HWT_MAX_CPUS];
 };
 
-/* A closed standard stream must not become a device that the measured command inherits. */
-static int open_batch_device(const char *path)
-{
-	int fd = open(path, O_RDWR | O_CLOEXEC), copy;
-
-	if (fd < 0)
-		return -errno;
-	if (fd > STDERR_FILENO)
-		return fd;
-	copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	if (copy < 0)
-		copy = -errno;
-	close(fd);
-	return copy;
-}
-
 int hwt_door_open(struct hwt_door **opened, enum hwt_msr_route route, hwt_door_guard *guard,
 		  void *context)
 {
+	const char *batch_path = route == HWT_MSR_MODULE ? HWT_MODULE_DEVICE : HWT_MSR_SAFE_BATCH;
 	struct hwt_door *door = calloc(1, sizeof(*door));
 
 	*opened = NULL;
@@ -53,11 +39,7 @@ int hwt_door_open(struct hwt_door **opened, enum hwt_msr_route route, hwt_door_g
 	door->guard = guard;
 	door->context = context;
 	door->batch_only = route == HWT_MSR_MODULE || route == HWT_MSR_SAFE;
-	if (route == HWT_MSR_DEVICE)
-		door->batch_fd = -ENOENT;
-	else
-		door->batch_fd = open_batch_device(route == HWT_MSR_MODULE ? HWT_MODULE_DEVICE :
-									     HWT_MSR_SAFE_BATCH);
+	door->batch_fd = route == HWT_MSR_DEVICE ? -ENOENT : hwt_open_device(batch_path, O_RDWR);
 	if (door->batch_only && door->batch_fd < 0) {
 		int err = door->batch_fd;
 

@@ -13,9 +13,8 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
+#include "host/descriptors.h"
 #include "host/privilege.h"
-
-#define CAPABILITY(number) ((uint64_t)1 << (number))
 
 struct device {
 	int cpu;
@@ -28,15 +27,25 @@ static bool limited;
 static struct device *devices;
 static size_t device_count;
 
-static uint64_t permitted(void)
+int hwt_get_capabilities(struct hwt_capabilities *held)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct data[2] = { 0 };
 
-	/* Where the question is refused, assume the worst. */
 	if (syscall(SYS_capget, &header, data))
-		return UINT64_MAX;
-	return data[0].permitted | (uint64_t)data[1].permitted << 32;
+		return -errno;
+	held->effective = data[0].effective | (uint64_t)data[1].effective << 32;
+	held->permitted = data[0].permitted | (uint64_t)data[1].permitted << 32;
+	return 0;
+}
+
+static uint64_t permitted(void)
+{
+	/* Where the question is refused, assume the worst. */
+	struct hwt_capabilities held = { .permitted = UINT64_MAX };
+
+	hwt_get_capabilities(&held);
+	return held.permitted;
 }
 
 /* An empty inheritable set empties the ambient one too, so nothing passes through exec. */
@@ -51,28 +60,12 @@ static int set_capabilities(uint64_t set)
 	return (int)syscall(SYS_capset, &header, data);
 }
 
-/* As a standard stream, the device would take the program's messages for register values. */
-static int duplicate(int fd)
-{
-	int copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-	return copy < 0 ? -errno : copy;
-}
-
 static int open_device(int cpu, int access)
 {
 	char path[32];
-	int fd, copy;
 
-	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
-	fd = open(path, access | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	if (fd > STDERR_FILENO)
-		return fd;
-	copy = duplicate(fd);
-	close(fd);
-	return copy;
+	snprintf(path, sizeof(path), HWT_MSR_DEVICE_PATH, cpu);
+	return hwt_open_device(path, access);
 }
 
 static void keep_device(int cpu)
@@ -120,13 +113,12 @@ static int cannot_drop(void)
 
 int hwt_privilege_drop(unsigned int keep)
 {
-	uint64_t kept = keep & HWT_KEEP_PERFMON ? CAPABILITY(CAP_PERFMON) : 0;
+	uint64_t kept = keep & HWT_KEEP_PERFMON ? HWT_BIT(CAP_PERFMON) : 0;
 	uid_t user = getuid();
 	gid_t group = getgid();
 
 	if (!limited) {
-		if (!getauxval(AT_SECURE) || user == 0 ||
-		    !(permitted() & CAPABILITY(CAP_SYS_RAWIO)))
+		if (!getauxval(AT_SECURE) || user == 0 || !(permitted() & HWT_BIT(CAP_SYS_RAWIO)))
 			return 0;
 		limited = true;
 		/* The file may permit the capability without making it effective. */
@@ -157,7 +149,7 @@ int hwt_open_msr_device(int cpu, int access)
 			continue;
 		if (device->write_error && access != O_RDONLY)
 			return device->write_error;
-		return device->fd < 0 ? device->fd : duplicate(device->fd);
+		return device->fd < 0 ? device->fd : hwt_duplicate_device(device->fd);
 	}
 	return open_device(cpu, access);
 }

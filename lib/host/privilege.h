@@ -1,9 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* The MSR devices, for a process that may have given up the right to open them. */
+/* Capabilities, and the MSR devices for a process that may have given up the right to open them. */
 #ifndef HWT_HOST_PRIVILEGE_H
 #define HWT_HOST_PRIVILEGE_H
 
+#include <stdint.h>
+
 #include <hwtally/privilege.h>
+
+#define HWT_MSR_DEVICE_PATH "/dev/cpu/%d/msr"
+
+struct hwt_capabilities {
+	uint64_t effective, permitted;
+};
+
+/* Those of this thread. Returns 0, or a negative errno and leaves `held` alone. */
+int hwt_get_capabilities(struct hwt_capabilities *held);
 
 /*
  * Opens /dev/cpu/N/msr with O_RDONLY or O_RDWR, or duplicates what hwt_privilege_drop() kept.

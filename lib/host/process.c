@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Probes of this process's privileges, limits and surroundings. */
 #include <fcntl.h>
-#include <linux/capability.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -39,12 +39,10 @@ static bool probe_says(struct hwt_host *host, hwt_probe_fn *probe, const char *n
 
 static int probe_capabilities(char **text, const void *unused)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct data[2] = { 0 };
+	struct hwt_capabilities held;
+	int err = hwt_get_capabilities(&held);
 
-	if (syscall(SYS_capget, &header, data))
-		return -errno;
-	return answer(text, hwt_format("%08x%08x", data[1].effective, data[0].effective));
+	return err ? err : answer(text, hwt_format("%016" PRIx64, held.effective));
 }
 
 uint64_t hwt_host_capabilities(struct hwt_host *host)

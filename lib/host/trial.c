@@ -2,11 +2,11 @@
 /* Trials of perf_event_open(). */
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "host/perf.h"
 #include "host/process.h"
 #include "host/trial.h"
 
@@ -42,13 +42,12 @@ static int open_event(const void *argument)
 		.exclude_kernel = trial->scope == HWT_SCOPE_USER,
 		.exclude_hv = trial->scope == HWT_SCOPE_USER,
 	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr, cpu_wide ? -1 : 0,
-			      cpu_wide ? trial->cpu : -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd = hwt_perf_call(&attr, cpu_wide ? -1 : 0, cpu_wide ? trial->cpu : -1, -1, 0);
 	size_t size = (size_t)getpagesize();
 	int err = 0;
 
 	if (fd < 0)
-		return -errno;
+		return fd;
 	if (trial->map) {
 		void *page = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
 

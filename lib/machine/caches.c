@@ -40,7 +40,7 @@ static bool from_sysfs(struct hwt_machine *machine, int cpu, size_t index, struc
 	cache->level = read_number(machine, folder, "level");
 	cache->ways = read_number(machine, folder, "ways_of_associativity");
 	cache->line = read_number(machine, folder, "coherency_line_size");
-	hwt_read_cpus(machine, &sharing, folder, "shared_cpu_list");
+	hwt_host_read_cpus(machine->host, &sharing, "%s/shared_cpu_list", folder);
 	cache->shared_by = (unsigned int)hwt_cpuset_count(&sharing);
 	return true;
 }

@@ -107,11 +107,11 @@ uint64_t hwt_watchdog_counters(struct hwt_machine *machine, const struct hwt_cor
 	unsigned int cycles = hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM ? 0 : 1;
 	int64_t on = 0;
 
-	hwt_host_read_number(machine->host, &on, "/proc/sys/kernel/nmi_watchdog");
+	hwt_host_read_number(machine->host, &on, HWT_WATCHDOG_FILE);
 	if (on <= 0 || !hwt_machine_find_pmu(machine, type->pmu))
 		return 0;
 	/* It counts cycles: on their fixed counter if there is one, else on the first general. */
 	if (type->fixed >> cycles & 1)
-		return (uint64_t)1 << (32 + cycles);
+		return HWT_BIT(HWT_FIXED(cycles));
 	return type->general & (0 - type->general);
 }

@@ -7,9 +7,13 @@
 
 #include "host/host.h"
 
-#define HWT_CPU_DIR "/sys/devices/system/cpu"
 #define HWT_DMI_DIR "/sys/class/dmi/id"
 #define HWT_PMU_DIR "/sys/bus/event_source/devices"
+#define HWT_WATCHDOG_FILE "/proc/sys/kernel/nmi_watchdog"
+
+/* A core type's `hybrid_type`. */
+#define HWT_HYBRID_EFFICIENT 0x20
+#define HWT_HYBRID_PERFORMANCE 0x40
 
 struct hwt_host *hwt_machine_host(struct hwt_machine *machine);
 
@@ -30,6 +34,9 @@ uint32_t hwt_arm_id(struct hwt_machine *machine, int cpu);
 
 /* The CPUs that this thread may run on. Returns false where that is unknown. */
 bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus);
+
+/* Sets the last error for a CPU that is offline or absent, and returns -ENXIO. */
+int hwt_not_online(struct hwt_machine *machine, int cpu);
 
 /* Whether the kernel offers a core PMU. */
 bool hwt_machine_has_core_pmu(struct hwt_machine *machine);

@@ -59,10 +59,6 @@ struct hwt_machine {
 const struct hwt_model *hwt_find_model(enum hwt_vendor vendor, unsigned int family,
 				       unsigned int model);
 
-/* Reads a list of CPUs from the file `name` in `folder`. It leaves the last error alone. */
-int hwt_read_cpus(struct hwt_machine *machine, struct hwt_cpuset *cpus, const char *folder,
-		  const char *name);
-
 /* Adds an empty core type. Returns NULL if there is no room, which never holds for the first. */
 struct hwt_core_type *hwt_add_core_type(struct hwt_machine *machine);
 void hwt_find_x86_types(struct hwt_machine *machine);

@@ -28,9 +28,10 @@ static enum hwt_pmu_kind read_kind(struct hwt_machine *machine, struct hwt_pmu *
 		pmu->cpus = *hwt_machine_online(machine);
 		return HWT_PMU_CORE;
 	}
-	if (hwt_read_cpus(machine, &pmu->cpus, folder, "cpus") == 0)
+	if (hwt_host_read_cpus(machine->host, &pmu->cpus, "%s/cpus", folder) == 0)
 		return HWT_PMU_CORE;
-	if (!is_sampler(pmu->name) && hwt_read_cpus(machine, &pmu->cpus, folder, "cpumask") == 0)
+	if (!is_sampler(pmu->name) &&
+	    hwt_host_read_cpus(machine->host, &pmu->cpus, "%s/cpumask", folder) == 0)
 		return HWT_PMU_UNCORE;
 	return HWT_PMU_OTHER;
 }

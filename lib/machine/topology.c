@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Which CPUs there are, and where each one sits: from sysfs, or failing that from CPUID. */
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -9,23 +7,11 @@
 
 #include "machine/parts.h"
 
-int hwt_read_cpus(struct hwt_machine *machine, struct hwt_cpuset *cpus, const char *folder,
-		  const char *name)
-{
-	char *text = NULL;
-	int err = hwt_host_read(machine->host, &text, "%s/%s", folder, name);
-
-	if (!err)
-		err = text[strspn(text, "0123456789,-")] ? -EINVAL : hwt_cpuset_parse(cpus, text);
-	free(text);
-	return err;
-}
-
 static int probe_affinity(char **text, const void *unused)
 {
-	struct hwt_cpuset cpus = { 0 };
+	struct hwt_cpuset cpus;
 
-	if (sched_getaffinity(0, sizeof(cpus), (cpu_set_t *)&cpus))
+	if (hwt_get_affinity(0, &cpus))
 		return -errno;
 	*text = hwt_cpuset_format(&cpus);
 	return *text ? 0 : -ENOMEM;
@@ -48,20 +34,25 @@ const struct hwt_cpuset *hwt_machine_online(struct hwt_machine *machine)
 	if (machine->online_known)
 		return online;
 	machine->online_known = true;
-	if (hwt_read_cpus(machine, online, HWT_CPU_DIR, "online") || !hwt_cpuset_count(online))
+	if (hwt_host_read_cpus(machine->host, online, HWT_CPU_DIR "/online") ||
+	    !hwt_cpuset_count(online))
 		hwt_machine_allowed(machine, online);
 	if (!hwt_cpuset_count(online))
 		hwt_cpuset_add(online, 0);
 	return online;
 }
 
+static int read_siblings(struct hwt_machine *machine, int cpu, struct hwt_cpuset *siblings)
+{
+	return hwt_host_read_cpus(machine->host, siblings,
+				  HWT_CPU_DIR "/cpu%d/topology/thread_siblings_list", cpu);
+}
+
 bool hwt_has_sibling(struct hwt_machine *machine, int cpu)
 {
 	struct hwt_cpuset siblings;
-	char folder[64];
 
-	snprintf(folder, sizeof(folder), HWT_CPU_DIR "/cpu%d/topology", cpu);
-	if (hwt_read_cpus(machine, &siblings, folder, "thread_siblings_list") == 0)
+	if (read_siblings(machine, cpu, &siblings) == 0)
 		return hwt_cpuset_count(&siblings) > 1;
 	if (machine->processor.kind == HWT_VENDOR_AMD)
 		return hwt_bits(hwt_machine_cpuid(machine, cpu, 0x8000001e, 0).ebx, 15, 8) > 0;
@@ -89,6 +80,17 @@ static void place_by_cpuid(struct hwt_machine *machine, struct hwt_place *place)
 	place->core = (int)((id & hwt_low_bits(core_bits)) >> thread_bits);
 }
 
+/* A device tree numbers the cores of each cluster from 0, so an Arm core goes by its first CPU. */
+static int64_t unique_core(struct hwt_machine *machine, int cpu, int64_t core_id)
+{
+	struct hwt_cpuset siblings;
+
+	if (hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM ||
+	    read_siblings(machine, cpu, &siblings))
+		return core_id;
+	return hwt_cpuset_next(&siblings, -1);
+}
+
 static void find_place(struct hwt_machine *machine, struct hwt_place *place)
 {
 	struct hwt_host *host = machine->host;
@@ -102,6 +104,7 @@ static void find_place(struct hwt_machine *machine, struct hwt_place *place)
 		place->box = place->socket;
 		return;
 	}
+	core = unique_core(machine, place->cpu, core);
 	place->socket = (int)HWT_MAX(socket, 0);
 	place->core = (int)HWT_MAX(core, 0);
 	while (hwt_machine_cache(machine, caches))
@@ -112,16 +115,21 @@ static void find_place(struct hwt_machine *machine, struct hwt_place *place)
 	place->box = (int)box;
 }
 
-static int not_online(struct hwt_machine *machine, int cpu)
+int hwt_not_online(struct hwt_machine *machine, int cpu)
 {
 	char *online = hwt_cpuset_format(hwt_machine_online(machine));
 	struct hwt_cpuset present = { 0 };
 
-	hwt_read_cpus(machine, &present, HWT_CPU_DIR, "present");
-	hwt_set_error("bad-cpu", NULL, "CPU %d %s", cpu,
-		      hwt_cpuset_has(&present, cpu) ? "is offline" : "does not exist");
-	if (online)
-		hwt_set_fix("choose among the online CPUs, %s", online);
+	hwt_host_read_cpus(machine->host, &present, HWT_CPU_DIR "/present");
+	if (hwt_cpuset_has(&present, cpu)) {
+		hwt_set_error("bad-cpu", NULL, "CPU %d is offline", cpu);
+		hwt_set_fix("leave it out, or: echo 1 | sudo tee " HWT_CPU_DIR "/cpu%d/online",
+			    cpu);
+	} else {
+		hwt_set_error("bad-cpu", NULL, "there is no CPU %d", cpu);
+		if (online)
+			hwt_set_fix("choose among the online CPUs, %s", online);
+	}
 	free(online);
 	return -ENXIO;
 }
@@ -131,7 +139,7 @@ int hwt_machine_place(struct hwt_machine *machine, int cpu, struct hwt_place *pl
 	const struct hwt_cpuset *online = hwt_machine_online(machine);
 
 	if (!hwt_cpuset_has(online, cpu))
-		return not_online(machine, cpu);
+		return hwt_not_online(machine, cpu);
 	if (!machine->places) {
 		int last = cpu;
 
@@ -163,7 +171,7 @@ int hwt_machine_parse_cpus(struct hwt_machine *machine, const char *list, struct
 				"the list of CPUs is empty");
 	hwt_for_each_cpu(cpu, &wanted)
 		if (!hwt_cpuset_has(online, cpu))
-			return not_online(machine, cpu);
+			return hwt_not_online(machine, cpu);
 	*cpus = wanted;
 	return 0;
 }

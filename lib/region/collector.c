@@ -10,7 +10,7 @@
 #include <hwtally/util.h>
 
 #include "count/set.h"
-#include "host/perf.h"
+#include "host/descriptors.h"
 #include "region/collector.h"
 
 /* One software event among them would turn every read into a system call. */

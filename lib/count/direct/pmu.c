@@ -10,7 +10,7 @@
 #include "count/direct/pmu.h"
 #include "diagnose/msr.h"
 #include "diagnose/perf.h"
-#include "host/perf.h"
+#include "host/descriptors.h"
 #include "machine/machine.h"
 
 #define SPARE_DESCRIPTORS 64
@@ -65,7 +65,7 @@ void hwt_direct_close(struct hwt_direct *direct)
 int hwt_direct_no_pmu(const struct hwt_direct *direct)
 {
 	/* The kernel may have believed in a PMU that does not work. */
-	if (hwt_diagnose_no_pmu(direct->machine) == 0)
+	if (hwt_machine_check_pmu(direct->machine) == 0)
 		hwt_set_error(hwt_machine_processor(direct->machine)->hypervisor ?
 				      "no-pmu-hypervisor" :
 				      "no-pmu",
@@ -176,11 +176,6 @@ uint64_t hwt_field_mask(const struct hwt_register *reg, int counter)
 	default:
 		return UINT64_MAX;
 	}
-}
-
-uint64_t hwt_core_counters(const struct hwt_core_type *type)
-{
-	return type->general | type->fixed << HWT_FIXED(0);
 }
 
 int hwt_counter_busy(struct hwt_direct *direct, int cpu, int box, int counter)

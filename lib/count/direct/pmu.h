@@ -49,9 +49,6 @@ const struct hwt_register *hwt_local_control(const struct hwt_registers *table, 
 /* The bits of a register that we set for a counter. */
 uint64_t hwt_field_mask(const struct hwt_register *reg, int counter);
 
-/* A core type's counters, numbered as HWT_FIXED() does. */
-uint64_t hwt_core_counters(const struct hwt_core_type *type);
-
 /* These two return 1, 0 or a negative errno. A counter is busy while its local enable is on. */
 int hwt_counter_busy(struct hwt_direct *direct, int cpu, int box, int counter);
 

@@ -70,7 +70,7 @@ static int check_pmu(const struct hwt_set *set, const struct hwt_event *event,
 	    hwt_machine_find_pmu(set->machine, encoding->pmu) ||
 	    (encoding->kind != HWT_PMU_CORE && hwt_encoding_pmu(set->machine, encoding, 0)))
 		return 0;
-	err = encoding->kind == HWT_PMU_CORE ? hwt_diagnose_no_pmu(set->machine) : 0;
+	err = encoding->kind == HWT_PMU_CORE ? hwt_machine_check_pmu(set->machine) : 0;
 	return err ? err : hwt_diagnose_open(set->machine, &attempt, -ENOENT);
 }
 

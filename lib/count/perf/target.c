@@ -14,6 +14,7 @@
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
+#include "host/descriptors.h"
 #include "host/perf.h"
 
 static int open_group_folder(const char *root, const char *name)
