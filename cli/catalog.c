@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* hwtally catalog: add, list and remove folders of vendors' event files. */
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/catalog.h>
 
+#include "document.h"
 #include "cli.h"
 
 enum {
@@ -49,11 +49,10 @@ static int add_row(const struct hwt_catalog_info *info, void *context)
 /* Every action ends by showing the catalogs as they now are. */
 static int show(struct call *call, struct hwt_findings *findings)
 {
-	struct json_object *root = need(json_object_new_object());
+	struct json_object *root = new_document();
 	struct listing listing = { &call->out };
 	int err;
 
-	hwt_json_put_int(root, "schema", 1);
 	if (call->format == FORMAT_JSON)
 		listing.array = need(hwt_json_put_array(root, "catalogs"));
 	else if (call->format == FORMAT_CSV)
@@ -97,7 +96,7 @@ static int run(struct call *call)
 		err = hwt_catalog_remove(call->argv[1], system);
 	if (!err)
 		err = show(call, &findings);
-	status = err ? fail(call) : hwt_findings_have(&findings, HWT_ERROR);
+	status = err ? fail(call) : status_of_findings(&findings);
 	hwt_findings_clear(&findings);
 	return status;
 }

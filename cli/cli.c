@@ -2,7 +2,6 @@
 /* What the commands share: common options, usage messages and errors. */
 #include <fcntl.h>
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -63,6 +62,22 @@ void print_last_error(void)
 		output_text(&out, STYLE_PLAIN, "  fix: %s\n", error->fix);
 }
 
+void show_progress(const char *format, ...)
+{
+	va_list args;
+
+	if (!isatty(STDERR_FILENO) || hwt_same(secure_getenv("TERM"), "dumb"))
+		return;
+	fputs("\033[K", stderr);
+	if (!format)
+		return;
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	/* The cursor goes back, so that the command's own output overwrites the line. */
+	putc('\r', stderr);
+}
+
 int fail(struct call *call)
 {
 	struct hwt_findings findings = { 0 };
@@ -72,6 +87,26 @@ int fail(struct call *call)
 		output_findings_report(&call->out, &findings);
 	hwt_findings_clear(&findings);
 	return EXIT_FAILURE;
+}
+
+int status_of_findings(const struct hwt_findings *findings)
+{
+	return hwt_findings_have(findings, HWT_ERROR) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void add_findings_about(struct hwt_findings *to, const struct hwt_findings *from,
+			enum hwt_severity least, const char *context)
+{
+	for (size_t i = 0; i < from->count; i++) {
+		struct hwt_finding finding = *from->items[i];
+
+		if (finding.severity < least)
+			continue;
+		finding.message = need(hwt_format("%s%s%s", context ? context : "",
+						  context ? ": " : "", finding.message));
+		need(hwt_findings_add_copy(to, &finding));
+		free(finding.message);
+	}
 }
 
 void usage_error(const struct call *call, const char *format, ...)
@@ -105,10 +140,21 @@ uint64_t number_argument(const struct call *call, const char *option, uint64_t l
 	return number;
 }
 
+void append(char **text, const char *format, ...)
+{
+	va_list args;
+	char *more;
+
+	va_start(args, format);
+	more = need(hwt_vformat(format, args));
+	va_end(args);
+	append(text, "%s", more);
+	free(more);
+}
+
 void join_argument(char **list)
 {
-	if (hwt_append_string(list, "%s%s", *list ? "," : "", optarg))
-		need(NULL);
+	append(list, "%s%s", *list ? "," : "", optarg);
 }
 
 struct hwt_machine *call_machine(struct call *call)
@@ -175,8 +221,7 @@ static bool handle_common(struct call *call, int option)
 		set_format(call);
 		return true;
 	case OPTION_MACHINE:
-		if (hwt_append(call->machine_files, call->machine_count, optarg))
-			need(NULL);
+		append_item(call->machine_files, call->machine_count, optarg);
 		return true;
 	case OPTION_CATALOG:
 		call->catalog = optarg;

@@ -14,6 +14,11 @@
 
 #define EXIT_USAGE 2
 
+/* As a shell gives them for a command. */
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_BY_SIGNAL(number) (128 + (number))
+
 /* The options that several commands take. */
 enum common_option {
 	TAKES_FORMAT = 1 << 0,	/* --format */
@@ -79,6 +84,20 @@ int fail(struct call *call);
 
 /* Prints the library's last error on standard error. */
 void print_last_error(void);
+
+/* EXIT_FAILURE if there is an error among them. */
+int status_of_findings(const struct hwt_findings *findings);
+
+/* Copies the findings that are at least so grave, with "CONTEXT: " (or NULL) before each. */
+void add_findings_about(struct hwt_findings *to, const struct hwt_findings *from,
+			enum hwt_severity least, const char *context);
+
+/* hwt_append_string() and hwt_append(), but they exit without memory. */
+void append(char **text, const char *format, ...) HWT_PRINTF(2, 3);
+#define append_item(...) ((void)(hwt_append(__VA_ARGS__) && need(NULL)))
+
+/* A line on standard error that the next one replaces; NULL wipes it. Only on a terminal. */
+void show_progress(const char *format, ...) HWT_PRINTF(1, 2);
 
 void print_help(const struct command *command);
 

@@ -154,7 +154,7 @@ static int run(struct call *call)
 	err = saved ? from_files(&compare, call) : from_commands(&compare, call);
 	status = err ? fail(call) : report(&compare, call);
 	if (compare.measure.signals.received)
-		status = 128 + compare.measure.signals.received;
+		status = EXIT_BY_SIGNAL(compare.measure.signals.received);
 	comparison_clear(&compare.comparison);
 	measure_clear(&compare.measure);
 	return status;

@@ -49,11 +49,6 @@ static void read_options(struct call *call, struct request *request)
 			    "--snapshot saves this machine, so it does not go with --machine");
 }
 
-static int status_of(const struct hwt_diagnosis *diagnosis)
-{
-	return hwt_findings_have(&diagnosis->findings, HWT_ERROR) ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
 static int examine_one(struct call *call, const struct request *request)
 {
 	struct hwt_machine *machine = call_machine(call);
@@ -79,7 +74,7 @@ static int examine_one(struct call *call, const struct request *request)
 		status = fail(call);
 	} else {
 		report_diagnosis(&call->out, diagnosis);
-		status = status_of(diagnosis);
+		status = status_of_findings(&diagnosis->findings);
 	}
 	hwt_diagnosis_free(diagnosis);
 	return status;
@@ -98,7 +93,7 @@ static int examine_several(struct call *call)
 		if (!err)
 			err = hwt_doctor(&patients[i].diagnosis, machine, 0);
 		if (!err)
-			status |= status_of(patients[i].diagnosis);
+			status |= status_of_findings(&patients[i].diagnosis->findings);
 		hwt_machine_close(machine);
 	}
 	if (err)

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* hwtally encode: names to codes and counters, and codes to names. */
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/event.h>
 #include <hwtally/metric.h>
 
+#include "document.h"
 #include "cli.h"
 #include "recipes.h"
 
@@ -119,20 +119,11 @@ static bool has_selector(const struct hwt_encoding *encoding)
 	       (!encoding->counters || (uint32_t)encoding->counters || encoding->config & 0xff);
 }
 
-static void put_hex_or_null(struct json_object *object, const char *key, uint64_t value, bool known)
-{
-	if (known)
-		hwt_json_put_hex(object, key, value);
-	else
-		hwt_json_put_string(object, key, NULL);
-}
-
 static void put_request(struct json_object *object, const struct report *report, size_t index)
 {
 	const struct hwt_request *request = &report->requests[index];
 	const struct hwt_encoding *encoding = request->encoding;
 	char *spelling = need(hwt_encoding_spelling(request->event, encoding));
-	struct json_object *array;
 
 	hwt_json_put_string(object, "event", request->event->name);
 	hwt_json_put_string(object, "pmu", encoding->pmu);
@@ -142,9 +133,7 @@ static void put_request(struct json_object *object, const struct report *report,
 	put_hex_or_null(object, "selector", encoding->selector, has_selector(encoding));
 	put_hex_or_null(object, "extra_register", encoding->extra_register,
 			encoding->extra_register);
-	array = hwt_json_put_array(object, "counters");
-	hwt_for_each_bit(counter, counters_of(request))
-		hwt_json_put_string(array, NULL, hwt_counter_name(counter));
+	put_counters(object, counters_of(request));
 	hwt_json_put_bool(object, "alone", encoding->alone);
 	hwt_json_put_string(object, "perf", spelling);
 	if (report->passes) {
@@ -154,7 +143,8 @@ static void put_request(struct json_object *object, const struct report *report,
 		hwt_json_put_int(object, "pass", request->pass + 1);
 	}
 	if (request->event->by_code) {
-		array = hwt_json_put_array(object, "names");
+		struct json_object *array = hwt_json_put_array(object, "names");
+
 		for (char *rest = report->names[index]; rest;)
 			hwt_json_put_string(array, NULL, hwt_trim(strsep(&rest, ",")));
 	}
@@ -163,9 +153,8 @@ static void put_request(struct json_object *object, const struct report *report,
 
 static void print_json(struct output *out, const struct report *report)
 {
-	struct json_object *root = need(json_object_new_object()), *events;
+	struct json_object *root = new_document(), *events;
 
-	hwt_json_put_int(root, "schema", 1);
 	events = hwt_json_put_array(root, "events");
 	for (size_t i = 0; i < report->count; i++)
 		put_request(hwt_json_put_object(events, NULL), report, i);
@@ -256,7 +245,7 @@ static int encode(struct call *call, const char *list, struct report *report)
 			print_table(&call->out, report);
 		output_findings_after(&call->out, &report->findings);
 	}
-	return hwt_findings_have(&report->findings, HWT_ERROR) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return status_of_findings(&report->findings);
 }
 
 static int run(struct call *call)

@@ -69,8 +69,7 @@ static struct item find_holder(const char *list, struct item event)
 
 static void put(char **list, struct item item)
 {
-	if (hwt_append_string(list, "%s%.*s", *list ? "," : "", (int)item.length, item.text))
-		need(NULL);
+	append(list, "%s%.*s", *list ? "," : "", (int)item.length, item.text);
 }
 
 /* The events from `first` on that `holder` has too. Returns the one after them. */
@@ -106,11 +105,11 @@ static bool put_holder(char **list, const char *named, struct item *item, struct
 	bool grouped = *holder.text == '{';
 	bool fits = run && (!grouped || !add_others(&run, holder, &end) || !after.text);
 
-	if (fits && hwt_append_string(list, "%s%s%s%.*s", *list ? "," : "", grouped ? "{" : "", run,
-				      grouped ? (int)end.length : 0, end.text))
-		need(NULL);
-	if (fits)
+	if (fits) {
+		append(list, "%s%s%s%.*s", *list ? "," : "", grouped ? "{" : "", run,
+		       grouped ? (int)end.length : 0, end.text);
 		*item = after;
+	}
 	free(run);
 	return fits;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* One list of events from those of -e and of -M. */
-#ifndef HWTALLY_CLI_EVENT_LIST_H
-#define HWTALLY_CLI_EVENT_LIST_H
+#ifndef CLI_EVENT_LIST_H
+#define CLI_EVENT_LIST_H
 
 /*
  * The named events come first, in their order. One that the metrics need too is counted once, if

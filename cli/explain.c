@@ -18,7 +18,9 @@ static void check_on_core(const struct subject *subject, uint64_t value,
 		check_value(subject, value, &own);
 		check_final_value(subject, value, &own);
 	}
-	move_findings(findings, &own, subject->registers->core_count > 1 ? context : NULL);
+	add_findings_about(findings, &own, HWT_NOTE,
+			   subject->registers->core_count > 1 ? context : NULL);
+	hwt_findings_clear(&own);
 	free(context);
 }
 

@@ -2,13 +2,13 @@
 /* hwtally list: a machine's events or metrics, searched by name and description. */
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/event.h>
 #include <hwtally/metric.h>
 
+#include "document.h"
 #include "cli.h"
 #include "recipes.h"
 
@@ -84,15 +84,12 @@ static struct table *new_row(struct listing *listing, const struct column *colum
 static void event_as_json(struct json_object *object, const struct hwt_event_entry *entry)
 {
 	const struct hwt_encoding *encoding = entry->encoding;
-	struct json_object *counters;
 
 	hwt_json_put_string(object, "event", entry->name);
 	hwt_json_put_string(object, "pmu", encoding->pmu);
 	hwt_json_put_hex(object, "config", encoding->config);
 	hwt_json_put_hex(object, "config1", encoding->config1);
-	counters = hwt_json_put_array(object, "counters");
-	hwt_for_each_bit(counter, encoding->counters)
-		hwt_json_put_string(counters, NULL, hwt_counter_name(counter));
+	put_counters(object, encoding->counters);
 	hwt_json_put_bool(object, "alone", encoding->alone);
 	hwt_json_put_string(object, "source", entry->source);
 	hwt_json_put_string(object, "errata", entry->errata);
@@ -189,14 +186,14 @@ static void metric_as_row(struct table *table, const struct hwt_recipe *recipe)
 	char *text = NULL;
 
 	if (recipe->meaning)
-		hwt_append_string(&text, "%s ", recipe->meaning);
+		append(&text, "%s ", recipe->meaning);
 	if (recipe->members)
-		hwt_append_string(&text, "[group: %s]", recipe->members);
+		append(&text, "[group: %s]", recipe->members);
 	else
-		hwt_append_string(&text, "[= %s]", recipe->formula);
+		append(&text, "[= %s]", recipe->formula);
 	if (recipe->caveats)
-		hwt_append_string(&text, " %s", recipe->caveats);
-	for (char *newline = need(text); (newline = strchr(newline, '\n'));)
+		append(&text, " %s", recipe->caveats);
+	for (char *newline = text; (newline = strchr(newline, '\n'));)
 		*newline = ' ';
 	table_text(table, recipe->name);
 	table_style(table, STYLE_BOLD);
@@ -253,7 +250,7 @@ static void report_no_match(struct listing *listing, bool metrics)
 static int run(struct call *call)
 {
 	struct listing listing = { .call = call };
-	struct json_object *root = need(json_object_new_object());
+	struct json_object *root = new_document();
 	bool metrics = false, unmatched;
 	int option, err;
 
@@ -263,7 +260,6 @@ static int run(struct call *call)
 		metrics = true;
 	}
 	listing.nearest.wanted = call->argc ? call->argv[0] : "";
-	hwt_json_put_int(root, "schema", 1);
 	if (call->format == FORMAT_JSON)
 		listing.array = need(hwt_json_put_array(root, metrics ? "metrics" : "events"));
 	else if (call->format == FORMAT_CSV)

@@ -2,7 +2,6 @@
 /* What to count, from the options; and one run of it. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/privilege.h>
 #include <hwtally/region.h>
@@ -323,20 +322,4 @@ int measure_describe(struct measure *measure, struct hwt_result *result)
 int measure_add_metrics(struct measure *measure, struct hwt_result *result)
 {
 	return measure->metrics ? hwt_result_add_metrics(result, measure->metrics) : 0;
-}
-
-void show_progress(const char *format, ...)
-{
-	va_list args;
-
-	if (!isatty(STDERR_FILENO) || hwt_same(secure_getenv("TERM"), "dumb"))
-		return;
-	fputs("\033[K", stderr);
-	if (!format)
-		return;
-	va_start(args, format);
-	vfprintf(stderr, format, args);
-	va_end(args);
-	/* The cursor goes back, so that the command's own output overwrites the line. */
-	putc('\r', stderr);
 }

@@ -111,7 +111,4 @@ int measure_run_plain(struct measure *measure, const char *events, struct hwt_re
 int measure_describe(struct measure *measure, struct hwt_result *result);
 int measure_add_metrics(struct measure *measure, struct hwt_result *result);
 
-/* A line on standard error that the next one replaces; NULL wipes it. Only on a terminal. */
-void show_progress(const char *format, ...) HWT_PRINTF(1, 2);
-
 #endif

@@ -7,9 +7,9 @@
 #include <hwtally/privilege.h>
 
 #include "cli.h"
-#include "explain/value.h"
+#include "registers/value.h"
 #include "msr/dump.h"
-#include "msr/write.h"
+#include "registers/write.h"
 
 enum {
 	OPTION_FORCE = 0x100,
@@ -251,7 +251,7 @@ static int run(struct call *call)
 		status = fail(call);
 	} else {
 		report_accesses(&call->out, &job.accesses);
-		status = hwt_findings_have(&job.accesses.findings, HWT_ERROR);
+		status = status_of_findings(&job.accesses.findings);
 	}
 	hwt_findings_clear(&job.accesses.findings);
 	free(job.accesses.ops);

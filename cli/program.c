@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* hwtally program: leave counters running for a program's own RDPMC. */
-#include <poll.h>
-#include <sched.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/signalfd.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <hwtally/privilege.h>
 
+#include "program/command.h"
 #include "program/report.h"
-#include "signals.h"
 
 enum {
 	OPTION_ALLOW_RDPMC = 0x100,
@@ -85,73 +77,6 @@ static void parse(struct call *call, struct request *request)
 		request->flags |= HWT_PROGRAM_KEEP;
 }
 
-/* The command inherits our affinity. */
-static int pin(struct hwt_machine *machine, const char *list)
-{
-	struct hwt_cpuset cpus;
-	int err = hwt_machine_parse_cpus(machine, list, &cpus);
-
-	if (!err && sched_setaffinity(0, sizeof(cpus.bits), (const cpu_set_t *)cpus.bits))
-		return hwt_fail(-errno, "bad-cpu", "choose CPUs of this process's cpuset",
-				"cannot run on CPU %s: %m", list);
-	return err;
-}
-
-static int spawn(pid_t *pid, char *const *argv)
-{
-	posix_spawnattr_t attributes;
-	sigset_t none;
-	int err;
-
-	sigemptyset(&none);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	err = posix_spawnp(pid, argv[0], NULL, &attributes, argv, environ);
-	posix_spawnattr_destroy(&attributes);
-	return err ? hwt_fail(-err, "exec-failed", NULL, "cannot run %s: %s", argv[0],
-			      strerror(err)) :
-		     0;
-}
-
-static int watch_children(void)
-{
-	sigset_t child;
-	int fd;
-
-	sigemptyset(&child);
-	sigaddset(&child, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &child, NULL);
-	fd = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
-	return fd < 0 ? hwt_fail(-errno, "system-error", NULL, "cannot watch the command: %m") : fd;
-}
-
-/* Returns the command's status as a shell gives it. */
-static int run_command(char *const *argv, struct signals *signals)
-{
-	struct pollfd fds[] = { { watch_children(), POLLIN }, { signals->fd, POLLIN } };
-	struct signalfd_siginfo info;
-	int status = 0, err;
-	pid_t pid;
-
-	if (signals_take(signals, 0))
-		return 128 + signals->received;
-	err = fds[0].fd < 0 ? fds[0].fd : spawn(&pid, argv);
-	if (err) {
-		print_last_error();
-		return err == -ENOENT ? 127 : 126;
-	}
-	while (waitpid(pid, &status, WNOHANG) == 0) {
-		poll(fds, HWT_ARRAY_SIZE(fds), -1);
-		while (read(fds[0].fd, &info, sizeof(info)) > 0)
-			continue;
-		if (signals_take(signals, pid))
-			kill(pid, SIGKILL);
-	}
-	close(fds[0].fd);
-	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 static int program_counters(struct call *call, const struct request *request)
 {
 	const bool dry = request->flags & HWT_PROGRAM_DRY_RUN;
@@ -161,14 +86,14 @@ static int program_counters(struct call *call, const struct request *request)
 	struct signals signals;
 	int status = EXIT_SUCCESS;
 
-	if ((options->pin && !dry && pin(options->machine, options->pin)) ||
+	if ((options->pin && !dry && pin_to(options->machine, options->pin)) ||
 	    (!dry && signals_block(&signals)) ||
 	    hwt_program_open(&program, request->events, options, request->flags))
 		return fail(call);
 	if (report_program(&call->out, program, dry ? REPORT_PLANNED : REPORT_STARTED))
 		status = fail(call);
 	else if (options->command && !dry)
-		status = run_command(options->command, &signals);
+		status = run_to_end(options->command, &signals);
 	hwt_program_close(program, &findings);
 	report_aside(&findings);
 	if (status == EXIT_SUCCESS && findings.count)

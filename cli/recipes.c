@@ -4,8 +4,7 @@
 
 void recipe_files_add(struct recipe_files *files)
 {
-	if (hwt_append(files->paths, files->count, optarg))
-		need(NULL);
+	append_item(files->paths, files->count, optarg);
 }
 
 int recipe_files_read(const struct recipe_files *files, struct hwt_machine *machine,

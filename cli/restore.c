@@ -11,7 +11,7 @@ static int run(struct call *call)
 {
 	struct hwt_program *program;
 	struct signals signals;
-	int status = EXIT_SUCCESS;
+	int status;
 
 	if (next_option(call) != -1 || call->argc)
 		usage_error(call, "it takes no operands");
@@ -20,8 +20,8 @@ static int run(struct call *call)
 		return fail(call);
 	if (report_program(&call->out, program, REPORT_RESTORED))
 		status = fail(call);
-	else if (hwt_findings_have(&program->findings, HWT_ERROR))
-		status = EXIT_FAILURE;
+	else
+		status = status_of_findings(&program->findings);
 	hwt_program_close(program, NULL);
 	return status;
 }

@@ -12,10 +12,8 @@
 #include "regions.h"
 #include "stat/stat.h"
 
-/* The statuses of env(1) and timeout(1), which leave the others to the command. */
+/* As in env(1) and timeout(1), which leave the other statuses to the command. */
 #define EXIT_OWN_FAILURE 125
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 
 #define INTERVAL_MAX_MS 86400000
 #define REPEATS_MAX 100000
@@ -169,7 +167,7 @@ static int run_again(struct stat_run *stat, const struct passes *passes, struct 
 	if (!stat->measure.signals.received) {
 		err = hwt_result_add_run(total, run);
 	} else {
-		total->exit_status = 128 + stat->measure.signals.received;
+		total->exit_status = EXIT_BY_SIGNAL(stat->measure.signals.received);
 		hwt_findings_add(&total->findings, HWT_WARNING, "interrupted", NULL,
 				 "stopped after %zu of %" PRIu64
 				 " runs; the run that was cut short is left out",
@@ -235,7 +233,7 @@ static int exit_status(const struct stat_run *stat, const struct hwt_result *tot
 	if (total->exit_status > 0)
 		return total->exit_status;
 	if (total->exit_status < 0 && !ordinary)
-		return 128 + received;
+		return EXIT_BY_SIGNAL(received);
 	if (stat->measure.strict && worst_status(total) >= HWT_SUSPECT)
 		return EXIT_OWN_FAILURE;
 	return EXIT_SUCCESS;

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <json-c/json.h>
-
 #include <hwtally/privilege.h>
 #include <hwtally/validate.h>
 
+#include "document.h"
 #include "measure.h"
 
 #define OPTION_RUN 0x100
@@ -166,11 +165,10 @@ static void print_totals(const struct validation *validation, const struct hwt_f
 static int validate(struct validation *validation, struct call *call)
 {
 	const char *backend = validation->measure.options.backend;
-	struct json_object *root = need(json_object_new_object());
+	struct json_object *root = new_document();
 	struct hwt_findings findings = { 0 };
 	int err;
 
-	hwt_json_put_int(root, "schema", HWT_SCHEMA);
 	hwt_json_put_string(root, "backend", backend ? backend : "perf");
 	if (call->format == FORMAT_JSON)
 		validation->checks = need(hwt_json_put_array(root, "checks"));

@@ -28,8 +28,7 @@ static const char *parse_gate(struct comparison *comparison, const char *text)
 		name = need(strndup(text, (size_t)(equals - text)));
 		gate.name = need(strdup(hwt_trim(name)));
 		free(name);
-		if (hwt_append(comparison->gates, comparison->gate_count, gate))
-			need(NULL);
+		append_item(comparison->gates, comparison->gate_count, gate);
 		return end + (*end == ',');
 	}
 	return NULL;

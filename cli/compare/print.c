@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A comparison in each format. Programs get changes as fractions, people as percentages. */
-#include <json.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "document.h"
 #include "compare/compare.h"
 #include "output/figure.h"
 
@@ -210,9 +210,8 @@ static void put_row(struct json_object *object, const struct row *row)
 
 static void print_json(struct output *out, const struct comparison *comparison)
 {
-	struct json_object *root = json_object_new_object(), *list;
+	struct json_object *root = new_document(), *list;
 
-	hwt_json_put_int(root, "schema", HWT_SCHEMA);
 	hwt_json_put_string(root, "a", comparison->names[SIDE_A]);
 	hwt_json_put_string(root, "b", comparison->names[SIDE_B]);
 	hwt_json_put_double(root, "confidence", comparison->confidence);

@@ -42,8 +42,7 @@ static struct values *values_of(const struct source *source, enum kind kind, con
 	row = need(calloc(1, sizeof(*row)));
 	*row = (struct row){ copy_of(source->region), copy_of(name), kind, copy_of(unit) };
 	need(tsearch(row, &comparison->index, order_rows));
-	if (hwt_append(comparison->rows, comparison->row_count, row))
-		need(NULL);
+	append_item(comparison->rows, comparison->row_count, row);
 	return &row->sides[source->side];
 }
 
@@ -71,8 +70,8 @@ static void add_values(const struct source *source, struct values *values,
 
 		if (values->first + i < values->runs.count)
 			values->runs.values[values->first + i] += value;
-		else if (hwt_append(values->runs.values, values->runs.count, value))
-			need(NULL);
+		else
+			append_item(values->runs.values, values->runs.count, value);
 	}
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* One machine's diagnosis, and the list of causes, in each format. */
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "document.h"
 #include "doctor/doctor.h"
 
 const char *const ring_keys[RINGS] = { "user", "kernel", "both" };
@@ -193,11 +193,9 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 
 void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis)
 {
-	struct json_object *root;
-
 	if (out->format == FORMAT_JSON) {
-		root = need(json_object_new_object());
-		hwt_json_put_int(root, "schema", 1);
+		struct json_object *root = new_document();
+
 		put_diagnosis(root, diagnosis);
 		output_json(out, root);
 	} else if (out->format == FORMAT_CSV) {
@@ -215,10 +213,9 @@ void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis)
 
 static void print_causes_json(struct output *out)
 {
-	struct json_object *root = need(json_object_new_object()), *causes;
+	struct json_object *root = new_document(), *causes;
 	const struct hwt_cause *cause;
 
-	hwt_json_put_int(root, "schema", 1);
 	causes = hwt_json_put_array(root, "causes");
 	for (size_t i = 0; (cause = hwt_cause(i)); i++) {
 		struct json_object *object = hwt_json_put_object(causes, NULL);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Several machines side by side, with their differences marked. */
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "document.h"
 #include "doctor/doctor.h"
 
 /*
@@ -146,29 +146,11 @@ static void put_differences(struct json_object *array, const struct comparison *
 	}
 }
 
-/* Those of at least this severity, each with its machine's file before the message. */
-static void gather_findings(struct hwt_findings *all, const struct patient *patients, size_t count,
-			    enum hwt_severity least)
-{
-	for (const struct patient *patient = patients; patient < patients + count; patient++) {
-		for (size_t i = 0; i < patient->diagnosis->findings.count; i++) {
-			struct hwt_finding finding = *patient->diagnosis->findings.items[i];
-
-			finding.message =
-				need(hwt_format("%s: %s", patient->file, finding.message));
-			if (finding.severity >= least)
-				need(hwt_findings_add_copy(all, &finding));
-			free(finding.message);
-		}
-	}
-}
-
 static void print_json(struct output *out, const struct comparison *comparison,
 		       const struct patient *patients, const struct hwt_findings *findings)
 {
-	struct json_object *root = need(json_object_new_object()), *machines;
+	struct json_object *root = new_document(), *machines;
 
-	hwt_json_put_int(root, "schema", 1);
 	machines = hwt_json_put_array(root, "machines");
 	for (size_t i = 0; i < comparison->machines; i++) {
 		struct json_object *machine = hwt_json_put_object(machines, NULL);
@@ -189,10 +171,12 @@ void report_side_by_side(struct output *out, const struct patient *patients, siz
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(sections); i++)
 		need(hwt_json_put_object(comparison.sections, sections[i]));
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		note_machine(&comparison, i, patients[i].diagnosis);
-	gather_findings(&findings, patients, count,
-			out->format == FORMAT_JSON ? HWT_NOTE : HWT_WARNING);
+		add_findings_about(&findings, &patients[i].diagnosis->findings,
+				   out->format == FORMAT_JSON ? HWT_NOTE : HWT_WARNING,
+				   patients[i].file);
+	}
 	if (out->format == FORMAT_JSON)
 		print_json(out, &comparison, patients, &findings);
 	else

@@ -63,7 +63,7 @@ static int read_options(const struct invocation *call, struct access *access)
 		{ "processor", 1, NULL, 'p' },
 		{ "cpu", 1, NULL, 'p' },
 		{ "hexadecimal", 0, NULL, 'x' },
-		{ "capital-hexadecimal", 0, NULL, 'X' },
+		{ "capital-hexadecimal", 0, NULL, 'x' },
 		{ "decimal", 0, NULL, 'd' },
 		{ "signed-decimal", 0, NULL, 'd' },
 		{ "unsigned-decimal", 0, NULL, 'u' },
@@ -87,8 +87,8 @@ static int read_options(const struct invocation *call, struct access *access)
 			access->cpu = option == 'p' ? optarg : NULL;
 		else if (option == '?' || option == ':' || access->writes)
 			return -1;
-		else if (strchr("xXdu", option))
-			access->base = tolower(option);
+		else if (strchr("xdu", option))
+			access->base = option;
 		access->c_language |= option == 'c';
 		access->partial |= option == 'o' || option == 'r' || option == 'f';
 	}

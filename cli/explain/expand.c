@@ -37,9 +37,9 @@ void set_variable(struct shell *shell, const char *name, size_t length, const ch
 	if (variable) {
 		free(variable->value);
 		variable->value = copy;
-	} else if (hwt_append(shell->variables, shell->variable_count,
-			      (struct variable){ need(strndup(name, length)), copy })) {
-		need(NULL);
+	} else {
+		append_item(shell->variables, shell->variable_count,
+			    (struct variable){ need(strndup(name, length)), copy });
 	}
 }
 
@@ -50,8 +50,7 @@ void print_number(struct shell *shell, char **text, struct number number)
 		return;
 	}
 	append(text, NUMBER "%zu" NUMBER, shell->number_count);
-	if (hwt_append(shell->numbers, shell->number_count, number))
-		need(NULL);
+	append_item(shell->numbers, shell->number_count, number);
 }
 
 bool read_number(const struct shell *shell, const char *word, struct bits *bits)
@@ -196,8 +195,7 @@ char *expand_text(struct shell *shell, const char *word)
 
 static void add_word(struct words *words, char *word)
 {
-	if (hwt_append(words->items, words->count, need(word)))
-		need(NULL);
+	append_item(words->items, words->count, need(word));
 }
 
 /* Bash's {0..3}. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "document.h"
 #include "explain/report.h"
 
 /* One line's read, on all the CPUs where it gives the same. */
@@ -19,11 +19,6 @@ static const struct column field_csv[] = {
 static const struct column read_csv[] = {
 	{ "kind" }, { "name" }, { "line" }, { "cpus" }, { "text" }, { "fix" }, { NULL },
 };
-
-static int status_of(const struct hwt_findings *findings)
-{
-	return hwt_findings_have(findings, HWT_ERROR) ? EXIT_FAILURE : EXIT_SUCCESS;
-}
 
 static void finish_table(struct output *out, struct table *table,
 			 const struct hwt_findings *findings)
@@ -59,7 +54,7 @@ static void value_as_json(struct output *out, const struct subject *subject, uin
 			  const char *meaning, const struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
-	struct json_object *root = need(json_object_new_object()), *fields;
+	struct json_object *root = new_document(), *fields;
 	char *names = reg->role == HWT_ROLE_SELECTOR ? event_names(subject, value) : NULL;
 	struct hwt_field field;
 	char bits[16];
@@ -142,7 +137,7 @@ int report_value(struct output *out, const struct subject *subject, uint64_t val
 	else
 		value_as_table(out, subject->reg, value, meaning, findings);
 	free(meaning);
-	return status_of(findings);
+	return status_of_findings(findings);
 }
 
 static bool same_read(const struct read *a, const struct read *b)
@@ -162,8 +157,8 @@ static size_t gather_rows(const struct trace *trace, struct row **rows)
 
 		while (found > 0 && !same_read((*rows)[found - 1].read, read))
 			found--;
-		if (!found && hwt_append(*rows, count, (struct row){ read }))
-			need(NULL);
+		if (!found)
+			append_item(*rows, count, (struct row){ read });
 		hwt_cpuset_add(&(*rows)[(found ? found : count) - 1].cpus, read->cpu);
 	}
 	return count;
@@ -172,19 +167,17 @@ static size_t gather_rows(const struct trace *trace, struct row **rows)
 static void reads_as_json(struct output *out, const struct row *rows, size_t count,
 			  const struct hwt_findings *findings)
 {
-	struct json_object *root = need(json_object_new_object());
+	struct json_object *root = new_document();
 	struct json_object *reads = hwt_json_put_array(root, "reads");
 
 	for (size_t i = 0; i < count; i++) {
 		struct json_object *item = hwt_json_put_object(reads, NULL);
-		char *cpus = need(hwt_cpuset_format(&rows[i].cpus));
 
 		hwt_json_put_int(item, "line", rows[i].read->line);
-		hwt_json_put_string(item, "cpus", cpus);
+		put_cpus(item, &rows[i].cpus);
 		hwt_json_put_hex(item, "register", rows[i].read->reg->address);
 		hwt_json_put_string(item, "name", rows[i].read->reg->name);
 		hwt_json_put_string(item, "gives", rows[i].read->says);
-		free(cpus);
 	}
 	hwt_json_put_findings(root, findings);
 	output_json(out, root);
@@ -228,5 +221,5 @@ int report_script(struct output *out, const struct trace *trace)
 	else
 		reads_as_table(out, rows, count, &trace->findings);
 	free(rows);
-	return status_of(&trace->findings);
+	return status_of_findings(&trace->findings);
 }

@@ -70,8 +70,7 @@ static bool may_access(const struct shell *shell, const struct statement *statem
 	return mentions_msr(statement->source) || starts_with(statement, ". source eval");
 }
 
-/* Commands that may or may not run: what they assign is unknown, and their accesses are reported.
- */
+/* Commands that may not run: what they assign is unknown, and their accesses are reported. */
 static void pass_over(struct shell *shell, const struct statement *at, const struct statement *end,
 		      const char *why)
 {
@@ -147,6 +146,8 @@ static void run_block(struct shell *shell, const struct statement *at, const str
 
 	if (starts_with(at, "{ (")) {
 		run_list(shell, at + 1, end - 1);
+		/* "exit" ends only a subshell. */
+		shell->exited &= !starts_with(at, "(");
 	} else if (!starts_with(at, "for") || !run_for(shell, at, end)) {
 		if (starts_with(at, "for") && at->count > 1)
 			set_variable(shell, at->words[1], strlen(at->words[1]), UNKNOWN);
@@ -156,7 +157,7 @@ static void run_block(struct shell *shell, const struct statement *at, const str
 	}
 }
 
-/* NAME() or "function NAME": returns the body, or NULL. */
+/* The body that follows NAME(), or NULL. */
 static const struct statement *function_body(const struct statement *at,
 					     const struct statement *end)
 {

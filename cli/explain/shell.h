@@ -44,14 +44,18 @@ struct shell {
 	bool too_long;
 };
 
-/* shell.c */
+/* shell.c: follows a script, or the text of a substitution or of "sh -c". */
 void run_text(struct shell *shell, const char *text);
 
 /* expand.c */
 void set_variable(struct shell *shell, const char *name, size_t length, const char *value);
+
+/* A word's value: whole and to be freed, or split at unquoted blanks and added to `words`. */
 char *expand_text(struct shell *shell, const char *word);
 void expand_word(struct shell *shell, const char *word, struct words *words);
 void words_clear(struct words *words);
+
+/* Appends a number in a form that read_number() takes back, with its unknown bits. */
 void print_number(struct shell *shell, char **text, struct number number);
 
 /* False, with the last error, for a word that is no number and never will be. */

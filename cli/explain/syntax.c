@@ -74,8 +74,7 @@ static void end_statement(struct scanner *scanner)
 		return;
 	scanner->current.source =
 		need(strndup(scanner->start, (size_t)(scanner->at - scanner->start)));
-	if (hwt_append(list->items, list->count, scanner->current))
-		need(NULL);
+	append_item(list->items, list->count, scanner->current);
 	scanner->current = (struct statement){ 0 };
 	scanner->start = NULL;
 }
@@ -107,8 +106,7 @@ static void add_word(struct scanner *scanner, char *word)
 {
 	struct statement *current = &scanner->current;
 
-	if (hwt_append(current->words, current->count, word))
-		need(NULL);
+	append_item(current->words, current->count, word);
 	if (current->count == 1 && stands_alone(word))
 		end_statement(scanner);
 }
@@ -148,8 +146,7 @@ static void take_document(struct scanner *scanner)
 		scanner->at = line + length + (line[length] != '\0');
 	}
 	owner->broken |= !closed;
-	if (hwt_append_string(&owner->source, "\n%.*s", (int)(scanner->at - start), start))
-		need(NULL);
+	append(&owner->source, "\n%.*s", (int)(scanner->at - start), start);
 	free(scanner->document_end);
 	scanner->document_end = NULL;
 }

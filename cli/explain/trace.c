@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: MIT
+/* What each read, write and other command of a script does to the counters. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
-#include "explain/trace.h"
-
-#define RINGS (HWT_FIELD_USER | HWT_FIELD_KERNEL)
-#define TSX_FORCE_ABORT 0x10f /* hwtally only reads it, but it can be written */
+#include "explain/state.h"
 
 struct hwt_finding *trace_report(struct trace *trace, enum hwt_severity severity, const char *cause,
 				 const char *fix, const char *format, ...)
@@ -23,163 +21,6 @@ struct hwt_finding *trace_report(struct trace *trace, enum hwt_severity severity
 					trace->line, message));
 	free(message);
 	return finding;
-}
-
-struct subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg)
-{
-	return (struct subject){ trace->registers, core_of(trace->registers, cpu), trace->catalog,
-				 reg };
-}
-
-/* Where the CPU has no PMU, a processor that has everything stands in. */
-static const struct hwt_register *partner(const struct trace *trace, int cpu,
-					  const struct hwt_register *reg, enum hwt_role role,
-					  int counter)
-{
-	const struct core *core = core_of(trace->registers, cpu);
-	const struct hwt_register *found;
-
-	if (reg->uncore || has_counters(core))
-		return hwt_register_for(core->table, role, reg->box, counter);
-	/* That table has both vendors' registers, and only AMD's have the top bit set. */
-	for (size_t i = 0; (found = hwt_register_nth(trace->registers->known, i)); i++)
-		if (found->role == role && (found->counter < 0 || found->counter == counter) &&
-		    found->primary == found->address && found->address >> 31 == reg->address >> 31)
-			break;
-	return found;
-}
-
-const struct hwt_register *global_control_of(const struct trace *trace, int cpu,
-					     const struct hwt_register *control)
-{
-	return partner(trace, cpu, control, HWT_ROLE_GLOBAL_CONTROL, 0);
-}
-
-/* An uncore register's state is kept with the first CPU that shares it. */
-static int owner_of(const struct trace *trace, int cpu, const struct hwt_register *reg)
-{
-	struct hwt_machine *machine = trace->registers->machine;
-	const struct hwt_uncore *uncore =
-		hwt_registers_uncore(core_of(trace->registers, cpu)->table);
-	struct hwt_place ours, theirs;
-
-	if (!reg->uncore || hwt_machine_place(machine, cpu, &ours))
-		return cpu;
-	hwt_for_each_cpu(other, hwt_machine_online(machine))
-		if (hwt_machine_place(machine, other, &theirs) == 0 &&
-		    theirs.socket == ours.socket && (!uncore->per_cache || theirs.box == ours.box))
-			return other;
-	return cpu;
-}
-
-static struct cpu_state *state_of(struct trace *trace, int cpu)
-{
-	if (!trace->cpus[cpu])
-		trace->cpus[cpu] = need(calloc(1, sizeof(struct cpu_state)));
-	hwt_cpuset_add(&trace->touched, cpu);
-	return trace->cpus[cpu];
-}
-
-static struct cell *find_cell(const struct cpu_state *state, uint32_t address)
-{
-	for (size_t i = 0; state && i < state->cell_count; i++)
-		if (state->cells[i].address == address)
-			return &state->cells[i];
-	return NULL;
-}
-
-static struct bits content(const struct trace *trace, int cpu, const struct hwt_register *reg)
-{
-	const struct cell *cell = find_cell(trace->cpus[cpu], reg->primary);
-
-	return cell ? cell->bits : (struct bits){ .kept = UINT64_MAX, .origin = reg->primary };
-}
-
-static void store(struct cpu_state *state, uint32_t address, struct bits bits)
-{
-	struct cell *cell = find_cell(state, address);
-
-	if (cell)
-		cell->bits = bits;
-	else if (hwt_append(state->cells, state->cell_count, (struct cell){ address, bits }))
-		need(NULL);
-}
-
-static struct tracked *track(struct trace *trace, int cpu, const struct hwt_register *reg,
-			     int counter)
-{
-	bool fixed = counter >= HWT_FIXED(0);
-	struct tracked fresh = {
-		partner(trace, cpu, reg, fixed ? HWT_ROLE_FIXED_CONTROL : HWT_ROLE_SELECTOR,
-			counter),
-		counter,
-	};
-	struct cpu_state *state = state_of(trace, cpu);
-
-	for (size_t i = 0; i < state->counter_count; i++)
-		if (state->counters[i].control == fresh.control &&
-		    state->counters[i].counter == counter)
-			return &state->counters[i];
-	if (hwt_append(state->counters, state->counter_count, fresh))
-		need(NULL);
-	return &state->counters[state->counter_count - 1];
-}
-
-static enum obstacle local_obstacle(const struct tracked *tracked, struct bits control)
-{
-	const struct hwt_register *reg = tracked->control;
-	uint64_t enables = hwt_register_enable_bits(reg, tracked->counter);
-	uint64_t rings = hwt_register_bits(reg, RINGS, tracked->counter);
-
-	if (!(control.value & enables))
-		return (control.known & enables) == enables ? LOCAL_OFF : NOT_PROGRAMMED;
-	return rings && (control.known & rings) == rings && !(control.value & rings) ? NO_RING :
-										       NO_OBSTACLE;
-}
-
-static enum obstacle global_obstacle(const struct trace *trace, int cpu,
-				     const struct tracked *tracked)
-{
-	const struct hwt_register *reg = tracked->control;
-	const struct hwt_register *global = global_control_of(trace, cpu, reg);
-	bool intel = reg->address >> 31 == 0;
-	struct bits bits;
-	uint64_t enable;
-
-	if (!global)
-		return NO_OBSTACLE;
-	bits = content(trace, cpu, global);
-	enable = hwt_register_bits(global, HWT_FIELD_ENABLE, reg->uncore ? -1 : tracked->counter);
-	if (bits.known & enable)
-		return bits.value & enable ? NO_OBSTACLE : GLOBAL_OFF;
-	/* Reset enables Intel's general counters, and nothing else. */
-	return intel && !reg->uncore && tracked->counter < HWT_FIXED(0) ? GLOBAL_ASSUMED :
-									  GLOBAL_UNSET;
-}
-
-enum obstacle obstacle_of(const struct trace *trace, int cpu, const struct tracked *tracked)
-{
-	const struct subject subject = subject_of(trace, cpu, tracked->control);
-	const struct hwt_register *box, *filter = NULL;
-	struct bits control = content(trace, cpu, tracked->control);
-	enum obstacle obstacle = local_obstacle(tracked, control);
-	uint64_t needed;
-
-	if (obstacle)
-		return obstacle;
-	if (tracked->control->role == HWT_ROLE_SELECTOR)
-		filter = needed_filter(&subject, control.value, &needed);
-	if (filter && !(content(trace, cpu, filter).value & needed))
-		return FILTER_UNSET;
-	box = partner(trace, cpu, tracked->control, HWT_ROLE_BOX_CONTROL, tracked->counter);
-	if (box && set_bits(box, content(trace, cpu, box).value, HWT_FIELD_FREEZE, -1))
-		return BOX_FROZEN;
-	return global_obstacle(trace, cpu, tracked);
-}
-
-bool is_counting(enum obstacle obstacle)
-{
-	return obstacle == NO_OBSTACLE || obstacle == GLOBAL_ASSUMED;
 }
 
 static void restart(struct tracked *tracked)
@@ -205,7 +46,7 @@ static void write_control(struct trace *trace, int cpu, const struct hwt_registe
 {
 	trace->programs = true;
 	hwt_for_each_bit(counter, counters_with(reg, reg->valid & bits.known, HWT_FIELD_COUNTING)) {
-		struct tracked *tracked = track(trace, cpu, reg, counter);
+		struct tracked *tracked = track_counter(trace, cpu, reg, counter);
 
 		if (set_bits(reg, bits.value, HWT_FIELD_COUNTING, counter)) {
 			tracked->line = trace->line;
@@ -228,10 +69,12 @@ static void reset_box(struct trace *trace, int cpu, const struct hwt_register *r
 	for (size_t i = 0; hwt_register_field(reg, value, i, &field); i++)
 		for (int counter = 0; field.value && counter < counters; counter++) {
 			if (strcmp(field.name, "RESET_COUNTS") == 0)
-				restart(track(trace, cpu, reg, counter));
+				restart(track_counter(trace, cpu, reg, counter));
 			else if (strcmp(field.name, "RESET_CONTROLS") == 0)
-				store(state_of(trace, cpu),
-				      track(trace, cpu, reg, counter)->control->primary, exact(0));
+				set_content(
+					state_of(trace, cpu),
+					track_counter(trace, cpu, reg, counter)->control->primary,
+					exact(0));
 		}
 }
 
@@ -240,9 +83,9 @@ static void apply_write(struct trace *trace, int cpu, const struct hwt_register 
 {
 	struct cpu_state *state = state_of(trace, cpu);
 
-	store(state, reg->primary, bits);
+	set_content(state, reg->primary, bits);
 	if (reg->role == HWT_ROLE_COUNT)
-		restart(track(trace, cpu, reg, reg->counter));
+		restart(track_counter(trace, cpu, reg, reg->counter));
 	else if (reg->role == HWT_ROLE_SELECTOR || reg->role == HWT_ROLE_FIXED_CONTROL)
 		write_control(trace, cpu, reg, bits);
 	else if (reg->role == HWT_ROLE_BOX_CONTROL)
@@ -253,89 +96,6 @@ static void apply_write(struct trace *trace, int cpu, const struct hwt_register 
 		if (obstacle_of(trace, cpu, tracked) == NO_OBSTACLE)
 			tracked->enabled = tracked->worked = true;
 	}
-}
-
-static void check_blanket(const struct hwt_register *reg, struct bits bits,
-			  struct hwt_findings *findings)
-{
-	bool shared = reg->role == HWT_ROLE_FIXED_CONTROL || reg->role == HWT_ROLE_GLOBAL_CONTROL;
-
-	if (shared && !reg->uncore && is_exact(bits))
-		hwt_finding_set_fix(
-			hwt_findings_add(
-				findings, HWT_WARNING, "blanket-write", NULL,
-				"this overwrites all of %s, which perf and the NMI watchdog "
-				"use too",
-				reg->name),
-			"change only your bits, and put the old value back: old=$(rdmsr -c %#x); "
-			"wrmsr %#x $((old & ~MINE | BITS)). `hwtally program` does that for you",
-			reg->address, reg->address);
-}
-
-static void note_selector(struct trace *trace, uint64_t value)
-{
-	for (size_t i = 0; i < trace->selector_count; i++)
-		if (trace->selectors[i] == value)
-			return;
-	if (hwt_append(trace->selectors, trace->selector_count, value))
-		need(NULL);
-}
-
-static bool check_write(struct trace *trace, const struct subject *subject, struct bits bits,
-			struct hwt_findings *findings)
-{
-	const struct hwt_register *reg = subject->reg;
-
-	if (reg->role == HWT_ROLE_STATUS ||
-	    (reg->role == HWT_ROLE_INFO && reg->address != TSX_FORCE_ABORT)) {
-		hwt_findings_add(findings, HWT_ERROR, "read-only-register", NULL,
-				 "%s cannot be written", reg->name);
-		return false;
-	}
-	if (!is_exact(bits) && reg->role != HWT_ROLE_COUNT &&
-	    ((bits.known | bits.kept) != UINT64_MAX || bits.origin != reg->primary)) {
-		hwt_findings_add(findings, HWT_ERROR, "not-followed",
-				 "check it with `hwtally explain REGISTER VALUE`",
-				 "the value for %s is known only when the script runs", reg->name);
-		trace->uncertain = true;
-		return false;
-	}
-	if (!check_writable(subject, bits.value, findings))
-		return false;
-	if (reg->role == HWT_ROLE_SELECTOR)
-		note_selector(trace, bits.value);
-	if (is_exact(bits) || reg->role != HWT_ROLE_SELECTOR)
-		check_value(subject, bits.value, findings);
-	check_blanket(reg, bits, findings);
-	return true;
-}
-
-/* The register as these CPUs have it, or NULL. With `written`, NULL also if the write is refused.
- */
-static const struct hwt_register *check_access(struct trace *trace, const struct core *core,
-					       uint32_t address, const struct bits *written)
-{
-	const struct registers *registers = trace->registers;
-	struct subject subject = { registers, core, trace->catalog,
-				   register_at(registers, core, address) };
-	struct hwt_findings findings = { 0 };
-	char context[64];
-	bool fine = false;
-
-	if (!subject.reg)
-		hwt_findings_add(
-			&findings, written ? HWT_ERROR : HWT_WARNING, "unknown-register",
-			"check the number; other registers are beyond this command",
-			"%#x is no counter register of this CPU, so this line is not checked",
-			address);
-	else if (check_presence(&subject, &findings))
-		fine = !written || check_write(trace, &subject, *written, &findings);
-
-	snprintf(context, sizeof(context),
-		 registers->core_count > 1 ? "line %d, %s cores" : "line %d", trace->line,
-		 core->type->name);
-	move_findings(&trace->findings, &findings, context);
-	return fine ? subject.reg : NULL;
 }
 
 /* What kept a counter from counting what this read is after, or NO_OBSTACLE. */
@@ -350,7 +110,7 @@ static enum obstacle obstacle_of_read(const struct tracked *tracked, enum obstac
 
 static void read_count(struct trace *trace, int cpu, struct read *read)
 {
-	struct tracked *tracked = track(trace, cpu, read->reg, read->reg->counter);
+	struct tracked *tracked = track_counter(trace, cpu, read->reg, read->reg->counter);
 	const struct subject subject = subject_of(trace, cpu, tracked->control);
 	struct read *baseline = tracked->last_read ? &trace->reads[tracked->last_read - 1] : NULL;
 	char *counting;
@@ -373,7 +133,8 @@ static void read_count(struct trace *trace, int cpu, struct read *read)
 	free(counting);
 	if (baseline && !is_counting(baseline->obstacle)) {
 		baseline->obstacle = NO_OBSTACLE;
-		hwt_set_string(&baseline->says, "a baseline");
+		free(baseline->says);
+		baseline->says = need(strdup("a baseline"));
 	}
 	if (baseline)
 		baseline->no_baseline = false;
@@ -383,7 +144,7 @@ static struct bits apply_read(struct trace *trace, int cpu, const struct hwt_reg
 {
 	struct read read = { trace->line, cpu, reg };
 	int owner = owner_of(trace, cpu, reg);
-	struct bits bits = content(trace, owner, reg);
+	struct bits bits = content_of(trace, owner, reg);
 
 	if (reg->role == HWT_ROLE_COUNT)
 		read_count(trace, owner, &read);
@@ -392,8 +153,7 @@ static struct bits apply_read(struct trace *trace, int cpu, const struct hwt_reg
 		       bits.value);
 	else
 		append(&read.says, "the register's content, not a count");
-	if (hwt_append(trace->reads, trace->read_count, read))
-		need(NULL);
+	append_item(trace->reads, trace->read_count, read);
 	return is_control(reg) ? bits : (struct bits){ .kept = UINT64_MAX, .origin = reg->primary };
 }
 

@@ -4,7 +4,7 @@
 #define CLI_EXPLAIN_TRACE_H
 
 #include "explain/bits.h"
-#include "explain/value.h"
+#include "registers/value.h"
 
 #define ACCESSES_MAX 100000
 #define SELECTORS_MAX 200
@@ -105,13 +105,16 @@ void trace_work(struct trace *trace, const struct hwt_cpuset *cpus);
 struct hwt_finding *trace_report(struct trace *trace, enum hwt_severity severity, const char *cause,
 				 const char *fix, const char *format, ...) HWT_PRINTF(5, 6);
 
-const struct hwt_register *global_control_of(const struct trace *trace, int cpu,
-					     const struct hwt_register *control);
-enum obstacle obstacle_of(const struct trace *trace, int cpu, const struct tracked *tracked);
-bool is_counting(enum obstacle obstacle);
-struct subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg);
+/* Whether the script is past one of the limits above. */
 bool trace_is_full(const struct trace *trace);
 void trace_clear(struct trace *trace);
+
+/*
+ * check_access.c: the register as this kind of core has it, or NULL. With `written`, NULL also if
+ * the write would be refused.
+ */
+const struct hwt_register *check_access(struct trace *trace, const struct core *core,
+					uint32_t address, const struct bits *written);
 
 /* verdict.c: judges the reads and the state that the script leaves. */
 void trace_judge(struct trace *trace);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "explain/trace.h"
+#include "explain/state.h"
 
 enum verdict {
 	/* The obstacles come first. */
@@ -81,8 +81,7 @@ static void judge(struct judgements *list, struct judgement judgement, int cpu)
 		}
 	}
 	hwt_cpuset_add(&judgement.cpus, cpu);
-	if (hwt_append(list->items, list->count, judgement))
-		need(NULL);
+	append_item(list->items, list->count, judgement);
 }
 
 /* The same counter on some CPU where the script gave it something to count. */

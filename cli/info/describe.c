@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A machine as JSON. */
-#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include <hwtally/event.h>
 #include <hwtally/register.h>
 
+#include "document.h"
 #include "info/info.h"
 
 /* In the order of CPUID's bits. */
@@ -22,14 +22,6 @@ static const char *const features[] = {
 	"global-control",  "anythread",		"perf-capabilities", "umask2",		"eq", "tsx",
 	"tsx-force-abort", "extended-counters", "l3-counters",	     "fabric-counters",
 };
-
-static void put_cpus(struct json_object *parent, const struct hwt_cpuset *cpus)
-{
-	char *list = need(hwt_cpuset_format(cpus));
-
-	hwt_json_put_string(parent, "cpus", list);
-	free(list);
-}
 
 static void put_names(struct json_object *array, uint64_t mask, const char *const *names,
 		      size_t count)
@@ -119,8 +111,6 @@ static void put_usage(struct json_object *object, struct hwt_machine *machine,
 static void put_core_type(struct json_object *object, struct hwt_machine *machine,
 			  const struct hwt_core_type *type)
 {
-	struct json_object *counters;
-
 	hwt_json_put_string(object, "name", type->name);
 	hwt_json_put_string(object, "design", type->design);
 	hwt_json_put_string(object, "pmu", type->pmu);
@@ -132,9 +122,7 @@ static void put_core_type(struct json_object *object, struct hwt_machine *machin
 	hwt_json_put_u64(object, "width", type->width);
 	hwt_json_put_u64(object, "fixed_width", type->fixed_width);
 	hwt_json_put_bool(object, "assumed", type->features & HWT_PMU_ASSUMED);
-	counters = hwt_json_put_array(object, "counters");
-	hwt_for_each_bit(counter, type->general | type->fixed << HWT_FIXED(0))
-		hwt_json_put_string(counters, NULL, hwt_counter_name(counter));
+	put_counters(object, type->general | type->fixed << HWT_FIXED(0));
 	put_names(hwt_json_put_array(object, "architectural_events"), type->arch_events,
 		  arch_events, HWT_ARRAY_SIZE(arch_events));
 	put_names(hwt_json_put_array(object, "features"), type->features, features,
@@ -223,10 +211,9 @@ static void put_findings(struct json_object *root, struct hwt_machine *machine)
 
 struct json_object *describe_machine(struct hwt_machine *machine)
 {
-	struct json_object *root = need(json_object_new_object()), *types;
+	struct json_object *root = new_document(), *types;
 	const struct hwt_core_type *type;
 
-	hwt_json_put_int(root, "schema", 1);
 	put_processor(root, hwt_machine_processor(machine));
 	put_topology(root, machine);
 	types = hwt_json_put_array(root, "core_types");

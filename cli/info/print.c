@@ -71,8 +71,8 @@ static void print_list(struct sheet *sheet, const char *name, struct json_object
 	char *list = NULL;
 
 	for (size_t i = 0; i < json_object_array_length(array); i++)
-		hwt_append_string(&list, "%s%s", i ? ", " : "",
-				  json_object_get_string(json_object_array_get_idx(array, i)));
+		append(&list, "%s%s", i ? ", " : "",
+		       json_object_get_string(json_object_array_get_idx(array, i)));
 	if (list)
 		table_text(item(sheet, name), list);
 	free(list);

@@ -7,7 +7,7 @@
 
 #include <hwtally/msr.h>
 
-#include "msr/registers.h"
+#include "registers/registers.h"
 
 enum {
 	EXIT_NO_CPU = 2,

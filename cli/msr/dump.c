@@ -3,17 +3,8 @@
 
 void add_read(struct accesses *accesses, int cpu, uint32_t address)
 {
-	if (hwt_append(accesses->ops, accesses->count,
-		       (struct hwt_msr_op){ HWT_MSR_READ, cpu, address }))
-		need(NULL);
-}
-
-static bool share_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore, int a, int b)
-{
-	struct hwt_place first, second;
-
-	return !hwt_machine_place(machine, a, &first) && !hwt_machine_place(machine, b, &second) &&
-	       first.socket == second.socket && (!uncore->per_cache || first.box == second.box);
+	append_item(accesses->ops, accesses->count,
+		    (struct hwt_msr_op){ HWT_MSR_READ, cpu, address });
 }
 
 static int count_boxes(struct hwt_machine *machine, struct hwt_msr *msr,
@@ -32,15 +23,6 @@ static int count_boxes(struct hwt_machine *machine, struct hwt_msr *msr,
 	return hwt_cpuset_count(&cores);
 }
 
-static bool is_first_of_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore,
-			       const struct hwt_cpuset *cpus, int cpu)
-{
-	hwt_for_each_cpu(other, cpus)
-		if (share_uncore(machine, uncore, cpu, other))
-			return other == cpu;
-	return false;
-}
-
 void list_counter_registers(struct accesses *accesses, struct hwt_msr *msr,
 			    const struct hwt_cpuset *cpus, bool with_uncore)
 {
@@ -52,7 +34,7 @@ void list_counter_registers(struct accesses *accesses, struct hwt_msr *msr,
 		const struct hwt_register *reg;
 		int boxes = 0;
 
-		if (uncore && is_first_of_uncore(machine, uncore, cpus, cpu))
+		if (uncore && first_to_share(machine, uncore, cpus, cpu) == cpu)
 			boxes = count_boxes(machine, msr, uncore, cpu);
 		for (size_t i = 0; (reg = hwt_register_nth(table, i)); i++)
 			if (reg->allowed && reg->primary == reg->address &&

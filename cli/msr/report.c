@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 
-#include "explain/value.h"
+#include "document.h"
+#include "registers/value.h"
 #include "msr/report.h"
 
 static struct subject subject_for(const struct accesses *accesses, const struct hwt_msr_op *op)
@@ -19,17 +19,9 @@ static char *meaning_of(const struct subject *subject, const struct hwt_msr_op *
 	return subject->reg && !op->error ? describe_value(subject, op->value) : NULL;
 }
 
-static void put_value(struct json_object *item, const char *key, const struct hwt_msr_op *op)
-{
-	if (op->error)
-		hwt_json_put_string(item, key, NULL);
-	else
-		hwt_json_put_hex(item, key, op->value);
-}
-
 static void as_json(struct output *out, const struct accesses *accesses)
 {
-	struct json_object *root = need(json_object_new_object());
+	struct json_object *root = new_document();
 	struct json_object *list =
 		hwt_json_put_array(root, accesses->before ? "writes" : "registers");
 
@@ -43,8 +35,9 @@ static void as_json(struct output *out, const struct accesses *accesses)
 		hwt_json_put_hex(item, "register", op->address);
 		hwt_json_put_string(item, "name", subject.reg ? subject.reg->name : NULL);
 		if (accesses->before)
-			put_value(item, "before", &accesses->before[i]);
-		put_value(item, "value", op);
+			put_hex_or_null(item, "before", accesses->before[i].value,
+					!accesses->before[i].error);
+		put_hex_or_null(item, "value", op->value, !op->error);
 		hwt_json_put_string(item, "meaning", meaning);
 		free(meaning);
 	}
@@ -91,15 +84,10 @@ static void as_table(struct output *out, const struct accesses *accesses)
 
 void report_accesses(struct output *out, const struct accesses *accesses)
 {
-	struct output aside;
-
 	if (out->format == FORMAT_JSON) {
 		as_json(out, accesses);
 		return;
 	}
 	as_table(out, accesses);
-	if (out->format == FORMAT_TABLE && accesses->findings.count)
-		output_text(out, STYLE_PLAIN, "\n");
-	output_init(&aside, stderr, FORMAT_TABLE);
-	output_findings(out->format == FORMAT_CSV ? &aside : out, &accesses->findings);
+	output_findings_after(out, &accesses->findings);
 }

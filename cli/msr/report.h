@@ -6,7 +6,7 @@
 #include <hwtally/msr.h>
 
 #include "cli.h"
-#include "msr/registers.h"
+#include "registers/registers.h"
 
 struct accesses {
 	const struct registers *registers;

@@ -2,15 +2,16 @@
 /* How `program` and `restore` print their counters and writes. */
 #include <ctype.h>
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "document.h"
 #include "program/report.h"
 
 /* An event's name must not end the comment that it stands in, in C or in the shell. */
 static char *comment_text(const char *text)
 {
-	char *copy = need(hwt_format("%s", text));
+	char *copy = need(strdup(text));
 
 	for (char *c = copy; *c; c++)
 		if (!isprint((unsigned char)*c) || *c == '*' || *c == '\\')
@@ -23,18 +24,17 @@ static char *make_script(const struct hwt_program *program)
 	char *script = need(hwt_format("#!/bin/sh\n"
 				       "# Unlike hwtally, this keeps no journal, and overwrites "
 				       "whatever others have set since.\n"));
-	int err = 0;
 
 	for (size_t i = 0; i < program->counter_count; i++) {
 		const struct hwt_running *running = program->counters[i];
 		char *cpus = need(hwt_cpuset_format(&running->cpus));
 		char *event = comment_text(running->event);
 
-		err |= hwt_append_string(&script, "# %s: %s of CPU %s, read with rdmsr 0x%x", event,
-					 running->counter, cpus, running->count_address);
+		append(&script, "# %s: %s of CPU %s, read with rdmsr 0x%x", event, running->counter,
+		       cpus, running->count_address);
 		if (running->rdpmc >= 0)
-			err |= hwt_append_string(&script, " or RDPMC 0x%" PRIx64, running->rdpmc);
-		err |= hwt_append_string(&script, "\n");
+			append(&script, " or RDPMC 0x%" PRIx64, running->rdpmc);
+		append(&script, "\n");
 		free(cpus);
 		free(event);
 	}
@@ -42,11 +42,11 @@ static char *make_script(const struct hwt_program *program)
 		const struct hwt_write *write = program->writes[i];
 
 		if (!i || write->purpose != program->writes[i - 1]->purpose)
-			err |= hwt_append_string(&script, "# %s\n", write->purpose);
-		err |= hwt_append_string(&script, "wrmsr -p %d 0x%x 0x%" PRIx64 "\n", write->cpu,
-					 write->address, write->value);
+			append(&script, "# %s\n", write->purpose);
+		append(&script, "wrmsr -p %d 0x%x 0x%" PRIx64 "\n", write->cpu, write->address,
+		       write->value);
 	}
-	return need(err ? NULL : script);
+	return script;
 }
 
 /* NULL where RDPMC reads none of the counters. */
@@ -59,12 +59,11 @@ static char *make_snippet(const struct hwt_program *program)
 		char *cpus = need(hwt_cpuset_format(&running->cpus));
 		char *event = comment_text(running->event);
 
-		if (running->rdpmc >= 0 &&
-		    hwt_append_string(&reads,
-				      "/* %s on CPU %s: read_counter(0x%" PRIx64
-				      "). Take differences modulo 2^%u. */\n",
-				      event, cpus, running->rdpmc, running->width))
-			need(NULL);
+		if (running->rdpmc >= 0)
+			append(&reads,
+			       "/* %s on CPU %s: read_counter(0x%" PRIx64
+			       "). Take differences modulo 2^%u. */\n",
+			       event, cpus, running->rdpmc, running->width);
 		free(cpus);
 		free(event);
 	}
@@ -88,15 +87,11 @@ static char *make_snippet(const struct hwt_program *program)
 static void put_counter(struct json_object *list, const struct hwt_running *running)
 {
 	struct json_object *item = hwt_json_put_object(list, NULL);
-	char *cpus = need(hwt_cpuset_format(&running->cpus));
 
 	hwt_json_put_string(item, "event", running->event);
 	hwt_json_put_string(item, "counter", running->counter);
-	if (running->rdpmc >= 0)
-		hwt_json_put_hex(item, "rdpmc", (uint64_t)running->rdpmc);
-	else
-		hwt_json_put_string(item, "rdpmc", NULL);
-	hwt_json_put_string(item, "cpus", cpus);
+	put_hex_or_null(item, "rdpmc", (uint64_t)running->rdpmc, running->rdpmc >= 0);
+	put_cpus(item, &running->cpus);
 	hwt_json_put_hex(item, "register", running->count_address);
 	hwt_json_put_u64(item, "width", running->width);
 	hwt_json_put_string(item, "rings", hwt_rings_name(running->rings));
@@ -105,16 +100,14 @@ static void put_counter(struct json_object *list, const struct hwt_running *runn
 		hwt_json_put_string(item, "owner", running->owner);
 		hwt_json_put_string(item, "cause", running->cause);
 	}
-	free(cpus);
 }
 
 static void print_json(struct output *out, const struct hwt_program *program, const char *key,
 		       const char *text)
 {
-	struct json_object *root = need(json_object_new_object());
+	struct json_object *root = new_document();
 	struct json_object *list;
 
-	hwt_json_put_int(root, "schema", HWT_SCHEMA);
 	list = hwt_json_put_array(root, "counters");
 	for (size_t i = 0; i < program->counter_count; i++)
 		put_counter(list, program->counters[i]);

@@ -39,11 +39,10 @@ static char *spell(const struct hwt_events *events, size_t first, size_t count)
 	const char *end = events->items[first]->weak_group ? "}:W" : "}";
 
 	for (size_t i = 0; i < count; i++)
-		if (hwt_append_string(&list, "%s%s", events->items[first + i]->spelling,
-				      i + 1 < count ? "," :
-				      count > 1	    ? end :
-						      ""))
-			need(NULL);
+		append(&list, "%s%s", events->items[first + i]->spelling,
+		       i + 1 < count ? "," :
+		       count > 1     ? end :
+				       "");
 	return list;
 }
 

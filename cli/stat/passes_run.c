@@ -182,7 +182,8 @@ int passes_run(const struct passes *passes, struct stat_run *stat, struct hwt_re
 	if (!err && joiner.run_count) {
 		err = join(&joiner, joiner.runs[0]);
 		if (stat->measure.signals.received)
-			joiner.runs[0]->exit_status = 128 + stat->measure.signals.received;
+			joiner.runs[0]->exit_status =
+				EXIT_BY_SIGNAL(stat->measure.signals.received);
 		*result = err ? NULL : joiner.runs[0];
 	}
 	for (size_t i = !err; i < passes->count; i++)

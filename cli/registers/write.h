@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Writing one register on several CPUs, and going back after a failure. */
-#ifndef CLI_MSR_WRITE_H
-#define CLI_MSR_WRITE_H
+#ifndef CLI_REGISTERS_WRITE_H
+#define CLI_REGISTERS_WRITE_H
 
 #include <hwtally/msr.h>
 
-#include "msr/registers.h"
+#include "registers/registers.h"
 
 struct write {
 	struct hwt_cpuset cpus;

@@ -5,7 +5,7 @@
 
 #include <hwtally/util.h>
 
-#include "msr/registers.h"
+#include "registers/registers.h"
 
 int registers_open(struct registers *registers, struct hwt_machine *machine)
 {
@@ -67,6 +67,23 @@ bool is_control(const struct hwt_register *reg)
 	default:
 		return false;
 	}
+}
+
+bool share_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore, int a, int b)
+{
+	struct hwt_place first, second;
+
+	return !hwt_machine_place(machine, a, &first) && !hwt_machine_place(machine, b, &second) &&
+	       first.socket == second.socket && (!uncore->per_cache || first.box == second.box);
+}
+
+int first_to_share(struct hwt_machine *machine, const struct hwt_uncore *uncore,
+		   const struct hwt_cpuset *cpus, int cpu)
+{
+	hwt_for_each_cpu(other, cpus)
+		if (share_uncore(machine, uncore, cpu, other))
+			return other;
+	return cpu;
 }
 
 /* Hexadecimal as rdmsr or a manual prints it: "43412e", "38DH". */

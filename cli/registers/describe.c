@@ -5,28 +5,14 @@
 #include <string.h>
 
 #include "cli.h"
-#include "explain/value.h"
+#include "registers/value.h"
 
-#define UMASK_LOW 8
 #define REMEMBERED 64
 
 static const char *const fixed_events[] = {
 	"instructions",		 "core cycles",		  "reference cycles", "top-down slots",
 	"bad speculation slots", "front-end bound slots", "retiring slots",
 };
-
-void append(char **text, const char *format, ...)
-{
-	va_list args;
-	char *more;
-
-	va_start(args, format);
-	more = need(hwt_vformat(format, args));
-	va_end(args);
-	if (hwt_append_string(text, "%s", more))
-		need(NULL);
-	free(more);
-}
 
 uint64_t set_bits(const struct hwt_register *reg, uint64_t value, unsigned int kinds, int counter)
 {
@@ -148,8 +134,7 @@ char *event_names(const struct subject *subject, uint64_t selector)
 	const struct hwt_register *reg = subject->reg;
 	size_t i = 0;
 
-	selector = set_bits(reg, selector, HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_QUALIFIER,
-			    -1) |
+	selector = set_bits(reg, selector, EVENT_FIELDS, -1) |
 		   hwt_register_bits(reg, HWT_FIELD_ENABLE, -1);
 	while (i < REMEMBERED && (found[i].core != subject->core ||
 				  found[i].uncore != reg->uncore || found[i].selector != selector))
@@ -218,16 +203,15 @@ static char *describe_selector(const struct subject *subject, uint64_t value)
 
 static char *describe_fixed(const struct subject *subject, uint64_t value)
 {
-	const unsigned int rings = HWT_FIELD_USER | HWT_FIELD_KERNEL;
 	const struct hwt_register *reg = subject->reg;
 	uint64_t shown = subject->core->type->fixed << HWT_FIXED(0);
 	char *text = NULL;
 
-	hwt_for_each_bit(counter, shown | counters_with(reg, value & reg->valid, rings)) {
+	hwt_for_each_bit(counter, shown | counters_with(reg, value & reg->valid, RING_FIELDS)) {
 		char *counting = describe_counting(subject, value, counter);
 
 		append(&text, "%s%s ", text ? "; " : "", hwt_counter_name(counter));
-		if (set_bits(reg, value, rings, counter))
+		if (set_bits(reg, value, RING_FIELDS, counter))
 			append(&text, "counts %s", counting);
 		else
 			append(&text, "(%s) is off",

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "cli.h"
-#include "explain/value.h"
+#include "registers/value.h"
 
-#define UMASK_LOW 8
 #define EVENT_LLC_LOOKUP 0x34
 #define EVENT_TOR_INSERTS 0x35
 #define EVENT_TOR_OCCUPANCY 0x36
@@ -30,8 +29,7 @@ static uint64_t field_named(const struct hwt_register *reg, const char *name)
 	return 0;
 }
 
-/* A lookup needs cache states. Where a filter says "all opcodes", requests need that or an opcode.
- */
+/* A lookup needs cache states. Where a filter has "all opcodes", requests need some bit of it. */
 static uint64_t needed_bits(const struct hwt_register *reg, uint64_t selector)
 {
 	uint64_t event = selector & 0xff;
@@ -156,12 +154,11 @@ static void add_about_event(struct hwt_findings *findings, const struct hwt_find
 static void check_limits(const struct subject *subject, uint64_t selector,
 			 struct hwt_findings *findings)
 {
-	const unsigned int kinds = HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_QUALIFIER;
 	const struct core *core = subject->core;
 	const char *pmu =
 		subject->reg->uncore ? hwt_registers_uncore(core->table)->pmu : core->type->pmu;
 	char *raw = need(hwt_format("%s/config=%#" PRIx64 "/", pmu,
-				    set_bits(subject->reg, selector, kinds, -1)));
+				    set_bits(subject->reg, selector, EVENT_FIELDS, -1)));
 	struct hwt_events *events;
 
 	if (hwt_events_parse(&events, subject->registers->machine, subject->catalog, raw) == 0) {

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /* What a register's value means, and what is wrong with it. Nothing here touches a register. */
-#ifndef CLI_EXPLAIN_VALUE_H
-#define CLI_EXPLAIN_VALUE_H
+#ifndef CLI_REGISTERS_VALUE_H
+#define CLI_REGISTERS_VALUE_H
 
 #include <hwtally/event.h>
 
-#include "msr/registers.h"
+#include "registers/registers.h"
+
+#define RING_FIELDS (HWT_FIELD_USER | HWT_FIELD_KERNEL)
+
+/* The fields of a selector that say what is counted. */
+#define EVENT_FIELDS (HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_QUALIFIER)
+#define UMASK_LOW 8
 
 /* A register of one kind of core. */
 struct subject {
@@ -62,11 +68,5 @@ const struct hwt_register *needed_filter(const struct subject *subject, uint64_t
 
 /* Fails for a catalog that cannot be read; the checks would pass over it. */
 int check_catalog(struct hwt_machine *machine, const char *catalog);
-
-/* Moves findings to another list, with "CONTEXT: " before each message if there is a context. */
-void move_findings(struct hwt_findings *to, struct hwt_findings *from, const char *context);
-
-/* The strings of this command grow by this; it exits without memory. */
-void append(char **text, const char *format, ...) HWT_PRINTF(2, 3);
 
 #endif

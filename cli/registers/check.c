@@ -5,23 +5,9 @@
 #include <string.h>
 
 #include "cli.h"
-#include "explain/value.h"
+#include "registers/value.h"
 
-#define RINGS (HWT_FIELD_USER | HWT_FIELD_KERNEL)
 #define CORE_RING_BITS (UINT64_C(3) << 16)
-
-void move_findings(struct hwt_findings *to, struct hwt_findings *from, const char *context)
-{
-	for (size_t i = 0; i < from->count; i++) {
-		struct hwt_finding finding = *from->items[i];
-
-		finding.message = need(hwt_format("%s%s%s", context ? context : "",
-						  context ? ": " : "", finding.message));
-		need(hwt_findings_add_copy(to, &finding));
-		free(finding.message);
-	}
-	hwt_findings_clear(from);
-}
 
 void check_machine(const struct registers *registers, struct hwt_findings *findings)
 {
@@ -116,7 +102,7 @@ static uint64_t reserved_bits(const struct hwt_register *reg, uint64_t value)
 {
 	uint64_t reserved = reg->narrow_writes ? 0 : value & ~reg->valid;
 
-	hwt_for_each_bit(counter, counters_with(reg, reg->valid, RINGS))
+	hwt_for_each_bit(counter, counters_with(reg, reg->valid, RING_FIELDS))
 		reserved &= ~hwt_register_bits(reg, HWT_FIELD_ANYTHREAD, counter);
 	return reserved;
 }
@@ -175,13 +161,14 @@ static void check_rings(const struct subject *subject, uint64_t value,
 	unsigned int asking = reg->role == HWT_ROLE_SELECTOR ?
 				      HWT_FIELD_ENABLE :
 				      HWT_FIELD_ANYTHREAD | HWT_FIELD_INTERRUPT;
-	uint64_t lacking = counters_with(reg, value, asking) & ~counters_with(reg, value, RINGS);
+	uint64_t lacking =
+		counters_with(reg, value, asking) & ~counters_with(reg, value, RING_FIELDS);
 	char *counters;
 
-	if (!lacking || !hwt_register_bits(reg, RINGS, -1))
+	if (!lacking || !hwt_register_bits(reg, RING_FIELDS, -1))
 		return;
 	hwt_for_each_bit(counter, lacking)
-		value |= hwt_register_bits(reg, RINGS, counter);
+		value |= hwt_register_bits(reg, RING_FIELDS, counter);
 	counters = list_counters(lacking);
 	hwt_finding_set_fix(hwt_findings_add(findings, HWT_ERROR, "no-ring", NULL,
 					     "neither USR nor OS is set for %s, so nothing counts",
@@ -262,8 +249,8 @@ static void check_final_selector(const struct subject *subject, uint64_t value,
 		return;
 	if (meant != value) {
 		check_rings(subject, meant, findings);
-		if (!set_bits(reg, value, RINGS, -1))
-			meant |= hwt_register_bits(reg, RINGS, -1);
+		if (!set_bits(reg, value, RING_FIELDS, -1))
+			meant |= hwt_register_bits(reg, RING_FIELDS, -1);
 		hwt_finding_set_fix(hwt_findings_add(findings, HWT_ERROR, "local-enable-off", NULL,
 						     "EN, bit 22, is clear, so nothing counts"),
 				    "use %#" PRIx64, meant);
@@ -279,7 +266,7 @@ static void check_final_selector(const struct subject *subject, uint64_t value,
 static void check_final_fixed(const struct hwt_register *reg, uint64_t value,
 			      struct hwt_findings *findings)
 {
-	uint64_t on = counters_with(reg, value, RINGS);
+	uint64_t on = counters_with(reg, value, RING_FIELDS);
 
 	if ((on >> HWT_FIXED(0) & 7) == 5)
 		hwt_findings_add(findings, HWT_NOTE, "local-enable-off",

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A machine's registers by CPU, and registers and values as people type them. */
-#ifndef CLI_MSR_REGISTERS_H
-#define CLI_MSR_REGISTERS_H
+#ifndef CLI_REGISTERS_REGISTERS_H
+#define CLI_REGISTERS_REGISTERS_H
 
 #include <hwtally/register.h>
 
@@ -33,6 +33,13 @@ const struct hwt_register *register_at(const struct registers *registers, const 
 
 /* Whether the register sets counters up, so that writing its old value back undoes a write. */
 bool is_control(const struct hwt_register *reg);
+
+/* Whether two CPUs reach the same uncore registers. */
+bool share_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore, int a, int b);
+
+/* The lowest of `cpus` that reaches the uncore registers of `cpu`; failing that, `cpu`. */
+int first_to_share(struct hwt_machine *machine, const struct hwt_uncore *uncore,
+		   const struct hwt_cpuset *cpus, int cpu);
 
 /* These follow C's spelling of numbers. A refusal suggests what was meant. */
 int parse_register(const struct core *core, const char *text, uint32_t *address);

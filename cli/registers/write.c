@@ -4,7 +4,7 @@
 
 #include <hwtally/util.h>
 
-#include "msr/write.h"
+#include "registers/write.h"
 
 /* All are read before the first write, since CPUs may share the register. */
 static void save(struct hwt_msr *msr, const struct registers *registers, const struct write *write,
