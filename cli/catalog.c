@@ -111,9 +111,8 @@ const struct command command_catalog = {
 		"DIR is a checkout of intel/perfmon, or Linux's tools/perf/pmu-events. Add it\n"
 		"again after updating it.\n"
 		"\n"
-		"      --system           for every user, in /var/lib/hwtally\n",
+		"  --system             for every user, in /var/lib/hwtally\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE,
-	.short_options = "",
 	.options = (const struct option[]){ { "system", no_argument, NULL, OPTION_SYSTEM }, { 0 } },
 	.run = run,
 };

@@ -148,7 +148,8 @@ void append(char **text, const char *format, ...)
 	va_start(args, format);
 	more = need(hwt_vformat(format, args));
 	va_end(args);
-	append(text, "%s", more);
+	if (hwt_append_string(text, "%s", more))
+		need(NULL);
 	free(more);
 }
 
@@ -192,21 +193,37 @@ static void gather_options(const struct command *command, struct option *all)
 			*all++ = common_options[i].option;
 }
 
+static _Noreturn void refuse_long_option(const struct call *call, const struct option *all,
+					 const char *word)
+{
+	char name[64];
+	struct hwt_nearest nearest = { .wanted = name };
+	const char *match = NULL;
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(word + 2, "="), word + 2);
+	for (; all->name; all++) {
+		hwt_nearest_offer(&nearest, all->name);
+		if (strncmp(all->name, name, strlen(name)) != 0)
+			continue;
+		if (match)
+			usage_error(call, "--%s could be --%s or --%s", name, match, all->name);
+		match = all->name;
+	}
+	if (nearest.count)
+		usage_error(call, "there is no option --%s; did you mean --%s?", name,
+			    nearest.names[0]);
+	usage_error(call, "there is no option --%s", name);
+}
+
+/* getopt leaves an unknown letter in optopt, or the value of a known long option, or else 0. */
 static _Noreturn void refuse_option(const struct call *call, const struct option *all)
 {
-	const char *word = call->argv[optind - 1];
-	struct hwt_nearest nearest = { .wanted = word + strspn(word, "-") };
-
-	if (optopt && strncmp(word, "--", 2) != 0)
-		usage_error(call, "there is no option -%c", optopt);
-	if (optopt)
-		usage_error(call, "%.*s takes no value", (int)strcspn(word, "="), word);
+	if (!optopt)
+		refuse_long_option(call, all, call->argv[optind - 1]);
 	for (; all->name; all++)
-		hwt_nearest_offer(&nearest, all->name);
-	if (nearest.count)
-		usage_error(call, "there is no option %s; did you mean --%s?", word,
-			    nearest.names[0]);
-	usage_error(call, "there is no option %s", word);
+		if (all->val == optopt && all->has_arg == no_argument)
+			usage_error(call, "--%s takes no value", all->name);
+	usage_error(call, "there is no option -%c", optopt);
 }
 
 /* Returns false for an option that is the command's own. */

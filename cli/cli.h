@@ -39,7 +39,7 @@ struct command {
 	int usage_status;	      /* EXIT_USAGE if 0 */
 	/*
 	 * Whether it can work with CAP_SYS_RAWIO as a file capability, which it must then drop
-	 * itself. For every other command, main() drops it first.
+	 * itself. For every other command, command_main() drops it first.
 	 */
 	bool uses_devices;
 	int (*run)(struct call *call);

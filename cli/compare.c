@@ -21,6 +21,7 @@ enum {
 	OPTION_CONFIDENCE,
 	OPTION_FAIL_ABOVE,
 	OPTION_SHOW_OUTPUT,
+	OPTION_REGIONS,
 };
 
 static const struct option options[] = {
@@ -67,6 +68,8 @@ static void read_options(struct compare_run *compare, struct call *call)
 			gates_parse(&compare->comparison, call, optarg);
 		else if (option == OPTION_SHOW_OUTPUT)
 			compare->schedule.show_output = true;
+		else if (option == OPTION_REGIONS)
+			compare->measure.regions = true;
 		else
 			measure_option(&compare->measure, call, option);
 	}
@@ -113,16 +116,27 @@ static int from_commands(struct compare_run *compare, struct call *call)
 	return err ? err : compare_commands(&compare->comparison, measure, schedule);
 }
 
-/* As in stat, an event or metric that was asked for by name must not go missing quietly. */
+/*
+ * As in stat, an event or metric that was asked for by name must not go missing quietly. The
+ * metrics of a core type that the commands never ran on may, unless there are no others.
+ */
 static bool lacks_named_figure(const struct compare_run *compare)
 {
+	bool unused = false, has_metric = false;
+
 	for (size_t i = 0; compare->measure.strict && i < compare->comparison.row_count; i++) {
 		const struct row *row = compare->comparison.rows[i];
 
-		if (!row->region && row->verdict == VERDICT_NONE)
+		if (row->region)
+			continue;
+		if (hwt_same(row->cause, "core-type-unused"))
+			unused = true;
+		else if (row->verdict == VERDICT_NONE)
 			return true;
+		else if (row->kind == KIND_METRIC)
+			has_metric = true;
 	}
-	return false;
+	return unused && !has_metric;
 }
 
 static int report(struct compare_run *compare, struct call *call)

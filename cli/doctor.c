@@ -123,7 +123,7 @@ static int run(struct call *call)
 const struct command command_doctor = {
 	.name = "doctor",
 	.summary = "say what can be counted here, why not the rest, and the fix",
-	.help = "Usage: hwtally doctor [--probe] [--snapshot FILE]\n"
+	.help = "usage: hwtally doctor [--probe] [--snapshot FILE]\n"
 		"       hwtally doctor --machine FILE [--machine FILE]...\n\n"
 		"Says what can be counted, and gives each obstacle with its evidence and its fix.\n"
 		"Several machines are shown side by side. The status is 1 if there is an error.\n\n"

@@ -11,8 +11,6 @@
 #include "cli.h"
 #include "recipes.h"
 
-#define OPTION_METRICS_FILE 0x100
-
 struct report {
 	struct hwt_events *events;
 	struct hwt_request *requests; /* one for each event and PMU */
@@ -42,16 +40,16 @@ static int add_requests(struct report *report)
 {
 	int err = hwt_findings_append(&report->findings, &report->events->findings);
 
-	for (size_t i = 0; !err && i < report->events->count; i++) {
+	for (size_t i = 0; i < report->events->count; i++) {
 		const struct hwt_event *event = report->events->items[i];
 
 		if (event->missing)
 			need(hwt_findings_add_copy(&report->findings, event->missing));
-		for (size_t j = 0; !err && j < event->encoding_count; j++)
-			err = hwt_append(report->requests, report->count,
-					 (struct hwt_request){ event, event->encodings[j] });
+		for (size_t j = 0; j < event->encoding_count; j++)
+			append_item(report->requests, report->count,
+				    (struct hwt_request){ event, event->encodings[j] });
 	}
-	return err ? hwt_no_memory() : 0;
+	return err;
 }
 
 static void assign(struct hwt_machine *machine, struct report *report)
@@ -261,13 +259,12 @@ static int run(struct call *call)
 		else
 			join_argument(option == 'M' ? &metrics : &list);
 	}
-	if (files.count && !metrics)
-		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
-	for (int i = 0; !err && i < call->argc; i++)
-		err = hwt_append_string(&list, ",%s", call->argv[i]);
-	if (!err && !list && !metrics)
+	recipe_files_check(&files, call, metrics);
+	for (int i = 0; i < call->argc; i++)
+		append(&list, ",%s", call->argv[i]);
+	if (!list && !metrics)
 		usage_error(call, "name an event, a code, or with -M a metric");
-	if (!err && metrics)
+	if (metrics)
 		err = add_metrics(call, &files, metrics, &list, &report);
 	status = err ? fail(call) : encode(call, list, &report);
 
@@ -286,15 +283,15 @@ static int run(struct call *call)
 const struct command command_encode = {
 	.name = "encode",
 	.summary = "turn events' names into codes and counters, or codes into names",
-	.help = "usage: hwtally encode [OPTION...] EVENT...\n"
+	.help = "usage: hwtally encode [OPTIONS] EVENT...\n"
 		"\n"
 		"EVENT is a name (llc-misses:u, MEM_LOAD_RETIRED.L3_MISS) or a code (r412e,\n"
 		"0x43412e, cpu/event=0x2e,umask=0x41/). Events that do not fit on the counters\n"
 		"together are split into passes.\n"
 		"\n"
-		"  -e, --events EVENTS    the same as naming them\n"
-		"  -M, --metrics METRICS  the events that these metrics need\n"
-		"  --metrics-file FILE    your own recipes, for -M to name\n",
+		"  -e, --events LIST    the same as naming them\n"
+		"  -M, --metrics LIST   the events that these metrics need\n"
+		"  --metrics-file FILE  your own recipes, for -M to name\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
 	.short_options = "e:M:",
 	.options = (const struct option[]){ { "events", required_argument, NULL, 'e' },

@@ -144,11 +144,11 @@ const struct command command_explain = {
 		"the machine. It reads and writes no register, and runs nothing.\n\n"
 		"  --script FILE        follow a shell script of wrmsr and rdmsr lines; - is "
 		"stdin\n"
-		"  -C, --cpu LIST       check for these CPUs only, where cores differ\n",
+		"  -C, --cpus CPUS      check for these CPUs only, where cores differ\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
 	.short_options = "C:",
 	.options = (const struct option[]){ { "script", required_argument, NULL, 's' },
-					    { "cpu", required_argument, NULL, 'C' },
+					    { "cpus", required_argument, NULL, 'C' },
 					    { NULL } },
 	.run = run,
 };

@@ -28,7 +28,7 @@ static int run(struct call *call)
 const struct command command_info = {
 	.name = "info",
 	.summary = "describe the processor and its counters",
-	.help = "Usage: hwtally info [OPTION...]\n\n"
+	.help = "usage: hwtally info [OPTIONS]\n\n"
 		"Shows the processor, its topology and caches, the counters of each core type and\n"
 		"how many of them are free, and the uncore units.\n\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE,

@@ -12,8 +12,6 @@
 #include "cli.h"
 #include "recipes.h"
 
-#define OPTION_METRICS_FILE 0x100
-
 struct listing {
 	struct call *call;
 	struct json_object *array; /* with JSON */
@@ -287,13 +285,13 @@ static int run(struct call *call)
 const struct command command_list = {
 	.name = "list",
 	.summary = "list and search the events and metrics of a machine",
-	.help = "usage: hwtally list [OPTION...] [PATTERN...]\n"
+	.help = "usage: hwtally list [OPTIONS] [PATTERN...]\n"
 		"\n"
 		"Every PATTERN must be in the name or the description, in any letter case. One\n"
 		"with * or ? must match the whole name.\n"
 		"\n"
-		"  -M, --metrics          list metrics and their groups instead\n"
-		"  --metrics-file FILE    the same, with your own recipes\n",
+		"  -M, --metrics        list metrics and their groups instead\n"
+		"  --metrics-file FILE  the same, with your own recipes\n",
 	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
 	.short_options = "M",
 	.options = (const struct option[]){ { "metrics", no_argument, NULL, 'M' },

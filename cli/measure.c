@@ -8,16 +8,15 @@
 
 #include "event_list.h"
 #include "measure.h"
-#include "regions.h"
 
 #define SOFTWARE_EVENTS "task-clock,context-switches,cpu-migrations,page-faults,"
 #define CORE_EVENTS \
 	"{cycles,instructions}:W,{branches,branch-misses}:W,{llc-references,llc-misses}:W"
+#define DIRECT_EVENTS "cycles,instructions,llc-references,llc-misses"
 #define IPC "ipc=instructions / cycles"
 #define MISS_RATIOS "branch-miss-ratio,llc-miss-ratio"
 
-/* What is counted when nothing is named. The direct backends cannot multiplex, so they take less.
- */
+/* What is counted when nothing is named. The direct backends cannot multiplex, so take less. */
 static const struct backend {
 	const char *name;
 	bool direct;
@@ -25,8 +24,8 @@ static const struct backend {
 	const char *metrics;
 } backends[] = {
 	{ "perf", false, SOFTWARE_EVENTS CORE_EVENTS, IPC "," MISS_RATIOS },
-	{ "msr", true, "cycles,instructions,llc-references,llc-misses", IPC ",llc-miss-ratio" },
-	{ "kmod", true, "cycles,instructions,llc-references,llc-misses", IPC ",llc-miss-ratio" },
+	{ "msr", true, DIRECT_EVENTS, IPC ",llc-miss-ratio" },
+	{ "kmod", true, DIRECT_EVENTS, IPC ",llc-miss-ratio" },
 	{ "estimate", false, "instructions,branches,branch-misses,llc-references,llc-misses",
 	  MISS_RATIOS },
 };
@@ -98,13 +97,7 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		measure->per = HWT_PER_CPU;
 		break;
 	case OPTION_PER:
-		if (hwt_same(call->command->name, "stat") && strcasecmp(optarg, "thread") == 0)
-			measure->by_thread = true;
-		else
-			measure->per = parse_per(call);
-		break;
-	case OPTION_REGIONS:
-		regions_option(measure, call);
+		measure->per = parse_per(call);
 		break;
 	default:
 		return false;
@@ -127,8 +120,7 @@ static int select_metrics(struct measure *measure, const char *names)
 
 int measure_select_metrics(struct measure *measure, struct call *call)
 {
-	if (measure->recipe_files.count && !measure->metric_names)
-		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
+	recipe_files_check(&measure->recipe_files, call, measure->metric_names);
 	return measure->metric_names ? select_metrics(measure, measure->metric_names) : 0;
 }
 
@@ -145,27 +137,17 @@ static int refuse_missing_metric(struct measure *measure)
 	return 0;
 }
 
-static int list_events(struct measure *measure)
+static void list_events(struct measure *measure)
 {
 	const char *named = measure->event_names;
 	const char *more = measure->metrics ? hwt_metrics_events(measure->metrics) : "";
 
-	if (!more)
-		return hwt_no_memory();
 	/* No metric has an event here, but the command must still run and be timed. */
 	if (!named && !*more)
 		more = "task-clock";
 	free(measure->events);
 	measure->events =
 		named && *more ? event_list_join(named, more) : need(strdup(named ? named : more));
-	return 0;
-}
-
-static int choose_named(struct measure *measure)
-{
-	int err = measure->metrics && measure->strict ? refuse_missing_metric(measure) : 0;
-
-	return err ? err : list_events(measure);
 }
 
 static int choose_events(struct measure *measure)
@@ -177,19 +159,51 @@ static int choose_events(struct measure *measure)
 	measure->strict = named && !measure->allow_missing;
 	if (!measure->strict)
 		measure->options.flags |= HWT_ALLOW_MISSING;
-	if (named)
-		return choose_named(measure);
+	if (named) {
+		list_events(measure);
+		return measure->metrics && measure->strict ? refuse_missing_metric(measure) : 0;
+	}
 	err = hwt_set_string(&measure->events,
 			     measure->regions ? hwt_regions_default_events() : backend->events);
 	return err ? err : select_metrics(measure, measure->regions ? IPC : backend->metrics);
 }
 
-int measure_prepare(struct measure *measure, struct call *call)
+/* A task moves between CPUs, so its count has no place. Uncore events keep theirs. */
+static int check_breakdown(const struct measure *measure)
 {
-	bool needs_devices = hwt_same(measure->options.backend, "msr");
+	const struct hwt_options *asked = &measure->options;
+	struct hwt_events *events;
+	bool uncore = false;
 	int err;
 
-	err = hwt_privilege_drop(needs_devices ? HWT_KEEP_DEVICES : HWT_KEEP_PERFMON);
+	if (measure->per == HWT_PER_TOTAL || (!asked->command && !asked->pid) || asked->cpus ||
+	    asked->cgroup || (asked->flags & HWT_ALL_CPUS) || measure_is_direct(measure))
+		return 0;
+	err = measure_parse(measure, measure->events, &events);
+	if (err)
+		return err;
+	for (size_t i = 0; i < events->count; i++)
+		uncore |= events->items[i]->encoding_count &&
+			  events->items[i]->encodings[0]->kind == HWT_PMU_UNCORE;
+	hwt_events_free(events);
+	if (uncore)
+		return 0;
+	return hwt_fail(-EINVAL, "bad-input", "add -a, or -C with --pin",
+			"a program's own counts cannot be broken down by %s",
+			hwt_per_name(measure->per));
+}
+
+int measure_drop_privilege(const struct measure *measure)
+{
+	bool needs_devices = hwt_same(measure->options.backend, "msr");
+
+	return hwt_privilege_drop(needs_devices ? HWT_KEEP_DEVICES : HWT_KEEP_PERFMON);
+}
+
+int measure_prepare(struct measure *measure, struct call *call)
+{
+	int err = measure_drop_privilege(measure);
+
 	if (!err)
 		err = signals_block(&measure->signals);
 	if (!err)
@@ -201,7 +215,9 @@ int measure_prepare(struct measure *measure, struct call *call)
 	measure->options.catalog = call->catalog;
 	measure->options.machine = call->machine;
 	err = measure_select_metrics(measure, call);
-	return err ? err : choose_events(measure);
+	if (!err)
+		err = choose_events(measure);
+	return err ? err : check_breakdown(measure);
 }
 
 void measure_clear(struct measure *measure)
@@ -217,75 +233,91 @@ int measure_drop_extras(struct measure *measure)
 {
 	struct hwt_options lenient = measure->options;
 	struct hwt_counters *trial;
-	int dropped = 0;
+	int result = 0;
+	bool dropped = false;
 
 	lenient.flags |= HWT_ALLOW_MISSING;
 	if (!measure->metrics || !measure->strict || hwt_open(&trial, measure->events, &lenient))
 		return 0;
-	for (size_t i = 0; i < hwt_event_count(trial); i++)
-		if (hwt_event_missing(trial, i))
-			dropped |= hwt_metrics_give_up(measure->metrics, hwt_event_name(trial, i),
-						       hwt_event_missing(trial, i)) > 0;
+	for (size_t i = 0; result >= 0 && i < hwt_event_count(trial); i++) {
+		const struct hwt_finding *why = hwt_event_missing(trial, i);
+
+		result =
+			why ? hwt_metrics_give_up(measure->metrics, hwt_event_name(trial, i), why) :
+			      0;
+		dropped |= result > 0;
+	}
 	hwt_close(trial);
-	return dropped && list_events(measure) ? -ENOMEM : dropped;
+	list_events(measure);
+	return result < 0 ? result : dropped;
 }
 
-static int open_all(struct measure *measure, struct hwt_counters **counters)
+int measure_recover(struct measure *measure, int err)
 {
-	int err = hwt_open(counters, measure->events, &measure->options);
+	struct hwt_findings kept = { 0 };
+	const struct hwt_finding *refusal = need(hwt_findings_add_error(&kept, HWT_ERROR));
+	bool dropped = measure_drop_extras(measure) > 0;
 
-	if (!err || !measure->metrics)
+	if (!dropped)
+		hwt_raise(refusal);
+	hwt_findings_clear(&kept);
+	return dropped ? 0 : err;
+}
+
+int measure_parse(const struct measure *measure, const char *list, struct hwt_events **events)
+{
+	return hwt_events_parse(events, measure->options.machine, measure->options.catalog, list);
+}
+
+int measure_fits(const struct measure *measure, const char *list)
+{
+	struct hwt_events *events;
+	int *passes, count, err = measure_parse(measure, list, &events);
+
+	if (err)
 		return err;
-	err = measure_drop_extras(measure);
-	return err < 0 ? err : hwt_open(counters, measure->events, &measure->options);
-}
-
-/* A task moves between CPUs, so its count has no place. Uncore events keep theirs. */
-static int check_breakdown(const struct measure *measure, const struct hwt_events *events)
-{
-	const struct hwt_options *asked = &measure->options;
-
-	if (measure->per == HWT_PER_TOTAL || asked->cpus || asked->cgroup ||
-	    (asked->flags & HWT_ALL_CPUS) || measure_is_direct(measure))
+	passes = need(calloc(events->count, sizeof(*passes)));
+	count = hwt_plan_passes(events, &measure->options, passes);
+	free(passes);
+	hwt_events_free(events);
+	if (count == -ENOSPC)
 		return 0;
-	for (size_t i = 0; i < events->count; i++)
-		if (events->items[i]->encoding_count &&
-		    events->items[i]->encodings[0]->kind == HWT_PMU_UNCORE)
-			return 0;
-	return hwt_fail(-EINVAL, "bad-input", "add -a, or -C with --pin",
-			"a program's own counts cannot be broken down by %s",
-			hwt_per_name(measure->per));
+	return count < 0 ? count : count <= 1;
 }
 
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters)
 {
-	int err = events ? hwt_open(counters, events, &measure->options) :
-			   open_all(measure, counters);
+	int err = hwt_open(counters, events ? events : measure->events, &measure->options);
 
+	if (err && !events && !measure_recover(measure, err))
+		err = hwt_open(counters, measure->events, &measure->options);
 	if (err)
 		return err;
-	err = events ? 0 : check_breakdown(measure, hwt_counters_events(*counters));
-	if (!err)
-		err = hwt_start(*counters);
+	err = hwt_start(*counters);
 	if (err)
-		hwt_close(*counters);
+		measure_close(*counters, NULL);
 	return err;
 }
 
+/* hwt_close() tells of a failure only by the last error, where our caller may have one too. */
 void measure_close(struct hwt_counters *counters, struct hwt_findings *findings)
 {
-	bool known = hwt_same(hwt_last_finding()->cause, "restore-incomplete");
+	struct hwt_findings kept = { 0 };
+	const struct hwt_finding *earlier = need(hwt_findings_add_error(&kept, HWT_ERROR));
 
 	hwt_close(counters);
-	if (known || !hwt_same(hwt_last_finding()->cause, "restore-incomplete"))
-		return;
-	if (findings)
-		need(hwt_findings_add_error(findings, HWT_WARNING));
-	else
-		print_last_error();
+	if (hwt_same(hwt_last_finding()->cause, "restore-incomplete") &&
+	    !hwt_same(hwt_last_finding()->message, earlier->message)) {
+		if (findings)
+			need(hwt_findings_add_error(findings, HWT_WARNING));
+		else
+			print_last_error();
+	}
+	hwt_raise(earlier);
+	hwt_findings_clear(&kept);
 }
 
-int measure_run_plain(struct measure *measure, const char *events, struct hwt_result **result)
+int measure_run(struct measure *measure, const char *events, struct hwt_result **result)
 {
 	struct hwt_counters *counters;
 	struct hwt_sample *end = NULL;
@@ -303,13 +335,6 @@ int measure_run_plain(struct measure *measure, const char *events, struct hwt_re
 	hwt_sample_free(end);
 	measure_close(counters, err ? NULL : &(*result)->findings);
 	return err;
-}
-
-int measure_run(struct measure *measure, const char *events, struct hwt_result **result)
-{
-	if (measure->regions)
-		return regions_run(measure, result);
-	return measure_run_plain(measure, events, result);
 }
 
 int measure_describe(struct measure *measure, struct hwt_result *result)

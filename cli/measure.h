@@ -11,14 +11,12 @@
 #include "signals.h"
 
 enum {
-	OPTION_METRICS_FILE = 0x800,
-	OPTION_BACKEND,
+	OPTION_BACKEND = OPTION_METRICS_FILE + 1,
 	OPTION_ESTIMATE,
 	OPTION_PIN,
 	OPTION_PER,
 	OPTION_FORCE,
 	OPTION_ALLOW_MISSING,
-	OPTION_REGIONS,
 };
 
 /* clang-format off */
@@ -68,9 +66,8 @@ struct measure {
 	struct recipe_files recipe_files;
 	struct hwt_metrics *metrics; /* or NULL */
 	bool allow_missing;
-	bool regions;
-	bool by_thread;
-	bool strict; /* once prepared: all was asked for by name, and none may be missing */
+	bool regions; /* they have default events of their own */
+	bool strict;  /* once prepared: all was asked for by name, and none may be missing */
 	struct signals signals;
 };
 
@@ -83,17 +80,28 @@ bool measure_option(struct measure *measure, struct call *call, int option);
  */
 int measure_prepare(struct measure *measure, struct call *call);
 
-/* The part of that which selects the metrics of -M. Without a machine they are for saved results.
- */
+/* Two parts of that. Without a machine, the metrics of -M are selected for saved results. */
+int measure_drop_privilege(const struct measure *measure);
 int measure_select_metrics(struct measure *measure, struct call *call);
+
 void measure_clear(struct measure *measure);
 
 /* Whether the backend programs the counters itself, and so counts CPUs. */
 bool measure_is_direct(const struct measure *measure);
 
-/* Leaves out the extras of a group of metrics that cannot be counted. Returns 1 if there were any.
- */
+/* Leaves out the extras of a group of metrics that cannot be counted. Returns 1 if it did. */
 int measure_drop_extras(struct measure *measure);
+
+/*
+ * For when measure->events were refused with `err`. Returns 0 if there were extras to leave out,
+ * so that another try is worthwhile; otherwise `err`, with the last error as it was.
+ */
+int measure_recover(struct measure *measure, int err);
+
+int measure_parse(const struct measure *measure, const char *list, struct hwt_events **events);
+
+/* Returns 1 if the free counters can take the whole list at once, or 0, or an error. */
+int measure_fits(const struct measure *measure, const char *list);
 
 /* Opens and starts `events`: a part of measure->events, or NULL for all of them. */
 int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters);
@@ -101,11 +109,8 @@ int measure_start(struct measure *measure, const char *events, struct hwt_counte
 /* Closes the counters. What could not be restored is added to `findings`, or with NULL printed. */
 void measure_close(struct hwt_counters *counters, struct hwt_findings *findings);
 
-/* One whole run, without metrics. */
+/* One whole run of `events`, as for measure_start(). The result has no metrics yet. */
 int measure_run(struct measure *measure, const char *events, struct hwt_result **result);
-
-/* The same, whether or not regions were asked for. */
-int measure_run_plain(struct measure *measure, const char *events, struct hwt_result **result);
 
 /* Adds the command and the machine. */
 int measure_describe(struct measure *measure, struct hwt_result *result);

@@ -269,15 +269,15 @@ const struct command command_msr = {
 		"       hwtally msr dump [OPTIONS]\n\n"
 		"A REGISTER is a number or a name, such as 0x38d or IA32_FIXED_CTR_CTRL. What is\n"
 		"written stays; `hwtally program` can be undone.\n\n"
-		"  -C, --cpu LIST       these CPUs, such as 0-3,8\n"
-		"  -a, --all            every online CPU (default)\n"
+		"  -C, --cpus CPUS      these CPUs, such as 0-3,8\n"
+		"  -a, --all-cpus       every online CPU (default)\n"
 		"  --force              write: try even bits and registers that this CPU should "
 		"lack\n"
 		"  --uncore             dump: the last-level cache's registers too\n",
 	.takes = TAKES_FORMAT | TAKES_CATALOG,
 	.short_options = "C:a",
-	.options = (const struct option[]){ { "cpu", required_argument, NULL, 'C' },
-					    { "all", no_argument, NULL, 'a' },
+	.options = (const struct option[]){ { "cpus", required_argument, NULL, 'C' },
+					    { "all-cpus", no_argument, NULL, 'a' },
 					    { "force", no_argument, NULL, OPTION_FORCE },
 					    { "uncore", no_argument, NULL, OPTION_UNCORE },
 					    { NULL } },

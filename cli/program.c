@@ -134,8 +134,8 @@ static int run(struct call *call)
 }
 
 static const struct option options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "cpu", required_argument, NULL, 'C' },
+	{ "events", required_argument, NULL, 'e' },
+	{ "cpus", required_argument, NULL, 'C' },
 	{ "allow-rdpmc", no_argument, NULL, OPTION_ALLOW_RDPMC },
 	{ "backend", required_argument, NULL, OPTION_BACKEND },
 	{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
@@ -148,17 +148,17 @@ static const struct option options[] = {
 const struct command command_program = {
 	.name = "program",
 	.summary = "leave counters running for your own RDPMC, or show those that run",
-	.help = "usage: hwtally program -e EVENTS [OPTION...] [-- COMMAND [ARGUMENT...]]\n"
+	.help = "usage: hwtally program -e EVENTS [OPTIONS] [-- COMMAND [ARGUMENTS]]\n"
 		"       hwtally program --show [-C CPUS]\n"
 		"\n"
 		"Starts the events on free counters. They run until COMMAND ends, or without one\n"
 		"until 'hwtally restore'.\n"
 		"\n"
-		"  -e, --event EVENTS   such as instructions:u,llc-misses@pmc2\n"
-		"  -C, --cpu CPUS       such as 0-3,8; by default all online CPUs\n"
+		"  -e, --events LIST    such as instructions:u,llc-misses@pmc2\n"
+		"  -C, --cpus CPUS      such as 0-3,8; by default all online CPUs\n"
 		"  --pin CPUS           run COMMAND only on these CPUs\n"
 		"  --allow-rdpmc        let every process on the host use RDPMC meanwhile\n"
-		"  --backend BACKEND    msr (default), or with a command kmod\n"
+		"  --backend NAME       msr (default), or with a command kmod\n"
 		"  --force              take counters that others have enabled\n"
 		"  --dry-run            print the writes as a wrmsr script, and make none\n"
 		"  --show               decode the counters that run now, whoever set them\n",

@@ -5,12 +5,10 @@
 
 #include "measure.h"
 
-/* Takes --regions or --regions=thread. */
-void regions_option(struct measure *measure, struct call *call);
-
 /* A usage error unless the options count a command's threads through perf. */
 void regions_check(const struct measure *measure, const struct call *call);
 
-int regions_run(struct measure *measure, struct hwt_result **result);
+/* measure_run() of all the events, with the regions of the command: summed, or by thread. */
+int regions_run(struct measure *measure, bool by_thread, struct hwt_result **result);
 
 #endif

@@ -29,7 +29,7 @@ static int run(struct call *call)
 const struct command command_restore = {
 	.name = "restore",
 	.summary = "undo what 'program' or a killed run has left in the registers",
-	.help = "usage: hwtally restore [OPTION...]\n"
+	.help = "usage: hwtally restore [OPTIONS]\n"
 		"\n"
 		"Puts back each field that still holds hwtally's value, and lists the writes.\n"
 		"\n",

@@ -22,13 +22,16 @@ static bool ignored(int number)
 
 int signals_block(struct signals *signals)
 {
-	static const int fatal[] = { SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU };
+	static const int fatal[] = { SIGINT,  SIGTERM,	 SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM,
+				     SIGXCPU, SIGVTALRM, SIGPROF, SIGIO,   SIGPWR };
 	sigset_t set;
 
 	*signals = (struct signals){ 0 };
 	sigemptyset(&set);
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(fatal); i++)
 		sigaddset(&set, fatal[i]);
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		sigaddset(&set, number);
 	/* Under nohup a hang-up must pass us by. */
 	if (!ignored(SIGHUP))
 		sigaddset(&set, SIGHUP);
@@ -39,12 +42,17 @@ int signals_block(struct signals *signals)
 	sigaddset(&set, SIGPIPE);
 	sigaddset(&set, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &set, NULL);
-	/* A script starts background jobs with SIGINT ignored; ours must still reach the command.
-	 */
+	/* A script starts background jobs with SIGINT ignored, but the command must get it. */
 	signal(SIGINT, SIG_DFL);
 	/* If it were ignored, the command's exit status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 	return 0;
+}
+
+/* A command may have its own use for these, so they are no request to end. */
+static bool is_message(int number)
+{
+	return number == SIGUSR1 || number == SIGUSR2 || number >= SIGRTMIN;
 }
 
 static bool take_one(struct signals *signals, const struct signalfd_siginfo *info, int64_t command)
@@ -56,7 +64,7 @@ static bool take_one(struct signals *signals, const struct signalfd_siginfo *inf
 
 	if (command && !typed)
 		kill((pid_t)command, number);
-	if (command && (number == SIGUSR1 || number == SIGUSR2))
+	if (command && is_message(number))
 		return false;
 	if (!signals->received)
 		signals->received = number;
@@ -93,9 +101,10 @@ int signals_wait(struct signals *signals, struct hwt_counters *counters, uint64_
 	for (;;) {
 		int ended = hwt_wait(counters, deadline_ns, signals->fd);
 
-		if (ended != -EINTR)
+		if (ended <= 0 && ended != -EINTR)
 			return ended;
-		if (signals_take(signals, hwt_command_pid(counters)))
+		/* Ctrl-C reaches us and the command together, and its end may be seen first. */
+		if (signals_take(signals, hwt_command_pid(counters)) || ended > 0)
 			return 1;
 	}
 }

@@ -20,6 +20,7 @@
 
 enum {
 	OPTION_PASSES = 0x100,
+	OPTION_REGIONS,
 };
 
 static const struct option options[] = {
@@ -34,6 +35,14 @@ static const struct option options[] = {
 	{ "passes", no_argument, NULL, OPTION_PASSES },
 	{ NULL },
 };
+
+static void ask_for_regions(struct stat_run *stat, const struct call *call)
+{
+	if (optarg && strcasecmp(optarg, "thread") != 0)
+		usage_error(call, "it is --regions or --regions=thread, not '%s'", optarg);
+	stat->measure.regions = true;
+	stat->by_thread |= optarg != NULL;
+}
 
 static void read_options(struct stat_run *stat, struct call *call)
 {
@@ -52,6 +61,10 @@ static void read_options(struct stat_run *stat, struct call *call)
 			stat->output = optarg;
 		else if (option == OPTION_PASSES)
 			stat->in_passes = true;
+		else if (option == OPTION_REGIONS)
+			ask_for_regions(stat, call);
+		else if (option == OPTION_PER && strcasecmp(optarg, "thread") == 0)
+			stat->by_thread = true;
 		else
 			measure_option(&stat->measure, call, option);
 	}
@@ -83,11 +96,13 @@ static void check_options(const struct stat_run *stat, const struct call *call)
 			    "-I shows one run over time, so it does not go with -r or --passes");
 	if (stat->interval_ns && hwt_same(asked->backend, "estimate"))
 		usage_error(call, "--estimate gives only totals, so it does not go with -I");
+	if (stat->by_thread && !stat->measure.regions)
+		usage_error(call, "--per thread is for --regions");
 	regions_check(&stat->measure, call);
 	if (stat->measure.regions && (stat->interval_ns || stat->in_passes))
 		usage_error(call,
 			    "--regions reports whole runs, so it does not go with -I or --passes");
-	if (stat->measure.by_thread && reruns)
+	if (stat->by_thread && reruns)
 		usage_error(call, "each run has other threads, so -r takes --regions summed");
 }
 
@@ -153,7 +168,18 @@ static int run_once(struct stat_run *stat, const struct passes *passes, struct h
 {
 	if (passes)
 		return passes_run(passes, stat, result);
+	if (stat->measure.regions)
+		return regions_run(&stat->measure, stat->by_thread, result);
 	return measure_run(&stat->measure, NULL, result);
+}
+
+static void note_interruption(const struct stat_run *stat, struct hwt_result *total,
+			      const char *outcome)
+{
+	total->exit_status = EXIT_BY_SIGNAL(stat->measure.signals.received);
+	need(hwt_findings_add(&total->findings, HWT_WARNING, "interrupted", NULL,
+			      "stopped after %zu of %" PRIu64 " runs; %s",
+			      HWT_MAX(total->elapsed_runs.count, 1), stat->repeats, outcome));
 }
 
 /* A run that a signal cut short would drag the mean down, so only whole ones are kept. */
@@ -164,15 +190,10 @@ static int run_again(struct stat_run *stat, const struct passes *passes, struct 
 
 	if (err)
 		return err;
-	if (!stat->measure.signals.received) {
+	if (stat->measure.signals.received)
+		note_interruption(stat, total, "the run that was cut short is left out");
+	else
 		err = hwt_result_add_run(total, run);
-	} else {
-		total->exit_status = EXIT_BY_SIGNAL(stat->measure.signals.received);
-		hwt_findings_add(&total->findings, HWT_WARNING, "interrupted", NULL,
-				 "stopped after %zu of %" PRIu64
-				 " runs; the run that was cut short is left out",
-				 HWT_MAX(total->elapsed_runs.count, 1), stat->repeats);
-	}
 	hwt_result_free(run);
 	return err;
 }
@@ -186,8 +207,11 @@ static int run_all(struct stat_run *stat, struct hwt_result **total)
 		if (stat->progress && stat->repeats > 1)
 			show_progress("run %" PRIu64 " of %" PRIu64, run + 1, stat->repeats);
 		err = run ? run_again(stat, passes, *total) : run_once(stat, passes, total);
-		if (stat->measure.signals.received)
-			break;
+		if (!stat->measure.signals.received)
+			continue;
+		if (!err && !run && stat->repeats > 1)
+			note_interruption(stat, *total, "that run was cut short");
+		break;
 	}
 	if (stat->progress && (stat->repeats > 1 || passes))
 		show_progress(NULL);
@@ -212,8 +236,7 @@ static enum hwt_status worst_status(const struct hwt_result *result)
 {
 	enum hwt_status worst = hwt_figures_status(&result->figures);
 
-	/* A region that never ended is the program's mistake, and a short one may divide by zero.
-	 */
+	/* A region left open is the program's mistake; a short one's metric may divide by zero. */
 	for (size_t i = 0; i < result->region_count; i++) {
 		const struct hwt_figures *figures = &result->regions[i]->figures;
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <hwtally/privilege.h>
 #include <hwtally/validate.h>
 
 #include "document.h"
@@ -179,6 +178,8 @@ static int validate(struct validation *validation, struct call *call)
 		table_finish(validation->table);
 	if (!err && call->format == FORMAT_TABLE)
 		print_totals(validation, &findings);
+	if (!err && call->format == FORMAT_CSV)
+		output_findings_after(&call->out, &findings);
 	if (!err && call->format == FORMAT_JSON) {
 		hwt_json_put_findings(root, &findings);
 		output_json(&call->out, json_object_get(root));
@@ -204,8 +205,7 @@ static int run(struct call *call)
 		usage_error(call, "name events with -e, not as '%s'", call->argv[0]);
 	if (workload && (measure->event_names || measure->options.backend || measure->options.cpus))
 		usage_error(call, "--run counts nothing, so it takes no events, backend or CPUs");
-	if (hwt_privilege_drop(hwt_same(measure->options.backend, "msr") ? HWT_KEEP_DEVICES :
-									   HWT_KEEP_PERFMON))
+	if (measure_drop_privilege(measure))
 		status = fail(call);
 	else if (workload)
 		status = hwt_validate_work(call_machine(call), workload) ? fail(call) : 0;

@@ -50,7 +50,7 @@ with 200 different selectors.
 *--script* _FILE_
 	Follow this script; *-* is standard input.
 
-*-C*, *--cpu* _LIST_
+*-C*, *--cpus* _LIST_
 	Check a value for these CPUs only. By default it must suit every kind of
 	core.
 

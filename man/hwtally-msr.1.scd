@@ -33,10 +33,10 @@ What is written stays, and replaces whatever perf or the NMI watchdog had there.
 
 # OPTIONS
 
-*-C*, *--cpu* _LIST_
+*-C*, *--cpus* _LIST_
 	Use these CPUs, such as *0-3,8*.
 
-*-a*, *--all*
+*-a*, *--all-cpus*
 	Use every online CPU. This is the default, for *write* too.
 
 *--force*

@@ -27,10 +27,10 @@ as *counter-stolen*.
 
 # OPTIONS
 
-*-e*, *--event* _EVENTS_
+*-e*, *--events* _EVENTS_
 	A comma-separated list, such as *instructions:u,llc-misses@pmc2*.
 
-*-C*, *--cpu* _CPUS_
+*-C*, *--cpus* _CPUS_
 	Such as *0-3,8*. The default is all online CPUs.
 
 *--pin* _CPUS_

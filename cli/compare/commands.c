@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compare/compare.h"
+#include "regions.h"
 
 #define BLANKS " \t"
 
@@ -59,7 +60,8 @@ static int run_side(struct comparison *comparison, struct measure *measure, enum
 		    bool keep)
 {
 	struct hwt_result *result;
-	int err = measure_run(measure, NULL, &result);
+	int err = measure->regions ? regions_run(measure, false, &result) :
+				     measure_run(measure, NULL, &result);
 
 	if (err)
 		return err;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* --fail-above. A gate that cannot be judged fails, so that CI never passes by measuring nothing.
- */
+/* --fail-above. A gate that cannot be judged fails, so CI never passes by measuring nothing. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -55,7 +55,7 @@ static void worsen(struct values *values, enum hwt_status status, const char *ca
 	values->cause = copy_of(cause);
 }
 
-/* Within one result, the parts of a figure add up, and an event that is named twice counts once. */
+/* Within one result, the parts of a figure add up. */
 static void add_values(const struct source *source, struct values *values,
 		       const struct hwt_runs *runs, double single, double scale)
 {
@@ -75,12 +75,25 @@ static void add_values(const struct source *source, struct values *values,
 	}
 }
 
+/* An event may be named twice, or serve two groups of metrics. A place's counts are adjacent. */
+static bool is_repeated(const struct hwt_figures *figures, size_t index)
+{
+	const struct hwt_count *count = figures->counts[index];
+
+	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
+		if (hwt_same(figures->counts[index]->event, count->event))
+			return true;
+	return false;
+}
+
 static void add_figures(const struct source *source, const struct hwt_figures *figures)
 {
 	for (size_t i = 0; i < figures->count_count; i++) {
 		const struct hwt_count *count = figures->counts[i];
 		struct values *values = values_of(source, KIND_COUNT, count->event, count->unit);
 
+		if (is_repeated(figures, i))
+			continue;
 		worsen(values, count->status, count->cause);
 		values->rings = count->rings;
 		add_values(source, values, &count->runs, (double)count->value, count->scale);

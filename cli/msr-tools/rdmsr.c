@@ -150,7 +150,6 @@ int main(int argc, char **argv)
 			access_failed(&tool, &op, false);
 		print_value(&format, op.value);
 	}
-	/* With standard output closed, a device may have taken its number. */
 	tool_close(&tool);
 	if (fflush(stdout) || ferror(stdout)) {
 		hwt_set_error("write-failed", NULL, "cannot write to standard output: %m");

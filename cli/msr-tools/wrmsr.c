@@ -24,7 +24,7 @@ static uint64_t *parse_values(const struct tool *tool, char **words, size_t coun
 	uint64_t *values = calloc(count, sizeof(*values));
 
 	if (!values) {
-		hwt_set_error("no-memory", NULL, "out of memory");
+		(void)hwt_no_memory();
 		die(tool);
 	}
 	for (size_t i = 0; i < count; i++)
@@ -50,13 +50,10 @@ int main(int argc, char **argv)
 
 	tool_open(&tool, argv[optind]);
 	write = (struct write){ tool.cpus, tool.address, values, count };
-	if (write_register(tool.msr, &tool.registers, &write)) {
-		/* With standard error closed, a device may have taken its number. */
-		tool_close(&tool);
+	if (write_register(tool.msr, &tool.registers, &write))
 		access_failed(&tool, &write.failed,
 			      hwt_cpuset_count(&write.changed) ||
 				      hwt_cpuset_count(&write.restored));
-	}
 	tool_close(&tool);
 	free(values);
 	return EXIT_SUCCESS;

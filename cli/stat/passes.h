@@ -5,6 +5,9 @@
 
 #include "stat/stat.h"
 
+/* Counted in every pass that has room, to show how far the runs differ. */
+#define WITNESS "instructions:u"
+
 struct pass {
 	char *list;	/* for hwt_open(), the witness last */
 	size_t *events; /* for each before the witness, its index among all events */
@@ -15,7 +18,6 @@ struct pass {
 
 struct passes {
 	struct hwt_events *events;
-	const char *witness; /* counted in every pass, to show how far the runs differ */
 	struct pass *items;
 	size_t count;
 };

@@ -5,51 +5,31 @@
 
 #include "stat/passes.h"
 
+/* What placing returns for a weak group that no pass can take whole. */
+#define MUST_SPLIT 1
+
 struct planner {
 	struct passes *passes;
 	struct measure *measure;
 };
 
-static int parse(const struct measure *measure, const char *list, struct hwt_events **events)
-{
-	return hwt_events_parse(events, measure->options.machine, measure->options.catalog, list);
-}
-
-/* The library knows the counters, and which are taken. Returns 1 if the list needs one pass. */
-static int fits(const struct measure *measure, const char *list)
-{
-	struct hwt_events *events;
-	int *passes, count = parse(measure, list, &events);
-
-	if (count)
-		return count;
-	passes = need(calloc(events->count, sizeof(*passes)));
-	count = hwt_plan_passes(events, &measure->options, passes);
-	free(passes);
-	hwt_events_free(events);
-	if (count == -ENOSPC)
-		return 0;
-	return count < 0 ? count : count <= 1;
-}
-
 /* Spells events that must count together. */
 static char *spell(const struct hwt_events *events, size_t first, size_t count)
 {
-	char *list = need(strdup(count > 1 ? "{" : ""));
-	const char *end = events->items[first]->weak_group ? "}:W" : "}";
+	char *list = NULL;
 
+	if (count == 1)
+		return need(strdup(events->items[first]->spelling));
 	for (size_t i = 0; i < count; i++)
-		append(&list, "%s%s", events->items[first + i]->spelling,
-		       i + 1 < count ? "," :
-		       count > 1     ? end :
-				       "");
+		append(&list, "%c%s", i ? ',' : '{', events->items[first + i]->spelling);
+	append(&list, "}%s", events->items[first]->weak_group ? ":W" : "");
 	return list;
 }
 
 static int fits_beside(const struct planner *planner, const char *list, const char *more)
 {
-	char *all = need(hwt_format("%s%s,%s", list ? list : "", more, planner->passes->witness));
-	int fit = fits(planner->measure, all);
+	char *all = need(hwt_format("%s%s,%s", list ? list : "", more, WITNESS));
+	int fit = measure_fits(planner->measure, all);
 
 	free(all);
 	return fit;
@@ -72,7 +52,6 @@ static int add_pass(struct passes *passes, bool witnessed, const char *list, siz
 	return add_to_pass(&passes->items[passes->count - 1], list, first, count);
 }
 
-/* Returns 1 where the events are a weak group that is too large for any pass. */
 static int place_list(const struct planner *planner, const char *list, size_t first, size_t count)
 {
 	struct passes *passes = planner->passes;
@@ -88,8 +67,9 @@ static int place_list(const struct planner *planner, const char *list, size_t fi
 	fit = fits_beside(planner, NULL, list);
 	if (fit)
 		return fit < 0 ? fit : add_pass(passes, true, list, first, count);
-	if (count > 1 && passes->events->items[first]->weak_group && !fits(planner->measure, list))
-		return 1;
+	if (count > 1 && passes->events->items[first]->weak_group &&
+	    !measure_fits(planner->measure, list))
+		return MUST_SPLIT;
 	/* It leaves no room for the witness; if it fits nowhere, opening it will say why. */
 	return add_pass(passes, false, list, first, count);
 }
@@ -121,7 +101,7 @@ static int split(const struct planner *planner)
 	for (size_t first = 0, count; !err && first < events->count; first += count) {
 		count = group_length(events, first);
 		err = place(planner, first, count);
-		if (err <= 0)
+		if (err != MUST_SPLIT)
 			continue;
 		err = 0;
 		for (size_t i = 0; !err && i < count; i++)
@@ -138,11 +118,10 @@ static int end_lists(struct passes *passes, const struct measure *measure)
 		struct pass *pass = &passes->items[i];
 
 		if (pass->witnessed)
-			err = hwt_append_string(&pass->list, "%s", passes->witness);
+			append(&pass->list, WITNESS);
 		else
 			pass->list[strlen(pass->list) - 1] = '\0';
-		if (!err)
-			err = parse(measure, pass->list, &pass->parsed);
+		err = measure_parse(measure, pass->list, &pass->parsed);
 	}
 	return err;
 }
@@ -154,12 +133,11 @@ int passes_plan(struct passes **passes, struct measure *measure)
 
 	*passes = NULL;
 	if (err >= 0)
-		err = fits(measure, measure->events);
+		err = measure_fits(measure, measure->events);
 	if (err)
 		return err < 0 ? err : 0;
 	*passes = planner.passes = need(calloc(1, sizeof(**passes)));
-	planner.passes->witness = "instructions:u";
-	err = parse(measure, measure->events, &planner.passes->events);
+	err = measure_parse(measure, measure->events, &planner.passes->events);
 	if (!err)
 		err = split(&planner);
 	return err ? err : end_lists(planner.passes, measure);

@@ -90,8 +90,7 @@ static void note_drift(const struct joiner *joiner, struct hwt_findings *finding
 		large ? "make the command repeatable, or compare events of one pass only" : NULL,
 		"the command ran %zu times; %s differed by %.2f%% between the runs (%" PRIu64
 		" to %" PRIu64 ")",
-		joiner->run_count, joiner->passes->witness, 100 * drift, joiner->least,
-		joiner->most);
+		joiner->run_count, WITNESS, 100 * drift, joiner->least, joiner->most);
 }
 
 /* The events of the passes that a signal kept from running to their end. */
@@ -174,19 +173,21 @@ int passes_run(const struct passes *passes, struct stat_run *stat, struct hwt_re
 		if (stat->progress)
 			show_progress("pass %zu of %zu", i + 1, passes->count);
 		err = measure_run(&stat->measure, passes->items[i].list, &joiner.runs[i]);
+		/* A pass that a signal cut short is left out, unless there is no other. */
 		if (!err && (!i || !stat->measure.signals.received))
 			joiner.run_count++;
 		if (stat->measure.signals.received)
 			break;
 	}
-	if (!err && joiner.run_count) {
+	if (!err)
 		err = join(&joiner, joiner.runs[0]);
+	if (!err) {
+		*result = joiner.runs[0];
+		joiner.runs[0] = NULL;
 		if (stat->measure.signals.received)
-			joiner.runs[0]->exit_status =
-				EXIT_BY_SIGNAL(stat->measure.signals.received);
-		*result = err ? NULL : joiner.runs[0];
+			(*result)->exit_status = EXIT_BY_SIGNAL(stat->measure.signals.received);
 	}
-	for (size_t i = !err; i < passes->count; i++)
+	for (size_t i = 0; i < passes->count; i++)
 		hwt_result_free(joiner.runs[i]);
 	free(joiner.runs);
 	free(joiner.entries);

@@ -13,6 +13,7 @@ struct stat_run {
 	uint64_t interval_ns;
 	uint64_t repeats;
 	bool in_passes;
+	bool by_thread; /* of regions */
 	bool bystander; /* another rank counts this machine */
 	bool progress;	/* standard error is not a stream for programs */
 };

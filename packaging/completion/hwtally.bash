@@ -32,7 +32,7 @@ _hwtally_takes_argument() {
 
 _hwtally_argument() {
 	case $prev in
-	-e | --event | --events) _hwtally_names ;;
+	-e | --events) _hwtally_names ;;
 	-M | --metrics) _hwtally_names --metrics ;;
 	--format) _hwtally_offer "$cur" < <(printf '%s\n' table csv json) ;;
 	--backend) _hwtally_offer "$cur" < <(printf '%s\n' perf msr kmod) ;;

@@ -30,7 +30,7 @@ for row in ${(f)"$($program help $command 2>/dev/null)"}; do
 	[[ $row =~ '^ +(-., )?(--[a-z-]+)( [A-Z]+)?[^ ]* *(.*)' ]] || continue
 	name=$match[2] text="[${match[4]//[][:]/}]"
 	case $name in
-	--event | --events) action=_hwtally_events ;;
+	--events) action=_hwtally_events ;;
 	--metrics) action=_hwtally_metrics ;;
 	--format) action='(table csv json)' ;;
 	--backend) action='(perf msr kmod)' ;;

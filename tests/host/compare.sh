@@ -66,6 +66,36 @@ jq '.counts[0].rings = "user+kernel"' b.json >rings.json
 run hwtally compare --format json a.json rings.json
 expect_json "$out" '.changes[0] | .change == null and .cause == "not-comparable"'
 
+test_case "places add up, and an event that is named twice counts once"
+jq '.per = "cpu" | .counts |= [.[0] + {cpu: (0, 0, 1, 1)}]' a.json >places.json
+run hwtally compare --format json places.json b.json
+expect_json "$out" '.changes[0] | .a.mean == 2000 and .a.runs == 5 and .b.mean == 1100'
+
+test_case "a rise from zero has no percentage, and fails any gate"
+saved zero.json perf counted '[0, 0]'
+run hwtally compare zero.json a.json --fail-above instructions=1000%
+expect_status 1
+expect_match "$out" 'instructions:u +0 +1,000 +from zero'
+expect_match "$out" 'instructions rose from zero'
+run hwtally compare --format csv zero.json a.json --fail-above instructions=1%
+expect_match "$out" '^count,,instructions:u,,0,1000,,,,higher,'
+expect_match "$out" '^finding,{10}error,above-limit,'
+
+test_case "results that are unlike are said to be"
+jq '.machine = {vendor: "A", name: "a", family: 1, model: 1, cpus: 1}' a.json >here.json
+jq '.machine.model = 2 | .exit_status = 3 | .counts += [.counts[0] | .event = "more"]' here.json >there.json
+run hwtally compare here.json there.json
+expect_match "$out" 'different processors'
+expect_match "$out" 'command of there.json had failed'
+expect_match "$out" 'more +- +1,000 +only in B'
+for edit in '.counts[0].event = "other"|no event in common' '.target = "regions"|regions only' \
+	'.time_ns = 5|holds a series'; do
+	jq -c "${edit%|*}" b.json >unlike.json
+	run hwtally compare a.json unlike.json
+	expect_status 1
+	expect_match "$err" "${edit#*|}"
+done
+
 test_case "bad input is named"
 for arguments in a.json 'a.json true' 'a.json b.json -r 3' 'a.json b.json --confidence 0.95' \
 	'a.json b.json --fail-above instructions=1' 'a.json b.json --fail-above =1%' \
@@ -110,6 +140,17 @@ expect_match "$err" "'false' ended with status 1"
 run hwtally compare true no-such-program
 expect_status 1
 expect_match "$err" "no-such-program"
+
+test_case "a signal ends it with the whole runs so far"
+counting='echo >>turns; [ $(wc -l <turns) -ne 5 ] || kill -TERM $PPID'
+run hwtally compare --format json --warmup 0 -e page-faults:u "$counting" "$counting"
+expect_status 143
+expect_json "$out" '.changes[0].a.runs == 2 and any(.findings[]; .message == "stopped after 2 of 10 runs")'
+
+test_case "a figure that was named must be compared"
+run hwtally compare -r 2 -M 'void=page-faults:u / 0' true true
+expect_status 1
+expect_match "$out" 'void .*not compared'
 
 test_case "progress shows on a terminal"
 if command -v script >/dev/null; then

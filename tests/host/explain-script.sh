@@ -123,6 +123,10 @@ done; wrmsr -a 0x38f 3; ./app; rdmsr -a 0xc2" warning:blanket-write
 	expect_json "$out" '[.reads[].cpus] == ["0-3"]'
 done
 
+test_case "exit ends a subshell, or else the script"
+verdict "(exit 0); $start; wrmsr 0x38e 0" error:read-only-register
+verdict "$start; exit 0; wrmsr 0x38e 0"
+
 test_case "what cannot be followed is reported"
 while IFS= read -r line; do
 	verdict "$start

@@ -18,7 +18,7 @@ for machine in sandybridge-ep haswell skylake-sp icelake-sp sapphirerapids alder
 	verdict $machine 0x187 0x434F2E
 	says llc-references
 done
-expect_json "$out" '.name == "IA32_PERFEVTSEL1" and .register == "0x187" and
+expect_json "$out" '.schema == 1 and .name == "IA32_PERFEVTSEL1" and .register == "0x187" and
 	(.fields | map({(.name): .value}) | add |
 	 .EVENT == "0x2e" and .UMASK == "0x4f" and .EN == "0x1" and .INT == "0x0")'
 

@@ -42,7 +42,7 @@ expect_json "$err" '.findings[0].cause == "exec-failed"'
 test_case "bad input is refused before the command, and the output file survives"
 for options in '-e cylces' '-C 0-' '-C 8191' '-p 2147483646' '-p x' '-G no/such/group' \
 	'--pin 8191' '-M nonsense' '-r 0' '-I 0' '-I 10 -r 2' '--per nowhere' -A '--backend what' \
-	'--format xml' '--estimate --backend msr'; do
+	'--format xml' '--per thread' '--passes -A' '--estimate --backend msr'; do
 	echo precious >kept
 	# shellcheck disable=SC2086
 	run hwtally stat -e page-faults:u $options -o kept -- touch ran
@@ -122,6 +122,28 @@ kill -TERM $!
 finish $!
 expect_status 143
 expect_json "$(cat cut)" '(.counts[0].runs | length) == 2 and any(.findings[]; .cause == "interrupted")'
+
+test_case "that holds if the signal and the command's end are seen together"
+rm -f runs
+# shellcheck disable=SC2016
+json -r 9 -- sh -c 'echo >>runs; [ $(wc -l <runs) -eq 3 ] || exit 0
+	kill -STOP $PPID; kill -TERM $PPID
+	(until grep -q "^State:.Z" /proc/$$/status; do sleep 0.01; done; kill -CONT $PPID) &'
+expect_status 143
+expect_json "$err" '(.counts[0].runs | length) == 2'
+
+test_case "repeats that end in the first run say so"
+# shellcheck disable=SC2016
+json -r 9 -- sh -c 'trap "" TERM; kill -TERM $PPID'
+expect_status 143
+expect_json "$err" 'any(.findings[]; .cause == "interrupted" and (.message | test("1 of 9")))'
+
+test_case "the rarer signals reach the command too"
+for signal in USR1 VTALRM IO RTMIN; do
+	json -- sh -c "trap 'exit 7' $signal; kill -s $signal \$PPID; while :; do sleep 0.01; done"
+	expect_status 7
+	expect_json "$err" '.counts[0].value > 0'
+done
 
 test_case "the default set counts what it can, and explains the rest"
 run hwtally stat --format json -- true

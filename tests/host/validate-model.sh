@@ -37,6 +37,11 @@ validate skylake "defect pmc1 frozen" -e branches:u@pmc0,branches:u@pmc1
 expect_status 1
 expect_json "$out" "$failed"' == [["branches:u@pmc1", "not-advancing"]]'
 
+test_case "with CSV, the explanation goes to standard error"
+validate skylake "defect pmc1 frozen" -e branches:u@pmc1 --format csv
+expect_match "$out" ',fail,not-advancing'
+expect_match "$err" '^error: not-advancing'
+
 test_case "by default each counter is tried, so a defect of the last one is found"
 validate skylake "defect pmc3 factor=3"
 expect_json "$out" "$failed"' == [["instructions:u@pmc3", "wrong-count"]]'
