@@ -1,14 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What the parts of the module share: open files, PMUs, and what was done to their registers. */
 #ifndef HWTALLY_MODULE_H
 #define HWTALLY_MODULE_H
 
 #include <linux/cpumask.h>
 #include <linux/list.h>
 #include <linux/spinlock.h>
+#include <linux/version.h>
+#include <asm/msr.h>
 
 #include <hwtally/ioctl.h>
 
 #include "machine/registers/table.h"
+
+/* Newer kernels declare the CPUID calls here alone. */
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
 
 /* An open file. */
 struct client {

@@ -7,7 +7,6 @@
  * nobody depends on it. perf asks nobody, so what we wrote is always held against what is there.
  */
 #include <linux/errno.h>
-#include <asm/msr.h>
 
 #include "module.h"
 
@@ -48,7 +47,7 @@ static bool is_busy(struct pmu *pmu, const struct client *client, const struct c
 
 	if (counter->owner && counter->owner != client)
 		return true;
-	if (!control || rdmsrl_safe(control->address, &now) ||
+	if (!control || rdmsrq_safe(control->address, &now) ||
 	    !(now & hwt_register_enable_bits(control, counter->number)))
 		return false;
 	return !holds_ours(record_of(pmu, control), now, field_of(control, counter->number));
@@ -63,7 +62,7 @@ static bool depends_on(const struct counter *counter, const struct hwt_register 
 		return false;
 	if (shared->uncore)
 		return shared->box < 0 || shared->box == control->box;
-	return !rdmsrl_safe(control->address, &now) && (now & shared->event_mask) == shared->event;
+	return !rdmsrq_safe(control->address, &now) && (now & shared->event_mask) == shared->event;
 }
 
 static bool others_depend_on(struct pmu *pmu, const struct client *client,
@@ -83,7 +82,7 @@ static void remember(struct pmu *pmu, const struct hwt_register *reg, u64 before
 	u64 now;
 
 	if (reg->role == HWT_ROLE_COUNT || reg->role == HWT_ROLE_METRICS ||
-	    rdmsrl_safe(reg->address, &now))
+	    rdmsrq_safe(reg->address, &now))
 		return;
 	if (!holds_ours(record, before, field))
 		record->old = merge(record->old, before, field);
@@ -114,7 +113,7 @@ static int write_counters(struct pmu *pmu, struct client *client, const struct h
 	}
 	if (dry || !touched)
 		return 0;
-	if (wrmsrl_safe(reg->address, after))
+	if (wrmsrq_safe(reg->address, after))
 		return -EIO;
 	for_each_set_bit(number, &touched, 64) {
 		pmu_counter(pmu, reg->box, number)->owner = client;
@@ -145,7 +144,7 @@ static int write_shared(struct pmu *pmu, struct client *client, const struct hwt
 		return -EBUSY;
 	if (dry)
 		return 0;
-	if (wrmsrl_safe(reg->address, after))
+	if (wrmsrq_safe(reg->address, after))
 		return -EIO;
 	if (!taken)
 		record->owner = client;
@@ -177,7 +176,7 @@ static int run_locked(struct pmu *pmu, struct client *client, const struct hwt_r
 	bool dry = op->action == HWTALLY_CHECK;
 	u64 before, after;
 
-	if (rdmsrl_safe(reg->address, &before))
+	if (rdmsrq_safe(reg->address, &before))
 		return -EIO;
 	op->found = before;
 	op->held = held_by_others(pmu, client, reg);
@@ -207,9 +206,9 @@ static void restore(struct pmu *pmu, const struct hwt_register *reg, u64 field, 
 	struct record *record = record_of(pmu, reg);
 	u64 now;
 
-	if (record->changed & field && !rdmsrl_safe(reg->address, &now) &&
+	if (record->changed & field && !rdmsrq_safe(reg->address, &now) &&
 	    holds_ours(record, now, field))
-		wrmsrl_safe(reg->address, merge(now, record->old, field) | (now & keep));
+		wrmsrq_safe(reg->address, merge(now, record->old, field) | (now & keep));
 	record->changed &= ~field;
 }
 

@@ -7,7 +7,6 @@
 #include <linux/sort.h>
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
-#include <asm/msr.h>
 #include <asm/processor.h>
 
 #include "module.h"
@@ -129,7 +128,7 @@ static unsigned int count_boxes(const struct hwt_uncore *uncore)
 {
 	u64 value;
 
-	if (!uncore->count_register || rdmsrl_safe(uncore->count_register, &value))
+	if (!uncore->count_register || rdmsrq_safe(uncore->count_register, &value))
 		return uncore->boxes;
 	return min_t(u64, value & uncore->count_mask, uncore->boxes) ?: uncore->boxes;
 }

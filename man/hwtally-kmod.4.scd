@@ -17,7 +17,7 @@ on all CPUs in one system call. Use it where the MSR device is slow, absent or
 refuses writes, or to let a group count without CAP_SYS_RAWIO. When a program
 closes the device or is killed, its changes are undone.
 
-It is for x86-64 and Linux 6.1 to 6.12.
+It is for x86-64 and Linux 6.1 or later, and has been tested on 6.1 and 6.12.
 
 # BUILDING
 
