@@ -65,15 +65,19 @@ struct hwt_value {
 	uint32_t reserved[3];
 };
 
-/* Opens a comma-separated list of events and starts counting. `options` may be NULL. */
+/*
+ * Opens a comma-separated list of events and starts counting. `options` may be NULL; only its
+ * machine must outlive the call. After a failure *counters is NULL. Any thread may read the set.
+ */
 int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options);
 
 /* Stops counting and restores what was changed. Accepts NULL. */
 void hwt_close(struct hwt_counters *counters);
 
+/* How many values a read gives: one for each event of the list, missing ones too. */
 size_t hwt_event_count(const struct hwt_counters *counters);
 
-/* The event as it was typed. */
+/* The event as it was typed, valid until hwt_close(); NULL past the last. */
 const char *hwt_event_name(const struct hwt_counters *counters, size_t index);
 
 /*
@@ -85,12 +89,15 @@ int hwt_read(struct hwt_counters *counters, uint64_t *values);
 
 /* Takes a sample for hwt_delta(). It is allocated if *sample is NULL, and reused otherwise. */
 int hwt_sample(struct hwt_counters *counters, struct hwt_sample **sample);
+
+/* Accepts NULL. */
 void hwt_sample_free(struct hwt_sample *sample);
 
 /* Fills hwt_event_count() values for the time between two samples. NULL `before` is the start. */
 int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
 	      const struct hwt_sample *after, struct hwt_value *values);
 
+/* "counted", "scaled", "estimated", "suspect" or "missing". */
 const char *hwt_status_name(enum hwt_status status);
 
 /* The cause and the fix of this thread's last error. Valid until its next one. */
@@ -133,8 +140,7 @@ struct hwt_site {
 void hwt_site_begin(struct hwt_site *site);
 void hwt_site_end(struct hwt_site *site);
 
-/* Every site must cost what the calibrated one did, so the compiler may not share their addresses.
- */
+/* Each site must cost what the calibrated one did, so the compiler may not share addresses. */
 #if defined(__aarch64__) && !defined(__cplusplus)
 #define HWT_LOCATE(pointer, site) \
 	__asm__ volatile("adrp %0, %1\n\tadd %0, %0, :lo12:%1" : "=r"(pointer) : "S"(&(site)))

@@ -27,12 +27,12 @@ int hwt_stop(struct hwt_counters *counters);
 
 /*
  * Waits for the command or process to end, and returns 1 once it has, or 0 at `deadline_ns` on
- * hwt_now_ns()'s clock (0: never). It returns -EINTR when `wake_fd` (or -1) is readable or a signal
- * was handled. Meanwhile it reads the counters as often as they need to survive wrapping around.
+ * CLOCK_MONOTONIC (0: never). It returns -EINTR when `wake_fd` (or -1) is readable or a signal was
+ * handled. Meanwhile it reads the counters as often as they need to survive wrapping around.
  */
 int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd);
 
-/* The origin of a result's time_ns, on hwt_now_ns()'s clock; 0 before the start. */
+/* The origin of a result's time_ns, on CLOCK_MONOTONIC; 0 before the start. */
 uint64_t hwt_started_ns(const struct hwt_counters *counters);
 
 /* The command's process; 0 without one or after its end. hwt_close() kills one that runs. */
@@ -41,6 +41,7 @@ int64_t hwt_command_pid(const struct hwt_counters *counters);
 /* As waitpid() gave it, or -1 before the command's end. */
 int hwt_command_status(const struct hwt_counters *counters);
 
+/* What this call and the next two give belongs to the set. */
 const struct hwt_events *hwt_counters_events(const struct hwt_counters *counters);
 
 /* Why an event cannot be counted, or NULL. */
@@ -52,6 +53,7 @@ const struct hwt_findings *hwt_counters_findings(const struct hwt_counters *coun
 /*
  * Makes the result for the time between two samples (NULL `before`: the start): backend, target,
  * times, exit status, counts by place and then in the events' order, and the findings behind them.
+ * Free it with hwt_result_free().
  */
 int hwt_collect(struct hwt_counters *counters, const struct hwt_sample *before,
 		const struct hwt_sample *after, enum hwt_per per, struct hwt_result **result);

@@ -59,6 +59,8 @@ struct hwt_msr_op {
  * a CPU's device is opened when it is first used, and for writing when it is first written.
  */
 int hwt_msr_open(struct hwt_msr **opened, struct hwt_machine *machine, enum hwt_msr_route route);
+
+/* Accepts NULL. */
 void hwt_msr_close(struct hwt_msr *msr);
 
 enum hwt_msr_flags {

@@ -22,12 +22,17 @@ struct hwt_regions;
 /* What regions count when nothing is named: a set that is cheap to read on this machine. */
 const char *hwt_regions_default_events(void);
 
-/* Of the options, which may be NULL, HWT_ALLOW_MISSING, `catalog` and `machine` apply. */
+/*
+ * NULL `events` are the default ones. Of the options, which may be NULL, HWT_ALLOW_MISSING,
+ * `catalog` and `machine` apply.
+ */
 int hwt_regions_new(struct hwt_regions **regions, const char *events,
 		    const struct hwt_options *options);
+
+/* Accepts NULL. */
 void hwt_regions_free(struct hwt_regions *regions);
 
-/* The value for HWT_REGIONS_VARIABLE. */
+/* The value for HWT_REGIONS_VARIABLE, valid until the regions are freed. */
 const char *hwt_regions_path(const struct hwt_regions *regions);
 
 enum hwt_regions_flags {

@@ -39,9 +39,10 @@ struct hwt_check {
 
 /*
  * Runs the workloads on the calling thread, calls `take` with each check, and stops at its first
- * error. `events` narrows the checks to a list, or is NULL. Of the options, `machine` is needed;
- * `cpus` are those to check, by default one of each core type. For the backend "estimate",
- * `command` is a program that passes one more argument to hwt_validate_work().
+ * error. A check lasts for one call. `events` narrows the checks to a list, or is NULL. Of the
+ * options, `machine` is needed; `cpus` are those to check, by default one of each core type. For
+ * the backend "estimate", `command` is a program that passes one more argument to
+ * hwt_validate_work().
  */
 int hwt_validate(const char *events, const struct hwt_options *options,
 		 int (*take)(const struct hwt_check *check, void *context), void *context,
