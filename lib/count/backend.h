@@ -10,6 +10,8 @@
 
 #include <hwtally/count.h>
 
+#define HWT_BOTH_RINGS (HWT_USER | HWT_KERNEL)
+
 /* The part of a counter set that its backend works with. */
 struct hwt_set {
 	struct hwt_machine *machine;
@@ -18,7 +20,7 @@ struct hwt_set {
 	bool cpu_wide; /* set by the options; a backend that counts only CPUs sets it too */
 	struct hwt_cpuset cpus; /* those asked for, or else all online ones */
 	struct hwt_findings findings;
-	uint64_t poll_ns; /* the longest safe time between two reads, or 0 */
+	uint64_t poll_ns; /* how soon after the last read the backend wants another, or 0 */
 	void *backend_data;
 };
 
@@ -42,15 +44,17 @@ struct hwt_reading {
 
 struct hwt_backend {
 	const char *name;
+	bool direct; /* it programs the registers itself, so it counts CPUs and chooses counters */
+	bool simulated; /* it owes nothing to this machine's PMU */
 	/*
-	 * Adds the channels, except for events that hwt_set_has_lost(). Nothing counts yet. After a
-	 * failure, close() is still called.
+	 * Adds the channels, except for events that hwt_set_has_lost(). Nothing counts yet.
 	 */
 	int (*open)(struct hwt_set *set);
 	int (*start)(struct hwt_set *set);
 	int (*stop)(struct hwt_set *set);
 	/* Fills a reading for each channel, also after stop(). */
 	int (*read)(struct hwt_set *set, struct hwt_reading *readings);
+	/* Called whenever `backend_data` is set, also after a failure. */
 	void (*close)(struct hwt_set *set);
 	/* Optional: the command to run in place of the user's. It is called before open(). */
 	int (*wrap)(struct hwt_set *set, char *const **command);
@@ -73,6 +77,9 @@ int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);
  * otherwise `err`, for open() to return.
  */
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err);
+
+/* Makes the last error a finding of the set. */
+int hwt_set_note_error(struct hwt_set *set, enum hwt_severity severity);
 
 /* Events that the machine lacks are lost before open() is called. */
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event);

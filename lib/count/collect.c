@@ -200,7 +200,7 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 		if (!is_over(counters, result, findings->items[i]) &&
 		    !hwt_findings_add_copy(&result->findings, findings->items[i]))
 			return hwt_no_memory();
-	if (counters->backend == &hwt_perf_backend && has_count(result, HWT_SCALED, NULL) &&
+	if (!counters->backend->simulated && has_count(result, HWT_SCALED, NULL) &&
 	    !hwt_findings_add(
 		    &result->findings, HWT_NOTE, "multiplexed",
 		    "count fewer events in a run, or put those to compare in one {group}",

@@ -44,6 +44,9 @@ char *hwt_find_program(const char *name);
 /* Whether exec would find the program, and a script's interpreter. */
 bool hwt_can_run(const char *name);
 
+#define HWT_PRIVILEGED_FIX \
+	"run hwtally as the user and group that the program runs as, or count CPUs (-a, -C)"
+
 /* Fails with "privileged-exec" if the kernel would take the counters off this program at exec. */
 int hwt_check_program(const char *name);
 

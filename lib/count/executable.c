@@ -120,11 +120,9 @@ int hwt_check_program(const char *name)
 	int err = 0;
 
 	if (reason && !starts_with("/proc/sys/fs/suid_dumpable", "1"))
-		err = hwt_fail(
-			-EPERM, "privileged-exec",
-			"run hwtally as the user and group that the program runs as, or count "
-			"CPUs (-a, -C)",
-			"%s %s, so the kernel takes the counters off it at exec", path, reason);
+		err = hwt_fail(-EPERM, "privileged-exec", HWT_PRIVILEGED_FIX,
+			       "%s %s, so the kernel takes the counters off it at exec", path,
+			       reason);
 	free(path);
 	return err;
 }

@@ -31,6 +31,9 @@
  */
 #define HWT_HYBRID_SLACK_NS 100000
 
+/* In config1: the "rdpmc" term of Arm's PMU driver, without which it allows no short way. */
+#define HWT_ARM_USER_ACCESS (1 << 1)
+
 typedef const volatile struct perf_event_mmap_page hwt_page;
 
 /* Reads the counter that a page's `index` names, and fails for 0 and for any that it cannot. */

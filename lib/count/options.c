@@ -8,12 +8,9 @@
 
 #include <hwtally/util.h>
 
+#include "count/options.h"
 #include "count/set.h"
 
-#define KNOWN_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED)
-
-/* What a caller that leaves `size` at zero is taken to have. */
-#define FIRST_SIZE (offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *))
 #define LARGEST_SIZE 4096
 
 const struct hwt_backend *hwt_find_backend(const char *name)
@@ -33,25 +30,43 @@ const struct hwt_backend *hwt_find_backend(const char *name)
 	return NULL;
 }
 
-int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
+static int refuse_unknown_option(void)
 {
-	size_t size = from && from->size ? from->size : FIRST_SIZE;
-	bool unknown = false;
+	return hwt_fail(-EINVAL, "bad-input", "use a newer libhwtally",
+			"an option is set that release " HWTALLY_VERSION " does not know");
+}
 
-	*to = (struct hwt_options){ 0 };
+int hwt_copy_sized(void *to, const void *from, const struct hwt_sized *kind)
+{
+	const unsigned char *bytes = from;
+	uint64_t flags;
+	size_t size;
+
+	memset(to, 0, kind->size);
 	if (!from)
 		return 0;
+	size = *(const size_t *)from ?: kind->first_size;
 	if (size % sizeof(size_t) || size > LARGEST_SIZE)
-		return hwt_fail(-EINVAL, "bad-input", "set size to sizeof(struct hwt_options)",
+		return hwt_fail(-EINVAL, "bad-input", "set size to the sizeof of the options",
 				"the options cannot have a size of %zu", size);
-	memcpy(to, from, HWT_MIN(size, sizeof(*to)));
-	to->size = sizeof(*to);
-	for (size_t i = sizeof(*to); i < size; i++)
-		unknown |= ((const char *)from)[i] != 0;
-	if (unknown || to->flags & ~(uint64_t)KNOWN_FLAGS)
-		return hwt_fail(-EINVAL, "bad-input", "use a newer libhwtally",
-				"an option is set that release " HWTALLY_VERSION " does not know");
-	return 0;
+	for (size_t i = kind->size; i < size; i++)
+		if (bytes[i])
+			return refuse_unknown_option();
+	memcpy(to, from, HWT_MIN(size, kind->size));
+	*(size_t *)to = kind->size;
+	memcpy(&flags, (size_t *)to + 1, sizeof(flags));
+	return flags & ~kind->flags ? refuse_unknown_option() : 0;
+}
+
+int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
+{
+	static const struct hwt_sized kind = {
+		.size = sizeof(*to),
+		.first_size = offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *),
+		.flags = HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED,
+	};
+
+	return hwt_copy_sized(to, from, &kind);
 }
 
 static int check_options(const struct hwt_options *options, bool cpu_wide)
@@ -84,7 +99,7 @@ int hwt_choose_target(struct hwt_counters *counters)
 	if (options->cpus)
 		return hwt_machine_parse_cpus(set->machine, options->cpus, &set->cpus);
 	/* A task needs no list of CPUs, and reading one is a large part of a small set's cost. */
-	if (set->cpu_wide || counters->backend != &hwt_perf_backend)
+	if (set->cpu_wide || counters->backend->direct)
 		set->cpus = *hwt_machine_online(set->machine);
 	return 0;
 }

@@ -4,7 +4,9 @@
 
 #include <hwtally/util.h>
 
-#include "count/set.h"
+#include "count/backend.h"
+#include "count/fast.h"
+#include "count/options.h"
 
 struct planner {
 	struct hwt_machine *machine;
@@ -60,9 +62,9 @@ static bool pmu_takes(const struct planner *planner, const struct hwt_encoding *
 	size_t count = gather(planner, like, pass);
 	uint64_t busy = busy_on(planner, like);
 
-	if (planner->backend == &hwt_perf_backend)
-		return hwt_assign_passes(planner->machine, planner->requests, count, busy) == 1;
-	return hwt_assign(planner->machine, planner->requests, count, busy) == 0;
+	if (planner->backend->direct)
+		return hwt_assign(planner->machine, planner->requests, count, busy) == 0;
+	return hwt_assign_passes(planner->machine, planner->requests, count, busy) == 1;
 }
 
 /* Whether every PMU of this event can take all that its pass holds. */
@@ -178,6 +180,14 @@ static bool is_used(const struct planner *planner, int pass)
 	return false;
 }
 
+static void drop_empty_passes(const struct planner *planner)
+{
+	for (int pass = count_passes(planner) - 1; pass >= 0; pass--)
+		if (!is_used(planner, pass))
+			for (size_t i = 0; i < planner->events->count; i++)
+				planner->passes[i] -= planner->passes[i] > pass;
+}
+
 static int plan(struct planner *planner)
 {
 	size_t count = planner->events->count;
@@ -191,10 +201,7 @@ static int plan(struct planner *planner)
 	err = plan_each_pmu(planner);
 	for (size_t i = 0; i < count && !err; i++)
 		err = reconcile(planner, i);
-	for (int pass = count_passes(planner) - 1; pass >= 0; pass--)
-		if (!is_used(planner, pass))
-			for (size_t i = 0; i < count; i++)
-				planner->passes[i] -= planner->passes[i] > pass;
+	drop_empty_passes(planner);
 	return err;
 }
 
@@ -219,7 +226,7 @@ int hwt_plan_passes(const struct hwt_events *events, const struct hwt_options *o
 		passes[i] = -1;
 	if (!planner.requests || !planner.owners)
 		err = hwt_no_memory();
-	else if (planner.backend != &hwt_estimate_backend)
+	else if (!planner.backend->simulated)
 		err = plan(&planner);
 	/* What needs no counter goes in the first pass. */
 	for (size_t i = 0; i < events->count; i++)

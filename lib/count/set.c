@@ -6,6 +6,7 @@
 
 #include <hwtally/util.h>
 
+#include "count/options.h"
 #include "count/set.h"
 #include "diagnose/perf.h"
 
@@ -29,6 +30,11 @@ int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 	return state->lost ? 0 : hwt_no_memory();
 }
 
+int hwt_set_note_error(struct hwt_set *set, enum hwt_severity severity)
+{
+	return hwt_findings_add_error(&set->findings, severity) ? 0 : hwt_no_memory();
+}
+
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event)
 {
 	return hwt_counters_of(set)->states[event].lost;
@@ -43,7 +49,7 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 #endif
 	const struct hwt_events *events = counters->set.events;
 
-	if (counters->backend != &hwt_perf_backend && counters->backend != &hwt_estimate_backend)
+	if (counters->backend->direct)
 		return 0;
 	for (size_t i = 0; i < events->count; i++)
 		if (events->items[i]->counter != HWT_ANY_COUNTER)
@@ -53,8 +59,7 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 	return 0;
 }
 
-/* The diagnosis knows more about an absent PMU than an event does: the hypervisor and its switch.
- */
+/* Of an absent PMU the diagnosis knows more than the event: the hypervisor and its switch. */
 static void explain_missing(const struct hwt_counters *counters, const struct hwt_finding *missing)
 {
 	if (strncmp(missing->cause, "no-pmu", strlen("no-pmu")) != 0 ||
@@ -75,8 +80,7 @@ static int read_events(struct hwt_counters *counters, const char *list)
 	if (!counters->states)
 		return hwt_no_memory();
 	err = refuse_chosen_counters(counters);
-	/* A simulation owes nothing to this machine's PMU. */
-	if (counters->backend == &hwt_estimate_backend)
+	if (counters->backend->simulated)
 		return err;
 	for (size_t i = 0; i < set->events->count && !err; i++) {
 		if (set->events->items[i]->missing) {
@@ -149,7 +153,6 @@ static int set_up(struct hwt_counters *counters, const char *events)
 		return err;
 	if (set->options.pid)
 		counters->process = hwt_watch_process((pid_t)set->options.pid);
-	counters->opened = true;
 	err = counters->backend->open(set);
 	return err ? err : name_target(counters);
 }
@@ -190,22 +193,34 @@ void hwt_close(struct hwt_counters *counters)
 	if (!counters)
 		return;
 	hwt_command_close(&counters->command);
-	if (counters->opened || counters->set.backend_data)
+	if (counters->set.backend_data)
 		counters->backend->close(&counters->set);
 	if (counters->process >= 0)
 		close(counters->process);
 	hwt_layout_clear(&counters->layout);
 	hwt_sample_free(counters->scratch);
 	hwt_findings_clear(&counters->set.findings);
-	if (counters->set.events)
-		hwt_events_free(counters->set.events);
-	if (counters->owns_machine && counters->set.machine)
+	hwt_events_free(counters->set.events);
+	if (counters->owns_machine)
 		hwt_machine_close(counters->set.machine);
 	pthread_mutex_destroy(&counters->lock);
 	free(counters->channels);
 	free(counters->states);
 	free(counters->target);
 	free(counters);
+}
+
+static int start_backend(struct hwt_counters *counters)
+{
+	int err = counters->backend->start(&counters->set);
+
+	if (err)
+		return err;
+	counters->running = true;
+	counters->read_ns = hwt_now_ns();
+	/* Time that the set stood still is no part of its elapsed time. */
+	counters->started_ns += counters->read_ns - counters->stopped_ns;
+	return 0;
 }
 
 int hwt_start(struct hwt_counters *counters)
@@ -216,28 +231,22 @@ int hwt_start(struct hwt_counters *counters)
 	if (has_command && counters->started_ns)
 		return hwt_fail(-EALREADY, "bad-input", "open another set",
 				"a set runs its command only once");
-	if (counters->running)
-		return 0;
-	err = counters->backend->start(&counters->set);
-	if (err)
-		return err;
-	counters->running = true;
-	counters->read_ns = hwt_now_ns();
-	/* Time that the set stood still is no part of its elapsed time. */
-	counters->started_ns += counters->read_ns - counters->stopped_ns;
-	return has_command ? hwt_command_exec(&counters->command) : 0;
+	pthread_mutex_lock(&counters->lock);
+	err = counters->running ? 0 : start_backend(counters);
+	pthread_mutex_unlock(&counters->lock);
+	return err || !has_command ? err : hwt_command_exec(&counters->command);
 }
 
 int hwt_stop(struct hwt_counters *counters)
 {
-	int err;
+	int err = 0;
 
-	if (!counters->running)
-		return 0;
 	pthread_mutex_lock(&counters->lock);
-	counters->stopped_ns = hwt_now_ns();
-	counters->running = false;
-	err = counters->backend->stop(&counters->set);
+	if (counters->running) {
+		counters->stopped_ns = hwt_now_ns();
+		counters->running = false;
+		err = counters->backend->stop(&counters->set);
+	}
 	pthread_mutex_unlock(&counters->lock);
 	return err;
 }

@@ -38,7 +38,6 @@ struct hwt_counters {
 	struct hwt_set set;
 	const struct hwt_backend *backend;
 	bool owns_machine;
-	bool opened; /* the backend has been asked to */
 	char *target;
 	struct hwt_event_state *states;
 	struct hwt_channel *channels;
@@ -49,7 +48,7 @@ struct hwt_counters {
 	uint64_t started_ns; /* 0 before the first start */
 	uint64_t stopped_ns;
 	uint64_t read_ns;
-	pthread_mutex_t lock; /* around the backend's reads, which any thread may ask for */
+	pthread_mutex_t lock; /* around the backend's calls, as any thread may ask for a read */
 	struct hwt_sample *scratch;
 	struct hwt_layout layout;
 };
@@ -58,9 +57,6 @@ static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)
 {
 	return (struct hwt_counters *)((char *)set - offsetof(struct hwt_counters, set));
 }
-
-/* Copies a caller's options, which may be NULL or of another release. */
-int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from);
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);

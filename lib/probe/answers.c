@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The workloads of `validate`: their answers, their sizes, and running one. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -170,7 +171,8 @@ int hwt_validate_work(struct hwt_machine *machine, const char *workload)
 	err = hwt_workload_size(found, machine, -1, &size);
 	if (!err && size)
 		err = hwt_chase_open(&chase, size);
-	err = err ?: hwt_workload_run(found, &chase, turns);
+	if (!err)
+		err = hwt_workload_run(found, &chase, turns);
 	hwt_chase_close(&chase);
 	return err;
 }

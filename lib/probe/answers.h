@@ -16,7 +16,7 @@ struct hwt_bounds_per_turn {
 	double high;
 };
 
-struct hwt_answer {
+struct hwt_known_answer {
 	const char *event; /* its portable name */
 	struct hwt_bounds_per_turn counted;
 	struct hwt_bounds_per_turn simulated; /* all 0 if the same */
@@ -38,7 +38,7 @@ struct hwt_workload {
 	const char *name;
 	enum hwt_work work;
 	uint64_t turns;
-	struct hwt_answer answers[HWT_ANSWERS_MAX + 1]; /* ends with an empty one */
+	struct hwt_known_answer answers[HWT_ANSWERS_MAX + 1]; /* ends with an empty one */
 };
 
 /* Ends with an empty row. */

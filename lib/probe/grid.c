@@ -48,35 +48,23 @@ struct bench {
 	char **text;
 };
 
-static void work(const struct subject *subject, enum hwt_column column)
+struct cell {
+	const struct subject *subject;
+	enum hwt_column column;
+};
+
+static int work(const void *argument)
 {
-	if (column == HWT_COLUMN_KERNEL)
+	const struct cell *cell = argument;
+	bool must_miss = cell->subject->per_turn == MAY_BE_ZERO;
+
+	if (cell->column == HWT_COLUMN_KERNEL)
 		hwt_work_system_calls(SYSTEM_CALLS);
-	else if (subject->per_turn == MAY_BE_ZERO)
+	else if (must_miss)
 		hwt_work_branches(TURNS / 100, true);
 	else
 		hwt_work_loop(TURNS);
-	if (subject->per_turn == MAY_BE_ZERO)
-		hwt_work_pages(PAGES);
-}
-
-static int measure_once(struct hwt_counters *counters, const struct subject *subject,
-			enum hwt_column column, struct hwt_value *value)
-{
-	struct hwt_sample *before = NULL, *after = NULL;
-	int err = hwt_sample(counters, &after); /* allocates it outside the measurement */
-
-	if (!err)
-		err = hwt_sample(counters, &before);
-	if (!err) {
-		work(subject, column);
-		err = hwt_sample(counters, &after);
-	}
-	if (!err)
-		err = hwt_delta(counters, before, after, value);
-	hwt_sample_free(before);
-	hwt_sample_free(after);
-	return err;
+	return must_miss ? hwt_work_pages(PAGES) : 0;
 }
 
 /* Keeps the count that is nearest to what is expected. */
@@ -85,7 +73,8 @@ static int measure(struct hwt_counters *counters, const struct subject *subject,
 {
 	bool known = subject->per_turn > 0 && column != HWT_COLUMN_KERNEL;
 	int64_t expected = (int64_t)subject->per_turn * TURNS;
-	int err = measure_once(counters, subject, column, best);
+	const struct cell cell = { subject, column };
+	int err = hwt_count_work(counters, work, &cell, best);
 
 	for (int attempt = 1; !err && attempt < ATTEMPTS; attempt++) {
 		bool turns_taken = best->status == HWT_SCALED || best->status == HWT_MISSING;
@@ -94,7 +83,7 @@ static int measure(struct hwt_counters *counters, const struct subject *subject,
 
 		if (!turns_taken && !too_many)
 			break;
-		err = measure_once(counters, subject, column, &value);
+		err = hwt_count_work(counters, work, &cell, &value);
 		if (!err && value.status != HWT_MISSING &&
 		    (best->status == HWT_MISSING || (turns_taken && value.status == HWT_COUNTED) ||
 		     llabs((int64_t)value.value - expected) <

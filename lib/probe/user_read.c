@@ -12,7 +12,6 @@
 #include "probe/workload.h"
 
 #define TURNS 10000
-#define ARM_USER_ACCESS 2 /* in config1 */
 
 /* The outcomes other than 0, which is that it works. */
 #define FORBIDDEN (-EPERM)
@@ -65,7 +64,7 @@ static int read_mapped(const void *arm)
 
 	if (*(const bool *)arm) {
 		attr.config = PERF_COUNT_HW_INSTRUCTIONS;
-		attr.config1 = ARM_USER_ACCESS;
+		attr.config1 = HWT_ARM_USER_ACCESS;
 	}
 	fd = cpu_has_counters() ? (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0) : -1;
 	if (fd < 0)

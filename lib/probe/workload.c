@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Work whose counts are known, for x86-64 and arm64. */
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -116,4 +117,23 @@ __attribute__((no_sanitize("address", "thread"))) int hwt_work_pages(uint64_t tu
 		((volatile char *)memory)[i * page] = 1;
 	munmap(memory, turns * page);
 	return 0;
+}
+
+int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argument),
+		   const void *argument, struct hwt_value *value)
+{
+	struct hwt_sample *before = NULL, *after = NULL;
+	int err = hwt_sample(counters, &after); /* allocates it outside the measurement */
+
+	if (!err)
+		err = hwt_sample(counters, &before);
+	if (!err)
+		err = work(argument);
+	if (!err)
+		err = hwt_sample(counters, &after);
+	if (!err)
+		err = hwt_delta(counters, before, after, value);
+	hwt_sample_free(before);
+	hwt_sample_free(after);
+	return err;
 }

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <hwtally.h>
+
 /* In each turn. One of them is a taken branch, and none touches memory. */
 #define HWT_LOOP_INSTRUCTIONS 4
 
@@ -37,5 +39,9 @@ void hwt_work_chase(struct hwt_chase *chase, uint64_t turns);
 
 /* One page fault in each turn. */
 int hwt_work_pages(uint64_t turns);
+
+/* What a set of one event counts while `work` runs, which returns 0 or a negative errno. */
+int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argument),
+		   const void *argument, struct hwt_value *value);
 
 #endif

@@ -8,11 +8,11 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
+#include "count/options.h"
 #include "region/order.h"
 #include "region/store.h"
 
 #define SAMPLES_MAX 1000000
-#define OPTIONS_SIZE_MAX 4096
 
 enum subject {
 	EMPTY,
@@ -189,17 +189,15 @@ static int measure(struct hwt_bench_report *bench, struct run *run)
 
 static int copy_options(struct hwt_bench_options *to, const struct hwt_bench_options *from)
 {
-	size_t first_size = offsetof(struct hwt_bench_options, pin) + sizeof(from->pin);
-	size_t size = from && from->size ? from->size : first_size;
-	bool unknown = size < first_size || size > OPTIONS_SIZE_MAX;
+	static const struct hwt_sized kind = {
+		.size = sizeof(*to),
+		.first_size = offsetof(struct hwt_bench_options, pin) + sizeof(const char *),
+		.flags = HWT_ALLOW_MISSING,
+	};
+	int err = hwt_copy_sized(to, from, &kind);
 
-	for (size_t i = sizeof(*to); !unknown && i < size; i++)
-		unknown = ((const char *)from)[i];
-	if (from && !unknown)
-		memcpy(to, from, HWT_MIN(size, sizeof(*to)));
-	if (unknown || to->flags & ~(uint64_t)HWT_ALLOW_MISSING)
-		return hwt_fail(-EINVAL, "bad-input", "check size and flags",
-				"an option is set that release " HWTALLY_VERSION " does not know");
+	if (err)
+		return err;
 	if (to->samples > SAMPLES_MAX || to->warmup > SAMPLES_MAX)
 		return hwt_fail(-E2BIG, "too-large", "raise calls instead",
 				"a microbenchmark takes at most %d samples", SAMPLES_MAX);

@@ -79,7 +79,7 @@ static void measure(struct hwt_thread *thread, const struct trial *trial,
 			medians[i][gap] = hwt_median(gaps[i][gap], ROUNDS);
 }
 
-static void find_costs(struct hwt_thread *thread, struct hwt_column *columns)
+static void find_costs(struct hwt_thread *thread, struct hwt_clock *columns)
 {
 	int64_t quick[HWT_COLUMNS_MAX][GAPS], gaps[HWT_COLUMNS_MAX][GAPS];
 
@@ -118,7 +118,7 @@ static bool was_off(const struct hwt_thread *thread)
 	return outer && outer->lost_ns;
 }
 
-static void publish_costs(struct hwt_thread *thread, const struct hwt_column *columns)
+static void publish_costs(struct hwt_thread *thread, const struct hwt_clock *columns)
 {
 	for (size_t i = 0; i <= (thread->fast ? thread->event_count : 0); i++)
 		hwt_publish(thread->store->pair_cost[i],
@@ -135,19 +135,36 @@ static void doubt_costs(struct hwt_thread *thread)
 		       "calibrated, so its regions may include that cost");
 }
 
+enum way {
+	UNKNOWN,
+	TIME_ONLY,
+	PAGES,
+	HYBRID_PAGES,
+	KERNEL,
+};
+
+static enum way way_of(const struct hwt_fast *fast)
+{
+	if (!fast)
+		return TIME_ONLY;
+	if (fast->owner->thread)
+		return PAGES;
+	return fast->owner->hybrid_thread ? HYBRID_PAGES : KERNEL;
+}
+
 /* Threads that read their counters in the same way have the same costs. */
 void hwt_calibrate(struct hwt_thread *thread)
 {
-	static struct hwt_column columns[HWT_COLUMNS_MAX];
-	static int known_way = -1;
-	int way = !thread->fast ? 0 : thread->fast->owner->thread ? 1 : 2;
+	static struct hwt_clock columns[HWT_COLUMNS_MAX];
+	static enum way known_way;
+	enum way way = way_of(thread->fast);
 
 	if (known_way != way) {
 		find_costs(thread, columns);
 		hide_nodes(thread);
 		publish_costs(thread, columns);
-		known_way = was_off(thread) ? -1 : way;
-		if (known_way < 0)
+		known_way = was_off(thread) ? UNKNOWN : way;
+		if (known_way == UNKNOWN)
 			doubt_costs(thread);
 	}
 	memcpy(thread->columns, columns, sizeof(columns));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/event.h>
 #include <hwtally/util.h>
 
 #include "region/collector.h"
@@ -87,7 +88,7 @@ static int add_counts(const struct harvest *harvest, const struct hwt_branch *br
 			return hwt_no_memory();
 		if (count->status == HWT_MISSING)
 			continue;
-		rings = harvest->store->rings[event++] & 3;
+		rings = harvest->store->rings[event++] & (HWT_USER | HWT_KERNEL);
 		count->rings = rings ? rings : count->rings;
 		count->value = count->raw = at_least_zero(branch->sums[event].inclusive);
 		count->exclusive = at_least_zero(branch->sums[event].exclusive);

@@ -9,7 +9,7 @@
 #include <hwtally/count.h>
 #include <hwtally/util.h>
 
-#include "count/set.h"
+#include "count/options.h"
 #include "host/descriptors.h"
 #include "region/collector.h"
 

@@ -18,8 +18,7 @@ struct hwt_regions {
 	uint64_t started_ticks;
 };
 
-/* Without `events`, only time is measured. Only forked children can reach a store without a name.
- */
+/* Without `events`, only time is measured. Only forked children reach a store without a name. */
 int hwt_regions_create(struct hwt_regions **regions, const char *events,
 		       const struct hwt_options *options, bool named);
 

@@ -55,7 +55,7 @@ HWT_INLINE void read_somehow(struct hwt_thread *thread, struct reading *now)
 }
 
 /* The program's own clock at a reading, which then stands still for the rest of the step. */
-HWT_INLINE uint64_t pass(struct hwt_column *column, enum hwt_step step, uint64_t value)
+HWT_INLINE uint64_t pass(struct hwt_clock *column, enum hwt_step step, uint64_t value)
 {
 	uint64_t bias = column->bias;
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The life of recorders: the start of the process, a thread's first region and its end, and fork.
- */
+/* The life of recorders: the process's start, a thread's first region and its end, and fork. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,8 +25,7 @@ __thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("initial-ex
  */
 static __thread struct hwt_thread *forebear;
 
-/* Set while a recorder is being made, in case malloc() has regions of its own, and if that failed.
- */
+/* Set while a recorder is made, as malloc() may have regions of its own, and if that failed. */
 static __thread bool unavailable;
 
 static struct {

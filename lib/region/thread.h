@@ -33,7 +33,8 @@ struct hwt_cost {
 	int64_t whole; /* the same, and from the last reading back to the program */
 };
 
-struct hwt_column {
+/* One column's clock. */
+struct hwt_clock {
 	uint64_t bias;
 	struct hwt_cost costs[HWT_STEPS];
 };
@@ -75,7 +76,7 @@ struct hwt_thread {
 	const struct hwt_fast *fast; /* NULL where only time can be measured */
 	struct hwt_edge *edges;
 	size_t event_count;
-	struct hwt_column columns[HWT_COLUMNS_MAX];
+	struct hwt_clock columns[HWT_COLUMNS_MAX];
 	struct hwt_counters *counters;
 	struct hwt_store *store;
 	struct hwt_thread_record *record;

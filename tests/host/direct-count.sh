@@ -42,6 +42,8 @@ sockets() {
 	count -e uncore_cha/event=0x35,umask=0xc001fe01/ --per socket -- \
 		pmu-do 'uncore 0xc001fe00000135 1 socket=0; uncore 0xc001fe00000135 2 socket=1'
 	expect_counts 40 80
+	count -e uncore_cha/event=0x35,umask=0xc001fe01/ -A -- pmu-do 'uncore 0xc001fe00000135 1'
+	expect_json "$err" '[.counts[] | [.cpu, .socket, .value]] == [[null, 0, 40], [null, 1, 40]]'
 	pmu-do clear-log
 	count -e uncore_cha_3/event=0x35,umask=0xc001fe01/ -C 6,7 -- \
 		pmu-do 'uncore 0xc001fe00000135 9'

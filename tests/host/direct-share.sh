@@ -42,6 +42,21 @@ theft() {
 	expect_eq "$(rdmsr -u "$4")" $((before + 9)) "perf's count"
 }
 
+late_theft() {
+	hold a -C 0 -e llc-misses@pmc0
+	pmu-do 'work llc-misses 7'
+	# Each look reads the count and its two controls.
+	wait_until has_read $(($(cat /run/pmu-model/reads) + 3))
+	pmu-do 'steal pmc0'
+	release a
+	expect_suspect counter-stolen
+	expect_json "$err" '.counts[0].value == 7 and any(.findings[].evidence; . // "" | test("covers the first [1-9]"))'
+}
+
+has_read() {
+	[ "$(cat /run/pmu-model/reads)" -ge "$1" ]
+}
+
 meddling() {
 	count -e llc-misses@pmc0 -- pmu-do 'work llc-misses 1; set 0xc1 0 cpu=1'
 	expect_suspect counter-stolen
@@ -154,7 +169,10 @@ scene skylake -- theft llc-misses pmc2 0x188 0xc3
 scene skylake -- theft cycles fixed1 0x38d 0x30a
 scene zen4 -- theft instructions pmc2 0xc0010204 0xc0010205
 
-test_case "so is one whose count, global enable or off-core mask is changed"
+test_case "it keeps what it had counted at the last look, also without -I"
+scene skylake -- late_theft
+
+test_case "suspect too is one whose count, global enable or off-core mask is changed"
 scene skylake -- meddling
 
 test_case "two runs share the PMU, whichever ends first"

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
-/*
- * The perf backend on machines that no emulator offers: a hybrid CPU with top-down events and an
- * uncore. The test plays the kernel, by the rules of Linux 6.12.
- */
-/* build: -Wl,-wrap=hwt_perf_open,-wrap=read,-wrap=ioctl,-wrap=close,-wrap=hwt_machine_is_live */
+/* The perf backend on a hybrid CPU with an uncore, against a kernel that the test plays. */
+/* build: src:tests/unit/kernel/kernel.c -Wl,-wrap=hwt_machine_is_live */
+
+/* build: -Wl,-wrap=hwt_perf_open,-wrap=read,-wrap=ioctl,-wrap=close,-wrap=faccessat */
 #include "unit.h"
 
 #include <string.h>
@@ -12,232 +11,11 @@
 #include <hwtally/metric.h>
 #include <hwtally/util.h>
 
-#include "count/fast.h"
-#include "host/facts.h"
-#include "machine/machine.h"
+#include "kernel/kernel.h"
 
-#define BIG 4
-#define SMALL 10
-#define FIRST_BOX 20
-#define MS 1000000
-#define FIRST_FD 500
-#define EVENTS_MAX 256
-
-/* CPUs 0 and 1 are performance cores, and 2 and 3 efficient ones. Each pair is a socket. */
-static const char *const files[][2] = {
-	{ "/sys/devices/system/cpu/online", "0-3" },
-	{ "list " HWT_PMU_DIR, "cpu_atom\ncpu_core\nsoftware\nuncore_imc_0\nuncore_imc_1" },
-	{ HWT_PMU_DIR "/software/type", "1" },
-	{ HWT_PMU_DIR "/cpu_core/type", "4" },
-	{ HWT_PMU_DIR "/cpu_core/cpus", "0-1" },
-	{ HWT_PMU_DIR "/cpu_atom/type", "10" },
-	{ HWT_PMU_DIR "/cpu_atom/cpus", "2-3" },
-	{ HWT_PMU_DIR "/uncore_imc_0/type", "20" },
-	{ HWT_PMU_DIR "/uncore_imc_0/cpumask", "0,2" },
-	{ HWT_PMU_DIR "/uncore_imc_0/format/event", "config:0-7" },
-	{ HWT_PMU_DIR "/uncore_imc_1/type", "21" },
-	{ HWT_PMU_DIR "/uncore_imc_1/cpumask", "0,2" },
-	{ "cpuid 0.0", "20 756e6547 6c65746e 49656e69" },
-	{ "cpuid 1.0", "90672 0 8000 0" },
-	{ "cpuid 7.0", "0 0 0 8000" },
-};
-
-static struct event {
-	struct perf_event_attr attr;
-	int cpu;
-	struct event *leader;
-	bool open, on;
-	uint64_t count, enabled, running;
-} events[EVENTS_MAX];
-
-static struct {
-	unsigned int free_counters[2]; /* beside the pinned events of others */
-	uint64_t rate;		       /* events a millisecond */
-	uint32_t core_type;	       /* where the thread is */
-	unsigned int turn;
-} kernel;
-
-static struct hwt_machine *machine;
 static struct hwt_counters *counters;
 static struct hwt_sample *sample;
 static struct hwt_result *result;
-
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
-#define for_each_event(name) for (struct event *name = events; name < events + EVENTS_MAX; name++)
-
-static struct event *event_of(int fd)
-{
-	return fd >= FIRST_FD && fd < FIRST_FD + EVENTS_MAX ? &events[fd - FIRST_FD] : NULL;
-}
-
-static bool is_top_down(const struct perf_event_attr *attr)
-{
-	return attr->type == BIG && attr->config >= 0x8000 && attr->config <= 0x8700;
-}
-
-static bool is_core(const struct event *event)
-{
-	return event->attr.type == BIG || event->attr.type == SMALL;
-}
-
-/* For simplicity, every event takes a general counter. */
-static unsigned int size_of(const struct event *leader)
-{
-	unsigned int size = 0;
-
-	for_each_event(event)
-		size += event->open && event->leader == leader && is_core(event);
-	return size;
-}
-
-static bool can_run(const struct event *leader)
-{
-	return size_of(leader) <= kernel.free_counters[leader->attr.type == SMALL];
-}
-
-static bool is_here(const struct event *leader)
-{
-	return !is_core(leader) || leader->cpu >= 0 || leader->attr.type == kernel.core_type;
-}
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-int __wrap_hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int group,
-			 unsigned long flags);
-ssize_t __real_read(int fd, void *buffer, size_t size);
-ssize_t __wrap_read(int fd, void *buffer, size_t size);
-int __real_close(int fd);
-int __wrap_close(int fd);
-int __wrap_ioctl(int fd, unsigned long request, ...);
-bool __wrap_hwt_machine_is_live(const struct hwt_machine *any);
-
-int __wrap_hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int group,
-			 unsigned long flags)
-{
-	struct event *leader = event_of(group), *event = events;
-	bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
-
-	if (attr->type >= FIRST_BOX && (cpu < 0 || excludes))
-		return -EINVAL;
-	if (cpu >= 0 && attr->type == (cpu < 2 ? SMALL : BIG))
-		return -ENOENT;
-	if (is_top_down(attr) && (!leader || leader->attr.config != 0x400))
-		return -EINVAL;
-	if (leader && attr->type != PERF_TYPE_SOFTWARE &&
-	    (attr->type != leader->attr.type || size_of(leader) == (attr->type == BIG ? 8 : 6)))
-		return -EINVAL;
-	while (event->open)
-		assert_true(++event < events + EVENTS_MAX);
-	*event = (struct event){ *attr, cpu, leader ? leader : event, true };
-	return FIRST_FD + (int)(event - events);
-}
-
-int __wrap_ioctl(int fd, unsigned long request, ...)
-{
-	event_of(fd)->on = request == PERF_EVENT_IOC_ENABLE;
-	return 0;
-}
-
-ssize_t __wrap_read(int fd, void *buffer, size_t size)
-{
-	const struct event *leader = event_of(fd);
-	struct hwt_group_data *data = buffer;
-
-	if (!leader)
-		return __real_read(fd, buffer, size);
-	*data = (struct hwt_group_data){ 0, leader->enabled, leader->running };
-	if (leader->attr.pinned && is_here(leader)) {
-		if (!can_run(leader))
-			return 0;
-		data->enabled_ns = data->running_ns = 1;
-	}
-	for_each_event(event)
-		if (event->open && event->leader == leader)
-			data->values[data->count++] = event->count;
-	return (ssize_t)HWT_GROUP_BYTES(data->count);
-}
-
-int __wrap_close(int fd)
-{
-	if (!event_of(fd))
-		return __real_close(fd);
-	event_of(fd)->open = false;
-	return 0;
-}
-
-bool __wrap_hwt_machine_is_live(const struct hwt_machine *any)
-{
-	return true;
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
-/* Groups take the counters in turn, until one does not fit. */
-static void tick(void)
-{
-	struct event *waiting[EVENTS_MAX];
-	unsigned int count = 0, room = kernel.free_counters[kernel.core_type == SMALL];
-
-	for_each_event(leader) {
-		if (!leader->open || !leader->on)
-			continue;
-		leader->enabled += MS;
-		if (leader->cpu >= 0 || !is_core(leader))
-			leader->running += MS;
-		else if (is_here(leader))
-			waiting[count++] = leader;
-	}
-	for (unsigned int i = 0; i < count; i++) {
-		struct event *leader = waiting[(kernel.turn + i) % count];
-
-		if (size_of(leader) > room)
-			break;
-		room -= size_of(leader);
-		leader->running += MS;
-	}
-	kernel.turn++;
-}
-
-static void run_on(uint32_t core_type, unsigned int ms)
-{
-	uint64_t before[EVENTS_MAX];
-
-	kernel.core_type = core_type;
-	for (size_t i = 0; i < EVENTS_MAX; i++)
-		before[i] = events[i].running;
-	while (ms--)
-		tick();
-	for_each_event(event)
-		if (event->open)
-			event->count += (event->leader->running - before[event->leader - events]) /
-					MS * kernel.rate;
-}
-
-static void tell(const char *text, const char *format, int number)
-{
-	char name[128];
-
-	snprintf(name, sizeof(name), format, number);
-	assert_int_equal(hwt_remember(hwt_machine_host(machine), name, 0, text), 0);
-}
-
-static int boot(void **state)
-{
-	static const char *const digits[] = { "0", "1", "2", "3" };
-
-	memset(events, 0, sizeof(events));
-	kernel = (__typeof__(kernel)){ { 8, 6 }, 1000, BIG };
-	assert_int_equal(hwt_machine_open(&machine, NULL), 0);
-	hwt_machine_host(machine)->source = HWT_SOURCE_SNAPSHOT;
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(files); i++)
-		tell(files[i][1], files[i][0], 0);
-	for (int cpu = 0; cpu < 4; cpu++) {
-		tell("7300605 0 7 8603", "cpuid a.0 on %d", cpu);
-		tell(cpu < 2 ? "40000001 0 0 0" : "20000001 0 0 0", "cpuid 1a.0 on %d", cpu);
-		tell(digits[cpu / 2], "/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
-		     cpu);
-		tell(digits[cpu % 2], "/sys/devices/system/cpu/cpu%d/topology/core_id", cpu);
-	}
-	return 0;
-}
 
 static int shut_down(void **state)
 {
@@ -512,6 +290,39 @@ static void an_event_without_a_counter_is_missing_for_that_time(void **state)
 	assert_int_equal(result->findings.count, 0);
 }
 
+/* Such a stretch is shorter than the error that the sum of the core types' times may have. */
+static void a_moment_without_a_counter_is_no_true_zero(void **state)
+{
+	uint64_t value;
+
+	must_open("branches", NULL);
+	run_on(BIG, 10);
+	assert_int_equal(hwt_read(counters, &value), 0);
+	for_each_event(event) {
+		event->enabled += 5000;
+		event->running += event->attr.type == BIG ? 4000 : 0;
+	}
+	assert_int_equal(hwt_read(counters, &value), 0);
+	for_each_event(event)
+		event->enabled += 5000;
+	assert_true(hwt_read(counters, &value) > 0);
+}
+
+static void a_cgroup_is_followed_when_the_callers_name_for_it_is_gone(void **state)
+{
+	char name[] = "/";
+	struct hwt_options options = { sizeof(options), .cgroup = name, .machine = machine };
+
+	if (hwt_open(&counters, "branches", &options)) {
+		assert_string_equal(hwt_last_finding()->cause, "no-cgroup");
+		skip_because(hwt_last_error());
+	}
+	name[0] = '?';
+	run_on(BIG, 10);
+	kernel.cgroup_removed = true;
+	expect(collect(HWT_PER_TOTAL)[0], "suspect", "cgroup-replaced", 40000);
+}
+
 static void a_counter_that_hardly_moves_is_suspect(void **state)
 {
 	uint64_t values[2];
@@ -584,6 +395,8 @@ int main(void)
 		TEST(top_down_events_are_led_by_slots),
 		TEST(counters_that_others_hold_split_the_group),
 		TEST(an_event_without_a_counter_is_missing_for_that_time),
+		TEST(a_moment_without_a_counter_is_no_true_zero),
+		TEST(a_cgroup_is_followed_when_the_callers_name_for_it_is_gone),
 		TEST(a_counter_that_hardly_moves_is_suspect),
 		TEST(uncore_boxes_are_summed_or_shown_apart),
 		TEST(only_the_sockets_of_the_chosen_cpus_are_counted),

@@ -17,8 +17,10 @@
 /* Events in a nanosecond that no counter exceeds: wide cores, and boxes that add up occupancy. */
 #define FASTEST_RATE 64
 #define SUSPEND_NS 1000000000
+#define FIRST_POLL_NS 1000000000
 
-struct tally {
+/* What one slot has counted. */
+struct meter {
 	struct hwt_reading reading;
 	uint64_t count;	  /* the register, when it was last read */
 	uint64_t read_ns; /* that time */
@@ -27,19 +29,20 @@ struct tally {
 
 struct counting {
 	struct hwt_lease lease;
-	struct tally *tallies; /* for each slot */
-	bool *advanced;	       /* for each event */
-	bool started;
+	struct meter *meters; /* for each slot */
+	bool *advanced;	      /* for each event */
 	bool running;
 	bool cpus_may_come;
 	uint64_t asleep_ns;
+	uint64_t started_ns;
+	uint64_t longest_poll_ns; /* that no counter can wrap unseen in */
 };
 
-static void doubt(struct tally *tally, const char *cause)
+static void doubt(struct meter *meter, const char *cause)
 {
-	if (tally->reading.status == HWT_COUNTED) {
-		tally->reading.status = HWT_SUSPECT;
-		tally->reading.cause = cause;
+	if (meter->reading.status == HWT_COUNTED) {
+		meter->reading.status = HWT_SUSPECT;
+		meter->reading.cause = cause;
 	}
 }
 
@@ -54,23 +57,23 @@ static uint64_t lap_ns(const struct hwt_slot *slot)
 	return largest_count(slot) / FASTEST_RATE;
 }
 
-static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct tally *tally,
+static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct meter *meter,
 		    uint64_t count, uint64_t now)
 {
 	const char *event = set->events->items[slot->event]->name;
-	const uint64_t step = (count - tally->count) & largest_count(slot);
-	const uint64_t elapsed = now - tally->read_ns;
+	const uint64_t step = (count - meter->count) & largest_count(slot);
+	const uint64_t elapsed = now - meter->read_ns;
 
-	if (count < tally->count && step > largest_count(slot) / 2 && elapsed < lap_ns(slot) / 2) {
-		doubt(tally, "counter-stolen");
+	if (count < meter->count && step > largest_count(slot) / 2 && elapsed < lap_ns(slot) / 2) {
+		doubt(meter, "counter-stolen");
 		hwt_findings_add(&set->findings, HWT_ERROR, "counter-stolen",
 				 "use the perf backend, which shares the counters with perf",
 				 "someone set back the count of %s", event);
 		return;
 	}
-	tally->reading.raw += step;
+	meter->reading.raw += step;
 	if (elapsed > lap_ns(slot)) {
-		doubt(tally, "may-have-wrapped");
+		doubt(meter, "may-have-wrapped");
 		hwt_finding_set_fix(
 			hwt_findings_add(&set->findings, HWT_ERROR, "may-have-wrapped", NULL,
 					 "%s went unread for long enough to wrap unseen", event),
@@ -78,33 +81,44 @@ static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct tal
 	}
 }
 
+static void report_lower_bound(struct hwt_set *set, const struct hwt_slot *slot,
+			       const struct meter *meter)
+{
+	struct hwt_finding *finding = hwt_findings_add(
+		&set->findings, HWT_NOTE, "counter-stolen",
+		"with -I, the intervals before the loss are whole",
+		"%s is only a lower bound: it lacks all since the last read before its counter was "
+		"taken",
+		set->events->items[slot->event]->name);
+
+	if (finding && !finding->evidence)
+		hwt_finding_set_evidence(finding, "on CPU %d it covers the first %.3f seconds",
+					 slot->place.cpu, (double)meter->reading.enabled_ns / 1e9);
+}
+
 /* Returns whether the count can be used. */
-static bool inspect(struct hwt_set *set, const struct hwt_slot *slot, struct tally *tally)
+static bool inspect(struct hwt_set *set, const struct hwt_slot *slot, struct meter *meter)
 {
 	struct counting *counting = set->backend_data;
 	struct hwt_lease *lease = &counting->lease;
 	const struct hwt_setting *broken = hwt_lease_broken(lease, slot);
 	const int error = broken ? lease->reads[broken->op].error : 0;
-	const bool was_offline = tally->reading.offline;
+	const bool was_offline = meter->reading.offline;
 	const char *cause;
 
 	/* What was counted just before a CPU left, or just after it came, may be lost. */
-	tally->reading.offline = error == -ENXIO;
-	tally->reading.gaps += tally->reading.offline != was_offline;
-	if (!broken || (was_offline && tally->reading.offline))
+	meter->reading.offline = error == -ENXIO;
+	meter->reading.gaps += meter->reading.offline != was_offline;
+	if (!broken || (was_offline && meter->reading.offline))
 		return !broken;
 	cause = hwt_lease_report(lease, slot, broken, &set->findings);
-	if (tally->reading.offline)
+	if (meter->reading.offline)
 		return false;
-	doubt(tally, was_offline ? "cpu-offline" : cause);
-	tally->frozen = !error && broken == &slot->settings[HWT_LOCAL];
-	if (tally->frozen)
-		hwt_findings_add(&set->findings, HWT_NOTE, cause,
-				 "with -I, the intervals before the loss are whole",
-				 "%s is only a lower bound: it lacks all since the last read "
-				 "before its counter was taken, which may be the whole run",
-				 set->events->items[slot->event]->name);
-	return !error && !tally->frozen;
+	doubt(meter, was_offline ? "cpu-offline" : cause);
+	meter->frozen = !error && broken == &slot->settings[HWT_LOCAL];
+	if (meter->frozen)
+		report_lower_bound(set, slot, meter);
+	return !error && !meter->frozen;
 }
 
 static void update(struct hwt_set *set, size_t index, uint64_t now)
@@ -112,20 +126,20 @@ static void update(struct hwt_set *set, size_t index, uint64_t now)
 	struct counting *counting = set->backend_data;
 	const struct hwt_slot *slot = &counting->lease.plan.slots[index];
 	const uint64_t count = counting->lease.reads[index].value & largest_count(slot);
-	struct tally *tally = &counting->tallies[index];
-	const bool was_offline = tally->reading.offline;
+	struct meter *meter = &counting->meters[index];
+	const bool was_offline = meter->reading.offline;
 
-	if (!tally->frozen && inspect(set, slot, tally)) {
+	if (!meter->frozen && inspect(set, slot, meter)) {
 		if (counting->running)
-			advance(set, slot, tally, count, now);
-		tally->count = count;
+			advance(set, slot, meter, count, now);
+		meter->count = count;
 	}
-	if (counting->running && !(was_offline && tally->reading.offline)) {
-		tally->reading.enabled_ns += now - tally->read_ns;
-		tally->reading.running_ns = tally->reading.enabled_ns;
+	if (counting->running && !(was_offline && meter->reading.offline)) {
+		meter->reading.enabled_ns += now - meter->read_ns;
+		meter->reading.running_ns = meter->reading.enabled_ns;
 	}
-	tally->read_ns = now;
-	counting->advanced[slot->event] |= tally->reading.raw != 0;
+	meter->read_ns = now;
+	counting->advanced[slot->event] |= meter->reading.raw != 0;
 }
 
 static int read_cpus(struct hwt_set *set, const char *file, struct hwt_cpuset *cpus)
@@ -190,8 +204,14 @@ static void sweep(struct hwt_set *set)
 		hwt_findings_add(&set->findings, HWT_WARNING, "cpu-offline", NULL, "%s", gap);
 	for (size_t i = 0; i < counting->lease.plan.slot_count; i++) {
 		update(set, i, now);
-		counting->tallies[i].reading.gaps += gap != NULL;
+		counting->meters[i].reading.gaps += gap != NULL;
 	}
+	/*
+	 * A thief overwrites all that was counted since the last read. Reading each time that the
+	 * run has doubled in length saves at least half, for a dozen interruptions in an hour.
+	 */
+	set->poll_ns = HWT_MIN(HWT_MAX(now - counting->started_ns, FIRST_POLL_NS),
+			       counting->longest_poll_ns);
 }
 
 /* Whether nothing shows that a counter which says zero could have said anything else. */
@@ -205,7 +225,7 @@ static bool is_dead(const struct counting *counting, const struct hwt_slot *slot
 		return false;
 	/* A box cannot be probed, but its counters share one clock and one freeze bit. */
 	for (size_t i = 0; slot->place.box != HWT_CORE && i < plan->slot_count; i++)
-		if (plan->slots[i].place.box != HWT_CORE && counting->tallies[i].reading.raw)
+		if (plan->slots[i].place.box != HWT_CORE && counting->meters[i].reading.raw)
 			return false;
 	return true;
 }
@@ -241,8 +261,8 @@ static int direct_read(struct hwt_set *set, struct hwt_reading *readings)
 	for (size_t i = 0; i < plan->slot_count; i++) {
 		struct hwt_reading *reading = &readings[i];
 
-		*reading = counting->tallies[i].reading;
-		if (!counting->started || reading->raw || reading->status != HWT_COUNTED ||
+		*reading = counting->meters[i].reading;
+		if (!counting->started_ns || reading->raw || reading->status != HWT_COUNTED ||
 		    reading->gaps || !is_dead(counting, &plan->slots[i]))
 			continue;
 		reading->status = HWT_SUSPECT;
@@ -256,8 +276,9 @@ static int direct_start(struct hwt_set *set)
 {
 	struct counting *counting = set->backend_data;
 
+	if (!counting->started_ns)
+		counting->started_ns = hwt_now_ns();
 	sweep(set);
-	counting->started = true;
 	counting->running = true;
 	return 0;
 }
@@ -281,13 +302,13 @@ static int add_channel(struct hwt_set *set, const struct hwt_slot *slot)
 	struct hwt_place place;
 
 	if (slot->place.box != HWT_CORE) {
-		channel.rings = HWT_USER | HWT_KERNEL;
+		/* The CPU only serves to reach the box, and did not cause its events. */
+		channel.place.cpu = -1;
+		channel.rings = HWT_BOTH_RINGS;
 		if (uncore->per_cache &&
 		    hwt_machine_place(set->machine, slot->place.cpu, &place) == 0)
 			channel.place.box = place.box;
 	}
-	if (!set->poll_ns || set->poll_ns > lap_ns(slot) / 4)
-		set->poll_ns = lap_ns(slot) / 4;
 	return hwt_set_add_channel(set, &channel);
 }
 
@@ -296,17 +317,20 @@ static int add_channels(struct hwt_set *set)
 	struct counting *counting = set->backend_data;
 	const struct hwt_plan *plan = &counting->lease.plan;
 
-	counting->tallies = calloc(plan->slot_count + 1, sizeof(*counting->tallies));
+	counting->meters = calloc(plan->slot_count + 1, sizeof(*counting->meters));
 	counting->advanced = calloc(set->events->count + 1, sizeof(*counting->advanced));
-	if (!counting->tallies || !counting->advanced)
+	if (!counting->meters || !counting->advanced)
 		return hwt_no_memory();
+	counting->longest_poll_ns = UINT64_MAX;
 	for (size_t i = 0; i < plan->slot_count; i++) {
 		int err = add_channel(set, &plan->slots[i]);
 
 		if (err < 0)
 			return err;
+		counting->longest_poll_ns =
+			HWT_MIN(counting->longest_poll_ns, lap_ns(&plan->slots[i]) / 4);
 		if (plan->slots[i].leaks)
-			doubt(&counting->tallies[i], "smt-leak");
+			doubt(&counting->meters[i], "smt-leak");
 	}
 	return 0;
 }
@@ -314,11 +338,12 @@ static int add_channels(struct hwt_set *set)
 static int direct_open(struct hwt_set *set, bool module)
 {
 	struct counting *counting = calloc(1, sizeof(*counting));
-	struct hwt_lease *lease = &counting->lease;
+	struct hwt_lease *lease;
 	int err;
 
 	if (!counting)
 		return hwt_no_memory();
+	lease = &counting->lease;
 	set->backend_data = counting;
 	if (!set->cpu_wide)
 		hwt_findings_add(&set->findings, HWT_NOTE, "cpu-wide", NULL,
@@ -345,18 +370,15 @@ static void direct_close(struct hwt_set *set)
 	const struct hwt_finding *left;
 	struct hwt_findings findings = { 0 };
 
-	if (!counting)
-		return;
 	hwt_lease_end(&counting->lease, &findings);
 	/* hwt_close() returns nothing, and a failed open has the more telling error. */
 	left = hwt_findings_find(&findings, "restore-incomplete");
-	if (left && counting->tallies)
+	if (left && counting->meters)
 		hwt_raise(left);
 	hwt_findings_clear(&findings);
-	free(counting->tallies);
+	free(counting->meters);
 	free(counting->advanced);
 	free(counting);
-	set->backend_data = NULL;
 }
 
 /* What cannot be read here is left for open() to explain. */
@@ -397,6 +419,7 @@ static uint64_t kmod_busy(struct hwt_machine *machine, const struct hwt_core_typ
 
 const struct hwt_backend hwt_msr_backend = {
 	.name = "msr",
+	.direct = true,
 	.open = msr_open,
 	.start = direct_start,
 	.stop = direct_stop,
@@ -407,6 +430,7 @@ const struct hwt_backend hwt_msr_backend = {
 
 const struct hwt_backend hwt_kmod_backend = {
 	.name = "kmod",
+	.direct = true,
 	.open = kmod_open,
 	.start = direct_start,
 	.stop = direct_stop,

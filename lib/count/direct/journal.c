@@ -17,6 +17,7 @@
 #include <hwtally/util.h>
 
 #include "count/direct/journal.h"
+#include "host/perf.h"
 
 #define VERSION 1
 #define GROUP "hwtally"
@@ -163,8 +164,10 @@ int hwt_journal_save(int folder, struct hwt_journal *journal)
 			 journal->pid);
 	unlinkat(folder, DRAFT, 0);
 	fd = openat(folder, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	/* In place of a closed standard stream, it would take what the program prints. */
+	fd = hwt_above_streams(fd < 0 ? -errno : fd);
 	if (fd < 0)
-		return hwt_journal_unwritable(-errno);
+		return hwt_journal_unwritable(fd);
 	err = write_draft(fd, journal);
 	if (!err && renameat(folder, DRAFT, folder, name))
 		err = -errno;

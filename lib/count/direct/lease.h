@@ -25,7 +25,9 @@ struct hwt_lease {
 	size_t read_count;
 };
 
-/* Plans, journals, writes and reads back. After a failure nothing is left changed. */
+/* lease.c */
+
+/* Plans, journals, writes and reads back. Ending the lease undoes that, also after a failure. */
 int hwt_lease_take(struct hwt_lease *lease);
 
 /* Only plans, and writes nothing. */
@@ -36,6 +38,14 @@ int hwt_lease_keep(struct hwt_lease *lease);
 
 /* Restores the registers, unless they are kept, and frees the lease. It keeps the last error. */
 void hwt_lease_end(struct hwt_lease *lease, struct hwt_findings *findings);
+
+/* settings.c */
+
+/* Lists the reads, and fails if one of the plan's writes is sure to be refused. */
+int hwt_lease_check_writes(struct hwt_lease *lease);
+
+/* After that: tries whether the counters advance, makes the writes, and reads them back. */
+int hwt_lease_write(struct hwt_lease *lease);
 
 /* Does the reads, all of them whatever fails; each has its own error. */
 void hwt_lease_read(struct hwt_lease *lease);
@@ -51,6 +61,8 @@ const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slo
 /* Fills `op` from the settings of one register, starting at *next; false after the last. */
 bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool probe,
 			  struct hwt_msr_op *op);
+
+/* options.c */
 
 /* Refuses options that make no sense for whole CPUs, and warns of a command that may leave them. */
 int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *options,

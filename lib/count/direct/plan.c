@@ -225,6 +225,13 @@ int hwt_plan_make(struct hwt_plan *plan)
 	return order_settings(plan);
 }
 
+bool hwt_plan_same_register(const struct hwt_plan *plan, size_t index)
+{
+	return index && index < plan->setting_count &&
+	       plan->settings[index]->cpu == plan->settings[index - 1]->cpu &&
+	       plan->settings[index]->reg->address == plan->settings[index - 1]->reg->address;
+}
+
 void hwt_plan_free(struct hwt_plan *plan)
 {
 	free(plan->slots);

@@ -60,6 +60,9 @@ struct hwt_plan {
 int hwt_plan_make(struct hwt_plan *plan);
 void hwt_plan_free(struct hwt_plan *plan);
 
+/* Whether there is a setting with this index, in the same register as the one before it. */
+bool hwt_plan_same_register(const struct hwt_plan *plan, size_t index);
+
 /* "pmc2" or "uncore_cha/3/pmc0"; to be freed. */
 char *hwt_slot_name(const struct hwt_registers *table, int box, int counter);
 

@@ -9,7 +9,7 @@
 #include "count/direct/rdpmc.h"
 #include "count/direct/report.h"
 #include "count/direct/undo.h"
-#include "count/set.h"
+#include "count/options.h"
 
 struct job {
 	struct hwt_program public; /* first, so that the two addresses are one */
@@ -17,24 +17,34 @@ struct job {
 	struct hwt_machine *own_machine;
 	struct hwt_events *events;
 	struct hwt_lease lease;
+	bool module;
 	bool watched; /* the counters are ours until it is closed */
 };
+
+static int choose_route(struct job *job)
+{
+	const char *name = job->options.backend;
+	const struct hwt_backend *backend = name ? hwt_find_backend(name) : &hwt_msr_backend;
+
+	if (!backend || !backend->direct)
+		return hwt_fail(-EINVAL, "bad-input", "use msr or kmod",
+				"the backend \"%s\" cannot program the counters", name);
+	job->module = backend == &hwt_kmod_backend;
+	return 0;
+}
 
 static int prepare(struct job *job, const struct hwt_options *options)
 {
 	struct hwt_plan *plan = &job->lease.plan;
 	struct hwt_machine *machine;
-	const char *backend;
 	int err = hwt_copy_options(&job->options, options);
 
+	if (!err)
+		err = choose_route(job);
 	if (!err && !job->options.machine)
 		err = hwt_machine_open(&job->own_machine, NULL);
 	if (err)
 		return err;
-	backend = job->options.backend;
-	if (backend && !hwt_same(backend, "msr") && !hwt_same(backend, "kmod"))
-		return hwt_fail(-EINVAL, "bad-input", "use msr or kmod",
-				"the backend \"%s\" cannot program the counters", backend);
 	machine = job->own_machine ? job->own_machine : job->options.machine;
 	plan->findings = &job->public.findings;
 	plan->cpus = *hwt_machine_online(machine);
@@ -43,14 +53,9 @@ static int prepare(struct job *job, const struct hwt_options *options)
 	return err ? err : hwt_direct_init(&job->lease.direct, machine);
 }
 
-static bool uses_module(const struct job *job)
-{
-	return hwt_same(job->options.backend, "kmod");
-}
-
 static int connect_route(struct job *job)
 {
-	return hwt_direct_connect(&job->lease.direct, uses_module(job));
+	return hwt_direct_connect(&job->lease.direct, job->module);
 }
 
 static int finish(struct hwt_program **program, struct job *job, int err)
@@ -133,7 +138,7 @@ static int take(struct job *job, bool keep)
 {
 	int err;
 
-	if (keep && uses_module(job))
+	if (keep && job->module)
 		return hwt_fail(-EINVAL, "bad-input", "add `-- COMMAND`, or use the msr backend",
 				"the module restores the counters as soon as this process ends");
 	err = connect_route(job);
@@ -150,7 +155,7 @@ static int start(struct job *job, const char *events, unsigned int flags)
 {
 	struct hwt_lease *lease = &job->lease;
 	const bool dry = flags & HWT_PROGRAM_DRY_RUN, keep = flags & HWT_PROGRAM_KEEP;
-	int err = hwt_lease_check_options(lease, &job->options, uses_module(job));
+	int err = hwt_lease_check_options(lease, &job->options, job->module);
 
 	if (!err)
 		err = hwt_events_parse(&job->events, lease->direct.machine, job->options.catalog,

@@ -143,13 +143,13 @@ static void estimate_close(struct hwt_set *set)
 {
 	struct estimate *estimate = set->backend_data;
 
-	if (estimate)
-		hwt_valgrind_clear(&estimate->valgrind);
+	hwt_valgrind_clear(&estimate->valgrind);
 	free(estimate);
 }
 
 const struct hwt_backend hwt_estimate_backend = {
 	.name = "estimate",
+	.simulated = true,
 	.wrap = estimate_wrap,
 	.open = estimate_open,
 	.start = estimate_switch,

@@ -25,6 +25,8 @@ static int find_target(struct perf *perf)
 		if (fd < 0)
 			return fd;
 		perf->cgroup = fd;
+		if (hwt_set_string(&perf->cgroup_name, options->cgroup))
+			return hwt_no_memory();
 	}
 	if (one_task &&
 	    hwt_append(perf->threads, perf->thread_count, hwt_counters_of(set)->command.pid))
@@ -122,14 +124,12 @@ static void perf_close(struct hwt_set *set)
 {
 	struct perf *perf = set->backend_data;
 
-	if (!perf)
-		return;
 	hwt_perf_close_shortcuts(perf);
 	hwt_perf_close_groups(perf);
 	if (perf->cgroup >= 0)
 		close(perf->cgroup);
-	if (perf->cycles)
-		hwt_events_free(perf->cycles);
+	free(perf->cgroup_name);
+	hwt_events_free(perf->cycles);
 	free(perf->plans);
 	free(perf->channels);
 	free(perf->threads);

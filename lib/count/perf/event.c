@@ -138,7 +138,7 @@ static bool differs(const struct perf *perf, int index, enum hwt_severity *sever
 
 	*severity = HWT_NOTE;
 	if (hwt_perf_is_clock(encoding)) {
-		if (event->rings == (HWT_USER | HWT_KERNEL))
+		if (event->rings == HWT_BOTH_RINGS)
 			return false;
 		hwt_set_error("both-rings", NULL, "%s counts user and kernel time alike",
 			      event->name);
@@ -161,10 +161,10 @@ static bool differs(const struct perf *perf, int index, enum hwt_severity *sever
 int hwt_perf_note_events(struct perf *perf)
 {
 	enum hwt_severity severity;
+	int err = 0;
 
-	for (size_t i = 0; i < perf->set->events->count; i++)
-		if (!hwt_set_has_lost(perf->set, i) && differs(perf, (int)i, &severity) &&
-		    !hwt_findings_add_error(&perf->set->findings, severity))
-			return hwt_no_memory();
-	return 0;
+	for (size_t i = 0; !err && i < perf->set->events->count; i++)
+		if (!hwt_set_has_lost(perf->set, i) && differs(perf, (int)i, &severity))
+			err = hwt_set_note_error(perf->set, severity);
+	return err;
 }

@@ -10,11 +10,7 @@
 #include "count/perf/perf.h"
 #include "host/perf.h"
 
-#define BOTH_RINGS (HWT_USER | HWT_KERNEL)
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
-
-/* The "rdpmc" term of Arm's PMU driver. */
-#define ARM_USER_ACCESS (1 << 1)
 
 /* While a child is being born or buried its copy of a group is incomplete, and cannot be read. */
 #define READ_TRIES 2000
@@ -40,7 +36,7 @@ static struct perf_event_attr describe(const struct perf *perf, const struct hwt
 
 #if defined(__aarch64__)
 	if (encoding->kind == HWT_PMU_CORE && perf->own_thread && !perf->inherit)
-		attr.config1 |= ARM_USER_ACCESS;
+		attr.config1 |= HWT_ARM_USER_ACCESS;
 #endif
 	return attr;
 }
@@ -50,7 +46,7 @@ static int open_in_rings(struct perf_event_attr *attr, const struct perf_target 
 {
 	attr->exclude_user = !(rings & HWT_USER);
 	attr->exclude_kernel = !(rings & HWT_KERNEL);
-	attr->exclude_hv = rings != BOTH_RINGS;
+	attr->exclude_hv = rings != HWT_BOTH_RINGS;
 	return hwt_perf_open(attr, target->pid, target->cpu, leader, target->flags);
 }
 
@@ -76,7 +72,7 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 		return open_in_rings(attr, target, leader, HWT_USER);
 	encoding = plan->members[index].encoding;
 	fd = open_in_rings(attr, target, leader,
-			   encoding->kind == HWT_PMU_UNCORE ? BOTH_RINGS :
+			   encoding->kind == HWT_PMU_UNCORE ? HWT_BOTH_RINGS :
 							      perf->events[event].rings);
 	if (fd != -EACCES || perf->events[event].rings == HWT_USER ||
 	    !may_narrow(perf_event_of(perf, event), encoding))
@@ -85,6 +81,15 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 	if (narrow != -EACCES)
 		perf->events[event].rings = HWT_USER;
 	return narrow;
+}
+
+static void close_group(struct perf_group *group)
+{
+	for (size_t i = group->count; i-- > 0;) {
+		if (group->counters[i].fd >= 0)
+			close(group->counters[i].fd);
+		group->counters[i].fd = -1;
+	}
 }
 
 /* `trial` pins the group, and keeps it to the calling thread. */
@@ -109,7 +114,7 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 				 i ? group->counters[0].fd : -1);
 		if (fd < 0) {
 			*refused = HWT_MIN(i, plan->count - 1);
-			hwt_perf_close_group(group);
+			close_group(group);
 			return fd;
 		}
 		group->counters[i].fd = fd;
@@ -145,13 +150,10 @@ int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *ref
 	return open_members(perf, group, refused, false);
 }
 
-void hwt_perf_close_group(struct perf_group *group)
+void hwt_perf_free_group(struct perf_group *group)
 {
-	for (size_t i = group->count; i-- > 0;) {
-		if (group->counters[i].fd >= 0)
-			close(group->counters[i].fd);
-		group->counters[i].fd = -1;
-	}
+	close_group(group);
+	free(group->counters);
 }
 
 int hwt_perf_switch_group(const struct perf_group *group, bool on)
@@ -185,7 +187,7 @@ static enum perf_fit judge_refusal(struct perf *perf, const struct perf_group *w
 
 	if (refused == 0 || open_members(perf, &alone, &refused, true))
 		return PERF_UNKNOWN;
-	hwt_perf_close_group(&alone);
+	close_group(&alone);
 	return PERF_FULL;
 }
 
@@ -210,8 +212,7 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 		fit = judge_refusal(perf, &group, refused);
 	else
 		fit = run_trial(&group);
-	hwt_perf_close_group(&group);
-	free(group.counters);
+	hwt_perf_free_group(&group);
 	return fit;
 }
 
@@ -229,7 +230,7 @@ static ssize_t read_leader(int fd, struct hwt_group_data *data)
 }
 
 /* The members of a dissolved group still hold what they had counted. */
-static int retire(struct perf_group *group)
+static void retire(struct perf_group *group)
 {
 	for (size_t i = 0; i < group->count; i++) {
 		struct perf_counter *counter = &group->counters[i];
@@ -242,8 +243,7 @@ static int retire(struct perf_group *group)
 	group->earlier_enabled_ns = group->enabled_ns;
 	group->earlier_running_ns = group->running_ns;
 	group->offline = true;
-	hwt_perf_close_group(group);
-	return 0;
+	close_group(group);
 }
 
 int hwt_perf_read_group(struct perf_group *group)
@@ -260,7 +260,8 @@ int hwt_perf_read_group(struct perf_group *group)
 	group->running_ns = group->earlier_running_ns + data.running_ns;
 	if (data.count != group->count) {
 		group->counters[0].raw = group->counters[0].earlier + data.values[0];
-		return retire(group);
+		retire(group);
+		return 0;
 	}
 	for (size_t i = 0; i < group->count; i++)
 		group->counters[i].raw = group->counters[i].earlier + data.values[i];

@@ -38,12 +38,10 @@ static int revive(struct perf *perf, struct perf_group *group, bool running)
 	if (!group->counters)
 		return hwt_no_memory();
 	if (err) {
-		hwt_perf_close_group(group);
 		hwt_set_error("cpu-offline", "start counting again",
 			      "CPU %d came online, but its counters cannot be opened: %s",
 			      group->target.cpu, strerror(-err));
-		return hwt_findings_add_error(&perf->set->findings, HWT_ERROR) ? 0 :
-										 hwt_no_memory();
+		return hwt_set_note_error(perf->set, HWT_ERROR);
 	}
 	group->offline = false;
 	if (running)
@@ -63,12 +61,11 @@ static int adopt(struct perf *perf, struct hwt_machine *machine, int cpu, bool r
 
 		if (!hwt_perf_serves(machine, plan, cpu))
 			continue;
-		err = revive(perf, &group, running) ?:
-			      hwt_append(perf->groups, perf->group_count, group);
-		if (err) {
-			hwt_perf_close_group(&group);
-			free(group.counters);
-		}
+		err = revive(perf, &group, running);
+		if (!err && hwt_append(perf->groups, perf->group_count, group))
+			err = hwt_no_memory();
+		if (err)
+			hwt_perf_free_group(&group);
 	}
 	hwt_cpuset_add(&perf->followed, cpu);
 	return hwt_perf_add_channels(perf, first) ?: err;
@@ -114,7 +111,7 @@ static bool cgroup_is_replaced(const struct perf *perf)
 	if (perf->cgroup < 0 || faccessat(perf->cgroup, "cgroup.procs", F_OK, 0) == 0 ||
 	    errno != ENOENT)
 		return false;
-	fd = hwt_perf_open_cgroup(perf->set->options.cgroup);
+	fd = hwt_perf_open_cgroup(perf->cgroup_name);
 	if (fd >= 0)
 		close(fd);
 	return fd >= 0;

@@ -9,17 +9,13 @@
 #include "count/perf/perf.h"
 #include "diagnose/perf.h"
 
-#define AGAIN 1
-
 /* How often to try for a moment in which a process starts no thread. */
 #define ATTACH_TRIES 20
 
 void hwt_perf_close_groups(struct perf *perf)
 {
-	for (size_t i = 0; i < perf->group_count; i++) {
-		hwt_perf_close_group(&perf->groups[i]);
-		free(perf->groups[i].counters);
-	}
+	for (size_t i = 0; i < perf->group_count; i++)
+		hwt_perf_free_group(&perf->groups[i]);
 	free(perf->groups);
 	perf->groups = NULL;
 	perf->group_count = 0;
@@ -34,10 +30,8 @@ static int add_group(struct perf *perf, const struct perf_plan *plan,
 
 	if (!err)
 		err = hwt_append(perf->groups, perf->group_count, group);
-	if (err) {
-		hwt_perf_close_group(&group);
-		free(group.counters);
-	}
+	if (err)
+		hwt_perf_free_group(&group);
 	return err;
 }
 
@@ -65,7 +59,7 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 		return err;
 	if (plan->witness) {
 		perf->no_witnesses = true;
-		return AGAIN;
+		return PERF_AGAIN;
 	}
 	if (member->event == PERF_HIDDEN)
 		member++;
@@ -79,7 +73,7 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 	};
 	err = hwt_set_lose_event(perf->set, (size_t)member->event,
 				 hwt_diagnose_open(perf->set->machine, &attempt, err));
-	return err ? err : AGAIN;
+	return err ? err : PERF_AGAIN;
 }
 
 static int open_plan(struct perf *perf, const struct perf_plan *plan)
@@ -110,7 +104,7 @@ static int open_plans(struct perf *perf)
 		result = hwt_perf_make_plans(perf);
 		for (size_t i = 0; i < perf->plan_count && !result; i++)
 			result = open_plan(perf, &perf->plans[i]);
-	} while (result == AGAIN);
+	} while (result == PERF_AGAIN);
 	return result;
 }
 
@@ -203,7 +197,7 @@ static int add_channel(struct perf *perf, const struct perf_group *group, size_t
 	struct hwt_channel channel = {
 		.event = (size_t)member->event,
 		.place = group->target.place,
-		.rings = both ? HWT_USER | HWT_KERNEL : perf->events[member->event].rings,
+		.rings = both ? HWT_BOTH_RINGS : perf->events[member->event].rings,
 		.counter = HWT_ANY_COUNTER,
 	};
 	int number = shared_channel(perf, group, member->event);

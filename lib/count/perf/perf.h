@@ -14,6 +14,9 @@
 /* In place of an event's index, for a member that the kernel needs and nobody asked for. */
 #define PERF_HIDDEN (-1)
 
+/* In place of an error: an event had to be given up, and the plans are to be made again. */
+#define PERF_AGAIN 1
+
 struct perf_member {
 	int event;
 	const struct hwt_encoding *encoding;
@@ -60,7 +63,10 @@ struct perf_event {
 
 struct perf_channel {
 	unsigned int groups;
-	uint64_t lost_ns; /* hybrid: the time off the PMU so far */
+	/* On a hybrid CPU: the time off the PMU so far, and the times at the last read. */
+	uint64_t lost_ns;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
 };
 
 struct perf {
@@ -77,17 +83,18 @@ struct perf {
 	int *threads; /* 0 is the caller */
 	size_t thread_count;
 	int cgroup; /* or -1 */
-	bool own_thread;
+	char *cgroup_name;
+	bool own_thread; /* the target is the thread that opened the set */
 	bool inherit;
-	bool on_exec;
-	bool no_witnesses;
+	bool on_exec;	    /* the target is the command, from its exec on */
+	bool no_witnesses;  /* the kernel has refused one */
 	bool takes_turns;   /* some core type has several plans */
 	size_t timekeepers; /* so many of the first groups are, in the order of their threads */
 	bool stopped_early; /* before the command's end */
 	/* CPUs and cgroups that come and go. */
 	struct hwt_cpuset followed; /* those that have groups, working or not */
 	uint64_t looked_ns;
-	bool settled;
+	bool settled; /* the set has stopped, and has been read since */
 	bool cgroup_replaced;
 	/* For user-space reads. */
 	struct hwt_owner *owner;
@@ -107,21 +114,31 @@ static inline const struct hwt_encoding *perf_lead(const struct perf_plan *plan)
 /* event.c */
 bool hwt_perf_is_clock(const struct hwt_encoding *encoding);
 bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding);
+
+/* Before opening: loses the events that cannot be counted as asked. */
 int hwt_perf_vet_events(struct perf *perf);
+
+/* After opening: adds a finding for each event that counts something else than was asked for. */
 int hwt_perf_note_events(struct perf *perf);
 
-/* plan.c: returns 1 if an event had to be given up, and the plans are to be made again. */
+/* plan.c. It may return PERF_AGAIN. */
 int hwt_perf_make_plans(struct perf *perf);
 
 /* target.c */
 int hwt_perf_open_cgroup(const char *name);
+
+/* Fails if the kernel refuses the set's cgroup whatever the event. */
 int hwt_perf_check_cgroup(const struct perf *perf);
+
+/* In ascending order, and to be freed, as the targets are. */
 int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
-struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
-				       const struct perf_plan *plan, int cpu);
-bool hwt_perf_serves(struct hwt_machine *machine, const struct perf_plan *plan, int cpu);
 int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count);
+
+/* Whether a plan can be opened on a CPU, and how. `machine` may be newer than the set's. */
+bool hwt_perf_serves(struct hwt_machine *machine, const struct perf_plan *plan, int cpu);
+struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
+				       const struct perf_plan *plan, int cpu);
 
 /* timekeeper.c */
 int hwt_perf_plan_timekeeper(struct perf *perf);
@@ -134,14 +151,18 @@ extern const struct hwt_encoding hwt_perf_dummy;
 enum perf_fit {
 	PERF_FITS,
 	PERF_FULL,
-	PERF_UNKNOWN
+	PERF_UNKNOWN,
 };
 
 enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan);
+
+/* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
 int hwt_perf_switch_group(const struct perf_group *group, bool on);
+
+/* Brings the group's totals up to date, and closes it if its CPU has gone offline. */
 int hwt_perf_read_group(struct perf_group *group);
-void hwt_perf_close_group(struct perf_group *group);
+void hwt_perf_free_group(struct perf_group *group);
 
 /* open.c */
 int hwt_perf_open_groups(struct perf *perf);
@@ -152,10 +173,10 @@ void hwt_perf_close_groups(struct perf *perf);
 bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading);
 int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
 
-/* hotplug.c */
+/* hotplug.c. With `lost_one`, a group has just been found to be offline. */
 int hwt_perf_follow_cpus(struct perf *perf, bool lost_one);
 
-/* shortcut.c */
+/* shortcut.c. The short ways are enabled at the start, if the counters are seen to work. */
 void hwt_perf_open_shortcuts(struct perf *perf);
 void hwt_perf_enable_shortcuts(struct perf *perf);
 void hwt_perf_close_shortcuts(struct perf *perf);

@@ -18,8 +18,6 @@
 /* The code by which perf knows Intel's fixed counter 3. */
 #define SLOTS_CONFIG 0x400
 
-#define AGAIN 1
-
 /* Members of one PMU. One that has found its plan has no encoding any more. */
 struct pool {
 	struct perf_member *members;
@@ -129,7 +127,7 @@ static int refuse_group(struct perf *perf, const struct perf_plan *plan, int gro
 		if (events->items[i]->group == group && !hwt_set_has_lost(perf->set, i) &&
 		    events->items[i]->encodings[0]->kind == perf_lead(plan)->kind)
 			err = hwt_set_lose_event(perf->set, i, -ENOSPC);
-	return err ? err : AGAIN;
+	return err ? err : PERF_AGAIN;
 }
 
 /* Plans the pool's members from `first` on that belong with it; `grouped` honours {...}. */

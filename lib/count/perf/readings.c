@@ -30,7 +30,7 @@ bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_
 		return false;
 	if (!reading->raw && saw_both_rings(perf, event, reading))
 		return true;
-	if (perf->events[event].rings != (HWT_USER | HWT_KERNEL))
+	if (perf->events[event].rings != HWT_BOTH_RINGS)
 		return false;
 	/* An idle CPU hardly moves either, but it wakes up to be read. */
 	if (perf->set->cpu_wide || running < LONG_ENOUGH_NS)
@@ -42,7 +42,7 @@ static int distrust(struct perf *perf, struct hwt_reading *reading, const char *
 {
 	reading->status = HWT_SUSPECT;
 	reading->cause = cause;
-	return hwt_findings_add_error(&perf->set->findings, HWT_ERROR) ? 0 : hwt_no_memory();
+	return hwt_set_note_error(perf->set, HWT_ERROR);
 }
 
 /* A thread's core types share one enabled time. The first to be read is the one to go by. */
@@ -64,11 +64,20 @@ static void add_group(const struct perf_group *group, struct hwt_reading *readin
 	}
 }
 
-/* Only time lost beyond the slack shows, and it never shrinks, so that differences stay sound. */
-static void settle_times(struct perf_channel *channel, struct hwt_reading *reading)
+/*
+ * Only time lost beyond the slack shows, and it never shrinks, so that differences stay sound. A
+ * thread that ran between two of its own reads while no core type counted gets no slack, or its
+ * short measurements would be zeros that pass for counts.
+ */
+static void settle_times(const struct perf *perf, struct perf_channel *channel,
+			 struct hwt_reading *reading)
 {
-	uint64_t slack = reading->running_ns ? HWT_HYBRID_SLACK_NS : 0;
+	bool was_off = perf->own_thread && reading->enabled_ns > channel->enabled_ns &&
+		       reading->running_ns == channel->running_ns;
+	uint64_t slack = reading->running_ns && !was_off ? HWT_HYBRID_SLACK_NS : 0;
 
+	channel->enabled_ns = reading->enabled_ns;
+	channel->running_ns = reading->running_ns;
 	if (reading->enabled_ns > reading->running_ns + channel->lost_ns + slack)
 		channel->lost_ns = reading->enabled_ns - reading->running_ns;
 	reading->enabled_ns = reading->running_ns + channel->lost_ns;
@@ -150,7 +159,7 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 	unexplained = reading->enabled_ns > reading->running_ns + HWT_HYBRID_SLACK_NS;
 	if (elsewhere && !(unexplained && exact))
 		reading->enabled_ns = reading->running_ns;
-	settle_times(channel, reading);
+	settle_times(perf, channel, reading);
 	if (!elsewhere)
 		return 0;
 	hwt_set_error("wrong-core-type", "keep the program on those cores with --pin",
@@ -158,7 +167,7 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 		      event->name, event->encodings[0]->core_type->name);
 	if (!names_its_pmu(event) || (unexplained && !exact && has_visited(perf, thread, event)))
 		return distrust(perf, reading, "wrong-core-type");
-	return hwt_findings_add_error(&perf->set->findings, HWT_NOTE) ? 0 : hwt_no_memory();
+	return hwt_set_note_error(perf->set, HWT_NOTE);
 }
 
 /* The kernel takes the counters off a process that runs a privileged program, and says nothing. */
@@ -188,23 +197,20 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 	if (group->target.thread >= 0 && perf->events[event].partial)
 		err = settle_partial(perf, group->target.thread, event, channel, reading);
 	else if (channel->groups > 1)
-		settle_times(channel, reading);
+		settle_times(perf, channel, reading);
 	if (err)
 		return err;
 	if (has_escaped(perf, group)) {
-		hwt_set_error(
-			"privileged-exec",
-			"run hwtally as the user and group that the program runs as, or count "
-			"CPUs (-a, -C)",
-			"the command ran a setuid or otherwise privileged program, and the "
-			"kernel takes the counters off those");
+		hwt_set_error("privileged-exec", HWT_PRIVILEGED_FIX,
+			      "the command ran a setuid or otherwise privileged program, and the "
+			      "kernel takes the counters off those");
 		return distrust(perf, reading, "privileged-exec");
 	}
 	if (perf->cgroup_replaced && perf_lead(group->plan)->kind != HWT_PMU_UNCORE) {
 		hwt_set_error(
 			"cgroup-replaced", "start counting again, or count its parent",
 			"cgroup '%s' was removed and made again, and the new one is not counted",
-			perf->set->options.cgroup);
+			perf->cgroup_name);
 		return distrust(perf, reading, "cgroup-replaced");
 	}
 	if (never_ran(perf, group)) {

@@ -89,7 +89,7 @@ int hwt_perf_check_cgroup(const struct perf *perf)
 	return hwt_fail(fd, "no-cgroup",
 			"enable any controller once (echo +pids >/sys/fs/cgroup/"
 			"cgroup.subtree_control); with cgroup v1, use the perf_event hierarchy",
-			"cgroup '%s' lacks the perf_event controller", perf->set->options.cgroup);
+			"cgroup '%s' lacks the perf_event controller", perf->cgroup_name);
 }
 
 static int by_number(const void *a, const void *b)
