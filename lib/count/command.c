@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Running the measured command, so that it inherits nothing of ours but its counters. */
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,8 +116,8 @@ int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
 	int err = 0;
 
 	/* The kernel quietly leaves out the CPUs that the cpuset forbids, unless that is all. */
-	if (sched_setaffinity(command->pid, sizeof(cpus->bits), (const cpu_set_t *)cpus->bits) == 0)
-		sched_getaffinity(command->pid, sizeof(granted.bits), (cpu_set_t *)granted.bits);
+	if (hwt_set_affinity(command->pid, cpus) == 0)
+		hwt_get_affinity(command->pid, &granted);
 	hwt_cpuset_subtract(&refused, &granted);
 	if (!hwt_cpuset_count(&refused))
 		return 0;
@@ -141,7 +140,7 @@ int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
 static uint64_t least_user_ns(const struct hwt_command *command, const struct rusage *usage)
 {
 	uint64_t doubt = command->before_exec_ns + (uint64_t)usage->ru_nvcsw * SWITCH_NS;
-	uint64_t user = (uint64_t)usage->ru_utime.tv_sec * 1000000000 +
+	uint64_t user = (uint64_t)usage->ru_utime.tv_sec * HWT_NS_PER_SECOND +
 			(uint64_t)usage->ru_utime.tv_usec * 1000;
 
 	return user - HWT_MIN(doubt, user);
@@ -149,12 +148,9 @@ static uint64_t least_user_ns(const struct hwt_command *command, const struct ru
 
 static uint64_t cpu_time_ns(pid_t pid)
 {
-	struct timespec used;
 	clockid_t clock;
 
-	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
-		return 0;
-	return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+	return clock_getcpuclockid(pid, &clock) ? 0 : hwt_clock_ns(clock);
 }
 
 static int collect_child(struct hwt_command *command)

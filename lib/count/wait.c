@@ -7,8 +7,6 @@
 
 #include "count/set.h"
 
-#define NS_PER_SECOND 1000000000
-
 /* How often to look for a process's end where the kernel has no descriptor for it. */
 #define LOOK_NS 2000000
 
@@ -42,7 +40,8 @@ static int keep_from_wrapping(struct hwt_counters *counters, uint64_t now, uint6
 static int poll_until(struct pollfd *fds, nfds_t count, uint64_t now, uint64_t until)
 {
 	uint64_t left = until > now ? until - now : 0;
-	struct timespec timeout = { (time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND) };
+	struct timespec timeout = { (time_t)(left / HWT_NS_PER_SECOND),
+				    (long)(left % HWT_NS_PER_SECOND) };
 
 	if (ppoll(fds, count, until == UINT64_MAX ? NULL : &timeout, NULL) >= 0)
 		return 0;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Measuring the grid: work of known length on each event and counter, in each ring. */
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -165,13 +164,9 @@ static int add_perf_rows(struct bench *bench, const struct hwt_probe_plan *plan)
 /* Moves to the first CPU of the type that will have us, and returns it, or -1. */
 static int move_to(const struct hwt_cpuset *cpus)
 {
-	hwt_for_each_cpu(cpu, cpus) {
-		struct hwt_cpuset only = { 0 };
-
-		hwt_cpuset_add(&only, cpu);
-		if (sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only) == 0)
+	hwt_for_each_cpu(cpu, cpus)
+		if (hwt_move_to_cpu(cpu) == 0)
 			return cpu;
-	}
 	return -1;
 }
 
@@ -182,7 +177,7 @@ int hwt_probe_grid(char **text, const void *argument)
 	struct bench bench = { .text = text };
 	int err;
 
-	if (sched_getaffinity(0, sizeof(before), (cpu_set_t *)&before))
+	if (hwt_get_affinity(0, &before))
 		return -errno;
 	/* A machine of its own: what the backends ask must stay out of a snapshot. */
 	err = hwt_machine_open(&bench.machine, NULL);
@@ -197,7 +192,7 @@ int hwt_probe_grid(char **text, const void *argument)
 		if (bench.cpu >= 0 && plan->direct && !err)
 			err = add_direct_rows(&bench, plan);
 	}
-	sched_setaffinity(0, sizeof(before), (cpu_set_t *)&before);
+	hwt_set_affinity(0, &before);
 	hwt_machine_close(bench.machine);
 	return err;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A validation: which events meet which workloads on which CPUs, and the report of each check. */
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,19 +101,12 @@ static int run_rounds(const struct validation *validation)
 	return err;
 }
 
-static int pin(const struct hwt_cpuset *cpus)
-{
-	return sched_setaffinity(0, sizeof(cpus->bits), (const cpu_set_t *)cpus->bits);
-}
-
 static int run_on_cpu(struct validation *validation, int cpu)
 {
-	struct hwt_cpuset one = { 0 };
 	char name[16];
 	int err;
 
-	hwt_cpuset_add(&one, cpu);
-	if (pin(&one) < 0)
+	if (hwt_move_to_cpu(cpu))
 		return hwt_fail(-errno, "bad-input", "choose a CPU that this process may use",
 				"cannot run on CPU %d: %m", cpu);
 	snprintf(name, sizeof(name), "%d", cpu);
@@ -148,13 +140,13 @@ static int run_on_cpus(struct validation *validation)
 	struct hwt_cpuset allowed = { 0 }, cpus = { 0 };
 	int err;
 
-	if (sched_getaffinity(0, sizeof(allowed.bits), (cpu_set_t *)allowed.bits) < 0)
+	if (hwt_get_affinity(0, &allowed))
 		return hwt_fail(-errno, "io-error", NULL, "cannot read this thread's CPUs: %m");
 	err = choose_cpus(&validation->options, &allowed, &cpus);
 	hwt_for_each_cpu(cpu, &cpus)
 		if (!err)
 			err = run_on_cpu(validation, cpu);
-	pin(&allowed);
+	hwt_set_affinity(0, &allowed);
 	return err;
 }
 

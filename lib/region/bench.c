@@ -207,11 +207,6 @@ static int copy_options(struct hwt_bench_options *to, const struct hwt_bench_opt
 	return 0;
 }
 
-static int set_affinity(const struct hwt_cpuset *cpus)
-{
-	return sched_setaffinity(0, sizeof(cpus->bits), (const cpu_set_t *)cpus->bits);
-}
-
 static int pin(const char *wanted, struct hwt_cpuset *old, int *cpu)
 {
 	struct hwt_cpuset one = { 0 };
@@ -224,7 +219,7 @@ static int pin(const char *wanted, struct hwt_cpuset *old, int *cpu)
 	if (hwt_cpuset_count(&one) != 1)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "a microbenchmark runs on one CPU");
 	*cpu = hwt_cpuset_next(&one, -1);
-	if (sched_getaffinity(0, sizeof(old->bits), (cpu_set_t *)old->bits) || set_affinity(&one))
+	if (hwt_get_affinity(0, old) || hwt_move_to_cpu(*cpu))
 		return hwt_fail(-errno, "bad-cpu", "choose a CPU that the thread may run on",
 				"cannot pin the thread to CPU %d: %s", *cpu, strerror(errno));
 	return 0;
@@ -242,7 +237,7 @@ static int run_pinned(struct hwt_bench_report *bench, struct run *run, const cha
 	if (!err)
 		err = measure(bench, run);
 	hwt_close(run->counters);
-	set_affinity(&old);
+	hwt_set_affinity(0, &old);
 	return err;
 }
 

@@ -47,7 +47,8 @@ lasting_fault() {
 refusals() {
 	for row in 'llc-misses@pmc4 counter' 'llc-misses@fixed0 fixed0' \
 		'cpu/event=0xb7,umask=1,offcore_rsp=0x7000/ reserved-bits' \
-		'r412e,r4f2e,r00c4,r00c5,r01c2 r01c2' 'task-clock unsupported-event'; do
+		'r412e,r4f2e,r00c4,r00c5,r01c2 r01c2' 'task-clock unsupported-event' \
+		'cpu/event=0x2e,config1=1/ extra.register' 'cpu/event=0x2e,config2=1/ config2'; do
 		count -e "instructions,${row% *}" -- touch ran
 		expect_status 125
 		expect_match "$err" "${row#* }"

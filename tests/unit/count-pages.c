@@ -2,9 +2,9 @@
 /* The user-space read of mapped pages, with a kernel that interferes at the worst moment. */
 #include "unit.h"
 
-#include "count/fast.h"
+#include <hwtally/util.h>
 
-#define BIT(n) ((uint64_t)1 << (n))
+#include "count/fast.h"
 
 static struct perf_event_mmap_page pages[2];
 static uint64_t counters[64];
@@ -33,8 +33,8 @@ static void place(struct perf_event_mmap_page *page, uint32_t index, uint64_t to
 	page->pmc_width = 48;
 	page->offset = (int64_t)total;
 	if (index) {
-		counters[index - 1] = BIT(47) + 1;
-		page->offset += (int64_t)BIT(47) - 1;
+		counters[index - 1] = HWT_BIT(47) + 1;
+		page->offset += (int64_t)HWT_BIT(47) - 1;
 	}
 }
 
@@ -57,7 +57,7 @@ static void counts_through_the_wrap_at_any_width(void **state)
 {
 	static const unsigned int widths[] = { 32, 40, 48, 64 };
 
-	for (size_t i = 0; i < sizeof(widths) / sizeof(widths[0]); i++) {
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(widths); i++) {
 		uint64_t mask = UINT64_MAX >> (64 - widths[i]);
 
 		pages[0].index = 1;

@@ -5,7 +5,6 @@
  * The counters run from open() to close(). Starting and stopping are reads: they cost no write,
  * and leave no moment at which a counter of ours looks free.
  */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -16,8 +15,8 @@
 
 /* Events in a nanosecond that no counter exceeds: wide cores, and boxes that add up occupancy. */
 #define FASTEST_RATE 64
-#define SUSPEND_NS 1000000000
-#define FIRST_POLL_NS 1000000000
+#define SUSPEND_NS HWT_NS_PER_SECOND
+#define FIRST_POLL_NS HWT_NS_PER_SECOND
 
 /* What one slot has counted. */
 struct meter {
@@ -142,37 +141,22 @@ static void update(struct hwt_set *set, size_t index, uint64_t now)
 	counting->advanced[slot->event] |= meter->reading.raw != 0;
 }
 
-static int read_cpus(struct hwt_set *set, const char *file, struct hwt_cpuset *cpus)
-{
-	char *list;
-	int err = hwt_host_read(hwt_machine_host(set->machine), &list, HWT_CPU_DIR "/%s", file);
-
-	if (err)
-		return err;
-	err = hwt_cpuset_parse(cpus, list);
-	free(list);
-	return err;
-}
-
 /* Whether that file of CPUs has one that we do not count. */
 static bool has_other_cpus(struct hwt_set *set, const char *file)
 {
 	struct hwt_cpuset cpus;
 
-	if (read_cpus(set, file, &cpus))
+	if (hwt_host_read_cpus(hwt_machine_host(set->machine), &cpus, HWT_CPU_DIR "/%s", file))
 		return false;
 	hwt_cpuset_subtract(&cpus, &set->cpus);
 	return hwt_cpuset_count(&cpus);
 }
 
-static uint64_t time_asleep(uint64_t now)
+static uint64_t time_asleep(void)
 {
-	struct timespec boot;
-	uint64_t boot_ns;
+	const uint64_t awake = hwt_now_ns();
 
-	clock_gettime(CLOCK_BOOTTIME, &boot);
-	boot_ns = (uint64_t)boot.tv_sec * 1000000000 + (uint64_t)boot.tv_nsec;
-	return boot_ns > now ? boot_ns - now : 0;
+	return HWT_MAX(hwt_clock_ns(CLOCK_BOOTTIME), awake) - awake;
 }
 
 /* Time that the counters cannot account for, whatever their registers say. */
@@ -181,7 +165,7 @@ static const char *find_gap(struct hwt_set *set)
 	struct counting *counting = set->backend_data;
 	const uint64_t before = counting->asleep_ns;
 
-	counting->asleep_ns = time_asleep(hwt_now_ns());
+	counting->asleep_ns = time_asleep();
 	if (!counting->running)
 		return NULL;
 	if (counting->asleep_ns > before + SUSPEND_NS)
@@ -392,7 +376,7 @@ static uint64_t direct_busy(struct hwt_machine *machine, const struct hwt_core_t
 		hwt_for_each_bit(counter, hwt_core_counters(type))
 			hwt_for_each_cpu(cpu, &type->cpus)
 				if (hwt_counter_busy(&direct, cpu, HWT_CORE, counter) > 0)
-					busy |= (uint64_t)1 << counter;
+					busy |= HWT_BIT(counter);
 	hwt_direct_close(&direct);
 	return busy;
 }

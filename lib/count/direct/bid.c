@@ -6,8 +6,6 @@
 
 #include "count/direct/plan.h"
 
-#define BIT(number) ((uint64_t)1 << (number))
-
 static const struct hwt_encoding *encoding_for(const struct hwt_event *event,
 					       const struct hwt_core_type *type)
 {
@@ -68,8 +66,8 @@ static uint64_t needed(struct hwt_plan *plan, struct hwt_bid *bid, size_t count)
 	uint64_t spared = 0;
 
 	hwt_for_each_bit(counter, bid->busy)
-		if (assign(plan, bid, count, spared | BIT(counter)) == 0)
-			spared |= BIT(counter);
+		if (assign(plan, bid, count, spared | HWT_BIT(counter)) == 0)
+			spared |= HWT_BIT(counter);
 	return bid->busy & ~spared;
 }
 
@@ -129,7 +127,7 @@ int hwt_bid_assign(struct hwt_plan *plan, struct hwt_bid *bid)
 		if (index < 0)
 			return (int)index;
 		if ((size_t)index < bid->place_count)
-			bid->busy |= BIT(counter);
+			bid->busy |= HWT_BIT(counter);
 	}
 	if (assign(plan, bid, bid->count, bid->busy) == 0)
 		return 0;

@@ -6,7 +6,6 @@
 
 #include "count/direct/plan.h"
 
-#define BIT(number) ((uint64_t)1 << (number))
 #define OFFCORE_RSP0 0x1a6
 #define OFFCORE_RSP1 0x1a7
 #define AMD_MERGE_EVENT 0xf000000ff
@@ -215,7 +214,7 @@ static void doubt_leaky(struct hwt_plan *plan, size_t first_slot, uint64_t leaky
 {
 	for (struct hwt_slot *slot = plan->slots + first_slot;
 	     slot < plan->slots + plan->slot_count; slot++)
-		slot->leaks = leaky & BIT(slot->counter);
+		slot->leaks = leaky & HWT_BIT(slot->counter);
 	hwt_findings_add(plan->findings, HWT_WARNING, "smt-leak",
 			 "count one thread of each core, or fewer events at a time",
 			 "on this processor events 0xd0 to 0xd3 leak into the sibling thread's "
@@ -231,9 +230,9 @@ static int add_threads(struct hwt_plan *plan, struct hwt_bid *bid)
 	int err;
 
 	for (size_t i = 0; i < bid->count; i++) {
-		used |= BIT(bid->requests[i].counter);
+		used |= HWT_BIT(bid->requests[i].counter);
 		if (bid->requests[i].encoding->leaks)
-			leaky |= BIT(bid->requests[i].counter);
+			leaky |= HWT_BIT(bid->requests[i].counter);
 	}
 	if (leaky)
 		part.place_count = separate_siblings(bid->places, bid->place_count);

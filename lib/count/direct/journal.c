@@ -17,7 +17,7 @@
 #include <hwtally/util.h>
 
 #include "count/direct/journal.h"
-#include "host/perf.h"
+#include "host/descriptors.h"
 
 #define VERSION 1
 #define GROUP "hwtally"
@@ -92,7 +92,7 @@ void hwt_journal_check_sharing(int folder, struct hwt_findings *findings)
 /* A holder that has been stopped must not hang every other run. */
 int hwt_journal_lock(int folder)
 {
-	const uint64_t deadline = hwt_now_ns() + LOCK_WAIT_S * 1000000000ULL;
+	const uint64_t deadline = hwt_now_ns() + (uint64_t)LOCK_WAIT_S * HWT_NS_PER_SECOND;
 	const struct timespec pause = { .tv_nsec = 2000000 };
 
 	while (flock(folder, LOCK_EX | LOCK_NB)) {

@@ -106,6 +106,10 @@ static const char *obstacle(const struct hwt_encoding *encoding)
 		return "is a share of the pipeline's slots, not a counter";
 	if (!encoding->counters)
 		return "needs a counter whose registers are not known";
+	if (encoding->core_type && encoding->config1 && !encoding->extra_register)
+		return "needs an extra register that is not known for this processor";
+	if (encoding->config2)
+		return "has a setting in config2, whose register only the kernel knows";
 	if (!encoding->selector)
 		return "is a name whose code only the kernel knows";
 	return NULL;

@@ -2,7 +2,6 @@
 /* The counter registers of this machine, one at a time. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <hwtally/privilege.h>
 #include <hwtally/util.h>
@@ -10,10 +9,7 @@
 #include "count/direct/pmu.h"
 #include "diagnose/msr.h"
 #include "diagnose/perf.h"
-#include "host/descriptors.h"
 #include "machine/machine.h"
-
-#define SPARE_DESCRIPTORS 64
 
 int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
 {
@@ -40,15 +36,9 @@ int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
 
 int hwt_direct_connect(struct hwt_direct *direct, bool module)
 {
-	const int cpus = hwt_cpuset_count(hwt_machine_online(direct->machine));
-
 	if (!hwt_machine_is_live(direct->machine))
 		return hwt_fail(-EINVAL, "bad-input", "add --dry-run, or leave out --machine",
 				"the registers of a stored machine cannot be reached");
-	/* The MSR device takes a descriptor for each CPU. */
-	while (!module && sysconf(_SC_OPEN_MAX) < cpus + SPARE_DESCRIPTORS &&
-	       hwt_raise_descriptor_limit())
-		continue;
 	direct->module = module;
 	return hwt_msr_open(&direct->msr, direct->machine, module ? HWT_MSR_MODULE : HWT_MSR_ANY);
 }
@@ -232,6 +222,7 @@ int hwt_field_in_use(struct hwt_direct *direct, int cpu, const struct hwt_regist
 char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *journals, int cpu,
 			const struct hwt_register *control, int counter, uint64_t value)
 {
+	const struct hwt_core_type *type = hwt_machine_type_of(direct->machine, cpu);
 	const uint64_t mask = hwt_field_mask(control, counter);
 	const struct hwt_change field = { cpu, control->address, mask, .after = value & mask };
 
@@ -247,10 +238,7 @@ char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *jo
 	/* Linux asks for an interrupt, or for a PEBS record, even when it only counts. */
 	if (!(value & mask & hwt_register_bits(control, HWT_FIELD_INTERRUPT | HWT_FIELD_PEBS, -1)))
 		return hwt_format("another program");
-	if (!control->uncore &&
-	    hwt_watchdog_counters(direct->machine, hwt_machine_type_of(direct->machine, cpu)) >>
-			    counter &
-		    1)
+	if (!control->uncore && hwt_watchdog_counters(direct->machine, type) & HWT_BIT(counter))
 		return hwt_format(HWT_OWNER_WATCHDOG);
 	return hwt_format("perf");
 }

@@ -215,7 +215,7 @@ static int plan_boxes(struct hwt_plan *plan, struct hwt_bid *bid)
 		if (err)
 			return hwt_plan_blame(plan, bid->events[i], err);
 	}
-	bid->counters = ((uint64_t)1 << hwt_registers_uncore(bid->table)->counters) - 1;
+	bid->counters = HWT_BIT(hwt_registers_uncore(bid->table)->counters) - 1;
 	err = hwt_uncore_boxes(plan->direct, &plan->cpus, &bid->places, &bid->place_count,
 			       plan->findings);
 	if (!err)

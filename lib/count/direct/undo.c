@@ -11,6 +11,7 @@
 #include "count/direct/rdpmc.h"
 #include "count/direct/report.h"
 #include "count/direct/undo.h"
+#include "host/host.h"
 
 /* A count goes back while its counter is still ours, and shared fields once it is off. */
 enum step {
@@ -51,7 +52,7 @@ static bool cpu_exists(int cpu)
 {
 	char path[64];
 
-	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d", cpu);
+	snprintf(path, sizeof(path), HWT_CPU_DIR "/cpu%d", cpu);
 	return access(path, F_OK) == 0;
 }
 

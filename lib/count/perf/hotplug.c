@@ -90,19 +90,6 @@ static int adopt_newcomers(struct perf *perf, struct hwt_cpuset *online, bool ru
 	return err;
 }
 
-static bool read_online(const struct perf *perf, struct hwt_cpuset *online)
-{
-	char *list;
-	bool known;
-
-	if (hwt_host_read(hwt_machine_host(perf->set->machine), &list,
-			  "/sys/devices/system/cpu/online"))
-		return false;
-	known = hwt_cpuset_parse(online, list) == 0;
-	free(list);
-	return known;
-}
-
 /* The events stay with a group that was removed, and see nothing of another that takes its name. */
 static bool cgroup_is_replaced(const struct perf *perf)
 {
@@ -128,7 +115,8 @@ int hwt_perf_follow_cpus(struct perf *perf, bool lost_one)
 		return 0;
 	perf->looked_ns = now;
 	perf->cgroup_replaced = perf->cgroup_replaced || cgroup_is_replaced(perf);
-	if (!read_online(perf, &online))
+	if (hwt_host_read_cpus(hwt_machine_host(perf->set->machine), &online,
+			       HWT_CPU_DIR "/online"))
 		return 0;
 	for (size_t i = 0; i < perf->group_count && !err; i++) {
 		struct perf_group *group = &perf->groups[i];

@@ -76,7 +76,7 @@ static void map_pages(const struct perf *perf, struct hwt_fast *fast)
 		const struct perf_group *group = &perf->groups[type];
 		const struct hwt_core_type *core = perf_lead(group->plan)->core_type;
 
-		fast->common_counters &= core->general | core->fixed << HWT_FIXED(0);
+		fast->common_counters &= hwt_core_counters(core);
 		for (size_t i = 0; i < group->count; i++) {
 			hwt_page *page = mmap(NULL, page_size(), PROT_READ, MAP_SHARED,
 					      group->counters[i].fd, 0);
