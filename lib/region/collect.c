@@ -135,7 +135,6 @@ static void add_warnings(struct harvest *harvest, const struct hwt_branch *branc
 
 static int add_region(struct harvest *harvest, const struct hwt_branch *branch)
 {
-	const struct hwt_thread_record *thread = &harvest->store->threads[branch->thread];
 	char name[HWT_NAME_MAX + 1];
 	struct hwt_region *region;
 
@@ -144,10 +143,8 @@ static int add_region(struct harvest *harvest, const struct hwt_branch *branch)
 	if (!region)
 		return hwt_no_memory();
 	region->depth = branch->depth;
-	if (branch->thread) {
-		region->pid = thread->pid & INT_MAX;
-		region->tid = thread->tid & INT_MAX;
-	}
+	region->pid = branch->pid;
+	region->tid = branch->tid;
 	region->calls = branch->calls;
 	region->time_ns = in_ns(harvest, branch->sums[HWT_TIME].inclusive);
 	region->exclusive_ns = in_ns(harvest, branch->sums[HWT_TIME].exclusive);

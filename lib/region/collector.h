@@ -24,8 +24,9 @@ int hwt_regions_create(struct hwt_regions **regions, const char *events,
 
 /* One region of the result: a node, or the sum of the nodes at one place in the threads' trees. */
 struct hwt_branch {
-	uint32_t name;	 /* 0 for a root */
-	uint32_t thread; /* 0 where threads are summed */
+	uint32_t name; /* 0 for a root */
+	int pid;       /* with tid: 0 where threads are summed */
+	int tid;
 	uint32_t parent;
 	uint32_t first_child;
 	uint32_t last_child;
@@ -39,6 +40,8 @@ struct hwt_branch {
 	struct hwt_sums *sums;
 };
 
+_Static_assert(HWT_DEPTH_MAX <= HWT_RESULT_DEPTH_MAX, "a result must hold the deepest tree");
+
 struct hwt_forest {
 	struct hwt_branch *branches; /* the roots come first */
 	size_t root_count;
@@ -47,6 +50,7 @@ struct hwt_forest {
 	bool damaged;
 };
 
+/* A store that makes no sense is no failure: what cannot be used is left out, as damage. */
 int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions, bool by_thread);
 void hwt_forest_clear(struct hwt_forest *forest);
 

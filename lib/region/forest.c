@@ -11,6 +11,7 @@
 #include "region/collector.h"
 
 #define LEFT_OUT UINT32_MAX
+#define PID_MAX (1 << 22) /* the kernel's PID_MAX_LIMIT */
 
 struct growth {
 	struct hwt_forest *forest;
@@ -30,7 +31,8 @@ static uint32_t add_branch(struct growth *growth, uint32_t parent, uint32_t name
 
 	forest->branches[index] = (struct hwt_branch){
 		.name = name,
-		.thread = above->thread,
+		.pid = above->pid,
+		.tid = above->tid,
 		.parent = parent,
 		.depth = above->name ? above->depth + 1 : 0,
 		.sums = &forest->sums[(index - forest->root_count) *
@@ -67,7 +69,8 @@ static void add_node(struct growth *growth, struct hwt_branch *branch, const str
 	branch->open |= node->open != 0;
 	if (!node->calls)
 		return;
-	branch->calls += node->calls;
+	growth->forest->damaged |=
+		__builtin_add_overflow(branch->calls, node->calls, &branch->calls);
 	branch->was_off |= node->lost_ns != 0;
 	branch->has_counts |= status != HWT_MISSING;
 	if (status != HWT_COUNTED)
@@ -120,6 +123,18 @@ static void take_node(struct growth *growth, uint32_t number)
 	add_node(growth, &growth->forest->branches[growth->branch_of[number]], &copy.node);
 }
 
+static void name_root(struct hwt_forest *forest, const struct hwt_store *store, uint32_t thread)
+{
+	int pid = hwt_load(store->threads[thread].pid), tid = hwt_load(store->threads[thread].tid);
+
+	if (pid < 0 || pid > PID_MAX || tid < 0 || tid > PID_MAX) {
+		forest->damaged = true;
+		return;
+	}
+	forest->branches[thread].pid = pid;
+	forest->branches[thread].tid = tid;
+}
+
 int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions, bool by_thread)
 {
 	struct hwt_store *store = regions->store;
@@ -140,8 +155,8 @@ int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions
 	growth.slots = calloc(growth.slot_count, sizeof(*growth.slots));
 	if (!forest->branches || !forest->sums || !growth.branch_of || !growth.slots)
 		err = hwt_no_memory();
-	for (uint32_t root = 0; !err && root < forest->root_count; root++)
-		forest->branches[root].thread = root;
+	for (uint32_t root = 1; !err && root < forest->root_count; root++)
+		name_root(forest, store, root);
 	for (uint32_t number = 1; !err && number <= nodes; number++)
 		take_node(&growth, number);
 	free(growth.slots);

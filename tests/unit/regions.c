@@ -131,6 +131,19 @@ static void nonsense_in_the_store_still_gives_a_tree(void **state)
 	hwt_regions_free(regions);
 }
 
+static void an_id_that_no_thread_can_have_is_damage(void **state)
+{
+	struct hwt_regions *regions = record("1");
+	struct hwt_result *result = hwt_result_new();
+
+	regions->store->threads[1].pid = INT32_MAX;
+	assert_int_equal(hwt_regions_collect(regions, HWT_REGIONS_BY_THREAD, result), 0);
+	assert_int_equal(result->regions[0]->pid, 0);
+	assert_string_equal(result->regions[0]->figures.counts[0]->cause, "bad-file");
+	hwt_result_free(result);
+	hwt_regions_free(regions);
+}
+
 static void fault_once(void *page)
 {
 	madvise(page, 1, MADV_DONTNEED);
@@ -167,6 +180,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_call_of_every_thread_is_counted),
 		cmocka_unit_test(nonsense_in_the_store_still_gives_a_tree),
+		cmocka_unit_test(an_id_that_no_thread_can_have_is_damage),
 		cmocka_unit_test(a_microbenchmark_gives_one_call_and_unpins),
 	};
 
