@@ -71,21 +71,25 @@ static bool from_cpuid(struct hwt_machine *machine, int cpu, size_t index, struc
 	return true;
 }
 
+static void find_caches(struct hwt_machine *machine, struct hwt_caches *caches, int cpu)
+{
+	size_t count = 0;
+
+	while (count < HWT_MAX_CACHES && from_sysfs(machine, cpu, count, &caches->items[count]))
+		count++;
+	if (!count)
+		while (count < HWT_MAX_CACHES &&
+		       from_cpuid(machine, cpu, count, &caches->items[count]))
+			count++;
+	caches->count = count;
+	caches->known = true;
+}
+
 static const struct hwt_cache *cache_of(struct hwt_machine *machine, struct hwt_caches *caches,
 					const struct hwt_cpuset *cpus, size_t index)
 {
-	int cpu = hwt_cpuset_next(cpus, -1);
-	bool listed;
-
-	if (!caches->known) {
-		caches->known = true;
-		listed = from_sysfs(machine, cpu, 0, &caches->items[0]);
-		caches->count = listed;
-		while (caches->count < HWT_MAX_CACHES &&
-		       (listed ? from_sysfs : from_cpuid)(machine, cpu, caches->count,
-							  &caches->items[caches->count]))
-			caches->count++;
-	}
+	if (!caches->known)
+		find_caches(machine, caches, hwt_cpuset_next(cpus, -1));
 	return index < caches->count ? &caches->items[index] : NULL;
 }
 

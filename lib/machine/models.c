@@ -129,6 +129,7 @@ static const struct hwt_model models[] = {
 	{ ARM(0x41, 0xd4f), "Neoverse V2", "neoverse-v2" },
 	{ ARM(0x41, 0xd84), "Neoverse V3", "neoverse-v3" },
 	{ ARM(0x41, 0xd8e), "Neoverse N3", "neoverse-n3" },
+	{ ARM(0x43, 0x0af), "ThunderX2", "thunderx2" },
 	{ ARM(0x46, 0x001), "A64FX", "a64fx" },
 	{ ARM(0x48, 0xd01), "TaiShan v110", "tsv110" },
 	{ ARM(0x6d, 0xd49), "Azure Cobalt 100", "neoverse-n2" },

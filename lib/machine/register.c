@@ -8,6 +8,7 @@
 #include <hwtally/register.h>
 #include <hwtally/util.h>
 
+#include "machine/machine.h"
 #include "machine/registers/table.h"
 
 struct hwt_registers {
@@ -50,7 +51,7 @@ static struct hwt_cpu_facts facts_of(struct hwt_machine *machine, const struct h
 	struct hwt_cpu_facts cpu = {
 		.intel = processor->kind == HWT_VENDOR_INTEL,
 		.amd = processor->kind == HWT_VENDOR_AMD,
-		.efficient = type->hybrid_type == 0x20,
+		.efficient = type->hybrid_type == HWT_HYBRID_EFFICIENT,
 		.family = processor->family,
 		.model = processor->model,
 		.version = type->pmu_version,

@@ -4,21 +4,32 @@
 
 #include "machine/parts.h"
 
-#define TYPE_EFFICIENT 0x20
-#define TYPE_PERFORMANCE 0x40
-
 /* A mask of counters has 32 bits for the general ones; a control register, room for 16 fixed. */
 #define GENERAL_MASK 0xffffffffU
 #define FIXED_MASK 0xffffU
 
-static const struct flavour {
+/* The kinds of core in a hybrid part. */
+enum flavour {
+	PERFORMANCE,
+	EFFICIENT,
+	LOW_POWER,
+	FLAVOURS,
+};
+
+static const struct {
 	const char *name, *pmu;
 	unsigned int hybrid_type;
-} flavours[] = {
-	{ "performance", "cpu_core", TYPE_PERFORMANCE },
-	{ "efficient", "cpu_atom", TYPE_EFFICIENT },
-	{ "low-power", "cpu_lowpower", TYPE_EFFICIENT },
+} flavours[FLAVOURS] = {
+	[PERFORMANCE] = { "performance", "cpu_core", HWT_HYBRID_PERFORMANCE },
+	[EFFICIENT] = { "efficient", "cpu_atom", HWT_HYBRID_EFFICIENT },
+	[LOW_POWER] = { "low-power", "cpu_lowpower", HWT_HYBRID_EFFICIENT },
 };
+
+static bool is_hybrid(struct hwt_machine *machine)
+{
+	return machine->processor.kind == HWT_VENDOR_INTEL &&
+	       hwt_bit(hwt_machine_cpuid(machine, -1, 7, 0).edx, 15);
+}
 
 static const struct hwt_model *model_of(struct hwt_machine *machine)
 {
@@ -88,6 +99,9 @@ static void read_leaf_23(struct hwt_machine *machine, struct hwt_core_type *type
 
 	if (!hwt_bit(hwt_machine_cpuid(machine, -1, 7, 1).eax, 8))
 		return;
+	/* Whichever CPU we happen to run on may be of another type. */
+	if (cpu < 0 && is_hybrid(machine))
+		return;
 	leaf = hwt_machine_cpuid(machine, cpu, 0x23, 0);
 	add_feature(type, HWT_PMU_UMASK2, hwt_bit(leaf.ebx, 0));
 	add_feature(type, HWT_PMU_EQ, hwt_bit(leaf.ebx, 1));
@@ -115,51 +129,30 @@ static void read_intel_counters(struct hwt_machine *machine, struct hwt_core_typ
 	read_leaf_23(machine, type, cpu);
 }
 
-/* `id` is leaf 0x1A's EAX. */
-static void describe_hybrid(struct hwt_machine *machine, struct hwt_core_type *type, uint32_t id,
-			    int cpu)
+/* `id` is leaf 0x1A's EAX, and `cpu` one of the type's that CPUID can reach, or -1. */
+static struct hwt_core_type *add_hybrid_type(struct hwt_machine *machine, enum flavour flavour,
+					     uint32_t id, int cpu)
 {
 	const struct hwt_model *model = model_of(machine);
-	const char *designs[] = { model->efficient ? model->design : NULL, model->efficient,
-				  model->low_power };
-	size_t flavour = 0;
+	const char *designs[FLAVOURS] = { model->design, model->efficient, model->low_power };
+	struct hwt_core_type *type = hwt_add_core_type(machine);
 
+	if (!type)
+		return NULL;
 	type->hybrid_type = hwt_bits(id, 31, 24);
 	type->native_model = hwt_bits(id, 23, 0);
-	if (type->hybrid_type == TYPE_EFFICIENT)
-		flavour = model->low_power && type->native_model == model->low_power_native_model ?
-				  2 :
-				  1;
 	type->name = flavours[flavour].name;
 	type->pmu = flavours[flavour].pmu;
-	if (designs[flavour])
+	if (model->efficient && designs[flavour])
 		type->design = designs[flavour];
 	read_intel_counters(machine, type, cpu);
 	/* With the efficient cores off in firmware, the leaf already has them all. */
-	if (model->understated && !flavour && type->general == 0x3f && type->fixed == 0x7) {
+	if (model->understated && flavour == PERFORMANCE && type->general == 0x3f &&
+	    type->fixed == 0x7) {
 		type->general = 0xff;
 		type->fixed = 0xf;
 	}
-}
-
-/* `cpu` is one of them that CPUID can reach, or -1. */
-static void add_hybrid_cpus(struct hwt_machine *machine, const struct hwt_cpuset *cpus, uint32_t id,
-			    int cpu)
-{
-	struct hwt_core_type *type;
-
-	for (size_t i = 0; i < machine->type_count; i++) {
-		type = machine->types[i];
-		if ((type->hybrid_type << 24 | type->native_model) == id) {
-			hwt_cpuset_unite(&type->cpus, cpus);
-			return;
-		}
-	}
-	type = hwt_add_core_type(machine);
-	if (type) {
-		type->cpus = *cpus;
-		describe_hybrid(machine, type, id, cpu);
-	}
+	return type;
 }
 
 static uint32_t hybrid_id(struct hwt_machine *machine, int cpu)
@@ -168,11 +161,13 @@ static uint32_t hybrid_id(struct hwt_machine *machine, int cpu)
 }
 
 /* The kernel's list saves a visit to every CPU, and covers those that a cpuset keeps from us. */
-static void add_listed_type(struct hwt_machine *machine, const struct flavour *flavour,
+static void add_listed_type(struct hwt_machine *machine, enum flavour flavour,
 			    struct hwt_cpuset *rest)
 {
-	const struct hwt_pmu *pmu = hwt_machine_find_pmu(machine, flavour->pmu);
+	const struct hwt_pmu *pmu = hwt_machine_find_pmu(machine, flavours[flavour].pmu);
 	struct hwt_cpuset cpus = *rest;
+	struct hwt_core_type *type;
+	uint32_t id;
 	int cpu;
 
 	if (!pmu)
@@ -183,32 +178,49 @@ static void add_listed_type(struct hwt_machine *machine, const struct flavour *f
 		return;
 	while (cpu >= 0 && !hybrid_id(machine, cpu))
 		cpu = hwt_cpuset_next(&cpus, cpu);
-	add_hybrid_cpus(machine, &cpus,
-			cpu < 0 ? flavour->hybrid_type << 24 : hybrid_id(machine, cpu), cpu);
-	if (machine->type_count) {
-		machine->types[machine->type_count - 1]->name = flavour->name;
-		machine->types[machine->type_count - 1]->pmu = flavour->pmu;
-	}
+	id = cpu < 0 ? flavours[flavour].hybrid_type << 24 : hybrid_id(machine, cpu);
+	type = add_hybrid_type(machine, flavour, id, cpu);
+	if (type)
+		type->cpus = cpus;
 	hwt_cpuset_subtract(rest, &cpus);
+}
+
+static enum flavour flavour_of(const struct hwt_model *model, uint32_t id)
+{
+	if (hwt_bits(id, 31, 24) != HWT_HYBRID_EFFICIENT)
+		return PERFORMANCE;
+	if (model->low_power && hwt_bits(id, 23, 0) == model->low_power_native_model)
+		return LOW_POWER;
+	return EFFICIENT;
+}
+
+static void add_unlisted_cpu(struct hwt_machine *machine, int cpu)
+{
+	uint32_t id = hybrid_id(machine, cpu);
+	struct hwt_core_type *type = NULL;
+
+	if (!id)
+		return;
+	for (size_t i = 0; !type && i < machine->type_count; i++)
+		if ((machine->types[i]->hybrid_type << 24 | machine->types[i]->native_model) == id)
+			type = machine->types[i];
+	if (!type)
+		type = add_hybrid_type(machine, flavour_of(model_of(machine), id), id, cpu);
+	if (type)
+		hwt_cpuset_add(&type->cpus, cpu);
 }
 
 static void find_hybrid_types(struct hwt_machine *machine)
 {
 	struct hwt_cpuset rest = *hwt_machine_online(machine);
 
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(flavours); i++)
-		add_listed_type(machine, &flavours[i], &rest);
-	hwt_for_each_cpu(cpu, &rest) {
-		struct hwt_cpuset one = { 0 };
-		uint32_t id = hybrid_id(machine, cpu);
-
-		hwt_cpuset_add(&one, cpu);
-		if (id)
-			add_hybrid_cpus(machine, &one, id, cpu);
-	}
+	for (enum flavour flavour = PERFORMANCE; flavour < FLAVOURS; flavour++)
+		add_listed_type(machine, flavour, &rest);
+	hwt_for_each_cpu(cpu, &rest)
+		add_unlisted_cpu(machine, cpu);
 }
 
-static void add_only_type(struct hwt_machine *machine, bool hybrid)
+static void add_only_type(struct hwt_machine *machine)
 {
 	struct hwt_core_type *type = hwt_add_core_type(machine);
 
@@ -219,10 +231,11 @@ static void add_only_type(struct hwt_machine *machine, bool hybrid)
 	else
 		read_intel_counters(machine, type, -1);
 	/* A hybrid model without efficient cores keeps the name of its PMU. */
-	if (model_of(machine)->efficient && hwt_machine_find_pmu(machine, flavours[0].pmu))
-		type->pmu = flavours[0].pmu;
-	if (model_of(machine)->efficient && !hybrid)
-		type->hybrid_type = TYPE_PERFORMANCE;
+	if (model_of(machine)->efficient &&
+	    hwt_machine_find_pmu(machine, flavours[PERFORMANCE].pmu))
+		type->pmu = flavours[PERFORMANCE].pmu;
+	if (model_of(machine)->efficient && !is_hybrid(machine))
+		type->hybrid_type = HWT_HYBRID_PERFORMANCE;
 }
 
 /* Before Ice Lake, eight counters mean that SMT is off, which the topology leaf does not show. */
@@ -234,14 +247,11 @@ static bool has_both_threads_counters(struct hwt_machine *machine, const struct 
 
 void hwt_find_x86_types(struct hwt_machine *machine)
 {
-	bool hybrid = machine->processor.kind == HWT_VENDOR_INTEL &&
-		      hwt_bit(hwt_machine_cpuid(machine, -1, 7, 0).edx, 15);
-
 	/* A kernel that does not know the model drives all cores as one PMU. */
-	if (hybrid && !hwt_machine_find_pmu(machine, "cpu"))
+	if (is_hybrid(machine) && !hwt_machine_find_pmu(machine, "cpu"))
 		find_hybrid_types(machine);
 	if (!machine->type_count)
-		add_only_type(machine, hybrid);
+		add_only_type(machine);
 	for (size_t i = 0; i < machine->type_count; i++) {
 		struct hwt_core_type *type = machine->types[i];
 

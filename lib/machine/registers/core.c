@@ -238,12 +238,9 @@ struct extras {
 	bool only_efficient; /* in a hybrid part; the row for its other cores follows */
 };
 
-#define BOTH(mask)         \
-	{                  \
-		mask, mask \
-	}
-
 /* clang-format off */
+#define BOTH(mask) { mask, mask }
+
 static const struct extras intel_extras[] = {
 	/* Gracemont, then Crestmont and Skymont, beside bigger cores */
 	{ { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, { 0x1b7, 0x2b7 }, BOTH(0x3fffffffff),
