@@ -26,7 +26,9 @@ enum hwt_verdict {
 };
 
 struct hwt_answer {
-	/* "program", "kernel", "machine", "uncore", "rdpmc", "msr-read", "msr-write", in this order
+	/*
+	 * In this order: "program", "kernel", "machine", "uncore", "rdpmc", "msr-read" and
+	 * "msr-write".
 	 */
 	const char *key;
 	const char *question;
@@ -96,6 +98,7 @@ void hwt_diagnosis_free(struct hwt_diagnosis *diagnosis);
 /* Saves a snapshot for hwt_machine_open(), with whatever hwt_doctor() has learned. */
 int hwt_machine_save(struct hwt_machine *machine, const char *file);
 
+/* Stable words, such as "yes" and "frozen". */
 const char *hwt_verdict_name(enum hwt_verdict verdict);
 const char *hwt_outcome_name(enum hwt_outcome outcome);
 
@@ -110,6 +113,7 @@ struct hwt_usage {
 	char *why;  /* who holds the rest, or NULL */
 };
 
+/* Changes no register. Release *usage with hwt_usage_free(), which accepts NULL. */
 int hwt_machine_usage(struct hwt_usage **usage, struct hwt_machine *machine,
 		      const struct hwt_core_type *type);
 void hwt_usage_free(struct hwt_usage *usage);

@@ -65,8 +65,7 @@ struct hwt_event {
 	size_t encoding_count;
 	const struct hwt_finding *missing; /* why this machine lacks it, or NULL */
 	const char *portable; /* its first portable or perf name, even if missing; or NULL */
-	const char *spelling; /* means the same outside its group: a name may be a label, or lack
-				 rings */
+	const char *spelling; /* parses to this event by itself, as `name` may not */
 	bool by_code;	      /* it was given as a raw code or as terms, not by a name */
 };
 
@@ -79,6 +78,7 @@ struct hwt_events {
 /*
  * Reads a list such as "instructions:u,{llc-misses,llc-references}". Bad syntax and unknown names
  * are errors; a known event that this machine lacks is returned as missing. `catalog` may be NULL.
+ * The events point into the machine, which must outlive them.
  */
 int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, const char *catalog,
 		     const char *list);

@@ -34,11 +34,12 @@ struct hwt_findings {
 	size_t count;
 };
 
+/* "note", "warning" or "error". */
 const char *hwt_severity_name(enum hwt_severity severity);
 
 /*
- * Adds a finding, unless the list has one with this cause and message. `fix` may be NULL.
- * Returns the list's finding, or NULL without memory.
+ * Adds a finding, unless the list has one with this cause and message: that one then takes the
+ * graver severity. `fix` may be NULL. Returns the list's finding, or NULL without memory.
  */
 struct hwt_finding *hwt_findings_add(struct hwt_findings *list, enum hwt_severity severity,
 				     const char *cause, const char *fix, const char *format, ...)
@@ -48,6 +49,8 @@ struct hwt_finding *hwt_findings_add_copy(struct hwt_findings *list,
 
 /* Adds this thread's last error, for a failure that does not end the work. */
 struct hwt_finding *hwt_findings_add_error(struct hwt_findings *list, enum hwt_severity severity);
+
+/* Adds copies of `more`. */
 int hwt_findings_append(struct hwt_findings *list, const struct hwt_findings *more);
 
 /* These accept NULL, so that they can wrap hwt_findings_add(). */
@@ -58,6 +61,8 @@ void hwt_finding_set_evidence(struct hwt_finding *finding, const char *format, .
 /* The first finding with this cause, or NULL. */
 const struct hwt_finding *hwt_findings_find(const struct hwt_findings *list, const char *cause);
 bool hwt_findings_have(const struct hwt_findings *list, enum hwt_severity at_least);
+
+/* Releases the findings, and leaves an empty list. */
 void hwt_findings_clear(struct hwt_findings *list);
 
 /* This thread's last error in parts. Never NULL; valid until the thread's next error. */

@@ -83,7 +83,7 @@ struct hwt_core_type {
 /* Where a CPU sits, or what a count covers. A member that does not apply is -1. */
 struct hwt_place {
 	int cpu;
-	int core; /* unique within its socket */
+	int core; /* unique within its socket; on arm64, its first CPU */
 	int socket;
 	int box; /* an uncore box; for a CPU, its last-level cache */
 };

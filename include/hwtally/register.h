@@ -16,7 +16,7 @@ struct hwt_registers;
 /*
  * The core and uncore registers of the CPUs of one type, with the most boxes that the model can
  * have. Without a machine: every core register that any Intel or AMD processor has, to name and
- * decode what this one lacks.
+ * decode what this one lacks. Without a type: the first. The table may outlive the machine.
  */
 int hwt_registers_open(struct hwt_registers **table, struct hwt_machine *machine,
 		       const struct hwt_core_type *type);

@@ -176,8 +176,8 @@ static bool write_gates_are_hidden(struct hwt_machine *machine)
 
 	if (hwt_diagnose_msr_access(machine, HWT_MSR_DEVICE, true))
 		return false;
-	return hwt_host_read(host, NULL, "/sys/module/msr/parameters/allow_writes") == -EACCES ||
-	       (hwt_host_read(host, NULL, "/sys/kernel/security/lockdown") &&
+	return hwt_host_read(host, NULL, HWT_ALLOW_WRITES_FILE) == -EACCES ||
+	       (hwt_host_read(host, NULL, HWT_LOCKDOWN_FILE) &&
 		hwt_host_read(host, NULL, "/sys/kernel/security/lsm"));
 }
 
@@ -222,8 +222,7 @@ static void check_msrs(struct hwt_machine *machine, struct hwt_diagnosis *report
 		bool writes_only = hwt_same(gate->cause, "lockdown") ||
 				   hwt_same(gate->cause, "msr-writes-off");
 
-		/* Most people never need the device. These two also stop root, who expects it to
-		 * work. */
+		/* Most people never need the device. These two also stop root, who counts on it. */
 		gate->severity = writes_only ? HWT_WARNING : HWT_NOTE;
 		if (write->verdict == HWT_NO)
 			hwt_deny(write, gate->cause);

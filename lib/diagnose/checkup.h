@@ -55,6 +55,9 @@ enum hwt_grid_field {
 /* Returns NULL without memory. Every answer starts as unknown. */
 struct hwt_diagnosis *hwt_diagnosis_new(void);
 
+/* Whether a list such as "a, b", which may be NULL, has this very item. */
+bool hwt_is_listed(const char *item, const char *list);
+
 /* Makes an answer no, because of one more cause. */
 void hwt_deny(struct hwt_answer *answer, const char *cause);
 

@@ -10,8 +10,6 @@
 #include "diagnose/rules.h"
 #include "host/process.h"
 
-#define PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
-
 /* From this level on, the kernels of Debian and Ubuntu refuse everything. */
 #define PARANOID_ALL 3
 
@@ -108,7 +106,7 @@ bool hwt_paranoid_closes(struct hwt_machine *machine, enum hwt_scope scope)
 	struct hwt_host *host = hwt_machine_host(machine);
 	int64_t level;
 
-	if (hwt_host_read_number(host, &level, PARANOID_FILE) || level <= scopes[scope].level)
+	if (hwt_host_read_number(host, &level, HWT_PARANOID_FILE) || level <= scopes[scope].level)
 		return false;
 	if (hwt_host_in_user_namespace(host))
 		return true;
@@ -150,7 +148,7 @@ struct hwt_finding *hwt_rule_paranoid(struct hwt_machine *machine, enum hwt_scop
 	struct hwt_finding *finding;
 	int64_t level;
 
-	if (hwt_host_read_number(host, &level, PARANOID_FILE))
+	if (hwt_host_read_number(host, &level, HWT_PARANOID_FILE))
 		finding = hwt_findings_add(findings, HWT_ERROR, "paranoid", NULL,
 					   "the kernel forbids %s, most likely through "
 					   "kernel.perf_event_paranoid, which cannot be read here",
@@ -176,7 +174,7 @@ struct hwt_finding *hwt_rule_refused(struct hwt_machine *machine, enum hwt_scope
 	int64_t level, enforcing = 0;
 
 	if (hwt_paranoid_closes(machine, scope) ||
-	    (err == -EACCES && hwt_host_read_number(host, &level, PARANOID_FILE)))
+	    (err == -EACCES && hwt_host_read_number(host, &level, HWT_PARANOID_FILE)))
 		return hwt_rule_paranoid(machine, scope, scope, findings);
 	hwt_host_read_number(host, &enforcing, "/sys/fs/selinux/enforce");
 	if (enforcing)

@@ -128,8 +128,7 @@ static const char *where_to_look(struct hwt_machine *machine)
 
 	if (hwt_same(hypervisor, "VMware"))
 		return "try another `vpmc.freezeMode` (guest, vcpu or hybrid) in the VM's "
-		       "settings, "
-		       "and stop whatever uses the counters on the host";
+		       "settings, and stop whatever uses the counters on the host";
 	if (hypervisor)
 		return "stop whatever uses the counters on the host, its NMI watchdog included, "
 		       "and compare with `hwtally doctor --probe` there";
@@ -178,17 +177,11 @@ static struct hwt_finding *judge(struct hwt_machine *machine, const struct hwt_p
 	return NULL;
 }
 
-static void check_row(struct hwt_machine *machine, const struct hwt_probe_row *row,
-		      struct hwt_diagnosis *report)
+static void add_evidence(struct hwt_finding *finding, const struct hwt_probe_row *row)
 {
-	char *subject =
-		row->counter ? hwt_format("%s (%s) on CPU %d", row->counter, row->event, row->cpu) :
-			       hwt_format("%s through perf on CPU %d", row->event, row->cpu);
-	struct hwt_finding *finding =
-		subject ? judge(machine, row, subject, &report->findings) : NULL;
 	char *evidence = NULL;
 
-	for (int i = 0; finding && i < HWT_COLUMNS; i++) {
+	for (int i = 0; i < HWT_COLUMNS; i++) {
 		const struct hwt_cell *cell = row->cells[i];
 
 		hwt_append_string(&evidence, "%s%s: ", i ? "; " : "", ring_names[i]);
@@ -202,14 +195,29 @@ static void check_row(struct hwt_machine *machine, const struct hwt_probe_row *r
 	}
 	if (evidence)
 		hwt_finding_set_evidence(finding, "%s", evidence);
-	/* An open gate is of no use if the plainest event does not count behind it. */
-	for (int i = 0; finding && !row->counter && hwt_same(row->event, "instructions") &&
-			i <= HWT_COLUMN_KERNEL;
-	     i++)
-		if (row->cells[i]->outcome >= HWT_PROBE_BUSY)
-			hwt_deny(report->answers[i], finding->cause);
 	free(evidence);
+}
+
+static void check_row(struct hwt_machine *machine, const struct hwt_probe_row *row,
+		      struct hwt_diagnosis *report)
+{
+	char *subject =
+		row->counter ? hwt_format("%s (%s) on CPU %d", row->counter, row->event, row->cpu) :
+			       hwt_format("%s through perf on CPU %d", row->event, row->cpu);
+	struct hwt_finding *finding =
+		subject ? judge(machine, row, subject, &report->findings) : NULL;
+
 	free(subject);
+	if (!finding)
+		return;
+	add_evidence(finding, row);
+	/* An open gate is of no use if the plainest event does not count behind it. */
+	if (row->counter || !hwt_same(row->event, "instructions"))
+		return;
+	if (row->cells[HWT_COLUMN_USER]->outcome >= HWT_PROBE_BUSY)
+		hwt_deny(report->answers[HWT_ASK_PROGRAM], finding->cause);
+	if (row->cells[HWT_COLUMN_KERNEL]->outcome >= HWT_PROBE_BUSY)
+		hwt_deny(report->answers[HWT_ASK_KERNEL], finding->cause);
 }
 
 /* A cell may be empty for a reason that nothing short of trying would have shown. */
@@ -238,7 +246,7 @@ static void check_absent_events(struct hwt_diagnosis *report)
 		const struct hwt_probe_row *row = report->rows[i];
 
 		if (row->counter || !hwt_same(row->cells[0]->cause, "unsupported-event") ||
-		    (list && strstr(list, row->event)))
+		    hwt_is_listed(row->event, list))
 			continue;
 		hwt_append_string(&list, "%s%s", list ? ", " : "", row->event);
 		plainest |= hwt_same(row->event, "instructions");

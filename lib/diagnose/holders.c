@@ -218,8 +218,7 @@ void hwt_check_holders(struct hwt_machine *machine, char *enabled, struct hwt_di
 	struct hwt_findings *findings = &report->findings;
 	const struct hwt_core_type *type;
 
-	/* The sysctl is 1 for a watchdog that needs no counter too; the registers tell them apart.
-	 */
+	/* The sysctl is also 1 for a watchdog that needs no counter: the registers tell. */
 	if (hwt_watchdog_is_on(machine) && (!enabled || strstr(enabled, "\tperf\t")))
 		add_watchdog(findings, NULL, NULL);
 	hwt_for_each_line(line, enabled)

@@ -13,9 +13,6 @@
 #include "host/privilege.h"
 #include "host/process.h"
 
-#define LOCKDOWN "/sys/kernel/security/lockdown"
-#define ALLOW_WRITES "/sys/module/msr/parameters/allow_writes"
-
 static bool file_has(struct hwt_machine *machine, const char *path, const char *part)
 {
 	return hwt_host_file_has(hwt_machine_host(machine), path, part);
@@ -105,7 +102,7 @@ void hwt_device_not_opened(struct hwt_machine *machine, const struct hwt_msr_op 
 {
 	char path[32];
 
-	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", op->cpu);
+	snprintf(path, sizeof(path), HWT_MSR_DEVICE_PATH, op->cpu);
 	if (op->error == -EIO)
 		hwt_no_msrs();
 	else if (op->error == -ENOENT || op->error == -ENXIO)
@@ -125,14 +122,14 @@ void hwt_device_not_opened(struct hwt_machine *machine, const struct hwt_msr_op 
 
 static bool locked_down(struct hwt_machine *machine)
 {
-	return file_has(machine, LOCKDOWN, "[integrity]") ||
-	       file_has(machine, LOCKDOWN, "[confidentiality]");
+	return file_has(machine, HWT_LOCKDOWN_FILE, "[integrity]") ||
+	       file_has(machine, HWT_LOCKDOWN_FILE, "[confidentiality]");
 }
 
 #define LOCKDOWN_FIX                                                                               \
 	"use --backend perf, or --backend kmod with a signed module; or boot without Secure Boot " \
 	"and lockdown= (host-wide)"
-#define WRITES_FIX "echo on | sudo tee " ALLOW_WRITES " (host-wide)"
+#define WRITES_FIX "echo on | sudo tee " HWT_ALLOW_WRITES_FILE " (host-wide)"
 
 static void by_lockdown(void)
 {
@@ -151,16 +148,16 @@ void hwt_writes_refused(struct hwt_machine *machine)
 {
 	if (locked_down(machine))
 		by_lockdown();
-	else if (file_has(machine, ALLOW_WRITES, "off"))
+	else if (file_has(machine, HWT_ALLOW_WRITES_FILE, "off"))
 		by_allow_writes();
-	else if (file_has(machine, LOCKDOWN, "[none]"))
+	else if (file_has(machine, HWT_LOCKDOWN_FILE, "[none]"))
 		hwt_set_error("msr-writes-off", WRITES_FIX,
 			      "the kernel refuses writes to MSRs and is not locked down, so "
 			      "allow_writes must be off");
 	else
 		hwt_set_error("lockdown", LOCKDOWN_FIX,
 			      "the kernel refuses writes to MSRs, most likely because it is locked "
-			      "down; " LOCKDOWN " cannot be read here");
+			      "down; " HWT_LOCKDOWN_FILE " cannot be read here");
 }
 
 void hwt_module_not_opened(struct hwt_machine *machine, int err)
@@ -173,8 +170,8 @@ void hwt_module_not_opened(struct hwt_machine *machine, int err)
 		hwt_set_error("module-missing",
 			      "sudo modprobe hwtally (host-wide); see hwtally-kmod(4)",
 			      "the hwtally module is not loaded: there is no " HWT_MODULE_DEVICE);
-	else if (err == -EPERM && !file_has(machine, LOCKDOWN, "[none]") &&
-		 !file_has(machine, LOCKDOWN, "[integrity]"))
+	else if (err == -EPERM && !file_has(machine, HWT_LOCKDOWN_FILE, "[none]") &&
+		 !file_has(machine, HWT_LOCKDOWN_FILE, "[integrity]"))
 		hwt_set_error(
 			"lockdown", "boot with lockdown=integrity or without lockdown (host-wide)",
 			"the module refuses while the kernel is locked down for confidentiality");
@@ -210,7 +207,7 @@ static int check_device(struct hwt_machine *machine, bool write)
 
 	if (op.error)
 		return hwt_diagnose_msr(machine, &op);
-	if (!write || !(locked_down(machine) || file_has(machine, ALLOW_WRITES, "off")))
+	if (!write || !(locked_down(machine) || file_has(machine, HWT_ALLOW_WRITES_FILE, "off")))
 		return 0;
 	hwt_writes_refused(machine);
 	return -EPERM;
@@ -230,13 +227,12 @@ int hwt_diagnose_msr_access(struct hwt_machine *machine, enum hwt_msr_route rout
 
 	if (route == HWT_MSR_MODULE)
 		return check_batch_device(machine, route, HWT_MODULE_DEVICE);
-	if (route == HWT_MSR_SAFE)
+	if (route == HWT_MSR_SAFE) {
 		err = check_batch_device(machine, route, HWT_MSR_SAFE_BATCH);
-	else
-		err = check_device(machine, write);
-	if (route == HWT_MSR_SAFE ?
-		    !err :
-		    route == HWT_MSR_ANY && err && !try_batch_device(machine, HWT_MSR_SAFE_BATCH))
+		return err ? err : hwt_check_msr_safe_allowlist(machine, write);
+	}
+	err = check_device(machine, write);
+	if (err && route == HWT_MSR_ANY && try_batch_device(machine, HWT_MSR_SAFE_BATCH) == 0)
 		return hwt_check_msr_safe_allowlist(machine, write);
 	return err;
 }
@@ -254,7 +250,7 @@ void hwt_diagnose_msr_gates(struct hwt_machine *machine, struct hwt_findings *fi
 
 	if (op.error == -ENODATA || hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
 		return;
-	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", op.cpu);
+	snprintf(path, sizeof(path), HWT_MSR_DEVICE_PATH, op.cpu);
 	if (op.error) {
 		hwt_device_not_opened(machine, &op);
 		add_gate(findings, path, strerror(-op.error));
@@ -267,13 +263,13 @@ void hwt_diagnose_msr_gates(struct hwt_machine *machine, struct hwt_findings *fi
 	}
 	if (locked_down(machine)) {
 		by_lockdown();
-		add_gate(findings, LOCKDOWN,
-			 file_has(machine, LOCKDOWN, "[integrity]") ? "integrity" :
-								      "confidentiality");
+		add_gate(findings, HWT_LOCKDOWN_FILE,
+			 file_has(machine, HWT_LOCKDOWN_FILE, "[integrity]") ? "integrity" :
+									       "confidentiality");
 	}
-	if (file_has(machine, ALLOW_WRITES, "off")) {
+	if (file_has(machine, HWT_ALLOW_WRITES_FILE, "off")) {
 		by_allow_writes();
-		add_gate(findings, ALLOW_WRITES, "off");
+		add_gate(findings, HWT_ALLOW_WRITES_FILE, "off");
 	}
 	if (hwt_check_msr_safe_allowlist(machine, true))
 		add_gate(findings, HWT_MSR_SAFE_ALLOWLIST,

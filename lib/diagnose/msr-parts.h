@@ -4,8 +4,8 @@
 #define HWT_DIAGNOSE_MSR_PARTS_H
 
 #include "diagnose/msr.h"
+#include "diagnose/rules.h"
 #include "host/msr.h"
-#include "machine/machine.h"
 
 void hwt_no_msrs(void);
 void hwt_msr_failed(const char *what, int err);

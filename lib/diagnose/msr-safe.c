@@ -86,8 +86,7 @@ static char *missing_lines(struct hwt_machine *machine, const char *list, bool w
 	if (hwt_registers_open(&table, machine, NULL))
 		return NULL;
 	for (size_t i = 0; (reg = hwt_register_nth(table, i)); i++) {
-		/* perf leaves INT set in a selector that it has stopped, and that must be cleared.
-		 */
+		/* perf leaves INT set in a selector that it has stopped; we must clear it. */
 		uint64_t mask = reg->valid &
 				(reg->counting | hwt_register_bits(reg, HWT_FIELD_INTERRUPT, -1));
 

@@ -1,43 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* From perf_event's errno, which rarely names a cause, to the cause. */
 #include <inttypes.h>
-#include <linux/perf_event.h>
 
 #include <hwtally/util.h>
 
 #include "diagnose/perf.h"
 #include "diagnose/rules.h"
-
-#define ANYTHREAD ((uint64_t)1 << 21)
-
-const char *hwt_errno_name(int err)
-{
-	const char *name = strerrorname_np(-err);
-
-	return name ? name : "an unknown error";
-}
-
-void hwt_raise_findings(struct hwt_findings *findings)
-{
-	if (findings->count)
-		hwt_raise(findings->items[0]);
-	else
-		(void)hwt_no_memory();
-	for (size_t i = 1; i < findings->count; i++) {
-		const struct hwt_finding *last = hwt_last_finding(), *also = findings->items[i];
-
-		hwt_set_error(last->cause, last->fix, "%s; also %s: %s", last->message, also->cause,
-			      also->message);
-		if (last->fix && also->fix)
-			hwt_set_fix("%s. Then %s", last->fix, also->fix);
-	}
-	hwt_findings_clear(findings);
-}
-
-bool hwt_watchdog_is_on(struct hwt_machine *machine)
-{
-	return hwt_watchdog_counters(machine, hwt_machine_core_type(machine, 0));
-}
+#include "event/event.h"
 
 static bool is_core(const struct hwt_perf_attempt *attempt)
 {
@@ -49,17 +18,10 @@ static enum hwt_scope scope_of(struct hwt_machine *machine, const struct hwt_per
 	if (attempt->cpu_wide)
 		return HWT_SCOPE_CPU;
 	/* AnyThread sees the other thread's work, so the kernel treats it like a whole CPU. */
-	if (is_core(attempt) && attempt->encoding->config & ANYTHREAD &&
+	if (is_core(attempt) && attempt->encoding->config & HWT_SELECT_ANYTHREAD &&
 	    hwt_machine_processor(machine)->kind == HWT_VENDOR_INTEL)
 		return HWT_SCOPE_CPU;
 	return attempt->rings & HWT_KERNEL ? HWT_SCOPE_KERNEL : HWT_SCOPE_USER;
-}
-
-int hwt_try_scope(struct hwt_machine *machine, enum hwt_scope scope)
-{
-	return hwt_try_perf_event(hwt_machine_host(machine), scope,
-				  hwt_cpuset_next(hwt_machine_online(machine), -1),
-				  PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 }
 
 /* Level 3 closes everything only on kernels that were patched for it, so that is tried. */

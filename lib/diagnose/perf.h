@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Why perf_event refused or did not count. Each call sets the last error to the cause and the fix.
- */
+/* Why perf_event refused or did not count. Each call sets the last error. */
 #ifndef HWT_DIAGNOSE_PERF_H
 #define HWT_DIAGNOSE_PERF_H
 

@@ -15,13 +15,8 @@
 /* A machine-wide count of this many events should fit the limit on descriptors. */
 #define USUAL_EVENTS 16
 
-#define SMT_ERRATUM                                                                               \
-	"with SMT on, the memory events 0xD0 to 0xD3 can corrupt the same counter of the core's " \
-	"other thread"
-#define SMT_FIX "count them through perf, which schedules around it, or turn SMT off"
-
 static const struct erratum {
-	const char *design; /* or NULL for any */
+	const char *designs; /* or NULL for any */
 	uint64_t features;
 	uint64_t counters; /* that the core must have */
 	bool smt;
@@ -36,15 +31,16 @@ static const struct erratum {
 	  .message =
 		  "with SMT off, general counters 4 to 7 can read 0 for events in user mode alone",
 	  .fix = "count at most four such events at once, on counters 0 to 3" },
-	{ "sandybridge", .smt = true, .message = SMT_ERRATUM, .fix = SMT_FIX },
-	{ "ivybridge", .smt = true, .message = SMT_ERRATUM, .fix = SMT_FIX },
-	{ "haswell", .smt = true, .message = SMT_ERRATUM, .fix = SMT_FIX },
+	{ "sandybridge ivybridge haswell", .smt = true,
+	  .message = "with SMT on, the memory events 0xD0 to 0xD3 can corrupt the same counter of "
+		     "the core's other thread",
+	  .fix = "count them through perf, which schedules around it, or turn SMT off" },
 };
 
 static void check_errata(const struct hwt_core_type *type, struct hwt_findings *findings)
 {
 	for (const struct erratum *row = errata; row < errata + HWT_ARRAY_SIZE(errata); row++)
-		if ((!row->design || hwt_same(row->design, type->design)) &&
+		if ((!row->designs || hwt_word_in(type->design, row->designs)) &&
 		    (type->features & row->features) == row->features &&
 		    (type->general & row->counters) == row->counters && (type->smt || !row->smt))
 			hwt_findings_add(findings, HWT_NOTE, "erratum", row->fix, "%s",

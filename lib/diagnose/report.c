@@ -60,12 +60,22 @@ void hwt_diagnosis_free(struct hwt_diagnosis *diagnosis)
 	free(diagnosis);
 }
 
+bool hwt_is_listed(const char *item, const char *list)
+{
+	size_t length = strlen(item);
+
+	for (const char *at = list; at && *item && (at = strstr(at, item)); at++)
+		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ','))
+			return true;
+	return false;
+}
+
 void hwt_deny(struct hwt_answer *answer, const char *cause)
 {
 	if (answer->verdict != HWT_NO)
 		hwt_set_string(&answer->detail, NULL);
 	answer->verdict = HWT_NO;
-	if (!answer->causes || !strstr(answer->causes, cause))
+	if (!hwt_is_listed(cause, answer->causes))
 		hwt_append_string(&answer->causes, "%s%s", answer->causes ? ", " : "", cause);
 }
 

@@ -11,6 +11,10 @@
 #include "host/trial.h"
 #include "machine/machine.h"
 
+#define HWT_PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
+#define HWT_LOCKDOWN_FILE "/sys/kernel/security/lockdown"
+#define HWT_ALLOW_WRITES_FILE "/sys/module/msr/parameters/allow_writes"
+
 /* Where a guest runs, and how it gets a PMU there. */
 struct hwt_platform {
 	const char *name;
@@ -43,7 +47,7 @@ struct hwt_finding *hwt_rule_refused(struct hwt_machine *machine, enum hwt_scope
 struct hwt_finding *hwt_rule_fd_limit(struct hwt_machine *machine, size_t needed,
 				      struct hwt_findings *findings);
 
-/* Whether the NMI watchdog holds a counter of any core type. */
+/* Whether the NMI watchdog holds a counter. It does on every core type, or on none. */
 bool hwt_watchdog_is_on(struct hwt_machine *machine);
 
 #define HWT_WATCHDOG_FIX                                                              \

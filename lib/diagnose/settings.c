@@ -89,10 +89,10 @@ void hwt_check_settings(struct hwt_machine *machine, struct hwt_diagnosis *repor
 		const char *name, *path;
 	} files[] = {
 		{ "linux", "/proc/sys/kernel/osrelease" },
-		{ "perf_event_paranoid", "/proc/sys/kernel/perf_event_paranoid" },
-		{ "nmi_watchdog", "/proc/sys/kernel/nmi_watchdog" },
-		{ "lockdown", "/sys/kernel/security/lockdown" },
-		{ "msr.allow_writes", "/sys/module/msr/parameters/allow_writes" },
+		{ "perf_event_paranoid", HWT_PARANOID_FILE },
+		{ "nmi_watchdog", HWT_WATCHDOG_FILE },
+		{ "lockdown", HWT_LOCKDOWN_FILE },
+		{ "msr.allow_writes", HWT_ALLOW_WRITES_FILE },
 	};
 	struct hwt_host *host = hwt_machine_host(machine);
 	int user_read = hwt_user_read_switch(machine);

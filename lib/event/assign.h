@@ -7,8 +7,7 @@
 
 struct hwt_rules {
 	uint64_t busy;
-	bool by_linux; /* the kernel will choose the counters, and works around errata its own way
-			*/
+	bool by_linux; /* the kernel chooses the counters, and avoids errata in its own way */
 };
 
 /* Answers the requests, which may be for several PMUs, if they all fit at once. */

@@ -69,6 +69,7 @@ int hwt_collision(const struct hwt_rules *rules, struct hwt_request **requests, 
 	struct hwt_rules idle = { .by_linux = rules->by_linux };
 	bool only_busy = hwt_fit(&idle, requests, count);
 	char *names = NULL, *why;
+	int err = -ENOSPC;
 
 	count = narrow(only_busy ? rules : &idle, requests, count);
 	for (size_t i = 0; i < count; i++) {
@@ -83,7 +84,9 @@ int hwt_collision(const struct hwt_rules *rules, struct hwt_request **requests, 
 					  "count them in separate runs, or let perf take turns",
 			      "%s cannot be counted%s: %s", names, count > 1 ? " together" : "",
 			      why);
+	else
+		err = hwt_no_memory();
 	free(names);
 	free(why);
-	return names && why ? -ENOSPC : hwt_no_memory();
+	return err;
 }

@@ -13,6 +13,7 @@
 		    "snoop_rsp=config1:0-63"
 
 #define INTEL_CHECKPOINTED HWT_BIT(33)
+#define INTEL_MAX_FIXED 16
 #define INTEL_SLOTS_COUNTER 3
 #define INTEL_LOAD_LATENCY 0x3f6
 #define AMD_INSTRUCTIONS 0xc0 /* it has no unit masks */
@@ -86,16 +87,19 @@ static int check_reserved(const struct hwt_draft *draft, bool intel)
 			draft->name, (unsigned long long)reserved);
 }
 
-static uint64_t intel_counters(const struct hwt_core_type *type, uint64_t config)
+static uint64_t fixed_counters(uint64_t config)
 {
 	uint64_t code = config & ~HWT_SELECT_ANYTHREAD, counters = 0;
 
-	for (unsigned int i = 0; i < 16; i++)
+	for (unsigned int i = 0; i < INTEL_MAX_FIXED; i++)
 		if (code == hwt_fixed_code(i))
 			counters |= HWT_BIT(HWT_FIXED(i));
-	if (config & 0xff)
-		counters |= hwt_counter_limit(type, config);
 	return counters;
+}
+
+static uint64_t intel_counters(const struct hwt_core_type *type, uint64_t config)
+{
+	return fixed_counters(config) | (config & 0xff ? hwt_counter_limit(type, config) : 0);
 }
 
 /*
@@ -190,7 +194,9 @@ static int finish_intel(struct hwt_draft *draft)
 			       0 :
 			       hwt_draft_unsupported(draft, NULL, "it has no slots counter");
 	}
-	if (!encoding->counters)
+	/* A fixed counter has no selector, so it would ignore a threshold or any other term. */
+	if (!(encoding->counters & HWT_GENERAL_COUNTERS) &&
+	    !(encoding->counters & fixed_counters(encoding->config)))
 		encoding->counters = intel_counters(type, encoding->config);
 	if (encoding->config & INTEL_CHECKPOINTED)
 		encoding->counters &= HWT_BIT(2);
@@ -229,14 +235,11 @@ static int finish_x86(struct hwt_draft *draft, bool intel)
 /* Whether the kernel lists an event with this number, or cannot say. */
 static bool arm_implements(const struct hwt_unit *unit, uint64_t number)
 {
-	char *names, *rest, *name, *terms;
-	bool found = false;
+	char *names = hwt_unit_folder(unit, "events"), *terms;
+	bool found = !names;
 
-	if (!unit->pmu || hwt_host_list(hwt_machine_host(unit->machine), &names,
-					HWT_PMU_DIR "/%s/events", unit->pmu->name) < 0)
-		return true;
-	for (rest = names; !found && (name = strsep(&rest, "\n"));) {
-		if (hwt_unit_alias(unit, name, &terms) < 0)
+	hwt_for_each_line(name, names) {
+		if (found || hwt_unit_alias(unit, name, &terms) < 0)
 			continue;
 		found = strncmp(terms, "event=", 6) == 0 && strtoull(terms + 6, NULL, 16) == number;
 		free(terms);

@@ -61,6 +61,11 @@ static void add_findings(const struct hwt_draft *draft, const struct hwt_definit
 {
 	if (!draft->findings)
 		return;
+	if (*draft->awaited)
+		hwt_findings_add(draft->findings, HWT_WARNING, "empty-filter",
+				 "add each after the event's name, as in PMU/EVENT,TERM=VALUE/",
+				 "%s needs values for these terms, and takes them as 0: %s",
+				 draft->name, draft->awaited);
 	if (definition->caveat)
 		hwt_findings_add(draft->findings, HWT_NOTE, "caveat", NULL, "%s %s",
 				 definition->name, definition->caveat);

@@ -15,6 +15,7 @@
 #define HWT_NAME_MAX 256
 #define HWT_TERMS_MAX 512
 #define HWT_GENERAL_COUNTERS 0xffffffffULL
+#define HWT_ZEN "zen1 zen2 zen3 zen4 zen5"
 #define HWT_MODIFIERS_FIX "the modifiers are u (user), k (kernel) and, after a group, W (weak)"
 
 /* The bits of an x86 event selector. */
@@ -24,6 +25,7 @@
 #define HWT_SELECT_ANYTHREAD HWT_BIT(21)
 #define HWT_SELECT_ENABLE HWT_BIT(22)
 #define HWT_SELECT_THRESHOLD 0xff840000ULL /* edge, invert and the counter mask */
+#define HWT_SELECT_AMD_SIDE (3ULL << 40)   /* only in guests, only in the host */
 #define HWT_SELECT_CONTROL \
 	(HWT_SELECT_USER | HWT_SELECT_KERNEL | HWT_SELECT_INTERRUPT | HWT_SELECT_ENABLE)
 
@@ -61,6 +63,11 @@ struct hwt_search {
 int hwt_search_run(struct hwt_search *search);
 int hwt_search_offer(struct hwt_search *search, const struct hwt_definition *definition);
 
+/* hwt_events_each(), for a search without a name. */
+int hwt_search_list(struct hwt_search search,
+		    int (*visit)(const struct hwt_event_entry *entry, void *context),
+		    void *context);
+
 /* Offers it for each core type. */
 int hwt_search_offer_cores(struct hwt_search *search, struct hwt_definition *definition);
 
@@ -76,13 +83,16 @@ int hwt_search_libpfm(struct hwt_search *search);
 /* Whether libpfm4 is installed and has this processor's events. */
 bool hwt_libpfm_knows(struct hwt_machine *machine);
 
+/* Copies as much of a name as fits, in lower case. Returns `copy`. */
+const char *hwt_lower_case(char *copy, size_t size, const char *name);
+
 /* Orders names without regard to letter case, or to '.' against ':'. They end at a tab too. */
 int hwt_name_compare(const char *a, const char *b);
 
 /* Whether the processor is an Intel of family 6 whose model is among those such as "55 6a". */
 bool hwt_intel_model_in(struct hwt_machine *machine, const char *models);
 
-struct hwt_uncore;
+struct hwt_uncore_pmu;
 
 /* A PMU to encode for, whether or not the kernel offers it. */
 struct hwt_unit {
@@ -90,7 +100,7 @@ struct hwt_unit {
 	char name[64];
 	enum hwt_pmu_kind kind;
 	const struct hwt_core_type *core_type;
-	const struct hwt_uncore *uncore;
+	const struct hwt_uncore_pmu *uncore;
 	int box;
 	const struct hwt_pmu *pmu; /* the kernel's first box, or NULL */
 	const char *formats;	   /* for want of the kernel's: "event=config:0-7 umask=..." */
@@ -114,11 +124,15 @@ struct hwt_draft {
 	struct hwt_findings *findings; /* or NULL */
 	char measure[32];	       /* the unit of its counts */
 	double scale;
+	char awaited[128];   /* the terms that still lack a value, between blanks */
 	const char *erratum; /* the last that touches it, in a few words */
 	bool portable;
 	bool filtered;
 	bool listed; /* the kernel names this event in sysfs */
 };
+
+/* hwt_parse_u64() for a term. As in perf, a leading zero does not mean octal. */
+int hwt_parse_value(const char *text, uint64_t *value);
 
 /* Applies "event=0x2e,edge" or a sysfs event's name. -ENOENT is an unknown term. */
 int hwt_draft_apply(struct hwt_draft *draft, const char *terms);
@@ -128,6 +142,10 @@ bool hwt_unit_has_term(const struct hwt_unit *unit, const char *name);
 
 /* Reads the terms of an event that the kernel names in sysfs. Leaves the last error alone. */
 int hwt_unit_alias(const struct hwt_unit *unit, const char *name, char **terms);
+bool hwt_unit_lists(const struct hwt_unit *unit, const char *name);
+
+/* The names in the kernel's "events" or "format" folder, one on each line; or NULL. To be freed. */
+char *hwt_unit_folder(const struct hwt_unit *unit, const char *folder);
 
 /*
  * Fills a zeroed draft from a definition and the user's own terms, which may be NULL. -EOPNOTSUPP

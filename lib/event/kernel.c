@@ -8,22 +8,22 @@
 #include "event/event.h"
 
 static const struct software {
-	const char *names;
 	const char *name;
+	const char *others;
 	unsigned int config;
 	const char *description;
 	const char *unit;
 } software[] = {
-	{ "", "task-clock", PERF_COUNT_SW_TASK_CLOCK, "Time on a CPU", "ns" },
-	{ "", "cpu-clock", PERF_COUNT_SW_CPU_CLOCK, "Time by each CPU's clock", "ns" },
-	{ "faults", "page-faults", PERF_COUNT_SW_PAGE_FAULTS, "Page faults" },
-	{ "", "minor-faults", PERF_COUNT_SW_PAGE_FAULTS_MIN, "Page faults served from memory" },
-	{ "", "major-faults", PERF_COUNT_SW_PAGE_FAULTS_MAJ, "Page faults that waited for I/O" },
-	{ "cs", "context-switches", PERF_COUNT_SW_CONTEXT_SWITCHES, "Context switches" },
-	{ "migrations", "cpu-migrations", PERF_COUNT_SW_CPU_MIGRATIONS, "Moves to another CPU" },
-	{ "", "alignment-faults", PERF_COUNT_SW_ALIGNMENT_FAULTS, "Unaligned accesses fixed up" },
-	{ "", "emulation-faults", PERF_COUNT_SW_EMULATION_FAULTS, "Instructions emulated" },
-	{ "", "cgroup-switches", PERF_COUNT_SW_CGROUP_SWITCHES, "Switches to another cgroup" },
+	{ "task-clock", "", PERF_COUNT_SW_TASK_CLOCK, "Time on a CPU", "ns" },
+	{ "cpu-clock", "", PERF_COUNT_SW_CPU_CLOCK, "Time by each CPU's clock", "ns" },
+	{ "page-faults", "faults", PERF_COUNT_SW_PAGE_FAULTS, "Page faults" },
+	{ "minor-faults", "", PERF_COUNT_SW_PAGE_FAULTS_MIN, "Page faults served from memory" },
+	{ "major-faults", "", PERF_COUNT_SW_PAGE_FAULTS_MAJ, "Page faults that waited for I/O" },
+	{ "context-switches", "cs", PERF_COUNT_SW_CONTEXT_SWITCHES, "Context switches" },
+	{ "cpu-migrations", "migrations", PERF_COUNT_SW_CPU_MIGRATIONS, "Moves to another CPU" },
+	{ "alignment-faults", "", PERF_COUNT_SW_ALIGNMENT_FAULTS, "Unaligned accesses fixed up" },
+	{ "emulation-faults", "", PERF_COUNT_SW_EMULATION_FAULTS, "Instructions emulated" },
+	{ "cgroup-switches", "", PERF_COUNT_SW_CGROUP_SWITCHES, "Switches to another cgroup" },
 };
 
 int hwt_search_software(struct hwt_search *search)
@@ -35,7 +35,7 @@ int hwt_search_software(struct hwt_search *search)
 		char terms[32];
 
 		if (search->name && !hwt_word_in(search->name, row->name) &&
-		    !hwt_word_in(search->name, row->names))
+		    !hwt_word_in(search->name, row->others))
 			continue;
 		snprintf(terms, sizeof(terms), "config=%u", row->config);
 		err = hwt_search_offer(search, &(struct hwt_definition){
@@ -83,15 +83,11 @@ static bool may_count(struct hwt_machine *machine, const struct hwt_core_type *t
 		      const char *arm_event)
 {
 	struct hwt_unit unit;
-	char *terms = NULL;
-	bool listed;
 
 	if (hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM)
 		return true;
 	hwt_unit_of_core(&unit, machine, type);
-	listed = hwt_unit_alias(&unit, arm_event, &terms) == 0;
-	free(terms);
-	return listed;
+	return hwt_unit_lists(&unit, arm_event);
 }
 
 static int offer_cache(struct hwt_search *search, size_t id, size_t operation, size_t misses)
@@ -152,16 +148,15 @@ static int offer_alias(struct hwt_search *search, const struct hwt_unit *unit, c
 
 static int offer_aliases(struct hwt_search *search, const struct hwt_unit *unit)
 {
-	char *names, *rest, *name;
+	char *names;
 	int err = 0;
 
 	if (search->name)
 		return offer_alias(search, unit, search->name);
-	if (hwt_host_list(hwt_machine_host(search->machine), &names, HWT_PMU_DIR "/%s/events",
-			  unit->pmu->name) < 0)
-		return 0;
-	for (rest = names; !err && (name = strsep(&rest, "\n"));)
-		err = offer_alias(search, unit, name);
+	names = hwt_unit_folder(unit, "events");
+	hwt_for_each_line(name, names)
+		if (!err)
+			err = offer_alias(search, unit, name);
 	free(names);
 	return err;
 }

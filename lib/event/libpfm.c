@@ -199,8 +199,7 @@ static uint64_t core_config(struct hwt_machine *machine, uint64_t code)
 
 	if (vendor == HWT_VENDOR_ARM)
 		return code & 0xffff;
-	/* AMD's bits 40 and 41 choose between host and guest. */
-	code &= ~HWT_SELECT_CONTROL & ~(vendor == HWT_VENDOR_AMD ? 3ULL << 40 : 0);
+	code &= ~HWT_SELECT_CONTROL & ~(vendor == HWT_VENDOR_AMD ? HWT_SELECT_AMD_SIDE : 0);
 	if (vendor == HWT_VENDOR_INTEL && !(code & 0xff) && umask >= 1 && umask <= 16)
 		return (code & ~0xffffULL) | hwt_fixed_code((unsigned int)umask - 1);
 	return code;

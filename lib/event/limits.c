@@ -8,7 +8,6 @@
 #define BRIDGES "sandybridge ivybridge"
 #define COVES "goldencove redwoodcove"
 #define ATOMS "silvermont goldmont goldmontplus tremont gracemont crestmont skymont darkmont"
-#define ZEN "zen1 zen2 zen3 zen4 zen5"
 #define ANY_UMASK (-1)
 
 /* Event numbers from `first` to `last`, with one unit mask or any. */
@@ -89,7 +88,7 @@ static const struct limit {
 	{ { "lioncove", 0xcd, 0xcd, 0x01 }, 0x3fc },
 	{ { "lioncove", 0xcd, 0xcd, 0x02 }, 0x3 },
 	{ { "lioncove", 0xe0, 0xe0, 0x00 }, 0xf },
-	{ { ZEN, 0x03, 0x03, ANY_UMASK }, 0x5555 },
+	{ { HWT_ZEN, 0x03, 0x03, ANY_UMASK }, 0x5555 },
 };
 
 static const struct hwt_extra extras[] = {
@@ -97,7 +96,7 @@ static const struct hwt_extra extras[] = {
 	{ "westmere " BRIDGES " haswell broadwell skylake icelake", 0x01b7, 0x1a6, 0x01bb, 0x1a7,
 	  true },
 	{ COVES " lioncove", 0x012a, 0x1a6, 0x012b, 0x1a7, true },
-	{ ATOMS, 0x01b7, 0x1a6, 0x02b7, 0x1a7, true },
+	{ ATOMS " knightslanding", 0x01b7, 0x1a6, 0x02b7, 0x1a7, true },
 	{ "nehalem westmere", 0x100b, 0x3f6 },
 	{ BRIDGES " haswell broadwell skylake icelake " COVES " lioncove", 0x01cd, 0x3f6 },
 	{ "gracemont crestmont skymont", 0x05d0, 0x3f6 },
@@ -135,13 +134,13 @@ static const struct erratum {
 	  "unreliable beyond L2",
 	  "is unreliable for loads from the last-level cache and beyond on Sandy Bridge-EP",
 	  "use llc-misses and llc-references" },
-	{ { ZEN, 0x03, 0x03, ANY_UMASK }, NULL, PAIRED },
+	{ { HWT_ZEN, 0x03, 0x03, ANY_UMASK }, NULL, PAIRED },
 };
 
 static bool matches(const struct codes *codes, const struct hwt_core_type *type, uint64_t config)
 {
 	/* AMD's event numbers go on in bits 32 to 35. */
-	uint64_t high = hwt_word_in(type->design, ZEN) ? config >> 32 & 0xf : 0;
+	uint64_t high = hwt_word_in(type->design, HWT_ZEN) ? config >> 32 & 0xf : 0;
 	uint64_t event = (config & 0xff) | high << 8;
 
 	return event >= codes->first && event <= codes->last &&

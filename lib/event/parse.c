@@ -65,7 +65,7 @@ static bool take_attribute(const char *word, struct hwt_spec *spec)
 		return false;
 	snprintf(name, sizeof(name), "%.*s", (int)length, word);
 	word += length + (word[length] == '=');
-	if (hwt_parse_u64(word, 0, &(uint64_t){ 0 }) < 0)
+	if (hwt_parse_value(word, &(uint64_t){ 0 }) < 0)
 		return false;
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(attributes); i++)
 		if (hwt_word_in(name, attributes[i].names))

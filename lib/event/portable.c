@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Names that mean the same on every machine, and perf's names for hardware events. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "event/event.h"
 
 #define TOPDOWN "icelake goldencove redwoodcove lioncove"
 #define TOPDOWN_LEVEL2 "goldencove redwoodcove lioncove"
-#define ZEN "zen1 zen2 zen3 zen4 zen5"
 
 static const struct name {
 	const char *name;
@@ -92,10 +89,10 @@ static const struct code {
 	{ "llc-misses", HWT_VENDOR_AMD, "config=0x5c44", "zen3", zen_fills },
 	{ "llc-references", HWT_VENDOR_AMD, "config=0xde44", "zen4 zen5", zen_fills },
 	{ "llc-misses", HWT_VENDOR_AMD, "config=0xdc44", "zen4 zen5", zen_fills },
-	{ "cache-references", HWT_VENDOR_AMD, "config=0xff60", ZEN, zen_l2 },
-	{ "cache-misses", HWT_VENDOR_AMD, "config=0x964", ZEN, zen_l2 },
+	{ "cache-references", HWT_VENDOR_AMD, "config=0xff60", HWT_ZEN, zen_l2 },
+	{ "cache-misses", HWT_VENDOR_AMD, "config=0x964", HWT_ZEN, zen_l2 },
 	{ "stalled-cycles-frontend", HWT_VENDOR_AMD, "config=0x287", "zen1" },
-	{ "stalled-cycles-frontend", HWT_VENDOR_AMD, "config=0xa9", ZEN },
+	{ "stalled-cycles-frontend", HWT_VENDOR_AMD, "config=0xa9", HWT_ZEN },
 	{ "stalled-cycles-backend", HWT_VENDOR_AMD, "config=0x187", "zen1" },
 
 	{ "instructions", HWT_VENDOR_ARM, "inst_retired" },
@@ -112,15 +109,6 @@ static const struct code {
 	{ "stalled-cycles-backend", HWT_VENDOR_ARM, "stall_backend" },
 };
 
-static bool kernel_lists(const struct hwt_unit *unit, const char *name)
-{
-	char *terms = NULL;
-	bool listed = hwt_unit_alias(unit, name, &terms) == 0;
-
-	free(terms);
-	return listed;
-}
-
 static void define(struct hwt_definition *definition, const struct hwt_unit *unit,
 		   const struct name *name)
 {
@@ -131,16 +119,16 @@ static void define(struct hwt_definition *definition, const struct hwt_unit *uni
 			continue;
 		if (code->designs && !hwt_word_in(unit->core_type->design, code->designs))
 			continue;
-		if (!strchr(code->terms, '=') && !kernel_lists(unit, code->terms))
+		if (!strchr(code->terms, '=') && !hwt_unit_lists(unit, code->terms))
 			continue;
 		definition->terms = code->terms;
 		definition->caveat = code->caveat;
 		return;
 	}
 	/* The kernel may know a processor that the table does not. */
-	if (kernel_lists(unit, name->name))
+	if (hwt_unit_lists(unit, name->name))
 		definition->terms = name->name;
-	else if (*name->others && kernel_lists(unit, name->others))
+	else if (*name->others && hwt_unit_lists(unit, name->others))
 		definition->terms = name->others;
 }
 

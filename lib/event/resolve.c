@@ -44,17 +44,25 @@ static int keep(struct hwt_owned_event *owned, const struct hwt_draft *draft)
 	return 0;
 }
 
+/* "cpu" stands for every core type, and a name with a box number for its kind of box. */
+static bool is_of_pmu(const struct hwt_definition *definition, const char *wanted)
+{
+	const char *pmu = definition->core_type ? definition->core_type->pmu : definition->pmu;
+
+	if (strcasecmp(wanted, "cpu") == 0)
+		return definition->core_type;
+	if (definition->core_type)
+		return strcasecmp(wanted, pmu) == 0;
+	return strncasecmp(wanted, pmu, strlen(pmu)) == 0;
+}
+
 static bool is_wanted(const struct resolution *resolution, const struct hwt_definition *definition)
 {
 	const struct hwt_event *event = &resolution->owned->event;
-	const char *pmu = definition->core_type ? definition->core_type->pmu : definition->pmu;
 
-	if (resolution->pmu && strcasecmp(resolution->pmu, "cpu") == 0)
-		return definition->core_type;
-	if (resolution->pmu && strncasecmp(resolution->pmu, pmu, strlen(pmu)) != 0)
+	if (resolution->pmu && !is_of_pmu(definition, resolution->pmu))
 		return false;
-	/* Only the core types add up to one event; of other PMUs that share a name, take the first.
-	 */
+	/* Only different core types add up to one event. Otherwise the first definition wins. */
 	for (size_t i = 0; i < event->encoding_count; i++)
 		if (!definition->core_type || !event->encodings[i]->core_type ||
 		    event->encodings[i]->core_type == definition->core_type)
@@ -197,16 +205,13 @@ static const char *take_name(const struct hwt_unit *unit, struct hwt_spec *spec,
 			     struct resolution *resolution)
 {
 	size_t length = strcspn(spec->terms, ",=");
-	char after = spec->terms[length], *alias = NULL;
-	bool is_term;
+	char after = spec->terms[length];
 
 	if (after == '=' || !length)
 		return NULL;
 	spec->terms[length] = '\0';
-	is_term = hwt_unit_has_term(unit, spec->terms) ||
-		  (!unit->core_type && hwt_unit_alias(unit, spec->terms, &alias) == 0);
-	free(alias);
-	if (is_term) {
+	if (hwt_unit_has_term(unit, spec->terms) ||
+	    (!unit->core_type && hwt_unit_lists(unit, spec->terms))) {
 		spec->terms[length] = after;
 		return NULL;
 	}

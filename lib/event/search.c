@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The sources of event names, in the order in which they are asked. */
-#include <stdio.h>
-#include <string.h>
-
 #include "event/event.h"
 
 /* The cheap ones come first, so that a portable name never touches a catalog or libpfm4. */
@@ -39,33 +36,4 @@ int hwt_search_offer_cores(struct hwt_search *search, struct hwt_definition *def
 		err = hwt_search_offer(search, definition);
 	}
 	return err;
-}
-
-/* Not tolower(): an index must keep its order in every locale. */
-static int fold(char c)
-{
-	if (c == '\t')
-		return '\0';
-	if (c == ':')
-		return '.';
-	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : (unsigned char)c;
-}
-
-int hwt_name_compare(const char *a, const char *b)
-{
-	while (fold(*a) && fold(*a) == fold(*b)) {
-		a++;
-		b++;
-	}
-	return fold(*a) - fold(*b);
-}
-
-bool hwt_intel_model_in(struct hwt_machine *machine, const char *models)
-{
-	const struct hwt_processor *processor = hwt_machine_processor(machine);
-	char model[16];
-
-	snprintf(model, sizeof(model), "%02x", processor->model);
-	return processor->kind == HWT_VENDOR_INTEL && processor->family == 6 &&
-	       hwt_word_in(model, models);
 }

@@ -26,37 +26,26 @@ static bool find_in(const char *formats, const char *name, char format[static FO
 	return false;
 }
 
-/* The kernel's list of terms, one on each line, or NULL. */
-static char *kernel_terms(const struct hwt_unit *unit)
-{
-	char *names;
-
-	if (!unit->pmu || hwt_host_list(hwt_machine_host(unit->machine), &names,
-					HWT_PMU_DIR "/%s/format", unit->pmu->name) < 0)
-		return NULL;
-	return names;
-}
-
 /* Where the kernel has formats they alone count: it would drop any other bits without a word. */
 static bool find_format(const struct hwt_unit *unit, const char *name,
 			char format[static FORMAT_MAX])
 {
-	char *names, *rest, *known, *text;
+	char *names, *text;
 	bool found = false;
 
 	if (find_in(EVERY_PMU, name, format))
 		return true;
-	names = kernel_terms(unit);
+	names = hwt_unit_folder(unit, "format");
 	if (!names)
 		return find_in(unit->formats, name, format);
-	for (rest = names; !found && (known = strsep(&rest, "\n"));) {
-		found = *known && strcasecmp(known, name) == 0 &&
-			hwt_host_read(hwt_machine_host(unit->machine), &text,
-				      HWT_PMU_DIR "/%s/format/%s", unit->pmu->name, known) == 0;
-		if (found) {
-			snprintf(format, FORMAT_MAX, "%s", text);
-			free(text);
-		}
+	hwt_for_each_line(known, names) {
+		if (strcasecmp(known, name) != 0 ||
+		    hwt_host_read(hwt_machine_host(unit->machine), &text,
+				  HWT_PMU_DIR "/%s/format/%s", unit->pmu->name, known))
+			continue;
+		snprintf(format, FORMAT_MAX, "%s", text);
+		free(text);
+		found = true;
 	}
 	free(names);
 	return found;
@@ -71,7 +60,7 @@ bool hwt_unit_has_term(const struct hwt_unit *unit, const char *name)
 
 static int unknown_term(const struct hwt_unit *unit, const char *name)
 {
-	char *names = kernel_terms(unit), *rest, *known, *list = NULL;
+	char *names = hwt_unit_folder(unit, "format"), *rest, *known, *list = NULL;
 
 	if (!names)
 		names = strdup(unit->formats ? unit->formats : "");
@@ -117,19 +106,50 @@ static int deposit(struct hwt_draft *draft, char *format, const char *name, uint
 	return 0;
 }
 
+int hwt_parse_value(const char *text, uint64_t *value)
+{
+	return hwt_parse_u64(text, strncasecmp(text, "0x", 2) == 0 ? 16 : 10, value);
+}
+
+/* sysfs writes '?' for a term whose value the user must give. */
+static void await_value(struct hwt_draft *draft, const char *name)
+{
+	size_t used = strlen(draft->awaited);
+
+	snprintf(draft->awaited + used, sizeof(draft->awaited) - used, "%s%s", used ? " " : "",
+		 name);
+}
+
+static void stop_awaiting(struct hwt_draft *draft, const char *name)
+{
+	char before[sizeof(draft->awaited)], *rest = before, *other;
+
+	if (!hwt_word_in(name, draft->awaited))
+		return;
+	memcpy(before, draft->awaited, sizeof(before));
+	*draft->awaited = '\0';
+	while ((other = strsep(&rest, " ")))
+		if (strcasecmp(other, name) != 0)
+			await_value(draft, other);
+}
+
 static int apply_term(struct hwt_draft *draft, char *term)
 {
 	char *name = hwt_trim(strsep(&term, "=")), *text = term ? hwt_trim(term) : NULL;
 	char format[FORMAT_MAX];
 	uint64_t value = 1;
 
-	/* The first two only matter to sampling. sysfs writes '?' for what the user must add. */
-	if ((!*name && !text) || hwt_word_in(name, "period freq") || hwt_same(text, "?"))
+	/* These only matter to sampling. */
+	if ((!*name && !text) || hwt_word_in(name, "period freq"))
 		return 0;
 	if (!find_format(&draft->unit, name, format))
 		return unknown_term(&draft->unit, name);
-	/* As in perf, a leading zero does not mean octal. */
-	if (text && hwt_parse_u64(text, strncasecmp(text, "0x", 2) == 0 ? 16 : 10, &value) < 0)
+	if (hwt_same(text, "?")) {
+		await_value(draft, name);
+		return 0;
+	}
+	stop_awaiting(draft, name);
+	if (text && hwt_parse_value(text, &value) < 0)
 		return hwt_fail(-EINVAL, "bad-input", "write it in decimal, or in hex after 0x",
 				"'%s' is not a number for '%s'", text, name);
 	return deposit(draft, format, name, value);

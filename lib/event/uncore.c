@@ -23,7 +23,7 @@
 #define ZEN3_EVERYTHING 0x0300c00000000000
 
 /* The first row that fits is taken. */
-struct hwt_uncore {
+struct hwt_uncore_pmu {
 	const char *pmu;     /* a final '*' stands for any ending */
 	const char *models;  /* Intel's; NULL for all */
 	const char *designs; /* AMD's; NULL for an Intel row */
@@ -37,7 +37,7 @@ struct hwt_uncore {
 	uint64_t choices[2], everything;
 };
 
-static const struct hwt_uncore uncores[] = {
+static const struct hwt_uncore_pmu uncores[] = {
 	{ "uncore_cbox", "2d", NULL,
 	  NARROW "tid_en=config:19 filter_tid=config1:0-4 filter_nid=config1:10-17 "
 		 "filter_state=config1:18-22 filter_opc=config1:23-31",
@@ -83,7 +83,7 @@ static const struct hwt_uncore uncores[] = {
 	{ "amd_umc", NULL, "zen4 zen5", "event=config:0-7 rdwrmask=config:8-9" },
 };
 
-static bool fits(const struct hwt_uncore *row, const struct hwt_unit *unit)
+static bool fits(const struct hwt_uncore_pmu *row, const struct hwt_unit *unit)
 {
 	size_t length = strcspn(row->pmu, "*");
 
@@ -113,7 +113,7 @@ static bool among(const char *events, uint64_t config)
 	return events && config & 0xff && strchr(events, (int)(config & 0xff));
 }
 
-static uint64_t allowed_counters(const struct hwt_uncore *row, uint64_t config)
+static uint64_t allowed_counters(const struct hwt_uncore_pmu *row, uint64_t config)
 {
 	if (among(row->first, config))
 		return 0x1;
@@ -122,7 +122,7 @@ static uint64_t allowed_counters(const struct hwt_uncore *row, uint64_t config)
 	return among(row->last_two, config) ? 0xc : row->counters;
 }
 
-static uint64_t default_choices(const struct hwt_uncore *row, uint64_t config)
+static uint64_t default_choices(const struct hwt_uncore_pmu *row, uint64_t config)
 {
 	uint64_t bits = row->everything;
 
@@ -136,7 +136,7 @@ static uint64_t default_choices(const struct hwt_uncore *row, uint64_t config)
 
 int hwt_uncore_finish(struct hwt_draft *draft)
 {
-	const struct hwt_uncore *row = draft->unit.uncore;
+	const struct hwt_uncore_pmu *row = draft->unit.uncore;
 	struct hwt_encoding *encoding = &draft->encoding;
 
 	encoding->config &= ~HWT_SELECT_ENABLE;

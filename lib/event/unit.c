@@ -62,14 +62,6 @@ void hwt_unit_of_core(struct hwt_unit *unit, struct hwt_machine *machine,
 	snprintf(unit->name, sizeof(unit->name), "%s", type->pmu);
 }
 
-static void set_name(struct hwt_unit *unit, const char *name, size_t length)
-{
-	length = HWT_MIN(length, sizeof(unit->name) - 1);
-	for (size_t i = 0; i < length; i++)
-		unit->name[i] = name[i] >= 'A' && name[i] <= 'Z' ? (char)(name[i] | ' ') : name[i];
-	unit->name[length] = '\0';
-}
-
 bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const char *name)
 {
 	const struct hwt_core_type *type;
@@ -77,7 +69,7 @@ bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const cha
 
 	/* Counting software events needs nothing discovered, which keeps their start quick. */
 	*unit = (struct hwt_unit){ .machine = machine, .kind = HWT_PMU_SOFTWARE, .box = -1 };
-	set_name(unit, name, strlen(name));
+	hwt_lower_case(unit->name, sizeof(unit->name), name);
 	if (hwt_word_in(name, "software tracepoint"))
 		return true;
 	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++) {
@@ -88,7 +80,7 @@ bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const cha
 	}
 	unit->pmu = find_box(machine, name, -1, 0);
 	if (!unit->pmu && name[stem]) {
-		set_name(unit, name, stem);
+		hwt_lower_case(unit->name, HWT_MIN(stem + 1, sizeof(unit->name)), name);
 		unit->box = box_number(name, stem);
 		unit->pmu = find_box(machine, unit->name, unit->box, 0);
 	}
@@ -100,17 +92,28 @@ int hwt_unit_alias(const struct hwt_unit *unit, const char *name, char **terms)
 {
 	struct hwt_host *host = hwt_machine_host(unit->machine);
 	char lower[HWT_NAME_MAX];
-	size_t i;
 
 	/* Files with a dot hold an event's scale or unit. */
 	if (!unit->pmu || !*name || strpbrk(name, "./"))
 		return -ENOENT;
 	if (hwt_host_read(host, terms, HWT_PMU_DIR "/%s/events/%s", unit->pmu->name, name) == 0)
 		return 0;
-	for (i = 0; name[i] && i < sizeof(lower) - 1; i++)
-		lower[i] = name[i] >= 'A' && name[i] <= 'Z' ? (char)(name[i] | ' ') : name[i];
-	lower[i] = '\0';
-	if (strcmp(lower, name) == 0)
+	if (strcmp(hwt_lower_case(lower, sizeof(lower), name), name) == 0)
 		return -ENOENT;
 	return hwt_host_read(host, terms, HWT_PMU_DIR "/%s/events/%s", unit->pmu->name, lower);
+}
+
+bool hwt_unit_lists(const struct hwt_unit *unit, const char *name)
+{
+	return hwt_unit_alias(unit, name, NULL) == 0;
+}
+
+char *hwt_unit_folder(const struct hwt_unit *unit, const char *folder)
+{
+	char *names = NULL;
+
+	if (unit->pmu)
+		hwt_host_list(hwt_machine_host(unit->machine), &names, HWT_PMU_DIR "/%s/%s",
+			      unit->pmu->name, folder);
+	return names;
 }

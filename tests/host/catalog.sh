@@ -69,6 +69,12 @@ encode --catalog clean ODD.REGISTER
 expect_status 1
 expect_json "$out" '.events == [] and .findings[0].cause == "unsupported-event"'
 
+test_case "a name that a catalog has twice is counted once"
+fresh_copy
+sed -i /ALONE/p copy/NEW/core.json
+encode --catalog copy ALONE cpu/ALONE/
+expect_json "$out" '[.events[].event] == ["ALONE", "cpu/ALONE/"]'
+
 test_case "of Linux's rows, the first that fits is taken"
 for folder in linux linux/arch linux/arch/x86; do
 	encode --catalog $folder --machine zen1 gadgets
@@ -185,6 +191,15 @@ run hwtally catalog remove copy
 expect_status 1
 encode WIDGETS.MADE
 expect_json "$out" '.findings[0].cause == "unknown-event"'
+
+test_case "the system's catalogs can be read by all, whatever the umask"
+if unshare -rm mount -t tmpfs none /var/lib 2>/dev/null; then
+	run unshare -rm sh -c 'mount -t tmpfs none /var/lib && umask 077 &&
+		hwtally catalog add --system clean >/dev/null && find /var/lib/hwtally -printf "%m "'
+	expect_eq "$out" "755 755 644 "
+else
+	skip_case "no folder can be mounted in a user namespace"
+fi
 
 test_case "the vendors' uncore events encode as their files say"
 if [ -d "$SHARED_DATA/perfmon" ]; then

@@ -122,6 +122,11 @@ expect_json "$out" '.grid[0].user.outcome == "quiet"'
 examine 'vmware | .["probe grid"] = "msr\tcore\t0\tcycles\tfixed1\t0\t0\t300\t9000"'
 expect_finding dead-ring error 'vpmc.freezeMode'
 
+test_case "every absent event is named, also one whose name is part of another's"
+examine '.["probe grid"] = (["ref-cycles", "cycles", "cycles"] |
+	map("perf\tcore\t0\t\(.)\t\t0" + "\tunsupported-event" * 3) | join("\n"))'
+expect_finding unsupported-event note 'here: ref-cycles, cycles +FIX'
+
 test_case "a device that opens is no promise of writes, unless their gates can be seen or were tried"
 device='.["probe open /dev/cpu/0/msr to read"] = "" | .["probe open /dev/cpu/0/msr to write"] = "" |
 	.["/sys/module/msr/parameters/allow_writes"] = 13'

@@ -77,6 +77,7 @@ test_case "terms, without sysfs"
 gives skylake cpu/event=0xe,umask=1,cmask=1,inv,edge=1/u "cpu 0x184010e 0x0 0x1c5010e $four"
 gives skylake cpu/event=0xb7,umask=1,offcore_rsp=0x3fffc00001/ "cpu 0x1b7 0x3fffc00001 0x4301b7 $four"
 gives skylake cpu/branches,cmask=2/k "cpu 0x20000c4 0x0 0x24200c4 $four"
+gives skylake branches:c=09 "cpu 0x90000c4 0x0 0x94300c4 $four"
 gives skylake branches:c=2:k "cpu 0x20000c4 0x0 0x24200c4 $four"
 gives zen4 cpu/event=0x1c0,umask=1/ "cpu 0x1000001c0 0x0 0x1004301c0 $six"
 encode skylake cpu/event=0x3c,name=mine/
@@ -125,6 +126,12 @@ gives sandybridge r148 "cpu 0x148 0x0 0x430148 pmc2"
 gives zen4 rff03 "cpu 0xff03 0x0 0x43ff03 pmc0,pmc2,pmc4"
 encode sandybridge r20d1
 expect_json "$out" '.findings[0].cause == "erratum"'
+
+test_case "an event with a threshold does not go to a fixed counter, which would ignore it"
+gives skylake CPU_CLK_UNHALTED.THREAD:t=1 "cpu 0x20003c 0x0 0x63003c fixed1"
+gives skylake CPU_CLK_UNHALTED.THREAD:c1:e1 "cpu 0x104003c 0x0 0x147003c $four"
+refuses skylake INST_RETIRED.ANY:c=2@fixed0 wrong-counter "choose from pmc0-3"
+refuses skylake CPU_CLK_UNHALTED.REF_TSC:c=1 unsupported-event "none of its counters"
 
 test_case "a counter after @"
 gives skylake llc-misses:u@pmc2 "cpu 0x412e 0x0 0x41412e pmc2"

@@ -10,9 +10,8 @@
 
 #define MOST 7
 #define ROUNDS 6000
-#define BIT(n) ((uint64_t)1 << (n))
 #define GENERAL 0x3f
-#define FIXED (BIT(32) | BIT(33))
+#define FIXED (HWT_BIT(32) | HWT_BIT(33))
 #define OFFCORE 0x1a6
 #define FRONTEND 0x3f7
 
@@ -58,7 +57,7 @@ static void invent_event(struct problem *problem, size_t i)
 		.box = -1,
 		.config = kind < 4 ? 0x1b7 : 0x1c6,
 		.config1 = 1 + draw(3),
-		.counters = (1 + draw(GENERAL)) | (draw(4) ? 0 : BIT(32 + draw(2))),
+		.counters = (1 + draw(GENERAL)) | (draw(4) ? 0 : HWT_BIT(32 + draw(2))),
 		.extra_register = kind < 4 ? OFFCORE : (kind < 6 ? FRONTEND : 0),
 		.alone = kind == 6 && !draw(3),
 		.paired = kind == 7,
@@ -72,7 +71,7 @@ static void invent_event(struct problem *problem, size_t i)
 static void invent(struct problem *problem)
 {
 	problem->count = 1 + draw(MOST);
-	problem->busy = draw(3) ? 0 : BIT(draw(6)) | (draw(2) ? BIT(33) : 0);
+	problem->busy = draw(3) ? 0 : HWT_BIT(draw(6)) | (draw(2) ? HWT_BIT(33) : 0);
 	for (size_t i = 0; i < problem->count; i++)
 		invent_event(problem, i);
 }
@@ -84,8 +83,8 @@ static bool registers_suffice(const struct problem *problem, unsigned int subset
 	hwt_for_each_bit(i, subset) {
 		const struct hwt_encoding *encoding = &problem->encodings[i];
 
-		offcore |= encoding->extra_register == OFFCORE ? BIT(encoding->config1) : 0;
-		frontend |= encoding->extra_register == FRONTEND ? BIT(encoding->config1) : 0;
+		offcore |= encoding->extra_register == OFFCORE ? HWT_BIT(encoding->config1) : 0;
+		frontend |= encoding->extra_register == FRONTEND ? HWT_BIT(encoding->config1) : 0;
 	}
 	return __builtin_popcountll(offcore) <= 2 && __builtin_popcountll(frontend) <= 1;
 }
@@ -95,7 +94,8 @@ static uint64_t occupies(const struct problem *problem, unsigned int subset, int
 {
 	int chosen = problem->events[i].counter;
 
-	if (!(problem->encodings[i].counters & BIT(counter)) || (chosen >= 0 && chosen != counter))
+	if (!(problem->encodings[i].counters & HWT_BIT(counter)) ||
+	    (chosen >= 0 && chosen != counter))
 		return 0;
 	hwt_for_each_bit(other, subset)
 		if (other != i && problem->encodings[other].alone && counter < 32)

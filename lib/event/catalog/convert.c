@@ -76,9 +76,7 @@ static uint64_t parse_number(struct converter *converter, const char *field, con
 
 	snprintf(first, sizeof(first), "%.*s", (int)strcspn(value, ","), value);
 	digits = hwt_trim(first);
-	if (*digits &&
-	    hwt_parse_u64(digits, strncasecmp(digits, "0x", 2) == 0 ? 16 : 10, &result) < 0 &&
-	    !converter->bad)
+	if (*digits && hwt_parse_value(digits, &result) < 0 && !converter->bad)
 		converter->bad = field;
 	return result;
 }
@@ -134,8 +132,7 @@ static void put_extra(struct converter *converter)
 	uint64_t address = number(converter, "MSRIndex");
 	char term[32];
 
-	/* No PMU has a term of this name, so an event with an unknown register is never miscounted.
-	 */
+	/* No PMU has such a term, so an event with an unknown register is never miscounted. */
 	snprintf(term, sizeof(term), "msr_%#" PRIx64, address);
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(extra_terms); i++)
 		if (extra_terms[i].address == address)

@@ -5,8 +5,11 @@
  *	hwtally-catalog 1
  *	FOLDER
  *	the size of the body
- *	a line for each section: kind, core type, native model, offset, length, pattern, standard,
- *path an empty line the body: the sections' lines
+ *	a line for each section
+ *	an empty line
+ *	the body, which holds the sections' lines
+ *
+ * A section has the numbers below, and then its pattern, standard and path, all between tabs.
  */
 #include <fcntl.h>
 #include <limits.h>

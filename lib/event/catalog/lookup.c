@@ -47,27 +47,27 @@ static int offer_to_cores(struct hwt_search *search, const struct hwt_section *s
 
 static int offer_line(struct hwt_search *search, const struct hwt_section *section, char *line)
 {
-	const char *columns[HWT_COLUMNS];
+	const char *columns[HWT_LINE_COLUMNS];
 	struct hwt_definition definition;
 
-	for (size_t i = 0; i < HWT_COLUMNS; i++)
+	for (size_t i = 0; i < HWT_LINE_COLUMNS; i++)
 		columns[i] = line ? strsep(&line, "\t\n") : "";
 	definition = (struct hwt_definition){
-		.name = columns[HWT_COLUMN_NAME],
+		.name = columns[HWT_LINE_NAME],
 		.source = "catalog",
-		.pmu = columns[HWT_COLUMN_PMU],
-		.terms = *columns[HWT_COLUMN_TERMS] ? columns[HWT_COLUMN_TERMS] : NULL,
-		.description = columns[HWT_COLUMN_DESCRIPTION],
-		.errata = columns[HWT_COLUMN_ERRATA],
-		.counters = strtoull(columns[HWT_COLUMN_COUNTERS], NULL, 16),
-		.alone = strchr(columns[HWT_COLUMN_FLAGS], 'a'),
-		.deprecated = strchr(columns[HWT_COLUMN_FLAGS], 'd'),
-		.filtered = strchr(columns[HWT_COLUMN_FLAGS], 'f'),
+		.pmu = columns[HWT_LINE_PMU],
+		.terms = *columns[HWT_LINE_TERMS] ? columns[HWT_LINE_TERMS] : NULL,
+		.description = columns[HWT_LINE_DESCRIPTION],
+		.errata = columns[HWT_LINE_ERRATA],
+		.counters = strtoull(columns[HWT_LINE_COUNTERS], NULL, 16),
+		.alone = strchr(columns[HWT_LINE_FLAGS], 'a'),
+		.deprecated = strchr(columns[HWT_LINE_FLAGS], 'd'),
+		.filtered = strchr(columns[HWT_LINE_FLAGS], 'f'),
 	};
 	if (!hwt_is_core_unit(definition.pmu))
 		return hwt_search_offer(search, &definition);
 	return offer_to_cores(search, section, &definition,
-			      strtoull(columns[HWT_COLUMN_COUNTERS_NO_SMT], NULL, 16));
+			      strtoull(columns[HWT_LINE_COUNTERS_NO_SMT], NULL, 16));
 }
 
 static int search_section(struct hwt_search *search, const struct hwt_section *section)

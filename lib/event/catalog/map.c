@@ -46,14 +46,12 @@ static bool x86_matches(const char *pattern, const char *id)
 	regex_t regex;
 	bool found;
 
-	/* Most rows fail or match on their plain beginning, and compiling all would take too long.
-	 */
+	/* Most rows fail or match on their plain beginning, which saves compiling them. */
 	if (strncasecmp(pattern, id, literal - (literal && pattern[literal] != '\0')) != 0)
 		return false;
 	if (!pattern[literal])
 		return !id[literal] || id[literal] == '-';
-	/* No map has counted repeats or back-references, with which a pattern could take forever.
-	 */
+	/* No map has counted repeats or back-references, which could take forever. */
 	if (strpbrk(pattern, "{\\"))
 		return false;
 	snprintf(whole, sizeof(whole), "^(%s)(-[0-9A-F]+)?$", pattern);

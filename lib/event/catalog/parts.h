@@ -43,16 +43,16 @@ struct hwt_catalog {
 };
 
 /* The columns of a section's lines, which tabs separate. */
-enum hwt_column {
-	HWT_COLUMN_NAME,
-	HWT_COLUMN_PMU, /* empty for any core */
-	HWT_COLUMN_TERMS,
-	HWT_COLUMN_COUNTERS,
-	HWT_COLUMN_COUNTERS_NO_SMT,
-	HWT_COLUMN_FLAGS, /* 'a' alone, 'd' deprecated, 'f' needs a filter */
-	HWT_COLUMN_ERRATA,
-	HWT_COLUMN_DESCRIPTION,
-	HWT_COLUMNS
+enum hwt_line_column {
+	HWT_LINE_NAME,
+	HWT_LINE_PMU, /* empty for any core */
+	HWT_LINE_TERMS,
+	HWT_LINE_COUNTERS,
+	HWT_LINE_COUNTERS_NO_SMT,
+	HWT_LINE_FLAGS, /* 'a' alone, 'd' deprecated, 'f' needs a filter */
+	HWT_LINE_ERRATA,
+	HWT_LINE_DESCRIPTION,
+	HWT_LINE_COLUMNS
 };
 
 #define HWT_PATTERN_MAX 256

@@ -46,15 +46,6 @@ static int parse_file(struct hwt_records *records, const char *path)
 	return 0;
 }
 
-static const char *lower_case(char key[static HWT_NAME_MAX], const char *name)
-{
-	snprintf(key, HWT_NAME_MAX, "%s", name);
-	for (char *c = key; *c; c++)
-		if (*c >= 'A' && *c <= 'Z')
-			*c |= ' ';
-	return key;
-}
-
 static size_t record_count(const struct hwt_records *records)
 {
 	return json_object_is_type(records->array, json_type_array) ?
@@ -75,7 +66,8 @@ static int add_standard(struct json_object *standard, const char *path)
 		if (!name)
 			name = hwt_json_string(record, "MetricName");
 		if (name)
-			hwt_json_put(standard, lower_case(key, name), json_object_get(record));
+			hwt_json_put(standard, hwt_lower_case(key, sizeof(key), name),
+				     json_object_get(record));
 	}
 	hwt_records_clear(&records);
 	return err;
@@ -132,7 +124,8 @@ static int merge_standard(struct hwt_records *records, struct hwt_catalog *catal
 	err = catalog->standard ? 0 : read_standard(catalog, section->standard);
 	if (err)
 		return err;
-	if (!json_object_object_get_ex(catalog->standard, lower_case(key, name), &standard)) {
+	if (!json_object_object_get_ex(catalog->standard, hwt_lower_case(key, sizeof(key), name),
+				       &standard)) {
 		hwt_set_error("bad-file", "keep the JSON files that lie beside mapfile.csv",
 			      "no standard event has this name");
 		return hwt_records_fail(records, section->path, name);

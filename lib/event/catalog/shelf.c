@@ -8,9 +8,6 @@
 #include "event/catalog.h"
 #include "event/catalog/parts.h"
 
-#define PERFORMANCE_CORE 0x40
-#define EFFICIENT_CORE 0x20
-
 static void section_clear(struct hwt_section *section)
 {
 	free(section->pattern);
@@ -75,7 +72,7 @@ bool hwt_section_serves(const struct hwt_section *section, const char *unit,
 			struct hwt_machine *machine, const struct hwt_core_type *type)
 {
 	/* A hybrid model that is sold or set up with one type of core has no "cpu_core". */
-	unsigned int kind = type->hybrid_type ? type->hybrid_type : PERFORMANCE_CORE;
+	unsigned int kind = type->hybrid_type ? type->hybrid_type : HWT_HYBRID_PERFORMANCE;
 	const char *pmu = type->pmu;
 
 	if (*section->standard)
@@ -85,7 +82,7 @@ bool hwt_section_serves(const struct hwt_section *section, const char *unit,
 		       (!section->native_model || !type->native_model ||
 			section->native_model == type->native_model);
 	if (strcmp(pmu, "cpu") == 0)
-		pmu = kind == EFFICIENT_CORE ? "cpu_atom" : "cpu_core";
+		pmu = kind == HWT_HYBRID_EFFICIENT ? "cpu_atom" : "cpu_core";
 	return !unit || !*unit || hwt_word_in(unit, "cpu") || strcasecmp(unit, pmu) == 0;
 }
 

@@ -109,11 +109,13 @@ int hwt_store_each(int (*visit)(const char *path, bool system, void *context), v
 	return err;
 }
 
-static void make_parents(char *path)
+/* The system's catalogs are for every user, whatever root's umask. */
+static void make_parents(char *path, bool system)
 {
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		mkdir(path, 0755);
+		if (mkdir(path, 0755) == 0 && system)
+			chmod(path, 0755);
 		*slash = '/';
 	}
 }
@@ -124,14 +126,14 @@ static int cannot_write(const char *path)
 }
 
 /* The old index stays until the new one is whole. */
-static int save(const char *path, const char *index, size_t size)
+static int save(const char *path, bool system, const char *index, size_t size)
 {
 	char draft[PATH_MAX + 8];
 	FILE *out;
 	int fd, err = 0;
 
 	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
-	make_parents(draft);
+	make_parents(draft, system);
 	fd = mkostemp(draft, O_CLOEXEC);
 	if (fd < 0)
 		return cannot_write(path);
@@ -148,7 +150,7 @@ static int save(const char *path, const char *index, size_t size)
 	return err;
 }
 
-static int make_index(struct hwt_catalog *catalog, const char *path)
+static int make_index(struct hwt_catalog *catalog, const char *path, bool system)
 {
 	char *index = NULL;
 	size_t size = 0;
@@ -161,7 +163,7 @@ static int make_index(struct hwt_catalog *catalog, const char *path)
 	if ((ferror(out) | fclose(out)) && !err)
 		err = hwt_no_memory();
 	if (!err)
-		err = save(path, index, size);
+		err = save(path, system, index, size);
 	free(index);
 	return err;
 }
@@ -176,7 +178,7 @@ int hwt_catalog_add(struct hwt_machine *machine, const char *folder, bool system
 	if (!err)
 		err = index_path(path, all.folder, system);
 	if (!err)
-		err = make_index(&all, path);
+		err = make_index(&all, path, system);
 	if (!err &&
 	    (hwt_map_read(&here, machine, folder) < 0 || hwt_catalog_check(&here, machine) < 0))
 		hwt_findings_add_error(findings, HWT_WARNING);

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+/* The list of all events that a machine has. */
+#include <search.h>
+#include <stdlib.h>
+
+#include "event/event.h"
+
+/* A set of the names seen on each PMU, since the first source that knows a name hides the rest. */
+struct listing {
+	int (*visit)(const struct hwt_event_entry *entry, void *context);
+	void *context;
+	void *seen;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+	return hwt_name_compare(a, b);
+}
+
+/* Returns 1 the first time. */
+static int first_sight(struct listing *listing, const struct hwt_definition *definition)
+{
+	char *key = hwt_format("%s/%s",
+			       definition->core_type ? definition->core_type->pmu : definition->pmu,
+			       definition->name);
+	char **kept = key ? tsearch(key, &listing->seen, compare_keys) : NULL;
+
+	if (kept && *kept == key)
+		return 1;
+	free(key);
+	return kept ? 0 : hwt_no_memory();
+}
+
+static char *join_errata(const struct hwt_definition *definition, const struct hwt_draft *draft)
+{
+	char *errata = NULL;
+
+	if (definition->errata && *definition->errata)
+		hwt_append_string(&errata, "%s", definition->errata);
+	if (draft->erratum)
+		hwt_append_string(&errata, "%s%s", errata ? "; " : "", draft->erratum);
+	return errata;
+}
+
+static int list_one(struct hwt_search *search, const struct hwt_definition *definition)
+{
+	struct listing *listing = search->context;
+	struct hwt_draft draft = { .name = definition->name };
+	struct hwt_event_entry entry = {
+		.name = definition->name,
+		.source = definition->source,
+		.description = definition->description ? definition->description : "",
+		.encoding = &draft.encoding,
+		.deprecated = definition->deprecated,
+	};
+	char *errata;
+	int err = first_sight(listing, definition);
+
+	if (err <= 0 || hwt_draft_encode(&draft, search->machine, definition, NULL) < 0)
+		return HWT_MIN(err, 0);
+	errata = join_errata(definition, &draft);
+	entry.errata = errata;
+	err = listing->visit(&entry, listing->context);
+	free(errata);
+	return err;
+}
+
+int hwt_search_list(struct hwt_search search,
+		    int (*visit)(const struct hwt_event_entry *entry, void *context), void *context)
+{
+	struct listing listing = { visit, context };
+	int err;
+
+	search.visit = list_one;
+	search.context = &listing;
+	err = hwt_search_run(&search);
+	tdestroy(listing.seen, free);
+	return err;
+}
+
+int hwt_events_each(struct hwt_machine *machine, const char *catalog,
+		    int (*visit)(const struct hwt_event_entry *entry, void *context), void *context)
+{
+	return hwt_search_list((struct hwt_search){ .machine = machine, .catalog = catalog }, visit,
+			       context);
+}
