@@ -16,26 +16,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "pages.h"
 #include "spin.h"
 
 #define THREADS_MAX 64
-
-static void touch_pages(size_t count)
-{
-	size_t size = (size_t)sysconf(_SC_PAGESIZE);
-	volatile char *pages = mmap(NULL, count * size, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (pages == MAP_FAILED)
-		err(1, "mmap");
-	madvise((void *)pages, count * size, MADV_NOHUGEPAGE);
-	for (size_t i = 0; i < count; i++)
-		pages[i * size] = 1;
-}
 
 static void use_file(const char *path, int flags)
 {

@@ -2,11 +2,12 @@
 /*
  * Takes steps on /dev/hwtally, one for each argument, and prints a word for each operation.
  *
- *	read CPU REGISTER			the value or the errno; "held" gives that mask
- *instead write|update|check CPU REGISTER VALUE [MASK]	"ok" or the errno file N, close
- *go on with another open file; close this one
- *	malformed				the errnos of calls that are wrong as a whole
- *	! COMMAND				run it, with the files still open
+ *   read CPU REGISTER                             the value, or the errno
+ *   held CPU REGISTER                             the bits that other files own
+ *   write|update|check CPU REGISTER VALUE [MASK]  "ok", or the errno
+ *   file N, close                                 go on with another open file; close this one
+ *   malformed                                     the errnos of calls that are wrong as a whole
+ *   ! COMMAND                                     run it, with the files still open
  *
  * Operations joined by ";" make one batch.
  */

@@ -37,9 +37,8 @@ int main(int argc, char **argv)
 		for (size_t j = 0; j < report->count; j++) {
 			const struct hwt_bench_figure *figure = report->figures[j];
 
-			printf("{\"length\": %d, \"event\": \"%s\", \"status\": \"%s\", \"min\": "
-			       "%g, "
-			       "\"median\": %g, \"spread\": %g}\n",
+			printf("{\"length\": %d, \"event\": \"%s\", \"status\": \"%s\", "
+			       "\"min\": %g, \"median\": %g, \"spread\": %g}\n",
 			       subjects[i].length, figure->event, hwt_status_name(figure->status),
 			       figure->min, figure->median, figure->spread);
 		}

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -20,27 +19,13 @@
 
 #include <hwtally.h>
 
+#include "pages.h"
 #include "spin.h"
 
 #define THREADS 4
 
 static long number;
 static char **words;
-
-/* One page fault for each page. */
-static void touch(long pages)
-{
-	size_t size = (size_t)sysconf(_SC_PAGESIZE);
-	char *memory = mmap(NULL, pages * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			    -1, 0);
-
-	if (memory == MAP_FAILED)
-		err(1, "mmap");
-	madvise(memory, pages * size, MADV_NOHUGEPAGE);
-	for (long i = 0; i < pages; i++)
-		((volatile char *)memory)[i * size] = 1;
-	munmap(memory, pages * size);
-}
 
 static void in_threads(void *(*work)(void *))
 {
@@ -56,10 +41,10 @@ static void in_threads(void *(*work)(void *))
 static void nested(void)
 {
 	HWT_BEGIN("outer");
-	touch(100);
+	touch_pages(100);
 	for (int i = 0; i < 10; i++) {
 		HWT_BEGIN("inner");
-		touch(number ? number : 50);
+		touch_pages(number ? number : 50);
 		HWT_END("inner");
 	}
 	HWT_END("outer");
@@ -129,7 +114,7 @@ static void exact_by_name(void)
 static void descend(long depth)
 {
 	HWT_BEGIN("descend");
-	touch(1);
+	touch_pages(1);
 	if (depth > 1)
 		descend(depth - 1);
 	HWT_END("descend");
@@ -146,7 +131,7 @@ static void ping_pong(long depth)
 	const char *name = depth % 2 ? "pong" : "ping";
 
 	hwt_region_begin(name);
-	touch(100);
+	touch_pages(100);
 	if (depth > 1)
 		ping_pong(depth - 1);
 	hwt_region_end(name);
@@ -164,7 +149,7 @@ static void forks(void)
 	HWT_BEGIN("family");
 	child = fork();
 	HWT_BEGIN("member");
-	touch(child ? 1000 : 3000);
+	touch_pages(child ? 1000 : 3000);
 	HWT_END("member");
 	HWT_END("family");
 	if (child)
@@ -209,7 +194,7 @@ static void named(void)
 {
 	for (char **name = words; *name; name++) {
 		hwt_region_begin(*name);
-		touch(10);
+		touch_pages(10);
 		hwt_region_end(*name);
 	}
 }

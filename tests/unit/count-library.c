@@ -7,12 +7,13 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 
 #include <hwtally/count.h>
 #include <hwtally/util.h>
+
+#include "programs/pages.h"
 
 #define PAGES 1000
 
@@ -37,18 +38,6 @@ static int close_counters(void **state)
 	hwt_close(counters);
 	counters = NULL;
 	return 0;
-}
-
-static void touch_pages(void)
-{
-	size_t page = (size_t)getpagesize();
-	volatile char *memory = mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE,
-				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	madvise((void *)memory, PAGES * page, MADV_NOHUGEPAGE);
-	for (size_t i = 0; i < PAGES; i++)
-		memory[i * page] = 1;
-	munmap((void *)memory, PAGES * page);
 }
 
 static struct hwt_value total(void)
@@ -83,7 +72,7 @@ static void an_event_named_twice_is_counted_twice(void **state)
 	assert_string_equal(hwt_event_name(counters, 1), "task-clock");
 	assert_null(hwt_event_name(counters, 3));
 	assert_int_equal(hwt_read(counters, before), 0);
-	touch_pages();
+	touch_pages(PAGES);
 	assert_int_equal(hwt_read(counters, after), 0);
 	assert_faults(after[0] - before[0], PAGES);
 	assert_int_equal(after[2] - before[2], after[0] - before[0]);
@@ -100,7 +89,7 @@ static void more_events_than_one_group_holds(void **state)
 	must_open(list, NULL);
 	free(list);
 	assert_int_equal(hwt_read(counters, before), 0);
-	touch_pages();
+	touch_pages(PAGES);
 	assert_int_equal(hwt_read(counters, after), 0);
 	for (size_t i = 0; i < 70; i++)
 		assert_faults(after[i] - before[i], PAGES);
@@ -111,17 +100,17 @@ static void a_stopped_set_counts_nothing(void **state)
 	uint64_t counted;
 
 	must_open("page-faults:u", OPTIONS(.flags = HWT_STOPPED));
-	touch_pages();
+	touch_pages(PAGES);
 	assert_string_equal(total().cause, "not-started");
 	assert_int_equal(hwt_start(counters), 0);
-	touch_pages();
+	touch_pages(PAGES);
 	assert_int_equal(hwt_stop(counters), 0);
 	counted = total().value;
 	assert_faults(counted, PAGES);
-	touch_pages();
+	touch_pages(PAGES);
 	assert_int_equal(total().value, counted);
 	assert_int_equal(hwt_start(counters), 0);
-	touch_pages();
+	touch_pages(PAGES);
 	assert_faults(total().value - counted, PAGES);
 }
 
@@ -220,7 +209,7 @@ static void samples_of_another_set_or_order_are_refused(void **state)
 	must_open("page-faults:u", NULL);
 	assert_int_equal(hwt_open(&other, "task-clock", NULL), 0);
 	assert_int_equal(hwt_sample(counters, &early), 0);
-	touch_pages();
+	touch_pages(PAGES);
 	assert_int_equal(hwt_sample(counters, &late), 0);
 	assert_int_equal(hwt_delta(counters, late, early, &value), -EINVAL);
 	assert_int_equal(hwt_delta(other, early, late, &value), -EINVAL);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The calls that the linker sends here in place of the kernel, and the passing of time. */
-#include "../unit.h"
+#include "unit/unit.h"
 
 #include <string.h>
 
