@@ -20,7 +20,7 @@ struct hwt_set {
 	bool cpu_wide; /* set by the options; a backend that counts only CPUs sets it too */
 	struct hwt_cpuset cpus; /* those asked for, or else all online ones */
 	struct hwt_findings findings;
-	uint64_t poll_ns; /* how soon after the last read the backend wants another, or 0 */
+	uint64_t poll_ns; /* how soon after a refresh() the backend wants another, or 0 */
 	void *backend_data;
 };
 
@@ -58,7 +58,8 @@ struct hwt_backend {
 	void (*close)(struct hwt_set *set);
 	/* Optional: the command to run in place of the user's. It is called before open(). */
 	int (*wrap)(struct hwt_set *set, char *const **command);
-	/* Optional: called before each read(), and may add channels. */
+	/* Optional: fetches the totals, before each read() and at each poll. It may add channels.
+	 */
 	int (*refresh)(struct hwt_set *set);
 	/* Optional: the counters of this type that others hold now, as a mask. */
 	uint64_t (*busy)(struct hwt_machine *machine, const struct hwt_core_type *type);

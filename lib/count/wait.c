@@ -21,18 +21,20 @@ static int has_ended(struct hwt_counters *counters)
 	return kill((pid_t)counters->set.options.pid, 0) && errno == ESRCH;
 }
 
-/* Reads the counters if that is due, and returns when it is next. */
-static int keep_from_wrapping(struct hwt_counters *counters, uint64_t now, uint64_t *due)
+/* No sample is taken, as that would judge counts which are not final. *due is the next time. */
+static int poll_backend(struct hwt_counters *counters, uint64_t now, uint64_t *due)
 {
 	int err = 0;
 
 	*due = UINT64_MAX;
-	if (!counters->set.poll_ns || !counters->running)
-		return 0;
 	pthread_mutex_lock(&counters->lock);
-	if (now >= counters->read_ns + counters->set.poll_ns)
-		err = hwt_take_sample(counters, &counters->scratch);
-	*due = counters->read_ns + counters->set.poll_ns;
+	if (counters->running && counters->set.poll_ns) {
+		if (now >= counters->read_ns + counters->set.poll_ns) {
+			err = counters->backend->refresh(&counters->set);
+			counters->read_ns = hwt_now_ns();
+		}
+		*due = counters->read_ns + counters->set.poll_ns;
+	}
 	pthread_mutex_unlock(&counters->lock);
 	return err;
 }
@@ -64,7 +66,7 @@ int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd)
 		return hwt_fail(-EINVAL, "bad-input", "call hwt_start() first",
 				"the command has not been started");
 	do {
-		result = keep_from_wrapping(counters, now, &until);
+		result = poll_backend(counters, now, &until);
 		if (must_look)
 			until = HWT_MIN(until, now + LOOK_NS);
 		if (!result)

@@ -53,6 +53,15 @@ late_theft() {
 	expect_json "$err" '.counts[0].value == 7 and any(.findings[].evidence; . // "" | test("covers the first [1-9]"))'
 }
 
+late_start() {
+	hold a -C 0 -e uncore_cbox_0/event=0x34,umask=0x88/
+	wait_until has_read $(($(cat /run/pmu-model/reads) + 3))
+	pmu-do 'uncore 0x8834 2'
+	release a
+	expect_counts 2
+	expect_json "$err" 'all(.findings[]; .severity != "error")'
+}
+
 has_read() {
 	[ "$(cat /run/pmu-model/reads)" -ge "$1" ]
 }
@@ -174,6 +183,9 @@ scene skylake -- late_theft
 
 test_case "suspect too is one whose count, global enable or off-core mask is changed"
 scene skylake -- meddling
+
+test_case "a look in mid-run does not take an event that has yet to happen for a dead one"
+scene skylake -- late_start
 
 test_case "two runs share the PMU, whichever ends first"
 scene skylake -- two_runs instructions 'work instructions 1' 4

@@ -235,13 +235,20 @@ static void report_dead(struct hwt_set *set, const struct hwt_slot *slot)
 		hwt_finding_set_evidence(finding, "first seen on CPU %d", slot->place.cpu);
 }
 
+static int direct_refresh(struct hwt_set *set)
+{
+	const struct counting *counting = set->backend_data;
+
+	if (counting->running)
+		sweep(set);
+	return 0;
+}
+
 static int direct_read(struct hwt_set *set, struct hwt_reading *readings)
 {
 	struct counting *counting = set->backend_data;
 	const struct hwt_plan *plan = &counting->lease.plan;
 
-	if (counting->running)
-		sweep(set);
 	for (size_t i = 0; i < plan->slot_count; i++) {
 		struct hwt_reading *reading = &readings[i];
 
@@ -271,8 +278,7 @@ static int direct_stop(struct hwt_set *set)
 {
 	struct counting *counting = set->backend_data;
 
-	if (counting->running)
-		sweep(set);
+	direct_refresh(set);
 	counting->running = false;
 	return 0;
 }
@@ -407,6 +413,7 @@ const struct hwt_backend hwt_msr_backend = {
 	.open = msr_open,
 	.start = direct_start,
 	.stop = direct_stop,
+	.refresh = direct_refresh,
 	.read = direct_read,
 	.close = direct_close,
 	.busy = msr_busy,
@@ -418,6 +425,7 @@ const struct hwt_backend hwt_kmod_backend = {
 	.open = kmod_open,
 	.start = direct_start,
 	.stop = direct_stop,
+	.refresh = direct_refresh,
 	.read = direct_read,
 	.close = direct_close,
 	.busy = kmod_busy,
