@@ -6,22 +6,11 @@
 #include <linux/cpumask.h>
 #include <linux/list.h>
 #include <linux/spinlock.h>
-#include <linux/version.h>
 #include <asm/msr.h>
 
 #include <hwtally/ioctl.h>
 
 #include "machine/registers/table.h"
-
-/* Newer kernels declare the CPUID calls here alone. */
-#if __has_include(<asm/cpuid/api.h>)
-#include <asm/cpuid/api.h>
-#endif
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
-#define rdmsrq_safe rdmsrl_safe
-#define wrmsrq_safe wrmsrl_safe
-#endif
 
 /* An open file. */
 struct client {

@@ -7,6 +7,9 @@
 #include <linux/sort.h>
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
+#ifdef HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 #include <asm/processor.h>
 
 #include "module.h"
