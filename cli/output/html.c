@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A result as a page: its data as JSON, and a script that draws it. No user's text becomes markup.
- */
+/* A result as a page: its data as JSON, and a script that draws it. Users' text stays text. */
 #include <json.h>
 #include <math.h>
 #include <stdlib.h>

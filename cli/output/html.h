@@ -4,8 +4,7 @@
 
 #include "output/timeline.h"
 
-/* Writes one page that needs no network. The timeline is empty unless the result is a series' sum.
- */
+/* Writes one page that needs no network. The timeline is empty, except for a series' sum. */
 int output_html(struct output *out, const struct hwt_result *result,
 		const struct timeline *timeline);
 

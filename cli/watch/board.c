@@ -70,7 +70,9 @@ static void fill(struct board *board, const struct hwt_result *result, struct bo
 		size_t column = find_column(board, &reading);
 		struct board_cell *cell;
 
-		if (column == board->column_count)
+		/* A metric that no place has is in the total's row alone. */
+		if (column == board->column_count ||
+		    (!fixed && hwt_same_place(reading.place, &HWT_NOWHERE)))
 			continue;
 		if (!fixed && (!row || !hwt_same_place(&row->place, reading.place)))
 			row = find_row(board, reading.place);

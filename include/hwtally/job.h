@@ -24,8 +24,7 @@ int hwt_result_set_job(struct hwt_result *result, bool always);
  */
 int hwt_job_expand_path(char **path, const char *pattern);
 
-/* Results on their way into one. It keeps their counts alone, so that a large job fits in memory.
- */
+/* Results on their way into one. Only their counts are kept, so a large job fits in memory. */
 struct hwt_merge;
 
 int hwt_merge_new(struct hwt_merge **merge);

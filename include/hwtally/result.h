@@ -27,6 +27,9 @@ extern "C" {
 /* How deep the regions of a result may be nested. */
 #define HWT_RESULT_DEPTH_MAX 1024
 
+/* The place of a figure that is not broken down. */
+#define HWT_NOWHERE ((struct hwt_place){ -1, -1, -1, -1 })
+
 /* How finely counts are broken down. */
 enum hwt_per {
 	HWT_PER_TOTAL,
@@ -98,8 +101,7 @@ struct hwt_figures {
 	size_t metric_count;
 };
 
-/* Regions are listed depth first, so a region's parent is the last one before it that is less deep.
- */
+/* Regions are listed depth first: the parent is the last one before that is less deep. */
 struct hwt_region {
 	char *name;
 	unsigned int depth;
@@ -148,10 +150,16 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 struct hwt_metric *hwt_figures_add_metric(struct hwt_figures *figures, const char *name);
 struct hwt_region *hwt_result_add_region(struct hwt_result *result, const char *name);
 
+/* Accepts NULL. */
 void hwt_result_free(struct hwt_result *result);
+
+/* Frees the counts and metrics, and leaves the figures empty. */
 void hwt_figures_clear(struct hwt_figures *figures);
 
+/* Copies the words up to a NULL one. A NULL `argv` leaves no command. */
 int hwt_result_set_command(struct hwt_result *result, char *const *argv);
+
+/* Records the processor, the number of online CPUs and the hypervisor. */
 int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machine);
 
 /* A region's name after those of the regions around it, as "outer/inner"; to be freed. */
@@ -159,10 +167,13 @@ char *hwt_region_path(const struct hwt_result *result, size_t index);
 
 /* The worst status among the figures. An unused core type counts only if no other has metrics. */
 enum hwt_status hwt_figures_status(const struct hwt_figures *figures);
+
 bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);
 
 /* Orders places as a report lists them; negative if `a` comes first. */
 int hwt_compare_places(const struct hwt_place *a, const struct hwt_place *b);
+
+/* "total", "cpu", "core", "socket" or "box"; NULL for any other number. */
 const char *hwt_per_name(enum hwt_per per);
 
 /* "user", "kernel", "user+kernel", or "all" for a counter that knows no rings. */
@@ -183,6 +194,7 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 /* How far the busiest rank is above the mean, as a fraction of the mean. */
 double hwt_count_imbalance(const struct hwt_count *count);
 
+/* 0 for no runs. */
 double hwt_runs_mean(const struct hwt_runs *runs);
 
 /* The sample standard deviation; 0 for fewer than two runs. */

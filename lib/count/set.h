@@ -9,8 +9,6 @@
 #include "count/command.h"
 #include "count/fast.h"
 
-#define HWT_NOWHERE ((struct hwt_place){ -1, -1, -1, -1 })
-
 struct hwt_sample {
 	const struct hwt_counters *counters;
 	uint64_t time_ns; /* since the start */

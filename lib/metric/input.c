@@ -32,8 +32,7 @@ bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input 
 		return !machine;
 	if (encoding->kind == HWT_PMU_SOFTWARE || hwt_encoding_pmu(machine, encoding, 0))
 		return true;
-	/* The kernel has no PMU for it, but the direct backends need none, and a dump shows none.
-	 */
+	/* The kernel has no PMU for it; the direct backends need none, and a dump shows none. */
 	if (encoding->kind == HWT_PMU_CORE)
 		return encoding->core_type->general != 0;
 	return !hwt_machine_processor(machine)->hypervisor &&

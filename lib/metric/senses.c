@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Events that look alike and count different things: the senses of "LLC miss", rings and threads.
- */
+/* Events that look alike and count different things: senses of "LLC miss", rings, threads. */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,8 +7,6 @@
 #include <hwtally/result.h>
 #include <hwtally/util.h>
 
-static const struct hwt_place nowhere = { -1, -1, -1, -1 };
-
 const char *hwt_status_name(enum hwt_status status)
 {
 	static const char *const names[] = { "counted", "scaled", "estimated", "suspect",
@@ -73,7 +71,7 @@ struct hwt_count *hwt_figures_add_count(struct hwt_figures *figures, const char 
 	}
 	count->status = HWT_MISSING;
 	count->scale = 1;
-	count->place = nowhere;
+	count->place = HWT_NOWHERE;
 	count->group = -1;
 	return count;
 }
@@ -117,7 +115,7 @@ struct hwt_metric *hwt_figures_add_metric(struct hwt_figures *figures, const cha
 		return NULL;
 	}
 	metric->status = HWT_MISSING;
-	metric->place = nowhere;
+	metric->place = HWT_NOWHERE;
 	return metric;
 }
 

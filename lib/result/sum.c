@@ -72,12 +72,11 @@ static struct hwt_count *find_count(const struct hwt_figures *figures, const cha
 
 int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *figures)
 {
-	static const struct hwt_place everywhere = { -1, -1, -1, -1 };
 	int err = 0;
 
 	for (size_t i = 0; !err && i < figures->count_count; i++) {
 		const struct hwt_count *count = figures->counts[i];
-		struct hwt_count *sum = find_count(sums, count->event, &everywhere,
+		struct hwt_count *sum = find_count(sums, count->event, &HWT_NOWHERE,
 						   hwt_count_occurrence(figures, i));
 
 		if (sum) {
@@ -87,7 +86,7 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 		sum = hwt_figures_copy_count(sums, count);
 		if (!sum)
 			return -ENOMEM;
-		sum->place = everywhere;
+		sum->place = HWT_NOWHERE;
 	}
 	return err;
 }

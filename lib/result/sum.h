@@ -14,8 +14,7 @@ size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index);
 /* Copies what was measured and where, but not the host and the rank. */
 int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from);
 
-/* Keeps the first failure's status. Findings beyond a hundred are left out, unless of a new cause.
- */
+/* Keeps the first failure's status, and findings: after a hundred, only those of a new cause. */
 int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *part);
 
 #endif
