@@ -8,7 +8,12 @@
 
 #include "output/html.h"
 
-extern const unsigned char embedded_page_css[], embedded_page_js[];
+/* The files of page/, by tools/embed, in the order that meson.build gives them. */
+extern const char *const page_texts[];
+enum {
+	PAGE_STYLE,
+	PAGE_SCRIPT
+};
 
 /* In JSON a '<' can stand only inside a string, and without it nothing can end the element. */
 static ssize_t write_escaped(void *page, const char *text, size_t length)
@@ -114,13 +119,13 @@ int output_html(struct output *out, const struct hwt_result *result,
 		"<link rel=\"icon\" href=\"data:,\">\n<title>hwtally</title>\n"
 		"<style>\n%s</style>\n</head>\n<body>\n"
 		"<noscript>This page draws its figures with JavaScript.</noscript>\n",
-		(const char *)embedded_page_css);
+		page_texts[PAGE_STYLE]);
 	data = open_data(out, "result");
 	err = hwt_result_write(result, data);
 	close_data(out, data);
 	if (!err)
 		err = write_timeline(out, timeline);
 	fprintf(out->file, "<script>\n%s</script>\n</body>\n</html>\n",
-		(const char *)embedded_page_js);
+		page_texts[PAGE_SCRIPT]);
 	return err ? err : output_flush(out);
 }

@@ -3,5 +3,5 @@ lib_sources += custom_target('recipes',
   input: files('cpus.recipes', 'llc.recipes', 'core.recipes', 'caches.recipes', 'flops.recipes',
     'topdown.recipes', 'system.recipes'),
   output: 'recipes.c',
-  command: [find_program('embed.sh'), '@INPUT@'],
+  command: [embed, 'hwt_recipe', '@INPUT@'],
   capture: true)

@@ -89,11 +89,8 @@ struct hwt_book {
 	struct json_object *records;
 };
 
-/* The files of data/recipes, ending with an empty row. */
-extern const struct hwt_recipe_file {
-	const char *name;
-	const char *text;
-} hwt_recipe_files[];
+/* The files of data/recipes, by tools/embed. */
+extern const char *const hwt_recipe_names[], *const hwt_recipe_texts[];
 
 /* Adds the lines of a file. After an error the book has no new entries. */
 int hwt_book_read(struct hwt_book *book, const char *file, const char *text);

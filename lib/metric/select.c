@@ -34,8 +34,9 @@ int hwt_metrics_new(struct hwt_metrics **metrics, struct hwt_machine *machine, c
 	made->machine = machine;
 	made->books[HWT_FROM_USER].parent = &made->books[HWT_FROM_LIBRARY];
 	err = hwt_set_string(&made->catalog, catalog);
-	for (const struct hwt_recipe_file *file = hwt_recipe_files; !err && file->name; file++)
-		err = hwt_book_read(&made->books[HWT_FROM_LIBRARY], file->name, file->text);
+	for (size_t i = 0; !err && hwt_recipe_names[i]; i++)
+		err = hwt_book_read(&made->books[HWT_FROM_LIBRARY], hwt_recipe_names[i],
+				    hwt_recipe_texts[i]);
 	if (err) {
 		hwt_metrics_free(made);
 		return err;
