@@ -62,13 +62,11 @@ static int add_all_metrics(struct report *report, struct hwt_result *sum)
 	return err ? err : add_asked_metrics(report, sum);
 }
 
+/* The ranks of a job may have different metrics, and some have them only in regions. */
 static int remember_metrics(struct report *report, const struct hwt_result *result)
 {
-	int err;
+	int err = report->saved ? 0 : hwt_metrics_new(&report->saved, NULL, NULL);
 
-	if (report->saved || !result->figures.metric_count)
-		return 0;
-	err = hwt_metrics_new(&report->saved, NULL, report->call->catalog);
 	return err ? err : hwt_metrics_add_saved(report->saved, result);
 }
 
@@ -170,7 +168,7 @@ static int hold_interval(struct report *report, struct hwt_result *interval)
 static int take(struct hwt_result *result, void *context)
 {
 	struct report *report = context;
-	bool starts = !result->interval || result->vendor;
+	bool starts = !result->interval || result->vendor || !report->held;
 	int err = starts ? release_held(report) : 0;
 
 	if (starts && !report->merge) {

@@ -40,7 +40,7 @@ static const struct hwt_entry *find(struct binder *binder, enum hwt_source sourc
 				    enum hwt_entry_kind kind, const char *name)
 {
 	const struct hwt_book *book = &binder->metrics->books[source];
-	struct hwt_model model = hwt_wish_model(binder->metrics, &binder->wish);
+	struct hwt_chip model = hwt_wish_model(binder->metrics, &binder->wish);
 	const struct hwt_entry *entry = hwt_book_find(book, kind, name, &model);
 
 	if (binder->metrics->hybrid && binder->wish.core < 0) {
@@ -54,7 +54,7 @@ static const struct hwt_entry *find(struct binder *binder, enum hwt_source sourc
 
 static int no_recipe(const struct binder *binder)
 {
-	struct hwt_model model = hwt_wish_model(binder->metrics, &binder->wish);
+	struct hwt_chip model = hwt_wish_model(binder->metrics, &binder->wish);
 	char name[HWT_MODEL_NAME_MAX];
 
 	return hwt_fail(-ENODEV, "unsupported-metric",
@@ -65,7 +65,7 @@ static int no_recipe(const struct binder *binder)
 static int add_caveats(struct binder *binder, enum hwt_source source, const char *name)
 {
 	const struct hwt_book *book = &binder->metrics->books[source];
-	struct hwt_model model = hwt_wish_model(binder->metrics, &binder->wish);
+	struct hwt_chip model = hwt_wish_model(binder->metrics, &binder->wish);
 
 	for (size_t i = 0; i < book->count; i++) {
 		const struct hwt_entry *entry = book->entries[i];
@@ -80,6 +80,10 @@ static int add_caveats(struct binder *binder, enum hwt_source source, const char
 	return 0;
 }
 
+/*
+ * Each emit_...() adds terms to the bound formula and returns the index of the last. -ENODEV means
+ * that the machine lacks the metric, which is nobody's mistake.
+ */
 static int emit(struct binder *binder, struct hwt_term term)
 {
 	return hwt_formula_add(&binder->bound->formula, term);
@@ -406,6 +410,7 @@ static int emit_metric(struct binder *binder)
 	return emit_product(binder, term, entry->scale);
 }
 
+/* Gives -EAGAIN where the core types have different recipes and the wish names neither. */
 static int bind_once(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 		     struct hwt_bounds *bounds)
 {

@@ -118,7 +118,7 @@ void hwt_book_clear(struct hwt_book *book)
 }
 
 const struct hwt_entry *hwt_book_find(const struct hwt_book *book, enum hwt_entry_kind kind,
-				      const char *name, const struct hwt_model *model)
+				      const char *name, const struct hwt_chip *model)
 {
 	for (size_t i = book->count; i-- > 0;) {
 		const struct hwt_entry *entry = book->entries[i];
@@ -131,7 +131,7 @@ const struct hwt_entry *hwt_book_find(const struct hwt_book *book, enum hwt_entr
 }
 
 const char *hwt_book_value(const struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
-			   const struct hwt_model *model)
+			   const struct hwt_chip *model)
 {
 	const struct hwt_entry *entry = hwt_book_find(book, kind, name, model);
 

@@ -43,7 +43,7 @@ extern const char *const hwt_core_names[HWT_CORE_KINDS];
 extern const char *const hwt_core_pmus[HWT_CORE_KINDS];
 
 /* What recipes are chosen by. */
-struct hwt_model {
+struct hwt_chip {
 	enum hwt_vendor vendor;
 	unsigned int family;
 	unsigned int model;
@@ -51,7 +51,7 @@ struct hwt_model {
 };
 
 /* Processors, such as "amd-19-10..1f". The bounds are inclusive. */
-struct hwt_models {
+struct hwt_chips {
 	enum hwt_vendor vendor; /* HWT_VENDOR_OTHER: any */
 	unsigned int families[2];
 	unsigned int models[2];
@@ -60,7 +60,7 @@ struct hwt_models {
 
 /* The processors that some lines are for. */
 struct hwt_scope {
-	struct hwt_models *items;
+	struct hwt_chips *items;
 	size_t count;
 };
 
@@ -107,22 +107,22 @@ void hwt_book_clear(struct hwt_book *book);
 
 /* The last such entry that is for `model`, which may be NULL for any. Case does not matter. */
 const struct hwt_entry *hwt_book_find(const struct hwt_book *book, enum hwt_entry_kind kind,
-				      const char *name, const struct hwt_model *model);
+				      const char *name, const struct hwt_chip *model);
 
 /* Its value, or NULL. */
 const char *hwt_book_value(const struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
-			   const struct hwt_model *model);
+			   const struct hwt_chip *model);
 
 /* Says where the entry is from, before the last error's message. */
 void hwt_entry_prefix_error(const struct hwt_entry *entry);
 
 /* Reads a list of processors. The scope belongs to the book. */
 int hwt_scope_parse(const struct hwt_scope **scope, struct hwt_book *book, const char *list);
-bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_model *model);
+bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_chip *model);
 
 /* "intel-6-55". */
 #define HWT_MODEL_NAME_MAX 32
-const char *hwt_model_name(char name[static HWT_MODEL_NAME_MAX], const struct hwt_model *model);
+const char *hwt_model_name(char name[static HWT_MODEL_NAME_MAX], const struct hwt_chip *model);
 
 /* A copy in which no-break spaces, as pasted from web pages, are plain ones; or NULL. */
 char *hwt_copy_with_plain_blanks(const char *text);

@@ -7,9 +7,9 @@
 
 #include "metric/metrics.h"
 
-struct hwt_model hwt_wish_model(const struct hwt_metrics *metrics, const struct hwt_wish *wish)
+struct hwt_chip hwt_wish_model(const struct hwt_metrics *metrics, const struct hwt_wish *wish)
 {
-	struct hwt_model model = metrics->model;
+	struct hwt_chip model = metrics->model;
 
 	if (wish->core >= 0)
 		model.core = (enum hwt_core)wish->core;
@@ -20,7 +20,7 @@ int hwt_bound_describe(struct hwt_bound *bound, const struct hwt_metrics *metric
 		       const struct hwt_wish *wish)
 {
 	const struct hwt_book *book = &metrics->books[wish->source];
-	struct hwt_model model = hwt_wish_model(metrics, wish);
+	struct hwt_chip model = hwt_wish_model(metrics, wish);
 	const char *range = hwt_book_value(book, HWT_ENTRY_RANGE, wish->name, &model);
 
 	bound->name = hwt_format(

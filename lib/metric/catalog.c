@@ -204,7 +204,7 @@ static int translate_linux(struct hwt_term *term)
 	char *out = term->name, *whole;
 
 	for (const char *in = term->name; *in; in++) {
-		if (*in == '\\')
+		if (*in == '\\' && in[1])
 			*out++ = *++in;
 		else
 			*out++ = (char)(*in == '@' ? '/' : *in);
@@ -267,6 +267,7 @@ static int add_record(struct hwt_book *book, struct json_object *record,
 				   .record = record };
 	const char *formula = hwt_json_string(record, "Formula");
 	const char *unit = hwt_json_string(record, "UnitOfMeasure");
+	const char *meaning = hwt_json_string(record, "BriefDescription");
 	const char *groups = hwt_json_string(record, "MetricGroup") ?: "";
 	const char *metric = entry.name;
 	char group[HWT_WORD_MAX];
@@ -281,9 +282,7 @@ static int add_record(struct hwt_book *book, struct json_object *record,
 		return 0;
 	err = add_line(book, entry, HWT_ENTRY_METRIC, formula);
 	err = err ?: add_line(book, entry, HWT_ENTRY_UNIT, unit);
-	err = err   ?:
-		      add_line(book, entry, HWT_ENTRY_MEANING,
-			       hwt_json_string(record, "BriefDescription"));
+	err = err ?: add_line(book, entry, HWT_ENTRY_MEANING, meaning);
 	while (!err && hwt_next_word(&groups, group)) {
 		entry.name = hwt_book_keep(book, strdup(group));
 		err = add_line(book, entry, HWT_ENTRY_GROUP, metric);

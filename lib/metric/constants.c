@@ -9,7 +9,7 @@
 #include "machine/machine.h"
 #include "metric/metrics.h"
 
-#define CPU_DIR "/sys/devices/system/cpu/cpu%d"
+#define CPU_DIR HWT_CPU_DIR "/cpu%d"
 
 /* The fields of Arm's MIDR that hold the version, rNpM. */
 #define MIDR_VERSION 0xf0000fU

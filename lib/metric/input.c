@@ -130,6 +130,7 @@ static char *labelled_spec(const char *spec, const char *label, int core, const 
 			  rings, end, rings);
 }
 
+/* cycles becomes cycles:u, or with a core type cpu_atom/cycles/u. */
 static char *narrowed_spec(const char *spec, int core, const char *rings)
 {
 	const char *own = own_rings(spec);
@@ -151,8 +152,10 @@ int hwt_input_get(struct hwt_metrics *metrics, const char *spec, const char *lab
 	const char *rings = wish->rings;
 	int core = wish->core, err;
 
+	/* Only PMU/TERMS/ has room for a name. */
 	if (strchr(spec, '/') == strrchr(spec, '/'))
 		label = NULL;
+	/* The plain event comes first, as its kind decides whether it can be narrowed. */
 	err = intern(metrics, label ? labelled_spec(spec, label, core, "") : strdup(spec), input);
 	if (err || (!*rings && core < 0))
 		return err;

@@ -69,8 +69,9 @@ struct hwt_bounds {
 struct hwt_metrics {
 	struct hwt_machine *machine; /* or NULL */
 	char *catalog;
-	struct hwt_model model;
+	struct hwt_chip model;
 	bool hybrid;
+	bool has_model; /* without a machine, not before the first result */
 	struct hwt_book books[HWT_SOURCES];
 	bool catalog_read;
 	struct hwt_inputs inputs;
@@ -127,7 +128,7 @@ int hwt_metrics_bind(struct hwt_metrics *metrics, const struct hwt_wish *wish,
 /* bound.c */
 
 /* What the wish's recipes are chosen by. */
-struct hwt_model hwt_wish_model(const struct hwt_metrics *metrics, const struct hwt_wish *wish);
+struct hwt_chip hwt_wish_model(const struct hwt_metrics *metrics, const struct hwt_wish *wish);
 
 /* Sets all but the formula. */
 int hwt_bound_describe(struct hwt_bound *bound, const struct hwt_metrics *metrics,

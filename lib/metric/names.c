@@ -25,6 +25,7 @@ const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_sourc
 
 static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 {
+	const char *fix = "`hwtally list --metrics` names them; a vendor's needs --catalog";
 	struct hwt_nearest nearest = { .wanted = name };
 
 	for (enum hwt_source source = 0; source < HWT_FROM_RESULT; source++) {
@@ -35,11 +36,11 @@ static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 			    book->entries[i]->kind == HWT_ENTRY_GROUP)
 				hwt_nearest_offer(&nearest, book->entries[i]->name);
 	}
-	hwt_set_error("unknown-metric",
-		      hwt_formula_is_name(name) ?
-			      "`hwtally list --metrics` names them; a vendor's needs --catalog" :
-			      "write a formula as NAME=FORMULA, and a file as @FILE",
-		      "unknown metric or group '%s'", name);
+	if (!hwt_formula_is_name(name))
+		fix = "write a formula as NAME=FORMULA, and a file as @FILE";
+	else if (!metrics->machine)
+		fix = "`hwtally list --metrics` names them; choose a vendor's when you count";
+	hwt_set_error("unknown-metric", fix, "unknown metric or group '%s'", name);
 	hwt_nearest_suggest(&nearest);
 	return -ENOENT;
 }
@@ -162,7 +163,7 @@ static int expand_group(struct hwt_metrics *metrics, const struct hwt_wish *wish
 	unsigned int members = 0;
 	struct trail trail = { outer, wish, outer ? outer->depth + 1 : 0,
 			       outer ? outer->members : &members };
-	struct hwt_model efficient = metrics->model;
+	struct hwt_chip efficient = metrics->model;
 	int err = check_trail(&trail);
 
 	efficient.core = metrics->hybrid ? HWT_EFFICIENT : efficient.core;

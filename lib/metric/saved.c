@@ -81,20 +81,11 @@ static bool names_core_types(const struct hwt_figures *figures)
 	return false;
 }
 
-int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result)
+static int select_again(struct hwt_metrics *metrics)
 {
-	struct hwt_model model = { vendor_of(result->vendor), result->family, result->model };
 	const struct hwt_book *saved = &metrics->books[HWT_FROM_RESULT];
-	bool hybrid;
 	int err = 0;
 
-	if (metrics->machine || !result->vendor)
-		return 0;
-	hybrid = names_core_types(&result->figures);
-	if (hybrid == metrics->hybrid && memcmp(&model, &metrics->model, sizeof(model)) == 0)
-		return 0;
-	metrics->model = model;
-	metrics->hybrid = hybrid;
 	hwt_bounds_clear(&metrics->selected);
 	for (size_t i = 0; !err && i < saved->count; i++)
 		if (saved->entries[i]->kind == HWT_ENTRY_METRIC)
@@ -102,4 +93,27 @@ int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *res
 	for (size_t i = 0; !err && i < metrics->name_count; i++)
 		err = hwt_metrics_select(metrics, metrics->names[i]);
 	return err ?: hwt_metrics_sum_up(metrics);
+}
+
+int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result)
+{
+	struct hwt_chip model = { vendor_of(result->vendor), result->family, result->model };
+	bool hybrid;
+	int err;
+
+	/* Only the first interval of a series names the processor. */
+	if (metrics->machine || (metrics->has_model && !result->vendor))
+		return 0;
+	hybrid = names_core_types(&result->figures);
+	if (metrics->has_model && hybrid == metrics->hybrid &&
+	    memcmp(&model, &metrics->model, sizeof(model)) == 0)
+		return 0;
+	metrics->model = model;
+	metrics->hybrid = hybrid;
+	metrics->has_model = true;
+	err = select_again(metrics);
+	/* Half a selection must not serve the next result of this processor. */
+	if (err)
+		metrics->has_model = false;
+	return err;
 }

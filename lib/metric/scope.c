@@ -21,7 +21,7 @@ static const char *const vendors[] = {
 	[HWT_VENDOR_ARM] = "arm",
 };
 
-const char *hwt_model_name(char name[static HWT_MODEL_NAME_MAX], const struct hwt_model *model)
+const char *hwt_model_name(char name[static HWT_MODEL_NAME_MAX], const struct hwt_chip *model)
 {
 	snprintf(name, HWT_MODEL_NAME_MAX, "%s-%x-%x", vendors[model->vendor], model->family,
 		 model->model);
@@ -55,7 +55,7 @@ static bool parse_bounds(char *text, unsigned int bounds[static 2])
 	return low <= high && high <= UINT_MAX;
 }
 
-static bool parse_models(const char *word, struct hwt_models *models)
+static bool parse_models(const char *word, struct hwt_chips *models)
 {
 	char copy[HWT_WORD_MAX], *core = copy, *rest;
 	int vendor, kind;
@@ -72,7 +72,7 @@ static bool parse_models(const char *word, struct hwt_models *models)
 	       parse_bounds(rest, models->models);
 }
 
-static int add_models(struct hwt_scope *scope, const struct hwt_models *models, size_t count)
+static int add_models(struct hwt_scope *scope, const struct hwt_chips *models, size_t count)
 {
 	if (scope->count + count > SCOPE_MAX)
 		return hwt_fail(-E2BIG, "bad-recipe", NULL, "more than %d processors in one list",
@@ -99,7 +99,7 @@ static int unknown_processor(const struct hwt_book *book, const char *word)
 
 static int add_word(struct hwt_scope *scope, const struct hwt_book *book, const char *word)
 {
-	struct hwt_models models;
+	struct hwt_chips models;
 
 	if (parse_models(word, &models))
 		return add_models(scope, &models, 1);
@@ -136,12 +136,12 @@ static bool within(const unsigned int bounds[static 2], unsigned int number)
 	return number >= bounds[0] && number <= bounds[1];
 }
 
-bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_model *model)
+bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_chip *model)
 {
 	if (!scope || !model)
 		return true;
 	for (size_t i = 0; i < scope->count; i++) {
-		const struct hwt_models *models = &scope->items[i];
+		const struct hwt_chips *models = &scope->items[i];
 
 		if ((models->vendor == HWT_VENDOR_OTHER || models->vendor == model->vendor) &&
 		    within(models->families, model->family) &&

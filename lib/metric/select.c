@@ -17,10 +17,11 @@ static void look_at_machine(struct hwt_metrics *metrics)
 
 	for (size_t i = 0; (type = hwt_machine_core_type(metrics->machine, i)); i++)
 		has[type->hybrid_type == ATOM_CORE_TYPE ? HWT_EFFICIENT : HWT_PERFORMANCE] = true;
+	metrics->has_model = true;
 	metrics->hybrid = has[HWT_PERFORMANCE] && has[HWT_EFFICIENT];
 	metrics->model =
-		(struct hwt_model){ processor->kind, processor->family, processor->model,
-				    has[HWT_PERFORMANCE] ? HWT_PERFORMANCE : HWT_EFFICIENT };
+		(struct hwt_chip){ processor->kind, processor->family, processor->model,
+				   has[HWT_PERFORMANCE] ? HWT_PERFORMANCE : HWT_EFFICIENT };
 }
 
 int hwt_metrics_new(struct hwt_metrics **metrics, struct hwt_machine *machine, const char *catalog)
@@ -120,7 +121,7 @@ int hwt_metrics_select_wish(struct hwt_metrics *metrics, const struct hwt_wish *
 	int err = hwt_metrics_expand(metrics, wish, group, &found);
 
 	trim_group(metrics->machine, &found);
-	if (!err && !found.count && metrics->machine)
+	if (!err && !found.count && metrics->has_model)
 		err = hwt_fail(-ENODEV, "unsupported-metric", NULL,
 			       "group %s has no metrics for this processor", wish->name);
 	err = err ?: adopt(metrics, &found);
@@ -151,10 +152,9 @@ int hwt_metrics_sum_up(struct hwt_metrics *metrics)
 		err = hwt_findings_append(&metrics->findings, &bound->lack) ?:
 			      hwt_findings_append(&metrics->findings, &bound->caveats);
 	}
-	return err								   ?:
-		       hwt_findings_append(&metrics->findings, &metrics->given_up) ?:
-		       hwt_metrics_compare_senses(metrics)			   ?:
-		       hwt_metrics_group_events(metrics);
+	err = err ?: hwt_findings_append(&metrics->findings, &metrics->given_up);
+	err = err ?: hwt_metrics_compare_senses(metrics);
+	return err ?: hwt_metrics_group_events(metrics);
 }
 
 const char *hwt_metrics_events(struct hwt_metrics *metrics)
@@ -203,5 +203,7 @@ int hwt_metrics_give_up(struct hwt_metrics *metrics, const char *event,
 			return hwt_no_memory();
 		hwt_bounds_remove(selected, i);
 	}
-	return selected->count == before ? 0 : hwt_metrics_sum_up(metrics) ?: 1;
+	if (selected->count == before)
+		return 0;
+	return hwt_metrics_sum_up(metrics) ?: 1;
 }

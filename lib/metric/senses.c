@@ -7,9 +7,8 @@
 
 #include <hwtally/util.h>
 
+#include "event/event.h"
 #include "metric/metrics.h"
-
-#define SELECTOR_ANYTHREAD (UINT64_C(1) << 21)
 
 /* A sense lists patterns for names, and for codes as PMU/EVENT/UMASK in hex. */
 static bool has_sense(const struct hwt_input *input, const char *patterns)
@@ -75,7 +74,7 @@ static const char *thread_trait(const struct hwt_metrics *metrics, const struct 
 	if (!encoding || encoding->kind != HWT_PMU_CORE ||
 	    metrics->model.vendor != HWT_VENDOR_INTEL)
 		return NULL;
-	return (encoding->selector | encoding->config) & SELECTOR_ANYTHREAD ?
+	return (encoding->selector | encoding->config) & HWT_SELECT_ANYTHREAD ?
 		       "both threads of a core (AnyThread)" :
 		       "one thread";
 }

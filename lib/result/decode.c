@@ -11,6 +11,7 @@
 
 /* Bounds the searches that sums and metrics make among the counts of one place. */
 #define EVENTS_MAX 4096
+#define FINDINGS_MAX 4096
 
 /* Each getter keeps the first error in *err and then does nothing, so callers check once. */
 struct source {
@@ -22,6 +23,12 @@ static void reject(struct source from, const char *key, const char *wanted)
 {
 	if (!*from.err)
 		*from.err = hwt_fail(-EINVAL, "bad-file", NULL, "\"%s\" must be %s", key, wanted);
+}
+
+static void check_limit(struct source from, const char *what, size_t number, int limit)
+{
+	if (!*from.err && number > (size_t)limit)
+		*from.err = hwt_fail(-E2BIG, "too-large", NULL, "more than %d %s", limit, what);
 }
 
 static const char *const type_names[] = {
@@ -81,6 +88,14 @@ static int get_index(struct source from, const char *key)
 	if (number >= INT_MAX)
 		reject(from, key, "below 2147483647");
 	return member(from, key, json_type_int) ? (int)number : -1;
+}
+
+/* 0 if it is absent. */
+static int get_small(struct source from, const char *key)
+{
+	int number = get_index(from, key);
+
+	return HWT_MAX(number, 0);
 }
 
 static double as_amount(struct source from, const char *key, struct json_object *value,
@@ -178,10 +193,15 @@ static void get_shares(struct source from, struct hwt_count *count)
 					     .max = get_ticks(from, "max", count->scale),
 					     .min_rank = get_index(from, "min_rank"),
 					     .max_rank = get_index(from, "max_rank") };
-	for_each_item(i, from, "outliers")
-		if (hwt_append(count->outliers.items, count->outliers.count,
-			       json_object_get_int(item(from, "outliers", i))))
-			*from.err = hwt_no_memory();
+	for_each_item(i, from, "outliers") {
+		struct json_object *rank = item(from, "outliers", i);
+
+		if (!json_object_is_type(rank, json_type_int))
+			reject(from, "outliers", "an array of ranks");
+		else if (hwt_append(count->outliers.items, count->outliers.count,
+				    json_object_get_int(rank)))
+			*from.err = -ENOMEM;
+	}
 }
 
 static void get_count(struct source from, struct hwt_figures *figures)
@@ -206,7 +226,7 @@ static void get_count(struct source from, struct hwt_figures *figures)
 	count->rings =
 		get_word(from, "rings", hwt_rings_name, 4, "user, kernel, user+kernel or all");
 	count->group = get_index(from, "group");
-	count->pass = HWT_MAX(get_index(from, "pass"), 0);
+	count->pass = get_small(from, "pass");
 	count->uncore = json_object_get_boolean(member(from, "uncore", json_type_boolean));
 	copy_text(from, "cause", &count->cause);
 	copy_text(from, "unit", &count->unit);
@@ -245,10 +265,7 @@ static void get_figures(struct source from, struct hwt_figures *figures)
 		if (i &&
 		    !hwt_same_place(&figures->counts[i]->place, &figures->counts[i - 1]->place))
 			here = 0;
-		if (++here > EVENTS_MAX)
-			*from.err = hwt_fail(-E2BIG, "too-large", NULL,
-					     "more than %d events are counted in one place",
-					     EVENTS_MAX);
+		check_limit(from, "events are counted in one place", ++here, EVENTS_MAX);
 	}
 	for_each_item(i, from, "metrics")
 		get_metric(object_at(from, "metrics", i), figures);
@@ -263,13 +280,12 @@ static void get_region(struct source from, struct hwt_result *result)
 		*from.err = -ENOMEM;
 		return;
 	}
-	region->depth = (unsigned int)HWT_MAX(get_index(from, "depth"), 0);
+	region->depth = (unsigned int)get_small(from, "depth");
 	if (region->depth > (before ? result->regions[before - 1]->depth + 1 : 0))
 		reject(from, "depth", "at most one more than that of the region before");
-	if (region->depth > HWT_RESULT_DEPTH_MAX)
-		reject(from, "depth", "at most 1024");
-	region->pid = HWT_MAX(get_index(from, "pid"), 0);
-	region->tid = HWT_MAX(get_index(from, "tid"), 0);
+	check_limit(from, "levels of regions", region->depth, HWT_RESULT_DEPTH_MAX);
+	region->pid = get_small(from, "pid");
+	region->tid = get_small(from, "tid");
 	region->calls = get_u64(from, "calls");
 	region->time_ns = get_u64(from, "time_ns");
 	region->exclusive_ns = get_u64(from, "exclusive_ns");
@@ -287,8 +303,7 @@ static void get_finding(struct source from, struct hwt_findings *findings)
 		.evidence = (char *)get_text(from, "evidence"),
 	};
 
-	if (findings->count >= EVENTS_MAX)
-		reject(from, "findings", "fewer than 4096");
+	check_limit(from, "findings", findings->count + 1, FINDINGS_MAX);
 	if (!*from.err && !hwt_findings_add_copy(findings, &finding))
 		*from.err = -ENOMEM;
 }
@@ -317,12 +332,12 @@ static void get_origin(struct source from, struct hwt_result *result)
 	copy_text(machine, "vendor", &result->vendor);
 	copy_text(machine, "name", &result->processor);
 	copy_text(machine, "hypervisor", &result->hypervisor);
-	result->family = (unsigned int)HWT_MAX(get_index(machine, "family"), 0);
-	result->model = (unsigned int)HWT_MAX(get_index(machine, "model"), 0);
-	result->cpus = (unsigned int)HWT_MAX(get_index(machine, "cpus"), 0);
+	result->family = (unsigned int)get_small(machine, "family");
+	result->model = (unsigned int)get_small(machine, "model");
+	result->cpus = (unsigned int)get_small(machine, "cpus");
 	copy_text(job, "host", &result->host);
 	result->rank = get_index(job, "rank");
-	result->ranks = HWT_MAX(get_index(job, "ranks"), 0);
+	result->ranks = get_small(job, "ranks");
 	result->merged = get_u64(job, "merged");
 }
 
@@ -337,7 +352,7 @@ static void get_result(struct source from, struct hwt_result *result)
 	result->elapsed_ns = get_u64(from, "elapsed_ns");
 	get_runs(from, "elapsed_runs_ns", &result->elapsed_runs, 1);
 	result->exit_status = get_index(from, "exit_status");
-	result->signal = HWT_MAX(get_index(from, "signal"), 0);
+	result->signal = get_small(from, "signal");
 	get_figures(from, &result->figures);
 	for_each_item(i, from, "regions")
 		get_region(object_at(from, "regions", i), result);

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <hwtally/result.h>
 #include <hwtally/util.h>
+
+#include "result/sum.h"
 
 double hwt_runs_mean(const struct hwt_runs *runs)
 {
@@ -166,12 +167,8 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
 	if (!same_counts(&total->figures, &run->figures))
 		return hwt_fail(-EINVAL, "runs-differ", "keep the CPUs online while measuring",
 				"the runs did not count the same events in the same places");
-	if (total->exit_status <= 0) {
-		total->exit_status = run->exit_status;
-		total->signal = run->signal;
-	}
 	if (add_value(&total->elapsed_runs, &total->elapsed_ns, run->elapsed_ns) ||
 	    fold_figures(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;
-	return hwt_findings_append(&total->findings, &run->findings);
+	return hwt_result_add_outcome(total, run);
 }

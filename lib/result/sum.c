@@ -171,6 +171,7 @@ int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *pa
 int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *interval)
 {
 	const struct hwt_figures *figures = &interval->figures;
+	bool first = !total->figures.count_count;
 	int err = 0;
 
 	if (!total->backend) {
@@ -182,7 +183,7 @@ int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *i
 	}
 	total->elapsed_ns += interval->elapsed_ns;
 	for (size_t i = 0; !err && i < figures->count_count; i++) {
-		struct hwt_count *sum = find_earlier(&total->figures, figures, i);
+		struct hwt_count *sum = first ? NULL : find_earlier(&total->figures, figures, i);
 
 		if (sum)
 			err = add_later(sum, figures->counts[i]);

@@ -82,6 +82,27 @@ saved old.json 45 MEM_LOAD_UOPS_RETIRED.LLC_MISS=1 MEM_LOAD_UOPS_LLC_HIT_RETIRED
 report -M llc-loads old.json
 expect_json "$out" '[.metrics[] | .value // .cause] == [0.1, "event-not-counted"]'
 
+test_case "a group that the result's processor lacks is an error, not an empty report"
+jq 'del(.machine)' run.json >unknown.json
+for file in run.json unknown.json; do
+	report -M llc-fills $file
+	expect_status 1
+	expect_match "$err" 'llc-fills has no metrics for this processor'
+done
+
+test_case "a hybrid processor's result gets the recipes of both its core types"
+saved hybrid.json 151 MEM_LOAD_RETIRED.L3_MISS@performance=1 MEM_LOAD_RETIRED.L3_HIT@performance=3 \
+	MEM_LOAD_UOPS_RETIRED.DRAM_HIT@efficient=0 MEM_LOAD_UOPS_RETIRED.L3_HIT@efficient=0
+report -M llc-load-miss-ratio hybrid.json
+expect_json "$out" '[.metrics[] | [.name, .value // .cause]] ==
+	[["llc-load-miss-ratio@performance", 0.25], ["llc-load-miss-ratio@efficient", "core-type-unused"]]'
+
+test_case "a formula whose events are at different places says so"
+jq '.per = "cpu" | .counts = [.counts[0] + {cpu: 0}, .counts[1] + {socket: 0}]' run.json >apart.json
+report -M 'x=instructions / cycles' apart.json
+expect_status 1
+expect_json "$out" '.metrics[0].value == null and (.findings[0].message | test("no one place"))'
+
 test_case "an event that is in two groups is taken from the formula's own"
 jq '.counts |= [.[2] + {value: 999, group: 0}, .[0] + {group: 0}, (.[2:4][] + {group: 1})]' \
 	run.json >groups.json
@@ -197,6 +218,19 @@ write_dump bare "ebx=0x756e6547 ecx=0x6c65746e edx=0x49656e69" 0x000506e3 0x8000
 run hwtally list --metrics --machine bare --format json
 expect_status 0
 expect_json "$out" '[.findings[].cause] == ["no-pmu-hypervisor"]'
+
+test_case "a catalog's formula that cannot be read is unsupported, and the others stay"
+mkdir -p catalog/SKL
+printf 'Family-model,Version,Filename,EventType\nGenuineIntel-6-5E,V1,/SKL/metrics.json,metrics\n' \
+	>catalog/mapfile.csv
+jq -n '[{MetricName: "sound", MetricExpr: "cycles / instructions"},
+	{MetricName: "cut", MetricExpr: "cycles /"},
+	{MetricName: "slash", MetricExpr: "[cycles\\]"}]' >catalog/SKL/metrics.json
+intel_dump skylake 0x000506e3
+run hwtally list --metrics --machine skylake --catalog catalog --format json
+expect_json "$out" '[.metrics[] | select(.source == "catalog").name] == ["sound"]'
+run hwtally encode --machine skylake --catalog catalog -M cut,slash --format json
+expect_json "$out" '[.findings[].cause] == ["unsupported-metric", "unsupported-metric"]'
 
 test_case "a mistake in a file names the line"
 while IFS=';' read -r line pattern; do

@@ -24,6 +24,13 @@ expect_json "$out" '.job.merged == 4 and (.counts[0] | .value == 50000 and .min 
 test_case "a ratio is of the summed counts, not a mean of ratios"
 expect_json "$out" '.metrics | map([.name, .value]) == [["rate", 1.25]]'
 
+test_case "a metric that only a later rank has, or only a region, is in the sum too"
+job . '.metrics[0] += {name: "other", formula: "2 * cycles"}'
+expect_json "$out" '.metrics | map([.name, .value]) == [["rate", 1.25], ["other", 80000]]'
+job '.regions = [{name: "solve", counts, metrics}] | .metrics = []'
+expect_json "$out" '.regions[0].metrics | map(.value) == [1.25]'
+job
+
 test_case "the outlier is named, and nobody else"
 expect_json "$out" '.counts | map(.outliers) == [[2], []]'
 finding rank-outlier 'instructions: rank 2 on node2 has 1.99 times'
@@ -96,6 +103,14 @@ job '.regions = [{name: "solve", calls: 2, counts}, {name: "step", depth: 1, cal
 	'.regions = [{name: "step", calls: 1, counts}] + .regions'
 expect_json "$out" '.regions | map([.name, .depth, .calls, .counts[0].value]) ==
 	[["solve", 0, 8, 50000], ["step", 1, 20, 50000], ["step", 0, 1, 9900]]'
+
+test_case "of many outliers and absent ranks, only the first are named"
+jq -c 'range(0; 80; 2) as $rank | .job += {$rank, ranks: 80} |
+	.counts[0].value = if $rank < 20 then 90000 else 10000 end' 1.json >even
+rank_file 1 10000 10000 '.job.ranks = 80'
+run hwtally report --format json even 1.json
+finding rank-outlier '9.00 times the median; and 2 more$'
+finding rank-absent 'ranks 3, 5, .*, 65, [.]{3}, so the sums cover 41 of 80'
 
 test_case "series without ranks merge by their totals"
 series_of 3 2 '{value: 10}' >a

@@ -35,6 +35,13 @@ test_case "a series' total is the sum of its intervals"
 run hwtally report --total --format json series
 expect_json "$out" '.elapsed_ns == 5e6 and (.counts | map(.value)) == [100, 105]'
 
+test_case "a series' total has its own metrics, not those of the file before"
+jq -c '.metrics = [{name: "twice", value: 0, status: "counted", formula: "2 * instructions"}]' \
+	series >with
+tail -n +2 series >headless
+run hwtally report --total --each --format json with headless
+expect_json "$out" 'map(.metrics | map(.value)) == [[200, 210], []]' -s
+
 test_case "a total with a hole is suspect; one that only waited for a counter is scaled"
 series_of 4 1 'if .i == 2 then {status: "missing", cause: "cpu-offline"} else {value: 7} end' >holed
 run hwtally report --total --format json holed
@@ -74,6 +81,10 @@ jq '.counts[0].value = null' 0.json >bad && refused '"value" must be'
 jq '.counts[0].value = -1' 0.json >bad && refused '"value" must be'
 jq '.counts[0].status = "fine"' 0.json >bad && refused '"status" must be'
 jq '.counts[0].scale = 0' 0.json >bad && refused '"scale" must be'
+jq '.counts[0].outliers = ["two"]' 0.json >bad && refused '"outliers" must be'
+jq '.command = [1]' 0.json >bad && refused '"command" must be'
+jq '.counts[0].cpu = 2147483647' 0.json >bad && refused '"cpu" must be'
+jq '.regions = [range(1026) | {name: "r", depth: .}]' 0.json >bad && refused 'more than 1024 levels'
 jq '.counts = [3]' 0.json >bad && refused '"counts" must be'
 jq '.regions = [{name: "deep", depth: 5}]' 0.json >bad && refused '"depth" must be'
 jq '.counts = [.counts[0] | limit(5000; repeat(.))]' 0.json >bad && refused 'more than 4096'
