@@ -2,7 +2,8 @@ hwt_result_read(3)
 
 # NAME
 
-hwt_result_read, hwt_result_write, hwt_result_add_run, hwt_result_add_interval,
+hwt_result_read, hwt_result_write, hwt_writer_new, hwt_writer_write,
+hwt_writer_free, hwt_result_add_run, hwt_result_add_interval,
 hwt_figures_sum_places, hwt_runs_mean, hwt_runs_deviation - save, read and combine results
 
 # SYNOPSIS
@@ -14,6 +15,11 @@ int hwt_result_write(const struct hwt_result *result, FILE *out);
 int hwt_result_read(const char *path,
         int (*take)(struct hwt_result *result, void *context),
         void *context, struct hwt_findings *findings);
+
+int hwt_writer_new(struct hwt_writer **writer);
+int hwt_writer_write(struct hwt_writer *writer,
+        const struct hwt_result *result, FILE *out);
+void hwt_writer_free(struct hwt_writer *writer);
 
 int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run);
 double hwt_runs_mean(const struct hwt_runs *runs);
@@ -28,7 +34,9 @@ int hwt_figures_sum_places(struct hwt_figures *sums,
 # DESCRIPTION
 
 *hwt_result_write*() writes JSON: indented, or an interval on one line. The
-locale has no effect.
+locale has no effect. *hwt_writer_write*() gives the same text, in half the time
+where a result differs from the writer's last one only in its numbers, as in a
+series. *hwt_writer_free*() accepts NULL.
 
 *hwt_result_read*() calls _take_ with each result in a file of JSON or JSON
 Lines, or in standard input for "-". _take_ owns the result, and a value other

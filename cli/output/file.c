@@ -27,7 +27,7 @@ static int attach(struct report_file *file, int fd, enum format format)
 	file->regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 	setvbuf(stream, file->buffer, _IOFBF, sizeof(file->buffer));
 	output_init(&file->out, stream, format);
-	return 0;
+	return format == FORMAT_JSON ? hwt_writer_new(&file->out.writer) : 0;
 }
 
 int report_file_borrow(struct report_file *file, int fd, enum format format)
@@ -93,6 +93,7 @@ int report_file_close(struct report_file *file)
 		if (fclose(file->out.file) && !err)
 			err = cannot_write(file);
 	}
+	hwt_writer_free(file->out.writer);
 	free(file->path);
 	*file = (struct report_file){ 0 };
 	return err;

@@ -8,7 +8,7 @@
 
 #include <hwtally/util.h>
 
-#include "output/style.h"
+#include "output/formats.h"
 
 void *need(void *allocated)
 {
@@ -53,6 +53,13 @@ const char *style_sequence(const struct output *out, enum style style)
 	return out->colour ? sequences[style] : NULL;
 }
 
+bool is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
 /* C0 and C1 controls can drive a terminal, and so can a stray byte that it takes for one. */
 static size_t harmless_length(const char *text, const char *allowed)
 {
@@ -65,7 +72,7 @@ static size_t harmless_length(const char *text, const char *allowed)
 	return hwt_utf8_length(text);
 }
 
-static char *escape(const char *text, const char *allowed)
+char *escape_controls(const char *text, const char *allowed)
 {
 	char *shown = need(reallocarray(NULL, strlen(text) + 1, 4)), *end = shown;
 
@@ -84,17 +91,14 @@ static char *escape(const char *text, const char *allowed)
 
 char *printable(const char *text)
 {
-	return escape(text, "");
+	return escape_controls(text, "");
 }
 
 static void put_styled(struct output *out, enum style style, const char *text, const char *allowed)
 {
-	const char *sequence = style_sequence(out, style), *end = text;
-	char *shown;
+	const char *sequence = style_sequence(out, style);
+	char *shown = is_plain(text) ? NULL : escape_controls(text, allowed);
 
-	while (*end >= ' ' && *end <= '~')
-		end++;
-	shown = *end ? escape(text, allowed) : NULL;
 	if (sequence)
 		fprintf(out->file, "%s%s\033[0m", sequence, shown ? shown : text);
 	else
@@ -136,7 +140,9 @@ int output_result(struct output *out, const struct hwt_result *result)
 {
 	int err = 0;
 
-	if (out->format == FORMAT_JSON)
+	if (out->writer)
+		err = hwt_writer_write(out->writer, result, out->file);
+	else if (out->format == FORMAT_JSON)
 		err = hwt_result_write(result, out->file);
 	else if (out->format == FORMAT_CSV)
 		result_as_csv(out, result);
@@ -148,18 +154,26 @@ int output_result(struct output *out, const struct hwt_result *result)
 	return out->held && !out->error ? 0 : output_flush(out);
 }
 
-const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number)
+/* Without printf(), which would take a third of the time for a short interval. */
+const char *spell_number(char buffer[static GROUPED_MAX], uint64_t number, bool grouped)
 {
 	char *at = buffer + GROUPED_MAX - 1;
 	int digits = 0;
 
 	*at = '\0';
 	do {
-		if (digits && digits % 3 == 0)
+		if (grouped && digits && digits % 3 == 0)
 			*--at = ',';
 		*--at = (char)('0' + number % 10);
 		digits++;
 		number /= 10;
 	} while (number);
-	return memmove(buffer, at, strlen(at) + 1);
+	return at;
+}
+
+const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number)
+{
+	const char *text = spell_number(buffer, number, true);
+
+	return memmove(buffer, text, strlen(text) + 1);
 }

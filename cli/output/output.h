@@ -20,10 +20,11 @@ struct output {
 	FILE *file;
 	enum format format;
 	bool colour;
-	int width;    /* a terminal's columns, or 0 */
-	int error;    /* the errno of a write that failed */
-	bool held;    /* more follows at once, so a result is not flushed */
-	bool started; /* a series has had its header */
+	int width;		   /* a terminal's columns, or 0 */
+	int error;		   /* the errno of a write that failed */
+	bool held;		   /* more follows at once, so a result is not flushed */
+	bool started;		   /* a series has had its header */
+	struct hwt_writer *writer; /* borrowed, to speed up a series in JSON; or NULL */
 };
 
 enum style {

@@ -4,7 +4,7 @@
 
 #include <hwtally/util.h>
 
-#include "output/style.h"
+#include "output/formats.h"
 
 enum field {
 	KIND,

@@ -7,7 +7,7 @@
 #include <hwtally/util.h>
 
 #include "output/figure.h"
-#include "output/style.h"
+#include "output/formats.h"
 
 static void print_title(struct output *out, const struct hwt_result *result)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Tables, aligned by libsmartcols or written as CSV. */
 #include <ctype.h>
-#include <inttypes.h>
 #include <libsmartcols.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 
 #include <hwtally/util.h>
 
-#include "output/style.h"
+#include "output/formats.h"
 
 struct table {
 	struct output *out;
@@ -36,27 +35,24 @@ static bool looks_like_formula(const char *text)
 	return first && strchr("=+-@\t\r\n", first) && !is_number(text);
 }
 
-void csv_cell(FILE *file, const char *text)
+static void csv_cell(FILE *file, const char *text)
 {
+	/* CSV is often read on a terminal too. */
+	char *shown = is_plain(text) ? NULL : escape_controls(text, "\t\r\n");
 	bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
 
 	if (quoted)
-		putc('"', file);
+		putc_unlocked('"', file);
 	if (looks_like_formula(text))
-		putc('\'', file);
-	for (; *text; text++) {
-		if (*text == '"')
-			putc('"', file);
-		/* CSV is often read on a terminal too. */
-		if (iscntrl((unsigned char)*text) && !strchr("\t\r\n", *text))
-			fprintf(file, "\\x%02x", (unsigned char)*text);
-		else if (text[0] == '\xc2' && ((unsigned char)text[1] & 0xe0) == 0x80)
-			fprintf(file, "\\xc2\\x%02x", (unsigned char)*++text);
-		else
-			putc(*text, file);
+		putc_unlocked('\'', file);
+	for (const char *at = shown ? shown : text; *at; at++) {
+		if (*at == '"')
+			putc_unlocked('"', file);
+		putc_unlocked(*at, file);
 	}
 	if (quoted)
-		putc('"', file);
+		putc_unlocked('"', file);
+	free(shown);
 }
 
 static void add_column(struct table *table, const struct column *column)
@@ -151,7 +147,7 @@ void table_text(struct table *table, const char *text)
 
 	if (!table->aligned) {
 		if (column)
-			putc(',', table->out->file);
+			putc_unlocked(',', table->out->file);
 		if (text)
 			csv_cell(table->out->file, text);
 	} else if (text) {
@@ -182,7 +178,7 @@ void table_number(struct table *table, uint64_t number)
 		table_text(table, group_digits(digits, number));
 	} else {
 		table_text(table, NULL);
-		fprintf(table->out->file, "%" PRIu64, number);
+		fputs(spell_number(digits, number, false), table->out->file);
 	}
 }
 

@@ -203,6 +203,13 @@ double hwt_runs_deviation(const struct hwt_runs *runs);
 /* Writes JSON, an interval on one line. The locale has no effect. */
 int hwt_result_write(const struct hwt_result *result, FILE *out);
 
+/* Writes the same in half the time, where results differ only in their numbers, as in a series. */
+struct hwt_writer;
+
+int hwt_writer_new(struct hwt_writer **writer);
+int hwt_writer_write(struct hwt_writer *writer, const struct hwt_result *result, FILE *out);
+void hwt_writer_free(struct hwt_writer *writer);
+
 /*
  * Calls `take` with each result in a file of JSON or JSON Lines, and stops at its first error.
  * `take` owns the result. A series that is cut in mid-line adds a warning to `findings`.

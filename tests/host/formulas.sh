@@ -220,9 +220,8 @@ expect_status 0
 expect_json "$out" '[.findings[].cause] == ["no-pmu-hypervisor"]'
 
 test_case "a catalog's formula that cannot be read is unsupported, and the others stay"
-mkdir -p catalog/SKL
-printf 'Family-model,Version,Filename,EventType\nGenuineIntel-6-5E,V1,/SKL/metrics.json,metrics\n' \
-	>catalog/mapfile.csv
+cp -r "$TESTS/interface/samples/catalog" .
+echo 'GenuineIntel-6-5E,V1,/SKL/metrics.json,metrics,,,' >>catalog/mapfile.csv
 jq -n '[{MetricName: "sound", MetricExpr: "cycles / instructions"},
 	{MetricName: "cut", MetricExpr: "cycles /"},
 	{MetricName: "slash", MetricExpr: "[cycles\\]"}]' >catalog/SKL/metrics.json

@@ -103,6 +103,11 @@ for format in table csv json; do
 	expect_not grep -q "$(printf '\302\233')" "$out_file"
 	expect grep -q "2J$(printf '\302\265')" "$out_file"
 done
+LC_ALL=C sed "s/\"cycles\"/\"$(printf '\233')2J\"/" 0.json >hostile
+for format in table csv; do
+	run hwtally report --format $format hostile
+	expect_match "$out" '\\x9b2J'
+done
 
 test_case "a failure leaves the page's file as it was, and a page never replaces its result"
 echo precious >page

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* What the report formats share among themselves. */
+#ifndef CLI_OUTPUT_FORMATS_H
+#define CLI_OUTPUT_FORMATS_H
+
+#include "output/output.h"
+
+/* The terminal's escape sequence, or NULL for plain text. */
+const char *style_sequence(const struct output *out, enum style style);
+
+/* Whether the text is all printable ASCII, and so needs no escaping. */
+bool is_plain(const char *text);
+
+/* A copy with \xNN for bytes that are not UTF-8, and for controls other than `allowed`. */
+char *escape_controls(const char *text, const char *allowed);
+
+/* Returns the digits, which end where the buffer does. */
+const char *spell_number(char buffer[static GROUPED_MAX], uint64_t number, bool grouped);
+
+void result_as_table(struct output *out, const struct hwt_result *result);
+void result_as_csv(struct output *out, const struct hwt_result *result);
+
+#endif
