@@ -59,7 +59,9 @@ result, from the counts of the same names, and adds their findings. They replace
 metrics of the same names.
 
 *hwt_metrics_list*() calls _take_ with each group and metric that the machine has,
-and stops at its first error. The recipe is valid during that call.
+and stops at its first error. The recipe is valid during that call. A machine
+without a PMU lists its processor's recipes, with a caveat on those that it cannot
+count.
 
 # RETURN VALUE
 

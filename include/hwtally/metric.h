@@ -74,7 +74,7 @@ struct hwt_recipe {
 
 /*
  * Calls `take` with each group and metric that the machine has, and stops at its first error.
- * The recipe is valid during that call.
+ * The recipe is valid during that call. Without a PMU, a caveat marks what cannot be counted.
  */
 int hwt_metrics_list(struct hwt_metrics *metrics,
 		     int (*take)(const struct hwt_recipe *recipe, void *context), void *context);

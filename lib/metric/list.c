@@ -7,6 +7,8 @@
 
 #include "metric/metrics.h"
 
+#define UNCOUNTABLE "this machine has no counters for it"
+
 static const char *const source_names[] = {
 	[HWT_FROM_USER] = "file",
 	[HWT_FROM_LIBRARY] = "built-in",
@@ -39,8 +41,10 @@ static int list_metric(const struct listing *listing, const struct hwt_bound *bo
 	char *caveats = NULL;
 	int err = 0;
 
+	if (!hwt_bound_is_countable(listing->metrics->machine, bound))
+		err = hwt_set_string(&caveats, UNCOUNTABLE);
 	for (size_t i = 0; !err && i < bound->caveats.count; i++)
-		err = hwt_append_string(&caveats, "%s%s", i ? "\n" : "",
+		err = hwt_append_string(&caveats, "%s%s", caveats ? "\n" : "",
 					bound->caveats.items[i]->message);
 	recipe.caveats = caveats;
 	err = err ?: listing->take(&recipe, listing->context);
@@ -54,15 +58,18 @@ static int list_group(const struct listing *listing, const char *name,
 	const char *prefix = hwt_metrics_prefix(listing->metrics, listing->source, name);
 	char *full_name = hwt_format("%s%s", prefix, name), *members = NULL;
 	struct hwt_recipe recipe = { .name = full_name, .source = source_names[listing->source] };
-	bool any = false;
+	bool any = false, countable = false;
 	int err = full_name ? 0 : -ENOMEM;
 
 	for (size_t i = 0; !err && i < bounds->count; i++) {
-		any |= !bounds->items[i]->extra;
-		if (!hwt_has_word(members, bounds->items[i]->name))
-			err = hwt_append_string(&members, "%s%s", i ? ", " : "",
-						bounds->items[i]->name);
+		const struct hwt_bound *bound = bounds->items[i];
+
+		any |= !bound->extra;
+		countable |= hwt_bound_is_countable(listing->metrics->machine, bound);
+		if (!hwt_has_word(members, bound->name))
+			err = hwt_append_string(&members, "%s%s", i ? ", " : "", bound->name);
 	}
+	recipe.caveats = countable ? NULL : UNCOUNTABLE;
 	recipe.members = members;
 	recipe.meaning = hwt_book_value(&listing->metrics->books[listing->source],
 					HWT_ENTRY_MEANING, name, NULL);
@@ -71,6 +78,14 @@ static int list_group(const struct listing *listing, const char *name,
 	free(members);
 	free(full_name);
 	return err;
+}
+
+/* Without any counters, the recipes still serve for estimates and for other machines' results. */
+static bool is_listed(struct hwt_machine *machine, const struct hwt_bound *bound)
+{
+	if (machine && !hwt_machine_core_type(machine, 0)->general)
+		return !bound->lack.count;
+	return hwt_bound_is_countable(machine, bound);
 }
 
 static int list_entry(const struct listing *listing, const struct hwt_entry *entry)
@@ -88,7 +103,7 @@ static int list_entry(const struct listing *listing, const struct hwt_entry *ent
 		return 0;
 	err = hwt_metrics_expand(listing->metrics, &wish, group, &bounds);
 	for (size_t i = bounds.count; i-- > 0;)
-		if (!hwt_bound_is_countable(listing->metrics->machine, bounds.items[i]))
+		if (!is_listed(listing->metrics->machine, bounds.items[i]))
 			hwt_bounds_remove(&bounds, i);
 	if (!err && group)
 		err = list_group(listing, entry->name, &bounds);

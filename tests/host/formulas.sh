@@ -212,12 +212,14 @@ expect_status 2
 run hwtally list --metrics-file absent
 expect_status 1
 
-test_case "a machine without counters says why it has no metrics"
+test_case "a machine without counters lists its recipes, and says that it cannot count them"
 write_dump bare "ebx=0x756e6547 ecx=0x6c65746e edx=0x49656e69" 0x000506e3 0x80000000 \
 	"eax=0x00000000 ebx=0x00000000 ecx=0x00000000 edx=0x00000000"
 run hwtally list --metrics --machine bare --format json
 expect_status 0
 expect_json "$out" '[.findings[].cause] == ["no-pmu-hypervisor"]'
+expect_json "$out" '[.metrics[].name] | contains(["llc", "l1d-miss-ratio", "llc-load-mpki"])'
+expect_json "$out" 'all(.metrics[]; .caveats | test("no counters"))'
 
 test_case "a catalog's formula that cannot be read is unsupported, and the others stay"
 cp -r "$TESTS/interface/samples/catalog" .
