@@ -5,6 +5,9 @@
 
 #include "exporter.h"
 
+/* Scrapes cut the intervals, so a series' own ticks are not used. */
+#define ANY_PERIOD_NS UINT32_MAX
+
 int collector_start(struct collector *collector)
 {
 	size_t wanted = HWT_MAX(collector->cgroup_count, 1);
@@ -15,7 +18,7 @@ int collector_start(struct collector *collector)
 	for (size_t i = 0; !err && i < wanted; i++) {
 		collector->sets[i].cgroup = collector->cgroup_count ? collector->cgroups[i] : NULL;
 		collector->measure.options.cgroup = collector->sets[i].cgroup;
-		err = series_start(&collector->series[i], &collector->measure, UINT32_MAX);
+		err = series_start(&collector->series[i], &collector->measure, ANY_PERIOD_NS);
 		collector->count += !err;
 	}
 	return err;
@@ -83,6 +86,26 @@ static int add_parts(struct hwt_figures *totals, const struct hwt_figures *parts
 	return err;
 }
 
+static const char *why_outdated(const struct hwt_findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct hwt_finding *finding = findings->items[i];
+
+		/* Short of an error, the CPU has only left, or is counted again. */
+		if (hwt_same(finding->cause, "cpu-offline") && finding->severity == HWT_ERROR)
+			return "cpu-offline";
+	}
+	return hwt_findings_find(findings, "cgroup-replaced") ? "cgroup-replaced" : NULL;
+}
+
+static bool took_turns(const struct hwt_figures *figures)
+{
+	for (size_t i = 0; i < figures->count_count; i++)
+		if (figures->counts[i]->running_ns < figures->counts[i]->enabled_ns)
+			return true;
+	return false;
+}
+
 static int update_set(struct collector *collector, struct series *series, struct exposed *set)
 {
 	struct hwt_result *result;
@@ -93,6 +116,7 @@ static int update_set(struct collector *collector, struct series *series, struct
 		err = series_result(series, 0, collector->measure.per, &result);
 	if (err)
 		return err;
+	collector->outdated = collector->outdated ?: why_outdated(&result->findings);
 	err = add_parts(&set->totals, &result->figures);
 	if (!err)
 		err = drop_repeated_findings(&result->findings, &collector->logged);
@@ -104,12 +128,18 @@ static int update_set(struct collector *collector, struct series *series, struct
 	return err;
 }
 
+/* Two servers may scrape at nearly the same time. The second then gets the first one's totals. */
 int collector_update(struct collector *collector)
 {
 	int err = 0;
 
-	for (size_t i = 0; !err && i < collector->count; i++)
+	if (hwt_now_ns() < collector->next_read_ns)
+		return 0;
+	for (size_t i = 0; !err && i < collector->count; i++) {
 		err = update_set(collector, &collector->series[i], &collector->sets[i]);
+		if (!err && took_turns(&collector->sets[i].totals))
+			collector->next_read_ns = hwt_now_ns() + ALL_TURNS_NS;
+	}
 	return err;
 }
 

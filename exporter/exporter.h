@@ -6,6 +6,9 @@
 #include "output/openmetrics.h"
 #include "series.h"
 
+/* Events that take turns must each have had one between two reads, or they seem starved. */
+#define ALL_TURNS_NS 100000000
+
 /* A counter set for the CPUs, or one for each control group. */
 struct collector {
 	struct measure measure;
@@ -15,8 +18,11 @@ struct collector {
 	struct exposed *sets;
 	size_t count;
 	struct hwt_findings logged;
+	uint64_t next_read_ns; /* an update before then changes nothing */
+	const char *outdated;  /* the cause, once only a new start can count a CPU or a cgroup */
 };
 
+/* Opens and starts the counters. Stop the collector even if this fails. */
 int collector_start(struct collector *collector);
 
 /* Brings the totals up to now, and logs new findings. */
@@ -29,8 +35,7 @@ struct server;
 int server_open(struct server **server, const char *address, struct collector *collector);
 void server_announce(const struct server *server);
 
-/* Readable when server_run() has work; otherwise it has some at server_deadline_ns(), or never (0).
- */
+/* server_run() has work when this is readable, and at the deadline unless that is 0. */
 int server_fd(const struct server *server);
 uint64_t server_deadline_ns(const struct server *server);
 void server_run(struct server *server);

@@ -8,12 +8,13 @@
 
 #define DEFAULT_PORT "9754"
 
-/* Events that take turns must each have had one before the first read, or they seem starved. */
-#define FIRST_READ_NS 100000000
+/* Time for the scrape that found the counters outdated to get its answer. */
+#define LAST_ANSWER_NS 1000000000
 
 enum {
 	OPTION_LISTEN = 0x100,
 	OPTION_USER,
+	OPTION_SUPERVISED,
 	OPTION_VERSION,
 };
 
@@ -22,6 +23,7 @@ static const struct option options[] = {
 	TARGET_OPTIONS,
 	{ "listen", required_argument, NULL, OPTION_LISTEN },
 	{ "user", required_argument, NULL, OPTION_USER },
+	{ "supervised", no_argument, NULL, OPTION_SUPERVISED },
 	{ "version", no_argument, NULL, OPTION_VERSION },
 	{ NULL },
 };
@@ -31,6 +33,7 @@ struct exporter {
 	struct server *server;
 	const char *address;
 	const char *user;
+	bool supervised;
 };
 
 static void add_cgroup(struct collector *collector, const struct call *call)
@@ -54,6 +57,8 @@ static void read_options(struct exporter *exporter, struct call *call)
 			exporter->address = optarg;
 		else if (option == OPTION_USER)
 			exporter->user = optarg;
+		else if (option == OPTION_SUPERVISED)
+			exporter->supervised = true;
 		else if (option == OPTION_VERSION)
 			exit(puts("hwtally-exporter " HWTALLY_VERSION) < 0);
 		else if (option == 'G')
@@ -71,22 +76,40 @@ static void read_options(struct exporter *exporter, struct call *call)
 	measure->allow_missing = true;
 }
 
-/* Only the direct backends need reading while we wait, and they have just one set. */
+/* Waits for work, until `limit_ns` at most (0: no limit), and does it. */
+static int serve_once(struct exporter *exporter, int wake_fd, uint64_t limit_ns)
+{
+	uint64_t deadline_ns = server_deadline_ns(exporter->server);
+	int err;
+
+	if (limit_ns && (!deadline_ns || deadline_ns > limit_ns))
+		deadline_ns = limit_ns;
+	/* Only the direct backends need reading while we wait, and they have just one set. */
+	err = hwt_wait(exporter->collector.series[0].counters, deadline_ns, wake_fd);
+	if (err < 0 && err != -EINTR)
+		return err;
+	server_run(exporter->server);
+	return 0;
+}
+
+/* We have given up the privilege to open counters, but a supervisor can start us with it again. */
 static int serve(struct exporter *exporter)
 {
 	struct collector *collector = &exporter->collector;
 	int err = 0, wake_fd = signals_or(&collector->measure.signals, server_fd(exporter->server));
+	uint64_t end_ns = 0;
 
 	if (wake_fd < 0)
 		return wake_fd;
 	server_announce(exporter->server);
-	while (!signals_take(&collector->measure.signals, 0)) {
-		server_run(exporter->server);
-		err = hwt_wait(collector->series[0].counters, server_deadline_ns(exporter->server),
-			       wake_fd);
-		if (err < 0 && err != -EINTR)
-			break;
-		err = 0;
+	while (!err && !signals_take(&collector->measure.signals, 0)) {
+		if (exporter->supervised && collector->outdated && !end_ns)
+			end_ns = hwt_now_ns() + LAST_ANSWER_NS;
+		if (end_ns && hwt_now_ns() >= end_ns)
+			err = hwt_fail(-ESTALE, collector->outdated, "start the exporter again",
+				       "exiting, as only a new start can count what has come");
+		else
+			err = serve_once(exporter, wake_fd, end_ns);
 	}
 	close(wake_fd);
 	return err;
@@ -106,7 +129,7 @@ static int run(struct call *call)
 	if (!err)
 		err = drop_privileges(exporter.user);
 	if (!err)
-		err = hwt_wait(exporter.collector.series[0].counters, hwt_now_ns() + FIRST_READ_NS,
+		err = hwt_wait(exporter.collector.series[0].counters, hwt_now_ns() + ALL_TURNS_NS,
 			       -1);
 	if (!err)
 		err = collector_update(&exporter.collector);
@@ -124,7 +147,9 @@ static const struct command command = {
 		"Serves counters to Prometheus at /metrics: for each CPU, or for each "
 		"-G.\n\n" EVENT_HELP TARGET_HELP
 		"  --listen [HOST:]PORT where to listen (127.0.0.1:" DEFAULT_PORT ")\n"
-		"  --user NAME          whom root becomes once the counters are open (nobody)\n",
+		"  --user NAME          whom root becomes once the counters are open (nobody)\n"
+		"  --supervised         exit, to be restarted, when a CPU or cgroup has come "
+		"anew\n",
 	.takes = TAKES_CATALOG,
 	.short_options = EVENT_LETTERS TARGET_LETTERS,
 	.options = options,

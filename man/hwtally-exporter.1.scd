@@ -18,7 +18,7 @@ Once the port and the counters are open, it gives up every capability, and root
 becomes another user. It then cannot open counters on a CPU that comes online
 later: that CPU is missing and its socket suspect, with the cause *cpu-offline*.
 A control group that is removed and made again is suspect, with the cause
-*cgroup-replaced*. Restart the exporter to count them.
+*cgroup-replaced*. Restart the exporter to count them, or see *--supervised*.
 
 It has no TLS and no authentication, and its counts show machine-wide activity.
 It keeps 64 connections, closing the oldest for a new one, and refuses requests
@@ -32,6 +32,11 @@ above 16 KiB.
 
 *--user* _name_
 	Whom root becomes. The default is nobody.
+
+*--supervised*
+	Exits with status 1, a second after a scrape has found such a CPU or control
+	group. Use it where systemd or Kubernetes starts the exporter again;
+	Prometheus's rates allow for that. A start needs every group of *-G* to exist.
 
 *-G*, *--cgroup* _name_
 	Counts this control group. It may be repeated.
@@ -48,7 +53,8 @@ Each has the label *event*, and as they apply *cpu*, *core*, *socket*, *box* and
 
 *hwtally_events_total*
 	The count, with the label *rings*. A multiplexed event is scaled from one
-	scrape to the next, so it never falls.
+	scrape to the next, so it never falls. Scrapes less than 100 ms apart then
+	get the same totals.
 
 *hwtally_clock_seconds_total*, *hwtally_energy_joules_total*, *hwtally_transferred_bytes_total*
 	The same for events that have those units.

@@ -23,6 +23,13 @@ stop() {
 	expect wait "$job"
 }
 
+expect_restart() {
+	wait_until grep -q exiting log
+	status=0
+	wait "$job" || status=$?
+	expect_status 1
+}
+
 # The exporter looks for changes to the machine at most every 20 ms.
 scrape() {
 	sleep 0.05
@@ -59,6 +66,14 @@ expect_match "$out" '^hwtally_event_suspect.*cgroup="one",cause="cgroup-replaced
 expect_no_match "$out" '^hwtally_event_suspect.*cgroup="two"'
 stop
 
+test_case "under a supervisor, it answers the scrape that finds the new group, and then exits"
+serve hwtally-exporter --supervised -G one
+rmdir $groups/one
+mkdir $groups/one
+scrape
+expect_match "$out" '^hwtally_event_suspect.*cause="cgroup-replaced"'
+expect_restart
+
 test_case "a user with the unit's ambient capabilities counts, and keeps none"
 cp /bin/busybox setpriv
 setcap cap_perfmon,cap_sys_admin+ep setpriv
@@ -87,3 +102,14 @@ scrape
 expect_match "$out" '^hwtally_event_suspect.*socket="1",cause="cpu-offline"'
 expect_no_match "$out" '^hwtally_event_suspect.*socket="0"'
 stop
+
+test_case "under a supervisor, it stays when a CPU leaves, and exits when that comes back"
+serve hwtally-exporter --supervised
+echo 0 >$cpu
+scrape
+sleep 1.2
+scrape
+expect_status 0
+echo 1 >$cpu
+scrape
+expect_restart
