@@ -9,7 +9,7 @@
 #define DEFAULT_PORT "9754"
 
 /* Time for the scrape that found the counters outdated to get its answer. */
-#define LAST_ANSWER_NS 1000000000
+#define LAST_ANSWER_NS HWT_NS_PER_SECOND
 
 enum {
 	OPTION_LISTEN = 0x100,

@@ -106,7 +106,8 @@ static void put_value(FILE *out, enum family family, const struct hwt_count *cou
 	if (family >= MISSING)
 		fputs("1\n", out);
 	else if (family >= ENABLED)
-		fprintf(out, "%" PRIu64 ".%09" PRIu64 "\n", ns / 1000000000, ns % 1000000000);
+		fprintf(out, "%" PRIu64 ".%09" PRIu64 "\n", ns / HWT_NS_PER_SECOND,
+			ns % HWT_NS_PER_SECOND);
 	else if (factor == 1)
 		fprintf(out, "%" PRIu64 "\n", count->value);
 	else

@@ -48,16 +48,6 @@ bool hwt_next_word(const char **list, char word[static HWT_WORD_MAX])
 	return length > 0;
 }
 
-bool hwt_has_word(const char *list, const char *word)
-{
-	char next[HWT_WORD_MAX];
-
-	while (list && hwt_next_word(&list, next))
-		if (strcasecmp(next, word) == 0)
-			return true;
-	return false;
-}
-
 int hwt_range_parse(const char *text, double range[static 2])
 {
 	char *middle, *end;

@@ -130,7 +130,6 @@ char *hwt_copy_with_plain_blanks(const char *text);
 /* Copies the next word of a list and steps over it; false at the end. A long word is cut. */
 #define HWT_WORD_MAX 128
 bool hwt_next_word(const char **list, char word[static HWT_WORD_MAX]);
-bool hwt_has_word(const char *list, const char *word);
 
 /* Reads "LOW HIGH". */
 int hwt_range_parse(const char *text, double range[static 2]);

@@ -2,6 +2,7 @@
 /* A bound metric: its name, unit, range and text. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <hwtally/util.h>
 
@@ -76,6 +77,14 @@ void hwt_bound_free(struct hwt_bound *bound)
 	free(bound->text);
 	free(bound->name);
 	free(bound);
+}
+
+struct hwt_bound *hwt_bounds_find(const struct hwt_bounds *bounds, const char *name)
+{
+	for (size_t i = 0; i < bounds->count; i++)
+		if (strcmp(bounds->items[i]->name, name) == 0)
+			return bounds->items[i];
+	return NULL;
 }
 
 void hwt_bounds_remove(struct hwt_bounds *bounds, size_t index)

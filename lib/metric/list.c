@@ -66,7 +66,7 @@ static int list_group(const struct listing *listing, const char *name,
 
 		any |= !bound->extra;
 		countable |= hwt_bound_is_countable(listing->metrics->machine, bound);
-		if (!hwt_has_word(members, bound->name))
+		if (hwt_bounds_find(bounds, bound->name) == bound)
 			err = hwt_append_string(&members, "%s%s", i ? ", " : "", bound->name);
 	}
 	recipe.caveats = countable ? NULL : UNCOUNTABLE;

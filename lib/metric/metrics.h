@@ -142,6 +142,9 @@ void hwt_bound_free(struct hwt_bound *bound);
 /* Whether it has a formula here, and the machine has all its events. */
 bool hwt_bound_is_countable(struct hwt_machine *machine, const struct hwt_bound *bound);
 
+/* The first of this name, or NULL. */
+struct hwt_bound *hwt_bounds_find(const struct hwt_bounds *bounds, const char *name);
+
 /* Frees one and closes the gap. */
 void hwt_bounds_remove(struct hwt_bounds *bounds, size_t index);
 void hwt_bounds_clear(struct hwt_bounds *bounds);

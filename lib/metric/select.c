@@ -5,9 +5,8 @@
 
 #include <hwtally/util.h>
 
+#include "machine/machine.h"
 #include "metric/metrics.h"
-
-#define ATOM_CORE_TYPE 0x20
 
 static void look_at_machine(struct hwt_metrics *metrics)
 {
@@ -15,8 +14,11 @@ static void look_at_machine(struct hwt_metrics *metrics)
 	const struct hwt_core_type *type;
 	bool has[HWT_CORE_KINDS] = { false };
 
-	for (size_t i = 0; (type = hwt_machine_core_type(metrics->machine, i)); i++)
-		has[type->hybrid_type == ATOM_CORE_TYPE ? HWT_EFFICIENT : HWT_PERFORMANCE] = true;
+	for (size_t i = 0; (type = hwt_machine_core_type(metrics->machine, i)); i++) {
+		bool efficient = type->hybrid_type == HWT_HYBRID_EFFICIENT;
+
+		has[efficient ? HWT_EFFICIENT : HWT_PERFORMANCE] = true;
+	}
 	metrics->has_model = true;
 	metrics->hybrid = has[HWT_PERFORMANCE] && has[HWT_EFFICIENT];
 	metrics->model =
@@ -93,14 +95,11 @@ static int adopt(struct hwt_metrics *metrics, struct hwt_bounds *found)
 
 	for (size_t i = 0; i < found->count; i++) {
 		struct hwt_bound *bound = found->items[i];
-		size_t same = 0;
+		struct hwt_bound *same = hwt_bounds_find(selected, bound->name);
 
-		while (same < selected->count &&
-		       strcmp(selected->items[same]->name, bound->name) != 0)
-			same++;
-		if (same < selected->count) {
-			selected->items[same]->extra &= bound->extra;
-			selected->items[same]->split &= bound->split;
+		if (same) {
+			same->extra &= bound->extra;
+			same->split &= bound->split;
 		} else if (selected->count == HWT_METRICS_MAX) {
 			err = hwt_fail(-E2BIG, "bad-input", NULL, "more than %d metrics",
 				       HWT_METRICS_MAX);

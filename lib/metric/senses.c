@@ -133,7 +133,7 @@ int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
 		const struct hwt_inputs *inputs = &metrics->selected.items[i]->inputs;
 		const char *sense = inputs->count ? sense_of(metrics, inputs->items[0]) : NULL;
 
-		if (!sense || hwt_has_word(senses, sense))
+		if (!sense || (senses && hwt_word_in(sense, senses)))
 			continue;
 		err = hwt_append_string(&senses, " %s", sense) ?:
 			      hwt_append_string(&text, "%s %s counts %s", count++ ? ";" : "", sense,

@@ -278,10 +278,8 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_bounds *b
 
 	for (size_t i = 0; i < figures->metric_count; i++) {
 		struct hwt_metric *metric = figures->metrics[i];
-		bool selected = false;
+		bool selected = hwt_bounds_find(bounds, metric->name);
 
-		for (size_t j = 0; !selected && j < bounds->count; j++)
-			selected = hwt_same(metric->name, bounds->items[j]->name);
 		if (selected && !err &&
 		    hwt_append(dropped.metrics, dropped.metric_count, metric) < 0)
 			err = hwt_no_memory();
