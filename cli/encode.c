@@ -107,7 +107,7 @@ static uint64_t counters_of(const struct hwt_request *request)
 	int chosen = request->event->counter;
 
 	return request->encoding->counters &
-	       (chosen == HWT_ANY_COUNTER ? UINT64_MAX : (uint64_t)1 << chosen);
+	       (chosen == HWT_ANY_COUNTER ? UINT64_MAX : HWT_BIT(chosen));
 }
 
 /* Event 0 stands for a fixed counter, and would count nothing in a selector. */

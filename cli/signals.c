@@ -11,7 +11,7 @@
 #include "signals.h"
 
 /* timeout(1) signals us and then our group. That is one request, not a repeated one. */
-#define SAME_REQUEST_NS 1000000000
+#define SAME_REQUEST_NS HWT_NS_PER_SECOND
 
 static bool ignored(int number)
 {

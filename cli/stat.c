@@ -164,7 +164,7 @@ int stat_report(struct stat_run *stat, struct hwt_result *result)
 	return err ? err : output_result(&stat->report.out, result);
 }
 
-static int run_once(struct stat_run *stat, const struct passes *passes, struct hwt_result **result)
+static int run_once(struct stat_run *stat, struct passes *passes, struct hwt_result **result)
 {
 	if (passes)
 		return passes_run(passes, stat, result);
@@ -183,7 +183,7 @@ static void note_interruption(const struct stat_run *stat, struct hwt_result *to
 }
 
 /* A run that a signal cut short would drag the mean down, so only whole ones are kept. */
-static int run_again(struct stat_run *stat, const struct passes *passes, struct hwt_result *total)
+static int run_again(struct stat_run *stat, struct passes *passes, struct hwt_result *total)
 {
 	struct hwt_result *run;
 	int err = run_once(stat, passes, &run);
@@ -215,6 +215,8 @@ static int run_all(struct stat_run *stat, struct hwt_result **total)
 	}
 	if (stat->progress && (stat->repeats > 1 || passes))
 		show_progress(NULL);
+	if (!err && passes)
+		passes_note_drift(passes, &(*total)->findings);
 	passes_free(passes);
 	return err;
 }

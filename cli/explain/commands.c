@@ -38,14 +38,9 @@ static bool is_unknown(const char *word)
 
 bool is_one_of(const char *word, const char *list)
 {
-	const char *slash = strrchr(word, '/'), *name = slash ? slash + 1 : word;
+	const char *slash = strrchr(word, '/');
 
-	for (size_t length; *list; list += length + (list[length] == ' ')) {
-		length = strcspn(list, " ");
-		if (strncasecmp(name, list, length) == 0 && !name[length])
-			return true;
-	}
-	return false;
+	return hwt_word_in(slash ? slash + 1 : word, list);
 }
 
 static void report_error(struct shell *shell)

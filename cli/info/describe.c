@@ -122,7 +122,7 @@ static void put_core_type(struct json_object *object, struct hwt_machine *machin
 	hwt_json_put_u64(object, "width", type->width);
 	hwt_json_put_u64(object, "fixed_width", type->fixed_width);
 	hwt_json_put_bool(object, "assumed", type->features & HWT_PMU_ASSUMED);
-	put_counters(object, type->general | type->fixed << HWT_FIXED(0));
+	put_counters(object, hwt_core_counters(type));
 	put_names(hwt_json_put_array(object, "architectural_events"), type->arch_events,
 		  arch_events, HWT_ARRAY_SIZE(arch_events));
 	put_names(hwt_json_put_array(object, "features"), type->features, features,

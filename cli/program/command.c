@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -16,7 +15,7 @@ int pin_to(struct hwt_machine *machine, const char *list)
 	struct hwt_cpuset cpus;
 	int err = hwt_machine_parse_cpus(machine, list, &cpus);
 
-	if (!err && sched_setaffinity(0, sizeof(cpus.bits), (const cpu_set_t *)cpus.bits))
+	if (!err && hwt_set_affinity(0, &cpus))
 		return hwt_fail(-errno, "bad-cpu", "choose CPUs of this process's cpuset",
 				"cannot run on CPU %s: %m", list);
 	return err;

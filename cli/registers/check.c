@@ -33,7 +33,7 @@ void check_machine(const struct registers *registers, struct hwt_findings *findi
 static char *counters_here(const struct subject *subject)
 {
 	const struct hwt_core_type *type = subject->core->type;
-	char *counters = list_counters(type->general | type->fixed << HWT_FIXED(0)), *text = NULL;
+	char *counters = list_counters(hwt_core_counters(type)), *text = NULL;
 
 	append(&text, "each CPU here has %s", counters);
 	if (type->smt && type->general == 0xf && type->pmu_version >= 3)
@@ -222,7 +222,7 @@ static void check_metrics_bit(const struct hwt_register *reg, uint64_t value,
 				findings, HWT_WARNING, "global-enable-off", NULL,
 				"bit 48 enables PERF_METRICS, not fixed3, whose bit is 35; "
 				"without fixed3 neither counts"),
-			"use %#" PRIx64, value | UINT64_C(1) << HWT_FIXED(3));
+			"use %#" PRIx64, value | HWT_BIT(HWT_FIXED(3)));
 }
 
 void check_value(const struct subject *subject, uint64_t value, struct hwt_findings *findings)

@@ -25,7 +25,7 @@ uint64_t counters_with(const struct hwt_register *reg, uint64_t value, unsigned 
 
 	for (int counter = 0; counter < 64; counter++)
 		if (set_bits(reg, value, kinds, counter))
-			counters |= UINT64_C(1) << counter;
+			counters |= HWT_BIT(counter);
 	return counters;
 }
 
@@ -68,7 +68,7 @@ static char *summed_names(const struct subject *subject, uint64_t selector)
 	char *sum = NULL;
 
 	hwt_for_each_bit(bit, umask) {
-		char *names = listed_names(subject, (selector & ~umask) | UINT64_C(1) << bit);
+		char *names = listed_names(subject, (selector & ~umask) | HWT_BIT(bit));
 
 		if (!names) {
 			free(sum);

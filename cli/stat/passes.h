@@ -16,10 +16,19 @@ struct pass {
 	struct hwt_events *parsed; /* the list, whose names may differ from those typed */
 };
 
+/* The witness's counts in all the runs of the command so far. */
+struct drift {
+	size_t runs;
+	size_t witnessed; /* of those */
+	uint64_t least;
+	uint64_t most;
+};
+
 struct passes {
 	struct hwt_events *events;
 	struct pass *items;
 	size_t count;
+	struct drift drift;
 };
 
 #endif

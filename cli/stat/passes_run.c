@@ -20,8 +20,7 @@ struct joiner {
 	size_t run_count;
 	struct entry *entries;
 	size_t entry_count;
-	uint64_t least, most; /* the witness's counts */
-	size_t witnesses;
+	struct drift drift;
 };
 
 /* A place's counts are in the order of the pass's events, but may leave some out. */
@@ -36,6 +35,7 @@ static int take_counts(struct joiner *joiner, size_t index)
 {
 	const struct hwt_figures *figures = &joiner->runs[index]->figures;
 	const struct pass *pass = &joiner->passes->items[index];
+	struct drift *drift = &joiner->drift;
 	bool seen = false;
 	uint64_t witness = 0;
 
@@ -59,9 +59,10 @@ static int take_counts(struct joiner *joiner, size_t index)
 			       (struct entry){ count, pass->events[at] }))
 			return hwt_no_memory();
 	}
+	drift->runs++;
 	if (seen) {
-		joiner->least = joiner->witnesses++ ? HWT_MIN(joiner->least, witness) : witness;
-		joiner->most = HWT_MAX(joiner->most, witness);
+		drift->least = drift->witnessed++ ? HWT_MIN(drift->least, witness) : witness;
+		drift->most = HWT_MAX(drift->most, witness);
 	}
 	return 0;
 }
@@ -74,23 +75,24 @@ static int by_place_and_event(const void *left, const void *right)
 	return order ? order : (a->event > b->event) - (a->event < b->event);
 }
 
-static void note_drift(const struct joiner *joiner, struct hwt_findings *findings)
+void passes_note_drift(const struct passes *passes, struct hwt_findings *findings)
 {
-	double drift = joiner->most ? 1 - (double)joiner->least / (double)joiner->most : 0;
-	bool large = drift > DRIFT_WARNING;
+	const struct drift *drift = &passes->drift;
+	double share = drift->most ? 1 - (double)drift->least / (double)drift->most : 0;
+	bool large = share > DRIFT_WARNING;
 
-	if (joiner->witnesses < 2) {
+	if (drift->witnessed > 1)
+		hwt_findings_add(
+			findings, large ? HWT_WARNING : HWT_NOTE, "passes",
+			large ? "make the command repeatable, or compare events of one pass only" :
+				NULL,
+			"the command ran %zu times; " WITNESS
+			" differed by %.2f%% between the runs (%" PRIu64 " to %" PRIu64 ")",
+			drift->runs, 100 * share, drift->least, drift->most);
+	else if (drift->runs > 1)
 		hwt_findings_add(findings, HWT_WARNING, "passes", NULL,
 				 "the command ran once for each pass, and no common event shows "
 				 "how far the runs differed");
-		return;
-	}
-	hwt_findings_add(
-		findings, large ? HWT_WARNING : HWT_NOTE, "passes",
-		large ? "make the command repeatable, or compare events of one pass only" : NULL,
-		"the command ran %zu times; %s differed by %.2f%% between the runs (%" PRIu64
-		" to %" PRIu64 ")",
-		joiner->run_count, WITNESS, 100 * drift, joiner->least, joiner->most);
 }
 
 /* The events of the passes that a signal kept from running to their end. */
@@ -144,7 +146,10 @@ static int join(struct joiner *joiner, struct hwt_result *whole)
 		err = hwt_findings_append(&whole->findings, &run->findings);
 	}
 	whole->elapsed_ns /= joiner->run_count;
-	note_drift(joiner, &whole->findings);
+	if (joiner->run_count < joiner->passes->count)
+		need(hwt_findings_add(&whole->findings, HWT_WARNING, "interrupted", NULL,
+				      "stopped after %zu of %zu passes", joiner->run_count,
+				      joiner->passes->count));
 	return err;
 }
 
@@ -163,9 +168,9 @@ static int rehearse(const struct passes *passes, const struct measure *measure)
 	return err;
 }
 
-int passes_run(const struct passes *passes, struct stat_run *stat, struct hwt_result **result)
+int passes_run(struct passes *passes, struct stat_run *stat, struct hwt_result **result)
 {
-	struct joiner joiner = { .passes = passes };
+	struct joiner joiner = { .passes = passes, .drift = passes->drift };
 	int err = rehearse(passes, &stat->measure);
 
 	joiner.runs = need(calloc(passes->count, sizeof(struct hwt_result *)));
@@ -186,6 +191,8 @@ int passes_run(const struct passes *passes, struct stat_run *stat, struct hwt_re
 		joiner.runs[0] = NULL;
 		if (stat->measure.signals.received)
 			(*result)->exit_status = EXIT_BY_SIGNAL(stat->measure.signals.received);
+		else
+			passes->drift = joiner.drift;
 	}
 	for (size_t i = 0; i < passes->count; i++)
 		hwt_result_free(joiner.runs[i]);

@@ -29,7 +29,12 @@ struct passes;
 
 /* *passes is NULL where one run is enough. */
 int passes_plan(struct passes **passes, struct measure *measure);
-int passes_run(const struct passes *passes, struct stat_run *stat, struct hwt_result **result);
+
+/* Runs the command once for each pass, and joins the counts in the order of the events. */
+int passes_run(struct passes *passes, struct stat_run *stat, struct hwt_result **result);
+
+/* Says how far all those runs differed. */
+void passes_note_drift(const struct passes *passes, struct hwt_findings *findings);
 void passes_free(struct passes *passes);
 
 #endif

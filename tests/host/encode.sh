@@ -181,6 +181,9 @@ expect_match "$out" '^llc-misses:u +cpu +0x412e +0x41412e +pmc0-3 +r412e:u *$'
 run hwtally encode --machine skylake --format csv 0x63412e
 expect_eq "$(echo "$out" | wc -l)" 2
 expect_match "$err" anythread
+run hwtally encode --machine skylake $offcore=5/ r412e r1 r2 r3
+expect_match "$out" '^EVENT +PMU +CONFIG +CONFIG1 +SELECTOR +COUNTERS +PASS +PERF +NAMES'
+expect_match "$out" ' 0x1b7 +0x5 +0x4301b7 +pmc0-3 +[12] '
 
 test_case "list searches names and descriptions"
 run hwtally list --format json --machine skylake LAST-LEVEL miss
@@ -193,6 +196,16 @@ expect_status 1
 expect_match "$out" "did you mean cycles"
 run hwtally list --format json --machine skylake --metrics llc
 expect_json "$out" '.metrics | any(.name == "llc-miss-ratio" and (.formula | test("llc-misses")))'
+
+test_case "list shows metrics and groups in a table and as CSV"
+run hwtally list --machine skylake -M llc
+expect_match "$out" '^llc-miss-ratio .*\[= llc-misses / llc-references\]'
+expect_match "$out" '^llc .*\[group: .*llc-miss-ratio'
+run hwtally list --machine skylake -M --format csv llc-miss-ratio
+expect_match "$out" '^llc-miss-ratio,built-in,ratio,,llc-misses / llc-references,'
+run hwtally list --machine skylake -M llc-mis-ratio
+expect_status 1
+expect_match "$out" 'did you mean llc-miss-ratio'
 
 test_case "vendors' names come from libpfm4, which nothing else loads"
 LD_DEBUG=files hwtally encode --machine skylake cycles faults INST_RETIRED.ANY >/dev/null 2>loaded

@@ -123,6 +123,18 @@ done; wrmsr -a 0x38f 3; ./app; rdmsr -a 0xc2" warning:blanket-write
 	expect_json "$out" '[.reads[].cpus] == ["0-3"]'
 done
 
+test_case "arithmetic, quotes, printf, here-documents and taskset's mask"
+cat >script <<'EOF'
+cat <<-'END'
+	no command
+	END
+value=$(printf 0x%x $(((-(-0x43412e) * 6 / 3 >> 1 ^ 3) % 0x1000000 ^ 3)))
+wrmsr '0xc1' \0; wrmsr 0x186 "${value}"; taskset 4 env A=1 ./app; rdmsr 0x186; rdmsr 0xc1
+EOF
+run pmu-model $machine -- hwtally explain --format csv --script script
+says '^read,IA32_PERFEVTSEL0,5,0,"the setting 0x43412e,'
+says '^error,wrong-cpu,,,"line 5: the command runs on CPU 2,'
+
 test_case "exit ends a subshell, or else the script"
 verdict "(exit 0); $start; wrmsr 0x38e 0" error:read-only-register
 verdict "$start; exit 0; wrmsr 0x38e 0"

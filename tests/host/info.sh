@@ -102,3 +102,27 @@ icelake-sp 2/4/8 cpu:0-7:8+4:true
 k10 1/2/2 cpu:0-1:4+0:false
 zen4 2/8/16 cpu:0-15:6+0:true
 END
+
+test_case "the table has each core type's counters, who holds some, and the uncore"
+run pmu-model alderlake -c watchdog -- hwtally info
+expect_eq "$(echo "$out" | grep '^[A-Z]' | xargs)" "Processor Cores: performance Cores: efficient Uncore"
+expect_match "$out" '^  CPUs +0-1,4-5, SMT on'
+expect_match "$out" '^  General counters +6 of 48 bits'
+expect_match "$out" '^  Free now +8 general and 3 fixed: .*watchdog'
+expect_match "$out" '^  Architectural +cycles, instructions, '
+expect_match "$out" '^  L3 cache +8 MiB, 16 ways, 64-byte lines, for 6 CPUs'
+expect_match "$out" '^  uncore_cbox +up to 15 boxes'
+run pmu-model k10 -- hwtally info --format csv
+expect_match "$out" '^Cores,Fixed counters,none'
+
+test_case "the kernel's boxes are gathered into units"
+jq -n '"/sys/bus/event_source/devices" as $pmus |
+	["uncore_cha_0", "uncore_cha_1", "uncore_cha_10", "uncore_imc_0", "uncore_ubox"] as $boxes |
+	{hwtally_snapshot: 1, facts: ({"/sys/devices/system/cpu/online": "0-1",
+	"/sys/devices/system/cpu/cpu0/regs/identification/midr_el1": "0x414fd0b0",
+	"list \($pmus)": ($boxes | join("\n"))} +
+	([$boxes[] | {"\($pmus)/\(.)/type": "20", "\($pmus)/\(.)/cpumask": "1"}] | add))}' >boxes
+run hwtally info --machine boxes
+expect_match "$out" '^  uncore_cha +3 boxes, read on CPUs 1'
+expect_match "$out" '^  uncore_imc +1 box,'
+expect_match "$out" '^  uncore_ubox +1 box,'
