@@ -41,8 +41,7 @@ static void add_cgroup(struct collector *collector, const struct call *call)
 	for (size_t i = 0; i < collector->cgroup_count; i++)
 		if (strcmp(collector->cgroups[i], optarg) == 0)
 			usage_error(call, "the control group '%s' is named twice", optarg);
-	if (hwt_append(collector->cgroups, collector->cgroup_count, optarg))
-		need(NULL);
+	append_item(collector->cgroups, collector->cgroup_count, optarg);
 }
 
 static void read_options(struct exporter *exporter, struct call *call)

@@ -8,7 +8,8 @@
 
 #include "output/figure.h"
 
-#define append(text, ...) snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
+#define add_text(text, ...) \
+	snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
 
 void name_place(char name[static PLACE_MAX], const struct hwt_place *place)
 {
@@ -36,9 +37,9 @@ static void start_figure(struct figure *figure, const char *name, const struct h
 	*figure =
 		(struct figure){ .name = name, .unit = "", .value = "-", .style = styles[status] };
 	name_place(figure->place, place);
-	append(figure->status, "%s", hwt_status_name(status));
+	add_text(figure->status, "%s", hwt_status_name(status));
 	if (cause && status >= HWT_SUSPECT)
-		append(figure->status, ": %s", cause);
+		add_text(figure->status, ": %s", cause);
 }
 
 void figure_set_number(struct figure *figure, double number)
@@ -80,17 +81,17 @@ void count_figure(struct figure *figure, const struct hwt_count *count)
 		return;
 	figure_set_ticks(figure, count, count->value);
 	if (count->runs.count && count->value)
-		append(figure->spread, "+-%.2f%%",
-		       100 * hwt_runs_deviation(&count->runs) / hwt_runs_mean(&count->runs));
+		add_text(figure->spread, "+-%.2f%%",
+			 100 * hwt_runs_deviation(&count->runs) / hwt_runs_mean(&count->runs));
 	if (count->status == HWT_SCALED && count->enabled_ns)
-		append(figure->status, ", ran %.1f%%",
-		       floor(1000 * (double)count->running_ns / (double)count->enabled_ns) / 10);
+		add_text(figure->status, ", ran %.1f%%",
+			 floor(1000 * (double)count->running_ns / (double)count->enabled_ns) / 10);
 	if (count->rings == HWT_USER || count->rings == HWT_KERNEL)
-		append(figure->status, ", %s only", hwt_rings_name(count->rings));
+		add_text(figure->status, ", %s only", hwt_rings_name(count->rings));
 	if (count->counter)
-		append(figure->status, ", on %s", count->counter);
+		add_text(figure->status, ", on %s", count->counter);
 	if (count->pass)
-		append(figure->status, ", pass %d", count->pass);
+		add_text(figure->status, ", pass %d", count->pass);
 }
 
 void metric_figure(struct figure *figure, const struct hwt_metric *metric)

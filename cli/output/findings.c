@@ -94,6 +94,7 @@ void output_findings_report(struct output *out, const struct hwt_findings *findi
 		findings_as_csv(out, findings);
 	} else {
 		root = json_object_new_object();
+		hwt_json_put_int(root, "schema", HWT_SCHEMA);
 		hwt_json_put_findings(root, findings);
 		output_json(out, root);
 	}

@@ -26,11 +26,11 @@ static void add_columns(struct board *board, const struct hwt_result *total)
 	struct reading reading;
 
 	for (size_t i = 0; get_reading(&reading, &total->figures, i, total->elapsed_ns); i++)
-		if (find_column(board, &reading) == board->column_count &&
-		    hwt_append(board->columns, board->column_count,
-			       (struct board_column){ printable(reading.name),
-						      printable(reading.unit), reading.is_metric }))
-			need(NULL);
+		if (find_column(board, &reading) == board->column_count)
+			append_item(board->columns, board->column_count,
+				    (struct board_column){ printable(reading.name),
+							   printable(reading.unit),
+							   reading.is_metric });
 }
 
 /* A cell that the next interval does not fill stays a gap. */
@@ -41,8 +41,7 @@ static void age_row(struct board_row *row, size_t columns)
 	for (size_t i = 0; i < HISTORY; i++)
 		blank.levels[i] = NAN;
 	while (row->cell_count < columns)
-		if (hwt_append(row->cells, row->cell_count, blank))
-			need(NULL);
+		append_item(row->cells, row->cell_count, blank);
 	for (size_t i = 0; i < columns; i++) {
 		memcpy(blank.levels + 1, row->cells[i].levels, (HISTORY - 1) * sizeof(double));
 		row->cells[i] = blank;
@@ -54,8 +53,7 @@ static struct board_row *find_row(struct board *board, const struct hwt_place *p
 	for (size_t i = 0; i < board->row_count; i++)
 		if (hwt_same_place(&board->rows[i].place, place))
 			return &board->rows[i];
-	if (hwt_append(board->rows, board->row_count, (struct board_row){ *place }))
-		need(NULL);
+	append_item(board->rows, board->row_count, (struct board_row){ *place });
 	age_row(&board->rows[board->row_count - 1], board->column_count);
 	return &board->rows[board->row_count - 1];
 }

@@ -116,7 +116,7 @@ endless '{"schema":1,"backend":"' 'text' '64 MiB' report -
 rank_file 0 1 1 '.counts = [range(4097) | count("e\(.)"; 1)]'
 refused '4096' report 0.json
 rank_file 0 1 1 '.regions = [range(1026) | {name: "r", depth: ., calls: 1, time_ns: 1, exclusive_ns: 1, counts: []}]'
-refused 'deep|depth' report 0.json
+refused '1024 levels' report 0.json
 
 test_case "a page holds 8,192 series"
 series_of 1 8192 '{value: 1}' >series.json

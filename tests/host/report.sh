@@ -84,12 +84,15 @@ jq '.counts[0].scale = 0' 0.json >bad && refused '"scale" must be'
 jq '.counts[0].outliers = ["two"]' 0.json >bad && refused '"outliers" must be'
 jq '.command = [1]' 0.json >bad && refused '"command" must be'
 jq '.counts[0].cpu = 2147483647' 0.json >bad && refused '"cpu" must be'
-jq '.regions = [range(1026) | {name: "r", depth: .}]' 0.json >bad && refused 'more than 1024 levels'
 jq '.counts = [3]' 0.json >bad && refused '"counts" must be'
 jq '.regions = [{name: "deep", depth: 5}]' 0.json >bad && refused '"depth" must be'
 jq '.counts = [.counts[0] | limit(5000; repeat(.))]' 0.json >bad && refused 'more than 4096'
 { printf '{"a": "' && head -c 70M /dev/zero | tr '\0' a; } >bad && refused 'larger than 64 MiB'
 rm bad && refused 'No such file'
+
+test_case "a failure in JSON has a schema, like every report"
+run hwtally report --format json absent
+expect_json "$out" '.schema == 1 and .findings[0].cause == "io-error"'
 
 test_case "names stay text in a spreadsheet and on a terminal"
 jq '.counts[0].event = "=cmd|\"x\",y" | .counts[1].event = "\u001b[2J"' 0.json >hostile

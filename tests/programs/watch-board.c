@@ -24,6 +24,9 @@ int main(int argc, char **argv)
 	}
 	if (hwt_figures_sum_places(&total->figures, &places->figures) || screen_open())
 		return 1;
+	/* A metric that no place has must not get a row. */
+	need(hwt_figures_add_metric(&places->figures, "lacking"));
+	need(hwt_figures_add_metric(&total->figures, "lacking"));
 	board_update(&board, total, places);
 	screen_draw(&board, &view);
 	return pause();
