@@ -125,7 +125,6 @@ int output_html(struct output *out, const struct hwt_result *result,
 	close_data(out, data);
 	if (!err)
 		err = write_timeline(out, timeline);
-	fprintf(out->file, "<script>\n%s</script>\n</body>\n</html>\n",
-		page_texts[PAGE_SCRIPT]);
+	fprintf(out->file, "<script>\n%s</script>\n</body>\n</html>\n", page_texts[PAGE_SCRIPT]);
 	return err ? err : output_flush(out);
 }
