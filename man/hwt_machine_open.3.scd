@@ -46,7 +46,7 @@ another CPU for a moment; its affinity is put back.
 *hwt_machine_cache*() gives the caches of the first online CPU, and
 *hwt_machine_type_cache*() those of a core type. *hwt_machine_pmu*() gives the
 PMUs in sysfs by name; a CPUID dump has none. *hwt_machine_place*() gives a CPU's
-core, socket and last-level cache.
+core, socket and last-level cache. On arm64 a core has the number of its first CPU.
 
 *hwt_machine_parse_cpus*() reads a list such as "0-3,8", or "all".
 
