@@ -281,11 +281,17 @@ static unsigned int features(const struct hwt_cpu_facts *cpu)
 	       (cpu->fixed & HWT_BIT(3) ? HWT_HAS_METRICS : 0);
 }
 
-/* The address that the first bank with this role has for the counter, or 0. */
-static uint32_t preferred(const struct bank *banks, unsigned int has, enum hwt_role role,
-			  int counter)
+static const struct bank *banks_of(const struct hwt_cpu_facts *cpu)
 {
-	for (const struct bank *bank = banks; bank->name; bank++)
+	return cpu->intel ? intel_banks : amd_banks;
+}
+
+/* The address that the first bank with this role has for the counter, or 0. */
+static uint32_t preferred(const struct hwt_cpu_facts *cpu, enum hwt_role role, int counter)
+{
+	unsigned int has = features(cpu);
+
+	for (const struct bank *bank = banks_of(cpu); bank->name; bank++)
 		if (bank->role == role && !(bank->needs & ~has) && counter >= bank->counter &&
 		    counter < bank->counter + bank->run)
 			return bank->address + (counter - bank->counter) * bank->step;
@@ -293,20 +299,19 @@ static uint32_t preferred(const struct bank *banks, unsigned int has, enum hwt_r
 }
 
 /* Those that CPUID reports and that have an address. */
-static uint64_t counters_of(const struct bank *banks, const struct hwt_cpu_facts *cpu)
+static uint64_t counters_of(const struct hwt_cpu_facts *cpu)
 {
 	uint64_t counters = cpu->general | (uint64_t)cpu->fixed << HWT_FIRST_FIXED;
 
 	for (int counter = 0; counter < 64; counter++)
-		if (!preferred(banks, features(cpu), HWT_ROLE_COUNT, counter))
+		if (!preferred(cpu, HWT_ROLE_COUNT, counter))
 			counters &= ~HWT_BIT(counter);
 	return counters;
 }
 
 static void add_from_bank(struct hwt_register_list *list, const struct hwt_cpu_facts *cpu,
-			  const struct bank *banks, const struct bank *bank, unsigned int place)
+			  uint64_t counters, const struct bank *bank, unsigned int place)
 {
-	uint64_t counters = counters_of(banks, cpu);
 	unsigned int has = features(cpu);
 	struct hwt_register reg = {
 		.address = bank->address + place * bank->step,
@@ -322,7 +327,7 @@ static void add_from_bank(struct hwt_register_list *list, const struct hwt_cpu_f
 	if (has & HWT_HAS_TSX && reg.counter == 2)
 		has |= HWT_HAS_TSX_CHECKPOINT;
 	snprintf(reg.name, sizeof(reg.name), bank->name, place);
-	reg.primary = preferred(banks, has, reg.role, reg.counter);
+	reg.primary = preferred(cpu, reg.role, reg.counter);
 	reg.valid = hwt_existing_bits(reg.rows, has, counters);
 	if (reg.role == HWT_ROLE_COUNT)
 		reg.valid = HWT_LOW_BITS(bank->counter ? cpu->fixed_width : cpu->width);
@@ -375,16 +380,16 @@ static void add_extras(struct hwt_register_list *list, const struct extras *row)
 
 void hwt_list_core_registers(struct hwt_register_list *list, const struct hwt_cpu_facts *cpu)
 {
-	const struct bank *banks = cpu->intel ? intel_banks : amd_banks;
 	const struct extras *extras = find_extras(cpu);
+	uint64_t counters = counters_of(cpu);
 
 	if (!(cpu->intel || cpu->amd) || !cpu->general)
 		return;
-	for (const struct bank *bank = banks; bank->name; bank++)
+	for (const struct bank *bank = banks_of(cpu); bank->name; bank++)
 		for (unsigned int i = 0; i == 0 || i < bank->run; i++)
-			add_from_bank(list, cpu, banks, bank, i);
+			add_from_bank(list, cpu, counters, bank, i);
 	if (extras)
 		add_extras(list, extras);
 	if (extras && cpu->model == WORKAROUND_MODEL)
-		add_from_bank(list, cpu, banks, &workaround, 0);
+		add_from_bank(list, cpu, counters, &workaround, 0);
 }
