@@ -34,9 +34,12 @@ a signal handler.
 
 They never fail. An end without its begin is ignored, and a call that is left
 open is dropped when a region around it ends. These are findings in the result,
-as are regions past the limits: 1,000 levels, and 16,384 names of 511 bytes.
+as are regions past the limits: 1,000 levels, 16,384 names of 511 bytes, 32
+events, 262,144 threads, and about a million regions in all threads together.
 
 # ENVIRONMENT
+
+A mistake in a variable is a finding in the result. Setuid programs ignore them.
 
 *HWTALLY_REGIONS*
 	Set by *hwtally stat --regions*. It overrides the others.

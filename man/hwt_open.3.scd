@@ -23,7 +23,7 @@ Compile and link with *pkg-config --cflags --libs hwtally*.
 
 # DESCRIPTION
 
-*hwt_open*() opens a list of events, written as for *hwtally-stat*(1), and
+*hwt_open*() opens a list of events, written as in *hwtally-events*(7), and
 starts counting. With NULL _options_ it counts the calling thread through
 perf_event. Events keep their order in every array that the library fills.
 

@@ -41,7 +41,7 @@ above 16 KiB.
 *-G*, *--cgroup* _name_
 	Counts this control group. It may be repeated.
 
-*-e*, *-M*, *--metrics-file*, *-a*, *-C*, *--per*, *--backend*, *--force*, *--catalog*
+*-e*, *-M*, *--metrics-file*, *-a*, *-C*, *--per*, *-A*, *--backend*, *--force*, *--catalog*
 	As in *hwtally-stat*(1). *-M* selects a metric's events; ratios are for
 	Prometheus to take, over the time that a query asks for. *--allow-missing*
 	is always in effect.

@@ -24,10 +24,8 @@ and explains the rest.
 # WHAT TO COUNT
 
 *-e*, *--events* _list_
-	Portable names (*instructions*, *llc-misses*, *page-faults*), perf's syntax
-	(*r412e*, *cpu/event=0x2e,umask=0x41/*, *{a,b}*, *:u*, *:k*) and vendors'
-	names. *@pmc2* or *@fixed0* chooses the counter on a direct backend. See
-	*hwtally-events*(7).
+	Such as *instructions:u,llc-misses*: portable names, perf's syntax and
+	vendors' names, as in *hwtally-events*(7).
 
 *-M*, *--metrics* _list_
 	Groups such as *llc*, single metrics, and _name_=_formula_. Their events

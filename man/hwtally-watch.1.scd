@@ -25,7 +25,7 @@ terminal goes away.
 *-I*, *--interval* _ms_
 	The time between updates, from 10. The default is 1000.
 
-*-e*, *-M*, *--metrics-file*, *--allow-missing*, *-a*, *-C*, *-G*, *--per*, *--backend*, *--force*, *--catalog*
+*-e*, *-M*, *--metrics-file*, *--allow-missing*, *-a*, *-C*, *-G*, *--per*, *-A*, *--backend*, *--force*, *--catalog*
 	As in *hwtally-stat*(1).
 
 # KEYS

@@ -1,7 +1,46 @@
 #!/bin/sh
-# Runs the manual's commands. They run on the model, so those that write registers write its own.
+# Holds the manual against the product: its links, options, prototypes and commands.
 # seconds: 25
 . "$TESTS/lib.sh"
+
+# anchors PAGE: its headings, as a link spells them.
+anchors() {
+	sed -n 's/^##* //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
+
+test_case "the links lead somewhere"
+for page in "$SOURCE/README.md" "$SOURCE"/docs/*.md "$TESTS/README.md" "$TESTS"/*/README.md; do
+	grep -o ']([^)]*)' "$page" | sed 's/^](//; s/)$//' >links
+	while IFS='#' read -r file anchor; do
+		expect test -e "${page%/*}/$file"
+		[ -z "$anchor" ] || expect_match "$(anchors "${page%/*}/${file:-${page##*/}}")" "^$anchor\$"
+	done <links
+done
+
+test_case "a page has each option of its command's --help, and no other"
+for command in $(hwtally --help | sed -n 's/^  \([a-z]*\)  .*/\1/p'); do
+	page=$SOURCE/man/hwtally-$command.1.scd
+	hwtally "$command" --help >help
+	# An option that a page takes over from another command's is named by its letter alone.
+	sed -En 's/^ +((-., )?--[a-z-]+).*/\1/p' help | grep -v -e --help | sed 's/, /|/' >options
+	expect test -s options
+	while read -r option; do
+		expect grep -qE "[*]($option)[*]" "$page"
+	done <options
+	for option in $(grep '^[*]-.*[^.]$' "$page" | grep -oE '[*]--[a-z-]+[*]' | tr -d '*'); do
+		expect grep -qwe "$option" help
+	done
+done
+
+test_case "the prototypes are those of the headers"
+for page in "$SOURCE"/man/*.3.scd; do
+	sed '1,/^# SYNOPSIS/d' "$page" | awk '/^```/ { fences++; next } fences == 1' |
+		grep -v '^HWT_' >"$(basename "$page" .3.scd).c"
+done
+expect cc -I"$SOURCE/include" -Werror -fsyntax-only ./*.c
+
+# The commands run on the model, so those that write registers write its own.
+test_case "the examples' files can be made"
 . "$TESTS/helpers/software.sh"
 . "$TESTS/helpers/model.sh"
 
@@ -20,9 +59,11 @@ for saved in old new; do
 done
 jq '.counts = [.counts[0] | .event = ("cycles", "instructions")]' old.json >run.json
 hwtally doctor --snapshot metal.json >/dev/null || true
+expect test -s metal.json
 
-# The model has no perf_event, and nothing happens on it. A mistake in a command is none of these.
-machine_limits='no-pmu|unsupported-event|not-advancing|division-by-zero'
+# Nothing happens on the model, and its perf_event is this machine's, whose events may be others.
+# A mistake in a command is none of these.
+machine_limits='no-pmu|unsupported-event|not-advancing|division-by-zero|out-of-range|not-scheduled'
 
 # Servers and the live view never end by themselves, and have their own tests.
 commands_in() {
@@ -44,12 +85,4 @@ for page in "$SOURCE"/docs/*.md; do
 		expect_no_match "$err" "^See 'hwtally|bad-input|bad-file|io-error|unknown-"
 		[ "$status" = 0 ] || expect_match "$out$err" "$machine_limits"
 	done <commands
-done
-
-test_case "the manual's links lead somewhere"
-for page in "$SOURCE/README.md" "$SOURCE"/docs/*.md; do
-	grep -o ']([^)]*)' "$page" | sed 's/^](//; s/[#)].*//' >links
-	while read -r link; do
-		expect test -e "${page%/*}/$link"
-	done <links
 done

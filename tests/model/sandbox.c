@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A private mount namespace in which the real machine's devices and description are out of sight.
- */
+/* A private mount namespace that hides the real machine's devices and description. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
