@@ -42,7 +42,8 @@ show() {
 make_catalog largest 4350
 make_catalog tenfold 43500
 stat="hwtally stat --allow-missing -o /dev/null -e"
-vendor=$(hwtally list --format json | jq -r '[.events[] | select(.source == "libpfm4")][0].event // ""')
+hwtally list --format json >"$work/events"
+vendor=$(jq -r '[.events[] | select(.source == "libpfm4")][0].event // ""' "$work/events")
 
 echo "stat's start, medians of 201 interleaved runs"
 if [ -n "$vendor" ]; then
@@ -50,7 +51,7 @@ if [ -n "$vendor" ]; then
 	cost 201 $stat task-clock,cycles -- true ';' $stat "task-clock,$vendor" -- true ';' \
 		perf stat -e task-clock,cycles -- true | show "a portable name,a name from libpfm4,perf stat"
 else
-	echo "libpfm4 does not know this processor"
+	echo "skipped: libpfm4 does not know this processor"
 fi
 for size in largest tenfold; do
 	hwtally catalog add "$work/$size" >/dev/null

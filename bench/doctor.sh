@@ -9,15 +9,21 @@ report() {
 		END { exit NR != count }'
 }
 
-# The doctor's status is 1 where it finds an error, so each command runs through a shell.
-cost 51 sh -c 'hwtally doctor || true' ';' sh -c 'hwtally doctor --probe || true' ';' \
-	sh -c 'perf stat -e instructions true || true' ';' sh -c '/bin/true || true' |
-	report "doctor,doctor --probe,perf stat of one event,true alone"
+# The status is 1 where the doctor finds an error, so each command runs through a shell. Only the
+# model gets the whole probe, which writes registers.
+through_shell='"$@" || [ $? = 1 ]'
+cost 51 sh -c "$through_shell" - hwtally doctor ';' \
+	sh -c "$through_shell" - hwtally doctor --probe=perf ';' \
+	sh -c "$through_shell" - perf stat -e instructions true ';' \
+	sh -c "$through_shell" - /bin/true |
+	report "doctor,doctor --probe=perf,perf stat of one event,true alone"
 
-if command -v pmu-model >/dev/null && pmu-model icelake -- true 2>/dev/null; then
+if pmu-model icelake --follow -- true; then
 	cost 11 pmu-model icelake --follow -- hwtally doctor ';' \
 		pmu-model icelake --follow -- hwtally doctor --probe=direct ';' \
 		pmu-model icelake --follow -- true |
 		report "model of Ice Lake: doctor,model of Ice Lake: probe of 12 counters,the model alone"
+else
+	[ $? = 77 ] # It has said why it cannot run here.
 fi
 echo "goal: doctor within 100 ms, and --probe within 2,000 ms"

@@ -21,7 +21,7 @@ echo
 echo "A minute at 10 ms: how long after its place on the grid does an interval end?"
 perf stat -I 10 -x, -e page-faults -o "$tmp/perf" -- sleep 60 &
 hwtally stat -I 10 -e page-faults --format json -o "$tmp/json" -- sleep 60
-wait
+wait $!
 echo "perf stat: $(grep -c page-faults "$tmp/perf") intervals of 6000"
 jq -rs 'def late: map(.time_ns % 10000000) | sort | .[length / 2 | floor] / 1000 | round;
 	"hwtally: \(length) intervals of 6000; late by \(.[:500] | late) us in the first five " +

@@ -1,239 +1,215 @@
 // SPDX-License-Identifier: MIT
 /*
- * What one read of two events costs: read-cost core|software instructions|time
+ * What a read of two events and a region cost, beside PAPI and the floor:
  *
- * Instructions are those of user and kernel mode together. Each figure is the median of interleaved
- * rounds, less that of an empty function.
+ *   read-cost time|instructions software|hardware WAY...
+ *
+ * Prints "WAY COST" for each: the median of rounds that take turns, less that of an empty loop.
+ * Instructions include the kernel's. Regions are on if the environment says so. The status is 77
+ * if the floor or PAPI cannot count here, and 1 if hwtally cannot.
  */
-/* build: -lpapi */
+/* build: shared -O2 -lpapi */
 #include <err.h>
+#include <linux/perf_event.h>
 #include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 #include <hwtally.h>
 #include <hwtally/util.h>
 
-#include "../lib/count/fast.h"
+#include "count/fast.h"
+#include "region/order.h"
 
 #define ROUNDS 301
+#define EXIT_SKIP 77
 
-static const struct kind {
-	const char *events;
+static const struct pair {
+	const char *ours;
 	const char *papi[2];
 	uint32_t type;
 	uint64_t configs[2];
-} core = {
-	"instructions:u,cycles:u",
-	{ "PAPI_TOT_INS", "PAPI_TOT_CYC" },
-	PERF_TYPE_HARDWARE,
-	{ PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES },
-}, software = {
-	"page-faults:u,minor-faults:u",
-	{ "perf::PAGE-FAULTS", "perf::MINOR-FAULTS" },
-	PERF_TYPE_SOFTWARE,
-	{ PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN },
-}, *kind;
+} software = { "page-faults:u,minor-faults:u",
+	       { "perf::PAGE-FAULTS", "perf::MINOR-FAULTS" },
+	       PERF_TYPE_SOFTWARE,
+	       { PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN } },
+  hardware = { "instructions:u,cycles:u",
+	       { "PAPI_TOT_INS", "PAPI_TOT_CYC" },
+	       PERF_TYPE_HARDWARE,
+	       { PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES } };
 
+static const struct pair *pair;
+static long turns;
 static struct hwt_counters *counters;
-static int papi_set = PAPI_NULL, fds[2], meter = -1;
+static int fds[2], papi_set = PAPI_NULL;
 static hwt_page *pages[2];
-static struct hwt_group_data data;
 
-static int open_event(uint32_t type, uint64_t config, int leader, bool user_only)
-{
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = type,
-		.config = config,
-		.exclude_kernel = user_only,
-		.exclude_hv = user_only,
-	};
+#define LOOP(name, ...)                                                  \
+	static __attribute__((noinline)) void name(void)                 \
+	{                                                                \
+		uint64_t values[8];                                      \
+                                                                         \
+		for (long turn = turns; turn; turn--) {                  \
+			__VA_ARGS__;                                     \
+			__asm__ volatile("" : : "r"(values) : "memory"); \
+		}                                                        \
+	}
 
-	if (user_only)
-		attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-				   PERF_FORMAT_TOTAL_TIME_RUNNING;
-#if defined(__aarch64__)
-	attr.config1 = user_only && type == PERF_TYPE_HARDWARE ? 2 : 0; /* user-space reads */
-#endif
-	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, 0);
-}
+LOOP(loop_empty, (void)0)
+LOOP(loop_bare_read, if (read(fds[0], values, HWT_GROUP_BYTES(2)) < 0) err(1, "read"))
+/* The floor, and no count: it ignores migration, wrap-around and multiplexing. */
+LOOP(loop_bare_rdpmc, hwt_read_counter(pages[0]->index, &values[0]);
+     hwt_read_counter(pages[1]->index, &values[1]))
+LOOP(loop_hwt_read, if (hwt_read(counters, values)) errx(1, "hwt_read() has doubts"))
+LOOP(loop_hwt_pair, HWT_BEGIN("pair"); HWT_END("pair"))
+LOOP(loop_papi_read, if (PAPI_read(papi_set, (long long *)values)) errx(1, "PAPI_read() failed"))
+LOOP(loop_papi_pair, PAPI_hl_region_begin("pair"); PAPI_hl_region_end("pair"))
 
 static bool open_nothing(void)
 {
 	return true;
 }
 
-static void do_nothing(void)
+static bool open_bare(void)
 {
+	for (int i = 0; i < 2; i++) {
+		struct perf_event_attr attr = {
+			.size = sizeof(attr),
+			.type = pair->type,
+			.config = pair->configs[i],
+			.exclude_kernel = 1,
+			.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+				       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		};
+
+#if defined(__aarch64__)
+		attr.config1 = pair == &hardware ? 2 : 0; /* asks for user access */
+#endif
+		fds[i] = (int)syscall(SYS_perf_event_open, &attr, 0, -1, i ? fds[0] : -1, 0);
+		if (fds[i] < 0)
+			return false;
+	}
+	return true;
 }
 
-static bool open_hwtally(void)
+static bool open_mapped(void)
 {
-	return hwt_open(&counters, kind->events, NULL) == 0;
-}
-
-static void read_hwtally(void)
-{
-	if (hwt_read(counters, data.values))
-		errx(1, "hwt_read() has doubts");
-}
-
-static void close_hwtally(void)
-{
-	hwt_close(counters);
-}
-
-static bool open_group(void)
-{
-	fds[0] = open_event(kind->type, kind->configs[0], -1, true);
-	fds[1] = open_event(kind->type, kind->configs[1], fds[0], true);
-	return fds[0] >= 0 && fds[1] >= 0;
-}
-
-static void read_group(void)
-{
-	if (read(fds[0], &data, HWT_GROUP_BYTES(2)) < 0)
-		err(1, "read");
-}
-
-static void close_group(void)
-{
-	close(fds[1]);
-	close(fds[0]);
-}
-
-static bool open_pages(void)
-{
-	bool usable = open_group();
-
+	if (!open_bare())
+		return false;
 	for (int i = 0; i < 2; i++) {
 		pages[i] = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fds[i], 0);
-		usable &= pages[i] != MAP_FAILED && pages[i]->cap_user_rdpmc && pages[i]->index;
+		if (pages[i] == MAP_FAILED || !pages[i]->cap_user_rdpmc || !pages[i]->index)
+			return false;
 	}
-	return usable;
+	return true;
 }
 
-/* The floor, and no count: it ignores migration, wrap-around and multiplexing. */
-static void read_registers(void)
+static bool open_ours(void)
 {
-	hwt_read_counter(pages[0]->index, &data.values[0]);
-	hwt_read_counter(pages[1]->index, &data.values[1]);
-}
-
-static void close_pages(void)
-{
-	for (int i = 0; i < 2; i++)
-		munmap((void *)pages[i], (size_t)getpagesize());
-	close_group();
+	if (hwt_open(&counters, pair->ours, NULL) < 0)
+		errx(1, "%s", hwt_last_error());
+	return true;
 }
 
 static bool open_papi(void)
 {
 	return PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT &&
 	       PAPI_create_eventset(&papi_set) == PAPI_OK &&
-	       PAPI_add_named_event(papi_set, kind->papi[0]) == PAPI_OK &&
-	       PAPI_add_named_event(papi_set, kind->papi[1]) == PAPI_OK &&
+	       PAPI_add_named_event(papi_set, pair->papi[0]) == PAPI_OK &&
+	       PAPI_add_named_event(papi_set, pair->papi[1]) == PAPI_OK &&
 	       PAPI_start(papi_set) == PAPI_OK;
 }
 
-static void read_papi(void)
+static bool open_papi_regions(void)
 {
-	if (PAPI_read(papi_set, (long long *)data.values) != PAPI_OK)
-		errx(1, "PAPI_read() failed");
+	char events[64];
+
+	snprintf(events, sizeof(events), "%s,%s", pair->papi[0], pair->papi[1]);
+	setenv("PAPI_EVENTS", events, 1);
+	return PAPI_hl_region_begin("first") == PAPI_OK && PAPI_hl_region_end("first") == PAPI_OK;
 }
 
-static void close_papi(void)
-{
-	PAPI_stop(papi_set, (long long *)data.values);
-	PAPI_cleanup_eventset(papi_set);
-	PAPI_destroy_eventset(&papi_set);
-	papi_set = PAPI_NULL;
-}
-
-/* Only one of them has counters at a time, so that none is multiplexed. */
-static struct contender {
+static struct way {
 	const char *name;
 	bool (*open)(void);
-	void (*read)(void);
-	void (*close)(void);
-	bool absent;
-	double costs[ROUNDS];
-} contenders[] = {
-	{ "nothing", open_nothing, do_nothing, do_nothing },
-	{ "hwt_read", open_hwtally, read_hwtally, close_hwtally },
-	{ "read()", open_group, read_group, close_group },
-	{ "PAPI_read", open_papi, read_papi, close_papi },
-	{ "registers", open_pages, read_registers, close_pages },
+	void (*loop)(void);
+	int64_t costs[ROUNDS];
+} ways[] = {
+	{ "empty", open_nothing, loop_empty },
+	{ "read", open_bare, loop_bare_read },
+	{ "rdpmc", open_mapped, loop_bare_rdpmc },
+	{ "hwt_read", open_ours, loop_hwt_read },
+	{ "hwt_pair", open_nothing, loop_hwt_pair },
+	{ "papi_read", open_papi, loop_papi_read },
+	{ "papi_pair", open_papi_regions, loop_papi_pair },
 };
 
-static uint64_t now(void)
+/* The shared library, which users link with, does not export its clock. */
+static uint64_t clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * HWT_NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t now(struct hwt_counters *meter)
 {
 	uint64_t instructions;
 
-	if (meter < 0)
-		return hwt_now_ns();
-	if (read(meter, &instructions, sizeof(instructions)) < 0)
-		err(1, "read");
+	if (!meter)
+		return clock_ns();
+	if (hwt_read(meter, &instructions))
+		errx(1, "too few counters for so many ways at once");
 	return instructions;
 }
 
-static double cost_of(void (*volatile call)(void), int calls)
+static struct way *open_way(const char *name)
 {
-	uint64_t start;
-
-	call();
-	start = now();
-	for (int i = 0; i < calls; i++)
-		call();
-	return (double)(now() - start) / calls;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
-static double median(struct contender *contender, int rounds)
-{
-	qsort(contender->costs, (size_t)rounds, sizeof(double), by_value);
-	return contender->costs[rounds / 2];
+	for (struct way *way = ways; way < ways + HWT_ARRAY_SIZE(ways); way++) {
+		if (strcmp(way->name, name) != 0)
+			continue;
+		if (!way->open())
+			errx(EXIT_SKIP, "skipped: %s cannot count these events here", name);
+		return way;
+	}
+	errx(2, "there is no way called %s", name);
 }
 
 int main(int argc, char **argv)
 {
-	struct contender *end = contenders + HWT_ARRAY_SIZE(contenders);
-	int rounds = ROUNDS, calls = 2000;
+	struct way *chosen[HWT_ARRAY_SIZE(ways)];
+	struct hwt_counters *meter = NULL;
+	size_t count = 0, rounds;
+	int64_t empty;
 
-	if (argc != 3)
-		errx(2, "usage: read-cost core|software instructions|time");
-	kind = strcmp(argv[1], "core") == 0 ? &core : &software;
-	if (strcmp(argv[2], "instructions") == 0) {
-		meter = open_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, -1, false);
-		if (meter < 0)
-			err(1, "cannot count instructions");
-		rounds = 9;
-		calls = 100;
-	}
-	for (int round = 0; round < rounds; round++) {
-		for (struct contender *next = contenders; next < end; next++) {
-			if (next->absent)
-				continue;
-			next->absent = !next->open();
-			if (!next->absent)
-				next->costs[round] = cost_of(next->read, calls);
-			next->close();
+	if (argc < 4 || (size_t)argc - 3 >= HWT_ARRAY_SIZE(chosen))
+		errx(2, "usage: read-cost time|instructions software|hardware WAY...");
+	if (strcmp(argv[1], "instructions") == 0 && hwt_open(&meter, "instructions:uk", NULL))
+		errx(1, "%s", hwt_last_error());
+	pair = strcmp(argv[2], "hardware") == 0 ? &hardware : &software;
+	turns = meter ? 20 : 200;
+	rounds = meter ? 15 : ROUNDS;
+	chosen[count++] = open_way("empty");
+	for (int i = 3; i < argc; i++)
+		chosen[count++] = open_way(argv[i]);
+
+	for (size_t round = 0; round < rounds; round++) {
+		for (size_t i = 0; i < count; i++) {
+			uint64_t start = now(meter);
+
+			chosen[i]->loop();
+			chosen[i]->costs[round] = (int64_t)(now(meter) - start);
 		}
 	}
-	for (struct contender *next = contenders + 1; next < end; next++) {
-		if (next->absent)
-			printf("%-10s not available\n", next->name);
-		else
-			printf("%-10s %.1f\n", next->name,
-			       median(next, rounds) - median(contenders, rounds));
-	}
-	return contenders[1].absent;
+	empty = hwt_median(chosen[0]->costs, rounds);
+	for (size_t i = 1; i < count; i++)
+		printf("%s %.1f\n", chosen[i]->name,
+		       (double)(hwt_median(chosen[i]->costs, rounds) - empty) / (double)turns);
+	return 0;
 }
