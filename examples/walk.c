@@ -17,6 +17,9 @@
 #define SMALL_LAPS 64
 #define LARGE_LAPS 2
 
+/* Many Arm guests describe no caches. An estimate then has Valgrind's default, which is this. */
+#define GUESSED_SIZE (256 << 10)
+
 struct line {
 	struct line *next;
 } __attribute__((aligned(64)));
@@ -37,9 +40,11 @@ static uint64_t last_level_size(void)
 		}
 	}
 	hwt_machine_close(machine);
-	if (!size)
-		errx(1, "the kernel does not say how large the caches are");
-	return size;
+	if (size)
+		return size;
+	warnx("the kernel does not say how large the caches are; taking the last for %d KiB",
+	      GUESSED_SIZE >> 10);
+	return GUESSED_SIZE;
 }
 
 /*
