@@ -54,6 +54,10 @@ foreach folder : ['examples', 'bench', 'tests/programs', 'tests/unit']
         link_flags += word
       elif word.startswith('-')
         flags += word
+        # These two need a library that may not be installed.
+        if word == '-fopenmp' or (word == '-static' and '-nostdlib' not in words)
+          possible = possible and cc.has_link_argument(word)
+        endif
       elif word not in [words[0], 'tsan']
         error(folder / words[0] + ': unknown word in the build line: ' + word)
       endif
