@@ -1,9 +1,11 @@
 # shellcheck shell=bash disable=SC2154 # Part of ./guest, which sets the variables.
 # Starting QEMU and Bochs. Both write the guest's serial line to $work/console.
 
+# The two calls that are left out only tidy ftrace's tables, and take half of a boot's instructions.
 kernel_command_line() {
 	echo "console=$1 loglevel=1 panic=-1 oops=panic mitigations=off cryptomgr.notests" \
-		"no_timer_check $kernel_arguments"
+		"no_timer_check initcall_blacklist=ftrace_check_for_weak_functions,trace_eval_init" \
+		"$kernel_arguments"
 }
 
 # CPU time is the limit, so that a busy machine fails no test. The clock only ends an idle guest.

@@ -24,8 +24,8 @@ build_module() {
 	find "$1" include lib kmod* -type f \( -name '*.[ch]' -o -name '*.def' -o -name '*.inc' -o \
 		-name Kbuild -o -name Makefile \) ! -name '*.mod.c' | sort -u |
 		xargs cp -pu --parents -t "$copy"
-	make -s -C "$headers" M="$copy/$1" CC="$compiler" KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES= \
-		modules >&2
+	make -s -j "$(nproc)" -C "$headers" M="$copy/$1" CC="$compiler" KCFLAGS=-Werror \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules >&2
 }
 
 build_contents() {
