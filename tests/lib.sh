@@ -52,6 +52,18 @@ need_shared_data() {
 	[ -e "$SHARED_DATA/${1:-}" ] || skip "../shared/data/${1:-} is not there"
 }
 
+# can_count STAT-OPTION...: whether perf_event lets this user count that; if not, $refusal says why.
+# Any failure but a closed gate is hwtally's own, and ends the script as failed.
+can_count() {
+	refusal=$(hwtally stat -o /dev/null "$@" -- true 2>&1) && return
+	refusal=$(printf '%s\n' "$refusal" | head -n 1)
+	case ${refusal#hwtally: } in
+	paranoid:* | seccomp:* | selinux:* | security-policy:* | no-perf-event:* | gvisor:*) return 1 ;;
+	esac
+	fail "hwtally stat $*: $refusal"
+	exit 1
+}
+
 # Runs shell code when the script ends, however it ends; the latest first.
 defer() {
 	_deferred="$*
@@ -83,8 +95,11 @@ expect() {
 	if "$@"; then _record pass; else fail "not true: $*"; fi
 }
 
+# Only 1 is false: a crash, a missing program and grep's missing file have other statuses.
 expect_not() {
-	if "$@"; then fail "true: $*"; else _record pass; fi
+	_not=0
+	"$@" || _not=$?
+	expect_eq $_not 1 "the status of '$*'"
 }
 
 expect_status() {
@@ -151,3 +166,6 @@ as_user() {
 }
 
 export tmp
+
+# Most scripts need jq, and so do most helpers.
+! grep -qE 'jq |expect_json|helpers/' "$0" || need jq

@@ -55,6 +55,7 @@ install_for() {
 	((${#missing[@]})) || [[ $(offered "${optional[@]}") ]] || return 0
 
 	if ((EUID)); then
+		((${#missing[@]})) || return 0 # An optional package is not worth a password.
 		command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
 		sudo=(sudo)
 	fi

@@ -74,7 +74,7 @@ controls() {
 }
 
 expect_restored() {
-	expect_eq "$(controls | diff controls.before - || :)" "" "the change in the control registers"
+	expect_eq "$(controls | diff controls.before - 2>&1 || :)" "" "the change in the control registers"
 	expect_eq "$(journals)" 0 "the number of journals"
 }
 

@@ -1,12 +1,10 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # lib.sh sets $refusal
 # For scripts that count software events on this machine.
 
-hwtally stat -e page-faults:u -o /dev/null -- true 2>refusal ||
-	skip "perf_event is closed here: $(head -n 1 refusal)"
+can_count -e page-faults:u || skip "$refusal"
 
 need_whole_machine() {
-	hwtally stat -a -e cpu-clock -o /dev/null -- true 2>refusal ||
-		skip "the whole machine cannot be counted here: $(head -n 1 refusal)"
+	can_count -a -e cpu-clock || skip "$refusal"
 }
 
 # finish PID: waits for a background job, and sets $status.

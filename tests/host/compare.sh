@@ -111,7 +111,7 @@ for file in cut.json absent.json; do
 	expect_match "$err" $file
 done
 
-hwtally stat -e page-faults:u -- true 2>/dev/null || skip "perf_event is not available here"
+can_count -e page-faults:u || skip "$refusal"
 
 test_case "commands take turns, and their output stays out of the report"
 run hwtally compare --format json -r 3 -e page-faults:u 'echo A | tee -a log' 'echo B | tee -a log'

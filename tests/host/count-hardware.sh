@@ -4,7 +4,7 @@
 . "$TESTS/helpers/count.sh"
 
 count --allow-missing -e instructions:u -- known-loop
-cause=$(echo "$err" | jq -r '.counts[0].cause // ""')
+cause=$(echo "$err" | jq -r '.counts[0] | select(.status == "missing").cause')
 [ -z "$cause" ] || skip "this machine cannot count instructions: $cause"
 
 test_case "a program of known length"

@@ -3,7 +3,7 @@
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 
-hwtally stat -e page-faults:u -- true 2>refusal || skip "$(cat refusal)"
+can_count -e page-faults:u || skip "$refusal"
 
 test_case "none of our own work is in the count"
 count -e page-faults:u -- known-loop

@@ -5,7 +5,7 @@
 
 need git meson clang cmake pkg-config
 [ -e "$SOURCE/.git" ] || skip "this is not a git checkout"
-hwtally stat -e page-faults:u -- true 2>/dev/null || skip "perf_event is not available here"
+can_count -e page-faults:u || skip "$refusal"
 prefix=$tmp/prefix
 cp "$SOURCE/examples/count.c" .
 

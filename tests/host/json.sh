@@ -38,10 +38,10 @@ for fault in '.counts[0].status = "missing"' '.counts[0].value = null' 'del(.cou
 done
 
 test_case "results counted through perf keep their keys, and fit the schema"
-if hwtally stat -e page-faults:u -- true 2>/dev/null; then
+if can_count -e page-faults:u; then
 	check_outputs perf
 else
-	skip_case "perf_event is not available here"
+	skip_case "$refusal"
 fi
 
 test_case "every other command keeps its keys"

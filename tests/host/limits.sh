@@ -130,10 +130,9 @@ refused '86,?400,?000' stat -I 86400001 -e cs -- touch ran
 expect_not test -e ran
 
 test_case "regions count 32 events"
-run hwtally stat -e cs -- true
-if [ "$status" = 0 ]; then
+if can_count -e cs:uk; then
 	refused '32 events' stat --regions -e "$(lines 32 cs,)cs" -- touch ran
 	expect_not test -e ran
 else
-	skip_case "perf_event_open is not allowed here"
+	skip_case "$refusal"
 fi

@@ -4,7 +4,7 @@
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/regions.sh"
 
-hwtally stat -e page-faults:u -- true 2>/dev/null || skip "perf_event is not available here"
+can_count -e page-faults:u || skip "$refusal"
 faults="-e page-faults:u"
 with_faults() { regions -e page-faults:u "$@"; }
 

@@ -10,7 +10,7 @@ cp "$(command -v hwtally)" private-program
 mkfifo gate
 ./private-program stat -e page-faults:u -o /dev/null -- sh -c 'touch ready; cat gate' &
 defer 'echo 1<>gate'
-hwtally stat -e page-faults:u -- true 2>/dev/null && wait_until test -e ready
+! can_count -e page-faults:u || wait_until test -e ready
 # shellcheck disable=SC2086
 run $selftest
 report=$(cat hwtally-selftest.json)

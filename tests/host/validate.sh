@@ -22,8 +22,8 @@ expect_status 2
 
 test_case "each touched page is a fault"
 run hwtally validate -e page-faults:u --format json
-if printf '%s' "$out" | jq -e '.checks[0].verdict == "missing"' >/dev/null; then
-	skip_case "this machine does not allow perf_event_open"
+if ! can_count -e page-faults:u; then
+	skip_case "$refusal"
 else
 	expect_status 0
 	expect_json "$out" '.checks[0] | .verdict == "pass" and .expected == 2000'
