@@ -12,6 +12,9 @@
 
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
+#ifdef HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 #include <asm/msr.h>
 #include <asm/perf_event.h>
 
@@ -49,16 +52,16 @@ static int start_counting(unsigned int cpu)
 		/* Microcode of some TSX parts uses counter 3 for itself. */
 		if (n == 3 && boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))
 			continue;
-		if (rdmsrl_safe(MSR_ARCH_PERFMON_EVENTSEL0 + n, &claim->old_selector) ||
+		if (rdmsrq_safe(MSR_ARCH_PERFMON_EVENTSEL0 + n, &claim->old_selector) ||
 		    claim->old_selector & ARCH_PERFMON_EVENTSEL_ENABLE)
 			continue;
 		claim->counter = n;
 		/* A counter holds whatever its last user left: measure from there. */
-		rdmsrl(MSR_ARCH_PERFMON_PERFCTR0 + n, claim->start);
-		wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + n, SELECTOR);
+		rdmsrq(MSR_ARCH_PERFMON_PERFCTR0 + n, claim->start);
+		wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + n, SELECTOR);
 		/* It needs its global enable too. The other bits are other people's. */
-		rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, claim->old_global);
-		wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, claim->old_global | BIT_ULL(n));
+		rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, claim->old_global);
+		wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, claim->old_global | BIT_ULL(n));
 		err = 0;
 	}
 	local_irq_enable();
@@ -72,13 +75,13 @@ static int stop_counting(unsigned int cpu)
 	u64 selector, global, count;
 
 	local_irq_disable();
-	rdmsrl(MSR_ARCH_PERFMON_PERFCTR0 + n, count);
-	rdmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + n, selector);
-	rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, global);
+	rdmsrq(MSR_ARCH_PERFMON_PERFCTR0 + n, count);
+	rdmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + n, selector);
+	rdmsrq(MSR_CORE_PERF_GLOBAL_CTRL, global);
 	/* perf takes a counter without asking. Then it is no longer ours to restore. */
 	if (selector == SELECTOR) {
-		wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + n, claim->old_selector);
-		wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, global & (claim->old_global | ~BIT_ULL(n)));
+		wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + n, claim->old_selector);
+		wrmsrq(MSR_CORE_PERF_GLOBAL_CTRL, global & (claim->old_global | ~BIT_ULL(n)));
 	}
 	local_irq_enable();
 
