@@ -16,7 +16,8 @@ static void check_spelling(struct hwt_machine *machine, const struct hwt_event *
 
 void fuzz(char *input, size_t size)
 {
-	struct hwt_machine *machine = fuzz_machine(size);
+	/* The first has thousands of names to hold a misspelt one against, so it gets few inputs. */
+	struct hwt_machine *machine = fuzz_machine(size % 32 ? 1 + size % 3 : 0);
 	struct hwt_events *events;
 
 	if (hwt_events_parse(&events, machine, NULL, input))
