@@ -26,7 +26,7 @@ spec:
       containers:
         - name: hwtally-exporter
           image: localhost/hwtally-exporter
-          args: ["--listen", ":9754", "--per", "socket"]
+          args: ["--supervised", "--listen", ":9754", "--per", "socket"]
           ports:
             - name: metrics
               containerPort: 9754
