@@ -119,6 +119,10 @@ expect_eq "$(tr -d '\n' <log)" ABBAABBA
 expect_json "$out" '.changes[0].a.runs == 3 and .changes[0].b.runs == 3'
 expect_eq "$err" ""
 
+test_case "--show-output sends it to standard error"
+run hwtally compare --show-output -r 1 --warmup 0 -e page-faults:u 'echo first' 'echo second'
+expect_eq "$(echo "$err" | xargs)" "first second"
+
 test_case "regions and metrics are compared, and can be gated"
 run hwtally compare --format json -r 5 --regions -M 'twice=2 * page-faults:u' \
 	--fail-above page-faults@outer/inner=50% 'region-work nested 50' 'region-work nested 100'

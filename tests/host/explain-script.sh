@@ -135,6 +135,22 @@ run pmu-model $machine -- hwtally explain --format csv --script script
 says '^read,IA32_PERFEVTSEL0,5,0,"the setting 0x43412e,'
 says '^error,wrong-cpu,,,"line 5: the command runs on CPU 2,'
 
+test_case "a here-document's commands, and a variable that is read, are not followed"
+verdict "sudo sh <<END
+$start
+END" error:not-followed
+verdict "$start; v=0; read v; wrmsr 0x186 \$v" error:not-followed
+verdict "$start; wrmsr -p 0-3 0x186 0" error:bad-input
+
+test_case "without a PMU, the rest is judged for a processor that has one"
+echo 'wrmsr 0x309 0; wrmsr 0x38d 3; wrmsr 0x38f 1; ./app; rdmsr 0x309
+wrmsr 0xc0010201 0; wrmsr 0xc0010200 0x0300c0; ./app; rdmsr 0xc0010201' >script
+run pmu-model $machine -c 'hypervisor; pmu hidden' -- hwtally explain --format json --script script
+expect_findings '.severity == "error"' error:no-pmu-hypervisor error:global-enable-off \
+	error:local-enable-off
+says 'set bit 32 of 0x38f'
+says 'set bit 22 of 0xc0010200'
+
 test_case "exit ends a subshell, or else the script"
 verdict "(exit 0); $start; wrmsr 0x38e 0" error:read-only-register
 verdict "$start; exit 0; wrmsr 0x38e 0"

@@ -36,6 +36,12 @@ in_passes 'pmu-do "work instructions $((run * 100))"' -C 0 -e $nine -r 2
 expect_json "$err" '[.findings[] | select(.cause == "passes")] | length == 1 and
 	.[0].severity == "warning" and (.[0].message | test("6 times.*200 to 700"))'
 
+test_case "a group that leaves no room for the common event runs without it"
+run pmu-model k10 -- hwtally stat --backend msr --passes --format json -C 0 -e '{r1,r2,r3,r4},r5' -- \
+	pmu-do 'work 1 1; work 2 2; work 3 3; work 4 4; work 5 5; work instructions 9'
+expect_json "$err" '[.counts[] | [.value, .pass]] == [[1, 1], [2, 1], [3, 1], [4, 1], [5, 2]]'
+expect_json "$err" 'any(.findings[]; .cause == "passes" and (.message | test("no common event")))'
+
 test_case "the status of a later pass is not lost"
 in_passes '[ $run -ne 2 ] || exit 9' -C 0 -e $nine
 expect_status 9

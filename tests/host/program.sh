@@ -51,6 +51,22 @@ with_command() {
 	expect_match "$err" counter-stolen
 }
 
+forced() {
+	pmu-do 'steal pmc0'
+	remember
+	run hwtally program -e llc-misses@pmc0 -- true
+	expect_match "$err" counter-busy
+	run hwtally program --force --events llc-misses@pmc0 --cpus 0 -- rdmsr 0x186
+	expect_match "$out" '^43412e$'
+	expect_restored
+}
+
+insistent() {
+	run hwtally program -e llc-misses -- sh -c 'trap "" TERM; while kill $PPID; do sleep 0.3; done'
+	expect_status 137
+	expect_restored
+}
+
 rdpmc_switch() {
 	hwtally program --allow-rdpmc -e llc-misses >/dev/null 2>&1
 	hwtally program --allow-rdpmc -e branches -- true >/dev/null 2>&1
@@ -142,6 +158,12 @@ scene skylake -- kept
 
 test_case "with a command they end with it"
 scene skylake -- with_command
+
+test_case "--force takes a busy counter, and gives it back"
+scene skylake -- forced
+
+test_case "a command that ignores a repeated request to end is killed"
+scene skylake -- insistent
 
 test_case "the RDPMC switch goes back when its last user has ended"
 scene skylake -- rdpmc_switch
