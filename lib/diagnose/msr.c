@@ -18,7 +18,8 @@ void hwt_no_msrs(void)
 void hwt_msr_failed(const char *what, int err)
 {
 	if (err == -EMFILE || err == -ENFILE)
-		hwt_set_error("fd-limit", "raise the limit with ulimit -n: each CPU takes one file",
+		hwt_set_error("fd-limit",
+			      "raise the hard limit with ulimit -Hn: each CPU takes one file",
 			      "%s: too many files are open", what);
 	else
 		hwt_set_error(err == -ENOMEM ? "no-memory" : "io-error", NULL, "%s: %s", what,

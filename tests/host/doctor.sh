@@ -35,6 +35,10 @@ else
 	skip_case "this machine has a PMU"
 fi
 
+test_case "a container is known by what its manager sets"
+run env KUBERNETES_SERVICE_HOST=set hwtally doctor --format json
+expect_json "$out" '.settings.container == "Kubernetes"'
+
 test_case "a snapshot that cannot be written is an error, and a file keeps its mode"
 doctor --snapshot nowhere/x
 expect_status 1

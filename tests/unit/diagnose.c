@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* From perf_event's errno to a cause, for refusals that no guest can give; and damaged facts. */
+/* From an errno to a cause, for refusals that no guest can give; and damaged facts. */
 #include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,8 +10,10 @@
 #include <hwtally/doctor.h>
 #include <hwtally/util.h>
 
+#include "diagnose/msr.h"
 #include "diagnose/perf.h"
-#include "machine/machine.h"
+#include "diagnose/rules.h"
+#include "host/msr.h"
 #include "unit.h"
 
 /* A Skylake guest of KVM with a PMU, in which this user may count everything. */
@@ -98,6 +100,8 @@ static void each_errno_has_its_cause(void **state)
 	struct hwt_machine *machine = open_with(healthy_facts());
 
 	expect_cause(machine, core, -EMFILE, "fd-limit", "5000");
+	expect_cause(machine, core, -ENFILE, "fd-limit", "fs.file-max");
+	expect_cause(machine, core, -EPERM, "security-policy", "keeps EVENT for privileged");
 	expect_cause(machine, core, -EBUSY, "counter-busy", "reserved");
 	expect_cause(machine, core, -ESRCH, "no-process", "ended");
 	expect_cause(machine, core, -ENOENT, "unsupported-event", "ENOENT");
@@ -132,6 +136,85 @@ static void anythread_needs_what_a_whole_cpu_needs(void **state)
 
 	expect_cause(machine, (struct hwt_encoding){ .kind = HWT_PMU_CORE, .config = 0x20003c },
 		     -EACCES, "paranoid", "paranoid=0");
+	hwt_machine_close(machine);
+}
+
+static void two_closed_gates_are_named_at_once(void **state)
+{
+	struct json_object *facts = healthy_facts();
+	struct hwt_machine *machine;
+
+	json_object_object_add(facts, "probe seccomp", json_object_new_string("filter"));
+	json_object_object_add(facts, "probe perf call", json_object_new_int(EPERM));
+	json_object_object_add(facts, "probe perf event 1:9 in user mode",
+			       json_object_new_int(EPERM));
+	json_object_object_add(facts, HWT_PARANOID_FILE, json_object_new_string("4"));
+	machine = open_with(facts);
+	expect_cause(machine, (struct hwt_encoding){ 0 }, -EPERM, "seccomp", "; also paranoid: ");
+	assert_non_null(strstr(hwt_last_finding()->fix, "SystemCallFilter"));
+	assert_non_null(strstr(hwt_last_finding()->fix, ". Then run `sysctl"));
+	hwt_machine_close(machine);
+}
+
+static void each_refusal_of_a_register_has_its_cause(void **state)
+{
+	static const struct {
+		enum hwt_msr_route route;
+		enum hwt_msr_stage stage;
+		int error;
+		const char *cause, *part;
+		const char *fact, *text; /* that the machine needs for it */
+	} rows[] = {
+		{ HWT_MSR_SAFE, HWT_MSR_OPENING, EACCES, "msr-permission", "msr_batch" },
+		{ HWT_MSR_SAFE, HWT_MSR_OPENING, ENOENT, "msr-driver-missing",
+		  "modprobe msr-safe" },
+		{ HWT_MSR_SAFE, HWT_MSR_READING, ENOPROTOOPT, "msr-safe-version", "1 and 2" },
+		{ HWT_MSR_MODULE, HWT_MSR_OPENING, ENOTTY, "module-version", "reload" },
+		{ HWT_MSR_MODULE, HWT_MSR_OPENING, ENOENT, "module-missing", "--device",
+		  "list /sys/module/hwtally", "parameters" },
+		{ HWT_MSR_MODULE, HWT_MSR_WRITING, EBUSY, "counter-busy", "PERFEVTSEL0" },
+		{ HWT_MSR_MODULE, HWT_MSR_READING, ESTALE, "cpu-offline", "CPU 1" },
+		{ HWT_MSR_DEVICE, HWT_MSR_OPENING, EMFILE, "fd-limit", "/dev/cpu/1/msr" },
+		{ HWT_MSR_DEVICE, HWT_MSR_OPENING, EPERM, "msr-device-denied", "cgroup",
+		  "probe capabilities", "20000" },
+		{ HWT_MSR_DEVICE, HWT_MSR_WRITING, EPERM, "msr-writes-off", "not locked down" },
+		{ HWT_MSR_DEVICE, HWT_MSR_WRITING, EPERM, "lockdown", "most likely",
+		  HWT_LOCKDOWN_FILE, "" },
+	};
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(rows); i++) {
+		struct hwt_msr_op op = {
+			HWT_MSR_WRITE,	       1, 0x186, -rows[i].error, .route = rows[i].route,
+			.stage = rows[i].stage
+		};
+		struct hwt_machine *machine =
+			rows[i].fact ?
+				open_but(rows[i].fact, json_object_new_string(rows[i].text)) :
+				open_with(healthy_facts());
+
+		assert_int_equal(hwt_diagnose_msr(machine, &op), op.error);
+		assert_string_equal(hwt_last_finding()->cause, rows[i].cause);
+		assert_non_null(strstr(hwt_last_error(), rows[i].part));
+		hwt_machine_close(machine);
+	}
+}
+
+static void an_allowlist_is_told_only_the_lines_that_it_lacks(void **state)
+{
+	static const char list[] = "#MSR\tWrite mask\n0x00000186\t0xFFFFFFFF\n0x00000187\t0x0";
+	struct json_object *facts = healthy_facts();
+	struct hwt_machine *machine;
+
+	json_object_object_add(facts, "probe writing " HWT_MSR_SAFE_BATCH,
+			       json_object_new_string(""));
+	json_object_object_add(facts, HWT_MSR_SAFE_ALLOWLIST, json_object_new_string(list));
+	machine = open_with(facts);
+	for (int writing = 0; writing <= 1; writing++) {
+		assert_int_equal(hwt_diagnose_msr_access(machine, HWT_MSR_SAFE, writing), -EACCES);
+		assert_non_null(strstr(hwt_last_error(), "0x00000188 "));
+		assert_int_equal(!!strstr(hwt_last_error(), "0x00000187 "), writing);
+		assert_null(strstr(hwt_last_error(), "0x00000186 "));
+	}
 	hwt_machine_close(machine);
 }
 
@@ -213,6 +296,9 @@ int main(void)
 		cmocka_unit_test(a_guest_may_lack_an_extra_register),
 		cmocka_unit_test(gvisor_refuses_even_software_events),
 		cmocka_unit_test(anythread_needs_what_a_whole_cpu_needs),
+		cmocka_unit_test(two_closed_gates_are_named_at_once),
+		cmocka_unit_test(each_refusal_of_a_register_has_its_cause),
+		cmocka_unit_test(an_allowlist_is_told_only_the_lines_that_it_lacks),
 		cmocka_unit_test(the_watchdog_is_blamed_only_when_it_is_on),
 		cmocka_unit_test(damaged_facts_still_give_a_sound_answer),
 		cmocka_unit_test(cpuid_on_each_cpu_leaves_the_affinity),
