@@ -84,7 +84,7 @@ int fail(struct call *call)
 
 	print_last_error();
 	if (call->format == FORMAT_JSON && hwt_findings_add_error(&findings, HWT_ERROR))
-		output_findings_report(&call->out, &findings);
+		output_findings_json(&call->out, &findings);
 	hwt_findings_clear(&findings);
 	return EXIT_FAILURE;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Findings, in each format. */
+/* Findings as paragraphs for a person, or as a report of their own in JSON. */
 #include <json.h>
 #include <string.h>
 
@@ -65,37 +65,11 @@ void output_findings_after(struct output *out, const struct hwt_findings *findin
 	output_findings(out, findings);
 }
 
-static void findings_as_csv(struct output *out, const struct hwt_findings *findings)
+void output_findings_json(struct output *out, const struct hwt_findings *findings)
 {
-	static const struct column columns[] = { { "severity" }, { "cause" },	 { "message" },
-						 { "fix" },	 { "evidence" }, { NULL } };
-	struct table *table = table_new(out, columns);
+	struct json_object *root = json_object_new_object();
 
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct hwt_finding *finding = findings->items[i];
-
-		table_row(table);
-		table_text(table, hwt_severity_name(finding->severity));
-		table_text(table, finding->cause);
-		table_text(table, finding->message);
-		table_text(table, finding->fix);
-		table_text(table, finding->evidence);
-	}
-	table_finish(table);
-}
-
-void output_findings_report(struct output *out, const struct hwt_findings *findings)
-{
-	struct json_object *root;
-
-	if (out->format == FORMAT_TABLE) {
-		output_findings(out, findings);
-	} else if (out->format == FORMAT_CSV) {
-		findings_as_csv(out, findings);
-	} else {
-		root = json_object_new_object();
-		hwt_json_put_int(root, "schema", HWT_SCHEMA);
-		hwt_json_put_findings(root, findings);
-		output_json(out, root);
-	}
+	hwt_json_put_int(root, "schema", HWT_SCHEMA);
+	hwt_json_put_findings(root, findings);
+	output_json(out, root);
 }

@@ -62,8 +62,8 @@ void output_findings(struct output *out, const struct hwt_findings *findings);
 /* Below an aligned table. CSV is one table and nothing else, so they go to standard error. */
 void output_findings_after(struct output *out, const struct hwt_findings *findings);
 
-/* A report that is nothing but findings, in the output's format. */
-void output_findings_report(struct output *out, const struct hwt_findings *findings);
+/* A JSON report that is nothing but findings. */
+void output_findings_json(struct output *out, const struct hwt_findings *findings);
 
 /* A whole result, or the next interval of a series, in the output's format. */
 int output_result(struct output *out, const struct hwt_result *result);

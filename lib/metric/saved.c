@@ -63,7 +63,7 @@ static enum hwt_vendor vendor_of(const char *name)
 {
 	if (hwt_same(name, "GenuineIntel"))
 		return HWT_VENDOR_INTEL;
-	if (hwt_same(name, "AuthenticAMD"))
+	if (hwt_same(name, "AuthenticAMD") || hwt_same(name, "HygonGenuine"))
 		return HWT_VENDOR_AMD;
 	return hwt_same(name, "ARM") ? HWT_VENDOR_ARM : HWT_VENDOR_OTHER;
 }

@@ -2,6 +2,7 @@
 # Users' formulas and recipe files, worked out on saved counts.
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/dump.sh"
+. "$TESTS/helpers/snapshot.sh"
 
 # saved FILE MODEL NAME=VALUE...: a result from an Intel processor.
 saved() {
@@ -220,6 +221,20 @@ expect_status 0
 expect_json "$out" '[.findings[].cause] == ["no-pmu-hypervisor"]'
 expect_json "$out" '[.metrics[].name] | contains(["llc", "l1d-miss-ratio", "llc-load-mpki"])'
 expect_json "$out" 'all(.metrics[]; .caveats | test("no counters"))'
+
+test_case "constants describe the machine: one socket of two dies, each a core with two threads"
+# shellcheck disable=SC2016
+snapshot machine.json '.["list /sys/firmware/acpi/tables"] = "DSDT\nNFIT" |
+	.[pmus + "/uncore_cbox_" + ("0", "1") + "/format/event"] |= "config:0-7" |
+	reduce range(4) as $cpu (.; "/sys/devices/system/cpu/cpu\($cpu)/topology/" as $in |
+		(if $cpu < 2 then "0-1" else "2-3" end) as $pair |
+		.[$in + "physical_package_id"] = "0" | .[$in + "core_id"] = "\($cpu / 2 | floor)" |
+		.[$in + ("thread_siblings_list", "core_cpus_list", "die_cpus_list")] = $pair)'
+printf '%s\n' '#num_cpus' '#num_cores' '#num_dies' '#num_packages' '#threads_per_core' '#core_wide' \
+	'#has_pmem' 'source_count([uncore_cbox/event=0x34/])' '#chas_per_socket' |
+	awk '{ print "c" NR " = " $0 }' >constants
+run hwtally list --metrics-file constants --machine machine.json --format json
+expect_json "$out" '[.metrics[] | select(.source == "file").formula | tonumber] == [4, 2, 2, 1, 2, 0, 1, 2]'
 
 test_case "a catalog's formula that cannot be read is unsupported, and the others stay"
 cp -r "$TESTS/interface/samples/catalog" .

@@ -17,6 +17,11 @@ expect_match "$out" '^count,cycles,,1500,'
 run hwtally report --format json - <clean.json
 expect_eq "$out" "$(cat clean.json)"
 
+test_case "CSV has a count's place, its deviation, and its value in its unit"
+jq '.counts[0] += {socket: 1, value: 1.5, raw: 6, scale: 0.25, runs: [1, 1.5, 2]}' 0.json >scaled
+run hwtally report --format csv scaled
+expect_match "$out" '^count,instructions,,1\.5,,counted,,user,6,0,0,0\.5,,,1,,'
+
 test_case "all 64 bits of a count survive"
 sed 's/: 3000/: 18446744073709551615/' 0.json >wide
 run hwtally report --format csv wide
@@ -89,6 +94,12 @@ jq '.regions = [{name: "deep", depth: 5}]' 0.json >bad && refused '"depth" must 
 jq '.counts = [.counts[0] | limit(5000; repeat(.))]' 0.json >bad && refused 'more than 4096'
 { printf '{"a": "' && head -c 70M /dev/zero | tr '\0' a; } >bad && refused 'larger than 64 MiB'
 rm bad && refused 'No such file'
+
+test_case "on a terminal, a finding is folded between words"
+jq '.findings = [{cause: "x", severity: "note", message: ("seven77 " * 5 + "x" * 50 + " end")}]' \
+	0.json >long
+run script -qec 'stty cols 40; NO_COLOR=1 hwtally report long' /dev/null </dev/null
+expect_eq "$(tr -d '\r' <"$out_file" | tail -n 4 | awk '{ print length }' | xargs)" '33 9 52 5'
 
 test_case "a failure in JSON has a schema, like every report"
 run hwtally report --format json absent

@@ -65,6 +65,7 @@ terminal send-keys p
 
 test_case "keys choose the column and the breakdown"
 press Left 'rate: '
+press Right 'instructions: '
 press v '^socket 1 core '
 press v '^socket 1 +[0-9]'
 expect_eq "$(grep -c '^socket ' screen)" 2
@@ -79,6 +80,11 @@ expect_eq "$(tail -n 1 screen | cut -c 1-6)" 'q quit'
 terminal resize-window -x 3 -y 2
 terminal resize-window -x 120 -y 30
 wait_until shows '^cpu 7 '
+
+test_case "g changes between the table and the grid"
+press g 'by cpu; a full bar'
+press g '^cpu 7 '
+expect_no_match "$(cat screen)" 'a full bar'
 
 test_case "q gives back the terminal and the counters"
 press q 'ended with 0'
