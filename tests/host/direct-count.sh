@@ -174,6 +174,24 @@ some_missing() {
 	expect_restored
 }
 
+passes() {
+	pmu-do 'steal pmc0; steal pmc1 cpu=3'
+	remember
+	count --passes -e r412e,r4f2e,r00c4,r00c5,r01c2 -- pmu-do \
+		'work 0x412e 1; work 0x4f2e 2; work 0x00c4 3; work 0x00c5 4; work 0x01c2 5'
+	expect_counts 4 8 12 16 20
+	expect_json "$err" '([.counts[].pass] | max) == 3 and all(.counts[]; .counter | test("pmc[23]"))'
+	expect_restored
+}
+
+filters() {
+	tor=uncore_cha/event=0x35,umask=0x21
+	count -e "$tor,config1=0x3b00000000/,$tor,config1=0x4043300000000/" -- true
+	expect_refusal counter-busy
+	expect_match "$err" 'different filters'
+	expect_eq "$(cat /run/pmu-model/log)" "" "the writes"
+}
+
 play "$@"
 . "$TESTS/helpers/model.sh"
 
@@ -214,6 +232,9 @@ scene icelake-sp -- sockets
 test_case "a frozen box is thawed and frozen again; an uncore that stays at zero is suspect"
 scene skylake-sp -- frozen_box
 
+test_case "events that need different filters in one box are refused"
+scene skylake-sp -- filters
+
 test_case "an unknown model gets no uncore write"
 scene unknown -- unknown_uncore
 
@@ -246,6 +267,9 @@ scene skylake -- msr_safe
 
 test_case "with --allow-missing, what fits is counted"
 scene yonah -- some_missing
+
+test_case "passes are planned around the counters that others hold on any CPU"
+scene skylake -- passes
 
 test_case "a package of several dies is refused, as its sum would be short"
 on_model skylake-sp <<-'END'

@@ -104,6 +104,17 @@ qualifiers() {
 	expect_restored
 }
 
+no_offcore_left() {
+	offcore=cpu/event=0xb7,umask=1,offcore_rsp
+	hold a -C 0 -e "$offcore=0x10001/,$offcore=0x10002/"
+	count -C 0 -e "$offcore=0x10004/" -- true
+	expect_refusal counter-busy
+	pmu-do 'work 0x01b7 1 offcore=0x10001; work 0x01b7 2 offcore=0x10002'
+	release a
+	expect_counts 1 2
+	expect_restored
+}
+
 forced_runs() {
 	for order in 'a b' 'b a'; do
 		hold a -e llc-misses@pmc0
@@ -198,6 +209,9 @@ scene skylake-sp -- two_runs uncore_cha/event=0x35,umask=0x21,config1=0x3b000000
 
 test_case "another run's filter is refused, and its off-core register avoided"
 scene skylake-sp -- qualifiers
+
+test_case "an off-core event is refused where another run has both registers"
+scene skylake -- no_offcore_left
 
 test_case "from Sapphire Rapids on, a box's counter with an event is busy"
 scene sapphirerapids -- without_enable_bit

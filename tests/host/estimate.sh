@@ -84,6 +84,16 @@ count --estimate -e instructions -- sh -c \
 expect_status 125
 expect_flawed 0 suspect valgrind-failed
 
+test_case "a command that is killed leaves no figures, and no zero"
+# shellcheck disable=SC2016 # The command's shell expands it.
+count --estimate -e instructions -- sh -c 'sh -c "kill -9 $$"; true'
+expect_status 137
+expect_flawed 0 missing valgrind-failed
+
+test_case "a folder that cannot take the figures is named"
+run env TMPDIR=/nowhere hwtally stat --format json --estimate -e instructions -- true
+expect_refusal io-error TMPDIR
+
 test_case "without Valgrind, the package is named"
 run env PATH=/nowhere "$(command -v hwtally)" stat --format json --estimate -- /bin/true
 expect_refusal valgrind-missing 'package valgrind'

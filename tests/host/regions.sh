@@ -148,6 +148,17 @@ expect_status 0
 result=$(cat own.json)
 expect_result 'said("unknown-event"; "HWTALLY_EVENTS") and ([region("outer").calls] == [1, 1, 1, 1])'
 
+test_case "a mistake in each of its variables is a finding, and the regions are still there"
+env -u SLURM_PROCID HWTALLY_OUTPUT=lone.%r HWTALLY_METRICS=nonsense HWTALLY_PER=core region-work nested
+result=$(cat lone.%r.*)
+expect_result 'region("inner").calls == 10 and ([.findings[].message] as $said |
+	all("OUTPUT", "METRICS", "PER"; . as $name | any($said[]; contains("HWTALLY_" + $name))))'
+
+test_case "a thread that gets no counters still has its calls, and no zeros"
+with_faults -- count-obstacle no-perf 1 region-work nested
+expect_status 125
+expect_result 'region("inner") | .calls == 10 and .counts[0].value == null and .counts[0].cause == "seccomp"'
+
 test_case "a result that cannot be written is named, and the program's status stays"
 for trial in 'absent/own.json: No such file' '/dev/full: No space'; do
 	run env HWTALLY_OUTPUT="${trial%%:*}" region-work nested

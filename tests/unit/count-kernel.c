@@ -374,6 +374,23 @@ static void passes_fit_every_core_type(void **state)
 	hwt_events_free(list);
 }
 
+/* Each PMU is planned alone at first, which here would part the group. */
+static void a_group_over_two_pmus_stays_in_one_pass(void **state)
+{
+	struct hwt_options options = { .size = sizeof(options), .machine = machine };
+	const char *names = "{rc4,rc4,rc4,rc4,rc4,rc4},{uncore_imc/event=4/,rc5,page-faults},"
+			    "{cpu_core/event=0xc4/,cpu_core/event=0xc4/,cpu_core/event=0xc4/}";
+	struct hwt_events *list;
+	int passes[12];
+
+	assert_int_equal(hwt_events_parse(&list, machine, NULL, names), 0);
+	assert_int_equal(hwt_plan_passes(list, &options, passes), 2);
+	assert_int_not_equal(passes[0], passes[6]);
+	assert_true(passes[6] == passes[7] && passes[7] == passes[8]);
+	assert_true(passes[9] == passes[6] && passes[10] == passes[6] && passes[11] == passes[6]);
+	hwt_events_free(list);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, boot, shut_down)
 
 int main(void)
@@ -401,6 +418,7 @@ int main(void)
 		TEST(uncore_boxes_are_summed_or_shown_apart),
 		TEST(only_the_sockets_of_the_chosen_cpus_are_counted),
 		TEST(passes_fit_every_core_type),
+		TEST(a_group_over_two_pmus_stays_in_one_pass),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

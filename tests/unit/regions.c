@@ -144,6 +144,21 @@ static void an_id_that_no_thread_can_have_is_damage(void **state)
 	hwt_regions_free(regions);
 }
 
+static void a_store_of_another_version_is_left_alone_and_named(void **state)
+{
+	struct hwt_result *result = hwt_result_new();
+	struct hwt_regions *regions;
+
+	need_counters();
+	assert_int_equal(hwt_regions_new(&regions, EVENT, NULL), 0);
+	regions->store->version++;
+	assert_null(hwt_store_attach(hwt_regions_path(regions)));
+	assert_int_equal(hwt_regions_collect(regions, 0, result), 0);
+	assert_non_null(hwt_findings_find(&result->findings, "newer-version"));
+	hwt_result_free(result);
+	hwt_regions_free(regions);
+}
+
 static void fault_once(void *page)
 {
 	madvise(page, 1, MADV_DONTNEED);
@@ -175,13 +190,48 @@ static void a_microbenchmark_gives_one_call_and_unpins(void **state)
 	assert_string_equal(hwt_last_finding()->cause, "bad-cpu");
 }
 
+static void a_microbenchmark_has_no_figure_for_a_missing_event(void **state)
+{
+	struct hwt_bench_options options = { sizeof(options), HWT_ALLOW_MISSING, .samples = 11 };
+	void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct hwt_bench_report *report;
+
+	need_counters();
+	assert_int_equal(
+		hwt_bench(&report, "context-switches:u," EVENT, fault_once, page, &options), 0);
+	assert_int_equal(report->figures[0]->status, HWT_MISSING);
+	assert_non_null(hwt_findings_find(&report->findings, report->figures[0]->cause));
+	assert_float_equal(report->figures[1]->median, 1, 1e-6);
+	hwt_bench_free(report);
+}
+
+static void a_microbenchmark_refuses_bad_options(void **state)
+{
+	const struct hwt_bench_options cases[] = {
+		{ .size = 3 },
+		{ .flags = HWT_INHERIT },
+		{ .samples = 1000001 },
+		{ .pin = "0-1" },
+	};
+	struct hwt_bench_report *report;
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(cases); i++) {
+		assert_true(hwt_bench(&report, EVENT, fault_once, NULL, &cases[i]) < 0);
+		assert_string_equal(hwt_last_finding()->cause,
+				    cases[i].samples ? "too-large" : "bad-input");
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_call_of_every_thread_is_counted),
 		cmocka_unit_test(nonsense_in_the_store_still_gives_a_tree),
 		cmocka_unit_test(an_id_that_no_thread_can_have_is_damage),
+		cmocka_unit_test(a_store_of_another_version_is_left_alone_and_named),
 		cmocka_unit_test(a_microbenchmark_gives_one_call_and_unpins),
+		cmocka_unit_test(a_microbenchmark_has_no_figure_for_a_missing_event),
+		cmocka_unit_test(a_microbenchmark_refuses_bad_options),
 	};
 
 	if (argc == 3 && strcmp(argv[1], "--threads") == 0)
