@@ -159,13 +159,14 @@ with_helpers() {
 	done
 }
 
-# programs_for FOLDER SCRIPT...: the product, and every other program that the scripts name.
+# programs_for FOLDER SCRIPT...: the product, and every other program that the scripts name. The
+# exporter has to be named too, because its libraries are a third of a guest's image.
 programs_for() {
 	local folder=$1 files
 	mapfile -t files < <(with_helpers "${@:2}")
 	linked_files "$folder" | awk -F/ '
 		NR == FNR { named[$0]; next }
-		NF == 1 || $2 == "model" || ($2 != "unit" && $NF in named)
+		(NF == 1 && !/exporter/) || $2 == "model" || ($2 != "unit" && $NF in named)
 	' <(grep -ohIE '[[:alnum:]_-]+' "${files[@]}") -
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # Part of ./guest, which sets the variables.
 # Starting QEMU and Bochs. Both write the guest's serial line to $work/console.
 
-# The two calls that are left out only tidy ftrace's tables, and take half of a boot's instructions.
+# The two calls that are left out only tidy ftrace's tables, which costs seconds under emulation.
 kernel_command_line() {
 	echo "console=$1 loglevel=1 panic=-1 oops=panic mitigations=off cryptomgr.notests" \
 		"no_timer_check initcall_blacklist=ftrace_check_for_weak_functions,trace_eval_init" \
@@ -57,7 +57,9 @@ make_boot_disc() {
 	cp "$root"/usr/lib/{ISOLINUX/isolinux.bin,syslinux/modules/bios/ldlinux.c32} "$disc/"
 	cp "$root/boot/vmlinuz-$release" "$disc/kernel"
 	mv "$work/initrd" "$disc/"
-	echo "default kernel initrd=initrd $(kernel_command_line ttyS0,115200)" >"$disc/isolinux.cfg"
+	# Timing the second CPU's delay loop would take a fifth of the boot. This is bochsrc's ips / HZ.
+	echo "default kernel initrd=initrd lpj=200000 $(kernel_command_line ttyS0,115200)" \
+		>"$disc/isolinux.cfg"
 	genisoimage -quiet -b isolinux.bin -no-emul-boot -boot-load-size 4 -boot-info-table \
 		-o "$work/disc.iso" "$disc"
 }
