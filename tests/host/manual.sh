@@ -61,9 +61,9 @@ jq '.counts = [.counts[0] | .event = ("cycles", "instructions")]' old.json >run.
 hwtally doctor --snapshot metal.json >/dev/null || true
 expect test -s metal.json
 
-# Nothing happens on the model, and its perf_event is this machine's, whose events may be others.
-# A mistake in a command is none of these.
-machine_limits='no-pmu|unsupported-event|not-advancing|division-by-zero|out-of-range|not-scheduled'
+# Nothing happens on the model, and its perf_event is this machine's, whose events may be others,
+# and which ignores root in a user namespace. A mistake in a command is none of these.
+machine_limits='no-pmu|unsupported-event|not-advancing|division-by-zero|out-of-range|not-scheduled|paranoid'
 
 # Servers and the live view never end by themselves, and have their own tests.
 commands_in() {
