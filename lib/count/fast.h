@@ -33,6 +33,7 @@
 
 /* In config1: the "rdpmc" term of Arm's PMU driver, without which it allows no short way. */
 #define HWT_ARM_USER_ACCESS (1 << 1)
+#define HWT_ARM_LONG (1 << 0) /* its "long" term: a count of 64 bits */
 
 typedef const volatile struct perf_event_mmap_page hwt_page;
 

@@ -35,7 +35,9 @@ static struct perf_event_attr describe(const struct perf *perf, const struct hwt
 	};
 
 #if defined(__aarch64__)
-	if (encoding->kind == HWT_PMU_CORE && perf->own_thread && !perf->inherit)
+	/* Older cores chain two counters for a long event, and Linux then refuses the short way. */
+	if (encoding->kind == HWT_PMU_CORE && perf->own_thread && !perf->inherit &&
+	    !(attr.config1 & HWT_ARM_LONG))
 		attr.config1 |= HWT_ARM_USER_ACCESS;
 #endif
 	return attr;

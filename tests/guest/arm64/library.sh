@@ -35,6 +35,10 @@ test_case "the count stays exact when a 32-bit counter wraps"
 run count-self cycles:u,cycles:u 600000000 no-read
 expect_exact 2400000000,2400000000
 
+test_case "a long event, which this core chains, is read by a system call"
+run count-self armv8_pmuv3/event=8,long/u,cycles:u 1000000
+expect_exact 2000000,4000000
+
 test_case "children are counted on request"
 run count-self instructions:u 1000000 inherit
 expect_exact 2000000
