@@ -90,10 +90,13 @@ static int program_counters(struct call *call, const struct request *request)
 	    (!dry && signals_block(&signals)) ||
 	    hwt_program_open(&program, request->events, options, request->flags))
 		return fail(call);
-	if (report_program(&call->out, program, dry ? REPORT_PLANNED : REPORT_STARTED))
+	if (report_program(&call->out, program, dry ? REPORT_PLANNED : REPORT_STARTED)) {
+		if (!options->command && !dry)
+			hwt_set_fix("the counters run all the same: `hwtally restore` stops them");
 		status = fail(call);
-	else if (options->command && !dry)
+	} else if (options->command && !dry) {
 		status = run_to_end(options->command, &signals);
+	}
 	hwt_program_close(program, &findings);
 	report_aside(&findings);
 	if (status == EXIT_SUCCESS && findings.count)

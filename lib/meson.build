@@ -5,6 +5,7 @@ lib_sources = files(
   'base/finding.c',
   'base/json.c',
   'base/nearest.c',
+  'base/replace.c',
   'base/textfile.c',
   'base/util.c',
   'count/collect.c',

@@ -9,15 +9,16 @@
 
 #include "cli.h"
 #include "program/command.h"
+#include "program/report.h"
 
 int pin_to(struct hwt_machine *machine, const char *list)
 {
+	struct hwt_findings findings = { 0 };
 	struct hwt_cpuset cpus;
-	int err = hwt_machine_parse_cpus(machine, list, &cpus);
+	int err = hwt_machine_parse_cpus(machine, list, &cpus) ?: hwt_pin(0, &cpus, &findings);
 
-	if (!err && hwt_set_affinity(0, &cpus))
-		return hwt_fail(-errno, "bad-cpu", "choose CPUs of this process's cpuset",
-				"cannot run on CPU %s: %m", list);
+	report_aside(&findings);
+	hwt_findings_clear(&findings);
 	return err;
 }
 

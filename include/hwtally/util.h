@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include <hwtally/event.h>
@@ -87,6 +88,13 @@ double hwt_strtod(const char *text, char **end);
  */
 int hwt_read_text(const char *path, size_t limit, char **text);
 
+/*
+ * Has `fill` write a draft, which takes the place of `path` only once it is whole and on the disk.
+ * A `mode` of 0 leaves that to the umask. Both return 0 or a negative errno.
+ */
+int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void *context),
+		     void *context);
+
 /* The names nearest to a misspelt one. Zero it, set `wanted`, then offer every known name. */
 struct hwt_nearest {
 	const char *wanted;
@@ -117,5 +125,8 @@ int hwt_set_affinity(pid_t thread, const struct hwt_cpuset *cpus);
 
 /* Confines this thread to one CPU. */
 int hwt_move_to_cpu(int cpu);
+
+/* --pin. It warns of CPUs that the thread's cpuset forbids, and fails if that is all of them. */
+int hwt_pin(pid_t thread, const struct hwt_cpuset *cpus, struct hwt_findings *findings);
 
 #endif

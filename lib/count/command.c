@@ -107,32 +107,6 @@ int hwt_command_fork(struct hwt_command *command, char *const *argv)
 	return command->socket < 0 ? cannot_start(argv[0], command->socket) : 0;
 }
 
-int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
-		    struct hwt_findings *findings)
-{
-	static const char fix[] = "choose CPUs from Cpus_allowed_list in /proc/self/status";
-	struct hwt_cpuset granted = { 0 }, refused = *cpus;
-	char *list;
-	int err = 0;
-
-	/* The kernel quietly leaves out the CPUs that the cpuset forbids, unless that is all. */
-	if (hwt_set_affinity(command->pid, cpus) == 0)
-		hwt_get_affinity(command->pid, &granted);
-	hwt_cpuset_subtract(&refused, &granted);
-	if (!hwt_cpuset_count(&refused))
-		return 0;
-	list = hwt_cpuset_format(&refused);
-	if (!list)
-		return hwt_no_memory();
-	hwt_set_error("cpuset", fix, "the command is not allowed to run on CPU %s", list);
-	free(list);
-	if (!hwt_cpuset_count(&granted))
-		err = -EINVAL;
-	else if (!hwt_findings_add_error(findings, HWT_WARNING))
-		err = hwt_no_memory();
-	return err;
-}
-
 /*
  * The kernel's figure includes time that no counter of the command sees: that before exec, and for
  * a child too short to meet a tick, the kernel's work on its exit. Each exit is a voluntary switch.

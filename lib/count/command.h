@@ -23,8 +23,6 @@ struct hwt_command {
 
 void hwt_command_init(struct hwt_command *command);
 int hwt_command_fork(struct hwt_command *command, char *const *argv);
-int hwt_command_pin(struct hwt_command *command, const struct hwt_cpuset *cpus,
-		    struct hwt_findings *findings);
 
 /* Returns once the child runs its program, or has ended without. */
 int hwt_command_exec(struct hwt_command *command);

@@ -106,7 +106,7 @@ static int prepare_command(struct hwt_counters *counters)
 	if (!err)
 		err = hwt_command_fork(&counters->command, argv);
 	if (!err && set->options.pin)
-		err = hwt_command_pin(&counters->command, &pin, &set->findings);
+		err = hwt_pin(counters->command.pid, &pin, &set->findings);
 	return err;
 }
 

@@ -80,29 +80,21 @@ static struct json_object *build(struct hwt_host *host)
 	return root;
 }
 
-/* Returns 0 or a negative errno. */
-static int write_to(struct json_object *root, const char *path, const char *mode)
+static int write_json(FILE *out, void *root)
 {
-	FILE *out = fopen(path, mode);
+	return hwt_json_write(root, out, false);
+}
+
+/* Returns 0 or a negative errno. */
+static int write_in_place(struct json_object *root, const char *path)
+{
+	FILE *out = fopen(path, "we");
 	int err;
 
 	if (!out)
 		return -errno;
-	err = hwt_json_write(root, out, false);
+	err = write_json(out, root);
 	return fclose(out) && !err ? -errno : err;
-}
-
-static int replace(struct json_object *root, const char *file, const struct stat *old)
-{
-	char *draft = hwt_format("%s.%d.new", file, getpid());
-	int err = draft ? write_to(root, draft, "wxe") : -ENOMEM;
-
-	if (!err && ((old && chmod(draft, old->st_mode & ACCESSPERMS)) || rename(draft, file)))
-		err = -errno;
-	if (draft && err && err != -EEXIST)
-		unlink(draft);
-	free(draft);
-	return err;
 }
 
 int hwt_host_save(struct hwt_host *host, const char *file)
@@ -114,11 +106,13 @@ int hwt_host_save(struct hwt_host *host, const char *file)
 	if (!root)
 		return hwt_no_memory();
 	if (lstat(file, &old))
-		err = replace(root, file, NULL);
+		err = hwt_replace_file(file, 0, write_json, root);
 	else if (!S_ISREG(old.st_mode)) /* a pipe, a device or a link must stay what it is */
-		err = write_to(root, file, "we");
+		err = write_in_place(root, file);
+	else if (access(file, W_OK))
+		err = -errno;
 	else
-		err = access(file, W_OK) ? -errno : replace(root, file, &old);
+		err = hwt_replace_file(file, old.st_mode & ACCESSPERMS, write_json, root);
 	json_object_put(root);
 	if (err)
 		return hwt_fail(err, "io-error", NULL, "cannot write %s: %s", file, strerror(-err));

@@ -28,6 +28,11 @@ kept() {
 	run hwtally restore
 	expect_status 0
 	expect_eq "$out" "No register was restored."
+	run sh -c 'hwtally program -e branches >/dev/full'
+	expect_status 1
+	expect_match "$err" 'counters run all the same'
+	run hwtally restore
+	expect_restored
 }
 
 with_command() {

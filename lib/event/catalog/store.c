@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <hwtally/catalog.h>
@@ -120,37 +121,26 @@ static void make_parents(char *path, bool system)
 	}
 }
 
-static int cannot_write(const char *path)
+static int write_bytes(FILE *out, void *context)
 {
-	return hwt_fail(-errno, "write-failed", NULL, "cannot write the index %s: %m", path);
+	const struct iovec *bytes = context;
+
+	return fwrite(bytes->iov_base, 1, bytes->iov_len, out) == bytes->iov_len ? 0 : -errno;
 }
 
-/* The old index stays until the new one is whole. */
-static int save(const char *path, bool system, const char *index, size_t size)
+static int save(char *path, bool system, struct iovec *index)
 {
-	char draft[PATH_MAX + 8];
-	FILE *out;
-	int fd, err = 0;
+	int err;
 
-	snprintf(draft, sizeof(draft), "%s.XXXXXX", path);
-	make_parents(draft, system);
-	fd = mkostemp(draft, O_CLOEXEC);
-	if (fd < 0)
-		return cannot_write(path);
-	out = fdopen(fd, "w");
-	if (!out || fchmod(fd, 0644) < 0 || fwrite(index, 1, size, out) != size ||
-	    fflush(out) != 0 || fsync(fd) < 0 || rename(draft, path) < 0) {
-		err = cannot_write(path);
-		unlink(draft);
-	}
-	if (out)
-		fclose(out);
-	else
-		close(fd);
-	return err;
+	make_parents(path, system);
+	err = hwt_replace_file(path, 0644, write_bytes, index);
+	if (err)
+		return hwt_fail(err, "write-failed", NULL, "cannot write the index %s: %s", path,
+				strerror(-err));
+	return 0;
 }
 
-static int make_index(struct hwt_catalog *catalog, const char *path, bool system)
+static int make_index(struct hwt_catalog *catalog, char *path, bool system)
 {
 	char *index = NULL;
 	size_t size = 0;
@@ -163,7 +153,7 @@ static int make_index(struct hwt_catalog *catalog, const char *path, bool system
 	if ((ferror(out) | fclose(out)) && !err)
 		err = hwt_no_memory();
 	if (!err)
-		err = save(path, system, index, size);
+		err = save(path, system, &(struct iovec){ index, size });
 	free(index);
 	return err;
 }
