@@ -88,11 +88,11 @@ static int from_files(struct compare_run *compare, struct call *call)
 	int err;
 
 	if (measure->event_names || measure->options.backend || measure->options.pin ||
-	    compare->schedule.runs != NOT_GIVEN || compare->schedule.warmup != NOT_GIVEN)
+	    call->catalog || compare->schedule.runs != NOT_GIVEN ||
+	    compare->schedule.warmup != NOT_GIVEN)
 		usage_error(call,
 			    "saved results are compared as they are: -e, -r, --warmup, --pin, "
-			    "--backend and --estimate are for commands");
-	measure->options.catalog = call->catalog;
+			    "--catalog, --backend and --estimate are for commands");
 	err = hwt_privilege_drop(0);
 	if (!err)
 		err = measure_select_metrics(measure, call);
@@ -167,6 +167,8 @@ static int run(struct call *call)
 			    call->argv[!saved], call->argv[saved]);
 	err = saved ? from_files(&compare, call) : from_commands(&compare, call);
 	status = err ? fail(call) : report(&compare, call);
+	if (saved && compare.measure.lacks_metric)
+		status = EXIT_FAILURE;
 	if (compare.measure.signals.received)
 		status = EXIT_BY_SIGNAL(compare.measure.signals.received);
 	comparison_clear(&compare.comparison);

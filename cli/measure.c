@@ -346,5 +346,10 @@ int measure_describe(struct measure *measure, struct hwt_result *result)
 
 int measure_add_metrics(struct measure *measure, struct hwt_result *result)
 {
-	return measure->metrics ? hwt_result_add_metrics(result, measure->metrics) : 0;
+	size_t known = result->findings.count;
+	int err = measure->metrics ? hwt_result_add_metrics(result, measure->metrics) : 0;
+
+	for (size_t i = known; i < result->findings.count; i++)
+		measure->lacks_metric |= result->findings.items[i]->severity == HWT_ERROR;
+	return err;
 }

@@ -66,8 +66,9 @@ struct measure {
 	struct recipe_files recipe_files;
 	struct hwt_metrics *metrics; /* or NULL */
 	bool allow_missing;
-	bool regions; /* they have default events of their own */
-	bool strict;  /* once prepared: all was asked for by name, and none may be missing */
+	bool regions;	   /* they have default events of their own */
+	bool strict;	   /* once prepared: all was asked for by name, and none may be missing */
+	bool lacks_metric; /* a result did not have the events for one */
 	struct signals signals;
 };
 

@@ -31,7 +31,6 @@ struct report {
 	const char *html;
 	bool each;
 	bool sums_series;
-	bool lacking; /* a metric that was asked for could not be had */
 	struct report_file page;
 	struct timeline timeline;
 	struct hwt_merge *merge;  /* or NULL */
@@ -44,22 +43,12 @@ struct report {
 	const char *first_unfinished;
 };
 
-static int add_asked_metrics(struct report *report, struct hwt_result *result)
-{
-	size_t known = result->findings.count;
-	int err = measure_add_metrics(&report->asked, result);
-
-	for (size_t i = known; i < result->findings.count; i++)
-		report->lacking |= result->findings.items[i]->severity == HWT_ERROR;
-	return err;
-}
-
 /* Metrics do not add up, so a sum gets them from its own counts. */
 static int add_all_metrics(struct report *report, struct hwt_result *sum)
 {
 	int err = report->saved ? hwt_result_add_metrics(sum, report->saved) : 0;
 
-	return err ? err : add_asked_metrics(report, sum);
+	return err ? err : measure_add_metrics(&report->asked, sum);
 }
 
 /* The ranks of a job may have different metrics, and some have them only in regions. */
@@ -101,7 +90,8 @@ static int take_run(struct report *report, struct hwt_result *result, bool is_su
 	if (report->merge)
 		err = hwt_merge_add(report->merge, result, report->path);
 	else
-		err = is_sum ? add_all_metrics(report, result) : add_asked_metrics(report, result);
+		err = is_sum ? add_all_metrics(report, result) :
+			       measure_add_metrics(&report->asked, result);
 	if (!err && !report->merge)
 		return show(report, result);
 	hwt_result_free(result);
@@ -148,7 +138,7 @@ static int sum_interval(struct report *report, struct hwt_result *interval)
 		report->held = need(hwt_result_new());
 	err = hwt_result_add_interval(report->held, interval);
 	if (!err && report->html && !report->merge) {
-		err = add_asked_metrics(report, interval);
+		err = measure_add_metrics(&report->asked, interval);
 		if (!err)
 			err = plot(report, interval);
 	}
@@ -162,7 +152,7 @@ static int hold_interval(struct report *report, struct hwt_result *interval)
 	int err = release_held(report);
 
 	report->held = interval;
-	return err ? err : add_asked_metrics(report, interval);
+	return err ? err : measure_add_metrics(&report->asked, interval);
 }
 
 static int take(struct hwt_result *result, void *context)
@@ -268,7 +258,6 @@ static void read_options(struct report *report, struct call *call)
 			    report->html ? "; the word after --html is the page to write" : "");
 	if (report->html && report->each && call->argc > 1)
 		usage_error(call, "a page shows one result, so --html does not go with --each");
-	report->asked.options.catalog = call->catalog;
 }
 
 static int run(struct call *call)
@@ -284,7 +273,7 @@ static int run(struct call *call)
 		err = read_files(&report);
 	if (!err && report.html)
 		err = write_page(&report);
-	status = err ? fail(call) : report.lacking;
+	status = err ? fail(call) : report.asked.lacks_metric;
 	report_file_close(&report.page);
 	timeline_clear(&report.timeline);
 	hwt_merge_free(report.merge);
@@ -308,7 +297,7 @@ const struct command command_report = {
 		"  --html PAGE          write a page that needs no network\n"
 		"  --each               show the files one after another, not merged\n"
 		"  --total              show a series' sum, not its intervals\n",
-	.takes = TAKES_FORMAT | TAKES_CATALOG,
+	.takes = TAKES_FORMAT,
 	.short_options = "M:",
 	.options = options,
 	.run = run,

@@ -67,7 +67,7 @@ no-detectable-change, one-run, or not-compared with a *cause*.
 # EXIT STATUS
 
 0 whether or not there is a change. 1 if a limit or a command failed, or a figure
-that was to be counted by name could not be compared. 2 for bad options, and 128+_n_
+that was asked for by name could not be compared. 2 for bad options, and 128+_n_
 after signal _n_.
 
 # EXAMPLES

@@ -60,7 +60,7 @@ to have one.
 *--total*
 	Shows a series' sum, not its intervals.
 
-*--format* table|csv|json, *--catalog* _folder_
+*--format* table|csv|json
 	See *hwtally*(1).
 
 # EXIT STATUS

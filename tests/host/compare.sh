@@ -96,6 +96,13 @@ for edit in '.counts[0].event = "other"|no event in common' '.target = "regions"
 	expect_match "$err" "${edit#*|}"
 done
 
+test_case "a metric whose events were not saved is a failure"
+run hwtally compare -M 'half=instructions:u / 2' a.json b.json
+expect_status 0
+run hwtally compare -M 'half=cycles:u / 2' a.json b.json
+expect_status 1
+expect_match "$out" 'half needs cycles:u'
+
 test_case "bad input is named"
 for arguments in a.json 'a.json true' 'a.json b.json -r 3' 'a.json b.json --confidence 0.95' \
 	'a.json b.json --fail-above instructions=1' 'a.json b.json --fail-above =1%' \
