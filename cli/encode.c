@@ -52,13 +52,13 @@ static int add_requests(struct report *report)
 	return err;
 }
 
-static void assign(struct hwt_machine *machine, struct report *report)
+static void assign(struct report *report)
 {
 	report->passes = 1;
-	if (hwt_assign(machine, report->requests, report->count, 0) == 0)
+	if (hwt_assign(report->requests, report->count, 0) == 0)
 		return;
 	need(hwt_findings_add_error(&report->findings, HWT_NOTE));
-	report->passes = hwt_assign_passes(machine, report->requests, report->count, 0);
+	report->passes = hwt_assign_passes(report->requests, report->count, 0);
 	if (report->passes >= 0)
 		return;
 	/* A group that cannot fit is an error, where loose events only take turns. */
@@ -235,7 +235,7 @@ static int encode(struct call *call, const char *list, struct report *report)
 		err = find_names(call, report);
 	if (err)
 		return fail(call);
-	assign(call_machine(call), report);
+	assign(report);
 	if (call->format == FORMAT_JSON) {
 		print_json(&call->out, report);
 	} else {

@@ -9,10 +9,9 @@ hwt_assign, hwt_assign_passes, hwt_counter_name, hwt_counters_text - give events
 ```
 #include <hwtally/event.h>
 
-int hwt_assign(struct hwt_machine *machine, struct hwt_request *requests,
-        size_t count, uint64_t busy);
-int hwt_assign_passes(struct hwt_machine *machine,
-        struct hwt_request *requests, size_t count, uint64_t busy);
+int hwt_assign(struct hwt_request *requests, size_t count, uint64_t busy);
+int hwt_assign_passes(struct hwt_request *requests, size_t count,
+        uint64_t busy);
 
 const char *hwt_counter_name(int counter);
 const char *hwt_counters_text(char text[HWT_COUNTERS_TEXT_MAX],

@@ -111,15 +111,13 @@ struct hwt_request {
  * Gives each request a counter outside `busy`, whenever that can be done. Otherwise it returns
  * -ENOSPC, and the error names the events that collide.
  */
-int hwt_assign(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
-	       uint64_t busy);
+int hwt_assign(struct hwt_request *requests, size_t count, uint64_t busy);
 
 /*
  * The same in the fewest passes that it can find, by the rules of Linux's scheduler. Groups stay
  * whole, except weak ones that do not fit. Returns how many passes.
  */
-int hwt_assign_passes(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
-		      uint64_t busy);
+int hwt_assign_passes(struct hwt_request *requests, size_t count, uint64_t busy);
 
 /* One name on one PMU. It lasts for one visit. */
 struct hwt_event_entry {

@@ -63,8 +63,8 @@ static bool pmu_takes(const struct planner *planner, const struct hwt_encoding *
 	uint64_t busy = busy_on(planner, like);
 
 	if (planner->backend->direct)
-		return hwt_assign(planner->machine, planner->requests, count, busy) == 0;
-	return hwt_assign_passes(planner->machine, planner->requests, count, busy) == 1;
+		return hwt_assign(planner->requests, count, busy) == 0;
+	return hwt_assign_passes(planner->requests, count, busy) == 1;
 }
 
 /* Whether every PMU of this event can take all that its pass holds. */
@@ -108,8 +108,7 @@ static int plan_each_pmu(const struct planner *planner)
 		if (!encoding || planner->passes[i] >= 0)
 			continue;
 		count = gather(planner, encoding, -1);
-		passes = hwt_assign_passes(planner->machine, planner->requests, count,
-					   busy_on(planner, encoding));
+		passes = hwt_assign_passes(planner->requests, count, busy_on(planner, encoding));
 		if (passes < 0)
 			return passes;
 		for (size_t j = 0; j < count; j++)

@@ -228,8 +228,7 @@ bool hwt_fit(const struct hwt_rules *rules, struct hwt_request **requests, size_
 	return true;
 }
 
-int hwt_assign(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
-	       uint64_t busy)
+int hwt_assign(struct hwt_request *requests, size_t count, uint64_t busy)
 {
 	struct hwt_request **all = calloc(count + 1, sizeof(struct hwt_request *));
 	struct hwt_rules rules = { .busy = busy };

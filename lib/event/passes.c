@@ -156,8 +156,7 @@ static int pack(struct packing *packing)
 	return passes;
 }
 
-int hwt_assign_passes(struct hwt_machine *machine, struct hwt_request *requests, size_t count,
-		      uint64_t busy)
+int hwt_assign_passes(struct hwt_request *requests, size_t count, uint64_t busy)
 {
 	struct packing packing = {
 		.rules = { .busy = busy, .by_linux = true },

@@ -15,6 +15,12 @@
 #define HWT_HYBRID_EFFICIENT 0x20
 #define HWT_HYBRID_PERFORMANCE 0x40
 
+/* The code by which perf knows Intel's fixed counter 3. */
+#define HWT_SLOTS_CONFIG 0x400
+
+/* By the name that a processor gives, and that results record. */
+enum hwt_vendor hwt_vendor_named(const char *name);
+
 struct hwt_host *hwt_machine_host(struct hwt_machine *machine);
 
 /* What a layer above keeps for as long as the machine is open: the event catalogs. */

@@ -102,6 +102,15 @@ static uint64_t find_tsc_hz(struct hwt_machine *machine)
 	return (uint64_t)(gigahertz * 1e9 + 0.5);
 }
 
+enum hwt_vendor hwt_vendor_named(const char *name)
+{
+	if (hwt_same(name, "GenuineIntel"))
+		return HWT_VENDOR_INTEL;
+	if (hwt_same(name, "AuthenticAMD") || hwt_same(name, "HygonGenuine"))
+		return HWT_VENDOR_AMD;
+	return hwt_same(name, "ARM") ? HWT_VENDOR_ARM : HWT_VENDOR_OTHER;
+}
+
 static void identify_x86(struct hwt_machine *machine, const struct hwt_cpuid *id)
 {
 	struct hwt_cpuid version = hwt_machine_cpuid(machine, -1, 1, 0), brand[3];
@@ -109,11 +118,7 @@ static void identify_x86(struct hwt_machine *machine, const struct hwt_cpuid *id
 
 	copy_text(machine->vendor, (uint32_t[]){ id->ebx, id->edx, id->ecx }, 12);
 	processor->vendor = machine->vendor;
-	if (strcmp(machine->vendor, "GenuineIntel") == 0)
-		processor->kind = HWT_VENDOR_INTEL;
-	else if (hwt_same(machine->vendor, "AuthenticAMD") ||
-		 hwt_same(machine->vendor, "HygonGenuine"))
-		processor->kind = HWT_VENDOR_AMD;
+	processor->kind = hwt_vendor_named(machine->vendor);
 
 	processor->stepping = hwt_bits(version.eax, 3, 0);
 	processor->model = hwt_bits(version.eax, 7, 4);

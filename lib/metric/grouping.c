@@ -12,7 +12,6 @@
 #include "metric/metrics.h"
 
 #define MAX_GROUP 64
-#define SLOTS_CONFIG 0x400
 
 struct group {
 	struct hwt_input *inputs[MAX_GROUP];
@@ -75,7 +74,7 @@ static bool fits(struct hwt_machine *machine, const struct group *group)
 			requests[j].event = group->inputs[j]->parsed->items[0];
 			requests[j].encoding = requests[j].event->encodings[i];
 		}
-		if (hwt_assign(machine, requests, group->count,
+		if (hwt_assign(requests, group->count,
 			       type ? hwt_watchdog_counters(machine, type) : 0) < 0)
 			return false;
 	}
@@ -182,7 +181,7 @@ static int write_leader(char **list, const struct group *group, size_t *leader)
 		if (encoding && encoding->needs_slots)
 			pmu = encoding->pmu;
 		else if (encoding && encoding->kind == HWT_PMU_CORE &&
-			 encoding->config == SLOTS_CONFIG)
+			 encoding->config == HWT_SLOTS_CONFIG)
 			*leader = i;
 	}
 	if (!pmu)

@@ -5,6 +5,7 @@
 
 #include <hwtally/util.h>
 
+#include "machine/machine.h"
 #include "metric/metrics.h"
 
 static int select_saved(struct hwt_metrics *metrics, const char *name)
@@ -59,15 +60,6 @@ int hwt_metrics_add_saved(struct hwt_metrics *metrics, const struct hwt_result *
 	return err || metrics->selected.count == before ? err : hwt_metrics_sum_up(metrics);
 }
 
-static enum hwt_vendor vendor_of(const char *name)
-{
-	if (hwt_same(name, "GenuineIntel"))
-		return HWT_VENDOR_INTEL;
-	if (hwt_same(name, "AuthenticAMD") || hwt_same(name, "HygonGenuine"))
-		return HWT_VENDOR_AMD;
-	return hwt_same(name, "ARM") ? HWT_VENDOR_ARM : HWT_VENDOR_OTHER;
-}
-
 /* A result does not record core types, but the names of its recipes' events do. */
 static bool names_core_types(const struct hwt_figures *figures)
 {
@@ -97,7 +89,7 @@ static int select_again(struct hwt_metrics *metrics)
 
 int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result)
 {
-	struct hwt_chip model = { vendor_of(result->vendor), result->family, result->model };
+	struct hwt_chip model = { hwt_vendor_named(result->vendor), result->family, result->model };
 	bool hybrid;
 	int err;
 

@@ -21,8 +21,7 @@ static void must(int err)
 		errx(1, "%s", hwt_last_error());
 }
 
-static void plan_group(struct hwt_machine *machine, struct hwt_event **events, size_t count,
-		       uint64_t busy, size_t number)
+static void plan_group(struct hwt_event **events, size_t count, uint64_t busy, size_t number)
 {
 	struct hwt_request requests[MAX_REQUESTS] = { 0 };
 	size_t used = 0;
@@ -33,7 +32,7 @@ static void plan_group(struct hwt_machine *machine, struct hwt_event **events, s
 				(struct hwt_request){ events[i], events[i]->encodings[j] };
 	if (used && requests[0].encoding->kind != HWT_PMU_CORE)
 		busy = 0;
-	must(hwt_assign(machine, requests, used, busy));
+	must(hwt_assign(requests, used, busy));
 	for (size_t i = 0; i < used; i++)
 		printf("%zu\t%s\t%s\t%016" PRIx64 "\t%d\n", number, requests[i].encoding->pmu,
 		       requests[i].event->name, requests[i].encoding->config, requests[i].counter);
@@ -47,7 +46,7 @@ static void plan(struct hwt_machine *machine, const struct hwt_events *events, u
 		end = first + 1;
 		while (group >= 0 && end < events->count && events->items[end]->group == group)
 			end++;
-		plan_group(machine, events->items + first, end - first, busy, first);
+		plan_group(events->items + first, end - first, busy, first);
 	}
 }
 

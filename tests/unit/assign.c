@@ -179,7 +179,7 @@ static void finds_an_assignment_whenever_one_exists(void **state)
 
 		invent(&problem);
 		all = (1U << problem.count) - 1;
-		err = hwt_assign(NULL, problem.requests, problem.count, problem.busy);
+		err = hwt_assign(problem.requests, problem.count, problem.busy);
 		assert_int_equal(err, brute_force(&problem, all) ? 0 : -ENOSPC);
 		if (err)
 			check_blame(&problem);
@@ -216,7 +216,7 @@ static void splits_into_the_fewest_passes(void **state)
 		int passes;
 
 		invent(&problem);
-		passes = hwt_assign_passes(NULL, problem.requests, problem.count, problem.busy);
+		passes = hwt_assign_passes(problem.requests, problem.count, problem.busy);
 		assert_int_equal(passes, fewest_passes(&problem));
 		for (int pass = 0; pass < passes; pass++) {
 			unsigned int subset = 0;
@@ -253,17 +253,17 @@ static void groups_stay_whole_unless_weak(void **state)
 	struct problem problem;
 
 	plain_events(&problem, 0xf, 4);
-	assert_int_equal(hwt_assign_passes(NULL, problem.requests, MOST, 0), 2);
+	assert_int_equal(hwt_assign_passes(problem.requests, MOST, 0), 2);
 	for (size_t i = 0; i < MOST; i++)
 		assert_int_equal(problem.requests[i].pass == problem.requests[MOST - 1].pass,
 				 i >= 3);
 
 	plain_events(&problem, 0xf, 5);
-	assert_int_equal(hwt_assign_passes(NULL, problem.requests, MOST, 0), -ENOSPC);
+	assert_int_equal(hwt_assign_passes(problem.requests, MOST, 0), -ENOSPC);
 	assert_non_null(strstr(hwt_last_error(), "<c>, <d>, <e>, <f> and <g>"));
 	for (size_t i = 2; i < MOST; i++)
 		problem.events[i].weak_group = true;
-	assert_int_equal(hwt_assign_passes(NULL, problem.requests, MOST, 0), 2);
+	assert_int_equal(hwt_assign_passes(problem.requests, MOST, 0), 2);
 }
 
 static void linux_halves_the_counters_beside_a_leaking_event(void **state)
@@ -273,8 +273,8 @@ static void linux_halves_the_counters_beside_a_leaking_event(void **state)
 	plain_events(&problem, GENERAL, 0);
 	for (size_t i = 0; i < MOST; i++)
 		problem.encodings[i].leaks = true;
-	assert_int_equal(hwt_assign_passes(NULL, problem.requests, 6, 0), 2);
-	assert_int_equal(hwt_assign(NULL, problem.requests, 6, 0), 0);
+	assert_int_equal(hwt_assign_passes(problem.requests, 6, 0), 2);
+	assert_int_equal(hwt_assign(problem.requests, 6, 0), 0);
 }
 
 static void the_tsx_update_takes_a_counter_from_direct_use(void **state)
@@ -286,9 +286,9 @@ static void the_tsx_update_takes_a_counter_from_direct_use(void **state)
 	plain_events(&problem, 0xf, 0);
 	for (size_t i = 0; i < MOST; i++)
 		problem.encodings[i].core_type = &updated;
-	assert_int_equal(hwt_assign(NULL, problem.requests, 3, 0), 0);
-	assert_int_equal(hwt_assign(NULL, problem.requests, 4, 0), -ENOSPC);
-	assert_int_equal(hwt_assign_passes(NULL, problem.requests, 4, 0), 1);
+	assert_int_equal(hwt_assign(problem.requests, 3, 0), 0);
+	assert_int_equal(hwt_assign(problem.requests, 4, 0), -ENOSPC);
+	assert_int_equal(hwt_assign_passes(problem.requests, 4, 0), 1);
 }
 
 int main(void)

@@ -55,18 +55,13 @@ static ssize_t find_busy(struct hwt_plan *plan, const struct hwt_bid *bid, int c
 	return (ssize_t)i;
 }
 
-static int assign(struct hwt_plan *plan, struct hwt_bid *bid, size_t count, uint64_t busy)
-{
-	return hwt_assign(plan->direct->machine, bid->requests, count, busy);
-}
-
 /* The fewest of the busy counters that the first `count` requests cannot do without. */
-static uint64_t needed(struct hwt_plan *plan, struct hwt_bid *bid, size_t count)
+static uint64_t needed(struct hwt_bid *bid, size_t count)
 {
 	uint64_t spared = 0;
 
 	hwt_for_each_bit(counter, bid->busy)
-		if (assign(plan, bid, count, spared | HWT_BIT(counter)) == 0)
+		if (hwt_assign(bid->requests, count, spared | HWT_BIT(counter)) == 0)
 			spared |= HWT_BIT(counter);
 	return bid->busy & ~spared;
 }
@@ -109,10 +104,10 @@ static int refuse(struct hwt_plan *plan, struct hwt_bid *bid, uint64_t busy)
 	uint64_t wanted;
 	int err;
 
-	while (count < bid->count && assign(plan, bid, count, busy) == 0)
+	while (count < bid->count && hwt_assign(bid->requests, count, busy) == 0)
 		count++;
-	err = assign(plan, bid, count, 0);
-	wanted = err ? 0 : needed(plan, bid, count);
+	err = hwt_assign(bid->requests, count, 0);
+	wanted = err ? 0 : needed(bid, count);
 	if (wanted)
 		err = refuse_busy(plan, bid, bid->requests[count - 1].event->name,
 				  __builtin_ctzll(wanted));
@@ -129,11 +124,11 @@ int hwt_bid_assign(struct hwt_plan *plan, struct hwt_bid *bid)
 		if ((size_t)index < bid->place_count)
 			bid->busy |= HWT_BIT(counter);
 	}
-	if (assign(plan, bid, bid->count, bid->busy) == 0)
+	if (hwt_assign(bid->requests, bid->count, bid->busy) == 0)
 		return 0;
 	if (!plan->force)
 		return refuse(plan, bid, bid->busy);
-	if (assign(plan, bid, bid->count, 0))
+	if (hwt_assign(bid->requests, bid->count, 0))
 		return refuse(plan, bid, 0);
-	return assign(plan, bid, bid->count, bid->busy & ~needed(plan, bid, bid->count));
+	return hwt_assign(bid->requests, bid->count, bid->busy & ~needed(bid, bid->count));
 }

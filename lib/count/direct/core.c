@@ -199,8 +199,7 @@ static bool assign_apart(struct hwt_plan *plan, struct hwt_bid *bid, uint64_t le
 		requests[i] = (struct hwt_request){ bid->requests[i].event, &narrowed[i] };
 		fits = narrowed[i].counters;
 	}
-	fits = fits &&
-	       hwt_assign(plan->direct->machine, requests, bid->count, bid->busy | leaky) == 0;
+	fits = fits && hwt_assign(requests, bid->count, bid->busy | leaky) == 0;
 	for (size_t i = 0; fits && i < bid->count; i++) {
 		requests[i].encoding = bid->requests[i].encoding;
 		bid->requests[i] = requests[i];

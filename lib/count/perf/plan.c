@@ -15,9 +15,6 @@
 #include "diagnose/perf.h"
 #include "machine/machine.h"
 
-/* The code by which perf knows Intel's fixed counter 3. */
-#define SLOTS_CONFIG 0x400
-
 /* Members of one PMU. One that has found its plan has no encoding any more. */
 struct pool {
 	struct perf_member *members;
@@ -32,7 +29,7 @@ static bool same_pmu(const struct hwt_encoding *a, const struct hwt_encoding *b)
 
 static bool is_slots(const struct hwt_encoding *encoding)
 {
-	return encoding->kind == HWT_PMU_CORE && encoding->config == SLOTS_CONFIG;
+	return encoding->kind == HWT_PMU_CORE && encoding->config == HWT_SLOTS_CONFIG;
 }
 
 static bool is_top_down(const struct hwt_encoding *encoding)
@@ -66,7 +63,7 @@ static void lead_with_slots(struct perf *perf, struct perf_plan *plan)
 		leader = plan->members[at];
 	} else {
 		perf->slots = *needy;
-		perf->slots.config = SLOTS_CONFIG;
+		perf->slots.config = HWT_SLOTS_CONFIG;
 		perf->slots.needs_slots = false;
 		plan->count++;
 	}
@@ -88,7 +85,7 @@ static bool has_assignment(const struct perf *perf, const struct perf_plan *plan
 				perf_event_of(perf, plan->members[i].event),
 				plan->members[i].encoding,
 			};
-	return hwt_assign_passes(machine, requests, count,
+	return hwt_assign_passes(requests, count,
 				 type && watchdog ? hwt_watchdog_counters(machine, type) : 0) == 1;
 }
 
