@@ -231,7 +231,7 @@ static void print_causes_json(struct output *out)
 void report_causes(struct output *out)
 {
 	static const struct column columns[] = {
-		{ "cause" }, { "meaning", COLUMN_WRAP }, { "remedy", COLUMN_WRAP }, { NULL }
+		{ "cause" }, { "meaning" }, { "remedy", COLUMN_WRAP }, { NULL }
 	};
 	const struct hwt_cause *cause;
 	struct table *table;

@@ -3,21 +3,9 @@
 #include <json.h>
 #include <string.h>
 
-#include "output/output.h"
+#include "output/formats.h"
 
 #define INDENT 2
-
-/* The length of the next line of `text`: up to a newline, or to the last blank that fits. */
-static int line_length(const char *text, int room)
-{
-	int length = (int)strcspn(text, "\n"), cut = room;
-
-	if (room < 20 || length <= room)
-		return length;
-	while (cut > 0 && text[cut] != ' ')
-		cut--;
-	return cut ? cut : (int)strcspn(text, " \n");
-}
 
 /* Folds only on a terminal, so that a file keeps a sentence on one line for grep. */
 static void print_paragraph(struct output *out, const char *label, const char *text)

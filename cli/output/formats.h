@@ -14,6 +14,9 @@ bool is_plain(const char *text);
 /* A copy with \xNN for bytes that are not UTF-8, and for controls other than `allowed`. */
 char *escape_controls(const char *text, const char *allowed);
 
+/* The length of the next line of `text`: up to a newline, or to the last blank that fits. */
+int line_length(const char *text, int room);
+
 /* Returns the digits, which end where the buffer does. */
 const char *spell_number(char buffer[static GROUPED_MAX], uint64_t number, bool grouped);
 

@@ -60,6 +60,17 @@ bool is_plain(const char *text)
 	return !*text;
 }
 
+int line_length(const char *text, int room)
+{
+	int length = (int)strcspn(text, "\n"), cut = room;
+
+	if (room < 20 || length <= room)
+		return length;
+	while (cut > 0 && text[cut] != ' ')
+		cut--;
+	return cut ? cut : (int)strcspn(text, " \n");
+}
+
 /* C0 and C1 controls can drive a terminal, and so can a stray byte that it takes for one. */
 static size_t harmless_length(const char *text, const char *allowed)
 {

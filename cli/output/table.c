@@ -10,8 +10,15 @@
 
 #include "output/formats.h"
 
+#define SEPARATOR "  "
+
+/* A last column with less room than this goes below its row, where it gets the second. */
+#define NARROW 24
+#define WIDE 56
+
 struct table {
 	struct output *out;
+	bool folds_last; /* at blanks, which libsmartcols cannot do */
 	size_t columns;
 	size_t filled; /* cells of the current row */
 	bool in_row;
@@ -55,10 +62,10 @@ static void csv_cell(FILE *file, const char *text)
 	free(shown);
 }
 
-static void add_column(struct table *table, const struct column *column)
+static void add_column(struct table *table, const struct column *column, bool folds)
 {
 	char *heading = need(strdup(column->heading));
-	bool wrap = (column->flags & COLUMN_WRAP) && table->out->width;
+	bool wrap = folds && (column->flags & COLUMN_WRAP);
 	int flags =
 		(column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) | (wrap ? SCOLS_FL_WRAP : 0);
 
@@ -74,11 +81,14 @@ static void start_aligned(struct table *table, const struct column *columns)
 	bool folds = false;
 
 	table->aligned = need(scols_new_table());
-	for (size_t i = 0; i < table->columns; i++) {
-		add_column(table, &columns[i]);
-		folds |= out->width && (columns[i].flags & COLUMN_WRAP);
+	for (size_t i = 0; out->width && i < table->columns; i++) {
+		folds |= table->folds_last;
+		table->folds_last = columns[i].flags & COLUMN_WRAP;
 	}
-	scols_table_set_column_separator(table->aligned, "  ");
+	table->folds_last &= !folds;
+	for (size_t i = 0; i < table->columns; i++)
+		add_column(table, &columns[i], folds);
+	scols_table_set_column_separator(table->aligned, SEPARATOR);
 	scols_table_enable_colors(table->aligned, out->colour);
 	scols_table_set_termforce(table->aligned,
 				  folds ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
@@ -207,20 +217,75 @@ static void hide_empty_columns(struct libscols_table *aligned)
 	}
 }
 
+/* Where the last column begins, once the table has been laid out. */
+static int last_margin(struct libscols_table *aligned)
+{
+	size_t margin = 0;
+
+	for (size_t c = 0; c + 1 < scols_table_get_ncols(aligned); c++) {
+		struct libscols_column *column = scols_table_get_column(aligned, c);
+
+		if (!scols_column_is_hidden(column))
+			margin += scols_column_get_width(column) + strlen(SEPARATOR);
+	}
+	return (int)margin;
+}
+
+/* Steps over so many characters, and the colours among and after them. */
+static const char *skip_characters(const char *line, int count)
+{
+	for (bool colour = false; *line && (count || colour || *line == '\033'); line++) {
+		if (colour || *line == '\033')
+			colour = *line != 'm';
+		else
+			count -= (line[1] & 0xc0) != 0x80;
+	}
+	return line;
+}
+
+static int trimmed_length(const char *line, size_t length)
+{
+	while (length && line[length - 1] == ' ')
+		length--;
+	return (int)length;
+}
+
+static void print_folded(struct output *out, const char *line, int margin)
+{
+	const char *text = skip_characters(line, margin);
+	size_t head = (size_t)(text - line);
+	int indent = 0;
+
+	if (out->width - margin < NARROW) {
+		fprintf(out->file, "%.*s\n", trimmed_length(line, head), line);
+		indent = margin = HWT_MAX(out->width - WIDE, 2);
+	} else {
+		fwrite(line, 1, head, out->file);
+	}
+	do {
+		int length = line_length(text, out->width - margin);
+
+		if (length || !indent)
+			fprintf(out->file, "%*s%.*s\n", indent, "", length, text);
+		text += length + (text[length] != '\0');
+		indent = margin;
+	} while (*text);
+}
+
 /* libsmartcols pads each line to the full width, which makes short lines wrap on a terminal. */
-static void print_trimmed(struct libscols_table *aligned, FILE *file)
+static void print_trimmed(const struct table *table)
 {
 	char *text = NULL, *rest, *line;
 
-	if (scols_table_is_empty(aligned))
+	if (scols_table_is_empty(table->aligned))
 		return;
-	scols_print_table_to_string(aligned, &text);
+	scols_print_table_to_string(table->aligned, &text);
 	for (rest = need(text); (line = strsep(&rest, "\n"));) {
-		size_t length = strlen(line);
-
-		while (length && line[length - 1] == ' ')
-			length--;
-		fprintf(file, "%.*s\n", (int)length, line);
+		line[trimmed_length(line, strlen(line))] = '\0';
+		if (table->folds_last && *skip_characters(line, table->out->width))
+			print_folded(table->out, line, last_margin(table->aligned));
+		else
+			fprintf(table->out->file, "%s\n", line);
 	}
 	free(text);
 }
@@ -229,7 +294,7 @@ void table_finish(struct table *table)
 {
 	if (table->aligned) {
 		hide_empty_columns(table->aligned);
-		print_trimmed(table->aligned, table->out->file);
+		print_trimmed(table);
 		scols_unref_table(table->aligned);
 	} else {
 		end_csv_row(table);

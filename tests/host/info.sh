@@ -123,6 +123,6 @@ jq -n '"/sys/bus/event_source/devices" as $pmus |
 	"list \($pmus)": ($boxes | join("\n"))} +
 	([$boxes[] | {"\($pmus)/\(.)/type": "20", "\($pmus)/\(.)/cpumask": "1"}] | add))}' >boxes
 run hwtally info --machine boxes
-expect_match "$out" '^  uncore_cha +3 boxes, read on CPUs 1'
+expect_match "$out" '^  uncore_cha +3 boxes, read on CPU 1'
 expect_match "$out" '^  uncore_imc +1 box,'
 expect_match "$out" '^  uncore_ubox +1 box,'

@@ -101,6 +101,17 @@ jq '.findings = [{cause: "x", severity: "note", message: ("seven77 " * 5 + "x" *
 run script -qec 'stty cols 40; NO_COLOR=1 hwtally report long' /dev/null </dev/null
 expect_eq "$(tr -d '\r' <"$out_file" | tail -n 4 | awk '{ print length }' | xargs)" '33 9 52 5'
 
+test_case "a table's last column is folded between words, and goes below its row where it is narrow"
+jq '.metrics = [{name: "m", value: 1, status: "counted", formula: ("seven77 + " * 5 + "1")}]' 0.json >long
+# on_terminal COLUMNS: the metric's lines, each as its indent and the number of its words.
+on_terminal() {
+	TERM=xterm script -qec "stty cols $1; hwtally report long" /dev/null </dev/null |
+		sed 's/\x1b\[[0-9;]*m//g; s/\r//' | awk '/ m |\+/ { print match($0, /[^ ]/) ":" NF }' | xargs
+}
+expect_eq "$(on_terminal 200)" '11:14'
+expect_eq "$(on_terminal 80)" '11:9 52:5'
+expect_eq "$(on_terminal 50)" '11:3 3:9 3:2'
+
 test_case "a failure in JSON has a schema, like every report"
 run hwtally report --format json absent
 expect_json "$out" '.schema == 1 and .findings[0].cause == "io-error"'
