@@ -13,6 +13,9 @@
 /* timeout(1) signals us and then our group. That is one request, not a repeated one. */
 #define SAME_REQUEST_NS HWT_NS_PER_SECOND
 
+/* In place of a process: the command has just ended, and what is pending was meant for it. */
+#define JUST_ENDED (-1)
+
 static bool ignored(int number)
 {
 	struct sigaction action;
@@ -62,7 +65,7 @@ static bool take_one(struct signals *signals, const struct signalfd_siginfo *inf
 	/* The terminal signals the command itself, which may have its own use for Ctrl-C. */
 	bool typed = info->ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
 
-	if (command && !typed)
+	if (command > 0 && !typed)
 		kill((pid_t)command, number);
 	if (command && is_message(number))
 		return false;
@@ -98,13 +101,15 @@ int signals_or(const struct signals *signals, int fd)
 
 int signals_wait(struct signals *signals, struct hwt_counters *counters, uint64_t deadline_ns)
 {
+	const int64_t command = hwt_command_pid(counters);
+
 	for (;;) {
 		int ended = hwt_wait(counters, deadline_ns, signals->fd);
 
 		if (ended <= 0 && ended != -EINTR)
 			return ended;
 		/* Ctrl-C reaches us and the command together, and its end may be seen first. */
-		if (signals_take(signals, hwt_command_pid(counters)) || ended > 0)
+		if (signals_take(signals, command && ended > 0 ? JUST_ENDED : command) || ended > 0)
 			return 1;
 	}
 }

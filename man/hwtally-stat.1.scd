@@ -108,7 +108,8 @@ and explains the rest.
 A signal that would end hwtally is passed on to the command, and the report
 follows when that ends. If it does not end, another signal at least a second
 later stops the count and kills it. Ctrl-C reaches the command from the
-terminal, and is left to it.
+terminal, and is left to it. SIGUSR1, SIGUSR2 and the real-time signals are only
+passed on.
 
 # EXIT STATUS
 

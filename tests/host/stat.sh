@@ -145,6 +145,12 @@ for signal in USR1 VTALRM IO RTMIN; do
 	expect_json "$err" '.counts[0].value > 0'
 done
 
+test_case "a message that comes as the command ends is no request to stop"
+# shellcheck disable=SC2016
+json -r 20 -- sh -c 'trap "" USR1; kill -s USR1 $PPID'
+expect_status 0
+expect_json "$err" '.counts[0].runs | length == 20'
+
 test_case "the default set counts what it can, and explains the rest"
 run hwtally stat --format json -- true
 expect_status 0
