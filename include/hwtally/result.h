@@ -208,6 +208,8 @@ struct hwt_writer;
 
 int hwt_writer_new(struct hwt_writer **writer);
 int hwt_writer_write(struct hwt_writer *writer, const struct hwt_result *result, FILE *out);
+
+/* Accepts NULL. */
 void hwt_writer_free(struct hwt_writer *writer);
 
 /*

@@ -16,7 +16,7 @@ struct hwt_tree_member {
 };
 
 /* Notes the member that was just added, and returns its value. */
-static struct json_object *remember(struct hwt_branch to, const char *key)
+static struct json_object *remember(struct hwt_parent to, const char *key)
 {
 	struct hwt_writer *writer = to.writer;
 	struct hwt_tree_member member = { to.object, key };
@@ -32,7 +32,7 @@ static struct json_object *remember(struct hwt_branch to, const char *key)
 }
 
 /* The value that this member had the last time. If it had none of this type, nothing fits. */
-static struct json_object *recall(struct hwt_branch to, const char *key, enum json_type type)
+static struct json_object *recall(struct hwt_parent to, const char *key, enum json_type type)
 {
 	struct hwt_writer *writer = to.writer;
 
@@ -47,23 +47,23 @@ static struct json_object *recall(struct hwt_branch to, const char *key, enum js
 	return NULL;
 }
 
-struct hwt_branch hwt_put_object(struct hwt_branch to, const char *key)
+struct hwt_parent hwt_put_object(struct hwt_parent to, const char *key)
 {
 	if (to.writer->refilling)
-		return (struct hwt_branch){ to.writer, recall(to, key, json_type_object) };
+		return (struct hwt_parent){ to.writer, recall(to, key, json_type_object) };
 	hwt_json_put_object(to.object, key);
-	return (struct hwt_branch){ to.writer, remember(to, key) };
+	return (struct hwt_parent){ to.writer, remember(to, key) };
 }
 
-struct hwt_branch hwt_put_array(struct hwt_branch to, const char *key)
+struct hwt_parent hwt_put_array(struct hwt_parent to, const char *key)
 {
 	if (to.writer->refilling)
-		return (struct hwt_branch){ to.writer, recall(to, key, json_type_array) };
+		return (struct hwt_parent){ to.writer, recall(to, key, json_type_array) };
 	hwt_json_put_array(to.object, key);
-	return (struct hwt_branch){ to.writer, remember(to, key) };
+	return (struct hwt_parent){ to.writer, remember(to, key) };
 }
 
-void hwt_put_null(struct hwt_branch to, const char *key)
+void hwt_put_null(struct hwt_parent to, const char *key)
 {
 	if (to.writer->refilling) {
 		recall(to, key, json_type_null);
@@ -73,7 +73,7 @@ void hwt_put_null(struct hwt_branch to, const char *key)
 	remember(to, key);
 }
 
-void hwt_put_true(struct hwt_branch to, const char *key)
+void hwt_put_true(struct hwt_parent to, const char *key)
 {
 	if (to.writer->refilling) {
 		recall(to, key, json_type_boolean);
@@ -83,7 +83,7 @@ void hwt_put_true(struct hwt_branch to, const char *key)
 	remember(to, key);
 }
 
-void hwt_put_string(struct hwt_branch to, const char *key, const char *text)
+void hwt_put_string(struct hwt_parent to, const char *key, const char *text)
 {
 	if (!text) {
 		hwt_put_null(to, key);
@@ -111,7 +111,7 @@ static int print_digits(struct json_object *value, struct printbuf *out, int lev
 	return printbuf_memappend(out, first, (int)(end - first));
 }
 
-void hwt_put_u64(struct hwt_branch to, const char *key, uint64_t number)
+void hwt_put_u64(struct hwt_parent to, const char *key, uint64_t number)
 {
 	struct json_object *value;
 
@@ -125,7 +125,7 @@ void hwt_put_u64(struct hwt_branch to, const char *key, uint64_t number)
 		json_object_set_serializer(value, print_digits, NULL, NULL);
 }
 
-void hwt_put_double(struct hwt_branch to, const char *key, double number)
+void hwt_put_double(struct hwt_parent to, const char *key, double number)
 {
 	if (!isfinite(number)) {
 		hwt_put_null(to, key);
@@ -145,16 +145,16 @@ void hwt_tree_clear(struct hwt_writer *writer)
 }
 
 void hwt_tree_fill(struct hwt_writer *writer, const struct hwt_result *result,
-		   void (*fill)(struct hwt_branch root, const struct hwt_result *result))
+		   void (*fill)(struct hwt_parent root, const struct hwt_result *result))
 {
 	if (writer->root && !writer->misfit) {
 		writer->refilling = true;
 		writer->next = 0;
-		fill((struct hwt_branch){ writer, writer->root }, result);
+		fill((struct hwt_parent){ writer, writer->root }, result);
 		if (!writer->misfit && writer->next == writer->count)
 			return;
 	}
 	hwt_tree_clear(writer);
 	writer->root = json_object_new_object();
-	fill((struct hwt_branch){ writer, writer->root }, result);
+	fill((struct hwt_parent){ writer, writer->root }, result);
 }

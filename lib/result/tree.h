@@ -20,7 +20,7 @@ struct hwt_writer {
 };
 
 /* An object or an array in the tree. */
-struct hwt_branch {
+struct hwt_parent {
 	struct hwt_writer *writer;
 	struct json_object *object;
 };
@@ -30,16 +30,16 @@ struct hwt_branch {
  * and strings, else into a new tree. So it may be called twice.
  */
 void hwt_tree_fill(struct hwt_writer *writer, const struct hwt_result *result,
-		   void (*fill)(struct hwt_branch root, const struct hwt_result *result));
+		   void (*fill)(struct hwt_parent root, const struct hwt_result *result));
 void hwt_tree_clear(struct hwt_writer *writer);
 
 /* As in hwtally/json.h, but a key must be a constant. */
-struct hwt_branch hwt_put_object(struct hwt_branch to, const char *key);
-struct hwt_branch hwt_put_array(struct hwt_branch to, const char *key);
-void hwt_put_string(struct hwt_branch to, const char *key, const char *text);
-void hwt_put_u64(struct hwt_branch to, const char *key, uint64_t number);
-void hwt_put_double(struct hwt_branch to, const char *key, double number);
-void hwt_put_null(struct hwt_branch to, const char *key);
-void hwt_put_true(struct hwt_branch to, const char *key);
+struct hwt_parent hwt_put_object(struct hwt_parent to, const char *key);
+struct hwt_parent hwt_put_array(struct hwt_parent to, const char *key);
+void hwt_put_string(struct hwt_parent to, const char *key, const char *text);
+void hwt_put_u64(struct hwt_parent to, const char *key, uint64_t number);
+void hwt_put_double(struct hwt_parent to, const char *key, double number);
+void hwt_put_null(struct hwt_parent to, const char *key);
+void hwt_put_true(struct hwt_parent to, const char *key);
 
 #endif

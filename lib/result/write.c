@@ -6,19 +6,19 @@
 
 #include "result/tree.h"
 
-static void put_if_set(struct hwt_branch object, const char *key, const char *text)
+static void put_if_set(struct hwt_parent object, const char *key, const char *text)
 {
 	if (text)
 		hwt_put_string(object, key, text);
 }
 
-static void put_if_known(struct hwt_branch object, const char *key, int number)
+static void put_if_known(struct hwt_parent object, const char *key, int number)
 {
 	if (number >= 0)
 		hwt_put_u64(object, key, (uint64_t)number);
 }
 
-static void put_place(struct hwt_branch object, const struct hwt_place *place)
+static void put_place(struct hwt_parent object, const struct hwt_place *place)
 {
 	put_if_known(object, "socket", place->socket);
 	put_if_known(object, "core", place->core);
@@ -27,7 +27,7 @@ static void put_place(struct hwt_branch object, const struct hwt_place *place)
 }
 
 /* Whole numbers stay whole, to keep all 64 bits. */
-static void put_ticks(struct hwt_branch object, const char *key, const struct hwt_count *count,
+static void put_ticks(struct hwt_parent object, const char *key, const struct hwt_count *count,
 		      uint64_t ticks, double scale)
 {
 	if (count->status == HWT_MISSING)
@@ -38,10 +38,10 @@ static void put_ticks(struct hwt_branch object, const char *key, const struct hw
 		hwt_put_double(object, key, (double)ticks * scale);
 }
 
-static void put_runs(struct hwt_branch object, const char *key, const char *deviation_key,
+static void put_runs(struct hwt_parent object, const char *key, const char *deviation_key,
 		     const struct hwt_runs *runs, double scale)
 {
-	struct hwt_branch array;
+	struct hwt_parent array;
 
 	if (!runs->count)
 		return;
@@ -55,10 +55,10 @@ static void put_runs(struct hwt_branch object, const char *key, const char *devi
 	}
 }
 
-static void put_shares(struct hwt_branch object, const struct hwt_count *count)
+static void put_shares(struct hwt_parent object, const struct hwt_count *count)
 {
 	const struct hwt_shares *shares = &count->shares;
-	struct hwt_branch outliers;
+	struct hwt_parent outliers;
 
 	hwt_put_u64(object, "ranks", shares->ranks);
 	put_ticks(object, "sum", count, count->value, count->scale);
@@ -73,7 +73,7 @@ static void put_shares(struct hwt_branch object, const struct hwt_count *count)
 		put_if_known(outliers, NULL, count->outliers.items[i]);
 }
 
-static void put_count(struct hwt_branch object, const struct hwt_count *count, bool in_region)
+static void put_count(struct hwt_parent object, const struct hwt_count *count, bool in_region)
 {
 	hwt_put_string(object, "event", count->event);
 	put_place(object, &count->place);
@@ -103,7 +103,7 @@ static void put_count(struct hwt_branch object, const struct hwt_count *count, b
 		put_shares(object, count);
 }
 
-static void put_metric(struct hwt_branch object, const struct hwt_metric *metric)
+static void put_metric(struct hwt_parent object, const struct hwt_metric *metric)
 {
 	hwt_put_string(object, "name", metric->name);
 	put_place(object, &metric->place);
@@ -118,10 +118,10 @@ static void put_metric(struct hwt_branch object, const struct hwt_metric *metric
 	put_if_set(object, "description", metric->description);
 }
 
-static void put_figures(struct hwt_branch object, const struct hwt_figures *figures, bool in_region)
+static void put_figures(struct hwt_parent object, const struct hwt_figures *figures, bool in_region)
 {
-	struct hwt_branch counts = hwt_put_array(object, "counts");
-	struct hwt_branch metrics = hwt_put_array(object, "metrics");
+	struct hwt_parent counts = hwt_put_array(object, "counts");
+	struct hwt_parent metrics = hwt_put_array(object, "metrics");
 
 	for (size_t i = 0; i < figures->count_count; i++)
 		put_count(hwt_put_object(counts, NULL), figures->counts[i], in_region);
@@ -129,7 +129,7 @@ static void put_figures(struct hwt_branch object, const struct hwt_figures *figu
 		put_metric(hwt_put_object(metrics, NULL), figures->metrics[i]);
 }
 
-static void put_region(struct hwt_branch object, const struct hwt_region *region)
+static void put_region(struct hwt_parent object, const struct hwt_region *region)
 {
 	hwt_put_string(object, "name", region->name);
 	hwt_put_u64(object, "depth", region->depth);
@@ -144,11 +144,11 @@ static void put_region(struct hwt_branch object, const struct hwt_region *region
 }
 
 /* What was measured, and where: the part that a series gives only once. */
-static void put_origin(struct hwt_branch root, const struct hwt_result *result)
+static void put_origin(struct hwt_parent root, const struct hwt_result *result)
 {
-	struct hwt_branch command = hwt_put_array(root, "command");
-	struct hwt_branch machine = hwt_put_object(root, "machine");
-	struct hwt_branch job;
+	struct hwt_parent command = hwt_put_array(root, "command");
+	struct hwt_parent machine = hwt_put_object(root, "machine");
+	struct hwt_parent job;
 
 	for (size_t i = 0; i < result->command_count; i++)
 		hwt_put_string(command, NULL, result->command[i]);
@@ -171,9 +171,9 @@ static void put_origin(struct hwt_branch root, const struct hwt_result *result)
 		hwt_put_u64(job, "merged", result->merged);
 }
 
-static void put_result(struct hwt_branch root, const struct hwt_result *result)
+static void put_result(struct hwt_parent root, const struct hwt_result *result)
 {
-	struct hwt_branch regions;
+	struct hwt_parent regions;
 
 	hwt_put_u64(root, "schema", HWT_SCHEMA);
 	hwt_put_string(root, "backend", result->backend);
