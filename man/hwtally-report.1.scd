@@ -12,8 +12,9 @@ hwtally-report - show saved results, merge a job's ranks, or draw a page
 
 Shows results that were saved with *--format json*, as a table, CSV, JSON or a
 page. A _file_ of *-* is standard input. A series may be of any length; one
-result or interval may take up to 64 MiB. A series that is cut in mid-line opens,
-with the warning *file-cut*.
+result or interval may have 64 MiB, 4,096 events in each place, 4,096 findings and
+1,024 levels of regions. A series that is cut in mid-line opens, with the warning
+*file-cut*.
 
 Several files are merged. Each count becomes the sum over the files, with its
 minimum, median, maximum and imbalance, which is the maximum over the mean, less

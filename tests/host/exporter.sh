@@ -27,7 +27,7 @@ code() {
 }
 
 test_case "it listens on loopback, and promtool passes its metrics"
-serve hwtally-exporter -e page-faults,cpu-clock,page-faults,instructions
+serve prlimit --as=$((256 << 20)) hwtally-exporter -e page-faults,cpu-clock,page-faults,instructions
 expect_match "$url" '^http://127\.0\.0\.1:'
 get "$url"
 expect promtool check metrics <"$out_file"
@@ -46,7 +46,7 @@ expect_not grep -E '^Uid:.*\s0(\s|$)' "/proc/$pid/status"
 test_case "other requests are refused"
 code "${url%metrics}other" && expect_eq "$out" 404
 code -d body "$url" && expect_eq "$out" 405
-code -H "Long: $(head -c 60000 /dev/zero | tr '\0' a)" "$url" && expect_match "$out" '^(431|000)$'
+code -H "Long: $(head -c 16384 /dev/zero | tr '\0' a)" "$url" && expect_match "$out" '^(431|000)$'
 code "$url" && expect_eq "$out" 200
 
 test_case "clients that never finish do not hold up a scrape"
@@ -62,6 +62,7 @@ bash stall "$port" &
 defer "kill $!"
 wait_until test -e stalled
 code "$url" && expect_eq "$out" 200
+expect_between "$(grep -c ":$(printf %04X "$port") [0-9A-F:]* 01 " /proc/net/tcp)" 1 64 "connections"
 
 test_case "memory is flat over 10,000 scrapes"
 anonymous() {

@@ -109,12 +109,14 @@ script 'past a limit'
 { lines 100 '{ ' && echo 'rdmsr 0xc1' && lines 100 '}\n'; } >script
 script 'past a limit'
 
-test_case "a result has 64 MiB, 4,096 events and 1,024 levels of regions"
+test_case "a result has 64 MiB, 4,096 events and findings, and 1,024 levels of regions"
 count='{"event":"cycles","value":1,"status":"counted"},'
 endless '{"schema":1,"counts":[' "$count" '64 MiB' report -
 endless '{"schema":1,"backend":"' 'text' '64 MiB' report -
 rank_file 0 1 1 '.counts = [range(4097) | count("e\(.)"; 1)]'
 refused '4096' report 0.json
+rank_file 0 1 1 '.findings = [range(4097) | {cause: "x", severity: "note", message: "\(.)"}]'
+refused '4096 findings' report 0.json
 rank_file 0 1 1 '.regions = [range(1026) | {name: "r", depth: ., calls: 1, time_ns: 1, exclusive_ns: 1, counts: []}]'
 refused '1024 levels' report 0.json
 
@@ -133,6 +135,24 @@ test_case "regions count 32 events"
 if can_count -e cs:uk; then
 	refused '32 events' stat --regions -e "$(lines 32 cs,)cs" -- touch ran
 	expect_not test -e ran
+else
+	skip_case "$refusal"
+fi
+
+# past_limit MESSAGE SCENE...: the program runs on, and the result says what was left out.
+past_limit() {
+	message=$1
+	shift
+	run capped hwtally stat --regions --format csv -e page-faults:u -- region-work "$@"
+	expect_status 0
+	expect_match "$err" "$message"
+}
+
+test_case "regions nest 1,000 deep, and have 16,384 names of 511 bytes"
+if can_count -e page-faults:u; then
+	past_limit 'region-limit.*1000 levels' recursive 1001
+	past_limit 'region-limit.*more than 16384' many 16385
+	past_limit 'region-name.*511 bytes' named "$(lines 512 x)"
 else
 	skip_case "$refusal"
 fi

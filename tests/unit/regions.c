@@ -58,14 +58,20 @@ static void need_counters(void)
 	hwt_close(counters);
 }
 
-/* A sanitizer that finds something in the program makes it fail. */
-static struct hwt_regions *record(const char *threads)
+static struct hwt_regions *new_regions(void)
 {
 	struct hwt_regions *regions;
-	int status;
 
 	need_counters();
 	assert_int_equal(hwt_regions_new(&regions, EVENT, NULL), 0);
+	return regions;
+}
+
+/* A sanitizer that finds something in the program makes it fail. */
+static struct hwt_regions *record(struct hwt_regions *regions, const char *threads)
+{
+	int status;
+
 	setenv(HWT_REGIONS_VARIABLE, hwt_regions_path(regions), 1);
 	if (fork() == 0) {
 		execl("/proc/self/exe", "regions", "--threads", threads, NULL);
@@ -78,7 +84,7 @@ static struct hwt_regions *record(const char *threads)
 
 static void every_call_of_every_thread_is_counted(void **state)
 {
-	struct hwt_regions *regions = record("64");
+	struct hwt_regions *regions = record(new_regions(), "64");
 	struct hwt_result *result = hwt_result_new();
 
 	assert_int_equal(hwt_regions_collect(regions, 0, result), 0);
@@ -92,6 +98,43 @@ static void every_call_of_every_thread_is_counted(void **state)
 	hwt_regions_free(regions);
 }
 
+/* Frees the regions. The caller gets what was recorded up to the limit. */
+static struct hwt_result *collect_past_limit(struct hwt_regions *regions, const char *words)
+{
+	struct hwt_result *result = hwt_result_new();
+	const struct hwt_finding *finding;
+
+	assert_int_equal(hwt_regions_collect(regions, 0, result), 0);
+	hwt_regions_free(regions);
+	finding = hwt_findings_find(&result->findings, "region-limit");
+	assert_non_null(finding);
+	assert_non_null(strstr(finding->message, words));
+	return result;
+}
+
+static void a_thread_past_the_limit_is_left_out_and_named(void **state)
+{
+	struct hwt_regions *regions = new_regions();
+	struct hwt_result *result;
+
+	regions->store->thread_count = HWT_THREADS_MAX - 1;
+	result = collect_past_limit(record(regions, "2"), "too many threads");
+	assert_int_equal(result->regions[0]->calls, ROUNDS * REGIONS);
+	hwt_result_free(result);
+}
+
+static void regions_past_the_limit_are_left_out_and_named(void **state)
+{
+	struct hwt_regions *regions = new_regions();
+	struct hwt_result *result;
+
+	regions->store->node_count = HWT_NODES_MAX - 100;
+	result = collect_past_limit(record(regions, "1"), "too many regions");
+	assert_in_range(result->region_count, 90, 100);
+	assert_int_equal(result->regions[0]->calls, ROUNDS * REGIONS);
+	hwt_result_free(result);
+}
+
 static void scribble(void *start_of, size_t size, unsigned short *seed)
 {
 	uint32_t *words = start_of;
@@ -103,7 +146,7 @@ static void scribble(void *start_of, size_t size, unsigned short *seed)
 
 static void nonsense_in_the_store_still_gives_a_tree(void **state)
 {
-	struct hwt_regions *regions = record("1");
+	struct hwt_regions *regions = record(new_regions(), "1");
 	struct hwt_store *store = regions->store;
 	unsigned short seed[3] = { 8, 8, 8 };
 	int reported = 0;
@@ -133,7 +176,7 @@ static void nonsense_in_the_store_still_gives_a_tree(void **state)
 
 static void an_id_that_no_thread_can_have_is_damage(void **state)
 {
-	struct hwt_regions *regions = record("1");
+	struct hwt_regions *regions = record(new_regions(), "1");
 	struct hwt_result *result = hwt_result_new();
 
 	regions->store->threads[1].pid = INT32_MAX;
@@ -146,11 +189,9 @@ static void an_id_that_no_thread_can_have_is_damage(void **state)
 
 static void a_store_of_another_version_is_left_alone_and_named(void **state)
 {
+	struct hwt_regions *regions = new_regions();
 	struct hwt_result *result = hwt_result_new();
-	struct hwt_regions *regions;
 
-	need_counters();
-	assert_int_equal(hwt_regions_new(&regions, EVENT, NULL), 0);
 	regions->store->version++;
 	assert_null(hwt_store_attach(hwt_regions_path(regions)));
 	assert_int_equal(hwt_regions_collect(regions, 0, result), 0);
@@ -208,24 +249,32 @@ static void a_microbenchmark_has_no_figure_for_a_missing_event(void **state)
 static void a_microbenchmark_refuses_bad_options(void **state)
 {
 	const struct hwt_bench_options cases[] = {
-		{ .size = 3 },
-		{ .flags = HWT_INHERIT },
-		{ .samples = 1000001 },
-		{ .pin = "0-1" },
+		{ .size = 3 },	       { .flags = HWT_INHERIT }, { .samples = 1000001 },
+		{ .warmup = 1000001 }, { .pin = "0-1" },
 	};
 	struct hwt_bench_report *report;
+	char *events = NULL;
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(cases); i++) {
 		assert_true(hwt_bench(&report, EVENT, fault_once, NULL, &cases[i]) < 0);
-		assert_string_equal(hwt_last_finding()->cause,
-				    cases[i].samples ? "too-large" : "bad-input");
+		assert_string_equal(hwt_last_finding()->cause, cases[i].samples || cases[i].warmup ?
+								       "too-large" :
+								       "bad-input");
 	}
+	need_counters();
+	for (int i = 0; i <= HWT_GROUP_MAX; i++)
+		hwt_append_string(&events, "%s" EVENT, i ? "," : "");
+	assert_true(hwt_bench(&report, events, fault_once, NULL, NULL) < 0);
+	assert_string_equal(hwt_last_finding()->cause, "too-large");
+	free(events);
 }
 
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_call_of_every_thread_is_counted),
+		cmocka_unit_test(a_thread_past_the_limit_is_left_out_and_named),
+		cmocka_unit_test(regions_past_the_limit_are_left_out_and_named),
 		cmocka_unit_test(nonsense_in_the_store_still_gives_a_tree),
 		cmocka_unit_test(an_id_that_no_thread_can_have_is_damage),
 		cmocka_unit_test(a_store_of_another_version_is_left_alone_and_named),
