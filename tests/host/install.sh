@@ -47,6 +47,19 @@ done
 expect_not test -e "$prefix/include/hwtally/util.h"
 expect_not test -e "$prefix/include/hwtally/json.h"
 
+test_case "each program, command and public function has its manual page there"
+if command -v scdoc >/dev/null; then
+	for name in $(ls "$prefix/bin") $(ls "$prefix/sbin") \
+		$("$prefix/bin/hwtally" --help | sed -n 's/^  \([a-z]*\)  .*/hwtally-\1/p'); do
+		expect test -s "$prefix/share/man/man1/$name.1"
+	done
+	for name in $(nm -D --defined-only "$prefix/lib/libhwtally.so" | grep -o 'hwt_[^@]*') HWT_END; do
+		expect test -s "$prefix/share/man/man3/$name.3"
+	done
+else
+	skip_case "scdoc is not installed"
+fi
+
 test_case "pkg-config builds the example, shared and static"
 export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 # shellcheck disable=SC2046
