@@ -6,6 +6,8 @@
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <hwtally.h>
 #include <hwtally/json.h>
@@ -159,6 +161,34 @@ static void json_is_valid_whatever_goes_in(void **state)
 	free(text);
 }
 
+static int write_word(FILE *out, void *word)
+{
+	fputs(word, out);
+	return hwt_same(word, "half") ? -ENOSPC : 0;
+}
+
+static void a_file_is_replaced_whole_or_not_at_all(void **state)
+{
+	char folder[] = "/tmp/hwtally-replace-XXXXXX", *path, *text;
+	struct stat file;
+
+	assert_non_null(mkdtemp(folder));
+	path = hwt_format("%s/file", folder);
+	assert_int_equal(hwt_replace_file(path, 0, write_word, "old"), 0);
+	assert_int_equal(hwt_replace_file(path, 0640, write_word, "new"), 0);
+	assert_int_equal(hwt_replace_file(path, 0600, write_word, "half"), -ENOSPC);
+	assert_int_equal(hwt_read_text(path, 100, &text), 0);
+	assert_string_equal(text, "new");
+	assert_int_equal(stat(path, &file), 0);
+	assert_int_equal(file.st_mode & ACCESSPERMS, 0640);
+	/* A draft that was left would keep the folder from going. */
+	assert_int_equal(unlink(path), 0);
+	assert_int_equal(rmdir(folder), 0);
+	assert_int_equal(hwt_replace_file(path, 0, write_word, "new"), -ENOENT);
+	free(path);
+	free(text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -169,6 +199,7 @@ int main(void)
 		cmocka_unit_test(each_thread_has_its_own_error),
 		cmocka_unit_test(a_repeated_finding_keeps_the_graver_severity),
 		cmocka_unit_test(json_is_valid_whatever_goes_in),
+		cmocka_unit_test(a_file_is_replaced_whole_or_not_at_all),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -136,7 +136,7 @@ static void *read_often(void *unused)
 	return NULL;
 }
 
-static void threads_may_read_at_once(void **state)
+static void threads_may_read_while_one_stops_and_starts(void **state)
 {
 	pthread_t threads[4];
 	void *failed;
@@ -144,6 +144,10 @@ static void threads_may_read_at_once(void **state)
 	must_open("task-clock,context-switches:u", OPTIONS(.flags = HWT_ALLOW_MISSING));
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(threads); i++)
 		assert_int_equal(pthread_create(&threads[i], NULL, read_often, NULL), 0);
+	for (int i = 0; i < 100; i++) {
+		assert_int_equal(hwt_stop(counters), 0);
+		assert_int_equal(hwt_start(counters), 0);
+	}
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(threads); i++) {
 		assert_int_equal(pthread_join(threads[i], &failed), 0);
 		assert_null(failed);
@@ -292,7 +296,7 @@ int main(void)
 		TEST(more_events_than_one_group_holds),
 		TEST(a_stopped_set_counts_nothing),
 		TEST(a_missing_event_is_never_a_plain_zero),
-		TEST(threads_may_read_at_once),
+		TEST(threads_may_read_while_one_stops_and_starts),
 		TEST(bad_options_are_refused_and_leave_nothing),
 		TEST(options_of_other_releases),
 		TEST(samples_of_another_set_or_order_are_refused),
