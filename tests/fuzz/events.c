@@ -16,7 +16,7 @@ static void check_spelling(struct hwt_machine *machine, const struct hwt_event *
 
 void fuzz(char *input, size_t size)
 {
-	/* The first has thousands of names to hold a misspelt one against, so it gets few inputs. */
+	/* The first holds a misspelt name against thousands, so it gets few of the inputs. */
 	struct hwt_machine *machine = fuzz_machine(size % 32 ? 1 + size % 3 : 0);
 	struct hwt_events *events;
 

@@ -173,7 +173,7 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state)
 	struct stat file;
 
 	assert_non_null(mkdtemp(folder));
-	path = hwt_format("%s/file", folder);
+	path = hwt_format("%s/%0*d", folder, NAME_MAX, 0);
 	assert_int_equal(hwt_replace_file(path, 0, write_word, "old"), 0);
 	assert_int_equal(hwt_replace_file(path, 0640, write_word, "new"), 0);
 	assert_int_equal(hwt_replace_file(path, 0600, write_word, "half"), -ENOSPC);
