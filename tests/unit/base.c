@@ -4,6 +4,7 @@
 
 #include <json.h>
 #include <math.h>
+#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
