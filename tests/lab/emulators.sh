@@ -58,7 +58,9 @@ make_boot_disc() {
 	cp "$root/boot/vmlinuz-$release" "$disc/kernel"
 	mv "$work/initrd" "$disc/"
 	# Timing the second CPU's delay loop would take a fifth of the boot. This is bochsrc's ips / HZ.
-	echo "default kernel initrd=initrd lpj=200000 $(kernel_command_line ttyS0,115200)" \
+	# Bochs can miss the store that should end an MWAIT, and that CPU then sleeps until its next timer,
+	# which takes minutes. A halted CPU is woken by an interrupt instead.
+	echo "default kernel initrd=initrd lpj=200000 idle=halt $(kernel_command_line ttyS0,115200)" \
 		>"$disc/isolinux.cfg"
 	genisoimage -quiet -b isolinux.bin -no-emul-boot -boot-load-size 4 -boot-info-table \
 		-o "$work/disc.iso" "$disc"
