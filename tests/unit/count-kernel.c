@@ -2,10 +2,12 @@
 /* The perf backend on a hybrid CPU with an uncore, against a kernel that the test plays. */
 /* build: src:tests/unit/kernel/kernel.c -Wl,-wrap=hwt_machine_is_live */
 
-/* build: -Wl,-wrap=hwt_perf_open,-wrap=read,-wrap=ioctl,-wrap=close,-wrap=faccessat */
+/* build: -Wl,-wrap=hwt_perf_open,-wrap=hwt_perf_list_threads */
+/* build: -Wl,-wrap=read,-wrap=ioctl,-wrap=close,-wrap=faccessat */
 #include "unit.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include <hwtally/count.h>
 #include <hwtally/metric.h>
@@ -391,6 +393,32 @@ static void a_group_over_two_pmus_stays_in_one_pass(void **state)
 	hwt_events_free(list);
 }
 
+static void attach_during(size_t births)
+{
+	struct hwt_options options = { .size = sizeof(options), .machine = machine };
+
+	options.pid = getpid();
+	kernel.threads = 1;
+	kernel.births = births;
+	if (hwt_open(&counters, "page-faults", &options))
+		fail_msg("%s", hwt_last_error());
+	run_on(BIG, 1);
+}
+
+static void threads_born_while_attaching_are_counted_once(void **state)
+{
+	attach_during(3);
+	expect(collect(HWT_PER_TOTAL)[0], "counted", "", 4 * kernel.rate);
+	assert_null(hwt_findings_find(&result->findings, "threads-changed"));
+}
+
+static void threads_that_keep_coming_are_reported(void **state)
+{
+	attach_during(EVENTS_MAX);
+	assert_in_range(collect(HWT_PER_TOTAL)[0]->value, 1, (kernel.threads - 1) * kernel.rate);
+	assert_non_null(hwt_findings_find(&result->findings, "threads-changed"));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, boot, shut_down)
 
 int main(void)
@@ -419,6 +447,8 @@ int main(void)
 		TEST(only_the_sockets_of_the_chosen_cpus_are_counted),
 		TEST(passes_fit_every_core_type),
 		TEST(a_group_over_two_pmus_stays_in_one_pass),
+		TEST(threads_born_while_attaching_are_counted_once),
+		TEST(threads_that_keep_coming_are_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 /* The calls that the linker sends here in place of the kernel, and the passing of time. */
 #include "unit/unit.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>
@@ -83,6 +84,7 @@ int __wrap_ioctl(int fd, unsigned long request, ...);
 int __real_faccessat(int folder, const char *path, int mode, int flags);
 int __wrap_faccessat(int folder, const char *path, int mode, int flags);
 bool __wrap_hwt_machine_is_live(const struct hwt_machine *any);
+int __wrap_hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
 
 int __wrap_hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int group,
 			 unsigned long flags)
@@ -149,6 +151,20 @@ int __wrap_faccessat(int folder, const char *path, int mode, int flags)
 bool __wrap_hwt_machine_is_live(const struct hwt_machine *any)
 {
 	return true;
+}
+
+int __wrap_hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
+{
+	*count = kernel.threads;
+	*threads = calloc(*count, sizeof(**threads));
+	assert_non_null(*threads);
+	for (size_t i = 0; i < *count; i++)
+		(*threads)[i] = pid + (int)i;
+	if (kernel.births) {
+		kernel.births--;
+		kernel.threads++;
+	}
+	return 0;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 

@@ -31,6 +31,8 @@ struct kernel {
 	uint32_t core_type;	       /* where the thread is */
 	unsigned int turn;
 	bool cgroup_removed;
+	size_t threads; /* of the process that is attached to */
+	size_t births;	/* still to come, one after each look at its threads */
 };
 
 extern struct event events[EVENTS_MAX];
