@@ -80,6 +80,14 @@ for pair in 00850f00:null 00a30f00:'"0x5c43"' 00a10f10:'"0xdc43"' 00b50f00:null;
 	expect_json "$out" ".events[0].config == ${pair#*:}"
 done
 
+test_case "Hygon counts as AMD does, but has no Zen's recipes"
+amd_dump zen 0x00900f01
+sed 's/ebx=0x68747541.*/ebx=0x6f677948 ecx=0x656e6975 edx=0x6e65476e/' zen >hygon
+run hwtally encode --machine hygon -M branch-miss-ratio --format json
+expect_json "$out" '[.events[].config] | sort == ["0xc2", "0xc3"]'
+run hwtally encode --machine hygon -M llc-fills --format json
+expect_json "$out" '(.events | length) == 0 and .findings[0].cause == "unsupported-metric"'
+
 test_case "a ratio's events are in one group, also where the selection needs several"
 run metric-tool plan SKX.json llc,llc-loads,l1,l2,branch $fixed1
 for pair in llc-misses,llc-references branches,branch-misses \
