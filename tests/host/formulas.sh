@@ -214,8 +214,7 @@ run hwtally list --metrics-file absent
 expect_status 1
 
 test_case "a machine without counters lists its recipes, and says that it cannot count them"
-write_dump bare "ebx=0x756e6547 ecx=0x6c65746e edx=0x49656e69" 0x000506e3 0x80000000 \
-	"eax=0x00000000 ebx=0x00000000 ecx=0x00000000 edx=0x00000000"
+write_dump bare "ebx=0x756e6547 ecx=0x6c65746e edx=0x49656e69" 0x000506e3 0x80000000
 run hwtally list --metrics --machine bare --format json
 expect_status 0
 expect_json "$out" '[.findings[].cause] == ["no-pmu-hypervisor"]'

@@ -81,8 +81,7 @@ for pair in 00850f00:null 00a30f00:'"0x5c43"' 00a10f10:'"0xdc43"' 00b50f00:null;
 done
 
 test_case "Hygon counts as AMD does, but has no Zen's recipes"
-amd_dump zen 0x00900f01
-sed 's/ebx=0x68747541.*/ebx=0x6f677948 ecx=0x656e6975 edx=0x6e65476e/' zen >hygon
+write_dump hygon "ebx=0x6f677948 ecx=0x656e6975 edx=0x6e65476e" 0x00900f01
 run hwtally encode --machine hygon -M branch-miss-ratio --format json
 expect_json "$out" '[.events[].config] | sort == ["0xc2", "0xc3"]'
 run hwtally encode --machine hygon -M llc-fills --format json
