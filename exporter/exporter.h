@@ -4,7 +4,7 @@
 #define EXPORTER_EXPORTER_H
 
 #include "output/openmetrics.h"
-#include "series.h"
+#include "common/series.h"
 
 /* Events that take turns must each have had one between two reads, or they seem starved. */
 #define ALL_TURNS_NS 100000000

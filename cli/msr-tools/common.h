@@ -7,7 +7,7 @@
 
 #include <hwtally/msr.h>
 
-#include "registers/registers.h"
+#include "common/registers/registers.h"
 
 enum {
 	EXIT_NO_CPU = 2,

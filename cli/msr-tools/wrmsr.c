@@ -5,7 +5,7 @@
 #include <hwtally/util.h>
 
 #include "common.h"
-#include "registers/write.h"
+#include "common/registers/write.h"
 
 static const char help[] =
 	"usage: wrmsr [OPTIONS] REGISTER VALUE...\n\n"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The public way to the registers: the door, a file capability's allowlist, and the diagnosis. */
+/* The public way to the registers: the devices, a file capability's allowlist, and the diagnosis.
+ */
 #include <stdlib.h>
 
 #include <hwtally/msr.h>
@@ -13,7 +14,7 @@
 #define CORE_TYPES_MAX 8
 
 struct hwt_msr {
-	struct hwt_door *door;
+	struct hwt_msr_files *files;
 	struct hwt_machine *machine;
 	bool owns_machine;
 	bool limited;
@@ -86,11 +87,12 @@ static int open_tables(struct hwt_msr *msr)
 	return err;
 }
 
-static int open_door(struct hwt_msr *msr, enum hwt_msr_route route)
+static int open_files(struct hwt_msr *msr, enum hwt_msr_route route)
 {
 	struct hwt_msr_op op = { .route = route, .stage = HWT_MSR_OPENING };
 
-	op.error = hwt_door_open(&msr->door, route, msr->limited ? keeps_to_counting : NULL, msr);
+	op.error = hwt_msr_files_open(&msr->files, route, msr->limited ? keeps_to_counting : NULL,
+				      msr);
 	return op.error ? hwt_msr_explain(msr, &op) : 0;
 }
 
@@ -113,7 +115,7 @@ int hwt_msr_open(struct hwt_msr **opened, struct hwt_machine *machine, enum hwt_
 	msr->limited = hwt_privilege_limited();
 	err = msr->limited ? open_tables(msr) : 0;
 	if (!err)
-		err = open_door(msr, route);
+		err = open_files(msr, route);
 	if (err)
 		hwt_msr_close(msr);
 	else
@@ -125,7 +127,7 @@ void hwt_msr_close(struct hwt_msr *msr)
 {
 	if (!msr)
 		return;
-	hwt_door_close(msr->door);
+	hwt_msr_files_close(msr->files);
 	for (size_t i = 0; i < CORE_TYPES_MAX; i++)
 		hwt_registers_close(msr->tables[i]);
 	if (msr->owns_machine)
@@ -133,7 +135,7 @@ void hwt_msr_close(struct hwt_msr *msr)
 	free(msr);
 }
 
-/* Leaves -ECANCELED in an operation that may go on to the door. */
+/* Leaves -ECANCELED in an operation that may go on to the device. */
 static void vet(struct hwt_msr *msr, struct hwt_msr_op *op)
 {
 	op->error = -ECANCELED;
@@ -159,7 +161,7 @@ int hwt_msr_run(struct hwt_msr *msr, struct hwt_msr_op *ops, size_t count, unsig
 		vet(msr, &ops[i]);
 	if (flags & ~HWT_MSR_KEEP_GOING)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "unknown flags %#x for a batch", flags);
-	failure = hwt_door_run(msr->door, ops, count, flags);
+	failure = hwt_msr_files_run(msr->files, ops, count, flags);
 	return failure ? hwt_msr_explain(msr, failure) : 0;
 }
 
@@ -178,7 +180,7 @@ int hwt_msr_explain(struct hwt_msr *msr, const struct hwt_msr_op *op)
 	if (op->error == -EIO && op->stage == HWT_MSR_WRITING) {
 		struct hwt_msr_op read = { HWT_MSR_READ, op->cpu, op->address, -ECANCELED };
 
-		if (hwt_door_run(msr->door, &read, 1, 0) && read.error == -EIO)
+		if (hwt_msr_files_run(msr->files, &read, 1, 0) && read.error == -EIO)
 			failure.stage = HWT_MSR_READING;
 	}
 	return hwt_diagnose_msr(msr->machine, &failure);

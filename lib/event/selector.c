@@ -52,15 +52,15 @@ static const struct core_events *core_events_of(struct hwt_machine *machine, con
 {
 	struct hwt_search search = { .machine = machine, .catalog = catalog, .core_only = true };
 	struct core_events *events;
-	struct hwt_shelf *shelf;
+	struct hwt_catalog_cache *cache;
 
-	if (hwt_shelf_get(&shelf, machine, catalog))
+	if (hwt_catalog_cache_get(&cache, machine, catalog))
 		return NULL;
-	if (!shelf->derived.data && (events = calloc(1, sizeof(*events)))) {
+	if (!cache->derived.data && (events = calloc(1, sizeof(*events)))) {
 		hwt_search_list(search, keep_event, events);
-		shelf->derived = (struct hwt_attachment){ events, core_events_free };
+		cache->derived = (struct hwt_attachment){ events, core_events_free };
 	}
-	return shelf->derived.data;
+	return cache->derived.data;
 }
 
 struct naming {

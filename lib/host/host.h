@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one door to a machine's facts: files under /sys and /proc, CPUID, and the outcome of probes.
+ * The only source of a machine's facts: files under /sys and /proc, CPUID, and the outcome of
+ * probes.
  *
  * A live host asks the machine, and remembers the answers while it is recording. A stored host
  * gives what a snapshot or a dump holds, and -ENODATA for the rest. These calls leave the last

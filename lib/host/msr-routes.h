@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The door's two batch devices. */
+/* The two devices that take a batch of register accesses. */
 #ifndef HWT_HOST_MSR_ROUTES_H
 #define HWT_HOST_MSR_ROUTES_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The door to the registers: the order of a batch, and the plain MSR device. */
+/* Access to the registers: the order of a batch, and the plain MSR device. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,54 +17,54 @@ struct device {
 	bool writable;
 };
 
-struct hwt_door {
+struct hwt_msr_files {
 	enum hwt_msr_route route;
 	int batch_fd;	 /* the module's or msr-safe's, or why that cannot be opened */
 	bool batch_only; /* the MSR device is not to be used */
-	hwt_door_guard *guard;
+	hwt_msr_files_guard *guard;
 	void *context;
 	struct device devices[HWT_MAX_CPUS];
 };
 
-int hwt_door_open(struct hwt_door **opened, enum hwt_msr_route route, hwt_door_guard *guard,
-		  void *context)
+int hwt_msr_files_open(struct hwt_msr_files **opened, enum hwt_msr_route route,
+		       hwt_msr_files_guard *guard, void *context)
 {
 	const char *batch_path = route == HWT_MSR_MODULE ? HWT_MODULE_DEVICE : HWT_MSR_SAFE_BATCH;
-	struct hwt_door *door = calloc(1, sizeof(*door));
+	struct hwt_msr_files *files = calloc(1, sizeof(*files));
 
 	*opened = NULL;
-	if (!door)
+	if (!files)
 		return -ENOMEM;
-	door->route = route;
-	door->guard = guard;
-	door->context = context;
-	door->batch_only = route == HWT_MSR_MODULE || route == HWT_MSR_SAFE;
-	door->batch_fd = route == HWT_MSR_DEVICE ? -ENOENT : hwt_open_device(batch_path, O_RDWR);
-	if (door->batch_only && door->batch_fd < 0) {
-		int err = door->batch_fd;
+	files->route = route;
+	files->guard = guard;
+	files->context = context;
+	files->batch_only = route == HWT_MSR_MODULE || route == HWT_MSR_SAFE;
+	files->batch_fd = route == HWT_MSR_DEVICE ? -ENOENT : hwt_open_device(batch_path, O_RDWR);
+	if (files->batch_only && files->batch_fd < 0) {
+		int err = files->batch_fd;
 
-		free(door);
+		free(files);
 		return err;
 	}
-	*opened = door;
+	*opened = files;
 	return 0;
 }
 
-void hwt_door_close(struct hwt_door *door)
+void hwt_msr_files_close(struct hwt_msr_files *files)
 {
-	if (!door)
+	if (!files)
 		return;
 	for (int cpu = 0; cpu < HWT_MAX_CPUS; cpu++)
-		if (door->devices[cpu].fd)
-			close(door->devices[cpu].fd);
-	if (door->batch_fd >= 0)
-		close(door->batch_fd);
-	free(door);
+		if (files->devices[cpu].fd)
+			close(files->devices[cpu].fd);
+	if (files->batch_fd >= 0)
+		close(files->batch_fd);
+	free(files);
 }
 
-static int device_fd(struct hwt_door *door, int cpu, bool write)
+static int device_fd(struct hwt_msr_files *files, int cpu, bool write)
 {
-	struct device *device = &door->devices[cpu];
+	struct device *device = &files->devices[cpu];
 	int fd;
 
 	if (device->fd && (device->writable || !write))
@@ -85,7 +85,7 @@ static int transferred(ssize_t size, size_t wanted)
 	return (size_t)size == wanted ? 0 : -EIO;
 }
 
-static int use_device(struct hwt_door *door, struct hwt_msr_op *op)
+static int use_device(struct hwt_msr_files *files, struct hwt_msr_op *op)
 {
 	uint64_t value = 0;
 	size_t size;
@@ -93,12 +93,12 @@ static int use_device(struct hwt_door *door, struct hwt_msr_op *op)
 
 	op->route = HWT_MSR_DEVICE;
 	op->stage = HWT_MSR_OPENING;
-	fd = device_fd(door, op->cpu, op->action != HWT_MSR_READ);
+	fd = device_fd(files, op->cpu, op->action != HWT_MSR_READ);
 	if (fd < 0)
 		return fd;
 
 	/* Some registers can be written but not read. */
-	if (op->action != HWT_MSR_WRITE || door->guard) {
+	if (op->action != HWT_MSR_WRITE || files->guard) {
 		op->stage = HWT_MSR_READING;
 		err = transferred(pread(fd, &value, sizeof(value), op->address), sizeof(value));
 		if (err)
@@ -112,7 +112,7 @@ static int use_device(struct hwt_door *door, struct hwt_msr_op *op)
 
 	op->stage = HWT_MSR_VETTING;
 	value = hwt_op_result(op, value);
-	if (door->guard && !door->guard(door->context, op, op->before, value))
+	if (files->guard && !files->guard(files->context, op, op->before, value))
 		return -EPERM;
 	/* An empty write meets lockdown and allow_writes, but no register. */
 	op->stage = HWT_MSR_WRITING;
@@ -130,36 +130,37 @@ static bool refused_by_msr_safe(const struct hwt_msr_op *op)
  * A user whom msr-safe refuses may have the MSR device, as root has. For any other, the allowlist
  * is the better thing to report.
  */
-static void give_up_msr_safe(struct hwt_door *door, struct hwt_msr_op **ops, size_t count)
+static void give_up_msr_safe(struct hwt_msr_files *files, struct hwt_msr_op **ops, size_t count)
 {
 	size_t i = 0;
 
 	while (i < count && !refused_by_msr_safe(ops[i]))
 		i++;
-	if (i == count || door->batch_only ||
-	    device_fd(door, ops[i]->cpu, ops[i]->action != HWT_MSR_READ) < 0)
+	if (i == count || files->batch_only ||
+	    device_fd(files, ops[i]->cpu, ops[i]->action != HWT_MSR_READ) < 0)
 		return;
 	for (; i < count; i++)
 		if (refused_by_msr_safe(ops[i]))
 			ops[i]->error = -ECANCELED;
-	close(door->batch_fd);
-	door->batch_fd = -ENOENT;
+	close(files->batch_fd);
+	files->batch_fd = -ENOENT;
 }
 
 /* Runs at least one of the operations that wait. */
-static void run_some(struct hwt_door *door, struct hwt_msr_op **ops, size_t count, bool keep_going)
+static void run_some(struct hwt_msr_files *files, struct hwt_msr_op **ops, size_t count,
+		     bool keep_going)
 {
-	if (door->route == HWT_MSR_MODULE) {
-		hwt_module_run(door->batch_fd, ops, count);
+	if (files->route == HWT_MSR_MODULE) {
+		hwt_module_run(files->batch_fd, ops, count);
 		return;
 	}
-	if (door->batch_fd >= 0) {
-		hwt_msr_safe_run(door->batch_fd, ops, count);
-		give_up_msr_safe(door, ops, count);
+	if (files->batch_fd >= 0) {
+		hwt_msr_safe_run(files->batch_fd, ops, count);
+		give_up_msr_safe(files, ops, count);
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
-		ops[i]->error = use_device(door, ops[i]);
+		ops[i]->error = use_device(files, ops[i]);
 		if (ops[i]->error && !keep_going)
 			return;
 	}
@@ -178,8 +179,8 @@ static const struct hwt_msr_op *first_failure(const struct hwt_msr_op *ops, size
 	return NULL;
 }
 
-const struct hwt_msr_op *hwt_door_run(struct hwt_door *door, struct hwt_msr_op *ops, size_t count,
-				      unsigned int flags)
+const struct hwt_msr_op *hwt_msr_files_run(struct hwt_msr_files *files, struct hwt_msr_op *ops,
+					   size_t count, unsigned int flags)
 {
 	bool keep_going = flags & HWT_MSR_KEEP_GOING;
 	struct hwt_msr_op **waiting;
@@ -199,7 +200,7 @@ const struct hwt_msr_op *hwt_door_run(struct hwt_door *door, struct hwt_msr_op *
 				waiting[left++] = &ops[i];
 		if (!left)
 			break;
-		run_some(door, waiting, left, keep_going);
+		run_some(files, waiting, left, keep_going);
 	}
 	free(waiting);
 	return first_failure(ops, count);

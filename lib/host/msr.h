@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one door to the registers: the MSR device, msr-safe or our module.
+ * All access to the registers: through the MSR device, msr-safe or our module.
  *
  * These calls leave the last error alone. Most code wants hwt_msr_run(), which adds the allowlist
  * and the diagnosis.
@@ -14,22 +14,22 @@
 #define HWT_MSR_SAFE_BATCH "/dev/cpu/msr_batch"
 #define HWT_MSR_SAFE_ALLOWLIST "/dev/cpu/msr_allowlist"
 
-struct hwt_door;
+struct hwt_msr_files;
 
 /* Whether a register may go from `before` to `after`. */
-typedef bool hwt_door_guard(void *context, const struct hwt_msr_op *op, uint64_t before,
-			    uint64_t after);
+typedef bool hwt_msr_files_guard(void *context, const struct hwt_msr_op *op, uint64_t before,
+				 uint64_t after);
 
 /* `guard` may be NULL. It judges each write to the MSR device: the others have their own lists. */
-int hwt_door_open(struct hwt_door **opened, enum hwt_msr_route route, hwt_door_guard *guard,
-		  void *context);
-void hwt_door_close(struct hwt_door *door);
+int hwt_msr_files_open(struct hwt_msr_files **opened, enum hwt_msr_route route,
+		       hwt_msr_files_guard *guard, void *context);
+void hwt_msr_files_close(struct hwt_msr_files *files);
 
 /*
  * As hwt_msr_run(), for the operations whose error is -ECANCELED; their CPUs must be below
  * HWT_MAX_CPUS. Returns the first that failed, or NULL.
  */
-const struct hwt_msr_op *hwt_door_run(struct hwt_door *door, struct hwt_msr_op *ops, size_t count,
-				      unsigned int flags);
+const struct hwt_msr_op *hwt_msr_files_run(struct hwt_msr_files *files, struct hwt_msr_op *ops,
+					   size_t count, unsigned int flags);
 
 #endif

@@ -63,9 +63,10 @@ static int judge(const struct harvest *harvest, const struct hwt_branch *branch,
 		return set_status(count, HWT_MISSING, "region-open");
 	if (branch->was_off && !harvest->forest.damaged)
 		return set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING, "not-scheduled");
-	if (branch->doubter)
-		return set_status(count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
-				  cause_in(word, harvest->store->threads[branch->doubter].cause));
+	if (branch->worst_thread)
+		return set_status(
+			count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
+			cause_in(word, harvest->store->threads[branch->worst_thread].cause));
 	if (harvest->forest.damaged)
 		return set_status(count, HWT_SUSPECT, "bad-file");
 	/* Calls that ended within a recursive call that never did. */
@@ -185,7 +186,7 @@ static int add_totals(struct harvest *harvest)
 		total.calls |= branch->calls;
 		total.has_counts |= branch->has_counts;
 		total.was_off |= branch->was_off;
-		total.doubter = HWT_MAX(total.doubter, branch->doubter);
+		total.worst_thread = HWT_MAX(total.worst_thread, branch->worst_thread);
 		for (size_t column = 0; column <= harvest->regions->event_count; column++)
 			harvest->forest.damaged |= __builtin_add_overflow(
 				sums[column].inclusive, branch->sums[column].exclusive,

@@ -33,9 +33,9 @@ struct hwt_branch {
 	uint32_t next;
 	unsigned int depth;
 	bool open;
-	bool has_counts;  /* from at least one thread */
-	bool was_off;	  /* the counters were off the PMU */
-	uint32_t doubter; /* a thread whose counts are missing or suspect, or 0 */
+	bool has_counts;       /* from at least one thread */
+	bool was_off;	       /* the counters were off the PMU */
+	uint32_t worst_thread; /* a thread whose counts are missing or suspect, or 0 */
 	uint64_t calls;
 	struct hwt_sums *sums;
 };

@@ -74,7 +74,7 @@ static void add_node(struct growth *growth, struct hwt_branch *branch, const str
 	branch->was_off |= node->lost_ns != 0;
 	branch->has_counts |= status != HWT_MISSING;
 	if (status != HWT_COUNTED)
-		branch->doubter = node->thread;
+		branch->worst_thread = node->thread;
 	for (size_t i = 0; i < columns; i++) {
 		struct hwt_sums *sums = &branch->sums[i];
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "common/cli.h"
 
 /* Each fuzzer defines this. A NUL follows the bytes, which it may change. */
 void fuzz(char *input, size_t size);

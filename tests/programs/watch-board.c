@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* watch-board CPUS: draws watch's screen for more CPUs than we have, and waits to be killed. */
-/* build: frame dep:ncursesw src:cli/watch/board.c src:cli/watch/screen.c */
+/* build: frame dep:ncursesw src:cli/commands/watch/board.c src:cli/commands/watch/screen.c */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "watch/screen.h"
+#include "commands/watch/screen.h"
 
 int main(int argc, char **argv)
 {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* compare's intervals keep their promise. */
-/* build: src:cli/compare/welch.c */
+/* build: src:cli/commands/compare/welch.c */
 #include <math.h>
 #include <stdlib.h>
 
 #include <hwtally/util.h>
 
-#include "compare/welch.h"
+#include "commands/compare/welch.h"
 #include "unit.h"
 
 #define TRIALS 1000

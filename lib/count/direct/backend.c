@@ -203,7 +203,7 @@ static bool is_dead(const struct counting *counting, const struct hwt_slot *slot
 {
 	const struct hwt_plan *plan = &counting->lease.plan;
 
-	if (slot->restless)
+	if (slot->always_advances)
 		return true;
 	if (slot->proven || counting->advanced[slot->event])
 		return false;
@@ -225,12 +225,12 @@ static void report_dead(struct hwt_set *set, const struct hwt_slot *slot)
 				 "%s stays at zero, and so does every other uncore counter", event);
 		return;
 	}
-	finding =
-		hwt_findings_add(&set->findings, HWT_ERROR, "not-advancing",
-				 "`hwtally doctor --probe` tries every counter",
-				 "%s stays at zero on %s, which is enabled but %s", event,
-				 hwt_counter_name(slot->counter),
-				 slot->restless ? "does not count" : "did not count cycles either");
+	finding = hwt_findings_add(&set->findings, HWT_ERROR, "not-advancing",
+				   "`hwtally doctor --probe` tries every counter",
+				   "%s stays at zero on %s, which is enabled but %s", event,
+				   hwt_counter_name(slot->counter),
+				   slot->always_advances ? "does not count" :
+							   "did not count cycles either");
 	if (finding && !finding->evidence)
 		hwt_finding_set_evidence(finding, "first seen on CPU %d", slot->place.cpu);
 }

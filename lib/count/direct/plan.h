@@ -29,10 +29,10 @@ struct hwt_slot {
 	struct hwt_place place; /* `box` is HWT_CORE for a core counter */
 	int counter;
 	unsigned int width;
-	bool restless; /* its event happens whenever the counter is read */
-	bool forced;   /* taken from someone else */
-	bool proven;   /* it advanced under the probe */
-	bool leaks;    /* a sibling thread may add to it */
+	bool always_advances; /* its event happens whenever the counter is read */
+	bool forced;	      /* taken from someone else */
+	bool proven;	      /* it advanced under the probe */
+	bool leaks;	      /* a sibling thread may add to it */
 	struct hwt_setting settings[HWT_SETTINGS_MAX];
 	size_t setting_count;
 };
@@ -69,7 +69,7 @@ char *hwt_slot_name(const struct hwt_registers *table, int box, int counter);
 /* The rest is for the planners of the core and the uncore. */
 
 /* Events that want counters in places that are programmed alike. */
-struct hwt_bid {
+struct hwt_schedule {
 	const struct hwt_registers *table;
 	struct hwt_place *places;
 	size_t place_count;
@@ -81,11 +81,12 @@ struct hwt_bid {
 };
 
 /* Makes a request for each event that has an encoding for this core type, or else the uncore. */
-int hwt_bid_collect(struct hwt_plan *plan, struct hwt_bid *bid, const struct hwt_core_type *type);
+int hwt_schedule_collect(struct hwt_plan *plan, struct hwt_schedule *schedule,
+			 const struct hwt_core_type *type);
 
 /* Finds the busy counters, and gives each request a counter. */
-int hwt_bid_assign(struct hwt_plan *plan, struct hwt_bid *bid);
-void hwt_bid_free(struct hwt_bid *bid);
+int hwt_schedule_assign(struct hwt_plan *plan, struct hwt_schedule *schedule);
+void hwt_schedule_free(struct hwt_schedule *schedule);
 
 /* Adds a slot with its local control and its count. *slot is valid until the next one is added. */
 int hwt_plan_add_slot(struct hwt_plan *plan, struct hwt_slot **slot, const struct hwt_slot *fresh,

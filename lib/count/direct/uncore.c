@@ -118,10 +118,10 @@ static uint64_t filter_value(const struct hwt_request *request, int filter)
 }
 
 /* Addresses collide between models, so a guess could write to anything. */
-static int check_request(struct hwt_plan *plan, const struct hwt_bid *bid, size_t index)
+static int check_request(struct hwt_plan *plan, const struct hwt_schedule *schedule, size_t index)
 {
-	const struct hwt_uncore *uncore = hwt_registers_uncore(bid->table);
-	const struct hwt_request *request = &bid->requests[index];
+	const struct hwt_uncore *uncore = hwt_registers_uncore(schedule->table);
+	const struct hwt_request *request = &schedule->requests[index];
 	const char *name = request->event->name;
 
 	if (!uncore || !hwt_same(uncore->pmu, request->encoding->pmu))
@@ -134,40 +134,40 @@ static int check_request(struct hwt_plan *plan, const struct hwt_bid *bid, size_
 	for (int filter = 0; filter < FILTERS; filter++) {
 		uint64_t value = filter_value(request, filter);
 
-		if (value && !hwt_register_for(bid->table, HWT_ROLE_FILTER, 0, filter))
+		if (value && !hwt_register_for(schedule->table, HWT_ROLE_FILTER, 0, filter))
 			return hwt_fail(-EINVAL, "reserved-bits", "leave out the filter",
 					"%s needs a filter that these boxes lack", name);
 		for (size_t i = 0; value && i < index; i++) {
-			uint64_t other = filter_value(&bid->requests[i], filter);
+			uint64_t other = filter_value(&schedule->requests[i], filter);
 
 			if (other && other != value)
 				return hwt_fail(
 					-ENOSPC, "counter-busy", "count them in separate runs",
 					"%s and %s need different filters, and a box has one",
-					bid->requests[i].event->name, name);
+					schedule->requests[i].event->name, name);
 		}
 	}
 	return 0;
 }
 
-static bool wants_filter(const struct hwt_bid *bid, int filter)
+static bool wants_filter(const struct hwt_schedule *schedule, int filter)
 {
-	for (size_t i = 0; i < bid->count; i++)
-		if (filter_value(&bid->requests[i], filter))
+	for (size_t i = 0; i < schedule->count; i++)
+		if (filter_value(&schedule->requests[i], filter))
 			return true;
 	return false;
 }
 
 /* A filter that none of our events asks for is cleared, unless someone still uses it. */
-static int set_filter(struct hwt_plan *plan, const struct hwt_bid *bid, size_t index,
+static int set_filter(struct hwt_plan *plan, const struct hwt_schedule *schedule, size_t index,
 		      struct hwt_slot *slot, int filter)
 {
 	const struct hwt_register *reg =
-		hwt_register_for(bid->table, HWT_ROLE_FILTER, slot->place.box, filter);
-	const uint64_t value = filter_value(&bid->requests[index], filter);
+		hwt_register_for(schedule->table, HWT_ROLE_FILTER, slot->place.box, filter);
+	const uint64_t value = filter_value(&schedule->requests[index], filter);
 	int taken;
 
-	if (!reg || (!value && wants_filter(bid, filter)))
+	if (!reg || (!value && wants_filter(schedule, filter)))
 		return 0;
 	taken = hwt_plan_conflicts(plan, slot->place.cpu, reg, value);
 	if (taken < 0)
@@ -178,21 +178,21 @@ static int set_filter(struct hwt_plan *plan, const struct hwt_bid *bid, size_t i
 		return 0;
 	hwt_set_error("counter-busy", "wait for it to end, or take it with --force",
 		      "%s needs %s, which another program's event uses",
-		      bid->requests[index].event->name, reg->name);
+		      schedule->requests[index].event->name, reg->name);
 	return hwt_plan_blame(plan, slot->event, -EBUSY);
 }
 
-static int add_slot(struct hwt_plan *plan, const struct hwt_bid *bid, size_t index,
+static int add_slot(struct hwt_plan *plan, const struct hwt_schedule *schedule, size_t index,
 		    const struct hwt_place *place)
 {
-	const struct hwt_uncore *uncore = hwt_registers_uncore(bid->table);
+	const struct hwt_uncore *uncore = hwt_registers_uncore(schedule->table);
 	const struct hwt_register *freeze =
-		hwt_register_for(bid->table, HWT_ROLE_BOX_CONTROL, place->box, -1);
+		hwt_register_for(schedule->table, HWT_ROLE_BOX_CONTROL, place->box, -1);
 	const struct hwt_register *global =
-		hwt_register_for(bid->table, HWT_ROLE_GLOBAL_CONTROL, place->box, -1);
-	const struct hwt_request *request = &bid->requests[index];
+		hwt_register_for(schedule->table, HWT_ROLE_GLOBAL_CONTROL, place->box, -1);
+	const struct hwt_request *request = &schedule->requests[index];
 	struct hwt_slot *slot,
-		fresh = { bid->events[index], *place, request->counter, uncore->width };
+		fresh = { schedule->events[index], *place, request->counter, uncore->width };
 	int err;
 
 	if (!uncore->per_cache && request->encoding->box >= 0 &&
@@ -200,40 +200,40 @@ static int add_slot(struct hwt_plan *plan, const struct hwt_bid *bid, size_t ind
 		return 0;
 	err = hwt_plan_add_slot(plan, &slot, &fresh, request->selector, request->selector);
 	for (int filter = 0; !err && filter < FILTERS; filter++)
-		err = set_filter(plan, bid, index, slot, filter);
+		err = set_filter(plan, schedule, index, slot, filter);
 	if (!err)
 		err = hwt_slot_set(plan, slot, freeze, request->counter, 0);
 	return err ? err : hwt_slot_set(plan, slot, global, request->counter, UINT64_MAX);
 }
 
-static int plan_boxes(struct hwt_plan *plan, struct hwt_bid *bid)
+static int plan_boxes(struct hwt_plan *plan, struct hwt_schedule *schedule)
 {
 	int err;
 
-	for (size_t i = 0; i < bid->count; i++) {
-		err = check_request(plan, bid, i);
+	for (size_t i = 0; i < schedule->count; i++) {
+		err = check_request(plan, schedule, i);
 		if (err)
-			return hwt_plan_blame(plan, bid->events[i], err);
+			return hwt_plan_blame(plan, schedule->events[i], err);
 	}
-	bid->counters = HWT_BIT(hwt_registers_uncore(bid->table)->counters) - 1;
-	err = hwt_uncore_boxes(plan->direct, &plan->cpus, &bid->places, &bid->place_count,
+	schedule->counters = HWT_BIT(hwt_registers_uncore(schedule->table)->counters) - 1;
+	err = hwt_uncore_boxes(plan->direct, &plan->cpus, &schedule->places, &schedule->place_count,
 			       plan->findings);
 	if (!err)
-		err = hwt_bid_assign(plan, bid);
-	for (size_t i = 0; i < bid->place_count; i++)
-		for (size_t j = 0; !err && j < bid->count; j++)
-			err = add_slot(plan, bid, j, &bid->places[i]);
+		err = hwt_schedule_assign(plan, schedule);
+	for (size_t i = 0; i < schedule->place_count; i++)
+		for (size_t j = 0; !err && j < schedule->count; j++)
+			err = add_slot(plan, schedule, j, &schedule->places[i]);
 	/* A hypervisor passes on the model's name, but not its uncore. */
-	return err == -EIO ? hwt_plan_blame(plan, bid->events[0], err) : err;
+	return err == -EIO ? hwt_plan_blame(plan, schedule->events[0], err) : err;
 }
 
 int hwt_plan_uncore(struct hwt_plan *plan)
 {
-	struct hwt_bid bid = { .table = plan->direct->tables[0] };
-	int err = hwt_bid_collect(plan, &bid, NULL);
+	struct hwt_schedule schedule = { .table = plan->direct->tables[0] };
+	int err = hwt_schedule_collect(plan, &schedule, NULL);
 
-	if (!err && bid.count)
-		err = plan_boxes(plan, &bid);
-	hwt_bid_free(&bid);
+	if (!err && schedule.count)
+		err = plan_boxes(plan, &schedule);
+	hwt_schedule_free(&schedule);
 	return err;
 }

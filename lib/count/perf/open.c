@@ -57,8 +57,8 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 	hwt_perf_close_groups(perf);
 	if (err == -ENOENT && perf->cgroup >= 0 && hwt_perf_check_cgroup(perf))
 		return err;
-	if (plan->witness) {
-		perf->no_witnesses = true;
+	if (plan->time_only) {
+		perf->time_only_refused = true;
 		return PERF_AGAIN;
 	}
 	if (member->event == PERF_HIDDEN)

@@ -25,7 +25,7 @@ struct perf_member {
 struct perf_plan {
 	struct perf_member members[HWT_GROUP_MAX];
 	size_t count;
-	bool witness; /* it only tells how long a thread ran, in all or on this core type */
+	bool time_only; /* it only tells how long a thread ran, in all or on this core type */
 };
 
 struct perf_target {
@@ -72,7 +72,7 @@ struct perf_channel {
 struct perf {
 	struct hwt_set *set;
 	struct perf_event *events;
-	struct hwt_events *cycles; /* for witnesses */
+	struct hwt_events *cycles; /* for the groups that only tell the time */
 	struct hwt_encoding slots;
 	struct perf_plan *plans;
 	size_t plan_count;
@@ -86,11 +86,11 @@ struct perf {
 	char *cgroup_name;
 	bool own_thread; /* the target is the thread that opened the set */
 	bool inherit;
-	bool on_exec;	    /* the target is the command, from its exec on */
-	bool no_witnesses;  /* the kernel has refused one */
-	bool takes_turns;   /* some core type has several plans */
-	size_t timekeepers; /* so many of the first groups are, in the order of their threads */
-	bool stopped_early; /* before the command's end */
+	bool on_exec;		/* the target is the command, from its exec on */
+	bool time_only_refused; /* the kernel has refused one */
+	bool takes_turns;	/* some core type has several plans */
+	size_t timekeepers;	/* so many of the first groups are, in the order of their threads */
+	bool stopped_early;	/* before the command's end */
 	/* CPUs and cgroups that come and go. */
 	struct hwt_cpuset followed; /* those that have groups, working or not */
 	uint64_t looked_ns;

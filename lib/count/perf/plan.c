@@ -271,7 +271,7 @@ static void join_software(struct perf *perf)
 }
 
 /* Only a group on the other core types tells a thread's time there from time without a counter. */
-static int add_witnesses(struct perf *perf)
+static int add_time_only_groups(struct perf *perf)
 {
 	const struct hwt_event *cycles;
 	bool wanted = false;
@@ -279,7 +279,7 @@ static int add_witnesses(struct perf *perf)
 
 	for (size_t i = 0; i < perf->set->events->count; i++)
 		wanted |= perf->events[i].partial && !hwt_set_has_lost(perf->set, i);
-	if (!wanted || perf->set->cpu_wide || perf->no_witnesses)
+	if (!wanted || perf->set->cpu_wide || perf->time_only_refused)
 		return 0;
 	if (!perf->cycles)
 		err = hwt_events_parse(&perf->cycles, perf->set->machine, NULL, "cycles");
@@ -313,6 +313,6 @@ int hwt_perf_make_plans(struct perf *perf)
 	if (result)
 		return result;
 	join_software(perf);
-	result = add_witnesses(perf);
+	result = add_time_only_groups(perf);
 	return result ? result : hwt_perf_plan_timekeeper(perf);
 }

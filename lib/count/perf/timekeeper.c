@@ -43,7 +43,7 @@ int hwt_perf_plan_timekeeper(struct perf *perf)
 			perf->takes_turns |= shares_its_pmu(perf, &perf->plans[i]);
 		}
 	}
-	if (core_plans < 2 || !perf->inherit || perf->set->cpu_wide || perf->no_witnesses)
+	if (core_plans < 2 || !perf->inherit || perf->set->cpu_wide || perf->time_only_refused)
 		return 0;
 	if (hwt_append(perf->plans, perf->plan_count, plan))
 		return hwt_no_memory();

@@ -119,10 +119,10 @@ static int search_catalog(struct hwt_search *search, struct hwt_catalog *catalog
 
 int hwt_search_catalog(struct hwt_search *search)
 {
-	struct hwt_shelf *shelf;
-	int err = hwt_shelf_get(&shelf, search->machine, search->catalog);
+	struct hwt_catalog_cache *cache;
+	int err = hwt_catalog_cache_get(&cache, search->machine, search->catalog);
 
-	for (size_t i = 0; !err && i < shelf->count && !(search->name && search->found); i++)
-		err = search_catalog(search, &shelf->catalogs[i]);
+	for (size_t i = 0; !err && i < cache->count && !(search->name && search->found); i++)
+		err = search_catalog(search, &cache->catalogs[i]);
 	return err;
 }

@@ -44,15 +44,15 @@ static bool may_have_metrics(const struct hwt_section *section)
 int hwt_catalog_metrics(struct hwt_machine *machine, const char *dir,
 			const struct hwt_core_type *type, struct json_object **array)
 {
-	struct hwt_shelf *shelf;
-	int err = hwt_shelf_get(&shelf, machine, dir);
+	struct hwt_catalog_cache *cache;
+	int err = hwt_catalog_cache_get(&cache, machine, dir);
 
 	*array = err ? NULL : json_object_new_array();
 	if (!*array)
 		return err ? err : hwt_no_memory();
 	/* Formulas of two catalogs would mix their names, so the first that has any is taken. */
-	for (size_t i = 0; !err && i < shelf->count && !json_object_array_length(*array); i++) {
-		struct hwt_catalog *catalog = &shelf->catalogs[i];
+	for (size_t i = 0; !err && i < cache->count && !json_object_array_length(*array); i++) {
+		struct hwt_catalog *catalog = &cache->catalogs[i];
 
 		for (size_t j = 0; !err && j < catalog->count; j++)
 			if (may_have_metrics(&catalog->sections[j]))

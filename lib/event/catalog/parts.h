@@ -117,7 +117,7 @@ bool hwt_is_core_unit(const char *unit);
 int hwt_store_each(int (*visit)(const char *path, bool system, void *context), void *context);
 
 /* The catalogs that answer for a machine, which keeps them. */
-struct hwt_shelf {
+struct hwt_catalog_cache {
 	char *dir;
 	struct hwt_machine *machine;
 	struct hwt_catalog *catalogs;
@@ -125,7 +125,8 @@ struct hwt_shelf {
 	struct hwt_attachment derived; /* what holds for as long as these are the catalogs */
 };
 
-int hwt_shelf_get(struct hwt_shelf **shelf, struct hwt_machine *machine, const char *dir);
-void hwt_shelf_forget(struct hwt_machine *machine);
+int hwt_catalog_cache_get(struct hwt_catalog_cache **cache, struct hwt_machine *machine,
+			  const char *dir);
+void hwt_catalog_cache_forget(struct hwt_machine *machine);
 
 #endif

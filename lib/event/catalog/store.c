@@ -172,7 +172,7 @@ int hwt_catalog_add(struct hwt_machine *machine, const char *folder, bool system
 	if (!err &&
 	    (hwt_map_read(&here, machine, folder) < 0 || hwt_catalog_check(&here, machine) < 0))
 		hwt_findings_add_error(findings, HWT_WARNING);
-	hwt_shelf_forget(machine);
+	hwt_catalog_cache_forget(machine);
 	hwt_catalog_clear(&here);
 	hwt_catalog_clear(&all);
 	return err;

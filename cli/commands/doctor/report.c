@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: MIT
+/* One machine's diagnosis, and the list of causes, in each format. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/document.h"
+#include "commands/doctor/doctor.h"
+
+const char *const ring_keys[RINGS] = { "user", "kernel", "both" };
+
+char *cell_text(const struct hwt_cell *cell)
+{
+	const char *name = hwt_outcome_name(cell->outcome);
+
+	if (cell->outcome == HWT_PROBE_WRONG)
+		return need(hwt_format("%s (x%.3g)", name,
+				       (double)cell->count / (double)cell->expected));
+	if (cell->outcome == HWT_PROBE_UNTRIED && cell->cause)
+		return need(hwt_format("%s (%s)", name, cell->cause));
+	return need(strdup(name));
+}
+
+char *cell_name(const struct hwt_probe_row *row, int ring)
+{
+	bool typed = !hwt_same(row->core_type, "core");
+
+	return need(hwt_format("%s%s%s%s%s %s", typed ? row->core_type : "", typed ? " " : "",
+			       row->event, row->counter ? "@" : "",
+			       row->counter ? row->counter : "", ring_keys[ring]));
+}
+
+static void put_row(struct json_object *object, const struct hwt_probe_row *row)
+{
+	hwt_json_put_string(object, "backend", row->backend);
+	hwt_json_put_string(object, "core_type", row->core_type);
+	hwt_json_put_int(object, "cpu", row->cpu);
+	hwt_json_put_string(object, "event", row->event);
+	hwt_json_put_string(object, "counter", row->counter);
+	for (int ring = 0; ring < RINGS; ring++) {
+		struct json_object *member = hwt_json_put_object(object, ring_keys[ring]);
+		const struct hwt_cell *cell = row->cells[ring];
+
+		hwt_json_put_string(member, "outcome", hwt_outcome_name(cell->outcome));
+		if (cell->cause)
+			hwt_json_put_string(member, "cause", cell->cause);
+		else
+			hwt_json_put_u64(member, "count", cell->count);
+		if (cell->expected)
+			hwt_json_put_u64(member, "expected", cell->expected);
+	}
+}
+
+void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagnosis)
+{
+	struct json_object *answers = hwt_json_put_object(object, "answers");
+	struct json_object *settings = hwt_json_put_object(object, "settings"), *grid;
+
+	for (size_t i = 0; i < diagnosis->answer_count; i++) {
+		const struct hwt_answer *answer = diagnosis->answers[i];
+		struct json_object *member = hwt_json_put_object(answers, answer->key), *causes;
+		char *words = need(strdup(answer->causes ? answer->causes : "")), *rest;
+
+		hwt_json_put_string(member, "verdict", hwt_verdict_name(answer->verdict));
+		causes = hwt_json_put_array(member, "causes");
+		for (char *word = strtok_r(words, ", ", &rest); word;
+		     word = strtok_r(NULL, ", ", &rest))
+			hwt_json_put_string(causes, NULL, word);
+		hwt_json_put_string(member, "detail", answer->detail);
+		free(words);
+	}
+	for (size_t i = 0; i < diagnosis->setting_count; i++)
+		hwt_json_put_string(settings, diagnosis->settings[i]->name,
+				    diagnosis->settings[i]->value);
+	grid = diagnosis->row_count ? hwt_json_put_array(object, "grid") : NULL;
+	for (size_t i = 0; i < diagnosis->row_count; i++)
+		put_row(hwt_json_put_object(grid, NULL), diagnosis->rows[i]);
+	hwt_json_put_findings(object, &diagnosis->findings);
+}
+
+static char *reasons(const struct hwt_answer *answer)
+{
+	return need(hwt_format("%s%s%s", answer->causes ? answer->causes : "",
+			       answer->causes && answer->detail ? "; " : "",
+			       answer->detail ? answer->detail : ""));
+}
+
+static void print_answers(struct output *out, const struct hwt_diagnosis *diagnosis)
+{
+	static const struct column columns[] = {
+		{ "can I" }, { "answer" }, { "why", COLUMN_WRAP }, { NULL }
+	};
+	static const enum style styles[] = {
+		[HWT_UNKNOWN] = STYLE_WARNING, [HWT_NO] = STYLE_BAD, [HWT_YES] = STYLE_GOOD
+	};
+	struct table *table = table_new(out, columns);
+
+	table_hide_headings(table);
+	for (size_t i = 0; i < diagnosis->answer_count; i++) {
+		const struct hwt_answer *answer = diagnosis->answers[i];
+		char *why = reasons(answer);
+
+		table_row(table);
+		table_text(table, answer->question);
+		table_text(table, hwt_verdict_name(answer->verdict));
+		table_style(table, styles[answer->verdict]);
+		table_text(table, why);
+		free(why);
+	}
+	table_finish(table);
+}
+
+static enum style cell_style(const struct hwt_cell *cell)
+{
+	if (cell->outcome <= HWT_PROBE_ADVANCING)
+		return STYLE_GOOD;
+	if (cell->outcome == HWT_PROBE_BUSY)
+		return STYLE_WARNING;
+	return cell->outcome >= HWT_PROBE_FROZEN ? STYLE_BAD : STYLE_DIM;
+}
+
+static void print_grid(struct output *out, const struct hwt_diagnosis *diagnosis)
+{
+	static const struct column columns[] = {
+		{ "backend" }, { "cpu", COLUMN_RIGHT },
+		{ "counter" }, { "event" },
+		{ "user" },    { "kernel" },
+		{ "both" },    { NULL },
+	};
+	struct table *table = table_new(out, columns);
+
+	for (size_t i = 0; i < diagnosis->row_count; i++) {
+		const struct hwt_probe_row *row = diagnosis->rows[i];
+
+		table_row(table);
+		table_text(table, row->backend);
+		table_format(table, "%d", row->cpu);
+		table_text(table, row->counter ? row->counter : "any");
+		table_text(table, row->event);
+		for (int ring = 0; ring < RINGS; ring++) {
+			char *text = cell_text(row->cells[ring]);
+
+			table_text(table, text);
+			table_style(table, cell_style(row->cells[ring]));
+			free(text);
+		}
+	}
+	table_finish(table);
+}
+
+static void csv_row(struct table *table, const char *kind, const char *name, const char *result,
+		    const char *message)
+{
+	table_row(table);
+	table_text(table, kind);
+	table_text(table, name);
+	table_text(table, result);
+	table_text(table, message);
+}
+
+static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
+{
+	static const struct column columns[] = { { "kind" },	{ "name" }, { "result" },
+						 { "message" }, { "fix" },  { "evidence" },
+						 { NULL } };
+	struct table *table = table_new(out, columns);
+
+	for (size_t i = 0; i < diagnosis->answer_count; i++) {
+		const struct hwt_answer *answer = diagnosis->answers[i];
+		char *why = reasons(answer);
+
+		csv_row(table, "answer", answer->key, hwt_verdict_name(answer->verdict), why);
+		free(why);
+	}
+	for (size_t i = 0; i < diagnosis->row_count * RINGS; i++) {
+		const struct hwt_probe_row *row = diagnosis->rows[i / RINGS];
+		const struct hwt_cell *cell = row->cells[i % RINGS];
+		char *name = cell_name(row, (int)(i % RINGS)), *text = cell_text(cell);
+
+		csv_row(table, "probe", name, text, cell->cause);
+		free(text);
+		free(name);
+	}
+	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+		const struct hwt_finding *finding = diagnosis->findings.items[i];
+
+		csv_row(table, "finding", finding->cause, hwt_severity_name(finding->severity),
+			finding->message);
+		table_text(table, finding->fix);
+		table_text(table, finding->evidence);
+	}
+	table_finish(table);
+}
+
+void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis)
+{
+	if (out->format == FORMAT_JSON) {
+		struct json_object *root = new_document();
+
+		put_diagnosis(root, diagnosis);
+		output_json(out, root);
+	} else if (out->format == FORMAT_CSV) {
+		print_csv(out, diagnosis);
+	} else {
+		print_answers(out, diagnosis);
+		if (diagnosis->row_count) {
+			output_text(out, STYLE_PLAIN, "\n");
+			print_grid(out, diagnosis);
+		}
+		output_text(out, STYLE_PLAIN, "%s", diagnosis->findings.count ? "\n" : "");
+		output_findings(out, &diagnosis->findings);
+	}
+}
+
+static void print_causes_json(struct output *out)
+{
+	struct json_object *root = new_document(), *causes;
+	const struct hwt_cause *cause;
+
+	causes = hwt_json_put_array(root, "causes");
+	for (size_t i = 0; (cause = hwt_cause(i)); i++) {
+		struct json_object *object = hwt_json_put_object(causes, NULL);
+
+		hwt_json_put_string(object, "cause", cause->word);
+		hwt_json_put_string(object, "topic", cause->topic);
+		hwt_json_put_string(object, "meaning", cause->meaning);
+		hwt_json_put_string(object, "remedy", cause->remedy);
+	}
+	output_json(out, root);
+}
+
+void report_causes(struct output *out)
+{
+	static const struct column columns[] = {
+		{ "cause" }, { "meaning" }, { "remedy", COLUMN_WRAP }, { NULL }
+	};
+	const struct hwt_cause *cause;
+	struct table *table;
+
+	if (out->format == FORMAT_JSON) {
+		print_causes_json(out);
+		return;
+	}
+	table = table_new(out, columns);
+	for (size_t i = 0; (cause = hwt_cause(i)); i++) {
+		table_row(table);
+		table_text(table, cause->word);
+		table_text(table, cause->meaning);
+		table_text(table, cause->remedy);
+	}
+	table_finish(table);
+}

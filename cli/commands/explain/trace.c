@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: MIT
+/* What each read, write and other command of a script does to the counters. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/cli.h"
+#include "commands/explain/state.h"
+
+struct hwt_finding *trace_report(struct trace *trace, enum hwt_severity severity, const char *cause,
+				 const char *fix, const char *format, ...)
+{
+	struct hwt_finding *finding;
+	va_list args;
+	char *message;
+
+	va_start(args, format);
+	message = need(hwt_vformat(format, args));
+	va_end(args);
+	finding = need(hwt_findings_add(&trace->findings, severity, cause, fix, "line %d: %s",
+					trace->line, message));
+	free(message);
+	return finding;
+}
+
+static void restart(struct tracked *tracked)
+{
+	tracked->zeroed = true;
+	tracked->enabled = tracked->saw_work = tracked->assumed = false;
+	tracked->missed = NO_OBSTACLE;
+	tracked->last_read = 0;
+}
+
+static void note_llc_event(struct trace *trace, uint64_t selector)
+{
+	if ((selector & 0xffff) == 0x412e)
+		trace->llc |= LLC_MISSES;
+	else if ((selector & 0xffff) == 0x4f2e)
+		trace->llc |= LLC_REFERENCES;
+	else if ((selector & 0xff) == 0xd2 || (selector & 0xffff) == 0x04d1)
+		trace->llc |= LLC_LOAD_HITS;
+}
+
+static void write_control(struct trace *trace, int cpu, const struct hwt_register *reg,
+			  struct bits bits)
+{
+	trace->programs = true;
+	hwt_for_each_bit(counter, counters_with(reg, reg->valid & bits.known, HWT_FIELD_COUNTING)) {
+		struct tracked *tracked = track_counter(trace, cpu, reg, counter);
+
+		if (set_bits(reg, bits.value, HWT_FIELD_COUNTING, counter)) {
+			tracked->line = trace->line;
+			tracked->setting = bits.value;
+		} else if (!tracked->line) {
+			tracked->stop_line = trace->line;
+		}
+		if (set_bits(reg, bits.value, HWT_FIELD_RESET, counter))
+			restart(tracked);
+	}
+	if (reg->role == HWT_ROLE_SELECTOR && !reg->uncore)
+		note_llc_event(trace, bits.value);
+}
+
+static void reset_box(struct trace *trace, int cpu, const struct hwt_register *reg, uint64_t value)
+{
+	int counters = (int)hwt_registers_uncore(core_of(trace->registers, cpu)->table)->counters;
+	struct hwt_field field;
+
+	for (size_t i = 0; hwt_register_field(reg, value, i, &field); i++)
+		for (int counter = 0; field.value && counter < counters; counter++) {
+			if (strcmp(field.name, "RESET_COUNTS") == 0)
+				restart(track_counter(trace, cpu, reg, counter));
+			else if (strcmp(field.name, "RESET_CONTROLS") == 0)
+				set_content(
+					state_of(trace, cpu),
+					track_counter(trace, cpu, reg, counter)->control->primary,
+					exact(0));
+		}
+}
+
+static void apply_write(struct trace *trace, int cpu, const struct hwt_register *reg,
+			struct bits bits)
+{
+	struct cpu_state *state = state_of(trace, cpu);
+
+	set_content(state, reg->primary, bits);
+	if (reg->role == HWT_ROLE_COUNT)
+		restart(track_counter(trace, cpu, reg, reg->counter));
+	else if (reg->role == HWT_ROLE_SELECTOR || reg->role == HWT_ROLE_FIXED_CONTROL)
+		write_control(trace, cpu, reg, bits);
+	else if (reg->role == HWT_ROLE_BOX_CONTROL)
+		reset_box(trace, cpu, reg, bits.value);
+	for (size_t i = 0; i < state->counter_count; i++) {
+		struct tracked *tracked = &state->counters[i];
+
+		if (obstacle_of(trace, cpu, tracked) == NO_OBSTACLE)
+			tracked->enabled = tracked->worked = true;
+	}
+}
+
+/* What kept a counter from counting what this read is after, or NO_OBSTACLE. */
+static enum obstacle obstacle_of_read(const struct tracked *tracked, enum obstacle now)
+{
+	if (tracked->saw_work)
+		return tracked->assumed ? GLOBAL_ASSUMED : NO_OBSTACLE;
+	if (tracked->missed)
+		return tracked->missed;
+	return tracked->enabled ? NO_OBSTACLE : now;
+}
+
+static void read_count(struct trace *trace, int cpu, struct read *read)
+{
+	struct tracked *tracked = track_counter(trace, cpu, read->reg, read->reg->counter);
+	const struct subject subject = subject_of(trace, cpu, tracked->control);
+	struct read *baseline = tracked->last_read ? &trace->reads[tracked->last_read - 1] : NULL;
+	char *counting;
+
+	read->counter = tracked->counter;
+	read->control = tracked->control;
+	read->obstacle = obstacle_of_read(tracked, obstacle_of(trace, cpu, tracked));
+	tracked->was_read = true;
+	tracked->last_read = trace->read_count + 1;
+	if (!is_counting(read->obstacle)) {
+		append(&read->says, read->obstacle == NOT_PROGRAMMED ?
+					    "nothing that the script has set up" :
+					    "nothing: the counter stands still");
+		return;
+	}
+	tracked->worked = true;
+	read->no_baseline = !tracked->zeroed && !baseline;
+	counting = describe_counting(&subject, tracked->setting, tracked->counter);
+	append(&read->says, "%s", counting);
+	free(counting);
+	if (baseline && !is_counting(baseline->obstacle)) {
+		baseline->obstacle = NO_OBSTACLE;
+		free(baseline->says);
+		baseline->says = need(strdup("a baseline"));
+	}
+	if (baseline)
+		baseline->no_baseline = false;
+}
+
+static struct bits apply_read(struct trace *trace, int cpu, const struct hwt_register *reg)
+{
+	struct read read = { trace->line, cpu, reg };
+	int owner = owner_of(trace, cpu, reg);
+	struct bits bits = content_of(trace, owner, reg);
+
+	if (reg->role == HWT_ROLE_COUNT)
+		read_count(trace, owner, &read);
+	else if (is_control(reg) && is_exact(bits))
+		append(&read.says, "the setting %#" PRIx64 ", which is no proof of counting",
+		       bits.value);
+	else
+		append(&read.says, "the register's content, not a count");
+	append_item(trace->reads, trace->read_count, read);
+	return is_control(reg) ? bits : (struct bits){ .kept = UINT64_MAX, .origin = reg->primary };
+}
+
+/* A value is checked once for each kind of core. */
+static struct bits access_all(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
+			      const struct bits *written)
+{
+	const struct registers *registers = trace->registers;
+	struct bits last = { 0 };
+
+	for (size_t i = 0; i < registers->core_count; i++) {
+		const struct hwt_register *reg = NULL;
+		bool checked = false;
+
+		hwt_for_each_cpu(cpu, cpus) {
+			if (core_of(registers, cpu) != &registers->cores[i])
+				continue;
+			if (!checked)
+				reg = check_access(trace, &registers->cores[i], address, written);
+			checked = true;
+			trace->accesses++;
+			if (reg && written)
+				apply_write(trace, owner_of(trace, cpu, reg), reg, *written);
+			else if (reg)
+				last = apply_read(trace, cpu, reg);
+		}
+	}
+	return last;
+}
+
+void trace_write(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
+		 struct bits value)
+{
+	access_all(trace, cpus, address, &value);
+}
+
+struct bits trace_read(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address)
+{
+	return access_all(trace, cpus, address, NULL);
+}
+
+static void check_placement(struct trace *trace, const struct hwt_cpuset *counting,
+			    const struct hwt_cpuset *pinned)
+{
+	struct hwt_cpuset uncounted =
+		pinned ? *pinned : *hwt_machine_online(trace->registers->machine);
+	char *ours, *theirs;
+
+	if (!hwt_cpuset_count(counting))
+		return;
+	ours = list_cpus(counting);
+	theirs = list_cpus(&uncounted);
+	if (pinned) {
+		hwt_cpuset_intersect(&uncounted, counting);
+		if (!hwt_cpuset_count(&uncounted))
+			trace_report(trace, HWT_ERROR, "wrong-cpu", "name one CPU for both",
+				     "the command runs on %s, but the counters count on %s", theirs,
+				     ours);
+	} else {
+		hwt_cpuset_subtract(&uncounted, counting);
+		if (hwt_cpuset_count(&uncounted))
+			trace_report(
+				trace, HWT_NOTE, "cpu-wide",
+				"pin it with taskset -c, or program every CPU with -a",
+				"the command may run on any CPU, but the counters count only on "
+				"%s",
+				ours);
+	}
+	free(ours);
+	free(theirs);
+}
+
+void trace_work(struct trace *trace, const struct hwt_cpuset *cpus)
+{
+	struct hwt_cpuset counting = { 0 };
+
+	hwt_for_each_cpu(cpu, &trace->touched) {
+		trace->accesses++;
+		for (size_t i = 0; i < trace->cpus[cpu]->counter_count; i++) {
+			struct tracked *tracked = &trace->cpus[cpu]->counters[i];
+			enum obstacle obstacle = obstacle_of(trace, cpu, tracked);
+
+			if (is_counting(obstacle)) {
+				tracked->saw_work = tracked->worked = true;
+				tracked->assumed = obstacle == GLOBAL_ASSUMED;
+				if (!tracked->control->uncore)
+					hwt_cpuset_add(&counting, cpu);
+			} else if (tracked->line) {
+				tracked->missed = obstacle;
+			}
+		}
+	}
+	if (!cpus || hwt_cpuset_count(cpus))
+		check_placement(trace, &counting, cpus);
+}
+
+bool trace_is_full(const struct trace *trace)
+{
+	return trace->accesses > ACCESSES_MAX || trace->selector_count > SELECTORS_MAX ||
+	       trace->findings.count > FINDINGS_MAX;
+}
+
+void trace_clear(struct trace *trace)
+{
+	hwt_for_each_cpu(cpu, &trace->touched) {
+		free(trace->cpus[cpu]->cells);
+		free(trace->cpus[cpu]->counters);
+		free(trace->cpus[cpu]);
+	}
+	for (size_t i = 0; i < trace->read_count; i++)
+		free(trace->reads[i].says);
+	free(trace->reads);
+	free(trace->selectors);
+	hwt_findings_clear(&trace->findings);
+}

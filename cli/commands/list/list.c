@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: MIT
+/* hwtally list: a machine's events or metrics, searched by name and description. */
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/event.h>
+#include <hwtally/metric.h>
+
+#include "common/document.h"
+#include "common/cli.h"
+#include "common/recipes.h"
+
+struct listing {
+	struct call *call;
+	struct json_object *array; /* with JSON */
+	struct table *table;	   /* otherwise, from the first row on */
+	size_t count;
+	bool vendor_names;
+	struct recipe_files recipe_files;
+	struct hwt_nearest nearest;
+	struct hwt_findings findings;
+};
+
+static const struct column event_columns[] = {
+	{ "event" }, { "pmu" }, { "code" }, { "counters" }, { "description", COLUMN_WRAP }, { 0 },
+};
+
+static const struct column event_csv_columns[] = {
+	{ "event" },	  { "pmu" },	     { "config" }, { "config1" },
+	{ "counters" },	  { "alone" },	     { "source" }, { "errata" },
+	{ "deprecated" }, { "description" }, { 0 },
+};
+
+static const struct column metric_columns[] = {
+	{ "metric" },
+	{ "description", COLUMN_WRAP },
+	{ 0 },
+};
+
+static const struct column metric_csv_columns[] = {
+	{ "metric" },  { "source" },  { "unit" },	 { "members" },
+	{ "formula" }, { "caveats" }, { "description" }, { 0 },
+};
+
+static bool matches(const char *pattern, const char *name, const char *description)
+{
+	char dotted[256];
+
+	snprintf(dotted, sizeof(dotted), "%s", pattern);
+	for (char *colon = dotted; (colon = strchr(colon, ':'));)
+		*colon = '.';
+	if (strpbrk(pattern, "*?["))
+		return fnmatch(dotted, name, FNM_CASEFOLD) == 0;
+	return strcasestr(name, dotted) || (description && strcasestr(description, pattern));
+}
+
+static bool is_wanted(struct listing *listing, const char *name, const char *description)
+{
+	const struct call *call = listing->call;
+
+	for (int i = 0; i < call->argc; i++) {
+		if (matches(call->argv[i], name, description))
+			continue;
+		if (!listing->count && call->argc == 1)
+			hwt_nearest_offer(&listing->nearest, name);
+		return false;
+	}
+	listing->count++;
+	return true;
+}
+
+static struct table *new_row(struct listing *listing, const struct column *columns)
+{
+	if (!listing->table)
+		listing->table = table_new(&listing->call->out, columns);
+	table_row(listing->table);
+	return listing->table;
+}
+
+static void event_as_json(struct json_object *object, const struct hwt_event_entry *entry)
+{
+	const struct hwt_encoding *encoding = entry->encoding;
+
+	hwt_json_put_string(object, "event", entry->name);
+	hwt_json_put_string(object, "pmu", encoding->pmu);
+	hwt_json_put_hex(object, "config", encoding->config);
+	hwt_json_put_hex(object, "config1", encoding->config1);
+	put_counters(object, encoding->counters);
+	hwt_json_put_bool(object, "alone", encoding->alone);
+	hwt_json_put_string(object, "source", entry->source);
+	hwt_json_put_string(object, "errata", entry->errata);
+	hwt_json_put_bool(object, "deprecated", entry->deprecated);
+	hwt_json_put_string(object, "description", entry->description);
+}
+
+static void event_as_csv(struct table *table, const struct hwt_event_entry *entry)
+{
+	const struct hwt_encoding *encoding = entry->encoding;
+	char counters[HWT_COUNTERS_TEXT_MAX];
+
+	table_text(table, entry->name);
+	table_text(table, encoding->pmu);
+	table_format(table, "0x%" PRIx64, encoding->config);
+	table_format(table, "0x%" PRIx64, encoding->config1);
+	table_text(table, hwt_counters_text(counters, encoding->counters));
+	table_text(table, encoding->alone ? "true" : "false");
+	table_text(table, entry->source);
+	table_text(table, entry->errata);
+	table_text(table, entry->deprecated ? "true" : "false");
+	table_text(table, entry->description);
+}
+
+static void event_as_row(struct table *table, const struct hwt_event_entry *entry)
+{
+	const struct hwt_encoding *encoding = entry->encoding;
+	char counters[HWT_COUNTERS_TEXT_MAX];
+
+	table_text(table, entry->name);
+	table_style(table, entry->deprecated ? STYLE_DIM : STYLE_BOLD);
+	table_text(table, encoding->pmu);
+	if (encoding->config1)
+		table_format(table, "0x%" PRIx64 " 0x%" PRIx64, encoding->config,
+			     encoding->config1);
+	else
+		table_format(table, "0x%" PRIx64, encoding->config);
+	table_format(table, "%s%s", hwt_counters_text(counters, encoding->counters),
+		     encoding->alone ? " (alone)" : "");
+	if (entry->errata)
+		table_format(table, "%s [errata: %s]", entry->description, entry->errata);
+	else
+		table_text(table, entry->description);
+}
+
+static int add_event(const struct hwt_event_entry *entry, void *context)
+{
+	struct listing *listing = context;
+
+	listing->vendor_names |=
+		hwt_same(entry->source, "catalog") || hwt_same(entry->source, "libpfm4");
+	if (!is_wanted(listing, entry->name, entry->description))
+		return 0;
+	if (listing->array)
+		event_as_json(hwt_json_put_object(listing->array, NULL), entry);
+	else if (listing->call->format == FORMAT_CSV)
+		event_as_csv(new_row(listing, event_csv_columns), entry);
+	else
+		event_as_row(new_row(listing, event_columns), entry);
+	return 0;
+}
+
+static bool note_no_pmu(struct listing *listing)
+{
+	struct hwt_machine *machine = call_machine(listing->call);
+
+	if (hwt_machine_core_type(machine, 0)->general)
+		return false;
+	hwt_findings_add(&listing->findings, HWT_NOTE,
+			 hwt_machine_processor(machine)->hypervisor ? "no-pmu-hypervisor" :
+								      "no-pmu",
+			 "`hwtally doctor` says how to get them",
+			 "this machine offers no counters for its processor's events");
+	return true;
+}
+
+static int list_events(struct listing *listing)
+{
+	struct hwt_machine *machine = call_machine(listing->call);
+	int err = hwt_events_each(machine, listing->call->catalog, add_event, listing);
+
+	if (!note_no_pmu(listing) && !listing->vendor_names)
+		hwt_findings_add(
+			&listing->findings, HWT_NOTE, "catalog-lacks-cpu",
+			"get intel/perfmon or Linux's pmu-events, and run `hwtally catalog "
+			"add DIR`",
+			"the vendor's own events are not listed: libpfm4 is not installed, or "
+			"does not know this processor");
+	return err;
+}
+
+static void metric_as_row(struct table *table, const struct hwt_recipe *recipe)
+{
+	char *text = NULL;
+
+	if (recipe->meaning)
+		append(&text, "%s ", recipe->meaning);
+	if (recipe->members)
+		append(&text, "[group: %s]", recipe->members);
+	else
+		append(&text, "[= %s]", recipe->formula);
+	if (recipe->caveats)
+		append(&text, " %s", recipe->caveats);
+	for (char *newline = text; (newline = strchr(newline, '\n'));)
+		*newline = ' ';
+	table_text(table, recipe->name);
+	table_style(table, STYLE_BOLD);
+	table_text(table, text);
+	free(text);
+}
+
+static int add_metric(const struct hwt_recipe *recipe, void *context)
+{
+	const char *fields[] = { recipe->name,	  recipe->source,  recipe->unit,   recipe->members,
+				 recipe->formula, recipe->caveats, recipe->meaning };
+	struct listing *listing = context;
+
+	if (!is_wanted(listing, recipe->name, recipe->meaning))
+		return 0;
+	if (listing->array) {
+		struct json_object *object = hwt_json_put_object(listing->array, NULL);
+
+		for (size_t i = 0; i < HWT_ARRAY_SIZE(fields); i++)
+			hwt_json_put_string(object, i ? metric_csv_columns[i].heading : "name",
+					    fields[i]);
+	} else if (listing->call->format == FORMAT_CSV) {
+		new_row(listing, metric_csv_columns);
+		for (size_t i = 0; i < HWT_ARRAY_SIZE(fields); i++)
+			table_text(listing->table, fields[i]);
+	} else {
+		metric_as_row(new_row(listing, metric_columns), recipe);
+	}
+	return 0;
+}
+
+static int list_metrics(struct listing *listing)
+{
+	struct hwt_metrics *metrics;
+	int err = recipe_files_read(&listing->recipe_files, call_machine(listing->call),
+				    listing->call->catalog, &metrics);
+
+	if (!err)
+		err = hwt_metrics_list(metrics, add_metric, listing);
+	hwt_metrics_free(metrics);
+	note_no_pmu(listing);
+	return err;
+}
+
+static void report_no_match(struct listing *listing, bool metrics)
+{
+	hwt_set_error(metrics ? "unknown-metric" : "unknown-event",
+		      "try a shorter pattern, or none", "no %s of this machine matches",
+		      metrics ? "metric" : "event");
+	hwt_nearest_suggest(&listing->nearest);
+	need(hwt_findings_add_error(&listing->findings, HWT_ERROR));
+}
+
+static int run(struct call *call)
+{
+	struct listing listing = { .call = call };
+	struct json_object *root = new_document();
+	bool metrics = false, unmatched;
+	int option, err;
+
+	while ((option = next_option(call)) != -1) {
+		if (option == OPTION_METRICS_FILE)
+			recipe_files_add(&listing.recipe_files);
+		metrics = true;
+	}
+	listing.nearest.wanted = call->argc ? call->argv[0] : "";
+	if (call->format == FORMAT_JSON)
+		listing.array = need(hwt_json_put_array(root, metrics ? "metrics" : "events"));
+	else if (call->format == FORMAT_CSV)
+		listing.table =
+			table_new(&call->out, metrics ? metric_csv_columns : event_csv_columns);
+	err = metrics ? list_metrics(&listing) : list_events(&listing);
+	if (listing.table)
+		table_finish(listing.table);
+	unmatched = call->argc && !listing.count;
+	if (!err && unmatched)
+		report_no_match(&listing, metrics);
+	hwt_json_put_findings(root, &listing.findings);
+	if (err)
+		fail(call);
+	else if (listing.array)
+		output_json(&call->out, json_object_get(root));
+	else
+		output_findings_after(&call->out, &listing.findings);
+	json_object_put(root);
+	free(listing.recipe_files.paths);
+	hwt_findings_clear(&listing.findings);
+	return err || unmatched ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command command_list = {
+	.name = "list",
+	.summary = "list and search the events and metrics of a machine",
+	.help = "usage: hwtally list [OPTIONS] [PATTERN...]\n"
+		"\n"
+		"Every PATTERN must be in the name or the description, in any letter case. One\n"
+		"with * or ? must match the whole name.\n"
+		"\n"
+		"  -M, --metrics        list metrics and their groups instead\n"
+		"  --metrics-file FILE  the same, with your own recipes\n",
+	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
+	.short_options = "M",
+	.options = (const struct option[]){ { "metrics", no_argument, NULL, 'M' },
+					    { "metrics-file", required_argument, NULL,
+					      OPTION_METRICS_FILE },
+					    { 0 } },
+	.run = run,
+};

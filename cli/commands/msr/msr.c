@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: MIT
+/* hwtally msr: reads, writes and lists registers, by name and on lists of CPUs. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hwtally/privilege.h>
+
+#include "common/cli.h"
+#include "common/registers/value.h"
+#include "commands/msr/dump.h"
+#include "common/registers/write.h"
+
+enum {
+	OPTION_FORCE = 0x100,
+	OPTION_UNCORE
+};
+
+struct job {
+	struct call *call;
+	const char *cpu_list;
+	bool force;
+	bool uncore;
+	struct hwt_cpuset cpus;
+	struct registers registers;
+	struct hwt_msr *msr;
+	struct accesses accesses;
+};
+
+static int parse_address(const struct job *job, const char *text, uint32_t *address)
+{
+	return parse_register(core_of(&job->registers, hwt_cpuset_next(&job->cpus, -1)), text,
+			      address);
+}
+
+/* What could be read is shown beside what could not; with nothing to show, the command fails. */
+static int read_listed(struct job *job, enum hwt_severity of_fault)
+{
+	struct accesses *accesses = &job->accesses;
+	int err = hwt_msr_run(job->msr, accesses->ops, accesses->count, HWT_MSR_KEEP_GOING);
+	size_t failures = 0;
+
+	for (size_t i = 0; i < accesses->count; i++)
+		failures += accesses->ops[i].error != 0;
+	if (failures == accesses->count)
+		return err;
+	for (const struct hwt_msr_op *op = accesses->ops; op < accesses->ops + accesses->count;
+	     op++)
+		if (op->error) {
+			hwt_msr_explain(job->msr, op);
+			hwt_findings_add_error(&accesses->findings,
+					       op->error == -EIO ? of_fault : HWT_ERROR);
+		}
+	return 0;
+}
+
+/* A guest without a PMU may answer every read with zero. */
+static void check_for_counters(struct job *job)
+{
+	for (size_t i = 0; i < job->accesses.count; i++) {
+		const struct hwt_msr_op *op = &job->accesses.ops[i];
+		const struct hwt_register *reg = hwt_register_at(job->registers.known, op->address);
+
+		if (reg && reg->allowed) {
+			check_machine(&job->registers, &job->accesses.findings);
+			return;
+		}
+	}
+}
+
+static int run_read(struct job *job)
+{
+	uint32_t address;
+
+	hwt_for_each_cpu(cpu, &job->cpus)
+		for (int i = 1; i < job->call->argc; i++) {
+			int err = parse_address(job, job->call->argv[i], &address);
+
+			if (err)
+				return err;
+			add_read(&job->accesses, cpu, address);
+		}
+	check_for_counters(job);
+	return read_listed(job, HWT_ERROR);
+}
+
+static int run_dump(struct job *job)
+{
+	struct hwt_findings *findings = &job->accesses.findings;
+
+	list_counter_registers(&job->accesses, job->msr, &job->cpus, job->uncore);
+	check_machine(&job->registers, findings);
+	if (!has_counters(job->registers.cores) && findings->count) {
+		hwt_raise(findings->items[0]);
+		return -ENODEV;
+	}
+	if (job->uncore && !hwt_registers_uncore(job->registers.cores[0].table))
+		hwt_findings_add(findings, HWT_WARNING, "unknown-register", NULL,
+				 "the uncore registers of this model are not known");
+	if (!job->accesses.count)
+		return hwt_fail(-ENODEV, "no-pmu", NULL,
+				"this processor's registers are not known");
+	return read_listed(job, HWT_WARNING);
+}
+
+/* Refuses what the tables say would fault, and keeps the lesser findings for the report. */
+static int check_write(struct job *job, uint32_t address, uint64_t value)
+{
+	struct hwt_findings *findings = &job->accesses.findings;
+	const struct core *checked = NULL;
+
+	hwt_for_each_cpu(cpu, &job->cpus) {
+		const struct core *core = core_of(&job->registers, cpu);
+		const struct subject subject = { &job->registers, core, job->call->catalog,
+						 register_at(&job->registers, core, address) };
+
+		if (core == checked || !subject.reg)
+			continue;
+		checked = core;
+		if (!job->force && (!check_presence(&subject, findings) ||
+				    !check_writable(&subject, value, findings))) {
+			hwt_raise(findings->items[findings->count - 1]);
+			return -EINVAL;
+		}
+		check_value(&subject, value, findings);
+	}
+	return 0;
+}
+
+static void check_read_back(struct job *job, const struct hwt_register *reg, uint64_t value)
+{
+	const char *hypervisor = hwt_machine_processor(job->registers.machine)->hypervisor;
+	uint64_t lasting = ~hwt_register_bits(reg, HWT_FIELD_RESET, -1);
+	struct hwt_cpuset cpus = { 0 };
+	char *list;
+
+	for (size_t i = 0; i < job->accesses.count; i++) {
+		const struct hwt_msr_op *op = &job->accesses.ops[i];
+
+		if (op->error || ((op->value ^ value) & lasting))
+			hwt_cpuset_add(&cpus, op->cpu);
+	}
+	list = list_cpus(&cpus);
+	if (hwt_cpuset_count(&cpus))
+		hwt_findings_add(&job->accesses.findings, HWT_ERROR,
+				 hypervisor ? "no-pmu-hypervisor" : "counter-stolen",
+				 "`hwtally doctor` says why",
+				 "%s took the write on %s, but does not hold the value", reg->name,
+				 list);
+	free(list);
+}
+
+/* Only counter registers are read before and after: reading another may fault, or do something. */
+static int write_and_compare(struct job *job, struct write *write, struct hwt_msr_op *before)
+{
+	struct accesses *accesses = &job->accesses;
+	const struct hwt_register *reg = register_at(
+		&job->registers, core_of(&job->registers, accesses->ops[0].cpu), write->address);
+	bool readable = reg && reg->allowed;
+	int err;
+
+	for (size_t i = 0; i < accesses->count; i++) {
+		accesses->ops[i].value = write->values[0];
+		before[i] = accesses->ops[i];
+		before[i].error = -ECANCELED;
+	}
+	err = readable ? hwt_msr_run(job->msr, before, accesses->count, 0) : 0;
+	if (!err)
+		err = write_register(job->msr, &job->registers, write);
+	if (!err && is_control(reg)) {
+		hwt_msr_run(job->msr, accesses->ops, accesses->count, HWT_MSR_KEEP_GOING);
+		check_read_back(job, reg, write->values[0]);
+	}
+	return err;
+}
+
+static int run_write(struct job *job)
+{
+	struct write write = { job->cpus, .value_count = 1 };
+	uint64_t value;
+	int err = parse_address(job, job->call->argv[1], &write.address);
+
+	if (!err)
+		err = parse_value(job->call->argv[2], &value);
+	if (!err && job->force && hwt_privilege_limited())
+		err = hwt_fail(-EPERM, "force-refused", "run it as root",
+			       "a program with a file capability does not take --force");
+	if (!err)
+		err = check_write(job, write.address, value);
+	if (err)
+		return err;
+	write.values = &value;
+	hwt_for_each_cpu(cpu, &job->cpus)
+		add_read(&job->accesses, cpu, write.address);
+	check_for_counters(job);
+	job->accesses.before = need(calloc(job->accesses.count, sizeof(struct hwt_msr_op)));
+	return write_and_compare(job, &write, job->accesses.before);
+}
+
+static const struct action {
+	const char *name;
+	int (*run)(struct job *job);
+	int least_operands;
+	int most_operands;
+	const char *operands;
+} actions[] = {
+	{ "read", run_read, 1, 256, "one or more registers" },
+	{ "write", run_write, 2, 2, "a register and a value" },
+	{ "dump", run_dump, 0, 0, "no operand" },
+};
+
+static const struct action *read_arguments(struct job *job)
+{
+	struct call *call = job->call;
+	const struct action *action = NULL;
+	int option;
+
+	while ((option = next_option(call)) != -1) {
+		if (option == 'C' || option == 'a')
+			job->cpu_list = option == 'C' ? optarg : "all";
+		job->force |= option == OPTION_FORCE;
+		job->uncore |= option == OPTION_UNCORE;
+	}
+	for (size_t i = 0; call->argc && i < HWT_ARRAY_SIZE(actions); i++)
+		if (strcmp(call->argv[0], actions[i].name) == 0)
+			action = &actions[i];
+	if (!action)
+		usage_error(call, "say read, write or dump");
+	if (call->argc - 1 < action->least_operands || call->argc - 1 > action->most_operands)
+		usage_error(call, "%s takes %s", action->name, action->operands);
+	if ((job->force && action->run != run_write) || (job->uncore && action->run != run_dump))
+		usage_error(call, "--force is for write, and --uncore for dump");
+	return action;
+}
+
+static int run(struct call *call)
+{
+	struct job job = { call, "all" };
+	const struct action *action;
+	struct hwt_machine *machine;
+	int status;
+
+	if (hwt_privilege_drop(HWT_KEEP_DEVICES))
+		return fail(call);
+	action = read_arguments(&job);
+	machine = call_machine(call);
+	job.accesses = (struct accesses){ &job.registers, call->catalog };
+	if (registers_open(&job.registers, machine) || check_catalog(machine, call->catalog) ||
+	    hwt_machine_parse_cpus(machine, job.cpu_list, &job.cpus) ||
+	    hwt_msr_open(&job.msr, machine, HWT_MSR_ANY) || action->run(&job)) {
+		status = fail(call);
+	} else {
+		report_accesses(&call->out, &job.accesses);
+		status = status_of_findings(&job.accesses.findings);
+	}
+	hwt_findings_clear(&job.accesses.findings);
+	free(job.accesses.ops);
+	free(job.accesses.before);
+	hwt_msr_close(job.msr);
+	registers_close(&job.registers);
+	return status;
+}
+
+const struct command command_msr = {
+	.name = "msr",
+	.summary = "read, write or list model-specific registers",
+	.help = "usage: hwtally msr read [OPTIONS] REGISTER...\n"
+		"       hwtally msr write [OPTIONS] REGISTER VALUE\n"
+		"       hwtally msr dump [OPTIONS]\n\n"
+		"A REGISTER is a number or a name, such as 0x38d or IA32_FIXED_CTR_CTRL. What is\n"
+		"written stays; `hwtally program` can be undone.\n\n"
+		"  -C, --cpus CPUS      these CPUs, such as 0-3,8\n"
+		"  -a, --all-cpus       every online CPU (default)\n"
+		"  --force              write: try even bits and registers that this CPU should "
+		"lack\n"
+		"  --uncore             dump: the last-level cache's registers too\n",
+	.takes = TAKES_FORMAT | TAKES_CATALOG,
+	.short_options = "C:a",
+	.options = (const struct option[]){ { "cpus", required_argument, NULL, 'C' },
+					    { "all-cpus", no_argument, NULL, 'a' },
+					    { "force", no_argument, NULL, OPTION_FORCE },
+					    { "uncore", no_argument, NULL, OPTION_UNCORE },
+					    { NULL } },
+	.uses_devices = true,
+	.run = run,
+};

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+/* hwtally program: leave counters running for a program's own RDPMC. */
+#include <stdlib.h>
+
+#include <hwtally/privilege.h>
+
+#include "commands/program/command.h"
+#include "commands/program/report.h"
+
+enum {
+	OPTION_ALLOW_RDPMC = 0x100,
+	OPTION_BACKEND,
+	OPTION_DRY_RUN,
+	OPTION_FORCE,
+	OPTION_PIN,
+	OPTION_SHOW,
+};
+
+struct request {
+	char *events;
+	struct hwt_options options;
+	unsigned int flags;
+	bool show;
+};
+
+static void take_option(struct request *request, int option)
+{
+	switch (option) {
+	case 'e':
+		join_argument(&request->events);
+		break;
+	case 'C':
+		request->options.cpus = optarg;
+		break;
+	case OPTION_ALLOW_RDPMC:
+		request->flags |= HWT_PROGRAM_ALLOW_RDPMC;
+		break;
+	case OPTION_BACKEND:
+		request->options.backend = optarg;
+		break;
+	case OPTION_DRY_RUN:
+		request->flags |= HWT_PROGRAM_DRY_RUN;
+		break;
+	case OPTION_FORCE:
+		request->options.flags |= HWT_FORCE;
+		break;
+	case OPTION_PIN:
+		request->options.pin = optarg;
+		break;
+	default:
+		request->show = true;
+	}
+}
+
+static void parse(struct call *call, struct request *request)
+{
+	struct hwt_options *options = &request->options;
+	int option;
+
+	while ((option = next_option(call)) != -1)
+		take_option(request, option);
+	if (request->show && (request->events || request->flags || options->flags || call->argc ||
+			      options->pin || call->machine_count))
+		usage_error(call, "--show goes only with -C, --backend, --catalog and --format");
+	if (!request->show && !request->events)
+		usage_error(call, "name the events with -e, or ask for --show");
+	if (options->backend && !hwt_same(options->backend, "msr") &&
+	    !hwt_same(options->backend, "kmod"))
+		usage_error(call, "--backend is msr or kmod, not '%s'", options->backend);
+	if (call->machine_count && !(request->flags & HWT_PROGRAM_DRY_RUN))
+		usage_error(call, "--machine needs --dry-run");
+	if (options->pin && !call->argc)
+		usage_error(call, "--pin needs a command");
+	options->catalog = call->catalog;
+	options->command = call->argc ? call->argv : NULL;
+	if (!call->argc)
+		request->flags |= HWT_PROGRAM_KEEP;
+}
+
+static int program_counters(struct call *call, const struct request *request)
+{
+	const bool dry = request->flags & HWT_PROGRAM_DRY_RUN;
+	const struct hwt_options *options = &request->options;
+	struct hwt_findings findings = { 0 };
+	struct hwt_program *program;
+	struct signals signals;
+	int status = EXIT_SUCCESS;
+
+	if ((options->pin && !dry && pin_to(options->machine, options->pin)) ||
+	    (!dry && signals_block(&signals)) ||
+	    hwt_program_open(&program, request->events, options, request->flags))
+		return fail(call);
+	if (report_program(&call->out, program, dry ? REPORT_PLANNED : REPORT_STARTED)) {
+		if (!options->command && !dry)
+			hwt_set_fix("the counters run all the same: `hwtally restore` stops them");
+		status = fail(call);
+	} else if (options->command && !dry) {
+		status = run_to_end(options->command, &signals);
+	}
+	hwt_program_close(program, &findings);
+	report_aside(&findings);
+	if (status == EXIT_SUCCESS && findings.count)
+		status = EXIT_FAILURE;
+	hwt_findings_clear(&findings);
+	return status;
+}
+
+static int show_counters(struct call *call, const struct request *request)
+{
+	struct hwt_program *program;
+	int status = EXIT_SUCCESS;
+
+	if (hwt_program_show(&program, &request->options))
+		return fail(call);
+	if (report_program(&call->out, program, REPORT_FOUND))
+		status = fail(call);
+	hwt_program_close(program, NULL);
+	return status;
+}
+
+static int run(struct call *call)
+{
+	struct request request = { .options.size = sizeof(request.options) };
+	int status;
+
+	parse(call, &request);
+	if (hwt_privilege_drop(hwt_same(request.options.backend, "kmod") ? HWT_KEEP_PERFMON :
+									   HWT_KEEP_DEVICES)) {
+		status = fail(call);
+	} else {
+		request.options.machine = call_machine(call);
+		status = request.show ? show_counters(call, &request) :
+					program_counters(call, &request);
+	}
+	free(request.events);
+	return status;
+}
+
+static const struct option options[] = {
+	{ "events", required_argument, NULL, 'e' },
+	{ "cpus", required_argument, NULL, 'C' },
+	{ "allow-rdpmc", no_argument, NULL, OPTION_ALLOW_RDPMC },
+	{ "backend", required_argument, NULL, OPTION_BACKEND },
+	{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
+	{ "force", no_argument, NULL, OPTION_FORCE },
+	{ "pin", required_argument, NULL, OPTION_PIN },
+	{ "show", no_argument, NULL, OPTION_SHOW },
+	{ NULL },
+};
+
+const struct command command_program = {
+	.name = "program",
+	.summary = "leave counters running for your own RDPMC, or show those that run",
+	.help = "usage: hwtally program -e EVENTS [OPTIONS] [-- COMMAND [ARGUMENTS]]\n"
+		"       hwtally program --show [-C CPUS]\n"
+		"\n"
+		"Starts the events on free counters. They run until COMMAND ends, or without one\n"
+		"until 'hwtally restore'.\n"
+		"\n"
+		"  -e, --events LIST    such as instructions:u,llc-misses@pmc2\n"
+		"  -C, --cpus CPUS      such as 0-3,8; by default all online CPUs\n"
+		"  --pin CPUS           run COMMAND only on these CPUs\n"
+		"  --allow-rdpmc        let every process on the host use RDPMC meanwhile\n"
+		"  --backend NAME       msr (default), or with a command kmod\n"
+		"  --force              take counters that others have enabled\n"
+		"  --dry-run            print the writes as a wrmsr script, and make none\n"
+		"  --show               decode the counters that run now, whoever set them\n",
+	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_CATALOG,
+	.short_options = "+e:C:",
+	.options = options,
+	.uses_devices = true,
+	.run = run,
+};

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+/* The figures behind `watch`. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/cli.h"
+#include "output/reading.h"
+#include "commands/watch/board.h"
+
+/* Returns column_count for a figure that has no column. */
+static size_t find_column(const struct board *board, const struct reading *reading)
+{
+	char *name = printable(reading->name);
+	size_t i = 0;
+
+	while (i < board->column_count && (board->columns[i].is_metric != reading->is_metric ||
+					   strcmp(board->columns[i].name, name) != 0))
+		i++;
+	free(name);
+	return i;
+}
+
+static void add_columns(struct board *board, const struct hwt_result *total)
+{
+	struct reading reading;
+
+	for (size_t i = 0; get_reading(&reading, &total->figures, i, total->elapsed_ns); i++)
+		if (find_column(board, &reading) == board->column_count)
+			append_item(board->columns, board->column_count,
+				    (struct board_column){ printable(reading.name),
+							   printable(reading.unit),
+							   reading.is_metric });
+}
+
+/* A cell that the next interval does not fill stays a gap. */
+static void age_row(struct board_row *row, size_t columns)
+{
+	struct board_cell blank = { .status = HWT_MISSING };
+
+	for (size_t i = 0; i < HISTORY; i++)
+		blank.levels[i] = NAN;
+	while (row->cell_count < columns)
+		append_item(row->cells, row->cell_count, blank);
+	for (size_t i = 0; i < columns; i++) {
+		memcpy(blank.levels + 1, row->cells[i].levels, (HISTORY - 1) * sizeof(double));
+		row->cells[i] = blank;
+	}
+}
+
+static struct board_row *find_row(struct board *board, const struct hwt_place *place)
+{
+	for (size_t i = 0; i < board->row_count; i++)
+		if (hwt_same_place(&board->rows[i].place, place))
+			return &board->rows[i];
+	append_item(board->rows, board->row_count, (struct board_row){ *place });
+	age_row(&board->rows[board->row_count - 1], board->column_count);
+	return &board->rows[board->row_count - 1];
+}
+
+/* Without a `fixed` row, each figure goes to that of its place. */
+static void fill(struct board *board, const struct hwt_result *result, struct board_row *fixed)
+{
+	struct board_row *row = fixed;
+	struct reading reading;
+
+	for (size_t i = 0; get_reading(&reading, &result->figures, i, result->elapsed_ns); i++) {
+		size_t column = find_column(board, &reading);
+		struct board_cell *cell;
+
+		/* A metric that no place has is in the total's row alone. */
+		if (column == board->column_count ||
+		    (!fixed && hwt_same_place(reading.place, &HWT_NOWHERE)))
+			continue;
+		if (!fixed && (!row || !hwt_same_place(&row->place, reading.place)))
+			row = find_row(board, reading.place);
+		cell = &row->cells[column];
+		cell->status = reading.status;
+		cell->levels[0] = reading.status == HWT_MISSING ? NAN : reading.level;
+		snprintf(cell->cause, sizeof(cell->cause), "%s",
+			 reading.cause ? reading.cause : "");
+	}
+}
+
+void board_update(struct board *board, const struct hwt_result *total,
+		  const struct hwt_result *places)
+{
+	board->updates++;
+	add_columns(board, total);
+	age_row(&board->total, board->column_count);
+	for (size_t i = 0; i < board->row_count; i++)
+		age_row(&board->rows[i], board->column_count);
+	fill(board, total, &board->total);
+	if (places->per != HWT_PER_TOTAL)
+		fill(board, places, NULL);
+	hwt_findings_clear(&board->findings);
+	if (hwt_findings_append(&board->findings, &total->findings))
+		need(NULL);
+}
+
+static double sort_level(const struct board_row *row, const size_t *column)
+{
+	return column && !isnan(row->cells[*column].levels[0]) ? row->cells[*column].levels[0] :
+								 -INFINITY;
+}
+
+static int by_level_then_place(const void *left, const void *right, void *column)
+{
+	const struct board_row *a = left, *b = right;
+	double first = sort_level(a, column), second = sort_level(b, column);
+
+	if (first != second)
+		return first > second ? -1 : 1;
+	return hwt_compare_places(&a->place, &b->place);
+}
+
+void board_sort(struct board *board, size_t column, bool by_level)
+{
+	if (board->row_count)
+		qsort_r(board->rows, board->row_count, sizeof(*board->rows), by_level_then_place,
+			by_level ? &column : NULL);
+}
+
+void board_clear(struct board *board)
+{
+	for (size_t i = 0; i < board->column_count; i++) {
+		free(board->columns[i].name);
+		free(board->columns[i].unit);
+	}
+	for (size_t i = 0; i < board->row_count; i++)
+		free(board->rows[i].cells);
+	free(board->columns);
+	free(board->rows);
+	free(board->total.cells);
+	hwt_findings_clear(&board->findings);
+	*board = (struct board){ 0 };
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: MIT
+/* hwtally watch: events and metrics by CPU, core or socket, live. */
+#include <curses.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/series.h"
+#include "commands/watch/screen.h"
+
+#define ESCAPE 27
+
+/* The first figures come this soon, so that the screen is not blank for a whole interval. */
+#define FIRST_LOOK_NS 200000000
+
+static const struct option options[] = {
+	EVENT_OPTIONS,
+	TARGET_OPTIONS,
+	{ "interval", required_argument, NULL, 'I' },
+	{ NULL },
+};
+
+struct watch {
+	struct measure measure;
+	struct series series;
+	struct board board;
+	struct view view;
+	uint64_t period_ms;
+	int wake_fd; /* readable when there is a key or a signal */
+	bool done;
+};
+
+static int get_figures(struct watch *watch, enum hwt_per per, struct hwt_result **result)
+{
+	int err = series_result(&watch->series, 0, per, result);
+
+	return err ? err : measure_add_metrics(&watch->measure, *result);
+}
+
+static void set_title(struct watch *watch, const struct hwt_result *result)
+{
+	char *target = printable(result->target ? result->target : "");
+
+	free(watch->view.title);
+	watch->view.title = need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
+					    result->backend, (double)watch->period_ms / 1000));
+	free(target);
+}
+
+static int update_board(struct watch *watch)
+{
+	struct hwt_result *total = NULL, *places = NULL;
+	int err = get_figures(watch, HWT_PER_TOTAL, &total);
+
+	if (!err)
+		err = get_figures(watch, watch->view.per, &places);
+	if (!err) {
+		set_title(watch, total);
+		board_update(&watch->board, total, places);
+	}
+	hwt_result_free(places);
+	hwt_result_free(total);
+	return err;
+}
+
+static int next_breakdown(struct watch *watch)
+{
+	struct view *view = &watch->view;
+
+	view->per = view->per >= HWT_PER_SOCKET ? HWT_PER_CPU : view->per + 1;
+	board_clear(&watch->board);
+	return watch->series.count ? update_board(watch) : 0;
+}
+
+static void move_around(struct view *view, int key, size_t columns)
+{
+	if ((key == KEY_RIGHT || key == 'l' || key == '\t') && columns)
+		view->column = (view->column + 1) % columns;
+	else if ((key == KEY_LEFT || key == 'h') && columns)
+		view->column = (view->column + columns - 1) % columns;
+	else if (key == KEY_DOWN || key == 'j' || key == KEY_NPAGE)
+		view->scroll += key == KEY_NPAGE ? LINES / 2 : 1;
+	else if (key == KEY_UP || key == 'k' || key == KEY_PPAGE)
+		view->scroll -= key == KEY_PPAGE ? LINES / 2 : 1;
+	else if (key == KEY_HOME || key == KEY_END)
+		view->scroll = key == KEY_END ? HWT_MAX_CPUS : 0;
+}
+
+static int take_key(struct watch *watch, int key)
+{
+	struct view *view = &watch->view;
+
+	switch (key) {
+	case 'q':
+	case 'Q':
+		watch->done = true;
+		break;
+	case 'p':
+	case ' ':
+		view->paused = !view->paused;
+		break;
+	case 's':
+		view->sorted = !view->sorted;
+		break;
+	case 'g':
+		view->layout = view->gridded ? LAYOUT_TABLE : LAYOUT_GRID;
+		break;
+	case 'f':
+	case ESCAPE:
+		view->findings = key == 'f' && !view->findings;
+		view->scroll = 0;
+		break;
+	case 'v':
+		return next_breakdown(watch);
+	default:
+		move_around(view, key, watch->board.column_count);
+	}
+	return 0;
+}
+
+/* Under nohup no signal says that the terminal has gone. */
+static bool terminal_gone(void)
+{
+	struct pollfd terminal = { .fd = STDIN_FILENO };
+
+	return poll(&terminal, 1, 0) > 0;
+}
+
+static int take_input(struct watch *watch)
+{
+	int key, err = 0;
+
+	watch->done = signals_take(&watch->measure.signals, 0) || terminal_gone();
+	while (!err && !watch->done && (key = getch()) != ERR)
+		err = take_key(watch, key);
+	return err;
+}
+
+/* A pause freezes the screen alone: the counters are still read, so the next figures are fresh. */
+static int step(struct watch *watch)
+{
+	int err = hwt_wait(watch->series.counters, watch->series.deadline_ns, watch->wake_fd);
+
+	if (err == -EINTR)
+		return take_input(watch);
+	if (err >= 0)
+		err = series_cut(&watch->series);
+	return err || watch->view.paused ? err : update_board(watch);
+}
+
+static int show(struct watch *watch, bool colour)
+{
+	int err = screen_open();
+
+	if (err)
+		return err;
+	if (colour)
+		screen_use_colour();
+	watch->series.deadline_ns =
+		HWT_MIN(watch->series.deadline_ns, hwt_now_ns() + FIRST_LOOK_NS);
+	while (!err && !watch->done) {
+		if (watch->view.column >= watch->board.column_count)
+			watch->view.column = 0;
+		board_sort(&watch->board, watch->view.column, watch->view.sorted);
+		screen_draw(&watch->board, &watch->view);
+		err = step(watch);
+	}
+	screen_close();
+	return err;
+}
+
+static int count_and_show(struct watch *watch, bool colour)
+{
+	int err;
+
+	watch->wake_fd = signals_or(&watch->measure.signals, STDIN_FILENO);
+	if (watch->wake_fd < 0)
+		return watch->wake_fd;
+	err = series_start(&watch->series, &watch->measure, watch->period_ms * 1000000);
+	if (!err) {
+		err = show(watch, colour);
+		series_end(&watch->series, NULL);
+	}
+	close(watch->wake_fd);
+	return err;
+}
+
+static void read_options(struct watch *watch, struct call *call)
+{
+	struct hwt_options *asked = &watch->measure.options;
+	int option;
+
+	while ((option = next_option(call)) != -1) {
+		if (option == 'I')
+			watch->period_ms = number_argument(call, "-I", 10, 3600000);
+		else
+			measure_option(&watch->measure, call, option);
+	}
+	if (call->argc)
+		usage_error(call, "it watches CPUs, not '%s'; for a command, use stat -I",
+			    call->argv[0]);
+	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		usage_error(call,
+			    "it needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
+	if (!asked->cpus && !asked->cgroup)
+		asked->flags |= HWT_ALL_CPUS;
+	watch->view.per = watch->measure.per;
+}
+
+static int run(struct call *call)
+{
+	struct watch watch = { .period_ms = 1000, .measure.per = HWT_PER_CPU };
+	int err, received;
+
+	read_options(&watch, call);
+	watch.view.title = need(hwt_format("hwtally watch: counting"));
+	err = measure_prepare(&watch.measure, call);
+	if (!err)
+		err = count_and_show(&watch, call->out.colour);
+	received = watch.measure.signals.received;
+	free(watch.view.title);
+	board_clear(&watch.board);
+	measure_clear(&watch.measure);
+	if (err)
+		return fail(call);
+	return received && received != SIGINT ? 128 + received : EXIT_SUCCESS;
+}
+
+const struct command command_watch = {
+	.name = "watch",
+	.summary = "a live view of events and metrics by CPU, core or socket",
+	.help = "usage: hwtally watch [OPTIONS]\n\n"
+		"Shows events per second and metrics for each CPU, until you press "
+		"q.\n\n" EVENT_HELP TARGET_HELP
+		"  -I, --interval MS    the time between updates (1000)\n",
+	.takes = TAKES_CATALOG,
+	.short_options = EVENT_LETTERS TARGET_LETTERS "I:",
+	.options = options,
+	.uses_devices = true,
+	.run = run,
+};

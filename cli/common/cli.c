@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: MIT
+/* What the commands share: common options, usage messages and errors. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <hwtally/privilege.h>
+
+#include "common/cli.h"
+
+#define OPTIONS_MAX 64
+
+enum {
+	OPTION_HELP = 0x1000,
+	OPTION_FORMAT,
+	OPTION_MACHINE,
+	OPTION_CATALOG,
+};
+
+static const struct {
+	unsigned int taken_by;
+	struct option option;
+	const char *help;
+} common_options[] = {
+	{ TAKES_FORMAT,
+	  { "format", required_argument, NULL, OPTION_FORMAT },
+	  "  --format FORMAT      table (default), csv or json\n" },
+	{ TAKES_MACHINE,
+	  { "machine", required_argument, NULL, OPTION_MACHINE },
+	  "  --machine FILE       answer for a snapshot, or for the output of cpuid -r\n" },
+	{ TAKES_CATALOG,
+	  { "catalog", required_argument, NULL, OPTION_CATALOG },
+	  "  --catalog DIR        a folder of vendor event files\n" },
+	{ 0, { "help", no_argument, NULL, OPTION_HELP }, "  -h, --help           this text\n" },
+};
+
+static bool takes(const struct command *command, size_t common)
+{
+	return !common_options[common].taken_by ||
+	       (command->takes & common_options[common].taken_by);
+}
+
+void print_help(const struct command *command)
+{
+	fputs(command->help, stdout);
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(common_options); i++)
+		if (takes(command, i))
+			fputs(common_options[i].help, stdout);
+}
+
+void print_last_error(void)
+{
+	const struct hwt_finding *error = hwt_last_finding();
+	struct output out;
+
+	output_init(&out, stderr, FORMAT_TABLE);
+	output_text(&out, STYLE_BAD, "hwtally: %s: ", error->cause);
+	output_text(&out, STYLE_PLAIN, "%s\n", error->message);
+	if (error->fix)
+		output_text(&out, STYLE_PLAIN, "  fix: %s\n", error->fix);
+}
+
+void show_progress(const char *format, ...)
+{
+	va_list args;
+
+	if (!isatty(STDERR_FILENO) || hwt_same(secure_getenv("TERM"), "dumb"))
+		return;
+	fputs("\033[K", stderr);
+	if (!format)
+		return;
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	/* The cursor goes back, so that the command's own output overwrites the line. */
+	putc('\r', stderr);
+}
+
+int fail(struct call *call)
+{
+	struct hwt_findings findings = { 0 };
+
+	print_last_error();
+	if (call->format == FORMAT_JSON && hwt_findings_add_error(&findings, HWT_ERROR))
+		output_findings_json(&call->out, &findings);
+	hwt_findings_clear(&findings);
+	return EXIT_FAILURE;
+}
+
+int status_of_findings(const struct hwt_findings *findings)
+{
+	return hwt_findings_have(findings, HWT_ERROR) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void add_findings_about(struct hwt_findings *to, const struct hwt_findings *from,
+			enum hwt_severity least, const char *context)
+{
+	for (size_t i = 0; i < from->count; i++) {
+		struct hwt_finding finding = *from->items[i];
+
+		if (finding.severity < least)
+			continue;
+		finding.message = need(hwt_format("%s%s%s", context ? context : "",
+						  context ? ": " : "", finding.message));
+		need(hwt_findings_add_copy(to, &finding));
+		free(finding.message);
+	}
+}
+
+void usage_error(const struct call *call, const char *format, ...)
+{
+	const struct command *command = call->command;
+	struct output out;
+	va_list args;
+	char *mistake, name[64];
+
+	va_start(args, format);
+	mistake = need(hwt_vformat(format, args));
+	va_end(args);
+	output_init(&out, stderr, FORMAT_TABLE);
+	if (command->program)
+		snprintf(name, sizeof(name), "%s", command->program);
+	else
+		snprintf(name, sizeof(name), "hwtally %s", command->name);
+	output_text(&out, STYLE_PLAIN, "%s: %s\nSee '%s --help'.\n", name, mistake, name);
+	free(mistake);
+	exit(command->usage_status ? command->usage_status : EXIT_USAGE);
+}
+
+uint64_t number_argument(const struct call *call, const char *option, uint64_t low, uint64_t high)
+{
+	uint64_t number;
+
+	if (hwt_parse_u64(optarg, 10, &number) || number < low || number > high)
+		usage_error(call,
+			    "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			    option, low, high, optarg);
+	return number;
+}
+
+void append(char **text, const char *format, ...)
+{
+	va_list args;
+	char *more;
+
+	va_start(args, format);
+	more = need(hwt_vformat(format, args));
+	va_end(args);
+	if (hwt_append_string(text, "%s", more))
+		need(NULL);
+	free(more);
+}
+
+void join_argument(char **list)
+{
+	append(list, "%s%s", *list ? "," : "", optarg);
+}
+
+struct hwt_machine *call_machine(struct call *call)
+{
+	const char *file =
+		call->machine_count ? call->machine_files[call->machine_count - 1] : NULL;
+
+	if (!call->machine && hwt_machine_open(&call->machine, file))
+		exit(fail(call));
+	return call->machine;
+}
+
+static void set_format(struct call *call)
+{
+	static const char *const names[] = { "table", "csv", "json" };
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++) {
+		if (strcasecmp(optarg, names[i]) == 0) {
+			call->format = (enum format)i;
+			output_init(&call->out, stdout, call->format);
+			return;
+		}
+	}
+	usage_error(call, "--format is table, csv or json, not '%s'", optarg);
+}
+
+static void gather_options(const struct command *command, struct option *all)
+{
+	size_t room = OPTIONS_MAX - HWT_ARRAY_SIZE(common_options) - 1;
+
+	for (size_t i = 0; command->options && command->options[i].name && i < room; i++)
+		*all++ = command->options[i];
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(common_options); i++)
+		if (takes(command, i))
+			*all++ = common_options[i].option;
+}
+
+static _Noreturn void refuse_long_option(const struct call *call, const struct option *all,
+					 const char *word)
+{
+	char name[64];
+	struct hwt_nearest nearest = { .wanted = name };
+	const char *match = NULL;
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(word + 2, "="), word + 2);
+	for (; all->name; all++) {
+		hwt_nearest_offer(&nearest, all->name);
+		if (strncmp(all->name, name, strlen(name)) != 0)
+			continue;
+		if (match)
+			usage_error(call, "--%s could be --%s or --%s", name, match, all->name);
+		match = all->name;
+	}
+	if (nearest.count)
+		usage_error(call, "there is no option --%s; did you mean --%s?", name,
+			    nearest.names[0]);
+	usage_error(call, "there is no option --%s", name);
+}
+
+/* getopt leaves an unknown letter in optopt, or the value of a known long option, or else 0. */
+static _Noreturn void refuse_option(const struct call *call, const struct option *all)
+{
+	if (!optopt)
+		refuse_long_option(call, all, call->argv[optind - 1]);
+	for (; all->name; all++)
+		if (all->val == optopt && all->has_arg == no_argument)
+			usage_error(call, "--%s takes no value", all->name);
+	usage_error(call, "there is no option -%c", optopt);
+}
+
+/* Returns false for an option that is the command's own. */
+static bool handle_common(struct call *call, int option)
+{
+	switch (option) {
+	case 'h':
+	case OPTION_HELP:
+		print_help(call->command);
+		exit(output_flush(&call->out) ? fail(call) : EXIT_SUCCESS);
+	case OPTION_FORMAT:
+		set_format(call);
+		return true;
+	case OPTION_MACHINE:
+		append_item(call->machine_files, call->machine_count, optarg);
+		return true;
+	case OPTION_CATALOG:
+		call->catalog = optarg;
+		return true;
+	case ':':
+		usage_error(call, "%s needs a value", call->argv[optind - 1]);
+	default:
+		return false;
+	}
+}
+
+int next_option(struct call *call)
+{
+	const char *own = call->command->short_options ? call->command->short_options : "";
+	struct option all[OPTIONS_MAX] = { 0 };
+	bool ordered = own[0] == '+';
+	char letters[128];
+	int option;
+
+	gather_options(call->command, all);
+	snprintf(letters, sizeof(letters), "%s:h%s", ordered ? "+" : "", own + ordered);
+	do
+		option = getopt_long(call->argc, call->argv, letters, all, NULL);
+	while (handle_common(call, option));
+	if (option == '?')
+		refuse_option(call, all);
+	if (option == -1) {
+		call->argc -= optind;
+		call->argv += optind;
+	}
+	return option;
+}
+
+/* If one is closed, the next file that we open would get what is meant for that stream. */
+static void fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
+			exit(EXIT_FAILURE);
+}
+
+int command_main(const struct command *command, int argc, char **argv)
+{
+	struct call call = { .command = command, .argc = argc, .argv = argv };
+	int status;
+
+	fill_standard_streams();
+	output_init(&call.out, stdout, FORMAT_TABLE);
+	if (!command->uses_devices && hwt_privilege_drop(0))
+		return fail(&call);
+	status = command->run(&call);
+	hwt_machine_close(call.machine);
+	free(call.machine_files);
+	/* A command that failed for this reason has said so. */
+	if (!(status && call.out.error) && output_flush(&call.out)) {
+		print_last_error();
+		return status ? status : EXIT_FAILURE;
+	}
+	return status;
+}

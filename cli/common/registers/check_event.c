@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: MIT
+/* Whether a selector's event exists, suits its counter, and counts what its name suggests. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/cli.h"
+#include "common/registers/value.h"
+
+#define EVENT_LLC_LOOKUP 0x34
+#define EVENT_TOR_INSERTS 0x35
+#define EVENT_TOR_OCCUPANCY 0x36
+#define EVENT_LOAD_SNOOPS 0xd2
+#define ALL_SNOOPS 0xf
+
+static bool is_intel(const struct subject *subject)
+{
+	return hwt_machine_processor(subject->registers->machine)->kind == HWT_VENDOR_INTEL;
+}
+
+/* The bits of a field, if the register has one of that name. */
+static uint64_t field_named(const struct hwt_register *reg, const char *name)
+{
+	struct hwt_field field;
+
+	for (size_t i = 0; hwt_register_field(reg, 0, i, &field); i++)
+		if (strcmp(field.name, name) == 0)
+			return field.mask;
+	return 0;
+}
+
+/* A lookup needs cache states. Where a filter has "all opcodes", requests need some bit of it. */
+static uint64_t needed_bits(const struct hwt_register *reg, uint64_t selector)
+{
+	uint64_t event = selector & 0xff;
+
+	if (reg->role == HWT_ROLE_EXTRA)
+		return (selector & reg->event_mask) == reg->event ? reg->valid : 0;
+	if (reg->role != HWT_ROLE_FILTER)
+		return 0;
+	if (event == EVENT_LLC_LOOKUP)
+		return field_named(reg, "STATE");
+	if (event != EVENT_TOR_INSERTS && event != EVENT_TOR_OCCUPANCY)
+		return 0;
+	if (field_named(reg, "ALL_OPC"))
+		return reg->valid;
+	/* Elsewhere, the lowest bit of the unit mask asks for the filter's opcode. */
+	return selector >> UMASK_LOW & 1 ? field_named(reg, "OPC") : 0;
+}
+
+const struct hwt_register *needed_filter(const struct subject *subject, uint64_t selector,
+					 uint64_t *bits)
+{
+	const struct hwt_register *reg;
+
+	for (size_t i = 0; (reg = hwt_register_nth(subject->core->table, i)); i++) {
+		*bits = reg->box == subject->reg->box ? needed_bits(reg, selector) : 0;
+		if (*bits)
+			return reg;
+	}
+	return NULL;
+}
+
+static int is_from_vendor(const struct hwt_event_entry *entry, void *type)
+{
+	return entry->encoding->core_type == type &&
+	       (hwt_same(entry->source, "catalog") || hwt_same(entry->source, "libpfm4"));
+}
+
+static bool has_vendor_list(const struct subject *subject)
+{
+	return hwt_events_each(subject->registers->machine, subject->catalog, is_from_vendor,
+			       (void *)subject->core->type) > 0;
+}
+
+static void report_unlisted(const struct subject *subject, uint64_t selector,
+			    struct hwt_findings *findings)
+{
+	uint64_t bare = selector & ~(UINT64_C(0xff) << UMASK_LOW);
+	char *listed = NULL;
+
+	for (uint64_t umask = 0; umask <= 0x80; umask = umask ? umask << 1 : 1) {
+		char *names = event_names(subject, bare | umask << UMASK_LOW);
+
+		if (names)
+			append(&listed, "%s0x%02" PRIx64 " (%.*s)",
+			       listed ? ", " : "use a listed umask: ", umask,
+			       (int)strcspn(names, ","), names);
+		free(names);
+	}
+	hwt_findings_add(findings, HWT_WARNING, "unknown-event",
+			 listed ? listed : "see `hwtally list`; --catalog adds the vendor's lists",
+			 "no list for this CPU has event 0x%02" PRIx64 " with umask 0x%02" PRIx64
+			 "; an unlisted one counts nothing, or something else",
+			 selector & 0xff, selector >> UMASK_LOW & 0xff);
+	free(listed);
+}
+
+static void check_name(const struct subject *subject, uint64_t selector,
+		       struct hwt_findings *findings)
+{
+	uint64_t umask = selector >> UMASK_LOW & 0xff;
+	char *names = event_names(subject, selector);
+
+	if (is_intel(subject) && !(selector & 0xff))
+		hwt_findings_add(findings, HWT_ERROR, "unsupported-event",
+				 "use the fixed counter, or 0x00c0 for instructions and 0x003c for "
+				 "cycles",
+				 "event 0 selects nothing: in Intel's lists, 0x0100 to 0x0400 only "
+				 "stand for the fixed counters");
+	else if (!names && !has_vendor_list(subject))
+		hwt_findings_add(findings, HWT_NOTE, "unknown-event",
+				 "add the vendor's files with `hwtally catalog add DIR`",
+				 "the event is not checked: there is no list of this CPU's events");
+	else if (!names)
+		report_unlisted(subject, selector, findings);
+	else if ((selector & 0xff) == EVENT_LOAD_SNOOPS && strstr(names, "XSNP") &&
+		 (umask & ALL_SNOOPS) != ALL_SNOOPS)
+		hwt_findings_add(findings, HWT_NOTE, "event-meaning",
+				 "umask 0x0f adds up all four; for a miss ratio, see `hwtally stat "
+				 "-M llc`",
+				 "umask 0x%02" PRIx64
+				 " is not all hits in the last-level cache, but "
+				 "retired loads with some of the four snoop results",
+				 umask);
+	free(names);
+}
+
+static void check_counter(const struct subject *subject, const struct hwt_encoding *encoding,
+			  struct hwt_findings *findings)
+{
+	const struct hwt_register *reg = subject->reg;
+	char *counters = list_counters(encoding->counters);
+
+	if (encoding->counters && !(encoding->counters >> reg->counter & 1))
+		hwt_finding_set_fix(hwt_findings_add(findings, HWT_ERROR, "counter-conflict", NULL,
+						     "%s cannot count this event",
+						     hwt_counter_name(reg->counter)),
+				    "use %s", counters);
+	free(counters);
+}
+
+/* The user has not seen the raw code that the library's message starts with. */
+static void add_about_event(struct hwt_findings *findings, const struct hwt_finding *finding,
+			    const char *raw)
+{
+	size_t length = strncmp(finding->message, raw, strlen(raw)) == 0 ? strlen(raw) : 0;
+
+	hwt_findings_add(findings, finding->severity, finding->cause, finding->fix, "%s%s",
+			 length ? "this event" : "", finding->message + length);
+}
+
+/* The event goes through the library as a raw code, which brings out its limits and errata. */
+static void check_limits(const struct subject *subject, uint64_t selector,
+			 struct hwt_findings *findings)
+{
+	const struct core *core = subject->core;
+	const char *pmu =
+		subject->reg->uncore ? hwt_registers_uncore(core->table)->pmu : core->type->pmu;
+	char *raw = need(hwt_format("%s/config=%#" PRIx64 "/", pmu,
+				    set_bits(subject->reg, selector, EVENT_FIELDS, -1)));
+	struct hwt_events *events;
+
+	if (hwt_events_parse(&events, subject->registers->machine, subject->catalog, raw) == 0) {
+		const struct hwt_event *event = events->items[0];
+
+		if (event->missing && hwt_same(event->missing->cause, "unsupported-event"))
+			add_about_event(findings, event->missing, raw);
+		if (event->encoding_count)
+			check_counter(subject, event->encodings[0], findings);
+		for (size_t i = 0; i < events->findings.count; i++)
+			if (hwt_same(events->findings.items[i]->cause, "erratum"))
+				add_about_event(findings, events->findings.items[i], raw);
+		hwt_events_free(events);
+	}
+	free(raw);
+}
+
+static void check_slices(const struct subject *subject, uint64_t selector,
+			 struct hwt_findings *findings)
+{
+	uint64_t all = hwt_registers_uncore(subject->core->table)->select_all;
+
+	if ((selector & all) != all)
+		hwt_finding_set_fix(
+			hwt_findings_add(findings, selector & all ? HWT_WARNING : HWT_ERROR,
+					 "empty-filter", NULL, "this selects %s slices and threads",
+					 selector & all ? "only some of the cache's" :
+							  "none of the cache's"),
+			"%#" PRIx64 " counts them all", selector | all);
+}
+
+void check_event(const struct subject *subject, uint64_t selector, struct hwt_findings *findings)
+{
+	const struct hwt_core_type *type = subject->core->type;
+
+	if (!has_counters(subject->core))
+		return;
+	if (subject->reg->uncore)
+		check_slices(subject, selector, findings);
+	else
+		check_name(subject, selector, findings);
+	if (selector & 0xff)
+		check_limits(subject, selector, findings);
+	if (!subject->reg->uncore && subject->reg->counter == 3 &&
+	    type->features & HWT_PMU_TSX_FORCE_ABORT)
+		hwt_findings_add(findings, HWT_WARNING, "erratum", "use another counter",
+				 "on this CPU, transactions corrupt pmc3 unless bit 0 of "
+				 "MSR_TSX_FORCE_ABORT (0x10f) is set");
+}
+
+static int ignore_event(const struct hwt_event_entry *entry, void *context)
+{
+	return 0;
+}
+
+int check_catalog(struct hwt_machine *machine, const char *catalog)
+{
+	return catalog ? hwt_events_each(machine, catalog, ignore_event, NULL) : 0;
+}
