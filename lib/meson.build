@@ -69,6 +69,7 @@ lib_sources = files(
   'event/counters.c',
   'event/draft.c',
   'event/encoding.c',
+  'event/events.c',
   'event/kernel.c',
   'event/libpfm.c',
   'event/limits.c',

@@ -80,6 +80,8 @@ struct hwt_count {
 	struct hwt_shares shares;
 	struct hwt_ranks outliers;
 	bool uncore; /* it holds all that ran on its sockets, whatever the target */
+	char *id; /* its encoding, rings and occurrence; NULL in results from before there were ids
+		   */
 };
 
 struct hwt_metric {

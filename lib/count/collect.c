@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "count/set.h"
@@ -163,7 +164,8 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 	count->place = counters->layout.places[place];
 	count->group = event->group;
 	count->uncore = event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE;
-	if (hwt_set_string(&count->cause, value.cause) ||
+	if (hwt_set_string(&count->id, hwt_event_id(event)) ||
+	    hwt_set_string(&count->cause, value.cause) ||
 	    hwt_set_string(&count->unit, event->unit && *event->unit ? event->unit : NULL) ||
 	    (tally->channels && tally->counter != HWT_ANY_COUNTER &&
 	     hwt_set_string(&count->counter, hwt_counter_name(tally->counter))))

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "count/options.h"
@@ -67,10 +68,12 @@ static void explain_missing(const struct hwt_counters *counters, const struct hw
 		hwt_raise(missing);
 }
 
-static int read_events(struct hwt_counters *counters, const char *list)
+static int read_events(struct hwt_counters *counters, const char *list,
+		       const struct hwt_events *parsed)
 {
 	struct hwt_set *set = &counters->set;
-	int err = hwt_events_parse(&set->events, set->machine, set->options.catalog, list);
+	int err = parsed ? hwt_events_subset(&set->events, parsed, NULL) :
+			   hwt_events_parse(&set->events, set->machine, set->options.catalog, list);
 
 	if (err)
 		return err;
@@ -129,7 +132,8 @@ static int name_target(struct hwt_counters *counters)
 	return counters->target ? 0 : hwt_no_memory();
 }
 
-static int set_up(struct hwt_counters *counters, const char *events)
+static int set_up(struct hwt_counters *counters, const char *events,
+		  const struct hwt_events *parsed)
 {
 	struct hwt_set *set = &counters->set;
 	int err = 0;
@@ -146,7 +150,7 @@ static int set_up(struct hwt_counters *counters, const char *events)
 	if (!err)
 		err = hwt_choose_target(counters);
 	if (!err)
-		err = read_events(counters, events);
+		err = read_events(counters, events, parsed);
 	if (!err && set->options.command)
 		err = prepare_command(counters);
 	if (err)
@@ -157,7 +161,9 @@ static int set_up(struct hwt_counters *counters, const char *events)
 	return err ? err : name_target(counters);
 }
 
-int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options)
+/* The events are given either as text or parsed. */
+static int open_set(struct hwt_counters **counters, const char *events,
+		    const struct hwt_events *parsed, const struct hwt_options *options)
 {
 	static const struct hwt_owner nobody;
 	struct hwt_counters *opened;
@@ -165,7 +171,7 @@ int hwt_open(struct hwt_counters **counters, const char *events, const struct hw
 
 	if (counters)
 		*counters = NULL;
-	if (!counters || !events)
+	if (!counters || (!events && !parsed))
 		return hwt_fail(-EINVAL, "bad-input", NULL, "hwt_open() was given a null pointer");
 	opened = calloc(1, sizeof(*opened));
 	if (!opened)
@@ -178,7 +184,7 @@ int hwt_open(struct hwt_counters **counters, const char *events, const struct hw
 
 	err = hwt_copy_options(&opened->set.options, options);
 	if (!err)
-		err = set_up(opened, events);
+		err = set_up(opened, events, parsed);
 	if (!err && !opened->set.options.command && !(opened->set.options.flags & HWT_STOPPED))
 		err = hwt_start(opened);
 	if (err)
@@ -186,6 +192,17 @@ int hwt_open(struct hwt_counters **counters, const char *events, const struct hw
 	else
 		*counters = opened;
 	return err;
+}
+
+int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options)
+{
+	return open_set(counters, events, NULL, options);
+}
+
+int hwt_open_events(struct hwt_counters **counters, const struct hwt_events *events,
+		    const struct hwt_options *options)
+{
+	return open_set(counters, NULL, events, options);
 }
 
 void hwt_close(struct hwt_counters *counters)

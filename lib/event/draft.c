@@ -97,7 +97,7 @@ int hwt_draft_encode(struct hwt_draft *draft, struct hwt_machine *machine,
 	draft->scale = 1;
 	draft->portable = definition->portable;
 	draft->filtered = definition->filtered;
-	snprintf(draft->measure, sizeof(draft->measure), "%s",
+	snprintf(draft->count_unit, sizeof(draft->count_unit), "%s",
 		 definition->unit ? definition->unit : "");
 	draft->encoding = (struct hwt_encoding){
 		.pmu = unit->name,

@@ -7,7 +7,7 @@
 #ifndef HWT_EVENT_EVENT_H
 #define HWT_EVENT_EVENT_H
 
-#include <hwtally/event.h>
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "machine/machine.h"
@@ -122,7 +122,7 @@ struct hwt_draft {
 	const char *name;	       /* for messages */
 	unsigned int rings;	       /* 0 until someone names them */
 	struct hwt_findings *findings; /* or NULL */
-	char measure[32];	       /* the unit of its counts */
+	char count_unit[32];
 	double scale;
 	char awaited[128];   /* the terms that still lack a value, between blanks */
 	const char *erratum; /* the last that touches it, in a few words */
@@ -198,15 +198,29 @@ struct hwt_spec {
 /* The public event, and what it points to. */
 struct hwt_owned_event {
 	struct hwt_event event;
+	char *id;
 	char *name;
+	char *text;	      /* as typed, which a label does not replace */
+	char group_rings[16]; /* the modifiers of its group, such as ":k" */
 	char *spelling;
 	char *portable;
-	char measure[32];
+	char unit[32];
 	struct hwt_findings missing;
+	struct hwt_findings findings; /* its part of the list's */
 };
 
+static inline struct hwt_owned_event *hwt_owned(const struct hwt_event *event)
+{
+	return (struct hwt_owned_event *)event;
+}
+
+/* Appends a zeroed event, or returns NULL. Fill it, then call hwt_events_finish_last(). */
+struct hwt_owned_event *hwt_events_grow(struct hwt_events *events);
+int hwt_events_finish_last(struct hwt_events *events);
+int hwt_events_identify_last(struct hwt_events *events);
+int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *encoding);
+
 /* Gives the event its encodings, or the reason that it has none. */
-int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned,
-		struct hwt_findings *findings);
+int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned);
 
 #endif

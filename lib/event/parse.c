@@ -191,35 +191,20 @@ static int check_counter(const struct hwt_event *event)
 	return 0;
 }
 
-static struct hwt_owned_event *new_event(struct hwt_events *events, const char *name, int group)
-{
-	struct hwt_owned_event *owned = calloc(1, sizeof(*owned));
-
-	if (!owned || hwt_append(events->items, events->count, &owned->event) < 0) {
-		free(owned);
-		return NULL;
-	}
-	owned->event = (struct hwt_event){
-		.counter = HWT_ANY_COUNTER,
-		.group = group,
-		.unit = owned->measure,
-		.scale = 1,
-	};
-	owned->name = strdup(name);
-	return owned->name ? owned : NULL;
-}
-
-/* Before the text is taken apart, while the modifiers are those of the group. */
-static int spell(struct hwt_owned_event *owned, const char *text, const struct modifiers *group)
+/* Keeps the text before it is taken apart, while the modifiers are still those of the group. */
+static int keep_text(struct hwt_owned_event *owned, const char *text, const struct modifiers *group)
 {
 	const char *slash = strrchr(text, '/'), *counter = strchrnul(slash ? slash : text, '@');
 
-	owned->spelling = hwt_format(
-		"%.*s%s%s%s%s%s", (int)(counter - text), text, group->rings & HWT_USER ? ":u" : "",
-		group->rings & HWT_KERNEL ? ":k" : "", group->excluded & HWT_USER ? ":u=0" : "",
-		group->excluded & HWT_KERNEL ? ":k=0" : "", counter);
-	owned->event.spelling = owned->spelling;
-	return owned->spelling ? 0 : -ENOMEM;
+	snprintf(owned->group_rings, sizeof(owned->group_rings), "%s%s%s%s",
+		 group->rings & HWT_USER ? ":u" : "", group->rings & HWT_KERNEL ? ":k" : "",
+		 group->excluded & HWT_USER ? ":u=0" : "",
+		 group->excluded & HWT_KERNEL ? ":k=0" : "");
+	owned->spelling =
+		hwt_format("%.*s%s%s", (int)(counter - text), text, owned->group_rings, counter);
+	owned->name = strdup(text);
+	owned->text = strdup(text);
+	return owned->spelling && owned->name && owned->text ? 0 : -ENOMEM;
 }
 
 static int parse_event(struct parser *parser, char *text, int group, struct modifiers modifiers)
@@ -233,9 +218,10 @@ static int parse_event(struct parser *parser, char *text, int group, struct modi
 				    text, HWT_TERMS_MAX - 1);
 	if (parser->events->count == EVENTS_MAX)
 		return syntax_error(NULL, "a list may have at most %d events", EVENTS_MAX);
-	owned = new_event(parser->events, text, group);
-	if (!owned || spell(owned, text, &modifiers))
+	owned = hwt_events_grow(parser->events);
+	if (!owned || keep_text(owned, text, &modifiers))
 		return hwt_no_memory();
+	owned->event = (struct hwt_event){ .counter = HWT_ANY_COUNTER, .group = group, .scale = 1 };
 	err = take_apart(text, &spec, owned, &modifiers);
 	if (!err)
 		err = set_rings(&owned->event, &modifiers);
@@ -243,9 +229,8 @@ static int parse_event(struct parser *parser, char *text, int group, struct modi
 		hwt_prefix_error("%s", owned->name);
 		return err;
 	}
-	owned->event.name = owned->name;
 	owned->event.weak_group = group >= 0 && modifiers.weak;
-	err = hwt_resolve(&parser->search, &spec, owned, &parser->events->findings);
+	err = hwt_resolve(&parser->search, &spec, owned) ?: hwt_events_finish_last(parser->events);
 	return err ? err : check_counter(&owned->event);
 }
 
@@ -310,25 +295,4 @@ int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, co
 		hwt_events_free(parser.events);
 	*events = err ? NULL : parser.events;
 	return err;
-}
-
-void hwt_events_free(struct hwt_events *events)
-{
-	if (!events)
-		return;
-	for (size_t i = 0; i < events->count; i++) {
-		struct hwt_owned_event *owned = (struct hwt_owned_event *)events->items[i];
-
-		for (size_t j = 0; j < owned->event.encoding_count; j++)
-			free(owned->event.encodings[j]);
-		free(owned->event.encodings);
-		hwt_findings_clear(&owned->missing);
-		free(owned->portable);
-		free(owned->name);
-		free(owned->spelling);
-		free(owned);
-	}
-	hwt_findings_clear(&events->findings);
-	free(events->items);
-	free(events);
 }

@@ -11,37 +11,23 @@
 static const char *const usual_pmus[] = { "cpu_", "uncore_", "amd_", "cstate_",
 					  "arm",  "power",   "msr" };
 
-/* An encoding, and what it points to. */
-struct owned_encoding {
-	struct hwt_encoding encoding;
-	char pmu[64];
-};
-
 struct resolution {
 	struct hwt_owned_event *owned;
-	struct hwt_findings *findings;
 	const char *pmu; /* the only one wanted, or NULL */
 	const char *terms;
 };
 
 static int keep(struct hwt_owned_event *owned, const struct hwt_draft *draft)
 {
-	struct owned_encoding *kept = malloc(sizeof(*kept));
 	struct hwt_event *event = &owned->event;
 
-	if (!kept || hwt_append(event->encodings, event->encoding_count, &kept->encoding) < 0) {
-		free(kept);
-		return hwt_no_memory();
-	}
-	kept->encoding = draft->encoding;
-	kept->encoding.pmu = memcpy(kept->pmu, draft->unit.name, sizeof(kept->pmu));
-	memcpy(owned->measure, draft->measure, sizeof(owned->measure));
+	memcpy(owned->unit, draft->count_unit, sizeof(owned->unit));
 	event->scale = draft->scale;
 	if (draft->rings) {
 		event->rings = draft->rings;
 		event->rings_given = true;
 	}
-	return 0;
+	return hwt_event_add_encoding(event, &draft->encoding);
 }
 
 /* "cpu" stands for every core type, and a name with a box number for its kind of box. */
@@ -78,7 +64,7 @@ static int add_definition(struct hwt_search *search, const struct hwt_definition
 	struct hwt_draft draft = {
 		.name = owned->name,
 		.rings = owned->event.rings_given ? owned->event.rings : 0,
-		.findings = resolution->findings,
+		.findings = &owned->findings,
 	};
 	int err;
 
@@ -250,16 +236,15 @@ static void note_partial(struct hwt_machine *machine, const struct resolution *r
 	const struct hwt_core_type *type = event->encodings[0]->core_type;
 
 	if (type && !resolution->pmu && hwt_machine_core_type(machine, event->encoding_count))
-		hwt_findings_add(resolution->findings, HWT_WARNING, "wrong-core-type",
+		hwt_findings_add(&resolution->owned->findings, HWT_WARNING, "wrong-core-type",
 				 "keep the work on the cores that have it, with --pin",
 				 "%s is not counted on every type of core; the %s cores have it",
-				 event->name, type->name);
+				 resolution->owned->name, type->name);
 }
 
-int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned,
-		struct hwt_findings *findings)
+int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned)
 {
-	struct resolution resolution = { owned, findings, NULL, spec->terms };
+	struct resolution resolution = { owned, NULL, spec->terms };
 	int err;
 
 	search->visit = add_definition;
@@ -267,12 +252,7 @@ int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_own
 	err = spec->slashes ? add_slashed(search, spec) : add_name(search, spec->name);
 	search->context = NULL;
 	search->name = NULL;
-	owned->event.portable = owned->portable;
-	if (err)
-		return err;
-	if (owned->event.encoding_count)
+	if (!err && owned->event.encoding_count)
 		note_partial(search->machine, &resolution);
-	else
-		owned->event.missing = owned->missing.items[0];
-	return 0;
+	return err;
 }

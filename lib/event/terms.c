@@ -155,7 +155,7 @@ static int apply_term(struct hwt_draft *draft, char *term)
 	return deposit(draft, format, name, value);
 }
 
-static void read_measure(struct hwt_draft *draft, const char *alias)
+static void read_scale_and_unit(struct hwt_draft *draft, const char *alias)
 {
 	struct hwt_host *host = hwt_machine_host(draft->unit.machine);
 	const char *pmu = draft->unit.pmu->name;
@@ -166,7 +166,7 @@ static void read_measure(struct hwt_draft *draft, const char *alias)
 		free(text);
 	}
 	if (hwt_host_read(host, &text, HWT_PMU_DIR "/%s/events/%s.unit", pmu, alias) == 0) {
-		snprintf(draft->measure, sizeof(draft->measure), "%s", text);
+		snprintf(draft->count_unit, sizeof(draft->count_unit), "%s", text);
 		free(text);
 	}
 }
@@ -178,7 +178,7 @@ static int apply_alias(struct hwt_draft *draft, const char *alias, char *terms)
 
 	while (!err && (term = strsep(&terms, ",")))
 		err = apply_term(draft, term);
-	read_measure(draft, alias);
+	read_scale_and_unit(draft, alias);
 	draft->listed = true;
 	return err;
 }

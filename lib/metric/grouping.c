@@ -170,11 +170,14 @@ static int place_the_rest(struct plan *plan, const struct hwt_inputs *inputs)
 }
 
 /* Linux takes Intel's top-down events only in a group that `slots` leads. */
-static int write_leader(char **list, const struct group *group, size_t *leader)
+static int add_slots(struct hwt_metrics *metrics, const struct group *group, int number,
+		     const struct hwt_input **leader)
 {
+	struct hwt_input *slots = NULL;
 	const char *pmu = NULL;
+	char spec[80];
+	int err = 0;
 
-	*leader = group->count;
 	for (size_t i = 0; i < group->count; i++) {
 		const struct hwt_encoding *encoding = hwt_input_encoding(group->inputs[i]);
 
@@ -182,43 +185,62 @@ static int write_leader(char **list, const struct group *group, size_t *leader)
 			pmu = encoding->pmu;
 		else if (encoding && encoding->kind == HWT_PMU_CORE &&
 			 encoding->config == HWT_SLOTS_CONFIG)
-			*leader = i;
+			slots = group->inputs[i];
 	}
 	if (!pmu)
-		*leader = 0;
-	if (*leader == group->count)
-		return hwt_append_string(list, "%s/slots/", pmu);
-	return hwt_append_string(list, "%s", group->inputs[*leader]->spec);
+		return 0;
+	snprintf(spec, sizeof(spec), "%s/slots/", pmu);
+	if (!slots)
+		err = hwt_input_get(metrics, spec, NULL,
+				    &(struct hwt_wish){ .rings = "", .core = -1 }, &slots);
+	*leader = slots;
+	return err ?: hwt_events_add(metrics->needed, slots->parsed->items[0], number, true);
 }
 
-static int write_group(char **list, const struct group *group)
+static int add_events(struct hwt_metrics *metrics, const struct group *group, int *groups)
 {
-	const struct hwt_encoding *encoding = hwt_input_encoding(group->inputs[0]);
-	bool braces = group->count > 1 || (encoding && encoding->needs_slots);
-	size_t leader = 0;
-	int err = hwt_append_string(list, "%s%s", *list ? "," : "", braces ? "{" : "");
+	const struct hwt_input *leader = NULL;
+	int err = add_slots(metrics, group, *groups, &leader);
+	int number = leader || group->count > 1 ? (*groups)++ : -1;
 
-	err = err ?: write_leader(list, group, &leader);
 	for (size_t i = 0; !err && i < group->count; i++)
-		if (i != leader)
-			err = hwt_append_string(list, ",%s", group->inputs[i]->spec);
-	return err || !braces ? err : hwt_append_string(list, "}:W");
+		if (group->inputs[i] != leader)
+			err = hwt_events_add(metrics->needed, group->inputs[i]->parsed->items[0],
+					     number, true);
+	return err;
+}
+
+static int list_events(struct hwt_metrics *metrics, const struct plan *plan)
+{
+	int groups = 0, err = hwt_events_subset(&metrics->needed, NULL, NULL);
+
+	for (size_t i = 0; !err && i < plan->count; i++) {
+		/* Without a machine, nothing is parsed and no event has a group. */
+		if (metrics->machine)
+			err = add_events(metrics, &plan->groups[i], &groups);
+		else
+			err = hwt_append_string(&metrics->needed_text, "%s%s", i ? "," : "",
+						plan->groups[i].inputs[0]->spec);
+	}
+	if (err || !metrics->machine)
+		return err;
+	metrics->needed_text = hwt_events_text(metrics->needed);
+	return metrics->needed_text ? 0 : -ENOMEM;
 }
 
 int hwt_metrics_group_events(struct hwt_metrics *metrics)
 {
 	const struct hwt_bounds *selected = &metrics->selected;
 	struct plan plan = { .machine = metrics->machine };
-	int err = 0;
+	int err = hwt_set_string(&metrics->needed_text, NULL);
 
-	free(metrics->events);
-	metrics->events = NULL;
+	hwt_events_free(metrics->needed);
+	metrics->needed = NULL;
 	for (size_t i = 0; !err && i < selected->count; i++)
 		err = place_what_fits(&plan, &selected->items[i]->inputs);
 	for (size_t i = 0; !err && i < selected->count; i++)
 		err = place_the_rest(&plan, &selected->items[i]->inputs);
-	for (size_t i = 0; !err && i < plan.count; i++)
-		err = write_group(&metrics->events, &plan.groups[i]);
+	err = err ?: list_events(metrics, &plan);
 	free(plan.groups);
 	return err;
 }

@@ -47,6 +47,13 @@ int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name)
 	return -1;
 }
 
+bool hwt_input_matches(const struct hwt_input *input, const struct hwt_count *count)
+{
+	if (input->parsed && count->id)
+		return hwt_id_same_event(hwt_event_id(input->parsed->items[0]), count->id);
+	return strcasecmp(input->name, count->event) == 0;
+}
+
 int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input)
 {
 	int index = hwt_inputs_find(inputs, input->name);

@@ -3,8 +3,7 @@
 #ifndef HWT_METRIC_METRICS_H
 #define HWT_METRIC_METRICS_H
 
-#include <hwtally/event.h>
-#include <hwtally/metric.h>
+#include <hwtally/identity.h>
 
 #include "metric/book.h"
 #include "metric/formula.h"
@@ -80,7 +79,8 @@ struct hwt_metrics {
 	struct hwt_bounds selected;
 	struct hwt_findings given_up; /* notes on extras that were left out */
 	struct hwt_findings findings;
-	char *events;
+	struct hwt_events *needed;
+	char *needed_text;
 };
 
 /* select.c */
@@ -168,6 +168,9 @@ bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input 
 /* Adds an input unless one of its name is there, and returns the index. */
 int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input);
 int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name);
+
+/* Whether this is a count of the input's event. */
+bool hwt_input_matches(const struct hwt_input *input, const struct hwt_count *count);
 
 /* constants.c */
 

@@ -65,7 +65,8 @@ void hwt_metrics_free(struct hwt_metrics *metrics)
 		hwt_book_clear(&metrics->books[i]);
 	free(metrics->inputs.items);
 	free(metrics->names);
-	free(metrics->events);
+	hwt_events_free(metrics->needed);
+	free(metrics->needed_text);
 	free(metrics->catalog);
 	free(metrics);
 }
@@ -158,7 +159,14 @@ int hwt_metrics_sum_up(struct hwt_metrics *metrics)
 
 const char *hwt_metrics_events(struct hwt_metrics *metrics)
 {
-	return metrics->events ?: "";
+	return metrics->needed_text ?: "";
+}
+
+const struct hwt_events *hwt_metrics_needed(const struct hwt_metrics *metrics)
+{
+	static const struct hwt_events none;
+
+	return metrics->needed ?: &none;
 }
 
 const struct hwt_findings *hwt_metrics_findings(const struct hwt_metrics *metrics)

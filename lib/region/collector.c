@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 
 #include <hwtally/count.h>
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "count/options.h"
@@ -36,7 +37,8 @@ static int describe_events(struct hwt_result *asked, const struct hwt_counters *
 		const struct hwt_finding *missing = hwt_event_missing(trial, i);
 		struct hwt_count *count = hwt_figures_add_count(&asked->figures, event->name);
 
-		if (!count || hwt_set_string(&count->unit, *event->unit ? event->unit : NULL))
+		if (!count || hwt_set_string(&count->id, hwt_event_id(event)) ||
+		    hwt_set_string(&count->unit, *event->unit ? event->unit : NULL))
 			return hwt_no_memory();
 		count->status = missing ? HWT_MISSING : HWT_COUNTED;
 		count->rings = event->rings;

@@ -43,22 +43,37 @@ static int compare_places(const void *left, const void *right)
 	return a->index < b->index ? -1 : 1;
 }
 
-/* An event may be in several groups. This is the one that has most of a metric's events. */
-static int best_group(const struct tally *tally, const struct hwt_inputs *inputs)
+/* The input's first count at this place that is in `group`; -1 takes any. */
+static const struct hwt_count *find_count(const struct tally *tally, const struct hwt_input *input,
+					  int group)
 {
-	int best = -1, current = -1;
-	size_t most = 0, found = 0;
-
 	for (size_t i = 0; i < tally->count; i++) {
 		const struct hwt_count *count = tally->items[i].count;
 
-		if (count->group != current)
-			found = 0;
-		current = count->group;
-		found += current >= 0 && hwt_inputs_find(inputs, count->event) >= 0;
+		if ((group < 0 || count->group == group) && hwt_input_matches(input, count))
+			return count;
+	}
+	return NULL;
+}
+
+/* An event may be in several groups. This is the one that has most of a metric's events. */
+static int best_group(const struct tally *tally, const struct hwt_inputs *inputs)
+{
+	int best = -1, tried = -1;
+	size_t most = 0;
+
+	for (size_t i = 0; i < tally->count && most < inputs->count; i++) {
+		int group = tally->items[i].count->group;
+		size_t found = 0;
+
+		if (group < 0 || group == tried)
+			continue;
+		tried = group;
+		for (size_t j = 0; j < inputs->count; j++)
+			found += find_count(tally, inputs->items[j], group) != NULL;
 		if (found > most) {
 			most = found;
-			best = current;
+			best = group;
 		}
 	}
 	return best;
@@ -70,18 +85,12 @@ static const struct hwt_input *choose_counts(struct worksheet *sheet, const stru
 {
 	int group = best_group(tally, inputs);
 
-	for (size_t i = 0; i < inputs->count; i++)
-		sheet->chosen[i] = NULL;
-	for (size_t i = 0; i < tally->count; i++) {
-		const struct hwt_count *count = tally->items[i].count;
-		int input = hwt_inputs_find(inputs, count->event);
-
-		if (input >= 0 && (!sheet->chosen[input] || (group >= 0 && count->group == group)))
-			sheet->chosen[input] = count;
-	}
-	for (size_t i = 0; i < inputs->count; i++)
+	for (size_t i = 0; i < inputs->count; i++) {
+		sheet->chosen[i] = find_count(tally, inputs->items[i], group) ?:
+					   find_count(tally, inputs->items[i], -1);
 		if (!sheet->chosen[i])
 			return inputs->items[i];
+	}
 	return NULL;
 }
 

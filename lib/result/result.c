@@ -86,7 +86,7 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 	event = count->event;
 	*count = *from;
 	count->event = event;
-	count->cause = count->unit = count->counter = NULL;
+	count->id = count->cause = count->unit = count->counter = NULL;
 	count->runs = (struct hwt_runs){ 0 };
 	count->outliers = (struct hwt_ranks){ 0 };
 	for (size_t i = 0; i < from->outliers.count; i++)
@@ -96,7 +96,7 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 	for (size_t i = 0; i < from->runs.count; i++)
 		if (hwt_append(count->runs.values, count->runs.count, from->runs.values[i]))
 			return NULL;
-	if (hwt_set_string(&count->cause, from->cause) ||
+	if (hwt_set_string(&count->id, from->id) || hwt_set_string(&count->cause, from->cause) ||
 	    hwt_set_string(&count->unit, from->unit) ||
 	    hwt_set_string(&count->counter, from->counter))
 		return NULL;
@@ -206,6 +206,7 @@ int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machin
 static void free_count(struct hwt_count *count)
 {
 	free(count->event);
+	free(count->id);
 	free(count->cause);
 	free(count->unit);
 	free(count->counter);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Parsed events and their counts, matched by what they count and not by their names. This header
+ * is not installed, and the shared library does not export its functions.
+ */
+#ifndef HWTALLY_IDENTITY_H
+#define HWTALLY_IDENTITY_H
+
+#include <hwtally/count.h>
+#include <hwtally/event.h>
+#include <hwtally/metric.h>
+
+/*
+ * What an event of a list counts: its encodings, the rings that were asked for and, from the second
+ * such event on, its occurrence, as in "software/0x2:uk#2". Its counts carry this as their `id`.
+ */
+const char *hwt_event_id(const struct hwt_event *event);
+
+/* Whether two ids agree in encodings and rings, whatever their occurrences. */
+bool hwt_id_same_event(const char *a, const char *b);
+
+/*
+ * The calls below make a new list, to be freed with hwt_events_free(). It may be empty, and the
+ * events of one group need not be next to each other in it.
+ */
+
+/* The events whose flag in `keep` is set; NULL keeps all. They keep their ids and group numbers. */
+int hwt_events_subset(struct hwt_events **subset, const struct hwt_events *events,
+		      const bool *keep);
+
+/*
+ * The `named` events in their order, then those of `needed` that are not among them. Either list
+ * may be NULL. A named event without a group joins the group that needs it. An event is there twice
+ * only if it was named twice, or if two groups need it.
+ */
+int hwt_events_join(struct hwt_events **joined, const struct hwt_events *named,
+		    const struct hwt_events *needed);
+
+/* Appends a copy of an event, as a member of `group` (-1 for none). */
+int hwt_events_add(struct hwt_events *events, const struct hwt_event *event, int group, bool weak);
+
+/* The list as text, for another process to parse; to be freed. It brings each group together. */
+char *hwt_events_text(const struct hwt_events *events);
+
+/*
+ * The events to count for the metrics, with a formula's events in one weak group. The list may be
+ * empty, and is valid until the selection changes.
+ */
+const struct hwt_events *hwt_metrics_needed(const struct hwt_metrics *metrics);
+
+/* hwt_open() for a list that was parsed for the options' machine. The set takes a copy. */
+int hwt_open_events(struct hwt_counters **counters, const struct hwt_events *events,
+		    const struct hwt_options *options);
+
+#endif
