@@ -16,13 +16,14 @@ limited() {
 	timeout --foreground -s KILL $((8 * seconds)) "$@"
 }
 
+# boot_qemu [ACCELERATOR-OPTIONS [OPTION...]]
 boot_qemu() {
-	local machine=() console=ttyS0
+	local machine=("${@:2}") console=ttyS0
 	if [[ $arch == arm64 ]]; then
 		# The PMU counts instructions only under -icount; with shift=1 each takes two cycles.
 		machine=(-machine virt -icount 'shift=1,sleep=off') console=ttyAMA0
 	fi
-	limited "qemu-system-${triplet%%-*}" "${machine[@]}" -accel "tcg${1:-}" -cpu "$cpu" -smp "$cpus" -m 1G \
+	limited "${qemu:-qemu-system-${triplet%%-*}}" "${machine[@]}" -accel "tcg${1:-}" -cpu "$cpu" -smp "$cpus" -m 1G \
 		-nodefaults -nic none -display none -no-reboot -serial "file:$work/console" \
 		-kernel "$root/boot/vmlinuz-$release" -initrd "$work/initrd" \
 		-append "$(kernel_command_line $console)"
@@ -32,6 +33,19 @@ boot_qemu() {
 # With a thread each, the guest's kernel has also been seen to lock up.
 boot_turns() {
 	boot_qemu ,thread=single
+}
+
+# Our own QEMU, whose PMU counts. The clock is QEMU's setting, and the others are the PMU's.
+boot_pmu() {
+	local options=(-machine pc -L /usr/share/qemu -L /usr/share/seabios) setting
+	local -x LAB_PMU=''
+	for setting in $pmu_settings; do
+		case $setting in
+		clock=instructions) options+=(-icount 'shift=1,sleep=off') ;;
+		*) LAB_PMU+=" $setting" ;;
+		esac
+	done
+	cpu+=,check=off boot_qemu ,thread=single "${options[@]}"
 }
 
 # Bochs has no PMU, but it stores the registers that it is told of, which satisfies Linux's driver.

@@ -74,6 +74,7 @@ add_system() {
 	add_library libgcc_s.so.1
 	add_library libpfm.so.4
 	cp tests/lab/init "$tree/"
+	cp tests/lab/lab-pmu "$tree/bin/"
 	printf '%s\n' root:x:0:0::/root:/bin/sh user:x:1000:1000::/tmp:/bin/sh \
 		nobody:x:65534:65534::/tmp:/bin/sh >"$tree/etc/passwd"
 	printf '%s\n' root:x:0: user:x:1000: nogroup:x:65534: >"$tree/etc/group"
@@ -93,7 +94,7 @@ add_built_programs() {
 add_modules() {
 	local folder=$tree/lib/modules/$release module
 	mkdir -p "$folder"
-	for module in "$root"{,/usr}/lib/modules/"$release"/kernel/arch/x86/kernel/{msr,cpuid}.ko*; do
+	for module in "$root"{,/usr}/lib/modules/"$release"/kernel/arch/x86/{kernel/{msr,cpuid},events/{rapl,intel/intel-uncore}}.ko*; do
 		xz -dcf "$module" >"$folder/$(basename "$module" .xz)"
 	done
 	for module in $(needs_of module); do
