@@ -1,5 +1,5 @@
 # "meson test" runs the unit and host tests, and skips those that the machine lacks the packages for.
-# "./dev test" runs them all, and the guests and the linters too.
+# "./dev test --all" runs them all, and the guests and the linters too.
 
 build = meson.project_build_root()
 test_environment = environment({

@@ -14,13 +14,36 @@ die() {
 	exit 1
 }
 
-# listed_packages FILE: the packages of a list that apply to this machine.
-listed_packages() {
-	sed "s/#.*//; s/:$host_arch\b//; /:/d" "$1"
+# packages_of JOB...: the packages that these jobs need. NAME:ARCH is for that kind of machine only.
+packages_of() {
+	local job
+	for job; do
+		case $job in
+		test) cat tests/packages ;;
+		bench) cat bench/packages ;;
+		*) sed -n "s/^$job://p" tools/packages ;;
+		esac
+	done | sed 's/#.*//'
+}
+
+# packages_of_scripts SCRIPT...: those of their "# packages:" lines, where @JOB stands for a job's.
+packages_of_scripts() {
+	local word
+	(($#)) || return 0
+	sed -n 's/^# packages://p' "$@" | xargs -rn 1 | while read -r word; do
+		if [[ $word == @* ]]; then packages_of "${word#@}"; else echo "$word"; fi
+	done
+}
+
+# lab_jobs [PROFILE...]: the jobs that install what these guests need, or all guests.
+lab_jobs() {
+	echo lab
+	awk -v wanted=" $* " '/^[^#]/ && (wanted == "  " || index(wanted, " " $1 " ")) {
+		print "lab-" $2; print "lab-" $3 }' tests/lab/profiles | sort -u
 }
 
 optional_packages() {
-	listed_packages <(grep '# optional' tests/packages) | xargs -rn 1
+	packages_of optional | xargs -rn 1
 }
 
 # offered PACKAGE...: those that apt's sources have.
@@ -31,16 +54,10 @@ offered() {
 	done
 }
 
-# install_for JOB...: installs the packages that these jobs need and the machine lacks.
-install_for() {
-	local job wanted missing optional sudo=()
-	mapfile -t wanted < <(for job; do
-		case $job in
-		test) listed_packages tests/packages ;;
-		bench) listed_packages bench/packages ;;
-		*) sed -n "s/^$job://p" tools/packages ;;
-		esac
-	done | xargs -n 1 | sort -u)
+# install_packages PACKAGE...: installs those that the machine lacks.
+install_packages() {
+	local wanted missing optional sudo=()
+	mapfile -t wanted < <(printf '%s\n' "$@" | sed "s/:$host_arch\$//; /:/d" | sort -u)
 
 	if ! command -v apt-get >/dev/null; then
 		echo "dev: this needs the following, by Debian's names: ${wanted[*]}" >&2
@@ -65,6 +82,11 @@ install_for() {
 	echo "dev: installing ${missing[*]}" >&2
 	"${sudo[@]}" tools/install-quietly "${missing[@]}" ||
 		die "could not install the following, by Debian 12's names: ${missing[*]}"
+}
+
+install_for() {
+	# shellcheck disable=SC2046
+	install_packages $(packages_of "$@")
 }
 
 # All that Meson finds by itself, and so cannot tell has changed.

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Completion in bash and zsh: lines are typed into real shells, which then show what they hold.
+# packages: bash-completion zsh
 # seconds: 5
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/dump.sh"

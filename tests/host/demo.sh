@@ -1,6 +1,6 @@
 #!/bin/sh
 # The demo, which runs the example "walk".
-# seconds: 15
+# seconds: 5
 . "$TESTS/lib.sh"
 
 need valgrind

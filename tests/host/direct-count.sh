@@ -1,6 +1,6 @@
 #!/bin/sh
 # The msr backend's counts, against the model.
-# seconds: 10
+# seconds: 7
 # shellcheck disable=SC2016,SC2317
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/direct.sh"

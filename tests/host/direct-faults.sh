@@ -1,6 +1,6 @@
 #!/bin/sh
 # Failed writes, SIGKILL at every write, and bad journals, against the model.
-# seconds: 10
+# seconds: 13
 # shellcheck disable=SC2016,SC2317
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/direct.sh"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Estimates from Valgrind's simulator.
-# seconds: 10
+# seconds: 5
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 need valgrind

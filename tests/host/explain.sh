@@ -1,5 +1,6 @@
 #!/bin/sh
 # explain REGISTER VALUE, on modelled machines: the values that people get wrong, and the right ones.
+# seconds: 9
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/model.sh"
 . "$TESTS/helpers/explain.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # hwtally-exporter: its text, its guards, and a real Prometheus on loopback.
+# packages: curl prometheus
 # seconds: 20
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/software.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Plain Meson: cloned, built by clang and installed, it works without its checkout.
+# packages: clang cmake git scdoc
 # seconds: 40
 . "$TESTS/lib.sh"
 

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The library's interface: its headers, exports, manual pages and ABI.
+# packages: @interface clang
 # seconds: 8
 . "$TESTS/lib.sh"
 export LC_ALL=C

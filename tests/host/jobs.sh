@@ -1,5 +1,6 @@
 #!/bin/sh
 # stat under the launchers of parallel jobs.
+# packages: libopenmpi-dev openmpi-bin
 # seconds: 10
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/software.sh"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Real output against the released keys and the results' schema. region-work gives the regions.
+# packages: python3-jsonschema
 # seconds: 8
 . "$TESTS/lib.sh"
 

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The module builds cleanly from what is installed, also through DKMS. Nothing is loaded here.
+# packages: @lab dkms:amd64 linux-source-6.12:amd64 sparse:amd64
 # seconds: 30
 . "$TESTS/lib.sh"
 

@@ -1,6 +1,5 @@
 #!/bin/sh
 # Input past each stated limit is refused, within a cap on memory and one on CPU time.
-# seconds: 5
 # shellcheck disable=SC2016,SC3045
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/results.sh"

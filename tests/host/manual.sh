@@ -1,5 +1,6 @@
 #!/bin/sh
 # Holds the manual against the product: its links, options, prototypes and commands.
+# packages: openmpi-bin
 # seconds: 25
 . "$TESTS/lib.sh"
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # rdmsr and wrmsr on the model: the same as Debian's, but for its faults.
-# seconds: 15
+# seconds: 4
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/model.sh"
 

@@ -1,5 +1,6 @@
 #!/bin/sh
 # report --html, in a real browser.
+# packages: chromium
 # seconds: 10
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/results.sh"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The built-in recipes against the vendors' own files, for every processor that has them.
-# seconds: 10
+# seconds: 5
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/dump.sh"
 . "$TESTS/helpers/vendors.sh"

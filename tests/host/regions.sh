@@ -1,5 +1,5 @@
 #!/bin/sh
-# seconds: 15
+# seconds: 6
 # shellcheck disable=SC2016 # The filters are jq's.
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/regions.sh"

@@ -1,6 +1,5 @@
 #!/bin/sh
 # The self-test. It may run known-loop, count-self and count-work.
-# seconds: 10
 . "$TESTS/lib.sh"
 
 selftest="$SOURCE/tools/selftest --no-benchmarks"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Every formula in the vendors' files, on seeded random counts, against an evaluation in awk.
-# seconds: 20
+# seconds: 4
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/vendors.sh"
 

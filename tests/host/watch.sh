@@ -1,5 +1,6 @@
 #!/bin/sh
 # watch, driven in tmux, against the model.
+# packages: tmux
 # seconds: 8
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/model.sh"
