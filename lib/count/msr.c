@@ -9,7 +9,7 @@
 #include <hwtally/util.h>
 
 #include "diagnose/msr.h"
-#include "host/msr.h"
+#include "os/msr.h"
 
 #define CORE_TYPES_MAX 8
 

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "count/backend.h"
-#include "count/command.h"
+#include "os/command.h"
 #include "count/fast.h"
 
 struct hwt_sample {

@@ -10,7 +10,7 @@
 #include <hwtally/util.h>
 
 #include "diagnose/msr-parts.h"
-#include "host/privilege.h"
+#include "os/process.h"
 #include "host/process.h"
 
 static bool file_has(struct hwt_machine *machine, const char *path, const char *part)

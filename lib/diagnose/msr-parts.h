@@ -5,7 +5,7 @@
 
 #include "diagnose/msr.h"
 #include "diagnose/rules.h"
-#include "host/msr.h"
+#include "os/msr.h"
 
 void hwt_no_msrs(void);
 void hwt_msr_failed(const char *what, int err);

@@ -8,7 +8,7 @@
 #include <hwtally/util.h>
 
 #include "host/armpmu.h"
-#include "host/perf.h"
+#include "os/perf.h"
 #include "host/trial.h"
 
 #define MAX_COUNTERS 31

@@ -12,7 +12,7 @@
 
 #include <hwtally/util.h>
 
-#include "host/privilege.h"
+#include "os/process.h"
 #include "host/process.h"
 
 /* The kernel gives the initial user namespace this inode on every machine. */

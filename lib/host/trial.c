@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "host/perf.h"
+#include "os/perf.h"
 #include "host/process.h"
 #include "host/trial.h"
 

@@ -11,7 +11,7 @@
 #include <hwtally/util.h>
 
 #include "count/options.h"
-#include "host/descriptors.h"
+#include "os/file.h"
 #include "region/collector.h"
 
 /* One software event among them would turn every read into a system call. */

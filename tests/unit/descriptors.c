@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
-#include "host/descriptors.h"
-#include "host/perf.h"
+#include "os/file.h"
+#include "os/perf.h"
 
 #define LOW_LIMIT 16
 #define DEVICES 200

@@ -13,7 +13,7 @@
 #include "diagnose/msr.h"
 #include "diagnose/perf.h"
 #include "diagnose/rules.h"
-#include "host/msr.h"
+#include "os/msr.h"
 #include "unit.h"
 
 /* A Skylake guest of KVM with a PMU, in which this user may count everything. */

@@ -7,7 +7,7 @@
 #include <hwtally/msr.h>
 #include <hwtally/register.h>
 
-#include "count/direct/journal.h"
+#include "os/journal.h"
 
 #define HWT_CORE (-1) /* in place of a box */
 

@@ -5,7 +5,7 @@
 
 #include <hwtally/machine.h>
 
-#include "count/direct/journal.h"
+#include "os/journal.h"
 
 #define HWT_RDPMC_ALWAYS 2
 

@@ -15,7 +15,7 @@
 
 #include <hwtally/util.h>
 
-#include "count/command.h"
+#include "os/command.h"
 #include "count/estimate/valgrind.h"
 
 #define USUAL_WAYS 16

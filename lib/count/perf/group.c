@@ -8,7 +8,7 @@
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
-#include "host/perf.h"
+#include "os/perf.h"
 
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 

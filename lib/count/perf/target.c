@@ -14,8 +14,8 @@
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
-#include "host/descriptors.h"
-#include "host/perf.h"
+#include "os/file.h"
+#include "os/perf.h"
 
 static int open_group_folder(const char *root, const char *name)
 {

@@ -4,8 +4,8 @@
  * take the place of a closed standard stream: it would get the program's messages as register
  * values, and the measured command would inherit it. These calls leave the last error alone.
  */
-#ifndef HWT_HOST_DESCRIPTORS_H
-#define HWT_HOST_DESCRIPTORS_H
+#ifndef HWT_OS_FILE_H
+#define HWT_OS_FILE_H
 
 #include <stdbool.h>
 

@@ -5,8 +5,8 @@
  * A run holds a lock on its journal for as long as it lives. Whoever plans, writes or restores
  * holds the folder's lock, so that two runs never choose the same free counter.
  */
-#ifndef HWT_DIRECT_JOURNAL_H
-#define HWT_DIRECT_JOURNAL_H
+#ifndef HWT_OS_JOURNAL_H
+#define HWT_OS_JOURNAL_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The two devices that take a batch of register accesses. */
-#ifndef HWT_HOST_MSR_ROUTES_H
-#define HWT_HOST_MSR_ROUTES_H
+#ifndef HWT_OS_MSR_ROUTES_H
+#define HWT_OS_MSR_ROUTES_H
 
 #include <hwtally/msr.h>
 

@@ -3,8 +3,8 @@
  * The perf_event system call. These return a descriptor that exec closes, or a negative errno, and
  * leave the last error alone.
  */
-#ifndef HWT_HOST_PERF_H
-#define HWT_HOST_PERF_H
+#ifndef HWT_OS_PERF_H
+#define HWT_OS_PERF_H
 
 #include <linux/perf_event.h>
 

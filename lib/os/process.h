@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Capabilities, and the MSR devices for a process that may have given up the right to open them. */
-#ifndef HWT_HOST_PRIVILEGE_H
-#define HWT_HOST_PRIVILEGE_H
+#ifndef HWT_OS_PROCESS_H
+#define HWT_OS_PROCESS_H
 
 #include <stdint.h>
 

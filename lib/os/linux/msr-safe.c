@@ -11,7 +11,7 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
-#include "host/msr-routes.h"
+#include "os/linux/msr-routes.h"
 
 /* Version 2 insists on its own major number; earlier ones ignore the field. */
 #define SAFE_VERSION (2 << 16)

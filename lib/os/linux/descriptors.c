@@ -7,7 +7,7 @@
 
 #include <hwtally/util.h>
 
-#include "host/descriptors.h"
+#include "os/file.h"
 
 /* Descriptors to leave for the rest of the program: gladly, and at the very least. */
 #define ROOM_WANTED 64

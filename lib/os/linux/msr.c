@@ -7,10 +7,10 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
-#include "host/descriptors.h"
-#include "host/msr-routes.h"
-#include "host/msr.h"
-#include "host/privilege.h"
+#include "os/file.h"
+#include "os/linux/msr-routes.h"
+#include "os/msr.h"
+#include "os/process.h"
 
 struct device {
 	int fd; /* 0 until it is opened: never a standard stream */

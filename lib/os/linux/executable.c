@@ -13,7 +13,7 @@
 
 #include <hwtally/util.h>
 
-#include "count/command.h"
+#include "os/command.h"
 
 static bool is_program(const char *path)
 {

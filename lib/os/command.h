@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The measured command: a child that waits, just short of exec, until its counters are ready. */
-#ifndef HWT_COUNT_COMMAND_H
-#define HWT_COUNT_COMMAND_H
+#ifndef HWT_OS_COMMAND_H
+#define HWT_OS_COMMAND_H
 
 #include <sys/types.h>
 

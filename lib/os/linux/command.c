@@ -12,8 +12,8 @@
 
 #include <hwtally/util.h>
 
-#include "count/command.h"
-#include "host/descriptors.h"
+#include "os/command.h"
+#include "os/file.h"
 
 #define NOT_EXECUTABLE 126
 #define NOT_FOUND 127

@@ -16,8 +16,8 @@
 #include <hwtally/json.h>
 #include <hwtally/util.h>
 
-#include "count/direct/journal.h"
-#include "host/descriptors.h"
+#include "os/journal.h"
+#include "os/file.h"
 
 #define VERSION 1
 #define GROUP "hwtally"

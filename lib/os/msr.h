@@ -5,8 +5,8 @@
  * These calls leave the last error alone. Most code wants hwt_msr_run(), which adds the allowlist
  * and the diagnosis.
  */
-#ifndef HWT_HOST_MSR_H
-#define HWT_HOST_MSR_H
+#ifndef HWT_OS_MSR_H
+#define HWT_OS_MSR_H
 
 #include <hwtally/msr.h>
 

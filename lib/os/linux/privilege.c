@@ -13,8 +13,8 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
-#include "host/descriptors.h"
-#include "host/privilege.h"
+#include "os/file.h"
+#include "os/process.h"
 
 struct device {
 	int cpu;

@@ -6,7 +6,7 @@
 #include <hwtally/ioctl.h>
 #include <hwtally/util.h>
 
-#include "host/msr-routes.h"
+#include "os/linux/msr-routes.h"
 
 static const uint32_t actions[] = {
 	[HWT_MSR_READ] = HWTALLY_READ,

@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "host/descriptors.h"
-#include "host/perf.h"
+#include "os/file.h"
+#include "os/perf.h"
 
 static int call(struct perf_event_attr *attr, int pid, int cpu, int group, unsigned long flags)
 {
