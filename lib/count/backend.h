@@ -85,6 +85,13 @@ int hwt_set_note_error(struct hwt_set *set, enum hwt_severity severity);
 /* Events that the machine lacks are lost before open() is called. */
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event);
 
+/*
+ * hwt_plan_passes(), which leaves a counter free for the event `common` (or NULL) in each pass
+ * unless a single group needs them all. A group that fits nowhere then gets a pass of its own.
+ */
+int hwt_plan_passes_beside(const struct hwt_events *events, const struct hwt_options *options,
+			   const struct hwt_event *common, int *passes);
+
 /* The backend with this name; NULL is perf. Returns NULL and sets the last error for any other. */
 const struct hwt_backend *hwt_find_backend(const char *name);
 

@@ -17,6 +17,14 @@ struct matching {
 	int count;
 };
 
+uint64_t hwt_busy_counters(const struct hwt_rules *rules, const struct hwt_encoding *encoding)
+{
+	for (size_t i = 0; i < HWT_MAX_CORE_TYPES && rules->cores[i].type; i++)
+		if (rules->cores[i].type == encoding->core_type)
+			return rules->busy | rules->cores[i].busy;
+	return rules->busy;
+}
+
 uint64_t hwt_request_counters(const struct hwt_rules *rules, const struct hwt_request *request)
 {
 	const struct hwt_encoding *encoding = request->encoding;
@@ -32,7 +40,7 @@ uint64_t hwt_request_counters(const struct hwt_rules *rules, const struct hwt_re
 		counters &= ~HWT_BIT(TSX_COUNTER);
 	if (request->event->counter != HWT_ANY_COUNTER)
 		counters &= HWT_BIT(request->event->counter);
-	return counters & ~rules->busy;
+	return counters & ~hwt_busy_counters(rules, encoding);
 }
 
 /* Finds a request for a free counter, moving others along if that is what it takes. */
@@ -178,7 +186,8 @@ static bool solve(const struct hwt_rules *rules, struct matching *matching)
 			return false;
 	}
 	keep_alone(matching);
-	if (!match_with_pairs(matching, rules->busy) ||
+	if (!match_with_pairs(matching,
+			      hwt_busy_counters(rules, matching->requests[0]->encoding)) ||
 	    (rules->by_linux && !spares_sibling(matching)))
 		return false;
 	for (int i = 0; i < matching->count; i++)

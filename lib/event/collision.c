@@ -42,8 +42,10 @@ static char *describe(const struct hwt_rules *rules, struct hwt_request **reques
 	if (!counters)
 		return hwt_format("the TSX microcode update makes pmc3 unreliable");
 	if (hwt_fit(&idle, requests, count))
-		return hwt_format("others are using %s",
-				  hwt_counters_text(text, counters & rules->busy));
+		return hwt_format(
+			"others are using %s",
+			hwt_counters_text(
+				text, counters & hwt_busy_counters(rules, requests[0]->encoding)));
 	if (count > (size_t)__builtin_popcountll(counters))
 		return hwt_format("only %s can take them", text);
 	for (size_t i = 0; i < count; i++) {

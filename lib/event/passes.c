@@ -19,7 +19,7 @@ struct item {
 };
 
 struct packing {
-	struct hwt_rules rules;
+	const struct hwt_rules *rules, *sharing;
 	struct hwt_request *requests;
 	size_t count;
 	size_t *item_of;
@@ -48,13 +48,21 @@ static bool may_join(struct packing *packing, struct item *item, int pass)
 	size_t count = 0;
 
 	item->under = packing->top[pass];
+	if (!item->under)
+		return true;
 	for (const struct item *member = item; member; member = member->under)
 		for (size_t i = member->first, left = member->size; left--; i = packing->next_of[i])
 			packing->scratch[count++] = &packing->requests[i];
-	return hwt_fit(&packing->rules, packing->scratch, count);
+	return hwt_fit(packing->sharing ?: packing->rules, packing->scratch, count);
 }
 
-/* Makes an item of the request `first` and, if `whole`, of the rest of its group. */
+/* An event of a hybrid CPU has one request for each core type, and they follow each other. */
+static bool continues_event(const struct hwt_request *request)
+{
+	return request->event == request[-1].event && request->encoding != request[-1].encoding;
+}
+
+/* Makes an item of the event at `first` and, if `whole`, of the rest of its group. */
 static bool form_item(struct packing *packing, size_t first, bool whole)
 {
 	int group = packing->requests[first].event->group;
@@ -63,19 +71,20 @@ static bool form_item(struct packing *packing, size_t first, bool whole)
 	*item = (struct item){ .first = first, .freedom = INT_MAX };
 	for (size_t i = first; i < packing->count; i++) {
 		struct hwt_request *request = &packing->requests[i];
-		int freedom = __builtin_popcountll(hwt_request_counters(&packing->rules, request));
+		int freedom = __builtin_popcountll(hwt_request_counters(packing->rules, request));
 
-		if (i != first && (group < 0 || request->event->group != group))
-			continue;
-		packing->item_of[i] = whole ? first : i;
-		if (i != first && !whole)
+		if (i != first && continues_event(request))
+			packing->item_of[i] = packing->item_of[i - 1];
+		else if (i == first || (group >= 0 && request->event->group == group))
+			packing->item_of[i] = whole ? first : i;
+		if (packing->item_of[i] != first)
 			continue;
 		if (item->size)
 			packing->next_of[packing->scratch[item->size - 1] - packing->requests] = i;
 		packing->scratch[item->size++] = request;
 		item->freedom = HWT_MIN(item->freedom, request->encoding->alone ? 0 : freedom);
 	}
-	return hwt_fit(&packing->rules, packing->scratch, item->size);
+	return hwt_fit(packing->rules, packing->scratch, item->size);
 }
 
 static int hardest_first(const void *left, const void *right)
@@ -96,25 +105,32 @@ static int form_items(struct packing *packing)
 	for (size_t i = 0; i < packing->count; i++) {
 		bool whole = packing->item_of[i] == SIZE_MAX;
 
-		packing->pass[i] = UNPLACED;
 		if (!whole && packing->item_of[i] != i)
 			continue;
 		if (!form_item(packing, i, whole) &&
-		    !(packing->requests[i].event->weak_group && form_item(packing, i, false)))
-			return hwt_collision(&packing->rules, packing->scratch,
+		    !(packing->requests[i].event->weak_group && form_item(packing, i, false)) &&
+		    !packing->sharing)
+			return hwt_collision(packing->rules, packing->scratch,
 					     packing->items[packing->item_count].size);
 		packing->item_count++;
 	}
-	qsort(packing->items, packing->item_count, sizeof(*packing->items), hardest_first);
 	return 0;
 }
 
-/* Depth first, so the first answer is that of first fit; each later one has fewer passes. */
-static int search(struct packing *packing)
+/*
+ * Depth first, so the first answer is that of first fit, and each later one has fewer passes. An
+ * answer is kept only if it has fewer than `to_beat`.
+ */
+static int search(struct packing *packing, int effort, int to_beat)
 {
-	int fewest = INT_MAX, effort = EFFORT;
+	int fewest = INT_MAX;
 	size_t depth = 0;
 
+	packing->items[0].passes = 0;
+	for (size_t i = 0; i < packing->count; i++) {
+		packing->pass[i] = UNPLACED;
+		packing->top[i] = NULL;
+	}
 	while (fewest == INT_MAX || effort-- > 0) {
 		struct item *item = &packing->items[depth];
 		int pass = ++packing->pass[item->first];
@@ -133,11 +149,11 @@ static int search(struct packing *packing)
 			packing->items[++depth].passes = passes;
 		} else {
 			fewest = passes;
-			for (size_t i = 0; i < packing->count; i++)
+			for (size_t i = 0; fewest < to_beat && i < packing->count; i++)
 				packing->best[i] = packing->pass[i];
 		}
 	}
-	return fewest;
+	return HWT_MIN(fewest, to_beat);
 }
 
 static int pack(struct packing *packing)
@@ -146,23 +162,25 @@ static int pack(struct packing *packing)
 
 	if (passes < 0)
 		return passes;
-	passes = search(packing);
+	/* The order of the list is kept, unless another order saves a pass. */
+	passes = search(packing, 0, INT_MAX);
+	if (passes > 1) {
+		qsort(packing->items, packing->item_count, sizeof(*packing->items), hardest_first);
+		passes = search(packing, EFFORT, passes);
+	}
 	for (size_t i = 0; i < packing->count; i++) {
 		packing->pass[i] = packing->best[i];
 		packing->requests[i].pass = packing->best[packing->item_of[i]];
 	}
 	for (int pass = 0; pass < passes; pass++)
-		hwt_fit(&packing->rules, packing->scratch, gather(packing, pass));
+		hwt_fit(packing->rules, packing->scratch, gather(packing, pass));
 	return passes;
 }
 
-int hwt_assign_passes(struct hwt_request *requests, size_t count, uint64_t busy)
+int hwt_pack(const struct hwt_rules *rules, const struct hwt_rules *sharing,
+	     struct hwt_request *requests, size_t count)
 {
-	struct packing packing = {
-		.rules = { .busy = busy, .by_linux = true },
-		.requests = requests,
-		.count = count,
-	};
+	struct packing packing = { rules, sharing, requests, count };
 	int passes;
 
 	if (!count)
@@ -187,4 +205,10 @@ int hwt_assign_passes(struct hwt_request *requests, size_t count, uint64_t busy)
 	free(packing.items);
 	free(packing.scratch);
 	return passes;
+}
+
+int hwt_assign_passes(struct hwt_request *requests, size_t count, uint64_t busy)
+{
+	return hwt_pack(&(struct hwt_rules){ .busy = busy, .by_linux = true }, NULL, requests,
+			count);
 }
