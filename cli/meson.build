@@ -50,7 +50,6 @@ cli_sources = files(
   'commands/msr/dump.c',
   'commands/msr/msr.c',
   'commands/msr/report.c',
-  'commands/program/command.c',
   'commands/program/program.c',
   'commands/program/report.c',
   'commands/report/report.c',

@@ -41,7 +41,4 @@ uint64_t server_deadline_ns(const struct server *server);
 void server_run(struct server *server);
 void server_close(struct server *server);
 
-/* Root becomes `user`; everyone gives up every capability, for good. */
-int drop_privileges(const char *user);
-
 #endif

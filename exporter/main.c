@@ -110,7 +110,7 @@ static int serve(struct exporter *exporter)
 		else
 			err = serve_once(exporter, wake_fd, end_ns);
 	}
-	close(wake_fd);
+	hwt_close_fd(wake_fd);
 	return err;
 }
 
@@ -126,7 +126,7 @@ static int run(struct call *call)
 	if (!err)
 		err = collector_start(&exporter.collector);
 	if (!err)
-		err = drop_privileges(exporter.user);
+		err = hwt_become_unprivileged(exporter.user);
 	if (!err)
 		err = hwt_wait(exporter.collector.series[0].counters, hwt_now_ns() + ALL_TURNS_NS,
 			       -1);

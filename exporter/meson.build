@@ -1,6 +1,5 @@
 exporter_sources = files(
   'collector.c',
   'main.c',
-  'privileges.c',
   'server.c',
 )

@@ -4,7 +4,6 @@
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "exporter.h"
@@ -146,17 +145,6 @@ static int listen_on(struct server *server, const char *address, const struct ad
 	return fd;
 }
 
-/* The counters take what they need of the soft limit, and would leave none for connections. */
-static void allow_all_descriptors(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 int server_open(struct server **server, const char *address, struct collector *collector)
 {
 	struct addrinfo *where;
@@ -170,7 +158,10 @@ int server_open(struct server **server, const char *address, struct collector *c
 	freeaddrinfo(where);
 	if (fd < 0)
 		return fd;
-	allow_all_descriptors();
+	/* The counters take what they need of the soft limit, and would leave none for connections.
+	 */
+	while (hwt_raise_descriptor_limit())
+		continue;
 	(*server)->daemon = MHD_start_daemon(
 		MHD_USE_EPOLL, 0, NULL, NULL, answer, *server, MHD_OPTION_LISTEN_SOCKET, fd,
 		MHD_OPTION_CONNECTION_LIMIT, 2U * CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT,

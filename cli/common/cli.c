@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What the commands share: common options, usage messages and errors. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -272,20 +271,13 @@ int next_option(struct call *call)
 	return option;
 }
 
-/* If one is closed, the next file that we open would get what is meant for that stream. */
-static void fill_standard_streams(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
-			exit(EXIT_FAILURE);
-}
-
 int command_main(const struct command *command, int argc, char **argv)
 {
 	struct call call = { .command = command, .argc = argc, .argv = argv };
 	int status;
 
-	fill_standard_streams();
+	if (!hwt_fill_standard_streams())
+		return EXIT_FAILURE;
 	output_init(&call.out, stdout, FORMAT_TABLE);
 	if (!command->uses_devices && hwt_privilege_drop(0))
 		return fail(&call);

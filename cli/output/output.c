@@ -4,7 +4,6 @@
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include <hwtally/util.h>
 
@@ -22,12 +21,12 @@ void *need(void *allocated)
 void output_init(struct output *out, FILE *file, enum format format)
 {
 	const char *no_colour = secure_getenv("NO_COLOR");
-	struct winsize window;
+	int width = format == FORMAT_TABLE ? hwt_terminal_width(file) : -1;
 
 	*out = (struct output){ .file = file, .format = format };
-	if (format != FORMAT_TABLE || ioctl(fileno(file), TIOCGWINSZ, &window))
+	if (width < 0)
 		return;
-	out->width = window.ws_col ? window.ws_col : 80;
+	out->width = width ? width : 80;
 	out->colour = !(no_colour && *no_colour) && !hwt_same(secure_getenv("TERM"), "dumb");
 }
 

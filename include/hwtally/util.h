@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Small tools that the library shares with our own programs: bits, arrays, text, time and
- * affinity. This header is not installed, and the shared library does not export its functions.
+ * Small tools that the library shares with our own programs: bits, arrays and text, and the
+ * system's files, clocks and processes. This header is not installed, and the shared library does
+ * not export its functions.
  */
 #ifndef HWTALLY_UTIL_H
 #define HWTALLY_UTIL_H
@@ -16,7 +17,6 @@
 
 #include <hwtally/event.h>
 #include <hwtally/finding.h>
-#include <hwtally/result.h> /* hwt_set_string() */
 
 #define HWT_ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define HWT_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -56,6 +56,9 @@ void *hwt_grow(void *items, size_t count, size_t item_size);
 char *hwt_format(const char *format, ...) HWT_PRINTF(1, 2) __attribute__((malloc));
 char *hwt_vformat(const char *format, va_list args) HWT_PRINTF(1, 0) __attribute__((malloc));
 
+/* hwtally/result.h declares this too, for users. */
+__attribute__((visibility("default"))) int hwt_set_string(char **field, const char *text);
+
 /* Appends to the allocated string *text, which may be NULL. */
 int hwt_append_string(char **text, const char *format, ...) HWT_PRINTF(2, 3);
 
@@ -77,8 +80,26 @@ int hwt_parse_u64(const char *text, int base, uint64_t *value);
 /* The length of the UTF-8 character at `text`, or 0 if the bytes there are not one. */
 size_t hwt_utf8_length(const char *text);
 
+/* Puts "?" in place of each control character that is not in `kept`. Returns `text`. */
+char *hwt_replace_controls(char *text, const char *kept);
+
 /* strtod() with a decimal point in every locale. */
 double hwt_strtod(const char *text, char **end);
+
+/* The names nearest to a misspelt one. Zero it, set `wanted`, then offer every known name. */
+struct hwt_nearest {
+	const char *wanted;
+	size_t count;
+	unsigned int distances[3];
+	char names[3][128];
+};
+
+void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name);
+
+/* Makes "did you mean A, B or C?" the last error's fix, if any name came close. */
+void hwt_nearest_suggest(const struct hwt_nearest *nearest);
+
+/* The rest of this header is implemented in lib/os. */
 
 #define HWT_FILE_MAX ((size_t)64 << 20)
 
@@ -95,26 +116,60 @@ int hwt_read_text(const char *path, size_t limit, char **text);
 int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void *context),
 		     void *context);
 
-/* The names nearest to a misspelt one. Zero it, set `wanted`, then offer every known name. */
-struct hwt_nearest {
-	const char *wanted;
-	size_t count;
-	unsigned int distances[3];
-	char names[3][128];
+struct hwt_file_info {
+	bool folder, executable;
+	uint64_t device, inode; /* the same pair means the same file */
+	uint64_t modified_ns;
 };
 
-void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name);
+/* Follows links. `info` may be NULL, to ask whether the file exists. Returns 0 or -errno. */
+int hwt_file_info(const char *path, struct hwt_file_info *info);
 
-/* Makes "did you mean A, B or C?" the last error's fix, if any name came close. */
-void hwt_nearest_suggest(const struct hwt_nearest *nearest);
+/* Gives the path of the running program as a new string. Returns 0 or -errno. */
+int hwt_own_program(char **path);
+
+/* Ignores a negative descriptor. */
+void hwt_close_fd(int fd);
+
+/* Doubles the soft limit on descriptors. Returns false if the hard limit leaves no room. */
+bool hwt_raise_descriptor_limit(void);
+
+/* Reopens any closed standard stream, or the next file opened would get what is meant for it. */
+bool hwt_fill_standard_streams(void);
+
+/*
+ * Empties standard input, and sends standard output to standard error or, without `show`, nowhere.
+ * Returns the old output for hwt_restore_output(), or a negative errno and the last error.
+ */
+int hwt_divert_streams(bool show);
+void hwt_restore_output(int output);
+
+/* Returns a terminal's columns, 0 if it does not tell, or a negative errno for any other file. */
+int hwt_terminal_width(FILE *file);
+bool hwt_terminal_is_gone(void);
 
 #define HWT_NS_PER_SECOND 1000000000
 
-/* A clock's time, or 0 if there is no such clock. */
-uint64_t hwt_clock_ns(clockid_t clock);
-
-/* CLOCK_MONOTONIC. */
+/* The time of a clock that never goes back. Only the second also runs while the machine sleeps. */
 uint64_t hwt_now_ns(void);
+uint64_t hwt_since_boot_ns(void);
+void hwt_sleep_ns(uint64_t ns);
+
+/* Stops the kernel from delaying the timers of this thread, and of its later children. */
+void hwt_use_exact_timers(void);
+
+/* Holds all signals back, or lets them through again. It is for programs with one thread. */
+void hwt_hold_signals(bool hold);
+
+/*
+ * Runs a program to its end. Whenever `wake_fd` is readable it calls `woken`, which returns true to
+ * have the program killed. Returns the status as a shell gives it, or -errno and the last error.
+ */
+int hwt_run_program(char *const *argv, int wake_fd, bool (*woken)(void *context, int64_t pid),
+		    void *context);
+
+/* Root becomes `user`; anyone gives up every capability, for good. It sets the last error. */
+int hwt_become_unprivileged(const char *user);
 
 /*
  * The CPUs that a thread may run on; 0 is this thread. These return 0 or a negative errno, keep it

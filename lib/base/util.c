@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Arrays, strings, numbers and the clock. */
+/* Arrays, strings and numbers. */
 #include <ctype.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include <hwtally/util.h>
 
@@ -153,15 +152,14 @@ double hwt_strtod(const char *text, char **end)
 	return number;
 }
 
-uint64_t hwt_clock_ns(clockid_t clock)
+/* Terminals obey the second set of controls too, U+0080 to U+009F, which JSON does not escape. */
+char *hwt_replace_controls(char *text, const char *kept)
 {
-	struct timespec now = { 0 };
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * HWT_NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-uint64_t hwt_now_ns(void)
-{
-	return hwt_clock_ns(CLOCK_MONOTONIC);
+	for (unsigned char *at = (unsigned char *)text; *at; at++) {
+		if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
+			at[0] = at[1] = '?';
+		else if ((*at < ' ' || *at == 0x7f) && !strchr(kept, *at))
+			*at = '?';
+	}
+	return text;
 }

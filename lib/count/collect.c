@@ -2,7 +2,6 @@
 /* From two samples to values and results. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 #include <hwtally/identity.h>
 #include <hwtally/util.h>
@@ -214,14 +213,14 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 
 static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 {
-	int status = counters->command.status, err = 0;
+	int err = 0;
 
 	if (hwt_set_string(&result->backend, counters->backend->name) ||
 	    hwt_set_string(&result->target, counters->target))
 		return hwt_no_memory();
-	if (status >= 0) {
-		result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-		result->exit_status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
+	if (counters->command.status >= 0) {
+		result->signal = counters->command.signal;
+		result->exit_status = counters->command.exit_status;
 	}
 	for (size_t place = 0; place < counters->layout.place_count; place++)
 		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a caller's options to a backend and a target. */
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,6 +9,7 @@
 
 #include "count/options.h"
 #include "count/set.h"
+#include "os/process.h"
 
 #define LARGEST_SIZE 4096
 
@@ -80,7 +80,7 @@ static int check_options(const struct hwt_options *options, bool cpu_wide)
 		return hwt_fail(-EINVAL, "bad-input", "choose one of them",
 				"a process cannot be counted together with CPUs or a cgroup");
 	if (options->pid < 0 || options->pid > INT_MAX ||
-	    (options->pid && kill((pid_t)options->pid, 0) && errno == ESRCH))
+	    (options->pid && !hwt_process_exists((int)options->pid)))
 		return hwt_fail(-ESRCH, "no-process", NULL, "there is no process %lld",
 				(long long)options->pid);
 	return 0;

@@ -2,7 +2,6 @@
 /* The life of a counter set: open, start, stop and close. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/identity.h>
 #include <hwtally/util.h>
@@ -212,8 +211,7 @@ void hwt_close(struct hwt_counters *counters)
 	hwt_command_close(&counters->command);
 	if (counters->set.backend_data)
 		counters->backend->close(&counters->set);
-	if (counters->process >= 0)
-		close(counters->process);
+	hwt_close_fd(counters->process);
 	hwt_layout_clear(&counters->layout);
 	hwt_sample_free(counters->scratch);
 	hwt_findings_clear(&counters->set.findings);

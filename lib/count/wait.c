@@ -1,24 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* Waiting for the end of a command or a process, or for the next interval. */
-#include <poll.h>
-#include <signal.h>
-
 #include <hwtally/util.h>
 
 #include "count/set.h"
-
-/* How often to look for a process's end where the kernel has no descriptor for it. */
-#define LOOK_NS 2000000
+#include "os/process.h"
 
 static int has_ended(struct hwt_counters *counters)
 {
-	struct pollfd process = { counters->process, POLLIN };
-
 	if (counters->set.options.command)
 		return hwt_command_reap(&counters->command);
 	if (counters->process >= 0)
-		return poll(&process, 1, 0) > 0;
-	return kill((pid_t)counters->set.options.pid, 0) && errno == ESRCH;
+		return hwt_wait_for_either(counters->process, -1, 0) > 0;
+	return !hwt_process_exists((int)counters->set.options.pid);
 }
 
 /* No sample is taken, as that would judge counts which are not final. *due is the next time. */
@@ -39,42 +32,32 @@ static int poll_backend(struct hwt_counters *counters, uint64_t now, uint64_t *d
 	return err;
 }
 
-static int poll_until(struct pollfd *fds, nfds_t count, uint64_t now, uint64_t until)
-{
-	uint64_t left = until > now ? until - now : 0;
-	struct timespec timeout = { (time_t)(left / HWT_NS_PER_SECOND),
-				    (long)(left % HWT_NS_PER_SECOND) };
-
-	if (ppoll(fds, count, until == UINT64_MAX ? NULL : &timeout, NULL) >= 0)
-		return 0;
-	return errno == EINTR ? -EINTR : hwt_fail(-errno, "system-error", NULL, "cannot wait: %m");
-}
-
 int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd)
 {
 	bool has_command = counters->set.options.command;
-	struct pollfd fds[] = {
-		{ has_command ? counters->command.ended : counters->process, POLLIN },
-		{ wake_fd, POLLIN },
-	};
-	bool must_look = fds[0].fd < 0 && (has_command || counters->set.options.pid);
+	int ended = has_command ? counters->command.ended : counters->process;
+	bool must_look = ended < 0 && (has_command || counters->set.options.pid);
 	uint64_t deadline = deadline_ns ? deadline_ns : UINT64_MAX;
 	uint64_t now = hwt_now_ns(), until;
-	int result;
+	int result, ready;
 
 	if (has_command && !counters->started_ns)
 		return hwt_fail(-EINVAL, "bad-input", "call hwt_start() first",
 				"the command has not been started");
 	do {
 		result = poll_backend(counters, now, &until);
-		if (must_look)
-			until = HWT_MIN(until, now + LOOK_NS);
-		if (!result)
-			result =
-				poll_until(fds, HWT_ARRAY_SIZE(fds), now, HWT_MIN(until, deadline));
-		if (!result && (must_look || fds[0].revents))
+		if (result)
+			return result;
+		until = HWT_MIN(until, must_look ? HWT_MIN(now + HWT_LOOK_NS, deadline) : deadline);
+		ready = hwt_wait_for_either(
+			ended, wake_fd, until == UINT64_MAX ? until : until - HWT_MIN(now, until));
+		if (ready < 0)
+			return ready == -EINTR ?
+				       ready :
+				       hwt_fail(ready, "system-error", NULL, "cannot wait: %m");
+		if (must_look || ready & HWT_FIRST_READY)
 			result = has_ended(counters);
-		if (!result && fds[1].revents)
+		if (!result && ready & HWT_SECOND_READY)
 			result = -EINTR;
 		now = hwt_now_ns();
 	} while (!result && now < deadline);

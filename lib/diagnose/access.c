@@ -3,8 +3,6 @@
  * The doctor's questions, and every gate that is closed. The trials use a software event: opening a
  * hardware one makes Linux write the global control, which would change what we came to look at.
  */
-#include <linux/perf_event.h>
-
 #include <hwtally/register.h>
 #include <hwtally/util.h>
 
@@ -110,7 +108,7 @@ int hwt_user_read_switch(struct hwt_machine *machine)
 	int err;
 
 	if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
-		err = hwt_host_read_number(host, &setting, "/proc/sys/kernel/perf_user_access");
+		err = hwt_host_read_number(host, &setting, HWT_USER_ACCESS_FILE);
 	else
 		err = hwt_host_read_number(host, &setting, HWT_PMU_DIR "/%s/rdpmc",
 					   hwt_machine_core_type(machine, 0)->pmu);
@@ -178,7 +176,7 @@ static bool write_gates_are_hidden(struct hwt_machine *machine)
 		return false;
 	return hwt_host_read(host, NULL, HWT_ALLOW_WRITES_FILE) == -EACCES ||
 	       (hwt_host_read(host, NULL, HWT_LOCKDOWN_FILE) &&
-		hwt_host_read(host, NULL, "/sys/kernel/security/lsm"));
+		hwt_host_read(host, NULL, HWT_LSM_FILE));
 }
 
 static void check_msr(struct hwt_machine *machine, struct hwt_answer *answer, bool write)

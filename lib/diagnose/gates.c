@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The gates in front of perf_event, and the least privilege that opens each one here. */
 #include <inttypes.h>
-#include <linux/capability.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include <hwtally/util.h>
 
@@ -110,7 +108,8 @@ bool hwt_paranoid_closes(struct hwt_machine *machine, enum hwt_scope scope)
 		return false;
 	if (hwt_host_in_user_namespace(host))
 		return true;
-	return !holds(host, CAP_SYS_ADMIN) && (level >= PARANOID_ALL || !holds(host, CAP_PERFMON));
+	return !holds(host, HWT_CAP_SYS_ADMIN) &&
+	       (level >= PARANOID_ALL || !holds(host, HWT_CAP_PERFMON));
 }
 
 static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
@@ -160,8 +159,8 @@ struct hwt_finding *hwt_rule_paranoid(struct hwt_machine *machine, enum hwt_scop
 					   level, scopes[closed].what);
 	set_paranoid_fix(finding, host, closed, wanted);
 	hwt_finding_set_evidence(finding, "this process %s CAP_PERFMON and %s CAP_SYS_ADMIN%s",
-				 holds(host, CAP_PERFMON) ? "has" : "lacks",
-				 holds(host, CAP_SYS_ADMIN) ? "has" : "lacks",
+				 holds(host, HWT_CAP_PERFMON) ? "has" : "lacks",
+				 holds(host, HWT_CAP_SYS_ADMIN) ? "has" : "lacks",
 				 hwt_host_in_user_namespace(host) ? ", in a user namespace" : "");
 	return finding;
 }
@@ -176,7 +175,7 @@ struct hwt_finding *hwt_rule_refused(struct hwt_machine *machine, enum hwt_scope
 	if (hwt_paranoid_closes(machine, scope) ||
 	    (err == -EACCES && hwt_host_read_number(host, &level, HWT_PARANOID_FILE)))
 		return hwt_rule_paranoid(machine, scope, scope, findings);
-	hwt_host_read_number(host, &enforcing, "/sys/fs/selinux/enforce");
+	hwt_host_read_number(host, &enforcing, HWT_SELINUX_FILE);
 	if (enforcing)
 		finding = hwt_findings_add(
 			findings, HWT_ERROR, "selinux",
@@ -201,7 +200,7 @@ struct hwt_finding *hwt_rule_fd_limit(struct hwt_machine *machine, size_t needed
 	struct hwt_finding *finding;
 	uint64_t soft = 0, hard = 0;
 
-	hwt_host_limit(host, RLIMIT_NOFILE, &soft, &hard);
+	hwt_host_limit(host, HWT_OPEN_FILES, &soft, &hard);
 	finding =
 		hwt_findings_add(findings, HWT_ERROR, "fd-limit", NULL,
 				 "counting needs %zu file descriptors, one for each event on each "

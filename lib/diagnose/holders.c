@@ -7,7 +7,7 @@
 
 #include "diagnose/checkup.h"
 #include "host/armpmu.h"
-#include "host/holders.h"
+#include "host/process.h"
 
 #define WATCHDOG "the NMI watchdog"
 #define MAX_NAMED 12
@@ -174,7 +174,7 @@ static void check_processes(struct hwt_host *host, struct hwt_findings *findings
 	bool complete = true;
 	size_t count = 0;
 
-	hwt_host_perf_users(host, &lines);
+	hwt_host_probe(host, &lines, hwt_find_perf_users, NULL, "perf users");
 	hwt_for_each_line(line, lines) {
 		if (!hwt_split_fields(line, fields, HWT_ARRAY_SIZE(fields)))
 			complete = false;
@@ -189,7 +189,7 @@ static void check_processes(struct hwt_host *host, struct hwt_findings *findings
 			"these processes have perf descriptors, and may hold "
 			"counters: %s%s",
 			list, count > MAX_NAMED ? ", and more" : "");
-		hwt_finding_set_evidence(finding, "/proc/*/fd%s",
+		hwt_finding_set_evidence(finding, "the descriptors in /proc/*/fd%s",
 					 complete ? "" : ", of which only a part could be read");
 	}
 	free(list);
@@ -201,7 +201,11 @@ static void check_firmware(struct hwt_host *host, struct hwt_findings *findings)
 	struct hwt_finding *finding;
 	char *line = NULL;
 
-	if (hwt_host_firmware_line(host, &line) == 0 && *line) {
+	/* A seccomp filter may kill a process that asks for the log. */
+	if (!hwt_host_has_seccomp(host))
+		hwt_host_probe(host, &line, hwt_find_firmware_line, NULL,
+			       "firmware in the boot log");
+	if (line && *line) {
 		finding =
 			hwt_findings_add(findings, HWT_WARNING, "firmware-counter",
 					 "turn off the firmware's own power or utilisation "

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* The gates before the MSR device and our module: drivers, permissions and lockdown. */
-#include <fcntl.h>
-#include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "diagnose/msr-parts.h"
-#include "os/process.h"
 #include "host/process.h"
 
 static bool file_has(struct hwt_machine *machine, const char *path, const char *part)
@@ -31,7 +27,7 @@ static bool has_rawio(struct hwt_machine *machine)
 {
 	struct hwt_host *host = hwt_machine_host(machine);
 
-	return hwt_host_capabilities(host) >> CAP_SYS_RAWIO & 1 || hwt_host_is_limited(host);
+	return hwt_host_capabilities(host) >> HWT_CAP_SYS_RAWIO & 1 || hwt_host_is_limited(host);
 }
 
 static const char *devices_fix(struct hwt_machine *machine)
@@ -43,15 +39,16 @@ static const char *devices_fix(struct hwt_machine *machine)
 
 static int try_batch_device(struct hwt_machine *machine, const char *path)
 {
-	return hwt_host_try_open(hwt_machine_host(machine), O_RDWR, "%s", path);
+	return hwt_host_try_writing(hwt_machine_host(machine), path);
 }
 
 static int probe_device(char **text, const void *argument)
 {
 	const struct hwt_msr_op *op = argument;
-	int fd = hwt_open_msr_device(op->cpu, op->action == HWT_MSR_READ ? O_RDONLY : O_RDWR);
+	int fd = hwt_open_msr_device(op->cpu, op->action != HWT_MSR_READ);
 
-	return fd < 0 ? fd : close(fd);
+	hwt_close_fd(fd);
+	return HWT_MIN(fd, 0);
 }
 
 static void device_missing(struct hwt_machine *machine, const char *path)
@@ -60,7 +57,7 @@ static void device_missing(struct hwt_machine *machine, const char *path)
 
 	if (safe == -EACCES)
 		hwt_msr_safe_not_opened(safe);
-	else if (folder_exists(machine, "/sys/class/msr"))
+	else if (folder_exists(machine, HWT_MSR_CLASS_DIR))
 		hwt_set_error("msr-device-hidden", devices_fix(machine),
 			      "the msr driver is loaded, but this /dev has no %s", path);
 	else
@@ -76,7 +73,7 @@ static const char *capability_fix(struct hwt_machine *machine)
 	if (hwt_host_container(host))
 		return devices_fix(machine);
 	/* setcap replaces the capabilities that the file has. */
-	if (hwt_host_capabilities(host) >> CAP_PERFMON & 1)
+	if (hwt_host_capabilities(host) >> HWT_CAP_PERFMON & 1)
 		return "`sudo setcap cap_perfmon,cap_sys_rawio=ep $(command -v hwtally)`, or run "
 		       "as root";
 	return "`sudo setcap cap_sys_rawio=ep $(command -v hwtally)`, or run as root";
@@ -162,7 +159,7 @@ void hwt_writes_refused(struct hwt_machine *machine)
 
 void hwt_module_not_opened(struct hwt_machine *machine, int err)
 {
-	if (err == -ENOENT && folder_exists(machine, "/sys/module/hwtally"))
+	if (err == -ENOENT && folder_exists(machine, HWT_MODULES_DIR "/hwtally"))
 		hwt_set_error("module-missing",
 			      "give the container the device: --device /dev/hwtally",
 			      "the module is loaded, but this /dev has no " HWT_MODULE_DEVICE);

@@ -2,7 +2,6 @@
 /* What lets events open and yet spoils their counts: errata, core types, limits and cpusets. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include <hwtally/util.h>
 
@@ -93,16 +92,16 @@ static void check_limits(struct hwt_machine *machine, struct hwt_findings *findi
 	int64_t allowance = 0;
 	uint64_t soft, hard;
 
-	if (hwt_host_limit(host, RLIMIT_NOFILE, &soft, &hard) == 0 && hard < needed &&
+	if (hwt_host_limit(host, HWT_OPEN_FILES, &soft, &hard) == 0 && hard < needed &&
 	    (finding = hwt_rule_fd_limit(machine, needed, findings))) {
 		finding->severity = HWT_WARNING;
 		hwt_finding_set_evidence(finding, "that is for %d events on every CPU",
 					 USUAL_EVENTS);
 	}
 	if (hwt_try_scope(machine, HWT_SCOPE_USER) || hwt_try_perf_map(host) != -EPERM ||
-	    hwt_host_limit(host, RLIMIT_MEMLOCK, &soft, &hard))
+	    hwt_host_limit(host, HWT_LOCKED_MEMORY, &soft, &hard))
 		return;
-	hwt_host_read_number(host, &allowance, "/proc/sys/kernel/perf_event_mlock_kb");
+	hwt_host_read_number(host, &allowance, HWT_MLOCK_FILE);
 	finding =
 		hwt_findings_add(findings, HWT_WARNING, "locked-memory",
 				 "raise `ulimit -l`, or the sysctl kernel.perf_event_mlock_kb "

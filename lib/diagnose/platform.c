@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A machine without a PMU: which platform withholds it, and where its switch is. */
-#include <linux/perf_event.h>
-
 #include <hwtally/doctor.h>
 #include <hwtally/util.h>
 
@@ -35,7 +33,7 @@ static const struct {
 	    "set the instance's performanceMonitoringUnit to ARCHITECTURAL, STANDARD or ENHANCED, "
 	    "on a machine type that offers it; only ENHANCED has last-level cache events" } },
 	{ NULL,
-	  "/proc/sys/kernel/osrelease",
+	  HWT_RELEASE_FILE,
 	  "microsoft-standard",
 	  { "WSL2", "set `hardwarePerformanceCounters=true` under `[wsl2]` in .wslconfig and run "
 		    "`wsl --shutdown`; some Windows hosts pass no counters on even then" } },

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What the rules have in common. */
-#include <linux/perf_event.h>
-
 #include <hwtally/util.h>
 
 #include "diagnose/rules.h"

@@ -11,10 +11,6 @@
 #include "host/trial.h"
 #include "machine/machine.h"
 
-#define HWT_PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
-#define HWT_LOCKDOWN_FILE "/sys/kernel/security/lockdown"
-#define HWT_ALLOW_WRITES_FILE "/sys/module/msr/parameters/allow_writes"
-
 /* Where a guest runs, and how it gets a PMU there. */
 struct hwt_platform {
 	const char *name;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The settings that bear on counting, in words: what differs between two machines is among them. */
-#include <linux/capability.h>
 #include <stdlib.h>
 
 #include <hwtally/util.h>
@@ -18,7 +17,7 @@ static void add(struct hwt_diagnosis *report, const char *name, char *value)
 		free(value);
 		return;
 	}
-	*setting = (struct hwt_setting){ name, value ? hwt_plain_field(value) : NULL };
+	*setting = (struct hwt_setting){ name, value ? hwt_replace_controls(value, "") : NULL };
 }
 
 /* Of a list of choices such as "none [integrity]", the chosen one. */
@@ -52,9 +51,9 @@ static char *describe_capabilities(struct hwt_host *host)
 	static const struct {
 		int number;
 		const char *name;
-	} wanted[] = { { CAP_PERFMON, "PERFMON" },
-		       { CAP_SYS_ADMIN, "SYS_ADMIN" },
-		       { CAP_SYS_RAWIO, "SYS_RAWIO" } };
+	} wanted[] = { { HWT_CAP_PERFMON, "PERFMON" },
+		       { HWT_CAP_SYS_ADMIN, "SYS_ADMIN" },
+		       { HWT_CAP_SYS_RAWIO, "SYS_RAWIO" } };
 	uint64_t held = hwt_host_capabilities(host);
 	char *text = NULL;
 
@@ -88,7 +87,7 @@ void hwt_check_settings(struct hwt_machine *machine, struct hwt_diagnosis *repor
 	static const struct {
 		const char *name, *path;
 	} files[] = {
-		{ "linux", "/proc/sys/kernel/osrelease" },
+		{ "linux", HWT_RELEASE_FILE },
 		{ "perf_event_paranoid", HWT_PARANOID_FILE },
 		{ "nmi_watchdog", HWT_WATCHDOG_FILE },
 		{ "lockdown", HWT_LOCKDOWN_FILE },

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* From a definition to an encoding. */
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "event/event.h"
+#include "os/perf.h"
 
 int hwt_draft_unsupported(const struct hwt_draft *draft, const char *fix, const char *why)
 {

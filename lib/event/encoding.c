@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Finished encodings: comparing them, the ids that they give to events, and perf's spelling. */
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <string.h>
 
 #include "event/event.h"
+#include "os/perf.h"
 
 /* What tells one event from another. Off-core twins differ only in the register that they use. */
 static uint64_t canonical_config(const struct hwt_encoding *encoding)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The events that the kernel defines: software, caches, sysfs's names and tracepoints. */
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "event/event.h"
+#include "os/perf.h"
 
 static const struct software {
 	const char *name;
@@ -194,8 +194,8 @@ int hwt_search_tracepoints(struct hwt_search *search)
 
 	if (!colon || strchr(search->name, '.') ||
 	    hwt_host_read_number(hwt_machine_host(search->machine), &id,
-				 "/sys/kernel/tracing/events/%.*s/%s/id",
-				 (int)(colon - search->name), search->name, colon + 1) < 0)
+				 HWT_TRACEPOINTS_DIR "/%.*s/%s/id", (int)(colon - search->name),
+				 search->name, colon + 1) < 0)
 		return 0;
 	snprintf(terms, sizeof(terms), "config=%lld", (long long)id);
 	definition.terms = terms;

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Vendors' names from libpfm4, which is loaded when the first name needs it. */
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <perfmon/pfmlib.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "event/event.h"
+#include "os/file.h"
+
+extern char **environ;
 
 /* libpfm4's tables for each core. The first row that fits, and that it has, is taken. */
 static const struct family {
@@ -135,18 +136,17 @@ static bool initialize(__typeof__(pfm_initialize) *call)
 
 static void load(void)
 {
-	void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
-	__typeof__(pfm_initialize) *call;
+	static const char library[] = "libpfm.so.4";
+	__typeof__(pfm_initialize) *call = hwt_library_function(library, "pfm_initialize");
 
-	if (!library)
+	if (!call)
 		return;
-	call = dlsym(library, "pfm_initialize");
-	pfm.get_pmu_info = dlsym(library, "pfm_get_pmu_info");
-	pfm.get_event_info = dlsym(library, "pfm_get_event_info");
-	pfm.get_event_next = dlsym(library, "pfm_get_event_next");
-	pfm.get_event_attr_info = dlsym(library, "pfm_get_event_attr_info");
-	pfm.get_os_event_encoding = dlsym(library, "pfm_get_os_event_encoding");
-	pfm.ready = call && pfm.get_pmu_info && pfm.get_event_info && pfm.get_event_next &&
+	pfm.get_pmu_info = hwt_library_function(library, "pfm_get_pmu_info");
+	pfm.get_event_info = hwt_library_function(library, "pfm_get_event_info");
+	pfm.get_event_next = hwt_library_function(library, "pfm_get_event_next");
+	pfm.get_event_attr_info = hwt_library_function(library, "pfm_get_event_attr_info");
+	pfm.get_os_event_encoding = hwt_library_function(library, "pfm_get_os_event_encoding");
+	pfm.ready = pfm.get_pmu_info && pfm.get_event_info && pfm.get_event_next &&
 		    pfm.get_event_attr_info && pfm.get_os_event_encoding && initialize(call);
 }
 

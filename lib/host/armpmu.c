@@ -2,13 +2,10 @@
 /* Counting an arm64 PMU's counters with groups of growing size. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "host/armpmu.h"
-#include "os/perf.h"
 #include "host/trial.h"
 
 #define MAX_COUNTERS 31
@@ -49,10 +46,10 @@ static int add_event(const struct group *group, uint64_t config, int leader)
 static bool runs(int leader)
 {
 	uint64_t count;
-	bool ran = ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0 &&
-		   read(leader, &count, sizeof(count)) == sizeof(count);
+	bool ran = hwt_perf_enable(leader, true) == 0 &&
+		   hwt_perf_read_fd(leader, &count, sizeof(count)) == sizeof(count);
 
-	ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
+	hwt_perf_enable(leader, false);
 	return ran;
 }
 
@@ -74,7 +71,7 @@ static int grow(const struct group *group)
 		fitting = opened;
 	}
 	while (opened)
-		close(fds[--opened]);
+		hwt_close_fd(fds[--opened]);
 	return err ? err : fitting;
 }
 

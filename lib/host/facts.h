@@ -16,10 +16,7 @@ struct hwt_host {
 	bool recording;
 	/* By name: a string, or the errno that asking gave. A file's name is its path. */
 	struct json_object *facts;
-	int cpuid_driver; /* whether to use it: 0 until tried, then 1 or -1 */
-	/* One of its devices is kept open. */
-	int cpuid_cpu;
-	int cpuid_fd;
+	struct hwt_cpuid_reader cpuid;
 };
 
 /* Gives a kept answer, or -ENODATA. */

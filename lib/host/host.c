@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Files, folders and probes: asked of this machine, or looked up in the table of facts. */
-#include <dirent.h>
-#include <fcntl.h>
 #include <json.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "host/facts.h"
-
-/* Far above any file of /sys or /proc that we read. A masked one may be an endless device. */
-#define FACT_MAX (1 << 20)
+#include "os/file.h"
 
 /* Snapshots travel in bug reports. Blanking the fences keeps the numbers of the lines. */
 static void blank_code_fences(char *text)
@@ -46,7 +41,6 @@ int hwt_host_open(struct hwt_host **host, const char *file)
 
 	if (!opened)
 		return hwt_no_memory();
-	opened->cpuid_fd = -1;
 	err = file ? load(opened, file) : 0;
 	if (err) {
 		hwt_host_close(opened);
@@ -60,8 +54,8 @@ void hwt_host_close(struct hwt_host *host)
 {
 	if (!host)
 		return;
-	if (host->cpuid_fd >= 0)
-		close(host->cpuid_fd);
+	if (host->cpuid.has_driver)
+		hwt_close_fd(host->cpuid.fd);
 	json_object_put(host->facts);
 	free(host);
 }
@@ -81,18 +75,6 @@ void hwt_host_record(struct hwt_host *host)
 	host->recording = true;
 }
 
-/* Terminals obey the second set of controls too, U+0080 to U+009F, which JSON does not escape. */
-static char *replace_controls(char *text, const char *kept)
-{
-	for (unsigned char *at = (unsigned char *)text; *at; at++) {
-		if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
-			at[0] = at[1] = '?';
-		else if ((*at < ' ' || *at == 0x7f) && !strchr(kept, *at))
-			*at = '?';
-	}
-	return text;
-}
-
 int hwt_recall(struct hwt_host *host, const char *name, char **text)
 {
 	struct json_object *fact = host->facts ? json_object_object_get(host->facts, name) : NULL;
@@ -103,7 +85,7 @@ int hwt_recall(struct hwt_host *host, const char *name, char **text)
 		return -json_object_get_int(fact);
 	*text = strdup(json_object_get_string(fact));
 	if (*text && host->source == HWT_SOURCE_SNAPSHOT)
-		replace_controls(*text, "\t\n");
+		hwt_replace_controls(*text, "\t\n");
 	return *text ? 0 : -ENOMEM;
 }
 
@@ -153,32 +135,7 @@ static int make_name(char name[static PATH_MAX], const char *prefix, const char 
 
 static int read_file(char **text, const void *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	size_t length = 0;
-	char piece[4096];
-	ssize_t got;
-	int err = 0;
-
-	if (fd < 0)
-		return -errno;
-	while (!err && (got = TEMP_FAILURE_RETRY(read(fd, piece, sizeof(piece))))) {
-		char *grown = got > 0 ? realloc(*text, length + (size_t)got + 1) : NULL;
-
-		if (!grown) {
-			err = -errno;
-			break;
-		}
-		*text = grown;
-		memcpy(grown + length, piece, (size_t)got);
-		length += (size_t)got;
-		grown[length] = '\0';
-		if (length > FACT_MAX)
-			err = -EFBIG;
-	}
-	close(fd);
-	if (length && (*text)[length - 1] == '\n')
-		(*text)[length - 1] = '\0';
-	return err;
+	return hwt_read_file(text, path);
 }
 
 static int read_fact(struct hwt_host *host, char **text, const char *path, va_list args)
@@ -252,30 +209,21 @@ void hwt_host_withhold(struct hwt_host *host, const char *path)
 		hwt_remember(host, path, 0, "");
 }
 
-static int is_visible(const struct dirent *entry)
+static int list_folder(char **lines, const void *path)
 {
-	return entry->d_name[0] != '.';
-}
-
-static int list_folder(char **names, const void *path)
-{
-	struct dirent **entries;
-	int count = scandir(path, &entries, is_visible, versionsort);
+	char **names, *end;
+	int count = hwt_list_folder(&names, path);
 	size_t size = 1;
-	char *end;
 
 	if (count < 0)
-		return -errno;
+		return count;
 	for (int i = 0; i < count; i++)
-		size += strlen(entries[i]->d_name) + 1;
-	end = *names = calloc(size, 1);
-	for (int i = 0; i < count; i++) {
-		if (end)
-			end = stpcpy(stpcpy(end, i ? "\n" : ""), entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
-	return *names ? 0 : -ENOMEM;
+		size += strlen(names[i]) + 1;
+	end = *lines = calloc(size, 1);
+	for (int i = 0; end && i < count; i++)
+		end = stpcpy(stpcpy(end, i ? "\n" : ""), names[i]);
+	free(names);
+	return *lines ? 0 : -ENOMEM;
 }
 
 int hwt_host_list(struct hwt_host *host, char **names, const char *path, ...)
@@ -312,9 +260,4 @@ bool hwt_split_fields(char *line, char **fields, size_t count)
 			return false;
 	}
 	return !line;
-}
-
-char *hwt_plain_field(char *text)
-{
-	return replace_controls(text, "");
 }

@@ -17,13 +17,10 @@
 
 #include <hwtally/cpuset.h>
 
-#define HWT_CPU_DIR "/sys/devices/system/cpu"
+#include "os/paths.h"
+#include "os/process.h"
 
 struct hwt_host;
-
-struct hwt_cpuid {
-	uint32_t eax, ebx, ecx, edx;
-};
 
 /* `file` is a snapshot or a dump; NULL is this machine. This call does set the last error. */
 int hwt_host_open(struct hwt_host **host, const char *file);
@@ -74,9 +71,6 @@ int hwt_host_save(struct hwt_host *host, const char *file);
 
 /* Cuts a line of a fact at its tabs. Returns false unless it has exactly `count` fields. */
 bool hwt_split_fields(char *line, char **fields, size_t count);
-
-/* Replaces control characters, so that text can be such a field. Returns `text`. */
-char *hwt_plain_field(char *text);
 
 /* Visits each line of a string, which it cuts up. */
 #define hwt_for_each_line(line, text)                                       \

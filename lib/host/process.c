@@ -1,24 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Probes of this process's privileges, limits and surroundings. */
-#include <fcntl.h>
+/* This process's privileges, limits and surroundings, as facts that a snapshot can hold. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <hwtally/util.h>
+#include <hwtally/privilege.h>
 
-#include "os/process.h"
 #include "host/process.h"
+#include "os/file.h"
 
-/* The kernel gives the initial user namespace this inode on every machine. */
-#define INITIAL_USER_NAMESPACE 0xeffffffd
-
-static const char *const container_names[] = { "none", "docker", "podman", "kubernetes", "other" };
+typedef int word_finder(const char **word);
 
 static int answer(char **text, char *allocated)
 {
@@ -26,12 +16,18 @@ static int answer(char **text, char *allocated)
 	return allocated ? 0 : -ENOMEM;
 }
 
-static bool probe_says(struct hwt_host *host, hwt_probe_fn *probe, const char *name,
-		       const char *word)
+static int probe_word(char **text, const void *find)
+{
+	const char *word;
+
+	return (*(word_finder *const *)find)(&word) ?: answer(text, strdup(word));
+}
+
+static bool fact_is(struct hwt_host *host, word_finder *find, const char *name, const char *word)
 {
 	char *text = NULL;
-	bool same =
-		hwt_host_probe(host, &text, probe, NULL, "%s", name) == 0 && hwt_same(text, word);
+	bool same = hwt_host_probe(host, &text, probe_word, &find, "%s", name) == 0 &&
+		    hwt_same(text, word);
 
 	free(text);
 	return same;
@@ -39,10 +35,10 @@ static bool probe_says(struct hwt_host *host, hwt_probe_fn *probe, const char *n
 
 static int probe_capabilities(char **text, const void *unused)
 {
-	struct hwt_capabilities held;
-	int err = hwt_get_capabilities(&held);
+	uint64_t effective, permitted;
 
-	return err ? err : answer(text, hwt_format("%016" PRIx64, held.effective));
+	return hwt_get_capabilities(&effective, &permitted) ?:
+		       answer(text, hwt_format("%016" PRIx64, effective));
 }
 
 uint64_t hwt_host_capabilities(struct hwt_host *host)
@@ -56,72 +52,37 @@ uint64_t hwt_host_capabilities(struct hwt_host *host)
 	return set;
 }
 
-static int probe_privilege(char **text, const void *unused)
+static int find_privilege(const char **word)
 {
-	return answer(text, strdup(hwt_privilege_limited() ? "limited" : "plain"));
+	*word = hwt_privilege_limited() ? "limited" : "plain";
+	return 0;
 }
 
 bool hwt_host_is_limited(struct hwt_host *host)
 {
-	return probe_says(host, probe_privilege, "privilege", "limited");
-}
-
-static int probe_user_namespace(char **text, const void *unused)
-{
-	struct stat info;
-
-	if (stat("/proc/self/ns/user", &info))
-		return -errno;
-	return answer(text, strdup(info.st_ino == INITIAL_USER_NAMESPACE ? "initial" : "nested"));
+	return fact_is(host, find_privilege, "privilege", "limited");
 }
 
 bool hwt_host_in_user_namespace(struct hwt_host *host)
 {
-	return probe_says(host, probe_user_namespace, "user namespace", "nested");
-}
-
-static int probe_seccomp(char **text, const void *unused)
-{
-	int mode = prctl(PR_GET_SECCOMP);
-
-	/* EINVAL is a kernel without seccomp; any other refusal is a filter's. */
-	return answer(text, strdup(mode > 0 || (mode < 0 && errno != EINVAL) ? "filter" : "none"));
+	return fact_is(host, hwt_find_user_namespace, "user namespace", "nested");
 }
 
 bool hwt_host_has_seccomp(struct hwt_host *host)
 {
-	return probe_says(host, probe_seccomp, "seccomp", "filter");
-}
-
-static enum hwt_container find_container(void)
-{
-	const char *manager = secure_getenv("container");
-
-	if (secure_getenv("KUBERNETES_SERVICE_HOST") ||
-	    access("/var/run/secrets/kubernetes.io", F_OK) == 0)
-		return HWT_KUBERNETES;
-	if (access("/run/.containerenv", F_OK) == 0 || hwt_same(manager, "podman"))
-		return HWT_PODMAN;
-	if (access("/.dockerenv", F_OK) == 0)
-		return HWT_DOCKER;
-	if (manager || access("/run/systemd/container", F_OK) == 0)
-		return HWT_OTHER_CONTAINER;
-	return HWT_NO_CONTAINER;
-}
-
-static int probe_container(char **text, const void *unused)
-{
-	return answer(text, strdup(container_names[find_container()]));
+	return fact_is(host, hwt_find_seccomp, "seccomp", "filter");
 }
 
 enum hwt_container hwt_host_container(struct hwt_host *host)
 {
+	static const char *const names[] = { "none", "docker", "podman", "kubernetes", "other" };
 	enum hwt_container container = HWT_NO_CONTAINER;
+	word_finder *find = hwt_find_container;
 	char *text = NULL;
 
-	hwt_host_probe(host, &text, probe_container, NULL, "container");
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(container_names); i++)
-		if (hwt_same(text, container_names[i]))
+	hwt_host_probe(host, &text, probe_word, &find, "container");
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++)
+		if (hwt_same(text, names[i]))
 			container = (enum hwt_container)i;
 	free(text);
 	return container;
@@ -129,19 +90,18 @@ enum hwt_container hwt_host_container(struct hwt_host *host)
 
 static int probe_limit(char **text, const void *resource)
 {
-	struct rlimit limit;
+	uint64_t soft, hard;
 
-	if (getrlimit(*(const int *)resource, &limit))
-		return -errno;
-	return answer(text, hwt_format("%llu %llu", (unsigned long long)limit.rlim_cur,
-				       (unsigned long long)limit.rlim_max));
+	return hwt_get_limit(*(const enum hwt_resource *)resource, &soft, &hard) ?:
+		       answer(text, hwt_format("%" PRIu64 " %" PRIu64, soft, hard));
 }
 
-int hwt_host_limit(struct hwt_host *host, int resource, uint64_t *soft, uint64_t *hard)
+int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *soft,
+		   uint64_t *hard)
 {
 	char *text = NULL, *rest;
 	int err = hwt_host_probe(host, &text, probe_limit, &resource, "limit on %s",
-				 resource == RLIMIT_NOFILE ? "files" : "locked memory");
+				 resource == HWT_OPEN_FILES ? "files" : "locked memory");
 
 	if (err)
 		return err;
@@ -151,57 +111,12 @@ int hwt_host_limit(struct hwt_host *host, int resource, uint64_t *soft, uint64_t
 	return 0;
 }
 
-struct opening {
-	const char *path;
-	int flags;
-};
-
-static int probe_open(char **text, const void *argument)
+static int probe_writing(char **text, const void *path)
 {
-	const struct opening *opening = argument;
-	int fd = open(opening->path, opening->flags | O_CLOEXEC | O_NONBLOCK);
-
-	if (fd < 0)
-		return -errno;
-	close(fd);
-	return 0;
+	return hwt_try_open(path, true);
 }
 
-int hwt_host_try_open(struct hwt_host *host, int flags, const char *path, ...)
+int hwt_host_try_writing(struct hwt_host *host, const char *path)
 {
-	va_list args;
-	char *name;
-	int err;
-
-	va_start(args, path);
-	name = hwt_vformat(path, args);
-	va_end(args);
-	if (!name)
-		return -ENOMEM;
-	err = hwt_host_probe(host, NULL, probe_open, &(struct opening){ name, flags }, "%s %s",
-			     (flags & O_ACCMODE) == O_RDONLY ? "reading" : "writing", name);
-	free(name);
-	return err;
-}
-
-int hwt_in_child(int (*work)(const void *argument), const void *argument)
-{
-	/* With no exit signal, neither SIGCHLD nor the application's wait() learns of the child. */
-	pid_t child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
-	int status;
-
-	if (child < 0)
-		return -errno;
-	if (child == 0) {
-		sigset_t all;
-
-		/* A blocked fault kills without running the application's handler. */
-		sigfillset(&all);
-		sigprocmask(SIG_SETMASK, &all, NULL);
-		prctl(PR_SET_DUMPABLE, 0);
-		_exit(-work(argument));
-	}
-	if (TEMP_FAILURE_RETRY(waitpid(child, &status, __WALL)) < 0)
-		return -errno;
-	return WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
+	return hwt_host_probe(host, NULL, probe_writing, path, "writing %s", path);
 }

@@ -28,17 +28,11 @@ bool hwt_host_in_user_namespace(struct hwt_host *host);
 bool hwt_host_has_seccomp(struct hwt_host *host);
 enum hwt_container hwt_host_container(struct hwt_host *host);
 
-/* `resource` is RLIMIT_NOFILE or RLIMIT_MEMLOCK. No limit is UINT64_MAX. */
-int hwt_host_limit(struct hwt_host *host, int resource, uint64_t *soft, uint64_t *hard);
+/* Gives the soft and the hard limit, which are UINT64_MAX where there is none. */
+int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *soft,
+		   uint64_t *hard);
 
-/* What open() says of a path, which is a format. */
-int hwt_host_try_open(struct hwt_host *host, int flags, const char *path, ...)
-	__attribute__((format(printf, 3, 4)));
-
-/*
- * Runs `work` in a child that the application never sees, for what may end in a signal. `work` may
- * only make system calls. Gives its result, 0 or a negative errno, or the signal's number.
- */
-int hwt_in_child(int (*work)(const void *argument), const void *argument);
+/* Returns 0 if the device could be opened for writing, or a negative errno. */
+int hwt_host_try_writing(struct hwt_host *host, const char *path);
 
 #endif

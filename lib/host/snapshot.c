@@ -3,13 +3,12 @@
 #include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <hwtally/json.h>
 #include <hwtally/util.h>
 
 #include "host/facts.h"
+#include "os/file.h"
 
 #define VERSION_KEY "hwtally_snapshot"
 #define VERSION 1
@@ -85,34 +84,14 @@ static int write_json(FILE *out, void *root)
 	return hwt_json_write(root, out, false);
 }
 
-/* Returns 0 or a negative errno. */
-static int write_in_place(struct json_object *root, const char *path)
-{
-	FILE *out = fopen(path, "we");
-	int err;
-
-	if (!out)
-		return -errno;
-	err = write_json(out, root);
-	return fclose(out) && !err ? -errno : err;
-}
-
 int hwt_host_save(struct hwt_host *host, const char *file)
 {
 	struct json_object *root = build(host);
-	struct stat old;
 	int err;
 
 	if (!root)
 		return hwt_no_memory();
-	if (lstat(file, &old))
-		err = hwt_replace_file(file, 0, write_json, root);
-	else if (!S_ISREG(old.st_mode)) /* a pipe, a device or a link must stay what it is */
-		err = write_in_place(root, file);
-	else if (access(file, W_OK))
-		err = -errno;
-	else
-		err = hwt_replace_file(file, old.st_mode & ACCESSPERMS, write_json, root);
+	err = hwt_save_file(file, write_json, root);
 	json_object_put(root);
 	if (err)
 		return hwt_fail(err, "io-error", NULL, "cannot write %s: %s", file, strerror(-err));

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Trials of perf_event_open(). */
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "os/perf.h"
 #include "host/process.h"
 #include "host/trial.h"
+#include "os/file.h"
 
 struct trial {
 	struct hwt_host *host;
@@ -19,16 +15,6 @@ struct trial {
 	uint64_t config;
 	bool map;
 };
-
-/*
- * The kernel refuses unknown flags before it looks at anything else, even Debian's level 3 of
- * perf_event_paranoid. So any other answer was given by something in front of it.
- */
-static int call_wrongly(const void *unused)
-{
-	syscall(SYS_perf_event_open, NULL, 0, -1, -1, ~0UL);
-	return errno == EINVAL || errno == EFAULT ? 0 : -errno;
-}
 
 static int open_event(const void *argument)
 {
@@ -43,17 +29,11 @@ static int open_event(const void *argument)
 		.exclude_hv = trial->scope == HWT_SCOPE_USER,
 	};
 	int fd = hwt_perf_call(&attr, cpu_wide ? -1 : 0, cpu_wide ? trial->cpu : -1, -1, 0);
-	size_t size = (size_t)getpagesize();
-	int err = 0;
+	const volatile struct perf_event_mmap_page *page = NULL;
+	int err = fd >= 0 && trial->map ? hwt_perf_map(fd, &page) : HWT_MIN(fd, 0);
 
-	if (fd < 0)
-		return fd;
-	if (trial->map) {
-		void *page = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-
-		err = page == MAP_FAILED ? -errno : munmap(page, size);
-	}
-	close(fd);
+	hwt_unmap(page, hwt_page_size());
+	hwt_close_fd(fd);
 	return err;
 }
 
@@ -71,7 +51,8 @@ static int run(char **text, const void *argument)
 
 int hwt_try_perf_call(struct hwt_host *host)
 {
-	return hwt_host_probe(host, NULL, run, &(struct trial){ host, call_wrongly }, "perf call");
+	return hwt_host_probe(host, NULL, run, &(struct trial){ host, hwt_perf_reachable },
+			      "perf call");
 }
 
 int hwt_try_perf_event(struct hwt_host *host, enum hwt_scope scope, int cpu, uint32_t type,

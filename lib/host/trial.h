@@ -3,9 +3,8 @@
 #ifndef HWT_HOST_TRIAL_H
 #define HWT_HOST_TRIAL_H
 
-#include <errno.h>
-
 #include "host/host.h"
+#include "os/perf.h"
 
 /* What a trial gives where a seccomp filter kills the caller. */
 #define HWT_TRIAL_KILLED (-EOWNERDEAD)

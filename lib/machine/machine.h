@@ -7,10 +7,6 @@
 
 #include "host/host.h"
 
-#define HWT_DMI_DIR "/sys/class/dmi/id"
-#define HWT_PMU_DIR "/sys/bus/event_source/devices"
-#define HWT_WATCHDOG_FILE "/proc/sys/kernel/nmi_watchdog"
-
 /* A core type's `hybrid_type`. */
 #define HWT_HYBRID_EFFICIENT 0x20
 #define HWT_HYBRID_PERFORMANCE 0x40

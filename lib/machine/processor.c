@@ -23,7 +23,7 @@ static const struct {
 static const struct {
 	const char *file, *text, *name;
 } boards[] = {
-	{ "/sys/hypervisor/type", "xen", "Xen" },
+	{ HWT_HYPERVISOR_FILE, "xen", "Xen" },
 	{ HWT_DMI_DIR "/product_name", ".metal", NULL },
 	{ HWT_DMI_DIR "/product_name", "KVM", "KVM" },
 	{ HWT_DMI_DIR "/product_name", "Google Compute Engine", "KVM" },
@@ -34,7 +34,7 @@ static const struct {
 	{ HWT_DMI_DIR "/sys_vendor", "Parallels", "Parallels" },
 	{ HWT_DMI_DIR "/product_name", "Apple Virtualization", "Apple Virtualization" },
 	{ HWT_DMI_DIR "/product_name", "Virtual Machine", "Hyper-V" },
-	{ "/sys/firmware/devicetree/base/compatible", "linux,dummy-virt", "QEMU or KVM" },
+	{ HWT_BOARD_FILE, "linux,dummy-virt", "QEMU or KVM" },
 };
 
 /* CPUID's text may come from a stranger's dump. */

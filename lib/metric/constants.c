@@ -148,7 +148,7 @@ static double has_pmem(struct hwt_machine *machine)
 	char *names;
 	bool found;
 
-	if (hwt_host_list(hwt_machine_host(machine), &names, "/sys/firmware/acpi/tables") < 0)
+	if (hwt_host_list(hwt_machine_host(machine), &names, HWT_ACPI_DIR) < 0)
 		return 0;
 	found = strstr(names, "NFIT");
 	free(names);

@@ -3,10 +3,10 @@
 #ifndef HWT_OS_COMMAND_H
 #define HWT_OS_COMMAND_H
 
-#include <sys/types.h>
+#include <hwtally/util.h>
 
-#include <hwtally/cpuset.h>
-#include <hwtally/finding.h>
+/* How often to look for a process's end where the kernel has no descriptor for it. */
+#define HWT_LOOK_NS 2000000
 
 struct hwt_command {
 	char *name;
@@ -16,7 +16,9 @@ struct hwt_command {
 	int ended;		 /* readable once the child has, or -1 */
 	int status;		 /* as waitpid() gave it, or -1 */
 	uint64_t before_exec_ns; /* the CPU time that it had used by then, or a little later */
-	/* After its end. */
+	/* The rest is set once it has ended. */
+	int signal;	  /* that killed it, or 0 */
+	int exit_status;  /* as a shell gives it */
 	uint64_t user_ns; /* the least that it and the children it waited for ran in user mode */
 	bool changed_ids; /* it had a user or group ID that only a set-ID program can give */
 };
@@ -36,6 +38,23 @@ void hwt_command_close(struct hwt_command *command);
 /* A descriptor that is readable once the process has ended, or -1 where the kernel gives none. */
 int hwt_watch_process(pid_t pid);
 
+enum {
+	HWT_FIRST_READY = 1,
+	HWT_SECOND_READY = 2
+};
+
+/*
+ * Waits for `ns`, or with UINT64_MAX for ever, until one of two descriptors is readable. Either may
+ * be -1. Returns those that are, or a negative errno, and leaves the last error alone.
+ */
+int hwt_wait_for_either(int first, int second, uint64_t ns);
+
+/* The CPU time that a process has used, or 0 if that is unknown. */
+uint64_t hwt_cpu_time_ns(pid_t pid);
+
+/* Runs the program at the path argv[0], and keeps the start of its standard error in `text`. */
+int hwt_run_for_errors(char *const *argv, char *text, size_t size);
+
 /* The file that execvp() would run, to be freed, or NULL. */
 char *hwt_find_program(const char *name);
 
@@ -47,6 +66,9 @@ bool hwt_can_run(const char *name);
 
 /* Fails with "privileged-exec" if the kernel would take the counters off this program at exec. */
 int hwt_check_program(const char *name);
+
+/* Whether a program is set-ID, has file capabilities, or cannot be read. */
+bool hwt_is_privileged_program(const char *path);
 
 /* Whether a process has IDs that this one could not have taken without a set-ID program. */
 bool hwt_has_other_ids(pid_t pid);

@@ -1,31 +1,66 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * File descriptors. A big machine needs more than the usual soft limit. And a device must never
- * take the place of a closed standard stream: it would get the program's messages as register
- * values, and the measured command would inherit it. These calls leave the last error alone.
+ * Files, folders and mapped memory; hwtally/util.h has the calls that the programs need too. Unless
+ * a comment says otherwise, these return 0 or a negative errno and leave the last error alone.
  */
 #ifndef HWT_OS_FILE_H
 #define HWT_OS_FILE_H
 
-#include <stdbool.h>
+#include <hwtally/util.h>
 
-/* Returns `fd`, or in place of a standard stream a copy of it, or a negative errno. */
-int hwt_above_streams(int fd);
+/* Reads a small file, as in /sys, without its last newline. Free *text even after a failure. */
+int hwt_read_file(char **text, const char *path);
+
+/* Whether a file or a device could be opened, for reading or for writing too. */
+int hwt_try_open(const char *path, bool write);
+
+/* Writes a number to a file that holds one of the kernel's settings. */
+int hwt_write_setting(const char *path, int number);
+
+/* Like hwt_replace_file(), but keeps the file's mode, and writes through a link, pipe or device. */
+int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context);
+
+/* Waits until no other process has locked the file, and locks it until it is closed. */
+void hwt_lock_file(FILE *file);
+int hwt_empty_file(FILE *file);
 
 /*
- * These return a descriptor that exec closes and that is no standard stream, or a negative errno.
- * They raise the soft limit as needed.
+ * Lists a folder, without its hidden entries and with "cpu2" before "cpu10". Returns the number of
+ * names or a negative errno. One free() releases *names, which is NULL after a failure.
  */
-int hwt_open_device(const char *path, int access);
-int hwt_duplicate_device(int fd);
+int hwt_list_folder(char ***names, const char *path);
 
-/* Whether the rest of the program has some beside `fd`, if need be by a higher soft limit. */
-bool hwt_leaves_room(int fd);
+/* Makes the missing folders above a file. With `for_all`, the umask does not restrict them. */
+void hwt_make_parents(char *path, bool for_all);
 
-/* Doubles the soft limit, if the hard limit leaves any room. */
-bool hwt_raise_descriptor_limit(void);
+/* Makes a private folder in TMPDIR, and gives its absolute path. It sets the last error. */
+int hwt_make_temporary_folder(char **path);
 
-/* Undoes that, for a child that is about to exec. It is async-signal-safe. */
-void hwt_restore_descriptor_limit(void);
+/* Removes a folder and the files in it. */
+void hwt_remove_folder(const char *path);
+
+/* Gives a new, absolute path without links. */
+int hwt_real_path(char **real, const char *path);
+
+/* The address of a function in a library that is loaded on demand, or NULL. */
+void *hwt_library_function(const char *library, const char *name);
+
+enum hwt_memory {
+	HWT_HUGE_PAGES,
+	HWT_SMALL_PAGES,
+	HWT_WIPED_ON_FORK,  /* a forked child finds it zeroed */
+	HWT_SHARED_ON_FORK, /* a forked child writes to the same memory */
+};
+
+int hwt_map_memory(void **memory, size_t size, enum hwt_memory kind);
+int hwt_map_file(void **memory, size_t *size, const char *path); /* read-only */
+
+/* Makes memory that child programs can map under the new string *name, while *fd stays open. */
+int hwt_share_memory(void **memory, size_t size, char **name, int *fd);
+int hwt_map_shared(void **memory, size_t *size, const char *name);
+
+void hwt_unmap(const volatile void *memory, size_t size); /* accepts NULL */
+size_t hwt_page_size(void);
+uint64_t hwt_memory_size(void);
 
 #endif

@@ -10,9 +10,10 @@
 
 #include <hwtally/msr.h>
 
-#define HWT_MODULE_DEVICE "/dev/hwtally"
-#define HWT_MSR_SAFE_BATCH "/dev/cpu/msr_batch"
-#define HWT_MSR_SAFE_ALLOWLIST "/dev/cpu/msr_allowlist"
+#include "os/paths.h"
+
+/* Opens a CPU's MSR device, or copies what hwt_privilege_drop() kept. Returns the descriptor. */
+int hwt_open_msr_device(int cpu, bool write);
 
 struct hwt_msr_files;
 

@@ -1,17 +1,37 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The perf_event system call. These return a descriptor that exec closes, or a negative errno, and
- * leave the last error alone.
+ * The kernel's perf_event interface. These calls return a negative errno on failure, and leave the
+ * last error alone unless a comment says otherwise. Exec closes the descriptors that they give.
  */
 #ifndef HWT_OS_PERF_H
 #define HWT_OS_PERF_H
 
 #include <linux/perf_event.h>
 
-/* For an event that is kept: it is no standard stream, and the soft limit is raised as needed. */
+#include <hwtally/util.h>
+
+/* Opens an event that is kept. It is no standard stream, and the soft limit is raised as needed. */
 int hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int group, unsigned long flags);
 
-/* For a trial: it changes nothing else, and makes only system calls. */
+/* Opens an event for a trial. It changes nothing else, and makes only system calls. */
 int hwt_perf_call(struct perf_event_attr *attr, int pid, int cpu, int group, unsigned long flags);
+
+/* Returns 0 if a call gets as far as the kernel's own checks, and is not stopped by a sandbox. */
+int hwt_perf_reachable(const void *unused);
+
+int hwt_perf_enable(int fd, bool on);
+
+/* Returns the number of bytes, which is 0 for a pinned group that got no counters. */
+int hwt_perf_read_fd(int fd, void *data, size_t size);
+
+/* Maps the event's first page, for hwt_unmap() to release. */
+int hwt_perf_map(int fd, const volatile struct perf_event_mmap_page **page);
+
+/* Opens a cgroup by its name in /proc/PID/cgroup or by its folder. It sets the last error. */
+int hwt_perf_open_cgroup(const char *name);
+bool hwt_cgroup_is_removed(int fd);
+
+/* Gives a new array of a process's threads, in ascending order. It sets the last error. */
+int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
 
 #endif

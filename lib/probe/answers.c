@@ -2,11 +2,11 @@
 /* The workloads of `validate`: their answers, their sizes, and running one. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 #include <hwtally/validate.h>
 
+#include "os/file.h"
 #include "probe/answers.h"
 
 #define MAX_TURNS 1000000000
@@ -100,7 +100,7 @@ static size_t size_between(uint64_t inner, uint64_t outer)
 int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *machine, int cpu,
 		      size_t *size)
 {
-	uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+	uint64_t memory = hwt_memory_size();
 	struct levels levels;
 
 	*size = 0;

@@ -16,9 +16,9 @@ static int describe_running(char **text, const struct hwt_running *running)
 
 	if (cpus)
 		err = hwt_append_string(text, "%s\t%s\t%s\t%#" PRIx64 "\t%s\t%s\n",
-					running->counter, cpus, hwt_plain_field(running->event),
-					running->control, running->owner,
-					running->cause ? running->cause : "");
+					running->counter, cpus,
+					hwt_replace_controls(running->event, ""), running->control,
+					running->owner, running->cause ? running->cause : "");
 	free(cpus);
 	return err;
 }
@@ -38,9 +38,10 @@ static int probe_enabled(char **text, const void *backend)
 		struct hwt_finding *finding = program->findings.items[i];
 
 		if (finding->severity > HWT_NOTE)
-			err = hwt_append_string(text, "!%s\t%s\t%s\n", finding->cause,
-						hwt_plain_field(finding->message),
-						finding->fix ? hwt_plain_field(finding->fix) : "");
+			err = hwt_append_string(
+				text, "!%s\t%s\t%s\n", finding->cause,
+				hwt_replace_controls(finding->message, ""),
+				finding->fix ? hwt_replace_controls(finding->fix, "") : "");
 	}
 	hwt_program_close(program, NULL);
 	return err;

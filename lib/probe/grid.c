@@ -8,6 +8,7 @@
 #include <hwtally/event.h>
 #include <hwtally/util.h>
 
+#include "os/process.h"
 #include "probe/probe.h"
 #include "probe/workload.h"
 

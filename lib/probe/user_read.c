@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Trying RDPMC, or arm64's counter registers, in a child: a refusal is a fatal signal. */
-#include <sched.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include <hwtally/util.h>
 
 #include "count/fast.h"
 #include "host/process.h"
+#include "os/perf.h"
 #include "probe/probe.h"
 #include "probe/workload.h"
 
@@ -66,11 +65,8 @@ static int read_mapped(const void *arm)
 		attr.config = PERF_COUNT_HW_INSTRUCTIONS;
 		attr.config1 = HWT_ARM_USER_ACCESS;
 	}
-	fd = cpu_has_counters() ? (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0) : -1;
-	if (fd < 0)
-		return NOT_TRIED;
-	page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
-	if (page == MAP_FAILED)
+	fd = cpu_has_counters() ? hwt_perf_call(&attr, 0, -1, -1, 0) : -1;
+	if (fd < 0 || hwt_perf_map(fd, &page))
 		return NOT_TRIED;
 	if (!page->cap_user_rdpmc)
 		return FORBIDDEN;

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Work whose counts are known, for x86-64 and arm64. */
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <hwtally/util.h>
 
+#include "os/file.h"
 #include "probe/workload.h"
 
 #define LINE 64
@@ -40,12 +37,6 @@ void hwt_work_loop(uint64_t turns)
 	__asm__ volatile("1:" ADD_TWICE COUNT_DOWN : [turns] "+r"(turns), [sum] "+r"(sum) : : "cc");
 }
 
-void hwt_work_system_calls(uint64_t turns)
-{
-	while (turns--)
-		syscall(SYS_getppid);
-}
-
 /* The generator's top bit is its most random. */
 void hwt_work_branches(uint64_t turns, bool random)
 {
@@ -57,16 +48,12 @@ void hwt_work_branches(uint64_t turns, bool random)
 			 : "cc");
 }
 
-static int map_memory(void **memory, size_t size, int advice)
+static int map_memory(void **memory, size_t size, enum hwt_memory kind)
 {
-	*memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (*memory == MAP_FAILED) {
-		*memory = NULL;
-		return hwt_fail(-ENOMEM, "no-memory", NULL, "cannot map %zu KiB for a workload: %m",
+	*memory = NULL;
+	if (hwt_map_memory(memory, size, kind))
+		return hwt_fail(-ENOMEM, "no-memory", NULL, "cannot map %zu KiB for a workload",
 				size / 1024);
-	}
-	/* A kernel that refuses this has no huge pages to give or to keep away. */
-	madvise(*memory, size, advice);
 	return 0;
 }
 
@@ -75,7 +62,7 @@ int hwt_chase_open(struct hwt_chase *chase, size_t size)
 	size_t lines = size / LINE;
 	char *memory;
 	/* With small pages, the walks of the page tables would add misses of their own. */
-	int err = map_memory(&chase->memory, size, MADV_HUGEPAGE);
+	int err = map_memory(&chase->memory, size, HWT_HUGE_PAGES);
 
 	if (err)
 		return err;
@@ -91,8 +78,7 @@ int hwt_chase_open(struct hwt_chase *chase, size_t size)
 
 void hwt_chase_close(struct hwt_chase *chase)
 {
-	if (chase->memory)
-		munmap(chase->memory, chase->size);
+	hwt_unmap(chase->memory, chase->size);
 	chase->memory = NULL;
 }
 
@@ -107,15 +93,15 @@ void hwt_work_chase(struct hwt_chase *chase, uint64_t turns)
 /* A sanitizer would fault in pages of its own. */
 __attribute__((no_sanitize("address", "thread"))) int hwt_work_pages(uint64_t turns)
 {
-	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t page = hwt_page_size();
 	void *memory;
-	int err = map_memory(&memory, turns * page, MADV_NOHUGEPAGE);
+	int err = map_memory(&memory, turns * page, HWT_SMALL_PAGES);
 
 	if (err)
 		return err;
 	for (size_t i = 0; i < turns; i++)
 		((volatile char *)memory)[i * page] = 1;
-	munmap(memory, turns * page);
+	hwt_unmap(memory, turns * page);
 	return 0;
 }
 

@@ -17,9 +17,6 @@
 
 void hwt_work_loop(uint64_t turns);
 
-/* A cheap system call in each turn: work for the kernel, of no fixed length. */
-void hwt_work_system_calls(uint64_t turns);
-
 /* Two branches in each turn: the loop's, and one that is random or else never taken. */
 void hwt_work_branches(uint64_t turns, bool random);
 

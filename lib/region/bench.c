@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Microbenchmarks. The function and an empty one take turns, so that both meet the same machine. */
-#include <sched.h>
 #include <string.h>
 
 #include <hwtally/bench.h>
@@ -9,6 +8,7 @@
 #include <hwtally/util.h>
 
 #include "count/options.h"
+#include "os/process.h"
 #include "region/order.h"
 #include "region/store.h"
 
@@ -215,7 +215,7 @@ static int pin(const char *wanted, struct hwt_cpuset *old, int *cpu)
 	if (err)
 		return err;
 	if (!wanted)
-		hwt_cpuset_add(&one, sched_getcpu());
+		hwt_cpuset_add(&one, hwt_current_cpu());
 	if (hwt_cpuset_count(&one) != 1)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "a microbenchmark runs on one CPU");
 	*cpu = hwt_cpuset_next(&one, -1);

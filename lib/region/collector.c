@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Making a store: which events the programs are to count, and the file that they will map. */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 
 #include <hwtally/count.h>
 #include <hwtally/identity.h>
@@ -93,48 +90,27 @@ static int try_events(struct hwt_regions *regions, const char *events,
 	return err;
 }
 
-/* In memory, it needs no room on a disk, is never written back, and cannot be left behind. */
-static int make_file(struct hwt_regions *regions, size_t size)
-{
-	/* Others may not look into a privileged process, so they inherit its descriptor. */
-	bool reachable = prctl(PR_GET_DUMPABLE) == 1;
-	int fd = memfd_create("hwtally-regions", MFD_ALLOW_SEALING | MFD_CLOEXEC);
-
-	regions->fd = fd < 0 ? -1 : hwt_above_streams(fd);
-	if (regions->fd < 0 || ftruncate(regions->fd, (off_t)size) ||
-	    fcntl(regions->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) ||
-	    (!reachable && fcntl(regions->fd, F_SETFD, 0)))
-		return -1;
-	if (reachable)
-		snprintf(regions->path, sizeof(regions->path), "/proc/%d/fd/%d", getpid(),
-			 regions->fd);
-	else
-		snprintf(regions->path, sizeof(regions->path), "/proc/self/fd/%d", regions->fd);
-	return 0;
-}
-
 static int make_store(struct hwt_regions *regions, const char *list, const char *catalog,
 		      bool named)
 {
 	size_t size = hwt_store_size(regions->event_count);
-	struct hwt_store *store = MAP_FAILED;
+	struct hwt_store *store;
+	char *real = NULL;
+	int err = named ? hwt_share_memory((void **)&store, size, &regions->path, &regions->fd) :
+			  hwt_map_memory((void **)&store, size, HWT_SHARED_ON_FORK);
 
-	if (!named || make_file(regions, size) == 0)
-		store = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			     MAP_SHARED | MAP_NORESERVE | (named ? 0 : MAP_ANONYMOUS), regions->fd,
-			     0);
-	if (store == MAP_FAILED)
-		return hwt_fail(-errno, "system-error", "check ulimit -f and ulimit -v",
+	if (err)
+		return hwt_fail(err, "system-error", "check ulimit -f and ulimit -v",
 				"cannot map %zu MiB for the regions: %s", size >> 20,
-				strerror(errno));
-	madvise(store, size, MADV_DONTDUMP);
+				strerror(-err));
 	regions->store = store;
 	store->magic = HWT_STORE_MAGIC;
 	store->version = HWT_STORE_VERSION;
 	store->event_count = (uint32_t)regions->event_count;
 	snprintf(store->events, sizeof(store->events), "%s", list);
-	if (catalog && !realpath(catalog, store->catalog))
-		*store->catalog = '\0';
+	if (catalog && hwt_real_path(&real, catalog) == 0)
+		snprintf(store->catalog, sizeof(store->catalog), "%s", real);
+	free(real);
 	regions->started_ns = hwt_now_ns();
 	regions->started_ticks = hwt_ticks();
 	return 0;
@@ -177,10 +153,9 @@ void hwt_regions_free(struct hwt_regions *regions)
 {
 	if (!regions)
 		return;
-	if (regions->store)
-		munmap(regions->store, hwt_store_size(regions->event_count));
-	if (regions->fd >= 0)
-		close(regions->fd);
+	hwt_unmap(regions->store, hwt_store_size(regions->event_count));
+	hwt_close_fd(regions->fd);
+	free(regions->path);
 	hwt_result_free(regions->asked);
 	free(regions);
 }

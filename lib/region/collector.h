@@ -10,7 +10,7 @@
 struct hwt_regions {
 	struct hwt_store *store;
 	int fd;
-	char path[48];
+	char *path;
 	/* A count for each event that was asked for. Those that are not missing have a column. */
 	struct hwt_result *asked;
 	size_t event_count;

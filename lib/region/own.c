@@ -3,16 +3,16 @@
  * A result from environment variables alone. What goes wrong is a finding in that result. If there
  * can be none, no caller is there to be told, so this is the one place where the library prints.
  */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/file.h>
 
 #include <hwtally/job.h>
 #include <hwtally/metric.h>
 #include <hwtally/util.h>
 
+#include "os/file.h"
+#include "os/process.h"
 #include "region/collector.h"
 #include "region/own.h"
 
@@ -47,14 +47,15 @@ static void complain(const char *path, const char *reason)
 /* Now, because the program may change its folder, and so that forked children add to one file. */
 static void choose_path(const char *pattern)
 {
-	char *path, *folder;
+	char *path, *folder = NULL;
 
 	own.names_host = strstr(pattern, "%h");
 	if (hwt_job_expand_path(&path, pattern)) {
 		note_failure("HWTALLY_OUTPUT");
-		path = hwt_format("%s.%d", pattern, getpid());
+		path = hwt_format("%s.%d", pattern, hwt_process_id());
 	}
-	folder = path && *path != '/' ? getcwd(NULL, 0) : NULL;
+	if (path && *path != '/')
+		hwt_real_path(&folder, ".");
 	if (path)
 		own.path = folder ? hwt_format("%s/%s", folder, path) : strdup(path);
 	free(folder);
@@ -126,26 +127,11 @@ struct hwt_store *hwt_own_result_start(void)
 	return NULL;
 }
 
-static void add_command(struct hwt_result *result)
-{
-	FILE *file = fopen("/proc/self/cmdline", "re");
-	char *word = NULL;
-	size_t size;
-
-	if (!file)
-		return;
-	while (getdelim(&word, &size, '\0', file) > 0 &&
-	       hwt_append(result->command, result->command_count, word) == 0)
-		word = NULL;
-	free(word);
-	fclose(file);
-}
-
 static int fill(struct hwt_result *result)
 {
 	int err = hwt_findings_append(&result->findings, &own.findings);
 
-	add_command(result);
+	hwt_own_command(&result->command, &result->command_count);
 	result->elapsed_ns = hwt_now_ns() - own.regions->started_ns;
 	if (!err)
 		err = hwt_set_string(&result->backend, "perf");
@@ -168,14 +154,10 @@ static int write_to(FILE *file)
 
 	if (!result)
 		return -ENOMEM;
-	flock(fileno(file), LOCK_EX);
+	hwt_lock_file(file);
 	if (fill(result))
 		hwt_findings_add_error(&result->findings, HWT_ERROR);
-	/* A pipe or a terminal has nothing to cut. */
-	if (ftruncate(fileno(file), 0) == 0 || errno == EINVAL)
-		err = hwt_result_write(result, file);
-	else
-		err = -errno;
+	err = hwt_empty_file(file) ?: hwt_result_write(result, file);
 	hwt_result_free(result);
 	return err;
 }

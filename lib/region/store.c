@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Writing to the store. Once it is attached, nothing here locks, allocates or calls the kernel. */
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <hwtally/util.h>
 
+#include "os/file.h"
 #include "region/store.h"
 
 /* So that one mistake in a loop over many names leaves room for the others. */
@@ -15,7 +13,7 @@
 
 static bool is_usable(struct hwt_store *store, size_t size)
 {
-	if (store->magic != HWT_STORE_MAGIC)
+	if (size < offsetof(struct hwt_store, events) || store->magic != HWT_STORE_MAGIC)
 		return false;
 	if (store->version != HWT_STORE_VERSION) {
 		hwt_publish(store->refused, 1);
@@ -28,27 +26,15 @@ static bool is_usable(struct hwt_store *store, size_t size)
 
 struct hwt_store *hwt_store_attach(const char *path)
 {
-	int fd = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-	struct hwt_store *store = MAP_FAILED;
-	struct stat file;
-	int seals;
+	void *store;
+	size_t size;
 
-	if (fd < 0)
+	if (hwt_map_shared(&store, &size, path))
 		return NULL;
-	/* A file that could shrink could kill the program with SIGBUS. */
-	seals = fcntl(fd, F_GET_SEALS);
-	if (seals > 0 && seals & F_SEAL_SHRINK && fstat(fd, &file) == 0 &&
-	    (size_t)file.st_size >= offsetof(struct hwt_store, events))
-		store = mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	close(fd);
-	if (store == MAP_FAILED)
-		return NULL;
-	if (!is_usable(store, (size_t)file.st_size)) {
-		munmap(store, (size_t)file.st_size);
-		return NULL;
-	}
-	madvise(store, (size_t)file.st_size, MADV_DONTDUMP);
-	return store;
+	if (is_usable(store, size))
+		return store;
+	hwt_unmap(store, size);
+	return NULL;
 }
 
 uint32_t hwt_store_claim(uint32_t *count, uint32_t limit)

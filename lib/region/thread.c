@@ -9,6 +9,7 @@
 #include <hwtally/region.h>
 #include <hwtally/util.h>
 
+#include "os/process.h"
 #include "region/own.h"
 #include "region/thread.h"
 
@@ -58,8 +59,8 @@ static struct hwt_thread *new_recorder(uint32_t number)
 	thread->event_count = process.event_count;
 	thread->number = number;
 	thread->record = &process.store->threads[number];
-	thread->record->pid = getpid();
-	thread->record->tid = gettid();
+	thread->record->pid = hwt_process_id();
+	thread->record->tid = hwt_thread_id();
 	thread->edges = (struct hwt_edge *)(thread + 1);
 	thread->bottom = thread->top = (struct hwt_frame *)(thread->edges + HWT_EDGES);
 	thread->last = hwt_frame_at(thread->bottom, thread->event_count, HWT_DEPTH_MAX);

@@ -3,11 +3,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include <hwtally/job.h>
 #include <hwtally/util.h>
+
+#include "os/process.h"
 
 /* An MPI launcher comes before Slurm: inside an allocation, Slurm describes only its daemons. */
 static const char *const rank_names[] = { "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID",
@@ -36,29 +36,27 @@ int hwt_job_local_rank(void)
 
 int hwt_result_set_job(struct hwt_result *result, bool always)
 {
-	struct utsname system;
+	char host[HWT_HOST_NAME_MAX];
 
 	result->rank = first_number(rank_names);
 	if (result->rank >= 0)
 		result->ranks = HWT_MAX(first_number(size_names), 0);
 	else if (!always)
 		return 0;
-	uname(&system);
-	return hwt_set_string(&result->host, system.nodename);
+	return hwt_set_string(&result->host, hwt_host_name(host));
 }
 
 static int append_field(char **path, char letter, const char *pattern)
 {
 	int rank = first_number(rank_names);
-	struct utsname system;
+	char host[HWT_HOST_NAME_MAX];
 
 	switch (letter) {
 	case 'h':
-		uname(&system);
-		return hwt_append_string(path, "%.*s", (int)strcspn(system.nodename, "/"),
-					 system.nodename);
+		hwt_host_name(host);
+		return hwt_append_string(path, "%.*s", (int)strcspn(host, "/"), host);
 	case 'p':
-		return hwt_append_string(path, "%d", getpid());
+		return hwt_append_string(path, "%d", hwt_process_id());
 	case 'r':
 		if (rank < 0)
 			return hwt_fail(-EINVAL, "bad-input",

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Opening devices and events: past the soft limit, off the standard streams, and on Apple's PMU. */
+#include "os/linux/descriptors.h"
 #include "unit.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 
-#include "os/file.h"
 #include "os/perf.h"
 
 #define LOW_LIMIT 16

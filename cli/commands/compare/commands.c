@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Running two commands by turns. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "commands/compare/compare.h"
 #include "common/regions.h"
@@ -38,21 +36,6 @@ static void split(struct line *line, const char *command, bool in_shell)
 	}
 	for (word = strtok_r(line->text, BLANKS, &rest); word; word = strtok_r(NULL, BLANKS, &rest))
 		line->words[count++] = word;
-}
-
-/* Each run gets the same empty input, and none writes into the report. Returns our own output. */
-static int divert_streams(bool show_output)
-{
-	int report = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	int null = open("/dev/null", O_RDWR);
-
-	if (report < 0 || null < 0 || dup2(null, STDIN_FILENO) < 0 ||
-	    dup2(show_output ? STDERR_FILENO : null, STDOUT_FILENO) < 0)
-		return hwt_fail(-errno, "system-error", NULL,
-				"cannot redirect the commands' output: %s", strerror(errno));
-	if (null > STDERR_FILENO)
-		close(null);
-	return report;
 }
 
 /* A run that a signal cut short is left out. */
@@ -127,7 +110,7 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 	/* A shell is counted too, so both have one or neither does. */
 	bool in_shell =
 		needs_shell(comparison->names[SIDE_A]) || needs_shell(comparison->names[SIDE_B]);
-	int report = divert_streams(schedule->show_output), err;
+	int report = hwt_divert_streams(schedule->show_output), err;
 	struct line lines[SIDES];
 
 	if (report < 0)
@@ -140,7 +123,6 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 		free(lines[side].words);
 		free(lines[side].text);
 	}
-	dup2(report, STDOUT_FILENO);
-	close(report);
+	hwt_restore_output(report);
 	return err;
 }

@@ -2,7 +2,6 @@
 /* Comparing two saved results. */
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "commands/compare/compare.h"
 
@@ -16,11 +15,11 @@ bool is_saved_result(const char *operand)
 {
 	const char *dot = strrchr(operand, '.');
 	bool json = dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonl") == 0);
-	struct stat file;
+	struct hwt_file_info file;
 
-	if (stat(operand, &file))
+	if (hwt_file_info(operand, &file))
 		return strcmp(operand, "-") == 0 || (json && !strpbrk(operand, " \t<>|;"));
-	return json || (!S_ISDIR(file.st_mode) && !(file.st_mode & 0111));
+	return json || (!file.folder && !file.executable);
 }
 
 static int take(struct hwt_result *result, void *context)

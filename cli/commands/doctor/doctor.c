@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* hwtally doctor: what works here, why not the rest, and the fix. */
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,14 +52,14 @@ static int examine_one(struct call *call, const struct request *request)
 {
 	struct hwt_machine *machine = call_machine(call);
 	struct hwt_diagnosis *diagnosis;
-	sigset_t all, before;
 	int status, err;
 
 	/* A probe takes a moment. A signal waits for its end, when every register is restored. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, request->flags ? &all : NULL, &before);
+	if (request->flags)
+		hwt_hold_signals(true);
 	err = hwt_doctor(&diagnosis, machine, request->flags);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (request->flags)
+		hwt_hold_signals(false);
 	if (err)
 		return fail(call);
 	if (request->flags && call->machine_count && !diagnosis->row_count)

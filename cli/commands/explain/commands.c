@@ -302,7 +302,7 @@ bool run_command(struct shell *shell, char **words, size_t count, const char *so
 	check_settings(shell, &call);
 	if (is_one_of(call.words[0], "ls chmod chown chgrp setcap test [ [["))
 		return true;
-	if (strstr(source, "/dev/cpu/") || (strchr(source, '\n') && mentions_msr(source)))
+	if (strstr(source, "dev/cpu/") || (strchr(source, '\n') && mentions_msr(source)))
 		return false;
 	if (is_one_of(call.words[0], idle))
 		return true;

@@ -4,8 +4,8 @@
 
 #include <hwtally/privilege.h>
 
-#include "commands/program/command.h"
 #include "commands/program/report.h"
+#include "common/signals.h"
 
 enum {
 	OPTION_ALLOW_RDPMC = 0x100,
@@ -22,6 +22,37 @@ struct request {
 	unsigned int flags;
 	bool show;
 };
+
+/* Sets our own affinity, which the command inherits. */
+static int pin_to(struct hwt_machine *machine, const char *list)
+{
+	struct hwt_findings findings = { 0 };
+	struct hwt_cpuset cpus;
+	int err = hwt_machine_parse_cpus(machine, list, &cpus) ?: hwt_pin(0, &cpus, &findings);
+
+	report_aside(&findings);
+	hwt_findings_clear(&findings);
+	return err;
+}
+
+static bool take_signals(void *signals, int64_t command)
+{
+	return signals_take(signals, command);
+}
+
+/* Passes signals on meanwhile. Returns the command's status as a shell gives it. */
+static int run_to_end(char *const *argv, struct signals *signals)
+{
+	int status;
+
+	if (signals_take(signals, 0))
+		return EXIT_BY_SIGNAL(signals->received);
+	status = hwt_run_program(argv, signals->fd, take_signals, signals);
+	if (status >= 0)
+		return status;
+	print_last_error();
+	return status == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
 
 static void take_option(struct request *request, int option)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* hwtally report: saved results as tables, CSV, JSON or a page; a job's results as one. */
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include <hwtally/job.h>
 
@@ -219,11 +218,11 @@ static int read_files(struct report *report)
 
 static int open_page(struct report *report)
 {
-	struct stat page, input;
+	struct hwt_file_info page, input;
 
-	for (int i = 0; i < report->call->argc && stat(report->html, &page) == 0; i++)
-		if (stat(report->call->argv[i], &input) == 0 && input.st_dev == page.st_dev &&
-		    input.st_ino == page.st_ino)
+	for (int i = 0; i < report->call->argc && hwt_file_info(report->html, &page) == 0; i++)
+		if (hwt_file_info(report->call->argv[i], &input) == 0 &&
+		    input.device == page.device && input.inode == page.inode)
 			return hwt_fail(-EINVAL, "bad-input", "name another file after --html",
 					"the page would overwrite the result %s",
 					report->call->argv[i]);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* stat -I: a report for each interval. */
 #include <inttypes.h>
-#include <sys/prctl.h>
 
 #include "common/series.h"
 #include "commands/stat/stat.h"
@@ -92,7 +91,7 @@ int stat_intervals(struct stat_run *stat, struct hwt_result **total)
 	if (stat->report.regular && stat->interval_ns < FILE_DELAY_NS)
 		series->batch = HWT_MIN(FILE_DELAY_NS / stat->interval_ns, SERIES_BATCH_MAX);
 	/* Only now, so that the command keeps its own slack. */
-	prctl(PR_SET_TIMERSLACK, 1UL);
+	hwt_use_exact_timers();
 	err = run_to_end(&reporter);
 	if (!err)
 		err = interval_result(&reporter, series->count - 1, &last);

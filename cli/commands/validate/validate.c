@@ -124,8 +124,7 @@ static int run_checks(struct validation *validation, struct call *call,
 	asked.machine = call_machine(call);
 	asked.catalog = call->catalog;
 	if (hwt_same(asked.backend, "estimate")) {
-		command[0] = realpath("/proc/self/exe", NULL);
-		if (!command[0])
+		if (hwt_own_program(&command[0]))
 			return hwt_fail(-ENOENT, "io-error", "mount /proc",
 					"cannot find this program's own file: %m");
 		asked.command = command;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* hwtally watch: events and metrics by CPU, core or socket, live. */
 #include <curses.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -119,19 +118,11 @@ static int take_key(struct watch *watch, int key)
 	return 0;
 }
 
-/* Under nohup no signal says that the terminal has gone. */
-static bool terminal_gone(void)
-{
-	struct pollfd terminal = { .fd = STDIN_FILENO };
-
-	return poll(&terminal, 1, 0) > 0;
-}
-
 static int take_input(struct watch *watch)
 {
 	int key, err = 0;
 
-	watch->done = signals_take(&watch->measure.signals, 0) || terminal_gone();
+	watch->done = signals_take(&watch->measure.signals, 0) || hwt_terminal_is_gone();
 	while (!err && !watch->done && (key = getch()) != ERR)
 		err = take_key(watch, key);
 	return err;
@@ -182,7 +173,7 @@ static int count_and_show(struct watch *watch, bool colour)
 		err = show(watch, colour);
 		series_end(&watch->series, NULL);
 	}
-	close(watch->wake_fd);
+	hwt_close_fd(watch->wake_fd);
 	return err;
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <signal.h>
 #include <stdlib.h>
 
 #include <hwtally/util.h>
@@ -63,14 +62,12 @@ int write_register(struct hwt_msr *msr, const struct registers *registers, struc
 {
 	size_t count = (size_t)hwt_cpuset_count(&write->cpus);
 	struct hwt_msr_op *undo = calloc(count, sizeof(*undo));
-	sigset_t all, before;
 	int err;
 
 	if (!undo)
 		return hwt_no_memory();
 	/* A signal must not leave some CPUs written and others not. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
+	hwt_hold_signals(true);
 	save(msr, registers, write, undo);
 	err = write_values(msr, write);
 	if (err) {
@@ -79,7 +76,7 @@ int write_register(struct hwt_msr *msr, const struct registers *registers, struc
 		add_to_error("the old value is back on", &write->restored);
 		add_to_error("the new value stays on", &write->changed);
 	}
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	hwt_hold_signals(false);
 	free(undo);
 	return err;
 }

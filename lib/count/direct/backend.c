@@ -156,7 +156,7 @@ static uint64_t time_asleep(void)
 {
 	const uint64_t awake = hwt_now_ns();
 
-	return HWT_MAX(hwt_clock_ns(CLOCK_BOOTTIME), awake) - awake;
+	return HWT_MAX(hwt_since_boot_ns(), awake) - awake;
 }
 
 /* Time that the counters cannot account for, whatever their registers say. */

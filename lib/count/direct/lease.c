@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Taking counters and giving them back, under the journal's lock and with a record in it. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "count/direct/lease.h"
 #include "count/direct/rdpmc.h"
 #include "count/direct/undo.h"
+#include "os/process.h"
 
 static int record(struct hwt_lease *lease, const struct hwt_setting *setting)
 {
@@ -67,13 +67,13 @@ static int write_journal(struct hwt_lease *lease)
 
 	if (!err && lease->allow_rdpmc)
 		err = record_rdpmc(lease);
-	lease->journal.pid = getpid();
+	lease->journal.pid = hwt_process_id();
 	lease->journal.trusted = true;
 	if (!err)
 		err = hwt_journal_save(lease->folder, &lease->journal);
 	if (err)
 		return err;
-	lease->holder = getpid();
+	lease->holder = hwt_process_id();
 	hwt_journal_check_sharing(lease->folder, lease->plan.findings);
 	return 0;
 }
@@ -131,7 +131,7 @@ static int take_journalled(struct hwt_lease *lease, struct hwt_journals *others)
 	}
 	if (!lease->holder) {
 		hwt_journal_release(&lease->journal);
-		close(lease->folder);
+		hwt_close_fd(lease->folder);
 	}
 	return err;
 }
@@ -207,11 +207,11 @@ void hwt_lease_end(struct hwt_lease *lease, struct hwt_findings *findings)
 
 	hwt_findings_add_error(&error, HWT_ERROR);
 	/* A child of fork() has a copy of the lease, but the counters are still its parent's. */
-	if (lease->holder == getpid() && !lease->journal.kept)
+	if (lease->holder == hwt_process_id() && !lease->journal.kept)
 		give_back(lease, findings);
 	if (lease->holder) {
 		hwt_journal_release(&lease->journal);
-		close(lease->folder);
+		hwt_close_fd(lease->folder);
 	}
 	hwt_plan_free(&lease->plan);
 	hwt_direct_close(&lease->direct);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Counters that are left running, and undoing that. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
@@ -276,7 +275,7 @@ static int restore(struct job *job, const struct hwt_options *options)
 		err = hwt_journal_lock(folder);
 	if (!err)
 		err = restore_locked(job, folder);
-	close(folder);
+	hwt_close_fd(folder);
 	return err;
 }
 

@@ -1,70 +1,49 @@
 // SPDX-License-Identifier: MIT
 /* RDPMC: the kernel's switch for it, and how it numbers the counters. */
-#include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/event.h>
 #include <hwtally/util.h>
 
 #include "count/direct/rdpmc.h"
 #include "machine/machine.h"
+#include "os/file.h"
 
 #define RDPMC_FIXED 0x40000000
 #define RDPMC_AMD_L3 10
 
-/* Hybrid parts show the one setting in the folder of each core type. */
-static int open_switch(struct hwt_machine *machine)
+/* Writes the setting or, with HWT_NO_RDPMC, checks that it could be written and returns it. */
+static int use_switch(struct hwt_machine *machine, int setting)
 {
-	char path[128];
-	int fd;
+	char path[128], *text = NULL;
+	int result;
 
+	/* Hybrid parts show the same setting in the folder of each core type. */
 	snprintf(path, sizeof(path), HWT_PMU_DIR "/%s/rdpmc",
 		 hwt_machine_core_type(machine, 0)->pmu);
-	fd = open(path, O_RDWR | O_CLOEXEC);
-	if (fd >= 0)
-		return fd;
-	return hwt_fail(-errno, "rdpmc-off",
-			errno == ENOENT ?
+	if (setting != HWT_NO_RDPMC)
+		result = hwt_write_setting(path, setting);
+	else if ((result = hwt_try_open(path, true) ?: hwt_read_file(&text, path)) == 0)
+		result = *text >= '0' && *text <= '2' ? *text - '0' : -EIO;
+	free(text);
+	if (result >= 0)
+		return result;
+	return hwt_fail(result, "rdpmc-off",
+			result == -ENOENT ?
 				"the kernel has no driver for this PMU: see `hwtally doctor`" :
 				"run as root, on the host or with /sys writable",
-			"cannot change %s: %m", path);
-}
-
-static int switch_failed(int fd)
-{
-	int err = errno ? -errno : -EIO;
-
-	close(fd);
-	return hwt_fail(err, "rdpmc-off", NULL, "cannot use the kernel's RDPMC switch: %s",
-			strerror(-err));
+			"cannot change %s: %s", path, strerror(-result));
 }
 
 int hwt_rdpmc_get(struct hwt_machine *machine)
 {
-	int fd = open_switch(machine);
-	char digit;
-
-	if (fd < 0)
-		return fd;
-	errno = 0;
-	if (read(fd, &digit, 1) != 1 || digit < '0' || digit > '2')
-		return switch_failed(fd);
-	close(fd);
-	return digit - '0';
+	return use_switch(machine, HWT_NO_RDPMC);
 }
 
 int hwt_rdpmc_set(struct hwt_machine *machine, int setting)
 {
-	int fd = open_switch(machine);
-
-	if (fd < 0)
-		return fd;
-	if (dprintf(fd, "%d\n", setting) < 0)
-		return switch_failed(fd);
-	close(fd);
-	return 0;
+	return use_switch(machine, setting);
 }
 
 int hwt_rdpmc_restore(struct hwt_machine *machine, int setting)

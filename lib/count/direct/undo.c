@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <hwtally/privilege.h>
 #include <hwtally/util.h>
@@ -53,7 +52,7 @@ static bool cpu_exists(int cpu)
 	char path[64];
 
 	snprintf(path, sizeof(path), HWT_CPU_DIR "/cpu%d", cpu);
-	return access(path, F_OK) == 0;
+	return hwt_file_info(path, NULL) == 0;
 }
 
 /* The counter whose field the mask is, or -1 if it is no field of ours. */
@@ -279,7 +278,7 @@ int hwt_undo(const struct hwt_undo *undo, struct hwt_journal *journal)
 			 "some counters may still run, so " HWT_JOURNAL_FOLDER "/%s is kept: %s",
 			 journal->name, hwt_last_finding()->message);
 	/* Our copy would not be trusted as root's was, and would lose what root has to do. */
-	if (journal->count < count && (!journal->trusted || journal->fd >= 0 || geteuid() == 0))
+	if (journal->count < count && (!journal->trusted || journal->fd >= 0 || hwt_is_root()))
 		hwt_journal_save(undo->folder, journal);
 	return err ? err : failure;
 }

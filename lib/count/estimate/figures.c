@@ -3,7 +3,6 @@
  * What Valgrind leaves behind: for each process a log.PID and an out.PID, and an out.PID.N for
  * each time that it forked.
  */
-#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #include <hwtally/util.h>
 
 #include "count/estimate/valgrind.h"
+#include "os/file.h"
 
 static const char *const cost_names[HWT_COSTS] = {
 	"Ir", "Dr", "Dw", "I1mr", "D1mr", "D1mw", "ILmr", "DLmr", "DLmw", "Bc", "Bcm", "Bi", "Bim",
@@ -159,24 +159,22 @@ int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *sim
 			 struct hwt_findings *findings)
 {
 	struct collector collector = { folder, pid, simulation, findings };
-	DIR *entries = opendir(folder);
-	struct dirent *entry;
+	char **names;
+	int count = hwt_list_folder(&names, folder), err = 0;
 	uint64_t number;
-	int err = 0;
 
 	*simulation = (struct hwt_simulation){ .status = HWT_ESTIMATED };
-	while (entries && !err && (entry = readdir(entries))) {
-		const char *log = after(entry->d_name, "log."), *out = after(entry->d_name, "out.");
+	for (int i = 0; !err && i < count; i++) {
+		const char *log = after(names[i], "log."), *out = after(names[i], "out.");
 
 		if (log && hwt_parse_u64(log, 10, &number) == 0) {
-			err = add_process(&collector, entry->d_name, (int)number);
-		} else if (out && strchr(out, '.') && !read_figures(&collector, entry->d_name)) {
+			err = add_process(&collector, names[i], (int)number);
+		} else if (out && strchr(out, '.') && !read_figures(&collector, names[i])) {
 			hwt_set_error("valgrind-failed", "make room in TMPDIR",
 				      "a file of Valgrind's figures is cut short");
 			err = spoil(&collector, HWT_SUSPECT, "valgrind-failed", "");
 		}
 	}
-	if (entries)
-		closedir(entries);
+	free(names);
 	return err || collector.has_command ? err : lack_command(&collector, "");
 }

@@ -5,18 +5,14 @@
  * The tool is Callgrind. Cachegrind has the same model and is faster, but a child that it forks
  * starts with its parent's figures, and so counts them again.
  */
-#include <dirent.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "os/command.h"
 #include "count/estimate/valgrind.h"
+#include "os/file.h"
 
 #define USUAL_WAYS 16
 #define USUAL_LINE 64
@@ -108,25 +104,6 @@ static int add_branches(struct hwt_valgrind *valgrind, struct hwt_findings *find
 	return add(valgrind, strdup("--branch-sim=yes"));
 }
 
-/* The path is absolute, because the command may change its directory. */
-static int make_folder(struct hwt_valgrind *valgrind)
-{
-	const char *given = secure_getenv("TMPDIR"), *base = given && *given ? given : "/tmp";
-	char *parent = realpath(base, NULL), *folder = NULL;
-
-	if (parent)
-		folder = hwt_format("%s/hwtally-XXXXXX", parent);
-	if (folder && mkdtemp(folder))
-		valgrind->folder = folder;
-	else
-		free(folder);
-	free(parent);
-	if (!valgrind->folder)
-		return hwt_fail(-errno, "io-error", "set TMPDIR to a folder that you can write to",
-				"cannot make a folder for Valgrind's figures in %s: %m", base);
-	return 0;
-}
-
 /* Valgrind puts each process's ID for %p, so a percent sign in the folder's name is doubled. */
 static int add_file(struct hwt_valgrind *valgrind, const char *option, const char *name)
 {
@@ -147,12 +124,9 @@ static int add_file(struct hwt_valgrind *valgrind, const char *option, const cha
 static int check_program(const char *name)
 {
 	char *path = hwt_find_program(name);
-	struct stat file;
 	int err = 0;
 
-	if (path && stat(path, &file) == 0 &&
-	    (file.st_mode & (S_ISUID | S_ISGID) || access(path, R_OK) ||
-	     getxattr(path, "security.capability", NULL, 0) >= 0))
+	if (path && hwt_is_privileged_program(path))
 		err = hwt_fail(-EPERM, "privileged-exec", "run a plain copy of the program",
 			       "Valgrind cannot run %s, which is privileged or unreadable", path);
 	free(path);
@@ -178,7 +152,7 @@ int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *mach
 	if (!err)
 		err = check_program(command[0]);
 	if (!err)
-		err = make_folder(valgrind);
+		err = hwt_make_temporary_folder(&valgrind->folder);
 	if (!err)
 		err = hwt_valgrind_rehearse(program, command[0]);
 	if (err)
@@ -199,15 +173,8 @@ int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *mach
 
 void hwt_valgrind_clear(struct hwt_valgrind *valgrind)
 {
-	DIR *folder = valgrind->folder ? opendir(valgrind->folder) : NULL;
-	const struct dirent *entry;
-
-	if (folder) {
-		while ((entry = readdir(folder)))
-			unlinkat(dirfd(folder), entry->d_name, 0);
-		closedir(folder);
-		rmdir(valgrind->folder);
-	}
+	if (valgrind->folder)
+		hwt_remove_folder(valgrind->folder);
 	for (size_t i = 0; i < valgrind->argc; i++)
 		free(valgrind->argv[i]);
 	free(valgrind->argv);

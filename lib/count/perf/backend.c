@@ -2,7 +2,6 @@
 /* The perf backend: counting through Linux's own PMU drivers. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
@@ -126,8 +125,7 @@ static void perf_close(struct hwt_set *set)
 
 	hwt_perf_close_shortcuts(perf);
 	hwt_perf_close_groups(perf);
-	if (perf->cgroup >= 0)
-		close(perf->cgroup);
+	hwt_close_fd(perf->cgroup);
 	free(perf->cgroup_name);
 	hwt_events_free(perf->cycles);
 	free(perf->plans);

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* One group of the kernel's events: open, try out, switch, read and close. */
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <time.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
-#include "os/perf.h"
 
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -88,8 +85,7 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 static void close_group(struct perf_group *group)
 {
 	for (size_t i = group->count; i-- > 0;) {
-		if (group->counters[i].fd >= 0)
-			close(group->counters[i].fd);
+		hwt_close_fd(group->counters[i].fd);
 		group->counters[i].fd = -1;
 	}
 }
@@ -160,9 +156,7 @@ void hwt_perf_free_group(struct perf_group *group)
 
 int hwt_perf_switch_group(const struct perf_group *group, bool on)
 {
-	if (ioctl(group->counters[0].fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
-		return -errno;
-	return 0;
+	return hwt_perf_enable(group->counters[0].fd, on);
 }
 
 /* A pinned group that gets no counters reads as the end of a file. */
@@ -173,7 +167,7 @@ static enum perf_fit run_trial(const struct perf_group *group)
 
 	if (hwt_perf_switch_group(group, true))
 		return PERF_UNKNOWN;
-	size = read(group->counters[0].fd, &data, sizeof(data));
+	size = hwt_perf_read_fd(group->counters[0].fd, &data, sizeof(data));
 	if (size == 0)
 		return PERF_FULL;
 	return size > 0 && data.running_ns ? PERF_FITS : PERF_UNKNOWN;
@@ -220,14 +214,12 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 
 static ssize_t read_leader(int fd, struct hwt_group_data *data)
 {
-	const struct timespec pause = { 0, READ_PAUSE_NS };
 	ssize_t size;
 
-	for (int tries = 0; (size = read(fd, data, sizeof(*data))) < 0; tries++) {
-		if (errno != ECHILD || tries == READ_TRIES)
-			return -errno;
-		nanosleep(&pause, NULL);
-	}
+	for (int tries = 0;
+	     (size = hwt_perf_read_fd(fd, data, sizeof(*data))) == -ECHILD && tries < READ_TRIES;
+	     tries++)
+		hwt_sleep_ns(READ_PAUSE_NS);
 	return size;
 }
 
@@ -238,7 +230,7 @@ static void retire(struct perf_group *group)
 		struct perf_counter *counter = &group->counters[i];
 		uint64_t value;
 
-		if (i > 0 && read(counter->fd, &value, sizeof(value)) == sizeof(value))
+		if (i > 0 && hwt_perf_read_fd(counter->fd, &value, sizeof(value)) == sizeof(value))
 			counter->raw = counter->earlier + value;
 		counter->earlier = counter->raw;
 	}

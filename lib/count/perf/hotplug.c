@@ -2,7 +2,6 @@
 /* CPUs and cgroups that come and go. The kernel does not bring their events back with them. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
@@ -95,12 +94,10 @@ static bool cgroup_is_replaced(const struct perf *perf)
 {
 	int fd;
 
-	if (perf->cgroup < 0 || faccessat(perf->cgroup, "cgroup.procs", F_OK, 0) == 0 ||
-	    errno != ENOENT)
+	if (perf->cgroup < 0 || !hwt_cgroup_is_removed(perf->cgroup))
 		return false;
 	fd = hwt_perf_open_cgroup(perf->cgroup_name);
-	if (fd >= 0)
-		close(fd);
+	hwt_close_fd(fd);
 	return fd >= 0;
 }
 

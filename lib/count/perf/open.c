@@ -2,7 +2,6 @@
 /* Opening every plan on its targets, and starting again when an event or a thread upsets that. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
@@ -128,7 +127,7 @@ static bool has_torn_group(const struct perf *perf)
 	struct hwt_group_data data;
 
 	for (size_t i = 0; i < perf->group_count; i++)
-		if (read(perf->groups[i].counters[0].fd, &data, sizeof(data)) < 0)
+		if (hwt_perf_read_fd(perf->groups[i].counters[0].fd, &data, sizeof(data)) < 0)
 			return true;
 	return false;
 }

@@ -10,6 +10,7 @@
 #define HWT_COUNT_PERF_PERF_H
 
 #include "count/set.h"
+#include "os/perf.h"
 
 /* In place of an event's index, for a member that the kernel needs and nobody asked for. */
 #define PERF_HIDDEN (-1)
@@ -125,13 +126,11 @@ int hwt_perf_note_events(struct perf *perf);
 int hwt_perf_make_plans(struct perf *perf);
 
 /* target.c */
-int hwt_perf_open_cgroup(const char *name);
 
 /* Fails if the kernel refuses the set's cgroup whatever the event. */
 int hwt_perf_check_cgroup(const struct perf *perf);
 
-/* In ascending order, and to be freed, as the targets are. */
-int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
+/* Gives a new array. */
 int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count);
 

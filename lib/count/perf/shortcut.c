@@ -2,17 +2,11 @@
 /* Preparing hwt_read()'s short ways, where they give the same answer as the long one. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
-
-static size_t page_size(void)
-{
-	return (size_t)sysconf(_SC_PAGESIZE);
-}
+#include "os/file.h"
 
 static bool has_all_events_in_order(const struct perf *perf, const struct perf_group *group)
 {
@@ -57,15 +51,9 @@ static bool may_map(const struct perf *perf)
 
 static struct hwt_owner *map_owner(void)
 {
-	void *page =
-		mmap(NULL, page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *page;
 
-	if (page == MAP_FAILED)
-		return NULL;
-	if (madvise(page, page_size(), MADV_WIPEONFORK) == 0)
-		return page;
-	munmap(page, page_size());
-	return NULL;
+	return hwt_map_memory(&page, hwt_page_size(), HWT_WIPED_ON_FORK) ? NULL : page;
 }
 
 /* This fails once the allowance of locked memory is used up; read() then does the work. */
@@ -77,14 +65,9 @@ static void map_pages(const struct perf *perf, struct hwt_fast *fast)
 		const struct hwt_core_type *core = perf_lead(group->plan)->core_type;
 
 		fast->common_counters &= hwt_core_counters(core);
-		for (size_t i = 0; i < group->count; i++) {
-			hwt_page *page = mmap(NULL, page_size(), PROT_READ, MAP_SHARED,
-					      group->counters[i].fd, 0);
-
-			if (page == MAP_FAILED)
+		for (size_t i = 0; i < group->count; i++)
+			if (hwt_perf_map(group->counters[i].fd, &fast->pages[type][i]))
 				return;
-			fast->pages[type][i] = page;
-		}
 	}
 	fast->core_types = (unsigned int)perf->group_count;
 }
@@ -162,6 +145,6 @@ void hwt_perf_close_shortcuts(struct perf *perf)
 		return;
 	for (size_t type = 0; perf->owner->mapped && type < HWT_CORE_TYPES_MAX; type++)
 		for (size_t i = 0; i < HWT_GROUP_MAX && fast->pages[type][i]; i++)
-			munmap((void *)fast->pages[type][i], page_size());
-	munmap(perf->owner, page_size());
+			hwt_unmap(fast->pages[type][i], hwt_page_size());
+	hwt_unmap(perf->owner, hwt_page_size());
 }

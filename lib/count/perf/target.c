@@ -1,74 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Where to open a plan: on threads, on CPUs with or without a cgroup, or on uncore boxes. */
-#include <dirent.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <linux/magic.h>
-#include <mntent.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
-#include <unistd.h>
 
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
-#include "os/file.h"
-#include "os/perf.h"
-
-static int open_group_folder(const char *root, const char *name)
-{
-	struct statfs system;
-	char path[PATH_MAX];
-	int fd;
-
-	if (snprintf(path, sizeof(path), "%s%s%s", root, *root ? "/" : "", name) >= PATH_MAX)
-		return -ENAMETOOLONG;
-	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	if (fstatfs(fd, &system) == 0 &&
-	    (system.f_type == CGROUP2_SUPER_MAGIC || system.f_type == CGROUP_SUPER_MAGIC))
-		return hwt_above_streams(fd);
-	close(fd);
-	return -ENOENT;
-}
-
-/* The perf_event controller is in the unified hierarchy, unless it is mounted by itself. */
-static void find_hierarchy(char *root, size_t size)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	char line[2 * PATH_MAX];
-	struct mntent mount;
-
-	*root = '\0';
-	while (mounts && getmntent_r(mounts, &mount, line, sizeof(line)))
-		if ((strcmp(mount.mnt_type, "cgroup") == 0 && hasmntopt(&mount, "perf_event")) ||
-		    (strcmp(mount.mnt_type, "cgroup2") == 0 && !*root))
-			snprintf(root, size, "%s", mount.mnt_dir);
-	if (mounts)
-		endmntent(mounts);
-}
-
-/* The name is as in /proc/PID/cgroup, or the folder's whole path. */
-int hwt_perf_open_cgroup(const char *name)
-{
-	int fd = *name == '/' ? open_group_folder("", name) : -ENOENT;
-	char root[PATH_MAX];
-
-	if (fd >= 0)
-		return fd;
-	find_hierarchy(root, sizeof(root));
-	if (!*root)
-		return hwt_fail(-ENOENT, "no-cgroup", "mount -t cgroup2 none /sys/fs/cgroup",
-				"cgroup '%s' cannot be found: no hierarchy is mounted", name);
-	fd = *name ? open_group_folder(root, name) : -ENOENT;
-	if (fd < 0)
-		return hwt_fail(fd, "no-cgroup", "give its name as in /proc/PID/cgroup",
-				"cannot open cgroup '%s' under %s: %s", name, root, strerror(-fd));
-	return fd;
-}
 
 /* In a fresh unified hierarchy, only the root has the controller until some other is enabled. */
 int hwt_perf_check_cgroup(const struct perf *perf)
@@ -82,43 +18,13 @@ int hwt_perf_check_cgroup(const struct perf *perf)
 	int fd = hwt_perf_open(&attr, perf->cgroup, hwt_cpuset_next(&perf->set->cpus, -1), -1,
 			       PERF_FLAG_PID_CGROUP);
 
-	if (fd >= 0)
-		close(fd);
+	hwt_close_fd(fd);
 	if (fd != -ENOENT)
 		return 0;
 	return hwt_fail(fd, "no-cgroup",
 			"enable any controller once (echo +pids >/sys/fs/cgroup/"
 			"cgroup.subtree_control); with cgroup v1, use the perf_event hierarchy",
 			"cgroup '%s' lacks the perf_event controller", perf->cgroup_name);
-}
-
-static int by_number(const void *a, const void *b)
-{
-	return *(const int *)a - *(const int *)b;
-}
-
-int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
-{
-	const struct dirent *entry;
-	char path[32];
-	uint64_t tid;
-	DIR *folder;
-	int err = 0;
-
-	*threads = NULL;
-	*count = 0;
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	folder = opendir(path);
-	if (!folder)
-		return hwt_fail(-errno, "no-process", NULL,
-				"cannot list the threads of process %d in %s: %m", pid, path);
-	while (!err && (entry = readdir(folder)))
-		if (hwt_parse_u64(entry->d_name, 10, &tid) == 0)
-			err = hwt_append(*threads, *count, (int)tid);
-	closedir(folder);
-	if (*count)
-		qsort(*threads, *count, sizeof(**threads), by_number);
-	return err ? hwt_no_memory() : 0;
 }
 
 struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,

@@ -3,7 +3,6 @@
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "event/catalog.h"
 #include "event/catalog/parts.h"
@@ -34,8 +33,7 @@ void hwt_catalog_clear(struct hwt_catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->count; i++)
 		section_clear(&catalog->sections[i]);
-	if (catalog->index)
-		munmap(catalog->index, catalog->index_size);
+	hwt_unmap(catalog->index, catalog->index_size);
 	json_object_put(catalog->standard);
 	free(catalog->sections);
 	free(catalog->absent);

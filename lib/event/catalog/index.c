@@ -11,13 +11,9 @@
  *
  * A section has the numbers below, and then its pattern, standard and path, all between tabs.
  */
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "event/catalog/parts.h"
 
@@ -158,21 +154,13 @@ static int parse(struct hwt_catalog *catalog, struct hwt_machine *machine)
 
 int hwt_index_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), err = -EINVAL;
-	struct stat info;
-	void *mapped;
+	int err = hwt_map_file(&catalog->index, &catalog->index_size, path);
 
-	if (fd < 0)
-		return hwt_fail(-errno, "bad-file", NULL, "cannot open the index %s: %m", path);
-	mapped = fstat(fd, &info) == 0 ?
-			 mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0) :
-			 MAP_FAILED;
-	close(fd);
-	if (mapped != MAP_FAILED) {
-		catalog->index = mapped;
-		catalog->index_size = (size_t)info.st_size;
+	if (err && err != -EINVAL)
+		return hwt_fail(err, "bad-file", NULL, "cannot open the index %s: %s", path,
+				strerror(-err));
+	if (!err)
 		err = parse(catalog, machine);
-	}
 	if (err == -EINVAL)
 		hwt_set_error("bad-file", "add the catalog again, or delete that file",
 			      "the index %s is damaged, or from another version of hwtally", path);

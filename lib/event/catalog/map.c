@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* mapfile.csv, which says which files are for which processors. */
-#include <dirent.h>
 #include <limits.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "event/catalog/parts.h"
 
@@ -101,37 +99,33 @@ bool hwt_choose(struct hwt_chooser *chooser, const struct hwt_section *section)
 	return chooser->matched;
 }
 
-int hwt_is_json(const struct dirent *entry)
+bool hwt_is_json(const char *name)
 {
-	const char *dot = strrchr(entry->d_name, '.');
+	const char *dot = strrchr(name, '.');
 
-	return entry->d_name[0] != '.' && dot && strcasecmp(dot, ".json") == 0;
+	return dot && strcasecmp(dot, ".json") == 0;
 }
 
-/* The uncore's files are large and seldom wanted, so they are searched last. */
-static int core_first(const struct dirent **a, const struct dirent **b)
-{
-	bool late_a = strstr((*a)->d_name, "uncore"), late_b = strstr((*b)->d_name, "uncore");
-
-	return late_a != late_b ? late_a - late_b : strcmp((*a)->d_name, (*b)->d_name);
-}
-
+/* The uncore's files are large and seldom wanted, so they are added, and searched, last. */
 static int add_folder(struct hwt_catalog *catalog, struct hwt_section section)
 {
 	const char *folder = section.path;
-	struct dirent **entries;
-	int count = scandir(folder, &entries, hwt_is_json, core_first), err = 0;
+	char **names;
+	int count = hwt_list_folder(&names, folder), err = 0;
 
 	if (count < 0)
-		return hwt_fail(-errno, "bad-file", NULL, "cannot read the folder %s: %m", folder);
-	for (int i = 0; i < count; i++) {
-		section.path = hwt_format("%s/%s", folder, entries[i]->d_name);
-		if (!err)
+		return hwt_fail(count, "bad-file", NULL, "cannot read the folder %s: %s", folder,
+				strerror(-count));
+	for (int uncore = 0; uncore <= 1; uncore++)
+		for (int i = 0; !err && i < count; i++) {
+			if (!hwt_is_json(names[i]) ||
+			    (strstr(names[i], "uncore") != NULL) != uncore)
+				continue;
+			section.path = hwt_format("%s/%s", folder, names[i]);
 			err = section.path ? hwt_catalog_append(catalog, &section) : -ENOMEM;
-		free(section.path);
-		free(entries[i]);
-	}
-	free(entries);
+			free(section.path);
+		}
+	free(names);
 	return err;
 }
 
@@ -168,7 +162,7 @@ static int add_row(struct reader *reader, char *const *fields)
 		 fields[FILENAME] + (*fields[FILENAME] == '/'));
 	if (strncasecmp(section.pattern, "0x", 2) == 0)
 		snprintf(standard, sizeof(standard), "%s", reader->folder);
-	if (access(path, F_OK) == 0)
+	if (hwt_file_info(path, NULL) == 0)
 		return section.kind == HWT_SECTION_MIXED ?
 			       add_folder(reader->catalog, section) :
 			       hwt_catalog_append(reader->catalog, &section);
@@ -244,7 +238,7 @@ static int read_map(struct reader *reader, const char *folder)
 	char *path = hwt_format("%s/mapfile.csv", folder), *text = NULL;
 	int err = path ? 0 : -ENOMEM;
 
-	if (path && access(path, F_OK) == 0) {
+	if (path && hwt_file_info(path, NULL) == 0) {
 		reader->folder = folder;
 		err = hwt_read_text(path, HWT_FILE_MAX, &text);
 		if (!err)
@@ -263,11 +257,11 @@ int hwt_map_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const
 					     "/tools/perf/pmu-events/arch" };
 	static const char *const below[] = { "", "/x86", "/arm64" };
 	struct reader reader = { catalog, { machine } };
-	int maps = 0, err = 0;
+	int maps = 0, err = hwt_real_path(&catalog->folder, folder);
 
-	catalog->folder = realpath(folder, NULL);
-	if (!catalog->folder)
-		return hwt_fail(-errno, "bad-file", NULL, "cannot open the catalog %s: %m", folder);
+	if (err)
+		return hwt_fail(err, "bad-file", NULL, "cannot open the catalog %s: %s", folder,
+				strerror(-err));
 	for (size_t i = 0; !maps && i < HWT_ARRAY_SIZE(above); i++) {
 		for (size_t j = 0; err >= 0 && j < HWT_ARRAY_SIZE(below); j++) {
 			char *place = hwt_format("%s%s%s", catalog->folder, above[i], below[j]);

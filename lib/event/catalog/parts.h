@@ -6,10 +6,10 @@
 #ifndef HWT_EVENT_CATALOG_PARTS_H
 #define HWT_EVENT_CATALOG_PARTS_H
 
-#include <dirent.h>
 #include <stdio.h>
 
 #include "event/event.h"
+#include "os/file.h"
 
 struct json_object;
 
@@ -102,8 +102,7 @@ void hwt_records_clear(struct hwt_records *records);
 /* Puts the place of the record `name` before the last error. Returns -EINVAL. */
 int hwt_records_fail(const struct hwt_records *records, const char *path, const char *name);
 
-/* A filter for scandir(). */
-int hwt_is_json(const struct dirent *entry);
+bool hwt_is_json(const char *name);
 
 /* Makes the section's lines from its file, unless it has them. */
 int hwt_section_load(struct hwt_catalog *catalog, struct hwt_section *section);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A vendor's JSON file as an array of records. */
-#include <dirent.h>
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,22 +74,20 @@ static int add_standard(struct json_object *standard, const char *path)
 
 static int read_standard(struct hwt_catalog *catalog, const char *folder)
 {
-	struct dirent **entries;
-	int count = scandir(folder, &entries, hwt_is_json, alphasort), err = 0;
+	char **names;
+	int count = hwt_list_folder(&names, folder), err = 0;
 
 	catalog->standard = json_object_new_object();
 	if (!catalog->standard)
 		err = hwt_no_memory();
-	for (int i = 0; i < count; i++) {
-		char *path = hwt_format("%s/%s", folder, entries[i]->d_name);
+	for (int i = 0; !err && i < count; i++) {
+		char *path = hwt_format("%s/%s", folder, names[i]);
 
-		if (!err)
+		if (hwt_is_json(names[i]))
 			err = path ? add_standard(catalog->standard, path) : -ENOMEM;
 		free(path);
-		free(entries[i]);
 	}
-	if (count >= 0)
-		free(entries);
+	free(names);
 	if (err) {
 		json_object_put(catalog->standard);
 		catalog->standard = NULL;

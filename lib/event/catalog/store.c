@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Where the indexes of added catalogs are kept. */
-#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include <hwtally/catalog.h>
 
@@ -50,40 +46,33 @@ static int index_path(char path[static PATH_MAX], const char *folder, bool syste
 
 struct stored {
 	char *path;
-	struct timespec added;
+	uint64_t added_ns;
 };
 
 static int newest_first(const void *left, const void *right)
 {
 	const struct stored *a = left, *b = right;
 
-	if (a->added.tv_sec != b->added.tv_sec)
-		return a->added.tv_sec > b->added.tv_sec ? -1 : 1;
-	return (a->added.tv_nsec < b->added.tv_nsec) - (a->added.tv_nsec > b->added.tv_nsec);
+	return (a->added_ns < b->added_ns) - (a->added_ns > b->added_ns);
 }
 
 static int list_store(const char *store, struct stored **indexes, size_t *count)
 {
-	DIR *folder = opendir(store);
-	const struct dirent *entry;
-	struct stat info;
-	int err = 0;
+	char **names;
+	int listed = hwt_list_folder(&names, store), err = 0;
+	struct hwt_file_info info;
 
-	while (!err && folder && (entry = readdir(folder))) {
-		char *path;
+	for (int i = 0; !err && i < listed; i++) {
+		char *path = hwt_format("%s/%s", store, names[i]);
 
-		if (!hwt_same(strrchr(entry->d_name, '.'), SUFFIX) ||
-		    fstatat(dirfd(folder), entry->d_name, &info, 0) < 0)
-			continue;
-		path = hwt_format("%s/%s", store, entry->d_name);
-		if (!path ||
-		    hwt_append(*indexes, *count, (struct stored){ path, info.st_mtim }) < 0) {
+		if (!path)
+			err = -ENOMEM;
+		else if (!hwt_same(strrchr(path, '.'), SUFFIX) || hwt_file_info(path, &info) ||
+			 (err = hwt_append(*indexes, *count,
+					   (struct stored){ path, info.modified_ns })))
 			free(path);
-			err = hwt_no_memory();
-		}
 	}
-	if (folder)
-		closedir(folder);
+	free(names);
 	if (*count)
 		qsort(*indexes, *count, sizeof(**indexes), newest_first);
 	return err;
@@ -110,41 +99,22 @@ int hwt_store_each(int (*visit)(const char *path, bool system, void *context), v
 	return err;
 }
 
-/* The system's catalogs are for every user, whatever root's umask. */
-static void make_parents(char *path, bool system)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		if (mkdir(path, 0755) == 0 && system)
-			chmod(path, 0755);
-		*slash = '/';
-	}
-}
+struct index {
+	char *bytes;
+	size_t size;
+};
 
 static int write_bytes(FILE *out, void *context)
 {
-	const struct iovec *bytes = context;
+	const struct index *index = context;
 
-	return fwrite(bytes->iov_base, 1, bytes->iov_len, out) == bytes->iov_len ? 0 : -errno;
-}
-
-static int save(char *path, bool system, struct iovec *index)
-{
-	int err;
-
-	make_parents(path, system);
-	err = hwt_replace_file(path, 0644, write_bytes, index);
-	if (err)
-		return hwt_fail(err, "write-failed", NULL, "cannot write the index %s: %s", path,
-				strerror(-err));
-	return 0;
+	return fwrite(index->bytes, 1, index->size, out) == index->size ? 0 : -errno;
 }
 
 static int make_index(struct hwt_catalog *catalog, char *path, bool system)
 {
-	char *index = NULL;
-	size_t size = 0;
-	FILE *out = open_memstream(&index, &size);
+	struct index index = { 0 };
+	FILE *out = open_memstream(&index.bytes, &index.size);
 	int err;
 
 	if (!out)
@@ -152,9 +122,14 @@ static int make_index(struct hwt_catalog *catalog, char *path, bool system)
 	err = hwt_index_write(catalog, out);
 	if ((ferror(out) | fclose(out)) && !err)
 		err = hwt_no_memory();
-	if (!err)
-		err = save(path, system, &(struct iovec){ index, size });
-	free(index);
+	if (!err) {
+		hwt_make_parents(path, system);
+		err = hwt_replace_file(path, 0644, write_bytes, &index);
+		if (err)
+			hwt_set_error("write-failed", NULL, "cannot write the index %s: %s", path,
+				      strerror(-err));
+	}
+	free(index.bytes);
 	return err;
 }
 
@@ -181,13 +156,13 @@ int hwt_catalog_add(struct hwt_machine *machine, const char *folder, bool system
 /* A folder that is gone has no real path, but its parent may. */
 static char *former_path(const char *folder)
 {
-	char parent[PATH_MAX], name[PATH_MAX], *real = realpath(folder, NULL), *path;
+	char parent[PATH_MAX], name[PATH_MAX], *real, *path;
 
-	if (real)
+	if (hwt_real_path(&real, folder) == 0)
 		return real;
 	snprintf(parent, sizeof(parent), "%s", folder);
 	snprintf(name, sizeof(name), "%s", folder);
-	real = realpath(dirname(parent), NULL);
+	hwt_real_path(&real, dirname(parent));
 	path = real ? hwt_format("%s/%s", real[1] ? real : "", basename(name)) : NULL;
 	free(real);
 	return path;
@@ -199,7 +174,7 @@ int hwt_catalog_remove(const char *folder, bool system)
 	int err = index_path(path, real ? real : folder, system);
 
 	free(real);
-	if (err || unlink(path) == 0)
+	if (err || remove(path) == 0)
 		return err;
 	if (errno != ENOENT)
 		return hwt_fail(-errno, "write-failed", NULL, "cannot remove %s: %m", path);

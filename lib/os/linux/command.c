@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* Running the measured command, so that it inherits nothing of ours but its counters. */
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include <hwtally/util.h>
-
 #include "os/command.h"
-#include "os/file.h"
+#include "os/linux/descriptors.h"
 
 #define NOT_EXECUTABLE 126
 #define NOT_FOUND 127
@@ -28,8 +27,7 @@ void hwt_command_init(struct hwt_command *command)
 
 static void close_descriptor(int *fd)
 {
-	if (*fd >= 0)
-		close(*fd);
+	hwt_close_fd(*fd);
 	*fd = -1;
 }
 
@@ -120,13 +118,6 @@ static uint64_t least_user_ns(const struct hwt_command *command, const struct ru
 	return user - HWT_MIN(doubt, user);
 }
 
-static uint64_t cpu_time_ns(pid_t pid)
-{
-	clockid_t clock;
-
-	return clock_getcpuclockid(pid, &clock) ? 0 : hwt_clock_ns(clock);
-}
-
 static int collect_child(struct hwt_command *command)
 {
 	struct rusage usage;
@@ -138,6 +129,8 @@ static int collect_child(struct hwt_command *command)
 	if (pid < 0)
 		return -ECHILD;
 	command->status = status;
+	command->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	command->exit_status = command->signal ? 128 + command->signal : WEXITSTATUS(status);
 	command->user_ns = least_user_ns(command, &usage);
 	return 0;
 }
@@ -151,7 +144,7 @@ int hwt_command_exec(struct hwt_command *command)
 	if (send(command->socket, "", 1, MSG_NOSIGNAL) == 1)
 		size = TEMP_FAILURE_RETRY(read(command->socket, &err, sizeof(err)));
 	close_descriptor(&command->socket);
-	command->before_exec_ns = cpu_time_ns(command->pid);
+	command->before_exec_ns = hwt_cpu_time_ns(command->pid);
 	if (size != sizeof(err))
 		return 0;
 	collect_child(command);
@@ -185,4 +178,43 @@ void hwt_command_close(struct hwt_command *command)
 		collect_child(command);
 	close_descriptor(&command->ended);
 	free(command->name);
+}
+
+int hwt_run_program(char *const *argv, int wake_fd, bool (*woken)(void *context, int64_t pid),
+		    void *context)
+{
+	struct hwt_command command;
+	int result;
+
+	hwt_command_init(&command);
+	result = hwt_command_fork(&command, argv) ?: hwt_command_exec(&command);
+	while (!result) {
+		hwt_wait_for_either(command.ended, wake_fd,
+				    command.ended < 0 ? HWT_LOOK_NS : UINT64_MAX);
+		if (woken(context, command.pid))
+			kill(command.pid, SIGKILL);
+		result = hwt_command_reap(&command);
+	}
+	hwt_command_close(&command);
+	return result < 0 ? result : command.exit_status;
+}
+
+int hwt_run_for_errors(char *const *argv, char *text, size_t size)
+{
+	int fd = hwt_checked(memfd_create("errors", MFD_CLOEXEC));
+	posix_spawn_file_actions_t actions;
+	int err = fd < 0 ? -fd : posix_spawn_file_actions_init(&actions);
+	pid_t pid;
+
+	if (!err) {
+		err = posix_spawn_file_actions_adddup2(&actions, fd, STDERR_FILENO) ?:
+			      posix_spawn(&pid, argv[0], &actions, NULL, argv, environ);
+		posix_spawn_file_actions_destroy(&actions);
+	}
+	if (!err) {
+		TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+		err = pread(fd, text, size, 0) < 0 ? errno : 0;
+	}
+	hwt_close_fd(fd);
+	return -err;
 }

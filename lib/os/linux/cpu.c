@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Where threads may run. A set of ours is laid out as the kernel's, and is larger than libc's. */
+/* CPUs: where threads may run, and CPUID. Our CPU sets are laid out as the kernel's are. */
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include <hwtally/util.h>
+#include "os/linux/descriptors.h"
+#include "os/process.h"
 
 int hwt_get_affinity(pid_t thread, struct hwt_cpuset *cpus)
 {
@@ -49,3 +52,56 @@ int hwt_pin(pid_t thread, const struct hwt_cpuset *cpus, struct hwt_findings *fi
 		err = hwt_no_memory();
 	return err;
 }
+
+int hwt_current_cpu(void)
+{
+	return sched_getcpu();
+}
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+static int open_device(struct hwt_cpuid_reader *reader, int cpu)
+{
+	char path[32];
+
+	if (reader->has_driver && reader->fd >= 0 && reader->cpu == cpu)
+		return 0;
+	if (reader->has_driver)
+		hwt_close_fd(reader->fd);
+	snprintf(path, sizeof(path), "/dev/cpu/%d/cpuid", cpu);
+	reader->cpu = cpu;
+	reader->fd = hwt_checked(open(path, O_RDONLY | O_CLOEXEC));
+	return HWT_MIN(reader->fd, 0);
+}
+
+/* The driver is preferred: it reaches CPUs outside our cpuset, and does not move this thread. */
+int hwt_cpuid_read(struct hwt_cpuid_reader *reader, int cpu, uint32_t leaf, uint32_t subleaf,
+		   struct hwt_cpuid *registers)
+{
+	off_t offset = (off_t)((uint64_t)subleaf << 32 | leaf);
+	struct hwt_cpuset before;
+
+	if (!reader->tried)
+		reader->has_driver = open_device(reader, 0) == 0;
+	reader->tried = true;
+	if (reader->has_driver && open_device(reader, HWT_MAX(cpu, 0)))
+		return reader->fd;
+	if (reader->has_driver)
+		return pread(reader->fd, registers, sizeof(*registers), offset) ==
+				       sizeof(*registers) ?
+			       0 :
+			       -EIO;
+	if (cpu >= 0 && (hwt_get_affinity(0, &before) || hwt_move_to_cpu(cpu)))
+		return -errno;
+	__cpuid_count(leaf, subleaf, registers->eax, registers->ebx, registers->ecx,
+		      registers->edx);
+	return cpu >= 0 ? hwt_set_affinity(0, &before) : 0;
+}
+#else
+int hwt_cpuid_read(struct hwt_cpuid_reader *reader, int cpu, uint32_t leaf, uint32_t subleaf,
+		   struct hwt_cpuid *registers)
+{
+	return -EOPNOTSUPP;
+}
+#endif

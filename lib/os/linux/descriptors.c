@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* File descriptors: enough of them, and none in the place of a standard stream. */
+/* File descriptors and the standard streams. */
 #include <fcntl.h>
+#include <poll.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <hwtally/util.h>
+#include "os/linux/descriptors.h"
 
-#include "os/file.h"
-
-/* Descriptors to leave for the rest of the program: gladly, and at the very least. */
+/* How many descriptors we try to leave for the rest of the program, and how many we must. */
 #define ROOM_WANTED 64
 #define ROOM_NEEDED 4
 
-/* The limit belongs to the process, and so does the memory of what it was. */
+/* These are global because the limit applies to the whole process. */
 static _Atomic rlim_t found_limit, raised_limit;
 
 bool hwt_raise_descriptor_limit(void)
@@ -51,9 +51,7 @@ bool hwt_leaves_room(int fd)
 
 static int duplicate(int fd)
 {
-	int copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-	return copy < 0 ? -errno : copy;
+	return hwt_checked(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
 int hwt_above_streams(int fd)
@@ -79,10 +77,9 @@ int hwt_open_device(const char *path, int access)
 {
 	int fd;
 
-	do {
-		fd = open(path, access | O_CLOEXEC);
-		fd = hwt_above_streams(fd < 0 ? -errno : fd);
-	} while (fd == -EMFILE && hwt_raise_descriptor_limit());
+	do
+		fd = hwt_above_streams(hwt_checked(open(path, access | O_CLOEXEC)));
+	while (fd == -EMFILE && hwt_raise_descriptor_limit());
 	return with_room(fd);
 }
 
@@ -94,4 +91,50 @@ int hwt_duplicate_device(int fd)
 		copy = duplicate(fd);
 	while (copy == -EMFILE && hwt_raise_descriptor_limit());
 	return with_room(copy);
+}
+
+void hwt_close_fd(int fd)
+{
+	if (fd >= 0)
+		close(fd);
+}
+
+bool hwt_fill_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_RDONLY | O_CLOEXEC) < 0)
+			return false;
+	return true;
+}
+
+int hwt_divert_streams(bool show)
+{
+	int output = duplicate(STDOUT_FILENO), null = open("/dev/null", O_RDWR);
+
+	if (output < 0 || null < 0 || dup2(null, STDIN_FILENO) < 0 ||
+	    dup2(show ? STDERR_FILENO : null, STDOUT_FILENO) < 0)
+		return hwt_fail(-errno, "system-error", NULL,
+				"cannot redirect the commands' output: %m");
+	if (null > STDERR_FILENO)
+		close(null);
+	return output;
+}
+
+void hwt_restore_output(int output)
+{
+	dup2(output, STDOUT_FILENO);
+	close(output);
+}
+
+int hwt_terminal_width(FILE *file)
+{
+	struct winsize window;
+
+	return ioctl(fileno(file), TIOCGWINSZ, &window) ? -errno : window.ws_col;
+}
+
+/* Under nohup, no signal says that the terminal has gone. */
+bool hwt_terminal_is_gone(void)
+{
+	return poll(&(struct pollfd){ .fd = STDIN_FILENO }, 1, 0) > 0;
 }

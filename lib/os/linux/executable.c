@@ -2,7 +2,6 @@
 /* Finding a command's program, and whether it gains privilege, which ends its counting. */
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -10,8 +9,6 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-#include <hwtally/util.h>
 
 #include "os/command.h"
 
@@ -49,8 +46,7 @@ static void read_start(const char *path, char *text, size_t size)
 	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
 
 	text[HWT_MAX(length, 0)] = '\0';
-	if (fd >= 0)
-		close(fd);
+	hwt_close_fd(fd);
 }
 
 static bool starts_with(const char *path, const char *text)
@@ -83,6 +79,15 @@ static bool has_capabilities(const char *path)
 
 	return getxattr(path, "security.capability", &data, sizeof(data)) > 0 &&
 	       (data.data[0].permitted || data.data[1].permitted);
+}
+
+bool hwt_is_privileged_program(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 &&
+	       (file.st_mode & (S_ISUID | S_ISGID) || access(path, R_OK) ||
+		getxattr(path, "security.capability", NULL, 0) >= 0);
 }
 
 static bool privilege_applies(const char *path)

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* Replacing a file, so that a reader or a crash finds either the old one or the new. */
+/* Files and folders. */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <hwtally/util.h>
+#include "os/file.h"
+#include "os/linux/descriptors.h"
 
-/* Containers that share a folder may share a process ID, but hardly a nanosecond too. */
+/* The name includes the time, because containers that share a folder may share a process ID. */
 static char *draft_beside(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -37,4 +42,146 @@ int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void 
 free_draft:
 	free(draft);
 	return err;
+}
+
+int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context)
+{
+	struct stat old;
+	FILE *out;
+	int err;
+
+	if (lstat(path, &old))
+		return hwt_replace_file(path, 0, fill, context);
+	if (S_ISREG(old.st_mode))
+		return hwt_checked(access(path, W_OK)) ?:
+			       hwt_replace_file(path, old.st_mode & ACCESSPERMS, fill, context);
+	out = fopen(path, "we");
+	if (!out)
+		return -errno;
+	err = fill(out, context);
+	return fclose(out) && !err ? -errno : err;
+}
+
+int hwt_try_open(const char *path, bool write)
+{
+	int fd = hwt_checked(open(path, (write ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK));
+
+	hwt_close_fd(fd);
+	return HWT_MIN(fd, 0);
+}
+
+int hwt_write_setting(const char *path, int number)
+{
+	int fd = hwt_checked(open(path, O_RDWR | O_CLOEXEC));
+	int written = fd < 0 ? fd : hwt_checked(dprintf(fd, "%d\n", number));
+
+	hwt_close_fd(fd);
+	return HWT_MIN(written, 0);
+}
+
+void hwt_lock_file(FILE *file)
+{
+	flock(fileno(file), LOCK_EX);
+}
+
+/* A pipe or a terminal cannot be emptied, and need not be. */
+int hwt_empty_file(FILE *file)
+{
+	return ftruncate(fileno(file), 0) && errno != EINVAL ? -errno : 0;
+}
+
+int hwt_file_info(const char *path, struct hwt_file_info *info)
+{
+	struct stat file;
+
+	if (stat(path, &file))
+		return -errno;
+	if (info)
+		*info = (struct hwt_file_info){ S_ISDIR(file.st_mode), file.st_mode & 0111,
+						file.st_dev, file.st_ino,
+						(uint64_t)file.st_mtim.tv_sec * HWT_NS_PER_SECOND +
+							(uint64_t)file.st_mtim.tv_nsec };
+	return 0;
+}
+
+int hwt_real_path(char **real, const char *path)
+{
+	*real = realpath(path, NULL);
+	return *real ? 0 : -errno;
+}
+
+int hwt_own_program(char **path)
+{
+	return hwt_real_path(path, "/proc/self/exe");
+}
+
+void *hwt_library_function(const char *library, const char *name)
+{
+	void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+
+	return handle ? dlsym(handle, name) : NULL;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+int hwt_list_folder(char ***names, const char *path)
+{
+	struct dirent **entries;
+	int count = scandir(path, &entries, is_visible, versionsort);
+	size_t size = 1;
+	char *next;
+
+	*names = NULL;
+	if (count < 0)
+		return -errno;
+	for (int i = 0; i < count; i++)
+		size += sizeof(char *) + strlen(entries[i]->d_name) + 1;
+	*names = malloc(size);
+	next = *names ? (char *)(*names + count) : NULL;
+	for (int i = 0; i < count; i++) {
+		if (next)
+			next = stpcpy((*names)[i] = next, entries[i]->d_name) + 1;
+		free(entries[i]);
+	}
+	free(entries);
+	return *names ? count : -ENOMEM;
+}
+
+void hwt_make_parents(char *path, bool for_all)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(path, 0755) == 0 && for_all)
+			chmod(path, 0755);
+		*slash = '/';
+	}
+}
+
+int hwt_make_temporary_folder(char **path)
+{
+	const char *given = secure_getenv("TMPDIR"), *base = given && *given ? given : "/tmp";
+	int err = hwt_real_path(path, base) ?: hwt_append_string(path, "/hwtally-XXXXXX");
+
+	if (!err && mkdtemp(*path))
+		return 0;
+	err = hwt_fail(-errno, "io-error", "set TMPDIR to a folder that you can write to",
+		       "cannot make a temporary folder in %s: %m", base);
+	hwt_set_string(path, NULL);
+	return err;
+}
+
+void hwt_remove_folder(const char *path)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+
+	if (!folder)
+		return;
+	while ((entry = readdir(folder)))
+		unlinkat(dirfd(folder), entry->d_name, 0);
+	closedir(folder);
+	rmdir(path);
 }

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <hwtally/cpuset.h>
@@ -17,7 +16,7 @@
 #include <hwtally/util.h>
 
 #include "os/journal.h"
-#include "os/file.h"
+#include "os/linux/descriptors.h"
 
 #define VERSION 1
 #define GROUP "hwtally"
@@ -26,6 +25,7 @@
 #define FOLDER_MODE 02770
 #define JOURNAL_MAX (32 << 20)
 #define LOCK_WAIT_S 10
+#define LOCK_PAUSE_NS 2000000
 #define INITIAL_PID_NAMESPACE 0xeffffffcU /* the kernel's PROC_PID_INIT_INO */
 
 int hwt_journal_unwritable(int err)
@@ -43,9 +43,8 @@ int hwt_journal_unwritable(int err)
 
 static int open_folder(void)
 {
-	int folder = open(HWT_JOURNAL_FOLDER, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	return folder < 0 ? -errno : folder;
+	return hwt_checked(
+		open(HWT_JOURNAL_FOLDER, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
 static int create_folder(void)
@@ -93,7 +92,6 @@ void hwt_journal_check_sharing(int folder, struct hwt_findings *findings)
 int hwt_journal_lock(int folder)
 {
 	const uint64_t deadline = hwt_now_ns() + (uint64_t)LOCK_WAIT_S * HWT_NS_PER_SECOND;
-	const struct timespec pause = { .tv_nsec = 2000000 };
 
 	while (flock(folder, LOCK_EX | LOCK_NB)) {
 		if (errno != EWOULDBLOCK)
@@ -104,7 +102,7 @@ int hwt_journal_lock(int folder)
 					"another process has held the lock on " HWT_JOURNAL_FOLDER
 					" for %d seconds",
 					LOCK_WAIT_S);
-		nanosleep(&pause, NULL);
+		hwt_sleep_ns(LOCK_PAUSE_NS);
 	}
 	return 0;
 }
@@ -173,11 +171,10 @@ int hwt_journal_save(int folder, struct hwt_journal *journal)
 		err = -errno;
 	if (err) {
 		unlinkat(folder, DRAFT, 0);
-		close(fd);
+		hwt_close_fd(fd);
 		return hwt_journal_unwritable(err);
 	}
-	if (journal->fd >= 0)
-		close(journal->fd);
+	hwt_close_fd(journal->fd);
 	journal->fd = fd;
 	memcpy(journal->name, name, sizeof(name));
 	return 0;
@@ -201,8 +198,7 @@ void hwt_journal_set_aside(int folder, const struct hwt_journal *journal)
 
 void hwt_journal_release(struct hwt_journal *journal)
 {
-	if (journal->fd >= 0)
-		close(journal->fd);
+	hwt_close_fd(journal->fd);
 	free(journal->changes);
 	*journal = HWT_EMPTY_JOURNAL;
 }
@@ -307,7 +303,7 @@ static void load(int folder, struct hwt_journal *journal, struct hwt_findings *f
 		fault = errno == ELOOP ? "it is a link" : strerror(errno);
 	} else {
 		fault = read_file(fd, journal);
-		close(fd);
+		hwt_close_fd(fd);
 	}
 	if (!fault)
 		return;
@@ -362,7 +358,7 @@ void hwt_journals_look(struct hwt_journals *journals)
 		return;
 	hwt_journals_load(folder, NULL, journals, &ignored);
 	hwt_findings_clear(&ignored);
-	close(folder);
+	hwt_close_fd(folder);
 }
 
 void hwt_journals_release(struct hwt_journals *journals)

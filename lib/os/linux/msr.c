@@ -7,10 +7,9 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/util.h>
 
-#include "os/file.h"
+#include "os/linux/descriptors.h"
 #include "os/linux/msr-routes.h"
 #include "os/msr.h"
-#include "os/process.h"
 
 struct device {
 	int fd; /* 0 until it is opened: never a standard stream */
@@ -57,8 +56,7 @@ void hwt_msr_files_close(struct hwt_msr_files *files)
 	for (int cpu = 0; cpu < HWT_MAX_CPUS; cpu++)
 		if (files->devices[cpu].fd)
 			close(files->devices[cpu].fd);
-	if (files->batch_fd >= 0)
-		close(files->batch_fd);
+	hwt_close_fd(files->batch_fd);
 	free(files);
 }
 
@@ -69,7 +67,7 @@ static int device_fd(struct hwt_msr_files *files, int cpu, bool write)
 
 	if (device->fd && (device->writable || !write))
 		return device->fd;
-	fd = hwt_open_msr_device(cpu, write ? O_RDWR : O_RDONLY);
+	fd = hwt_open_msr_device(cpu, write);
 	if (fd < 0)
 		return fd;
 	if (device->fd)

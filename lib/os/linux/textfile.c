@@ -1,51 +1,57 @@
 // SPDX-License-Identifier: MIT
-/* Users' text files, however they were saved. */
+/* Reading whole files: the kernel's, and users' text however it was saved. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <hwtally/util.h>
+#include "os/file.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static int too_large(const char *path, size_t limit)
-{
-	bool mebi = limit >= 1 << 20;
+/* This is far above any file of /sys or /proc that we read. A masked one may be an endless device.
+ */
+#define SMALL_FILE_MAX (1 << 20)
 
-	return hwt_fail(-EFBIG, "too-large", NULL, "%s is larger than the limit of %zu %s", path,
-			limit >> (mebi ? 20 : 10), mebi ? "MiB" : "KiB");
-}
-
-/* A pipe has no size, so the limit is checked while reading too. *data is the caller's to free. */
-static int read_all(int fd, const char *path, size_t limit, char **data, size_t *length)
+/* `size` is only a guess, since a pipe has none. *data is the caller's to free in any case. */
+static int read_all(int fd, size_t size, size_t limit, char **data, size_t *length)
 {
-	struct stat info;
-	size_t room = 4096;
+	size_t room = size + 1000;
 	ssize_t got;
 
-	if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
-		room += (size_t)info.st_size;
-	if (room - 4096 > limit)
-		return too_large(path, limit);
+	if (size > limit)
+		return -EFBIG;
 	do {
 		if (!*data || *length + 1 == room) {
 			char *grown = realloc(*data, *data ? room *= 2 : room);
 
 			if (!grown)
-				return hwt_no_memory();
+				return -ENOMEM;
 			*data = grown;
 		}
 		got = TEMP_FAILURE_RETRY(read(fd, *data + *length, room - *length - 1));
 		if (got < 0)
-			return hwt_fail(-errno, "bad-file", NULL, "cannot read %s: %m", path);
+			return -errno;
 		*length += (size_t)got;
-		if (*length > limit)
-			return too_large(path, limit);
-	} while (got);
-	(*data)[*length] = '\0';
-	return 0;
+		(*data)[*length] = '\0';
+	} while (got && *length <= limit);
+	return got ? -EFBIG : 0;
+}
+
+int hwt_read_file(char **text, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), err;
+	size_t length = 0;
+
+	*text = NULL;
+	if (fd < 0)
+		return -errno;
+	err = read_all(fd, 0, SMALL_FILE_MAX, text, &length);
+	close(fd);
+	if (!err && length && (*text)[length - 1] == '\n')
+		(*text)[length - 1] = '\0';
+	return err;
 }
 
 static void normalise(char *text)
@@ -67,25 +73,32 @@ static void normalise(char *text)
 
 int hwt_read_text(const char *path, size_t limit, char **text)
 {
-	bool piped = strcmp(path, "-") == 0;
-	int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	bool piped = strcmp(path, "-") == 0, mebi = limit >= 1 << 20;
+	int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC), err;
 	size_t length = 0;
 	char *data = NULL;
-	int err;
+	struct stat info;
 
 	if (fd < 0)
 		return hwt_fail(-errno, "bad-file", NULL, "cannot open %s: %m", path);
-	err = read_all(fd, path, limit, &data, &length);
+	err = read_all(fd,
+		       fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0,
+		       limit, &data, &length);
 	if (!piped)
 		close(fd);
-	if (!err && data && strlen(data) != length)
-		err = hwt_fail(-EILSEQ, "bad-file", "save it as UTF-8 text",
-			       "%s holds NUL bytes: it is binary, or UTF-16", path);
-	if (err || !data) {
-		free(data);
-		return err;
+	if (!err && strlen(data) == length) {
+		normalise(data);
+		*text = data;
+		return 0;
 	}
-	normalise(data);
-	*text = data;
-	return 0;
+	free(data);
+	if (err == -EFBIG)
+		return hwt_fail(err, "too-large", NULL, "%s is larger than the limit of %zu %s",
+				path, limit >> (mebi ? 20 : 10), mebi ? "MiB" : "KiB");
+	if (err == -ENOMEM)
+		return hwt_no_memory();
+	if (err)
+		return hwt_fail(err, "bad-file", NULL, "cannot read %s: %s", path, strerror(-err));
+	return hwt_fail(-EILSEQ, "bad-file", "save it as UTF-8 text",
+			"%s holds NUL bytes: it is binary, or UTF-16", path);
 }

@@ -1,26 +1,23 @@
 // SPDX-License-Identifier: MIT
 /* Looking through /proc and the boot log for users of the counters. */
 #include <dirent.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/klog.h>
 #include <unistd.h>
 
-#include <hwtally/util.h>
-
-#include "host/holders.h"
-#include "host/process.h"
+#include "os/file.h"
+#include "os/process.h"
 
 #define PERF_LINK "anon_inode:[perf_event]"
 
-/* A busy server has millions of descriptors, and the answer is only a hint. */
+/* The search stops here, since a busy server has millions and the answer is only a hint. */
 #define MAX_DESCRIPTORS 20000
 
 #define LOG_READ_ALL 3
 #define LOG_SIZE 10
 
-/* Returns how many, or a negative errno. */
+/* Returns the number of perf descriptors, or a negative errno. */
 static int count_descriptors(const char *pid, long *budget)
 {
 	char path[300], link[sizeof(PERF_LINK)];
@@ -43,21 +40,18 @@ static int count_descriptors(const char *pid, long *budget)
 
 static int add_user(char **lines, const char *pid, int descriptors)
 {
-	char path[300], name[64] = "";
-	ssize_t length;
-	int fd;
+	char path[300], *name;
+	int err;
 
 	snprintf(path, sizeof(path), "/proc/%s/comm", pid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		length = read(fd, name, sizeof(name) - 1);
-		name[length > 0 ? length - 1 : 0] = '\0';
-		close(fd);
-	}
-	return hwt_append_string(lines, "%s\t%d\t%s\n", pid, descriptors, hwt_plain_field(name));
+	err = hwt_read_file(&name, path);
+	err = hwt_append_string(lines, "%s\t%d\t%s\n", pid, descriptors,
+				err ? "" : hwt_replace_controls(name, ""));
+	free(name);
+	return err;
 }
 
-static int probe_users(char **lines, const void *unused)
+int hwt_find_perf_users(char **lines, const void *unused)
 {
 	DIR *processes = opendir("/proc");
 	long budget = MAX_DESCRIPTORS;
@@ -83,12 +77,7 @@ static int probe_users(char **lines, const void *unused)
 	return err || (complete && budget > 0) ? err : hwt_append_string(lines, "incomplete");
 }
 
-int hwt_host_perf_users(struct hwt_host *host, char **lines)
-{
-	return hwt_host_probe(host, lines, probe_users, NULL, "perf users");
-}
-
-static int probe_log(char **line, const void *unused)
+int hwt_find_firmware_line(char **line, const void *unused)
 {
 	int size = klogctl(LOG_SIZE, NULL, 0);
 	char *log = size > 0 ? malloc((size_t)size + 1) : NULL;
@@ -103,12 +92,4 @@ static int probe_log(char **line, const void *unused)
 		*line = strndup(found, strcspn(found, "\n"));
 	free(log);
 	return size < 0 ? -errno : 0;
-}
-
-int hwt_host_firmware_line(struct hwt_host *host, char **line)
-{
-	/* A filter may kill whoever asks for the log. */
-	if (hwt_host_has_seccomp(host))
-		return -EPERM;
-	return hwt_host_probe(host, line, probe_log, NULL, "firmware in the boot log");
 }

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+/* This process: its identity, clocks, limits and surroundings. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/process.h"
+
+/* The kernel gives the initial user namespace this inode on every machine. */
+#define INITIAL_USER_NAMESPACE 0xeffffffd
+
+int hwt_process_id(void)
+{
+	return getpid();
+}
+
+int hwt_thread_id(void)
+{
+	return gettid();
+}
+
+bool hwt_process_exists(int pid)
+{
+	return kill(pid, 0) == 0 || errno != ESRCH;
+}
+
+bool hwt_is_root(void)
+{
+	return geteuid() == 0;
+}
+
+char *hwt_host_name(char name[static HWT_HOST_NAME_MAX])
+{
+	*name = '\0';
+	gethostname(name, HWT_HOST_NAME_MAX);
+	return name;
+}
+
+void hwt_own_command(char ***words, size_t *count)
+{
+	FILE *file = fopen("/proc/self/cmdline", "re");
+	char *word = NULL;
+	size_t size;
+
+	if (!file)
+		return;
+	while (getdelim(&word, &size, '\0', file) > 0 && hwt_append(*words, *count, word) == 0)
+		word = NULL;
+	free(word);
+	fclose(file);
+}
+
+int hwt_get_limit(enum hwt_resource resource, uint64_t *soft, uint64_t *hard)
+{
+	struct rlimit limit;
+
+	if (getrlimit(resource == HWT_OPEN_FILES ? RLIMIT_NOFILE : RLIMIT_MEMLOCK, &limit))
+		return -errno;
+	*soft = limit.rlim_cur;
+	*hard = limit.rlim_max;
+	return 0;
+}
+
+int hwt_find_user_namespace(const char **word)
+{
+	struct hwt_file_info info = { 0 };
+	int err = hwt_file_info("/proc/self/ns/user", &info);
+
+	*word = info.inode == INITIAL_USER_NAMESPACE ? "initial" : "nested";
+	return err;
+}
+
+int hwt_find_seccomp(const char **word)
+{
+	int mode = prctl(PR_GET_SECCOMP);
+
+	/* A kernel without seccomp answers EINVAL. Any other refusal comes from a filter. */
+	*word = mode > 0 || (mode < 0 && errno != EINVAL) ? "filter" : "none";
+	return 0;
+}
+
+int hwt_find_container(const char **word)
+{
+	const char *manager = secure_getenv("container");
+
+	if (secure_getenv("KUBERNETES_SERVICE_HOST") ||
+	    access("/var/run/secrets/kubernetes.io", F_OK) == 0)
+		*word = "kubernetes";
+	else if (access("/run/.containerenv", F_OK) == 0 || hwt_same(manager, "podman"))
+		*word = "podman";
+	else if (access("/.dockerenv", F_OK) == 0)
+		*word = "docker";
+	else
+		*word = manager || access("/run/systemd/container", F_OK) == 0 ? "other" : "none";
+	return 0;
+}
+
+int hwt_in_child(int (*work)(const void *argument), const void *argument)
+{
+	/* With no exit signal, neither SIGCHLD nor the application's wait() learns of the child. */
+	pid_t child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+	int status;
+
+	if (child < 0)
+		return -errno;
+	if (child == 0) {
+		sigset_t all;
+
+		/* A blocked fault kills without running the application's handler. */
+		sigfillset(&all);
+		sigprocmask(SIG_SETMASK, &all, NULL);
+		prctl(PR_SET_DUMPABLE, 0);
+		_exit(-work(argument));
+	}
+	if (TEMP_FAILURE_RETRY(waitpid(child, &status, __WALL)) < 0)
+		return -errno;
+	return WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
+}
+
+void hwt_work_system_calls(uint64_t turns)
+{
+	while (turns--)
+		syscall(SYS_getppid);
+}
+
+void hwt_hold_signals(bool hold)
+{
+	static sigset_t before;
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, hold ? &all : &before, hold ? &before : NULL);
+}
