@@ -22,6 +22,9 @@
 /* The kernel changes a page only on the CPU that runs its thread, so no fence is needed. */
 #define hwt_barrier() __asm__ volatile("" ::: "memory")
 
+/* Has a value worked out here. Left for later, its inputs would each keep a register. */
+#define hwt_compute(value) __asm__ volatile("" : "+r"(value))
+
 #define HWT_GROUP_MAX 32
 #define HWT_CORE_TYPES_MAX 4
 
@@ -75,10 +78,11 @@ struct hwt_fast {
 HWT_INLINE bool hwt_read_counter(uint32_t index, uint64_t *value)
 {
 	uint64_t low, high;
+	uint32_t counter;
 
-	if (hwt_unlikely(!index))
+	if (hwt_unlikely(__builtin_sub_overflow(index, 1, &counter)))
 		return false;
-	__asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1));
+	__asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(counter));
 	*value = high << 32 | low;
 	return true;
 }
@@ -152,42 +156,60 @@ HWT_INLINE long hwt_sys_read(int fd, struct hwt_group_data *data, size_t size)
 
 #endif
 
+/*
+ * For a field that is loaded between two barriers. The compiler can then make the load part of
+ * the instruction that uses it, which it never does with a volatile one.
+ */
+HWT_INLINE const struct perf_event_mmap_page *hwt_plain(hwt_page *page)
+{
+	return (const struct perf_event_mmap_page *)page;
+}
+
 /* The kernel starts a counter below zero, and its upper bits are not there. */
 HWT_INLINE uint64_t hwt_page_total(hwt_page *page, uint64_t counter)
 {
 	unsigned int shift = -(unsigned int)page->pmc_width & 63;
 
-	return (uint64_t)page->offset + (uint64_t)((int64_t)(counter << shift) >> shift);
+	return (uint64_t)((int64_t)(counter << shift) >> shift) + (uint64_t)hwt_plain(page)->offset;
 }
 
 /* One event. It fails while that is not on a counter. `lost` may be a constant NULL. */
 HWT_INLINE bool hwt_page_read(hwt_page *page, hwt_counter_reader *reader, uint64_t *value,
 			      uint64_t *lost)
 {
-	uint64_t counter;
+	uint64_t counter, total, off = 0;
 	uint32_t lock;
 
 	do {
 		lock = page->lock;
+		hwt_barrier();
 		if (hwt_unlikely(!reader(page->index, &counter)))
 			return false;
-		*value = hwt_page_total(page, counter);
-		if (lost)
-			*lost = page->time_enabled - page->time_running;
-	} while (hwt_unlikely(page->lock != lock));
+		total = hwt_page_total(page, counter);
+		hwt_compute(total);
+		if (lost) {
+			off = hwt_plain(page)->time_enabled - hwt_plain(page)->time_running;
+			hwt_compute(off);
+		}
+		hwt_barrier();
+	} while (hwt_unlikely(hwt_plain(page)->lock != lock));
+	*value = total;
+	if (lost)
+		*lost = off;
 	return true;
 }
 
-/* A group runs as one, so the times of the event that is read last vouch for all of them. */
+/*
+ * A group runs as one, so the times of the event that is read last vouch for all of them. That is
+ * the first, because a loop that counts down is shorter.
+ */
 HWT_INLINE bool hwt_pages_read(hwt_page *const *pages, size_t count, hwt_counter_reader *reader,
 			       uint64_t *values, uint64_t *lost)
 {
-	size_t last = count - 1;
-
-	for (size_t i = 0; i < last; i++)
+	for (size_t i = count - 1; i; i--)
 		if (!hwt_page_read(pages[i], reader, &values[i], NULL))
 			return false;
-	return hwt_page_read(pages[last], reader, &values[last], lost);
+	return hwt_page_read(pages[0], reader, &values[0], lost);
 }
 
 /* The same for a group on each core type, of which one is on the PMU. */

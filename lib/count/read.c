@@ -71,7 +71,9 @@ bool hwt_hybrid_read(const struct hwt_fast *fast, hwt_counter_reader *reader, ui
 
 		do {
 			locks = sum_of_locks(fast, event);
+			hwt_barrier();
 			whole = sum_core_types(fast, event, reader, &values[event], lost);
+			hwt_barrier();
 		} while (sum_of_locks(fast, event) != locks);
 		if (!whole)
 			return false;

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include <hwtally/util.h>
+
 #include "region/thread.h"
 
 struct reading {
@@ -15,7 +17,9 @@ HWT_INLINE bool read_pages(struct hwt_thread *thread, size_t count, struct readi
 	const struct hwt_fast *fast = thread->fast;
 
 	now->values[HWT_TIME] = hwt_ticks();
-	return hwt_likely(fast->owner->thread == __builtin_thread_pointer()) &&
+	hwt_compute(now->values[HWT_TIME]);
+	/* No other thread has this recorder, but a child that clone() made has it, and no pages. */
+	return hwt_likely(fast->owner->thread) &&
 	       hwt_pages_read(fast->pages[0], count, hwt_read_counter, now->values + 1,
 			      &now->lost_ns);
 }
@@ -57,27 +61,42 @@ HWT_INLINE void read_somehow(struct hwt_thread *thread, struct reading *now)
 /* The program's own clock at a reading, which then stands still for the rest of the step. */
 HWT_INLINE uint64_t pass(struct hwt_clock *column, enum hwt_step step, uint64_t value)
 {
-	uint64_t bias = column->bias;
+	value -= column->bias;
+	hwt_compute(value);
+	column->bias += (uint64_t)column->costs[step].whole;
+	return step == HWT_QUICK_END ? value : value - (uint64_t)column->costs[step].lead;
+}
 
-	column->bias = bias + (uint64_t)column->costs[step].whole;
-	return value - bias - (step == HWT_QUICK_END ? 0 : (uint64_t)column->costs[step].lead);
+/* Fills in the frame that push() will enter. This comes before the reading, to free registers. */
+HWT_INLINE void prepare(struct hwt_thread *thread, size_t count, const struct hwt_edge *edge)
+{
+	struct hwt_frame *frame = hwt_frame_at(thread->top, count, 1);
+
+	frame->name = edge->name;
+	frame->number = edge->number;
+	frame->node = edge->node;
 }
 
 HWT_INLINE void push(struct hwt_thread *thread, size_t count, enum hwt_step step,
-		     const struct hwt_edge *edge, const struct reading *now)
+		     const struct reading *now)
 {
 	struct hwt_frame *frame = hwt_frame_at(thread->top, count, 1);
 
 	thread->top = frame;
-	frame->name = edge->name;
-	frame->number = edge->number;
-	frame->node = edge->node;
 	frame->node->open++;
 	frame->lost_ns = now->lost_ns;
-#pragma GCC unroll 3
-	for (size_t i = 0; i <= count; i++)
+#pragma GCC unroll 5
+	for (size_t i = 0; i <= count; i++) {
 		frame->marks[i] =
 			(struct hwt_mark){ pass(&thread->columns[i], step, now->values[i]), 0 };
+		hwt_barrier(); /* one column at a time needs the fewest registers */
+	}
+}
+
+HWT_INLINE void add(int64_t *sum, uint64_t amount)
+{
+	hwt_compute(amount);
+	*sum = (int64_t)((uint64_t)*sum + amount);
 }
 
 HWT_INLINE void pop(struct hwt_thread *thread, size_t count, enum hwt_step step,
@@ -85,24 +104,25 @@ HWT_INLINE void pop(struct hwt_thread *thread, size_t count, enum hwt_step step,
 {
 	struct hwt_frame *frame = thread->top, *outer = hwt_frame_at(frame, count, -1);
 	struct hwt_node *node = frame->node;
-	/* A recursive call is part of the outermost one. A mask, because a branch would vary. */
-	uint64_t outermost = -(uint64_t)(node->open == 1);
+	uint64_t lost_ns = now->lost_ns - frame->lost_ns, outermost;
 
-	__asm__("" : "+r"(outermost));
+	hwt_compute(lost_ns);
+	node->lost_ns += lost_ns;
 	thread->top = outer;
-#pragma GCC unroll 3
+	/* A recursive call is part of the outermost one. A mask, because a branch would vary. */
+	outermost = -(uint64_t)(node->open < 2);
+	hwt_compute(outermost);
+#pragma GCC unroll 5
 	for (size_t i = 0; i <= count; i++) {
 		uint64_t spent =
 			pass(&thread->columns[i], step, now->values[i]) - frame->marks[i].start;
-		struct hwt_sums *sums = &node->sums[i];
 
-		*sums = (struct hwt_sums){
-			(int64_t)((uint64_t)sums->inclusive + (spent & outermost)),
-			(int64_t)((uint64_t)sums->exclusive + spent - frame->marks[i].inside),
-		};
+		hwt_compute(spent);
 		outer->marks[i].inside += spent;
+		add(&node->sums[i].inclusive, spent & outermost);
+		add(&node->sums[i].exclusive, spent - frame->marks[i].inside);
+		hwt_barrier();
 	}
-	node->lost_ns += now->lost_ns - frame->lost_ns;
 	node->calls++;
 	hwt_barrier(); /* a program that is killed in between leaves the region open */
 	node->open--;
@@ -133,7 +153,8 @@ static void begin_checked(struct hwt_thread *thread, struct hwt_site *site, enum
 	const struct hwt_edge *edge = name ? hwt_find_node(thread, name) : NULL;
 
 	if (edge) {
-		push(thread, thread->event_count, step, edge, now);
+		prepare(thread, thread->event_count, edge);
+		push(thread, thread->event_count, step, now);
 		return;
 	}
 	skip(thread, step, now);
@@ -184,10 +205,9 @@ HWT_INLINE const struct hwt_edge *known_edge(struct hwt_site *site, struct hwt_t
 {
 	uint32_t parent = thread->top->number, name = __atomic_load_n(&site->id, __ATOMIC_RELAXED);
 	const struct hwt_edge *edge = hwt_edge_for(thread, parent, name);
-	uint32_t miss =
-		(edge->parent ^ parent) | (edge->name ^ name) | (thread->top == thread->last);
+	uint32_t miss = (edge->parent ^ parent) | (edge->name ^ name) | thread->top->is_last;
 
-	__asm__("" : "+r"(miss));
+	hwt_compute(miss);
 	return hwt_likely(!miss) ? edge : NULL;
 }
 
@@ -205,8 +225,9 @@ static __attribute__((noinline)) void begin_any(struct hwt_site *site, struct hw
 		begin_carefully(site, thread);
 		return;
 	}
+	prepare(thread, thread->event_count, edge);
 	read_somehow(thread, &now);
-	push(thread, thread->event_count, HWT_QUICK_BEGIN, edge, &now);
+	push(thread, thread->event_count, HWT_QUICK_BEGIN, &now);
 }
 
 static __attribute__((noinline)) void end_any(struct hwt_site *site, struct hwt_thread *thread)
@@ -228,8 +249,10 @@ static __attribute__((noinline)) void end_any(struct hwt_site *site, struct hwt_
 		const struct hwt_edge *edge = known_edge(site, thread);                     \
 		struct reading now;                                                         \
                                                                                             \
+		if (edge)                                                                   \
+			prepare(thread, count, edge);                                       \
 		if (edge && read_##way(thread, count, &now))                                \
-			push(thread, count, HWT_QUICK_BEGIN, edge, &now);                   \
+			push(thread, count, HWT_QUICK_BEGIN, &now);                         \
 		else                                                                        \
 			begin_any(site, thread);                                            \
 	}                                                                                   \
@@ -245,24 +268,35 @@ static __attribute__((noinline)) void end_any(struct hwt_site *site, struct hwt_
 
 STEPS_FOR(pages, 1)
 STEPS_FOR(pages, 2)
+STEPS_FOR(pages, 3)
+STEPS_FOR(pages, 4)
 STEPS_FOR(group, 1)
 STEPS_FOR(group, 2)
 
+static const struct hwt_steps by_pages[] = {
+	{ begin_pages_1, end_pages_1 },
+	{ begin_pages_2, end_pages_2 },
+	{ begin_pages_3, end_pages_3 },
+	{ begin_pages_4, end_pages_4 },
+};
+
+static const struct hwt_steps by_group[] = {
+	{ begin_group_1, end_group_1 },
+	{ begin_group_2, end_group_2 },
+};
+
 void hwt_choose_steps(struct hwt_thread *thread)
 {
-	bool mapped = thread->fast && thread->fast->owner->thread == __builtin_thread_pointer();
-	bool grouped = thread->fast && thread->fast->fd >= 0;
+	const struct hwt_fast *fast = thread->fast;
+	bool mapped = fast && fast->owner->thread == __builtin_thread_pointer();
+	size_t count = thread->event_count;
 
 	if (thread->skipped)
 		thread->steps = (struct hwt_steps){ begin_carefully, end_carefully };
-	else if (mapped && thread->event_count == 1)
-		thread->steps = (struct hwt_steps){ begin_pages_1, end_pages_1 };
-	else if (mapped && thread->event_count == 2)
-		thread->steps = (struct hwt_steps){ begin_pages_2, end_pages_2 };
-	else if (grouped && thread->event_count == 1)
-		thread->steps = (struct hwt_steps){ begin_group_1, end_group_1 };
-	else if (grouped && thread->event_count == 2)
-		thread->steps = (struct hwt_steps){ begin_group_2, end_group_2 };
+	else if (mapped && count <= HWT_ARRAY_SIZE(by_pages))
+		thread->steps = by_pages[count - 1];
+	else if (fast && fast->fd >= 0 && count <= HWT_ARRAY_SIZE(by_group))
+		thread->steps = by_group[count - 1];
 	else
 		thread->steps = (struct hwt_steps){ begin_any, end_any };
 }

@@ -50,6 +50,7 @@ struct hwt_frame {
 	uint32_t number; /* of the node */
 	struct hwt_node *node;
 	uint64_t lost_ns;
+	uint32_t is_last; /* there is no frame for a call inside this one */
 	struct hwt_mark marks[];
 };
 
@@ -71,7 +72,6 @@ struct hwt_steps {
 struct hwt_thread {
 	struct hwt_steps steps;
 	struct hwt_frame *top; /* `bottom`, which is no call, when no region is open */
-	struct hwt_frame *last;
 	struct hwt_frame *bottom;
 	const struct hwt_fast *fast; /* NULL where only time can be measured */
 	struct hwt_edge *edges;

@@ -92,7 +92,7 @@ const struct hwt_edge *hwt_find_node(struct hwt_thread *thread, uint32_t name)
 	uint32_t *children = parent ? &thread->top->node->first_child : &thread->first_node;
 	struct hwt_edge *edge = hwt_edge_for(thread, parent, name);
 
-	if (thread->top == thread->last) {
+	if (thread->top->is_last) {
 		hwt_store_note(thread->store, HWT_WARNING, "region-limit",
 			       "check that each begin has its end, or mark only the outer call",
 			       "region '%s' is nested too deep: calls past %d levels count as part "

@@ -106,8 +106,8 @@ static void a_group_tells_its_lost_time(void **state)
 
 	place(&pages[0], 1, 10);
 	place(&pages[1], 2, 20);
-	pages[1].time_enabled = 900;
-	pages[1].time_running = 600;
+	pages[0].time_enabled = 900;
+	pages[0].time_running = 600;
 	assert_true(hwt_pages_read(group, 2, read_counter, values, &lost));
 	assert_int_equal(values[0], 10);
 	assert_int_equal(values[1], 20);
