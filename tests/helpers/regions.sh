@@ -20,3 +20,15 @@ expect_result() {
 		def near($n): . >= $n and . <= $n + 40;
 		'"$filter" "$@"
 }
+
+# expect_exact_regions EVENTS: in a guest that counts. The first event is instructions:u.
+expect_exact_regions() {
+	# Name, calls, and the inclusive and exclusive instructions of 50 calls in one thread.
+	known='[["outer", 50, 84500, 50000], ["inner", 100, 30000, 30000], ["middle", 50, 4500, 3500],
+		["inner", 50, 1000, 1000], ["empty", 50, 0, 0]]'
+	regions --regions=thread -e "$1" -- region-work exact 50
+	expect_status 0
+	expect_result '[.regions[] | [.name, .calls, .counts[0].value, .counts[0].exclusive]] ==
+		$known + $known + $known + $known and ([.regions[].tid] | unique | length) == 4 and
+		all(.regions[].counts[]; .status == "counted")' --argjson known "$known"
+}

@@ -2,20 +2,14 @@
 # Real counts by Linux's PMU driver, through the library.
 # seconds: 10
 . "$TESTS/lib.sh"
-
-# expect_exact N...: both ways of reading give these counts.
-expect_exact() {
-	expect_status 0
-	expect_json "$out" ".doubt == 0 and [.events[].read] == [$1] and [.events[].delta] == [$1] and
-		all(.events[]; .status == \"counted\")"
-}
+. "$TESTS/helpers/count-self.sh"
 
 set_kernel /proc/sys/kernel/perf_event_paranoid 2
 set_kernel /proc/sys/kernel/perf_user_access 0
 
 test_case "where user-space reads are off, a system call gives the exact count"
 run count-self instructions:u,cycles:u 1000000 elsewhere
-expect_exact 2000000,4000000
+expect_counted 2000000,4000000
 run count-self instructions:u,cycles:u 1000000 no-read
 expect_match "$err" 'cannot read the counters'
 
@@ -23,25 +17,25 @@ set_kernel /proc/sys/kernel/perf_user_access 1
 
 test_case "where they are on, hwt_read gives it with no system call"
 run as_user count-self instructions,cycles 1000000 no-read
-expect_exact 2000000,4000000
+expect_counted 2000000,4000000
 run count-self instructions:u,r8:u,r8:u,r8:u,r8:u,r8:u,cycles:u 1000000 no-read
-expect_exact 2000000,2000000,2000000,2000000,2000000,2000000,4000000
+expect_counted 2000000,2000000,2000000,2000000,2000000,2000000,4000000
 
 test_case "another thread and a forked child read the opener's counts, and do not crash"
 run count-self instructions:u,cycles:u 1000000 elsewhere no-read
-expect_exact 2000000,4000000
+expect_counted 2000000,4000000
 
 test_case "the count stays exact when a 32-bit counter wraps"
 run count-self cycles:u,cycles:u 600000000 no-read
-expect_exact 2400000000,2400000000
+expect_counted 2400000000,2400000000
 
 test_case "a long event, which this core chains, is read by a system call"
 run count-self armv8_pmuv3/event=8,long/u,cycles:u 1000000
-expect_exact 2000000,4000000
+expect_counted 2000000,4000000
 
 test_case "children are counted on request"
 run count-self instructions:u 1000000 inherit
-expect_exact 2000000
+expect_counted 2000000
 
 test_case "software and core events go together"
 run count-self page-faults:u,instructions:u 1000000
@@ -49,7 +43,7 @@ expect_json "$out" '.doubt == 0 and .events[1].read == 2000000'
 
 test_case "without locked memory for the pages, read() takes over"
 run as_user count-obstacle lock 0 count-self instructions:u 1000000
-expect_exact 2000000
+expect_counted 2000000
 run as_user count-obstacle lock 0 count-self instructions:u 1000000 no-read
 expect_match "$err" 'cannot read the counters'
 

@@ -4,31 +4,18 @@
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/regions.sh"
 
-# Name, calls, and the inclusive and exclusive instructions of 50 calls in one thread.
-known='[["outer", 50, 84500, 50000], ["inner", 100, 30000, 30000], ["middle", 50, 4500, 3500],
-	["inner", 50, 1000, 1000], ["empty", 50, 0, 0]]'
-
-expect_exact() {
-	regions --regions=thread -e "$1" -- region-work exact 50
-	expect_status 0
-	expect_result '[.regions[] | [.name, .calls, .counts[0].value, .counts[0].exclusive]] ==
-		$known + $known + $known + $known' --argjson known "$known"
-	expect_result '([.regions[].tid] | unique | length) == 4 and
-		all(.regions[].counts[]; .status == "counted")'
-}
-
 test_case "nested regions are exact in four threads, through read()"
 set_kernel /proc/sys/kernel/perf_user_access 0
-expect_exact instructions:u,cycles:u
+expect_exact_regions instructions:u,cycles:u
 
 test_case "and through reads in user space, with one, two and three events"
 echo 1 >/proc/sys/kernel/perf_user_access
-expect_exact instructions:u
-expect_exact instructions:u,cycles:u
+expect_exact_regions instructions:u
+expect_exact_regions instructions:u,cycles:u
 expect_result '[region("outer").counts[1].value] == [169000, 169000, 169000, 169000]'
 expect_result 'any(.findings[]; .cause == "region-cost" and
 	(.evidence | split(", ")[1] | split(" ")[0] | tonumber | . > 50 and . <= 300))'
-expect_exact instructions:u,cycles:u,instructions:u
+expect_exact_regions instructions:u,cycles:u,instructions:u
 
 test_case "looking up a name is no part of any count"
 regions -e instructions:u -- region-work exact-by-name
