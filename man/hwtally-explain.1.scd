@@ -38,9 +38,14 @@ It follows variables, *$((...))*, *$(rdmsr ...)*, *for* loops over known words,
 *seq*, *nproc*, *sudo*, *taskset* and *sh -c*. It takes commands to succeed, and any
 other program for the work that is to be counted. CRLF and capitals do not matter.
 
+What a subshell, a pipeline or a background job assigns is gone when it ends, as in
+*bash*(1). A variable that a function, a branch or any other syntax may have changed
+is unknown.
+
 An access that depends on the run is the error *not-followed*: one in a function,
-under a condition, or with a value from outside. Other errors about the counters'
-state are then warnings, since that line may have put them right.
+under a condition, with an unknown value, or in a background job that the script does
+not wait for before it goes on. Other errors about the counters' state are then
+warnings, since that line may have put them right.
 
 A script may have 256 KiB, and run 20,000 commands that make 100,000 accesses
 with 200 different selectors.

@@ -155,6 +155,86 @@ test_case "exit ends a subshell, or else the script"
 verdict "(exit 0); $start; wrmsr 0x38e 0" error:read-only-register
 verdict "$start; exit 0; wrmsr 0x38e 0"
 
+# write_after LINE [SEVERITY:CAUSE...]: LINE may change V, which is then written to a selector.
+write_after() {
+	line=$1
+	shift
+	verdict "V=0x43412e; $line
+wrmsr -p 0 0x186 \$V; rdmsr 0x186; $enable" "$@"
+}
+
+test_case "what a subshell, a pipeline or a background job sets is gone when it ends"
+while IFS= read -r line; do
+	write_after "$line"
+	expect_json "$out" '.reads[0].gives | test("0x43412e")'
+	expect_eq "$(bash -c "V=0x43412e; $line; echo \$V" 2>&1 | tail -n 1)" 0x43412e "bash on $line"
+done <<'EOF'
+( V=0 )
+( V=0; ( V=1 ); exit )
+V=0 | cat
+true | V=0
+echo 0 | read V
+{ V=0; exit; } | cat
+for V in 0 1; do :; done | cat
+V=0 & wait
+V=0 && true & wait
+{ V=0; } & wait
+x=$(V=0)
+x=`V=0`
+sh -c 'V=0'
+V=0 true
+f() { V=0; }; V=0x43412e; x=$(f); ( f )
+f() { local V=0; }; V=0x43412e; f
+if true; then echo "V=$V" V $((V >= 1)) ${V}; fi
+EOF
+
+test_case "a new shell gets only what is exported, and a command's words come before its variables"
+verdict 'V=0x43412e; sh -c "wrmsr 0x186 \$V"' error:not-followed
+verdict 'export V=0x43412e; sudo sh -c "wrmsr 0x186 \$V"' error:not-followed
+for line in 'export V=0x43412e; sh -c "wrmsr 0x186 \$V"' 'V=0x43412e sh -c "wrmsr 0x186 \$V"' \
+	'V=0x43412e; export V; sudo -E sh -c "wrmsr 0x186 \$V"' 'V=0x43412e; V=0 wrmsr 0x186 $V' \
+	'V=0; { V=0x43412e; }; wrmsr 0x186 $V' 'V=0; (V=0x43412e; wrmsr 0x186 $V)' \
+	'for V in 0x43412e; do wrmsr 0x186 $V & done; wait'; do
+	verdict "$line; rdmsr 0x186; $enable"
+	expect_json "$out" '.reads[0].gives | test("0x43412e")'
+done
+
+test_case "a variable that may have changed is unknown"
+while IFS= read -r line; do
+	write_after "$line" error:not-followed
+	says 'line 2: the value .* is known only when the script runs'
+done <<'EOF'
+f() { V=0; }; V=0x43412e; f
+function f { read V; }; V=0x43412e; if f; then :; fi
+f() { V=0; }; g() { f; }; V=0x43412e; g
+if [ -e x ]; then V=0; fi
+if [ -e x ]; then for V in 0; do :; done; fi
+case $1 in a) unset V ;; esac
+while IFS= read -r V; do :; done <values
+[ -e x ] && { true; } && V=0
+{ [ -e x ]; } && V=0
+! ./app && V=0
+false && V=0
+f() { ./app; }; f && V=0
+V=$V$(if [ -e x ]; then echo 0; fi)
+V+=0
+V[0]=0
+((V = 0))
+((--V))
+: $((V >>= 8))
+: "${V:=0}"
+let "V = 0"
+unset V
+printf -v V 0
+declare -i V=0
+export A V=0
+EOF
+
+test_case "the order of a background job's accesses is unknown until something waits for it"
+verdict "$start; (sleep 1; wrmsr 0x186 0) & ./app; rdmsr 0xc1" error:not-followed
+says 'a background job'
+verdict "$start; ./app & wait; rdmsr 0xc1"
+
 test_case "what cannot be followed is reported"
 while IFS= read -r line; do
 	verdict "$start
@@ -220,7 +300,7 @@ verdict 'for a in $(seq 999); do for b in $(seq 999); do for c in $(seq 999); do
 	error:too-large
 verdict 'for n in $(seq 201); do wrmsr 0x186 $((n << 24)); done' error:too-large
 verdict 'x=ab; for a in $(seq 99); do x=$x$x; done' error:too-large
-verdict 'x="sh -c \"\$x\""; sh -c "$x"' error:too-large
+verdict 'export x="sh -c \"\$x\""; sh -c "$x"' error:too-large
 run hwtally explain --script absent
 expect_status 1
 expect_match "$err" 'cannot open absent'

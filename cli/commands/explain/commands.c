@@ -294,7 +294,14 @@ bool run_command(struct shell *shell, char **words, size_t count, const char *so
 		return run_msr_tool(shell, &call);
 	if (is_one_of(call.words[0], "sh bash dash") && call.count == 3 &&
 	    strcmp(call.words[1], "-c") == 0 && !strstr(call.words[2], UNKNOWN)) {
+		struct scope parent = shell->scope;
+
+		/* A new shell gets only exported variables, and sudo or env may drop those too. */
+		shell->scope.unexported = shell->variable_count;
+		if (is_one_of(words[0], "sudo doas env") && strcmp(words[1], "-E") != 0)
+			shell->scope.hidden = shell->variable_count;
 		run_text(shell, call.words[2]);
+		shell->scope = parent;
 		return true;
 	}
 	if (shell->output)

@@ -11,9 +11,9 @@
 #define BREAK "\003" /* an unquoted blank, where a word falls apart */
 #define TEXT_MAX 65536
 
-static struct variable *find_variable(const struct shell *shell, const char *name, size_t length)
+struct variable *find_variable(const struct shell *shell, const char *name, size_t length)
 {
-	for (size_t i = 0; i < shell->variable_count; i++) {
+	for (size_t i = shell->variable_count; i-- > 0;) {
 		struct variable *variable = &shell->variables[i];
 
 		if (strncmp(variable->name, name, length) == 0 && !variable->name[length])
@@ -25,22 +25,48 @@ static struct variable *find_variable(const struct shell *shell, const char *nam
 static const char *value_of(const struct shell *shell, const char *name, size_t length)
 {
 	const struct variable *variable = find_variable(shell, name, length);
+	const struct scope *scope = &shell->scope;
 
-	return variable ? variable->value : UNKNOWN;
+	if (!variable || (variable->set_by_function && variable->calls != scope->calls) ||
+	    variable < shell->variables + (variable->exported ? scope->hidden : scope->unexported))
+		return UNKNOWN;
+	return variable->value;
 }
 
-void set_variable(struct shell *shell, const char *name, size_t length, const char *value)
+struct variable *set_variable(struct shell *shell, const char *name, size_t length,
+			      const char *value)
 {
 	struct variable *variable = find_variable(shell, name, length);
-	char *copy = need(strdup(value));
+	struct variable copy = variable ? *variable : (struct variable){ 0 };
 
-	if (variable) {
+	copy.value = need(strdup(value ? value : value_of(shell, name, length)));
+	copy.calls = shell->scope.calls;
+	if (variable && variable >= shell->variables + shell->scope.own) {
 		free(variable->value);
-		variable->value = copy;
-	} else {
-		append_item(shell->variables, shell->variable_count,
-			    (struct variable){ need(strndup(name, length)), copy });
+		*variable = copy;
+		return variable;
 	}
+	copy.name = need(strndup(name, length));
+	append_item(shell->variables, shell->variable_count, copy);
+	return &shell->variables[shell->variable_count - 1];
+}
+
+struct scope enter_subshell(struct shell *shell)
+{
+	struct scope parent = shell->scope;
+
+	shell->scope.own = shell->variable_count;
+	return parent;
+}
+
+void leave_subshell(struct shell *shell, struct scope parent)
+{
+	while (shell->variable_count > shell->scope.own) {
+		free(shell->variables[--shell->variable_count].name);
+		free(shell->variables[shell->variable_count].value);
+	}
+	shell->scope = parent;
+	shell->exited = false;
 }
 
 void print_number(struct shell *shell, char **text, struct number number)

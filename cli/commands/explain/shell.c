@@ -12,6 +12,10 @@
 
 #define OPENERS "for while until if case { ("
 #define CLOSERS "done fi esac } )"
+#define DECLARERS "export readonly local declare typeset"
+#define SETTERS "read let unset for select getopts mapfile readarray"
+
+static const char in_function[] = "it is in a function";
 
 static void not_followed(struct shell *shell, const struct statement *statement, const char *why)
 {
@@ -70,7 +74,54 @@ static bool may_access(const struct shell *shell, const struct statement *statem
 	return mentions_msr(statement->source) || starts_with(statement, ". source eval");
 }
 
-/* Commands that may not run: what they assign is unknown, and their accesses are reported. */
+/* Whether an operator changes the name from `name` to `end`, as in V=1, V += 1, --V or V[0]=1. */
+static bool is_assigned(const char *word, const char *name, const char *end)
+{
+	const char *after = end + strspn(end, " "), *sign = after + strspn(after, "+-*/%&|^<>:");
+
+	if (*sign == '=' && sign[1] != '=')
+		return sign != after + 1 || !strchr("<>", *after);
+	return *after == '[' || strncmp(after, "++", 2) == 0 || strncmp(after, "--", 2) == 0 ||
+	       (name - word >= 2 && name[-1] == name[-2] && strchr("+-", name[-1]));
+}
+
+/* Makes unknown whatever the words from `first` on may set. */
+static void forget_assigned(struct shell *shell, const struct statement *statement, size_t first,
+			    bool for_calls)
+{
+	const char *command = "";
+
+	for (size_t i = 0; i < statement->count; i++) {
+		const char *word = statement->words[i], *arithmetic = strstr(word, "((");
+		bool assigns = i >= first && (!*command || is_one_of(command, DECLARERS));
+		bool named =
+			is_one_of(command, SETTERS) || (is_one_of(command, "printf") &&
+							strcmp(statement->words[i - 1], "-v") == 0);
+
+		for (const char *name = word, *end; *name; name = end + (*end != '\0')) {
+			end = name + strspn(name, NAME_LETTERS);
+			if (end == name || (name > word && name[-1] == '$'))
+				continue;
+			if (name > word)
+				assigns = name[-1] == '{' || (arithmetic && name > arithmetic);
+			if (named || (assigns && is_assigned(word, name, end)))
+				set_variable(shell, name, (size_t)(end - name), UNKNOWN)
+					->set_by_function |=
+					for_calls && !is_one_of(command, "local");
+		}
+		if (!*command && !assigned_name(word) && !is_one_of(word, "if elif while until"))
+			command = word;
+	}
+}
+
+static bool is_function(const struct shell *shell, const char *word)
+{
+	const struct variable *variable = find_variable(shell, word, strlen(word));
+
+	return variable && variable->function;
+}
+
+/* For commands that may not run, this reports their accesses and forgets what they set. */
 static void pass_over(struct shell *shell, const struct statement *at, const struct statement *end,
 		      const char *why)
 {
@@ -78,37 +129,64 @@ static void pass_over(struct shell *shell, const struct statement *at, const str
 		if (at->broken || may_access(shell, at))
 			not_followed(shell, at,
 				     at->broken ? "a quote or bracket never closes" : why);
+		forget_assigned(shell, at, 0, why == in_function);
 		for (size_t i = 0; i < at->count; i++)
-			if (assigned_name(at->words[i]))
-				set_variable(shell, at->words[i], assigned_name(at->words[i]),
-					     UNKNOWN);
+			shell->scope.calls += is_function(shell, at->words[i]);
 		shell->too_long |= ++shell->steps > STEPS_MAX;
 	}
+	if (shell->output)
+		append(shell->output, UNKNOWN);
+}
+
+static void run_words(struct shell *shell, const struct statement *statement, struct words *words)
+{
+	shell->trace->line = statement->line;
+	if (!is_one_of(words->items[0], "echo printf")) {
+		if (shell->racing && !is_one_of(words->items[0], "wait"))
+			not_followed(shell, statement,
+				     "a background job may still be using registers");
+		shell->racing = false;
+	}
+	if (!shell->too_long && !run_command(shell, words->items, words->count, statement->source))
+		not_followed(shell, statement, "what it does is known only when it runs");
 }
 
 static void run_simple(struct shell *shell, const struct statement *statement)
 {
-	size_t i = starts_with(statement, "export readonly local declare"), length;
+	size_t first = starts_with(statement, DECLARERS), last = first;
+	bool exports = starts_with(statement, "export");
+	struct scope parent = shell->scope;
 	struct words words = { 0 };
 
-	for (; i < statement->count && (length = assigned_name(statement->words[i])); i++) {
+	while (last < statement->count && assigned_name(statement->words[last]))
+		last++;
+	forget_assigned(shell, statement, last, false);
+	for (size_t i = last; i < statement->count; i++) {
+		const char *word = statement->words[i];
+
+		if (exports)
+			set_variable(shell, word, strspn(word, NAME_LETTERS), NULL)->exported =
+				true;
+		expand_word(shell, word, &words);
+	}
+	/* Assignments before a command are for that command alone. */
+	if (words.count && !first)
+		enter_subshell(shell);
+	for (size_t i = first; i < last; i++) {
+		size_t length = assigned_name(statement->words[i]);
 		char *value = expand_text(shell, statement->words[i] + length + 1);
 
-		set_variable(shell, statement->words[i], length, value);
+		set_variable(shell, statement->words[i], length, value)->exported |=
+			exports || words.count;
 		free(value);
 	}
-	for (; i < statement->count; i++)
-		expand_word(shell, statement->words[i], &words);
-	shell->trace->line = statement->line;
-	if (starts_with(statement, "read let"))
-		for (i = 1; i < words.count; i++)
-			set_variable(shell, words.items[i], strspn(words.items[i], NAME_LETTERS),
-				     UNKNOWN);
-	if (starts_with(statement, "exit"))
-		shell->exited = true;
-	else if (!shell->too_long &&
-		 !run_command(shell, words.items, words.count, statement->source))
-		not_followed(shell, statement, "what it does is known only when it runs");
+	if (words.count && !first) {
+		if (!starts_with(statement, "exit"))
+			run_words(shell, statement, &words);
+		leave_subshell(shell, parent);
+		shell->scope.calls += is_function(shell, words.items[0]);
+	}
+	shell->exited |= starts_with(statement, "exit");
 	words_clear(&words);
 }
 
@@ -146,87 +224,133 @@ static void run_block(struct shell *shell, const struct statement *at, const str
 
 	if (starts_with(at, "{ (")) {
 		run_list(shell, at + 1, end - 1);
-		/* "exit" ends only a subshell. */
-		shell->exited &= !starts_with(at, "(");
 	} else if (!starts_with(at, "for") || !run_for(shell, at, end)) {
-		if (starts_with(at, "for") && at->count > 1)
-			set_variable(shell, at->words[1], strlen(at->words[1]), UNKNOWN);
 		pass_over(shell, at, end, "it is in a loop or a branch that depends on the run");
 		if (starts_with(at, "for while until"))
 			trace_work(shell->trace, &unplaced);
 	}
 }
 
-/* The body that follows NAME(), or NULL. */
+/* The body that follows "NAME()" or "function NAME", or NULL. */
 static const struct statement *function_body(const struct statement *at,
 					     const struct statement *end)
 {
-	if (end - at > 3 && starts_with(at + 1, "(") && starts_with(at + 2, ")"))
+	if (at->count && end - at > 3 && starts_with(at + 1, "(") && starts_with(at + 2, ")"))
 		return at + 3;
-	return NULL;
+	return starts_with(at, "function") ? at + 1 : NULL;
 }
 
-/* Commands are taken to succeed, unless they are tests. */
-static bool is_conditional(const struct statement *at, const struct statement *first)
+static const struct statement *skip_command(const struct statement *at, const struct statement *end)
 {
-	for (; at > first && at->joint != AFTER_LINE; at--)
-		if (at->joint == AFTER_OR || starts_with(at - 1, "[ [[ test grep"))
-			return true;
-	return false;
+	const struct statement *body = function_body(at, end);
+
+	return skip_block(body ? body : at, end);
 }
 
-static const struct statement *run_next(struct shell *shell, const struct statement *at,
-					const struct statement *first, const struct statement *end)
+/* Commands are taken to succeed, unless they are tests. A block ends as its last command does. */
+static bool may_fail(const struct shell *shell, const struct statement *at,
+		     const struct statement *first)
 {
-	const struct statement *body = function_body(at, end), *next;
-	bool keyword = starts_with(at, "function") && strchr(at->source, '{');
+	while (at > first && starts_with(at, CLOSERS))
+		at--;
+	return at->joint == AFTER_NOT || starts_with(at, "[ [[ test grep cmp diff false") ||
+	       (at->count && (*at->words[0] == '(' || is_function(shell, at->words[0])));
+}
 
-	next = skip_block(body ? body : at, end);
-	if (keyword && !body)
-		while (next && next < end && !starts_with(next - 1, "}"))
-			next = skip_block(next, end);
-	shell->trace->line = at->line;
-	if (!next || at->broken) {
-		not_followed(shell, at, "it never closes");
-		return end;
-	}
-	if (body || keyword)
-		pass_over(shell, at, next, "it is in a function");
-	else if (is_conditional(at, first))
+static void run_one(struct shell *shell, const struct statement *at, const struct statement *next,
+		    bool conditional)
+{
+	if (function_body(at, next)) {
+		const char *name = at->words[at->count - 1];
+
+		pass_over(shell, at, next, in_function);
+		set_variable(shell, name, strlen(name), NULL)->function = true;
+	} else if (conditional) {
 		pass_over(shell, at, next, "it runs only on a condition");
-	else if (starts_with(at, OPENERS))
+	} else if (starts_with(at, OPENERS)) {
 		run_block(shell, at, next);
-	else if (starts_with(at, CLOSERS " then else elif"))
+	} else if (starts_with(at, CLOSERS " then else elif")) {
 		not_followed(shell, at, "nothing opened it");
-	else if (at->joint == AFTER_PIPE && at > first && mentions_msr(at[-1].source) &&
-		 starts_with(at, "sh bash sudo xargs"))
-		not_followed(shell, at, "its commands come from a pipe");
-	else if (!starts_with(at, "do !"))
+	} else if (!starts_with(at, "do !")) {
 		run_simple(shell, at);
-	return next;
+	}
+}
+
+/* Runs commands that are joined by &&, || and pipes. */
+static void run_joined(struct shell *shell, const struct statement *first,
+		       const struct statement *end)
+{
+	bool conditional = false;
+
+	for (const struct statement *at = first, *next;
+	     at < end && !shell->exited && !shell->too_long; at = next) {
+		bool piped = at > first && at->joint == AFTER_PIPE, subshell;
+		struct scope parent = shell->scope;
+
+		next = skip_command(at, end);
+		subshell =
+			piped || starts_with(at, "(") || (next < end && next->joint == AFTER_PIPE);
+		conditional |=
+			at > first && (at->joint == AFTER_OR ||
+				       (at->joint == AFTER_AND && may_fail(shell, at - 1, first)));
+		shell->trace->line = at->line;
+		if (subshell)
+			enter_subshell(shell);
+		if (piped && mentions_msr(at[-1].source) && starts_with(at, "sh bash sudo xargs"))
+			not_followed(shell, at, "its commands come from a pipe");
+		else
+			run_one(shell, at, next, conditional);
+		if (subshell)
+			leave_subshell(shell, parent);
+		shell->too_long |= ++shell->steps > STEPS_MAX || trace_is_full(shell->trace);
+	}
+}
+
+static void run_in_background(struct shell *shell, const struct statement *at,
+			      const struct statement *end)
+{
+	struct scope parent = enter_subshell(shell);
+	size_t accesses = shell->trace->accesses;
+	bool racing = shell->racing;
+
+	shell->racing = false;
+	run_joined(shell, at, end);
+	shell->racing = racing || shell->trace->accesses != accesses;
+	leave_subshell(shell, parent);
 }
 
 static void run_list(struct shell *shell, const struct statement *at, const struct statement *end)
 {
-	const struct statement *first = at;
-
 	shell->too_long |= ++shell->depth > DEPTH_MAX || ++shell->steps > STEPS_MAX;
 	while (at < end && !shell->exited && !shell->too_long) {
-		at = run_next(shell, at, first, end);
-		shell->too_long |= ++shell->steps > STEPS_MAX || trace_is_full(shell->trace);
+		const struct statement *next = at, *last;
+
+		do
+			next = skip_command(last = next, end);
+		while (next && next < end && next->joint != AFTER_LINE && !last->broken);
+		if (!next || last->broken) {
+			not_followed(shell, last, "it never closes");
+			break;
+		}
+		if (next[-1].background)
+			run_in_background(shell, at, next);
+		else
+			run_joined(shell, at, next);
+		at = next;
 	}
 	shell->depth--;
 }
 
 void run_text(struct shell *shell, const char *text)
 {
+	struct scope parent = enter_subshell(shell);
 	struct statements statements;
 
 	split_script(&statements, text, shell->trace->line);
 	if (statements.count)
 		run_list(shell, statements.items, statements.items + statements.count);
 	statements_clear(&statements);
-	shell->exited = false;
+	leave_subshell(shell, parent);
 }
 
 int follow_script(struct trace *trace, const char *text)
@@ -235,10 +359,6 @@ int follow_script(struct trace *trace, const char *text)
 
 	trace->line = 1;
 	run_text(&shell, text);
-	for (size_t i = 0; i < shell.variable_count; i++) {
-		free(shell.variables[i].name);
-		free(shell.variables[i].value);
-	}
 	free(shell.variables);
 	free(shell.numbers);
 	if (shell.too_long)

@@ -24,6 +24,18 @@ struct number {
 struct variable {
 	char *name;
 	char *value;
+	bool exported;
+	bool function;	      /* a function has this name */
+	bool set_by_function; /* so any call of a function may change it */
+	size_t calls;	      /* the scope's calls when it was set */
+};
+
+/* A subshell adds its variables after its parent's, where they hide those until it ends. */
+struct scope {
+	size_t own;	   /* the first variable that this subshell has set */
+	size_t unexported; /* the variables before this one are known only if they are exported */
+	size_t hidden;	   /* those before this one are not known at all */
+	size_t calls;	   /* of functions, so far */
 };
 
 struct words {
@@ -35,20 +47,30 @@ struct shell {
 	struct trace *trace;
 	struct variable *variables;
 	size_t variable_count;
+	struct scope scope;
 	struct number *numbers;
 	size_t number_count;
 	char **output; /* takes what a command prints, inside $(...) */
 	int depth;
 	size_t steps;
 	bool exited;
+	bool racing; /* a background job has used registers, and nothing has waited for it */
 	bool too_long;
 };
 
-/* shell.c: follows a script, or the text of a substitution or of "sh -c". */
+/* shell.c: follows a script, or the text of a substitution or of "sh -c", in a subshell. */
 void run_text(struct shell *shell, const char *text);
 
 /* expand.c */
-void set_variable(struct shell *shell, const char *name, size_t length, const char *value);
+struct variable *find_variable(const struct shell *shell, const char *name, size_t length);
+
+/* A `value` of NULL keeps the one that it has. */
+struct variable *set_variable(struct shell *shell, const char *name, size_t length,
+			      const char *value);
+
+/* The first returns the parent's scope, for the second. */
+struct scope enter_subshell(struct shell *shell);
+void leave_subshell(struct shell *shell, struct scope parent);
 
 /* A word's value: whole and to be freed, or split at unquoted blanks and added to `words`. */
 char *expand_text(struct shell *shell, const char *word);

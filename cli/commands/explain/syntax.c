@@ -25,7 +25,7 @@ static char closer_of(const char *text, char outer)
 		return 0;
 	if (text[0] == '$' && (text[1] == '(' || text[1] == '{'))
 		return text[1] == '(' ? ')' : '}';
-	if (*text == '(' && outer == ')')
+	if (*text == '(' && (outer == ')' || !outer))
 		return ')';
 	if (*text == '`' || *text == '"' || (*text == '\'' && outer != '"'))
 		return *text;
@@ -83,7 +83,7 @@ static char *take_word(struct scanner *scanner)
 {
 	const char *start = scanner->at;
 
-	while (*scanner->at && !strchr(" \t\n;&|<>()", *scanner->at)) {
+	while (!strchr(" \t\n;&|<>()", *scanner->at) || strncmp(scanner->at, "((", 2) == 0) {
 		const char *next = skip_piece(scanner->at);
 
 		scanner->current.broken |= !next;
@@ -92,23 +92,16 @@ static char *take_word(struct scanner *scanner)
 	return need(strndup(start, (size_t)(scanner->at - start)));
 }
 
-static bool stands_alone(const char *word)
-{
-	static const char *const words[] = { "(", ")", "{", "}", "do", "then", "else", "!" };
-
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(words); i++)
-		if (strcmp(word, words[i]) == 0)
-			return true;
-	return false;
-}
-
 static void add_word(struct scanner *scanner, char *word)
 {
 	struct statement *current = &scanner->current;
 
 	append_item(current->words, current->count, word);
-	if (current->count == 1 && stands_alone(word))
+	if (current->count == 1 ? hwt_word_in(word, "( ) { } do then else !") :
+				  strcmp(current->words[0], "function") == 0) {
 		end_statement(scanner);
+		current->joint = *word == '!' ? AFTER_NOT : AFTER_LINE;
+	}
 }
 
 static void take_redirection(struct scanner *scanner)
@@ -162,6 +155,8 @@ static void take_separator(struct scanner *scanner)
 		scanner->current.joint = doubled ? AFTER_OR : AFTER_PIPE;
 	else if (first == '&' && doubled)
 		scanner->current.joint = AFTER_AND;
+	else if (first == '&' && scanner->statements->count)
+		scanner->statements->items[scanner->statements->count - 1].background = true;
 	else if (first == '\n' && scanner->document_end)
 		take_document(scanner);
 }
@@ -181,7 +176,7 @@ static void take_token(struct scanner *scanner)
 		take_redirection(scanner);
 	} else if (strchr("\n;&|", *at)) {
 		take_separator(scanner);
-	} else if (*at == '(' || *at == ')') {
+	} else if ((*at == '(' && at[1] != '(') || *at == ')') {
 		end_statement(scanner);
 		begin_statement(scanner);
 		add_word(scanner, need(strndup(scanner->at++, 1)));

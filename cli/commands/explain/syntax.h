@@ -11,16 +11,21 @@ enum joint {
 	AFTER_AND,
 	AFTER_OR,
 	AFTER_PIPE,
+	AFTER_NOT,
 };
 
-/* "(", ")", "{" and "}" are commands of their own, as are "do", "then", "else" and "!". */
+/*
+ * "(", ")", "{" and "}" are commands of their own, as are "do", "then", "else", "!" and
+ * "function NAME".
+ */
 struct statement {
 	int line;
 	enum joint joint; /* to the one before */
 	char **words;
 	size_t count;
-	char *source; /* as written, with redirections and here-documents */
-	bool broken;  /* a quote or a bracket in it never closes */
+	char *source;	 /* as written, with redirections and here-documents */
+	bool background; /* '&' follows it */
+	bool broken;	 /* a quote or a bracket in it never closes */
 };
 
 struct statements {
