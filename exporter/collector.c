@@ -5,21 +5,19 @@
 
 #include "exporter.h"
 
-/* Scrapes cut the intervals, so a series' own ticks are not used. */
-#define ANY_PERIOD_NS UINT32_MAX
-
 int collector_start(struct collector *collector)
 {
 	size_t wanted = HWT_MAX(collector->cgroup_count, 1);
 	int err = 0;
 
-	collector->series = need(calloc(wanted, sizeof(*collector->series)));
+	collector->measurements = need(calloc(wanted, sizeof(struct hwt_measurement *)));
 	collector->sets = need(calloc(wanted, sizeof(*collector->sets)));
 	for (size_t i = 0; !err && i < wanted; i++) {
 		collector->sets[i].cgroup = collector->cgroup_count ? collector->cgroups[i] : NULL;
-		collector->measure.options.cgroup = collector->sets[i].cgroup;
-		err = series_start(&collector->series[i], &collector->measure, ANY_PERIOD_NS);
-		collector->count += !err;
+		collector->options.cgroup = collector->sets[i].cgroup;
+		err = hwt_measurement_open(&collector->measurements[i], &collector->options) ?:
+			      hwt_measurement_start(collector->measurements[i]);
+		collector->count++;
 	}
 	return err;
 }
@@ -106,20 +104,19 @@ static bool took_turns(const struct hwt_figures *figures)
 	return false;
 }
 
-static int update_set(struct collector *collector, struct series *series, struct exposed *set)
+static int update_set(struct collector *collector, struct hwt_measurement *measurement,
+		      struct exposed *set)
 {
 	struct hwt_result *result;
 	struct output log;
-	int err = series_cut(series);
+	int err = hwt_measurement_read(measurement, &result);
 
-	if (!err)
-		err = series_result(series, 0, collector->measure.per, &result);
 	if (err)
 		return err;
 	collector->outdated = collector->outdated ?: why_outdated(&result->findings);
 	err = add_parts(&set->totals, &result->figures);
 	if (!err)
-		err = drop_repeated_findings(&result->findings, &collector->logged);
+		err = hwt_findings_drop_repeated(&result->findings, &collector->logged);
 	if (result->findings.count) {
 		output_init(&log, stderr, FORMAT_TABLE);
 		output_findings(&log, &result->findings);
@@ -136,7 +133,7 @@ int collector_update(struct collector *collector)
 	if (hwt_now_ns() < collector->next_read_ns)
 		return 0;
 	for (size_t i = 0; !err && i < collector->count; i++) {
-		err = update_set(collector, &collector->series[i], &collector->sets[i]);
+		err = update_set(collector, collector->measurements[i], &collector->sets[i]);
 		if (!err && took_turns(&collector->sets[i].totals))
 			collector->next_read_ns = hwt_now_ns() + ALL_TURNS_NS;
 	}
@@ -146,12 +143,12 @@ int collector_update(struct collector *collector)
 void collector_stop(struct collector *collector)
 {
 	for (size_t i = 0; i < collector->count; i++) {
-		series_end(&collector->series[i], NULL);
+		if (hwt_measurement_close(collector->measurements[i]))
+			print_last_error();
 		hwt_figures_clear(&collector->sets[i].totals);
 	}
 	hwt_findings_clear(&collector->logged);
-	measure_clear(&collector->measure);
-	free(collector->series);
+	free(collector->measurements);
 	free(collector->sets);
 	free(collector->cgroups);
 }

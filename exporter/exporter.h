@@ -3,18 +3,21 @@
 #ifndef EXPORTER_EXPORTER_H
 #define EXPORTER_EXPORTER_H
 
+#include <hwtally/measure-private.h>
+#include <hwtally/util.h>
+
 #include "output/openmetrics.h"
-#include "common/series.h"
+#include "output/output.h"
 
 /* Events that take turns must each have had one between two reads, or they seem starved. */
 #define ALL_TURNS_NS 100000000
 
-/* A counter set for the CPUs, or one for each control group. */
+/* A measurement for the CPUs, or one for each control group. */
 struct collector {
-	struct measure measure;
+	struct hwt_measurement_options options;
 	const char **cgroups;
 	size_t cgroup_count;
-	struct series *series;
+	struct hwt_measurement **measurements;
 	struct exposed *sets;
 	size_t count;
 	struct hwt_findings logged;
@@ -29,7 +32,19 @@ int collector_start(struct collector *collector);
 int collector_update(struct collector *collector);
 void collector_stop(struct collector *collector);
 
-struct server;
+struct exporter {
+	struct collector collector;
+	struct server *server;
+	const char *address;
+	const char *user;
+	bool supervised;
+	char *events; /* these three own what the collector's options point to */
+	char *metrics;
+	const char **metrics_files;
+};
+
+/* Exits after --help, --version or a mistake. */
+void read_options(struct exporter *exporter, int argc, char **argv);
 
 /* Binds "[HOST:]PORT". Nothing is answered before server_run(). */
 int server_open(struct server **server, const char *address, struct collector *collector);

@@ -66,7 +66,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int s
 
 static enum MHD_Result scrape(struct collector *collector, struct MHD_Connection *connection)
 {
-	const char *backend = collector->measure.options.backend;
+	const char *backend = collector->options.backend;
 	enum MHD_Result queued;
 	char *text = NULL;
 	size_t length;

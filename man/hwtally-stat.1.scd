@@ -19,7 +19,9 @@ press Ctrl-C.
 
 An event or metric that you name, and that cannot be counted, stops it before
 the command starts. With none named, it counts what it can of a default set,
-and explains the rest.
+and explains the rest. If too few counters are free for that set, it leaves out
+the branch events, and then cycles and instructions, and says so in a note. The
+last-level cache events always stay.
 
 # WHAT TO COUNT
 
@@ -29,7 +31,7 @@ and explains the rest.
 
 *-M*, *--metrics* _list_
 	Groups such as *llc*, single metrics, and _name_=_formula_. Their events
-	follow those of *-e*, and are counted once where that keeps the order of *-e*.
+	follow those of *-e*, and an event that both name is counted once.
 
 *--metrics-file* _file_
 	Makes your own recipes known to *-M*.
@@ -49,8 +51,8 @@ and explains the rest.
 	A control group's tasks.
 
 *--per* cpu|core|socket|box, *-A*
-	Breaks the counts down; *-A* is *--per cpu*. A task's own counts have no
-	place, so this needs CPUs, a control group or uncore events.
+	Breaks the counts down; *-A* is *--per cpu*. A program moves between CPUs,
+	so this needs *-a*, *-C*, *-G* or uncore events.
 
 *--pin* _cpus_
 	Runs the command on these CPUs only.
@@ -128,4 +130,4 @@ mpirun hwtally stat --format json -o 'job.%r.json' -- ./app
 
 # SEE ALSO
 
-*hwtally*(1), *hwtally-doctor*(1), *hwtally-report*(1)
+*hwtally*(1), *hwtally-doctor*(1), *hwtally-report*(1), *hwt_measurement_open*(3)

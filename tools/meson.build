@@ -40,8 +40,8 @@ foreach folder : ['examples', 'bench', 'tests/programs', 'tests/unit']
         possible = possible and word == host_machine.cpu_family()
       elif word == 'shared'
         library = [shared_hwtally_dep]
-      elif word == 'frame'
-        library = [frame]
+      elif word == 'output'
+        library = [output]
       elif word == 'standalone'
         library = []
       elif word.startswith('dep:')

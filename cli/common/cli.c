@@ -49,18 +49,6 @@ void print_help(const struct command *command)
 			fputs(common_options[i].help, stdout);
 }
 
-void print_last_error(void)
-{
-	const struct hwt_finding *error = hwt_last_finding();
-	struct output out;
-
-	output_init(&out, stderr, FORMAT_TABLE);
-	output_text(&out, STYLE_BAD, "hwtally: %s: ", error->cause);
-	output_text(&out, STYLE_PLAIN, "%s\n", error->message);
-	if (error->fix)
-		output_text(&out, STYLE_PLAIN, "  fix: %s\n", error->fix);
-}
-
 void show_progress(const char *format, ...)
 {
 	va_list args;
@@ -113,17 +101,14 @@ void usage_error(const struct call *call, const char *format, ...)
 	const struct command *command = call->command;
 	struct output out;
 	va_list args;
-	char *mistake, name[64];
+	char *mistake;
 
 	va_start(args, format);
 	mistake = need(hwt_vformat(format, args));
 	va_end(args);
 	output_init(&out, stderr, FORMAT_TABLE);
-	if (command->program)
-		snprintf(name, sizeof(name), "%s", command->program);
-	else
-		snprintf(name, sizeof(name), "hwtally %s", command->name);
-	output_text(&out, STYLE_PLAIN, "%s: %s\nSee '%s --help'.\n", name, mistake, name);
+	output_text(&out, STYLE_PLAIN, "hwtally %s: %s\nSee 'hwtally %s --help'.\n", command->name,
+		    mistake, command->name);
 	free(mistake);
 	exit(command->usage_status ? command->usage_status : EXIT_USAGE);
 }

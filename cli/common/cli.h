@@ -30,7 +30,6 @@ struct call;
 
 struct command {
 	const char *name;
-	const char *program; /* for a command that is a program of its own; else NULL */
 	const char *summary;
 	const char *help;	   /* the usage lines, then its own options */
 	unsigned int takes;	   /* enum common_option */
@@ -81,9 +80,6 @@ struct hwt_machine *call_machine(struct call *call);
  * with JSON, standard output also gets it as {"findings": [...]}.
  */
 int fail(struct call *call);
-
-/* Prints the library's last error on standard error. */
-void print_last_error(void);
 
 /* EXIT_FAILURE if there is an error among them. */
 int status_of_findings(const struct hwt_findings *findings);

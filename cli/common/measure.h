@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* What the commands that count share: the options that say what to count, and one run of it. */
+/* What the commands that count share: the options of a measurement, and its signals. */
 #ifndef CLI_MEASURE_H
 #define CLI_MEASURE_H
 
-#include <hwtally/count.h>
-#include <hwtally/metric.h>
+#include <hwtally/measure-private.h>
 
 #include "common/cli.h"
-#include "common/recipes.h"
 #include "common/signals.h"
 
 enum {
-	OPTION_BACKEND = OPTION_METRICS_FILE + 1,
+	OPTION_METRICS_FILE = 0x800,
+	OPTION_BACKEND,
 	OPTION_ESTIMATE,
 	OPTION_PIN,
 	OPTION_PER,
@@ -56,65 +55,41 @@ enum {
 	"  --per WHAT, -A       by cpu (-A), core, socket or box\n"
 /* clang-format on */
 
-/* Zero it, offer it the options, then prepare it. */
+/* Zero it, offer it the command line's options, then prepare it. */
 struct measure {
-	struct hwt_options options;
-	enum hwt_per per;
-	char *event_names;  /* as given to -e */
-	char *events;	    /* once prepared: all that is to be counted */
-	char *metric_names; /* as given to -M */
-	struct recipe_files recipe_files;
-	struct hwt_metrics *metrics; /* or NULL */
-	bool allow_missing;
-	bool regions;	   /* they have default events of their own */
-	bool strict;	   /* once prepared: all was asked for by name, and none may be missing */
-	bool lacks_metric; /* a result did not have the events for one */
+	struct hwt_measurement_options options; /* their context is this struct */
+	char *event_names;			/* these three own what the options point to */
+	char *metric_names;
+	const char **metrics_files;
 	struct signals signals;
+	struct hwt_metrics *metrics; /* after measure_select_metrics(); or NULL */
+	bool lacks_metric;	     /* a saved result did not have the events for one */
 };
 
 /* Handles one of the options above. Returns false for any other. */
 bool measure_option(struct measure *measure, struct call *call, int option);
 
-/*
- * Gives up needless privilege, blocks signals, and settles the events: a default set if none were
- * named. No file that the user names may be opened before it.
- */
-int measure_prepare(struct measure *measure, struct call *call);
-
-/* Two parts of that. Without a machine, the metrics of -M are selected for saved results. */
-int measure_drop_privilege(const struct measure *measure);
-int measure_select_metrics(struct measure *measure, struct call *call);
-
-void measure_clear(struct measure *measure);
-
 /* Whether the backend programs the counters itself, and so counts CPUs. */
 bool measure_is_direct(const struct measure *measure);
 
-/* Leaves out the extras of a group of metrics that cannot be counted. Returns 1 if it did. */
-int measure_drop_extras(struct measure *measure);
+/* Whether events or metrics were asked for by name, and none of them may be missing. */
+bool measure_is_strict(const struct measure *measure);
+
+int measure_drop_privilege(const struct measure *measure);
 
 /*
- * For when measure->events were refused with `err`. Returns 0 if there were extras to leave out,
- * so that another try is worthwhile; otherwise `err`, with the last error as it was.
+ * Makes the options ready for hwt_measurement_open(), or exits if they do not go together. It also
+ * gives up needless privilege and blocks signals, so call it before opening any file of the user's.
  */
-int measure_recover(struct measure *measure, int err);
+int measure_prepare(struct measure *measure, struct call *call);
 
-int measure_parse(const struct measure *measure, const char *list, struct hwt_events **events);
+/* Closes a measurement. If no result has said so, it reports registers that were not restored. */
+void measure_close(struct hwt_measurement *measurement, bool reported);
 
-/* Returns 1 if the free counters can take the whole list at once, or 0, or an error. */
-int measure_fits(const struct measure *measure, const char *list);
-
-/* Opens and starts `events`: a part of measure->events, or NULL for all of them. */
-int measure_start(struct measure *measure, const char *events, struct hwt_counters **counters);
-
-/* Closes the counters. What could not be restored is added to `findings`, or with NULL printed. */
-void measure_close(struct hwt_counters *counters, struct hwt_findings *findings);
-
-/* One whole run of `events`, as for measure_start(). The result has no metrics yet. */
-int measure_run(struct measure *measure, const char *events, struct hwt_result **result);
-
-/* Adds the command and the machine. */
-int measure_describe(struct measure *measure, struct hwt_result *result);
+/* For commands that do not count. Without a machine, the metrics are for saved results. */
+int measure_select_metrics(struct measure *measure, struct call *call, struct hwt_machine *machine);
 int measure_add_metrics(struct measure *measure, struct hwt_result *result);
+
+void measure_clear(struct measure *measure);
 
 #endif

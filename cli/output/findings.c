@@ -61,3 +61,15 @@ void output_findings_json(struct output *out, const struct hwt_findings *finding
 	hwt_json_put_findings(root, findings);
 	output_json(out, root);
 }
+
+void print_last_error(void)
+{
+	const struct hwt_finding *error = hwt_last_finding();
+	struct output out;
+
+	output_init(&out, stderr, FORMAT_TABLE);
+	output_text(&out, STYLE_BAD, "hwtally: %s: ", error->cause);
+	output_text(&out, STYLE_PLAIN, "%s\n", error->message);
+	if (error->fix)
+		output_text(&out, STYLE_PLAIN, "  fix: %s\n", error->fix);
+}

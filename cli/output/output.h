@@ -39,6 +39,9 @@ enum style {
 /* Exits if an allocation failed. */
 void *need(void *allocated) __attribute__((returns_nonnull));
 
+/* Prints the library's last error on standard error. */
+void print_last_error(void);
+
 void output_init(struct output *out, FILE *file, enum format format);
 
 /* Flushes. A write that failed, now or earlier, is an error. */

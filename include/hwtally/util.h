@@ -148,6 +148,22 @@ void hwt_restore_output(int output);
 int hwt_terminal_width(FILE *file);
 bool hwt_terminal_is_gone(void);
 
+/*
+ * Blocks the signals that would end the program, and returns a signalfd for them. A closed pipe or
+ * a file size limit becomes an error from write(). The library itself never calls this.
+ */
+int hwt_block_signals(void);
+
+/* Takes a pending signal from that descriptor, or returns 0. *typed says if a terminal sent it. */
+int hwt_next_signal(int fd, bool *typed);
+
+/* Whether it is a user's or a real-time signal, for which a program may have its own use. */
+bool hwt_signal_is_message(int number);
+void hwt_send_signal(int64_t pid, int number);
+
+/* A new descriptor that is readable whenever one of these two is. */
+int hwt_either_fd(int first, int second);
+
 #define HWT_NS_PER_SECOND 1000000000
 
 /* The time of a clock that never goes back. Only the second also runs while the machine sleeps. */

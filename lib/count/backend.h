@@ -88,6 +88,7 @@ bool hwt_set_has_lost(const struct hwt_set *set, size_t event);
 /*
  * hwt_plan_passes(), which leaves a counter free for the event `common` (or NULL) in each pass
  * unless a single group needs them all. A group that fits nowhere then gets a pass of its own.
+ * `passes` may be NULL.
  */
 int hwt_plan_passes_beside(const struct hwt_events *events, const struct hwt_options *options,
 			   const struct hwt_event *common, int *passes);

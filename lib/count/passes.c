@@ -72,7 +72,7 @@ int hwt_plan_passes_beside(const struct hwt_events *events, const struct hwt_opt
 
 		made = hwt_pack(&rules, common ? &sharing : NULL, requests, count);
 	}
-	for (size_t i = 0; i < events->count; i++)
+	for (size_t i = 0; passes && i < events->count; i++)
 		passes[i] = pass_of(events->items[i], requests, count);
 	free(requests);
 	return made;

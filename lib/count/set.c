@@ -106,7 +106,7 @@ static int prepare_command(struct hwt_counters *counters)
 	if (!err && counters->backend->wrap)
 		err = counters->backend->wrap(set, &argv);
 	if (!err)
-		err = hwt_command_fork(&counters->command, argv);
+		err = hwt_command_fork(&counters->command, argv, counters->environment);
 	if (!err && set->options.pin)
 		err = hwt_pin(counters->command.pid, &pin, &set->findings);
 	return err;
@@ -162,7 +162,8 @@ static int set_up(struct hwt_counters *counters, const char *events,
 
 /* The events are given either as text or parsed. */
 static int open_set(struct hwt_counters **counters, const char *events,
-		    const struct hwt_events *parsed, const struct hwt_options *options)
+		    const struct hwt_events *parsed, const struct hwt_options *options,
+		    char *const *environment)
 {
 	static const struct hwt_owner nobody;
 	struct hwt_counters *opened;
@@ -178,6 +179,7 @@ static int open_set(struct hwt_counters **counters, const char *events,
 	opened->fast.owner = &nobody;
 	opened->fast.fd = -1;
 	opened->process = -1;
+	opened->environment = environment;
 	hwt_command_init(&opened->command);
 	pthread_mutex_init(&opened->lock, NULL);
 
@@ -195,13 +197,19 @@ static int open_set(struct hwt_counters **counters, const char *events,
 
 int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options)
 {
-	return open_set(counters, events, NULL, options);
+	return open_set(counters, events, NULL, options, NULL);
 }
 
 int hwt_open_events(struct hwt_counters **counters, const struct hwt_events *events,
 		    const struct hwt_options *options)
 {
-	return open_set(counters, NULL, events, options);
+	return open_set(counters, NULL, events, options, NULL);
+}
+
+int hwt_open_with_environment(struct hwt_counters **counters, const struct hwt_events *events,
+			      const struct hwt_options *options, char *const *environment)
+{
+	return open_set(counters, NULL, events, options, environment);
 }
 
 void hwt_close(struct hwt_counters *counters)

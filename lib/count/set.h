@@ -41,7 +41,8 @@ struct hwt_counters {
 	struct hwt_channel *channels;
 	size_t channel_count;
 	struct hwt_command command;
-	int process; /* a descriptor that tells when options.pid ends, or -1 */
+	char *const *environment; /* the command's, or NULL for ours; valid only while opening */
+	int process;		  /* a descriptor that tells when options.pid ends, or -1 */
 	bool running;
 	uint64_t started_ns; /* 0 before the first start */
 	uint64_t stopped_ns;
@@ -55,6 +56,10 @@ static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)
 {
 	return (struct hwt_counters *)((char *)set - offsetof(struct hwt_counters, set));
 }
+
+/* hwt_open_events() for a command that gets this environment instead of ours, unless it is NULL. */
+int hwt_open_with_environment(struct hwt_counters **counters, const struct hwt_events *events,
+			      const struct hwt_options *options, char *const *environment);
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);

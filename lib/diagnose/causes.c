@@ -121,6 +121,8 @@ static const struct hwt_cause causes[] = {
 	{ "multiplexed", SHARING,
 	  "events took turns on the counters, so their counts are extrapolated",
 	  "count fewer at once, or use --passes" },
+	{ "events-left-out", SHARING, "the default events do not all fit on the free counters",
+	  "name the events with -e, and add --passes if they are too many" },
 	{ "counter-conflict", SHARING, "events need the same counters or extra registers",
 	  "count them in separate passes" },
 	{ "smt-leak", SHARING,

@@ -24,7 +24,7 @@ struct hwt_command {
 };
 
 void hwt_command_init(struct hwt_command *command);
-int hwt_command_fork(struct hwt_command *command, char *const *argv);
+int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const *environment);
 
 /* Returns once the child runs its program, or has ended without. */
 int hwt_command_exec(struct hwt_command *command);

@@ -70,24 +70,14 @@ static int list_events(struct hwt_regions *regions, const struct hwt_counters *t
 	return err;
 }
 
-static int try_events(struct hwt_regions *regions, const char *events,
-		      const struct hwt_options *given, char **list)
+struct hwt_options hwt_regions_trial_options(const struct hwt_options *given)
 {
-	struct hwt_options options = {
-		.size = sizeof(options),
+	return (struct hwt_options){
+		.size = sizeof(*given),
 		.flags = HWT_STOPPED | (given->flags & HWT_ALLOW_MISSING),
 		.catalog = given->catalog,
 		.machine = given->machine,
 	};
-	struct hwt_counters *trial;
-	int err = hwt_open(&trial, events, &options);
-
-	if (!err)
-		err = describe_events(regions->asked, trial);
-	if (!err)
-		err = list_events(regions, trial, list);
-	hwt_close(trial);
-	return err;
 }
 
 static int make_store(struct hwt_regions *regions, const char *list, const char *catalog,
@@ -116,11 +106,10 @@ static int make_store(struct hwt_regions *regions, const char *list, const char 
 	return 0;
 }
 
-int hwt_regions_create(struct hwt_regions **regions, const char *events,
-		       const struct hwt_options *options, bool named)
+int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *trial,
+		       const char *catalog, bool named)
 {
 	struct hwt_regions *made = calloc(1, sizeof(*made));
-	struct hwt_options known;
 	char *list = NULL;
 	int err;
 
@@ -129,11 +118,11 @@ int hwt_regions_create(struct hwt_regions **regions, const char *events,
 		return hwt_no_memory();
 	made->fd = -1;
 	made->asked = hwt_result_new();
-	err = made->asked ? hwt_copy_options(&known, options) : hwt_no_memory();
-	if (!err && events)
-		err = try_events(made, events, &known, &list);
+	err = made->asked ? 0 : hwt_no_memory();
+	if (!err && trial)
+		err = describe_events(made->asked, trial) ?: list_events(made, trial, &list);
 	if (!err)
-		err = make_store(made, list ? list : "", known.catalog, named);
+		err = make_store(made, list ? list : "", catalog, named);
 	free(list);
 	if (err)
 		hwt_regions_free(made);
@@ -145,8 +134,18 @@ int hwt_regions_create(struct hwt_regions **regions, const char *events,
 int hwt_regions_new(struct hwt_regions **regions, const char *events,
 		    const struct hwt_options *options)
 {
-	return hwt_regions_create(regions, events ? events : hwt_regions_default_events(), options,
-				  true);
+	struct hwt_counters *trial = NULL;
+	struct hwt_options known;
+	int err = hwt_copy_options(&known, options);
+
+	*regions = NULL;
+	known = hwt_regions_trial_options(&known);
+	if (!err)
+		err = hwt_open(&trial, events ?: hwt_regions_default_events(), &known);
+	if (!err)
+		err = hwt_regions_create(regions, trial, known.catalog, true);
+	hwt_close(trial);
+	return err;
 }
 
 void hwt_regions_free(struct hwt_regions *regions)

@@ -18,9 +18,15 @@ struct hwt_regions {
 	uint64_t started_ticks;
 };
 
-/* Without `events`, only time is measured. Only forked children reach a store without a name. */
-int hwt_regions_create(struct hwt_regions **regions, const char *events,
-		       const struct hwt_options *options, bool named);
+/* The options for a trial, which is a counter set that shows what a thread can count. */
+struct hwt_options hwt_regions_trial_options(const struct hwt_options *given);
+
+/*
+ * Makes a store for the events of the trial. Without a trial, only time is measured. Only forked
+ * children reach a store that is not `named`.
+ */
+int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *trial,
+		       const char *catalog, bool named);
 
 /* One region of the result: a node, or the sum of the nodes at one place in the threads' trees. */
 struct hwt_branch {

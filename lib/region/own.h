@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* A program that collects its own regions, because its environment asks for a result. */
+/*
+ * A program collects its own regions if its environment asks for a result. lib/measure defines
+ * these two calls. They are the only ones that go to a later folder, as such a program has no other
+ * caller.
+ */
 #ifndef HWT_REGION_OWN_H
 #define HWT_REGION_OWN_H
 
@@ -8,7 +12,7 @@
 /* Returns NULL if no result is asked for. */
 struct hwt_store *hwt_own_result_start(void);
 
-/* Does nothing unless the first has returned a store. */
+/* Call it only if the program has a store. It does nothing unless the first call made that. */
 void hwt_own_result_write(void);
 
 #endif

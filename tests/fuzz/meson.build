@@ -5,7 +5,7 @@ fuzz_names = run_command('ls', 'seeds', check: true).stdout().split()
 
 if fuzzing
   # libFuzzer brings its own main(), so that of the command stays in the archive.
-  harness = static_library('harness', 'fuzz.c', cli_sources, dependencies: [frame, ncurses])
+  harness = static_library('harness', 'fuzz.c', cli_sources, dependencies: [output, ncurses])
 endif
 
 fuzz_sources = ['fuzz.c']
@@ -14,7 +14,7 @@ foreach name : fuzz_names
   if fuzzing
     executable('fuzz-' + name, name + '.c',
       include_directories: test_headers,
-      dependencies: frame,
+      dependencies: output,
       link_with: harness,
       link_args: '-fsanitize=fuzzer')
   endif
@@ -23,6 +23,6 @@ endforeach
 if not fuzzing
   static_library('fuzzers', fuzz_sources,
     include_directories: test_headers,
-    dependencies: frame,
+    dependencies: output,
     build_by_default: false)
 endif

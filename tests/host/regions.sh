@@ -148,6 +148,25 @@ expect_status 0
 result=$(cat own.json)
 expect_result 'said("unknown-event"; "HWTALLY_EVENTS") and ([region("outer").calls] == [1, 1, 1, 1])'
 
+test_case "an event of both HWTALLY_EVENTS and HWTALLY_METRICS is counted once"
+HWTALLY_OUTPUT=once.json HWTALLY_EVENTS='task-clock:u, page-faults:u' \
+	HWTALLY_METRICS='twice=2 * page-faults:u' region-work nested
+result=$(cat once.json)
+expect_result '[.counts[].event] == ["task-clock:u", "page-faults:u"]'
+expect_result 'region("inner") | .metrics[0].value == 2 * .counts[1].value'
+
+test_case "the example of a measurement gives means, metrics and regions"
+run env METRICS='twice=2 * page-faults:u' measure region-work nested
+expect_status 0
+result=$out
+expect_result 'tree == [["outer", 0, 1], ["inner", 1, 10]] and .command == ["region-work", "nested"]'
+expect_result 'region("inner") | (.counts[0].runs | length == 3) and (.metrics[0].value | near(1000))'
+expect_between "$(wc -l <"$SOURCE/examples/measure.c")" 1 40 "the example's lines"
+run env METRICS=nonsense measure touch ran
+expect_status 1
+expect_match "$err" '^measure: .*nonsense'
+expect_not test -e ran
+
 test_case "a mistake in each of its variables is a finding, and the regions are still there"
 env -u SLURM_PROCID HWTALLY_OUTPUT=lone.%r HWTALLY_METRICS=nonsense HWTALLY_PER=core region-work nested
 result=$(cat lone.%r.*)

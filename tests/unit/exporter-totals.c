@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The exporter's totals and their text, for what software events cannot show. */
-/* build: frame src:exporter/collector.c */
+/* build: output src:exporter/collector.c */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,12 +9,10 @@
 
 static void a_second_scrape_does_not_starve_events_that_take_turns(void **state)
 {
-	struct collector collector = { .measure.options = { .size = sizeof(struct hwt_options),
-							    .flags = HWT_STOPPED } };
+	struct collector collector = { .options.events = "task-clock:u" };
 	struct hwt_count *total;
 	uint64_t before;
 
-	collector.measure.events = strdup("task-clock:u");
 	if (collector_start(&collector)) {
 		collector_stop(&collector);
 		skip_because("this process may not count itself");

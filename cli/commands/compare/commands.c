@@ -5,13 +5,20 @@
 #include <string.h>
 
 #include "commands/compare/compare.h"
-#include "common/regions.h"
 
 #define BLANKS " \t"
 
 struct line {
 	char *text;
 	char **words;
+};
+
+struct runner {
+	struct hwt_measurement *measurement;
+	const struct signals *signals;
+	struct line lines[SIDES];
+	char **words; /* the measurement's command, which gets the words of each side in turn */
+	size_t room;  /* for words, here and in each line */
 };
 
 static bool needs_shell(const char *command)
@@ -21,13 +28,13 @@ static bool needs_shell(const char *command)
 	       command[strcspn(command, "=" BLANKS)] == '=';
 }
 
-static void split(struct line *line, const char *command, bool in_shell)
+static void split(struct line *line, const char *command, size_t room, bool in_shell)
 {
 	char *rest = NULL, *word;
 	size_t count = 0;
 
 	line->text = need(strdup(command));
-	line->words = need(calloc(strlen(command) + 4, sizeof(*line->words)));
+	line->words = need(calloc(room, sizeof(*line->words)));
 	if (in_shell) {
 		line->words[0] = "/bin/sh";
 		line->words[1] = "-c";
@@ -39,24 +46,22 @@ static void split(struct line *line, const char *command, bool in_shell)
 }
 
 /* A run that a signal cut short is left out. */
-static int run_side(struct comparison *comparison, struct measure *measure, enum side side,
-		    bool keep)
+static int run_side(struct comparison *comparison, struct runner *runner, enum side side, bool keep)
 {
 	struct hwt_result *result;
-	int err = measure->regions ? regions_run(measure, false, &result) :
-				     measure_run(measure, NULL, &result);
+	int err;
 
+	memcpy(runner->words, runner->lines[side].words, runner->room * sizeof(char *));
+	err = hwt_measurement_run(runner->measurement, &result);
 	if (err)
 		return err;
-	if (measure->signals.received)
+	if (runner->signals->received)
 		keep = false;
 	else if (result->exit_status)
 		err = hwt_fail(-ECHILD, "command-failed",
 			       "see why with --show-output; if it may fail, end it with '|| true'",
 			       "'%s' ended with status %d", comparison->names[side],
 			       result->exit_status);
-	if (!err && keep)
-		err = measure_add_metrics(measure, result);
 	if (!err && keep)
 		comparison_add(comparison, side, result);
 	hwt_result_free(result);
@@ -73,8 +78,8 @@ static void show_round(const struct schedule *schedule, uint64_t round, enum sid
 }
 
 /* A B, B A, A B: a machine that drifts, or a cache that the first run warms, favours neither. */
-static int run_rounds(struct comparison *comparison, struct measure *measure,
-		      const struct schedule *schedule, const struct line *lines)
+static int run_rounds(struct comparison *comparison, struct runner *runner,
+		      const struct schedule *schedule)
 {
 	int err = 0;
 
@@ -83,9 +88,8 @@ static int run_rounds(struct comparison *comparison, struct measure *measure,
 		enum side side = (turn + round) % SIDES;
 
 		show_round(schedule, round, side);
-		measure->options.command = lines[side].words;
-		err = run_side(comparison, measure, side, round >= schedule->warmup);
-		if (err || measure->signals.received)
+		err = run_side(comparison, runner, side, round >= schedule->warmup);
+		if (err || runner->signals->received)
 			break;
 		/* A misspelt gate should not cost all the runs. */
 		if (comparison->results == SIDES && turn % SIDES)
@@ -94,7 +98,7 @@ static int run_rounds(struct comparison *comparison, struct measure *measure,
 			break;
 	}
 	show_progress(NULL);
-	if (err || !measure->signals.received)
+	if (err || !runner->signals->received)
 		return err;
 	hwt_set_error("interrupted", NULL, "stopped after %zu of %" PRIu64 " runs",
 		      HWT_MIN(comparison->runs[SIDE_A], comparison->runs[SIDE_B]), schedule->runs);
@@ -111,18 +115,25 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 	bool in_shell =
 		needs_shell(comparison->names[SIDE_A]) || needs_shell(comparison->names[SIDE_B]);
 	int report = hwt_divert_streams(schedule->show_output), err;
-	struct line lines[SIDES];
+	struct runner runner = {
+		.signals = &measure->signals,
+		.room = strlen(comparison->names[SIDE_A]) + strlen(comparison->names[SIDE_B]) + 4,
+	};
 
 	if (report < 0)
 		return report;
 	for (enum side side = 0; side < SIDES; side++)
-		split(&lines[side], comparison->names[side], in_shell);
-	err = run_rounds(comparison, measure, schedule, lines);
-	measure->options.command = NULL;
+		split(&runner.lines[side], comparison->names[side], runner.room, in_shell);
+	measure->options.command = runner.words = need(calloc(runner.room, sizeof(char *)));
+	err = hwt_measurement_open(&runner.measurement, &measure->options);
+	if (!err)
+		err = run_rounds(comparison, &runner, schedule);
+	measure_close(runner.measurement, !err);
 	for (enum side side = 0; side < SIDES; side++) {
-		free(lines[side].words);
-		free(lines[side].text);
+		free(runner.lines[side].words);
+		free(runner.lines[side].text);
 	}
+	free(runner.words);
 	hwt_restore_output(report);
 	return err;
 }

@@ -6,7 +6,6 @@
 #include <hwtally/privilege.h>
 
 #include "commands/compare/compare.h"
-#include "common/regions.h"
 
 #define RUNS_MAX 100000
 #define RUNS 10
@@ -40,6 +39,7 @@ struct compare_run {
 	struct comparison comparison;
 	struct measure measure;
 	struct schedule schedule;
+	bool strict; /* the commands were run for events or metrics that must not be missing */
 };
 
 static double parse_confidence(const struct call *call)
@@ -69,7 +69,7 @@ static void read_options(struct compare_run *compare, struct call *call)
 		else if (option == OPTION_SHOW_OUTPUT)
 			compare->schedule.show_output = true;
 		else if (option == OPTION_REGIONS)
-			compare->measure.regions = true;
+			compare->measure.options.flags |= HWT_MEASURE_REGIONS;
 		else
 			measure_option(&compare->measure, call, option);
 	}
@@ -95,7 +95,7 @@ static int from_files(struct compare_run *compare, struct call *call)
 			    "--catalog, --backend and --estimate are for commands");
 	err = hwt_privilege_drop(0);
 	if (!err)
-		err = measure_select_metrics(measure, call);
+		err = measure_select_metrics(measure, call, NULL);
 	return err ? err : compare_saved(&compare->comparison, measure);
 }
 
@@ -110,8 +110,8 @@ static int from_commands(struct compare_run *compare, struct call *call)
 		schedule->runs = estimate ? ESTIMATE_RUNS : RUNS;
 	if (schedule->warmup == NOT_GIVEN)
 		schedule->warmup = !estimate;
+	compare->strict = measure_is_strict(measure);
 	measure->options.command = call->argv;
-	regions_check(measure, call);
 	err = measure_prepare(measure, call);
 	return err ? err : compare_commands(&compare->comparison, measure, schedule);
 }
@@ -124,7 +124,7 @@ static bool lacks_named_figure(const struct compare_run *compare)
 {
 	bool unused = false, has_metric = false;
 
-	for (size_t i = 0; compare->measure.strict && i < compare->comparison.row_count; i++) {
+	for (size_t i = 0; compare->strict && i < compare->comparison.row_count; i++) {
 		const struct row *row = compare->comparison.rows[i];
 
 		if (row->region)

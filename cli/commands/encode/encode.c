@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <hwtally/event.h>
-#include <hwtally/metric.h>
+#include <hwtally/identity.h>
 
 #include "common/document.h"
-#include "common/cli.h"
-#include "common/recipes.h"
+#include "common/measure.h"
 
 struct report {
 	struct hwt_events *events;
@@ -20,19 +18,20 @@ struct report {
 	struct hwt_findings findings;
 };
 
-static int add_metrics(struct call *call, const struct recipe_files *files, const char *names,
-		       char **list, struct report *report)
+/* The same events as stat would count. */
+static int read_events(struct call *call, struct measure *asked, struct report *report)
 {
-	struct hwt_metrics *metrics;
-	int err = recipe_files_read(files, call_machine(call), call->catalog, &metrics);
+	struct hwt_events *named = NULL;
+	int err = measure_select_metrics(asked, call, call_machine(call));
 
+	if (!err && asked->metrics)
+		err = hwt_findings_append(&report->findings, hwt_metrics_findings(asked->metrics));
+	if (!err && asked->event_names)
+		err = hwt_events_parse(&named, call->machine, call->catalog, asked->event_names);
 	if (!err)
-		err = hwt_metrics_add(metrics, names);
-	if (!err && *hwt_metrics_events(metrics))
-		err = hwt_append_string(list, ",%s", hwt_metrics_events(metrics));
-	if (!err)
-		err = hwt_findings_append(&report->findings, hwt_metrics_findings(metrics));
-	hwt_metrics_free(metrics);
+		err = hwt_events_join(&report->events, named,
+				      asked->metrics ? hwt_metrics_needed(asked->metrics) : NULL);
+	hwt_events_free(named);
 	return err;
 }
 
@@ -223,14 +222,10 @@ static void print_table(struct output *out, const struct report *report)
 	table_finish(table);
 }
 
-static int encode(struct call *call, const char *list, struct report *report)
+static int encode(struct call *call, struct measure *asked, struct report *report)
 {
-	int err = 0;
+	int err = read_events(call, asked, report) ?: add_requests(report);
 
-	if (list)
-		err = hwt_events_parse(&report->events, call_machine(call), call->catalog, list);
-	if (!err && list)
-		err = add_requests(report);
 	if (!err)
 		err = find_names(call, report);
 	if (err)
@@ -248,25 +243,17 @@ static int encode(struct call *call, const char *list, struct report *report)
 
 static int run(struct call *call)
 {
-	char *list = NULL, *metrics = NULL;
-	struct recipe_files files = { 0 };
+	struct measure asked = { 0 };
 	struct report report = { 0 };
-	int option, status, err = 0;
+	int option, status;
 
-	while ((option = next_option(call)) != -1) {
-		if (option == OPTION_METRICS_FILE)
-			recipe_files_add(&files);
-		else
-			join_argument(option == 'M' ? &metrics : &list);
-	}
-	recipe_files_check(&files, call, metrics);
+	while ((option = next_option(call)) != -1)
+		measure_option(&asked, call, option);
 	for (int i = 0; i < call->argc; i++)
-		append(&list, ",%s", call->argv[i]);
-	if (!list && !metrics)
+		append(&asked.event_names, "%s%s", asked.event_names ? "," : "", call->argv[i]);
+	if (!asked.event_names && !asked.metric_names)
 		usage_error(call, "name an event, a code, or with -M a metric");
-	if (metrics)
-		err = add_metrics(call, &files, metrics, &list, &report);
-	status = err ? fail(call) : encode(call, list, &report);
+	status = encode(call, &asked, &report);
 
 	for (size_t i = 0; report.names && i < report.count; i++)
 		free(report.names[i]);
@@ -274,9 +261,7 @@ static int run(struct call *call)
 	free(report.requests);
 	hwt_findings_clear(&report.findings);
 	hwt_events_free(report.events);
-	free(files.paths);
-	free(metrics);
-	free(list);
+	measure_clear(&asked);
 	return status;
 }
 

@@ -10,7 +10,7 @@
 
 #include "common/document.h"
 #include "common/cli.h"
-#include "common/recipes.h"
+#include "common/measure.h"
 
 struct listing {
 	struct call *call;
@@ -18,7 +18,7 @@ struct listing {
 	struct table *table;	   /* otherwise, from the first row on */
 	size_t count;
 	bool vendor_names;
-	struct recipe_files recipe_files;
+	struct measure asked; /* its recipe files alone */
 	struct hwt_nearest nearest;
 	struct hwt_findings findings;
 };
@@ -226,9 +226,11 @@ static int add_metric(const struct hwt_recipe *recipe, void *context)
 static int list_metrics(struct listing *listing)
 {
 	struct hwt_metrics *metrics;
-	int err = recipe_files_read(&listing->recipe_files, call_machine(listing->call),
-				    listing->call->catalog, &metrics);
+	int err;
 
+	listing->asked.options.catalog = listing->call->catalog;
+	err = hwt_metrics_from_options(&metrics, &listing->asked.options,
+				       call_machine(listing->call));
 	if (!err)
 		err = hwt_metrics_list(metrics, add_metric, listing);
 	hwt_metrics_free(metrics);
@@ -254,7 +256,7 @@ static int run(struct call *call)
 
 	while ((option = next_option(call)) != -1) {
 		if (option == OPTION_METRICS_FILE)
-			recipe_files_add(&listing.recipe_files);
+			measure_option(&listing.asked, call, option);
 		metrics = true;
 	}
 	listing.nearest.wanted = call->argc ? call->argv[0] : "";
@@ -277,7 +279,7 @@ static int run(struct call *call)
 	else
 		output_findings_after(&call->out, &listing.findings);
 	json_object_put(root);
-	free(listing.recipe_files.paths);
+	measure_clear(&listing.asked);
 	hwt_findings_clear(&listing.findings);
 	return err || unmatched ? EXIT_FAILURE : EXIT_SUCCESS;
 }

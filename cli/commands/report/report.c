@@ -6,7 +6,7 @@
 
 #include "output/file.h"
 #include "output/html.h"
-#include "common/series.h"
+#include "common/measure.h"
 
 enum {
 	OPTION_HTML = 0x100,
@@ -72,7 +72,7 @@ static int show(struct report *report, struct hwt_result *result)
 		err = hwt_fail(-EINVAL, "bad-input", "give each result a page of its own",
 			       "%s holds more than one result", report->path);
 	if (!err && result->interval)
-		err = drop_repeated_findings(&result->findings, &report->reported);
+		err = hwt_findings_drop_repeated(&result->findings, &report->reported);
 	if (out->format == FORMAT_TABLE && result->vendor)
 		out->started = false;
 	if (!err)
@@ -265,7 +265,7 @@ static int run(struct call *call)
 	int err, status;
 
 	read_options(&report, call);
-	err = measure_select_metrics(&report.asked, call);
+	err = measure_select_metrics(&report.asked, call, NULL);
 	if (!err && report.html)
 		err = open_page(&report);
 	if (!err)

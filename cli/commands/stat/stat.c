@@ -9,14 +9,21 @@
 
 #include <hwtally/job.h>
 
-#include "common/regions.h"
-#include "commands/stat/stat.h"
+#include "common/measure.h"
+#include "output/file.h"
 
 /* As in env(1) and timeout(1), which leave the other statuses to the command. */
 #define EXIT_OWN_FAILURE 125
 
 #define INTERVAL_MAX_MS 86400000
 #define REPEATS_MAX 100000
+
+/*
+ * After each sleep the caches are cold, and formatting an interval costs several times what reading
+ * it does. Nobody waits for a file's next line, so the intervals of this long are formatted
+ * together.
+ */
+#define FILE_DELAY_NS 20000000
 
 enum {
 	OPTION_PASSES = 0x100,
@@ -36,92 +43,76 @@ static const struct option options[] = {
 	{ NULL },
 };
 
-static void ask_for_regions(struct stat_run *stat, const struct call *call)
+struct stat_run {
+	struct measure measure; /* first, as it is the context of the callbacks */
+	const char *output;	/* as given to -o */
+	struct report_file report;
+	uint64_t intervals; /* how many have been reported */
+	bool bystander;	    /* another rank counts this machine */
+	bool progress;	    /* a line of progress has been shown */
+};
+
+static uint64_t regions_flags(const struct call *call)
 {
 	if (optarg && strcasecmp(optarg, "thread") != 0)
-		usage_error(call, "it is --regions or --regions=thread, not '%s'", optarg);
-	stat->measure.regions = true;
-	stat->by_thread |= optarg != NULL;
-}
-
-static void read_options(struct stat_run *stat, struct call *call)
-{
-	int option;
-
-	while ((option = next_option(call)) != -1) {
-		if (option == 'p')
-			stat->measure.options.pid =
-				(int64_t)number_argument(call, "-p", 1, INT_MAX);
-		else if (option == 'I')
-			stat->interval_ns =
-				number_argument(call, "-I", 1, INTERVAL_MAX_MS) * 1000000;
-		else if (option == 'r')
-			stat->repeats = number_argument(call, "-r", 1, REPEATS_MAX);
-		else if (option == 'o')
-			stat->output = optarg;
-		else if (option == OPTION_PASSES)
-			stat->in_passes = true;
-		else if (option == OPTION_REGIONS)
-			ask_for_regions(stat, call);
-		else if (option == OPTION_PER && strcasecmp(optarg, "thread") == 0)
-			stat->by_thread = true;
-		else
-			measure_option(&stat->measure, call, option);
-	}
-	if (call->argc)
-		stat->measure.options.command = call->argv;
-	stat->progress = stat->output || call->format == FORMAT_TABLE;
+		usage_error(call, "write --regions or --regions=thread, not '%s'", optarg);
+	return HWT_MEASURE_REGIONS | (optarg ? HWT_MEASURE_BY_THREAD : 0);
 }
 
 static bool counts_whole_machine(const struct measure *measure)
 {
-	const struct hwt_options *asked = &measure->options;
+	const struct hwt_measurement_options *asked = &measure->options;
 
 	return !asked->cpus && !asked->cgroup && !asked->pid &&
 	       ((asked->flags & HWT_ALL_CPUS) || measure_is_direct(measure));
 }
 
-static void check_options(const struct stat_run *stat, const struct call *call)
+static void read_options(struct stat_run *stat, struct call *call)
 {
-	const struct hwt_options *asked = &stat->measure.options;
-	bool reruns = stat->repeats > 1 || stat->in_passes;
+	struct hwt_measurement_options *asked = &stat->measure.options;
+	int option;
 
-	if (!asked->command && !asked->cpus && !asked->cgroup && !asked->pid &&
-	    !counts_whole_machine(&stat->measure))
+	while ((option = next_option(call)) != -1) {
+		if (option == 'p')
+			asked->pid = (int64_t)number_argument(call, "-p", 1, INT_MAX);
+		else if (option == 'I')
+			asked->interval_ns =
+				number_argument(call, "-I", 1, INTERVAL_MAX_MS) * 1000000;
+		else if (option == 'r')
+			asked->repeats = number_argument(call, "-r", 1, REPEATS_MAX);
+		else if (option == 'o')
+			stat->output = optarg;
+		else if (option == OPTION_PASSES)
+			asked->flags |= HWT_MEASURE_PASSES;
+		else if (option == OPTION_REGIONS)
+			asked->flags |= regions_flags(call);
+		else if (option == OPTION_PER && strcasecmp(optarg, "thread") == 0)
+			asked->flags |= HWT_MEASURE_BY_THREAD;
+		else
+			measure_option(&stat->measure, call, option);
+	}
+	if (call->argc)
+		asked->command = call->argv;
+	else if (!asked->cpus && !asked->cgroup && !asked->pid &&
+		 !counts_whole_machine(&stat->measure))
 		usage_error(call, "name a command to count, or use -p, -a, -C or -G");
-	if (!asked->command && (reruns || asked->pin))
-		usage_error(call, "-r, --passes and --pin need a command");
-	if (stat->interval_ns && reruns)
-		usage_error(call,
-			    "-I shows one run over time, so it does not go with -r or --passes");
-	if (stat->interval_ns && hwt_same(asked->backend, "estimate"))
-		usage_error(call, "--estimate gives only totals, so it does not go with -I");
-	if (stat->by_thread && !stat->measure.regions)
-		usage_error(call, "--per thread is for --regions");
-	regions_check(&stat->measure, call);
-	if (stat->measure.regions && (stat->interval_ns || stat->in_passes))
-		usage_error(call,
-			    "--regions reports whole runs, so it does not go with -I or --passes");
-	if (stat->by_thread && reruns)
-		usage_error(call, "each run has other threads, so -r takes --regions summed");
 }
 
 /* Of a host's ranks, only the first counts the whole machine. The others just run the command. */
 static int stand_by(struct stat_run *stat)
 {
-	struct measure *measure = &stat->measure;
+	struct hwt_measurement_options *asked = &stat->measure.options;
 
-	stat->bystander = true;
-	stat->interval_ns = 0;
-	measure->per = HWT_PER_TOTAL;
-	measure->options.backend = NULL;
-	measure->options.flags = HWT_STOPPED | HWT_ALLOW_MISSING;
-	hwt_metrics_free(measure->metrics);
-	measure->metrics = NULL;
-	if (stat->in_passes)
+	if (asked->flags & HWT_MEASURE_PASSES)
 		return hwt_fail(-EINVAL, "bad-input", "run the whole job once for each pass",
 				"--passes cannot count the whole machine inside a job");
-	return hwt_set_string(&measure->events, "task-clock:u");
+	stat->bystander = true;
+	asked->flags = HWT_ALLOW_MISSING;
+	asked->events = "task-clock:u";
+	asked->metrics = asked->backend = NULL;
+	asked->per = HWT_PER_TOTAL;
+	asked->interval_ns = 0;
+	return 0;
 }
 
 static int note_standing_by(struct hwt_result *result)
@@ -149,89 +140,69 @@ static int open_report(struct stat_run *stat, enum format format)
 	return err;
 }
 
-int stat_report(struct stat_run *stat, struct hwt_result *result)
+static int report(struct stat_run *stat, struct hwt_result *result)
 {
 	int err = 0;
 
-	if (!stat->report.out.started) {
-		err = measure_describe(&stat->measure, result);
-		if (!err)
-			err = hwt_result_set_job(result,
-						 stat->output && strstr(stat->output, "%h"));
-		if (!err)
-			err = report_file_begin(&stat->report);
-	}
-	return err ? err : output_result(&stat->report.out, result);
+	if (!stat->report.out.started)
+		err = hwt_result_set_job(result, stat->output && strstr(stat->output, "%h")) ?:
+			      report_file_begin(&stat->report);
+	return err ?: output_result(&stat->report.out, result);
 }
 
-static int run_once(struct stat_run *stat, struct passes *passes, struct hwt_result **result)
+static int report_interval(struct hwt_result *interval, void *context)
 {
-	if (passes)
-		return passes_run(passes, stat, result);
-	if (stat->measure.regions)
-		return regions_run(&stat->measure, stat->by_thread, result);
-	return measure_run(&stat->measure, NULL, result);
+	struct stat_run *stat = context;
+
+	/* This waits until the command has started, so that the command keeps its own slack. */
+	if (!stat->intervals++)
+		hwt_use_exact_timers();
+	stat->report.out.held = stat->intervals % stat->measure.options.interval_batch;
+	return report(stat, interval);
 }
 
-static void note_interruption(const struct stat_run *stat, struct hwt_result *total,
-			      const char *outcome)
+static int show_run(uint64_t run, size_t pass, size_t passes, void *context)
 {
-	total->exit_status = EXIT_BY_SIGNAL(stat->measure.signals.received);
-	need(hwt_findings_add(&total->findings, HWT_WARNING, "interrupted", NULL,
-			      "stopped after %zu of %" PRIu64 " runs; %s",
-			      HWT_MAX(total->elapsed_runs.count, 1), stat->repeats, outcome));
+	struct stat_run *stat = context;
+	uint64_t repeats = stat->measure.options.repeats;
+
+	stat->progress = passes > 1 || repeats > 1;
+	if (passes > 1)
+		show_progress("pass %zu of %zu", pass + 1, passes);
+	else if (repeats > 1)
+		show_progress("run %" PRIu64 " of %" PRIu64, run + 1, repeats);
+	return 0;
 }
 
-/* A run that a signal cut short would drag the mean down, so only whole ones are kept. */
-static int run_again(struct stat_run *stat, struct passes *passes, struct hwt_result *total)
+static void set_callbacks(struct stat_run *stat, enum format format)
 {
-	struct hwt_result *run;
-	int err = run_once(stat, passes, &run);
+	struct hwt_measurement_options *asked = &stat->measure.options;
 
-	if (err)
-		return err;
-	if (stat->measure.signals.received)
-		note_interruption(stat, total, "the run that was cut short is left out");
-	else
-		err = hwt_result_add_run(total, run);
-	hwt_result_free(run);
-	return err;
+	/* Progress would spoil a report for programs on standard error. */
+	if (stat->output || format == FORMAT_TABLE)
+		asked->on_run = show_run;
+	if (!asked->interval_ns)
+		return;
+	asked->on_interval = report_interval;
+	asked->interval_batch =
+		HWT_MAX(stat->report.regular ? FILE_DELAY_NS / asked->interval_ns : 0, 1);
 }
 
-static int run_all(struct stat_run *stat, struct hwt_result **total)
+static int count_and_report(struct stat_run *stat, struct hwt_measurement *measurement,
+			    struct hwt_result **total)
 {
-	struct passes *passes = NULL;
-	int err = stat->in_passes ? passes_plan(&passes, &stat->measure) : 0;
+	int err = hwt_measurement_run(measurement, total),
+	    received = stat->measure.signals.received;
 
-	for (uint64_t run = 0; !err && run < stat->repeats; run++) {
-		if (stat->progress && stat->repeats > 1)
-			show_progress("run %" PRIu64 " of %" PRIu64, run + 1, stat->repeats);
-		err = run ? run_again(stat, passes, *total) : run_once(stat, passes, total);
-		if (!stat->measure.signals.received)
-			continue;
-		if (!err && !run && stat->repeats > 1)
-			note_interruption(stat, *total, "that run was cut short");
-		break;
-	}
-	if (stat->progress && (stat->repeats > 1 || passes))
+	if (stat->progress)
 		show_progress(NULL);
-	if (!err && passes)
-		passes_note_drift(passes, &(*total)->findings);
-	passes_free(passes);
-	return err;
-}
-
-static int count_and_report(struct stat_run *stat, struct hwt_result **total)
-{
-	int err = stat->interval_ns ? stat_intervals(stat, total) : run_all(stat, total);
-
-	if (!err && stat->bystander)
+	if (err || stat->measure.options.interval_ns)
+		return err;
+	if (received && hwt_findings_find(&(*total)->findings, "interrupted"))
+		(*total)->exit_status = EXIT_BY_SIGNAL(received);
+	if (stat->bystander)
 		err = note_standing_by(*total);
-	if (!err)
-		err = measure_add_metrics(&stat->measure, *total);
-	if (!err && !stat->interval_ns)
-		err = stat_report(stat, *total);
-	return err;
+	return err ?: report(stat, *total);
 }
 
 static enum hwt_status worst_status(const struct hwt_result *result)
@@ -259,7 +230,7 @@ static int exit_status(const struct stat_run *stat, const struct hwt_result *tot
 		return total->exit_status;
 	if (total->exit_status < 0 && !ordinary)
 		return EXIT_BY_SIGNAL(received);
-	if (stat->measure.strict && worst_status(total) >= HWT_SUSPECT)
+	if (measure_is_strict(&stat->measure) && worst_status(total) >= HWT_SUSPECT)
 		return EXIT_OWN_FAILURE;
 	return EXIT_SUCCESS;
 }
@@ -278,7 +249,7 @@ static void print_failure(const struct stat_run *stat, struct call *call)
 	result = need(hwt_result_new());
 	need(hwt_findings_add_error(&result->findings, HWT_ERROR));
 	result->backend = need(strdup(backend ? backend : "perf"));
-	result->interval = stat->interval_ns;
+	result->interval = stat->measure.options.interval_ns;
 	hwt_result_set_command(result, stat->measure.options.command);
 	output_init(&out, stderr, call->format);
 	out.started = stat->report.out.started;
@@ -295,22 +266,26 @@ static int failure_status(int err)
 
 static int run(struct call *call)
 {
-	struct stat_run stat = { .repeats = 1 };
+	struct stat_run stat = { 0 };
+	struct hwt_measurement *measurement = NULL;
 	struct hwt_result *total = NULL;
 	int err, status;
 
 	read_options(&stat, call);
-	check_options(&stat, call);
 	err = measure_prepare(&stat.measure, call);
 	if (!err && call->argc && counts_whole_machine(&stat.measure) && hwt_job_local_rank() > 0)
 		err = stand_by(&stat);
 	if (!err)
 		err = open_report(&stat, call->format);
+	set_callbacks(&stat, call->format);
 	if (!err)
-		err = count_and_report(&stat, &total);
+		err = hwt_measurement_open(&measurement, &stat.measure.options);
+	if (!err)
+		err = count_and_report(&stat, measurement, &total);
 	status = err ? failure_status(err) : exit_status(&stat, total);
 	if (err)
 		print_failure(&stat, call);
+	measure_close(measurement, !err);
 	if (report_file_close(&stat.report) && !err) {
 		print_last_error();
 		status = EXIT_OWN_FAILURE;

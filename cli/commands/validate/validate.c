@@ -116,13 +116,17 @@ static int run_checks(struct validation *validation, struct call *call,
 		      struct hwt_findings *findings)
 {
 	struct measure *measure = &validation->measure;
-	struct hwt_options asked = measure->options;
+	struct hwt_options asked = {
+		.size = sizeof(asked),
+		.flags = measure->options.flags,
+		.backend = measure->options.backend,
+		.cpus = measure->options.cpus,
+		.catalog = call->catalog,
+		.machine = call_machine(call),
+	};
 	char *command[] = { NULL, "validate", "--run", NULL };
 	int err;
 
-	asked.size = sizeof(asked);
-	asked.machine = call_machine(call);
-	asked.catalog = call->catalog;
 	if (hwt_same(asked.backend, "estimate")) {
 		if (hwt_own_program(&command[0]))
 			return hwt_fail(-ENOENT, "io-error", "mount /proc",

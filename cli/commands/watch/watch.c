@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/series.h"
+#include "common/measure.h"
 #include "commands/watch/screen.h"
 
 #define ESCAPE 27
 
-/* The first figures come this soon, so that the screen is not blank for a whole interval. */
+/* The first counts come this soon, so that the screen is not blank for a whole interval. */
 #define FIRST_LOOK_NS 200000000
 
 static const struct option options[] = {
@@ -22,20 +22,15 @@ static const struct option options[] = {
 
 struct watch {
 	struct measure measure;
-	struct series series;
+	struct hwt_measurement *measurement;
+	struct hwt_result *total; /* the last interval, or NULL before the first */
+	uint64_t deadline_ns;
 	struct board board;
 	struct view view;
 	uint64_t period_ms;
 	int wake_fd; /* readable when there is a key or a signal */
 	bool done;
 };
-
-static int get_figures(struct watch *watch, enum hwt_per per, struct hwt_result **result)
-{
-	int err = series_result(&watch->series, 0, per, result);
-
-	return err ? err : measure_add_metrics(&watch->measure, *result);
-}
 
 static void set_title(struct watch *watch, const struct hwt_result *result)
 {
@@ -49,18 +44,15 @@ static void set_title(struct watch *watch, const struct hwt_result *result)
 
 static int update_board(struct watch *watch)
 {
-	struct hwt_result *total = NULL, *places = NULL;
-	int err = get_figures(watch, HWT_PER_TOTAL, &total);
+	struct hwt_result *places;
+	int err = hwt_measurement_reread(watch->measurement, watch->view.per, &places);
 
-	if (!err)
-		err = get_figures(watch, watch->view.per, &places);
-	if (!err) {
-		set_title(watch, total);
-		board_update(&watch->board, total, places);
-	}
+	if (err)
+		return err;
+	set_title(watch, watch->total);
+	board_update(&watch->board, watch->total, places);
 	hwt_result_free(places);
-	hwt_result_free(total);
-	return err;
+	return 0;
 }
 
 static int next_breakdown(struct watch *watch)
@@ -69,7 +61,7 @@ static int next_breakdown(struct watch *watch)
 
 	view->per = view->per >= HWT_PER_SOCKET ? HWT_PER_CPU : view->per + 1;
 	board_clear(&watch->board);
-	return watch->series.count ? update_board(watch) : 0;
+	return watch->total ? update_board(watch) : 0;
 }
 
 static void move_around(struct view *view, int key, size_t columns)
@@ -128,15 +120,16 @@ static int take_input(struct watch *watch)
 	return err;
 }
 
-/* A pause freezes the screen alone: the counters are still read, so the next figures are fresh. */
+/* A pause freezes the screen alone: the counters are still read, so the next counts are fresh. */
 static int step(struct watch *watch)
 {
-	int err = hwt_wait(watch->series.counters, watch->series.deadline_ns, watch->wake_fd);
+	int err = hwt_measurement_wait(watch->measurement, watch->deadline_ns, watch->wake_fd);
 
-	if (err == -EINTR)
-		return take_input(watch);
-	if (err >= 0)
-		err = series_cut(&watch->series);
+	if (err < 0)
+		return err == -EINTR ? take_input(watch) : err;
+	watch->deadline_ns = hwt_now_ns() + watch->period_ms * 1000000;
+	hwt_result_free(watch->total);
+	err = hwt_measurement_read(watch->measurement, &watch->total);
 	return err || watch->view.paused ? err : update_board(watch);
 }
 
@@ -148,8 +141,7 @@ static int show(struct watch *watch, bool colour)
 		return err;
 	if (colour)
 		screen_use_colour();
-	watch->series.deadline_ns =
-		HWT_MIN(watch->series.deadline_ns, hwt_now_ns() + FIRST_LOOK_NS);
+	watch->deadline_ns = hwt_now_ns() + HWT_MIN(watch->period_ms * 1000000, FIRST_LOOK_NS);
 	while (!err && !watch->done) {
 		if (watch->view.column >= watch->board.column_count)
 			watch->view.column = 0;
@@ -165,21 +157,20 @@ static int count_and_show(struct watch *watch, bool colour)
 {
 	int err;
 
-	watch->wake_fd = signals_or(&watch->measure.signals, STDIN_FILENO);
+	watch->wake_fd = hwt_either_fd(watch->measure.signals.fd, STDIN_FILENO);
 	if (watch->wake_fd < 0)
 		return watch->wake_fd;
-	err = series_start(&watch->series, &watch->measure, watch->period_ms * 1000000);
-	if (!err) {
-		err = show(watch, colour);
-		series_end(&watch->series, NULL);
-	}
+	err = hwt_measurement_open(&watch->measurement, &watch->measure.options);
+	if (!err)
+		err = hwt_measurement_start(watch->measurement) ?: show(watch, colour);
+	hwt_result_free(watch->total);
 	hwt_close_fd(watch->wake_fd);
 	return err;
 }
 
 static void read_options(struct watch *watch, struct call *call)
 {
-	struct hwt_options *asked = &watch->measure.options;
+	struct hwt_measurement_options *asked = &watch->measure.options;
 	int option;
 
 	while ((option = next_option(call)) != -1) {
@@ -196,13 +187,14 @@ static void read_options(struct watch *watch, struct call *call)
 			    "it needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
 	if (!asked->cpus && !asked->cgroup)
 		asked->flags |= HWT_ALL_CPUS;
-	watch->view.per = watch->measure.per;
+	watch->view.per = asked->per;
+	asked->per = HWT_PER_TOTAL;
 }
 
 static int run(struct call *call)
 {
-	struct watch watch = { .period_ms = 1000, .measure.per = HWT_PER_CPU };
-	int err, received;
+	struct watch watch = { .period_ms = 1000, .measure.options.per = HWT_PER_CPU };
+	int err, received, status;
 
 	read_options(&watch, call);
 	watch.view.title = need(hwt_format("hwtally watch: counting"));
@@ -210,12 +202,14 @@ static int run(struct call *call)
 	if (!err)
 		err = count_and_show(&watch, call->out.colour);
 	received = watch.measure.signals.received;
+	status = received && received != SIGINT ? EXIT_BY_SIGNAL(received) : EXIT_SUCCESS;
+	if (err)
+		status = fail(call);
+	measure_close(watch.measurement, false);
 	free(watch.view.title);
 	board_clear(&watch.board);
 	measure_clear(&watch.measure);
-	if (err)
-		return fail(call);
-	return received && received != SIGINT ? 128 + received : EXIT_SUCCESS;
+	return status;
 }
 
 const struct command command_watch = {

@@ -46,7 +46,7 @@ static void reset_signals(void)
 }
 
 /* The parent may have other threads, so nothing here takes a lock or allocates. */
-static _Noreturn void run_child(int socket, char *const *argv)
+static _Noreturn void run_child(int socket, char *const *argv, char *const *environment)
 {
 	char go;
 	int err;
@@ -55,7 +55,7 @@ static _Noreturn void run_child(int socket, char *const *argv)
 	reset_signals();
 	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) != 1)
 		_exit(NOT_EXECUTABLE);
-	execvp(argv[0], argv);
+	execvpe(argv[0], argv, environment ?: environ);
 	err = errno;
 	send(socket, &err, sizeof(err), MSG_NOSIGNAL);
 	_exit(err == ENOENT ? NOT_FOUND : NOT_EXECUTABLE);
@@ -74,7 +74,7 @@ int hwt_watch_process(pid_t pid)
 	return HWT_MAX(fd, -1);
 }
 
-int hwt_command_fork(struct hwt_command *command, char *const *argv)
+int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const *environment)
 {
 	sigset_t all, saved;
 	int sockets[2], err;
@@ -91,7 +91,7 @@ int hwt_command_fork(struct hwt_command *command, char *const *argv)
 	pid = fork();
 	if (pid == 0) {
 		close(sockets[0]);
-		run_child(sockets[1], argv);
+		run_child(sockets[1], argv, environment);
 	}
 	err = -errno;
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
@@ -187,7 +187,7 @@ int hwt_run_program(char *const *argv, int wake_fd, bool (*woken)(void *context,
 	int result;
 
 	hwt_command_init(&command);
-	result = hwt_command_fork(&command, argv) ?: hwt_command_exec(&command);
+	result = hwt_command_fork(&command, argv, NULL) ?: hwt_command_exec(&command);
 	while (!result) {
 		hwt_wait_for_either(command.ended, wake_fd,
 				    command.ended < 0 ? HWT_LOOK_NS : UINT64_MAX);

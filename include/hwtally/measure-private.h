@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What only our own programs need of a measurement. This header is not installed, and the shared
+ * library does not export its functions.
+ */
+#ifndef HWTALLY_MEASURE_PRIVATE_H
+#define HWTALLY_MEASURE_PRIVATE_H
+
+#include <hwtally/measure.h>
+#include <hwtally/metric.h>
+
+/* A sentence that says which of the options do not go together, or NULL. */
+const char *hwt_measurement_conflict(const struct hwt_measurement_options *options);
+
+/* Gives the interval of the last hwt_measurement_read() again, broken down in another way. */
+int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,
+			   struct hwt_result **interval);
+
+/* Loads the options' recipe files, and selects their metrics. Free *metrics even after a failure.
+ */
+int hwt_metrics_from_options(struct hwt_metrics **metrics,
+			     const struct hwt_measurement_options *options,
+			     struct hwt_machine *machine);
+
+/* Leaves only those of an interval's findings that are not yet in `reported`, and adds them to it.
+ */
+int hwt_findings_drop_repeated(struct hwt_findings *findings, struct hwt_findings *reported);
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/* A run that is cut into intervals, which sum to its total. */
+#include <inttypes.h>
+
+#include "measure/measurement.h"
+
+/* Beyond this many, a finding may be repeated: memory must not grow with the length of a run. */
+#define REMEMBERED_MAX 256
+
+/* Ends the current interval. Once `batch` intervals are kept, it forgets them first. */
+static int cut(struct hwt_measurement *measurement, size_t batch)
+{
+	struct hwt_tick *ticks = measurement->ticks, spare = ticks[0];
+	size_t *count = &measurement->interval_count;
+	int err;
+
+	if (*count == batch) {
+		ticks[0] = ticks[batch];
+		ticks[batch] = spare;
+		*count = 0;
+	}
+	err = hwt_sample(measurement->counters, &ticks[*count + 1].sample);
+	if (!err)
+		ticks[++*count].missed = 0;
+	return err;
+}
+
+static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_per per,
+		   struct hwt_result **interval)
+{
+	const struct hwt_tick *end = &measurement->ticks[index + 1];
+	int err = hwt_collect(measurement->counters, end[-1].sample, end->sample, per, interval);
+
+	if (err)
+		return err;
+	(*interval)->interval = true;
+	if (end->missed)
+		hwt_findings_add(&(*interval)->findings, HWT_WARNING, "missed-tick", NULL,
+				 "%" PRIu64 " tick%s missed, so this interval is longer; no count "
+				 "is lost",
+				 end->missed, end->missed == 1 ? " was" : "s were");
+	err = hwt_measure_complete(measurement, *interval, !measurement->described);
+	measurement->described = true;
+	return hwt_measure_give(interval, err);
+}
+
+int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,
+			   struct hwt_result **interval)
+{
+	return collect(measurement, 0, per, interval);
+}
+
+int hwt_measurement_read(struct hwt_measurement *measurement, struct hwt_result **interval)
+{
+	int err = hwt_measure_check_running(measurement) ?: cut(measurement, 1);
+
+	*interval = NULL;
+	return err ?: collect(measurement, 0, measurement->options.per, interval);
+}
+
+int hwt_findings_drop_repeated(struct hwt_findings *findings, struct hwt_findings *reported)
+{
+	struct hwt_findings fresh = { 0 };
+	int err = 0;
+
+	if (reported->count > REMEMBERED_MAX)
+		hwt_findings_clear(reported);
+	for (size_t i = 0; !err && i < findings->count; i++) {
+		const struct hwt_finding *finding = findings->items[i];
+		bool its_own = hwt_same(finding->cause, "missed-tick");
+		size_t known = reported->count;
+
+		if (!its_own && !hwt_findings_add_copy(reported, finding))
+			err = -ENOMEM;
+		if ((its_own || reported->count > known) && !hwt_findings_add_copy(&fresh, finding))
+			err = -ENOMEM;
+	}
+	hwt_findings_clear(findings);
+	*findings = fresh;
+	return err;
+}
+
+/* Gives an interval to on_interval(), and frees it. */
+static int deliver(const struct hwt_measurement *measurement, struct hwt_result *interval,
+		   struct hwt_findings *reported)
+{
+	int err = hwt_findings_drop_repeated(&interval->findings, reported);
+
+	if (!err)
+		err = measurement->options.on_interval(interval, measurement->options.context);
+	hwt_result_free(interval);
+	return HWT_MIN(err, 0);
+}
+
+/* Delivers the first `count` intervals. The command outlived them, even if it has ended since. */
+static int deliver_batch(struct hwt_measurement *measurement, size_t count,
+			 struct hwt_findings *reported)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < count; i++) {
+		struct hwt_result *interval;
+
+		err = collect(measurement, i, measurement->options.per, &interval);
+		if (!err) {
+			interval->exit_status = -1;
+			interval->signal = 0;
+			err = deliver(measurement, interval, reported);
+		}
+	}
+	return err;
+}
+
+/* Deadlines stay on one grid, so a late wake-up costs ticks and never shifts the later ones. */
+static uint64_t advance(uint64_t *deadline_ns, uint64_t period_ns)
+{
+	uint64_t now = hwt_now_ns(), missed;
+
+	if (now < *deadline_ns)
+		return 0;
+	missed = (now - *deadline_ns) / period_ns;
+	*deadline_ns += (missed + 1) * period_ns;
+	return missed;
+}
+
+/* Delivers every interval but the last. */
+static int run_to_end(struct hwt_measurement *measurement, struct hwt_findings *reported)
+{
+	uint64_t period_ns = measurement->options.interval_ns;
+	uint64_t deadline_ns = hwt_started_ns(measurement->counters) + period_ns;
+	size_t batch = HWT_MIN(HWT_MAX(measurement->options.interval_batch, 1), HWT_BATCH_MAX);
+	int err = 0;
+
+	while (!err) {
+		int ended = hwt_measure_wait(measurement, deadline_ns);
+
+		err = ended > 0 ? hwt_stop(measurement->counters) : ended;
+		if (!err)
+			err = cut(measurement, batch);
+		if (err)
+			break;
+		measurement->ticks[measurement->interval_count].missed =
+			advance(&deadline_ns, period_ns);
+		if (ended)
+			return deliver_batch(measurement, measurement->interval_count - 1,
+					     reported);
+		if (measurement->interval_count == batch)
+			err = deliver_batch(measurement, batch, reported);
+	}
+	return err;
+}
+
+/* The last interval waits until the counters are closed, so that it can tell if that failed. */
+int hwt_measure_intervals(struct hwt_measurement *measurement, struct hwt_result **total)
+{
+	struct hwt_findings reported = { 0 };
+	struct hwt_result *last = NULL;
+	int err = run_to_end(measurement, &reported);
+
+	if (!err)
+		err = collect(measurement, measurement->interval_count - 1,
+			      measurement->options.per, &last);
+	err = hwt_measure_end(measurement, err, total);
+	if (!err)
+		err = hwt_findings_append(&last->findings, &measurement->notes);
+	if (!hwt_measure_give(&last, err))
+		err = deliver(measurement, last, &reported);
+	hwt_findings_clear(&reported);
+	return err;
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+/* The life of a measurement: its options, its repeated runs and its end. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "count/options.h"
+#include "measure/measurement.h"
+
+#define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE)
+#define OWN_FLAGS \
+	(HWT_MEASURE_REGIONS | HWT_MEASURE_BY_THREAD | HWT_MEASURE_PASSES | HWT_MEASURE_COUNTS_ONLY)
+
+static bool counts_cpus(const struct hwt_measurement_options *options)
+{
+	return options->cpus || options->cgroup || options->flags & HWT_ALL_CPUS;
+}
+
+static const char *regions_conflict(const struct hwt_measurement_options *options,
+				    const struct hwt_backend *backend)
+{
+	if (backend->simulated)
+		return "--estimate gives only totals, so it does not go with --regions";
+	if (backend->direct)
+		return "--regions counts threads, but the msr and kmod backends count whole CPUs";
+	if (!options->command || options->pid || counts_cpus(options) || options->per)
+		return "--regions counts the threads of a command, so it needs a command and does "
+		       "not go with -p, -a, -C, -G or --per";
+	if (options->interval_ns || options->flags & HWT_MEASURE_PASSES)
+		return "--regions reports whole runs, so it does not go with -I or --passes";
+	if (options->flags & HWT_MEASURE_BY_THREAD && options->repeats > 1)
+		return "each run has different threads, so -r does not go with --regions=thread";
+	return NULL;
+}
+
+const char *hwt_measurement_conflict(const struct hwt_measurement_options *options)
+{
+	const struct hwt_backend *backend = hwt_find_backend(options->backend);
+	bool reruns = options->repeats > 1 || options->flags & HWT_MEASURE_PASSES;
+
+	if (!backend)
+		return hwt_last_finding()->message;
+	if (!options->command && (reruns || options->pin))
+		return "-r, --passes and --pin need a command";
+	if (options->interval_ns && reruns)
+		return "-I shows one run over time, so it does not go with -r or --passes";
+	if (options->interval_ns && backend->simulated)
+		return "--estimate gives only totals, so it does not go with -I";
+	if (options->flags & HWT_MEASURE_REGIONS)
+		return regions_conflict(options, backend);
+	return options->flags & HWT_MEASURE_BY_THREAD ? "--per thread needs --regions" : NULL;
+}
+
+/* A task moves between CPUs, so only uncore events can be broken down while a task is counted. */
+static int check_breakdown(const struct hwt_measurement *measurement)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	const struct hwt_events *events = measurement->events;
+
+	if (!hwt_per_name(options->per))
+		return hwt_fail(-EINVAL, "bad-input", NULL, "there is no breakdown %d",
+				options->per);
+	if (options->per == HWT_PER_TOTAL || counts_cpus(options) || measurement->backend->direct)
+		return 0;
+	for (size_t i = 0; i < events->count; i++)
+		if (events->items[i]->encoding_count &&
+		    events->items[i]->encodings[0]->kind == HWT_PMU_UNCORE)
+			return 0;
+	return hwt_fail(-EINVAL, "bad-input", "add -a, or -C with --pin",
+			"a program moves between CPUs, so its counts cannot be broken down by %s",
+			hwt_per_name(options->per));
+}
+
+int hwt_measure_new(struct hwt_measurement **measurement,
+		    const struct hwt_measurement_options *options)
+{
+	static const struct hwt_sized kind = {
+		.size = sizeof(*options),
+		.first_size = offsetof(struct hwt_measurement_options, context) + sizeof(void *),
+		.flags = COUNTING_FLAGS | OWN_FLAGS,
+	};
+	struct hwt_measurement *made = *measurement = calloc(1, sizeof(*made));
+	int err = made ? hwt_copy_sized(&made->options, options, &kind) : hwt_no_memory();
+
+	if (err)
+		return err;
+	options = &made->options;
+	made->counting = (struct hwt_options){
+		.size = sizeof(made->counting),
+		.flags = HWT_STOPPED | (options->flags & COUNTING_FLAGS),
+		.backend = options->backend,
+		.cpus = options->cpus,
+		.cgroup = options->cgroup,
+		.catalog = options->catalog,
+		.pid = options->pid,
+		.command = options->command,
+		.pin = options->pin,
+		.machine = options->machine,
+	};
+	made->backend = hwt_find_backend(options->backend);
+	if (!made->backend)
+		return -EINVAL;
+	return options->machine ? 0 : hwt_machine_open(&made->counting.machine, NULL);
+}
+
+static int prepare(struct hwt_measurement *measurement)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	const char *conflict = hwt_measurement_conflict(options);
+	int err = 0;
+
+	if (conflict)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "%s", conflict);
+	if (!options->interval_ns != !options->on_interval)
+		return hwt_fail(-EINVAL, "bad-input", NULL,
+				"interval_ns and on_interval must be set together");
+	if (options->metrics)
+		err = hwt_metrics_from_options(&measurement->metrics, options,
+					       measurement->counting.machine);
+	if (!err)
+		err = hwt_measure_choose_events(measurement);
+	return err ?: check_breakdown(measurement);
+}
+
+int hwt_measurement_open(struct hwt_measurement **measurement,
+			 const struct hwt_measurement_options *options)
+{
+	int err = hwt_measure_new(measurement, options) ?: prepare(*measurement);
+
+	if (err) {
+		hwt_measurement_close(*measurement);
+		*measurement = NULL;
+	}
+	return err;
+}
+
+int hwt_measurement_close(struct hwt_measurement *measurement)
+{
+	const struct hwt_finding *unrestored;
+
+	if (!measurement)
+		return 0;
+	hwt_measure_end(measurement, -ECANCELED, NULL);
+	unrestored = hwt_findings_find(&measurement->notes, "restore-incomplete");
+	if (unrestored)
+		hwt_raise(unrestored);
+	hwt_findings_clear(&measurement->notes);
+	hwt_events_free(measurement->events);
+	hwt_events_free(measurement->named);
+	hwt_metrics_free(measurement->metrics);
+	if (!measurement->options.machine)
+		hwt_machine_close(measurement->counting.machine);
+	free(measurement);
+	return unrestored ? -EIO : 0;
+}
+
+int hwt_measure_complete(struct hwt_measurement *measurement, struct hwt_result *result,
+			 bool describe)
+{
+	int err = hwt_findings_append(&result->findings, &measurement->notes);
+
+	if (!err && measurement->metrics && !(measurement->options.flags & HWT_MEASURE_COUNTS_ONLY))
+		err = hwt_result_add_metrics(result, measurement->metrics);
+	if (err || !describe)
+		return err;
+	return hwt_result_set_command(result, measurement->options.command) ?:
+		       hwt_result_set_machine(result, measurement->counting.machine);
+}
+
+int hwt_measure_give(struct hwt_result **result, int err)
+{
+	if (err) {
+		hwt_result_free(*result);
+		*result = NULL;
+	}
+	return err;
+}
+
+static int run_once(struct hwt_measurement *measurement, struct hwt_passes *passes, uint64_t run,
+		    struct hwt_result **result)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	int err;
+
+	if (passes)
+		return hwt_passes_run(passes, run, result);
+	err = options->on_run ? options->on_run(run, 0, 1, options->context) : 0;
+	if (err >= 0)
+		err = hwt_measure_begin(measurement, NULL);
+	if (!err && options->interval_ns)
+		return hwt_measure_intervals(measurement, result);
+	return hwt_measure_end(measurement, err ?: hwt_measure_wait(measurement, 0), result);
+}
+
+/* A run that was cut short would drag the mean down, so it is kept only if there is no other. */
+static int repeat(struct hwt_measurement *measurement, struct hwt_passes *passes,
+		  struct hwt_result **total)
+{
+	uint64_t repeats = measurement->options.repeats, run;
+	int err = run_once(measurement, passes, 0, total);
+
+	for (run = 1; !err && !measurement->interrupted && run < repeats; run++) {
+		struct hwt_result *next = NULL;
+
+		err = run_once(measurement, passes, run, &next);
+		if (!err && !measurement->interrupted)
+			err = hwt_result_add_run(*total, next);
+		hwt_result_free(next);
+	}
+	if (!err && measurement->interrupted && repeats > 1 &&
+	    !hwt_findings_add(&(*total)->findings, HWT_WARNING, "interrupted", NULL,
+			      "stopped after %" PRIu64 " of %" PRIu64 " runs; %s",
+			      HWT_MAX(run - 1, 1), repeats,
+			      run > 1 ? "the run that was cut short is left out" :
+					"that run was cut short"))
+		return hwt_no_memory();
+	return err;
+}
+
+int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result **result)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	struct hwt_passes *passes = NULL;
+	int err = 0;
+
+	*result = NULL;
+	measurement->interrupted = false;
+	if (measurement->counters)
+		return hwt_fail(-EALREADY, "bad-input", NULL, "the measurement is already running");
+	if (!options->command && !options->pid && !options->on_wake && !options->on_interval)
+		return hwt_fail(-EINVAL, "bad-input", "set on_wake, or use hwt_measurement_start()",
+				"without a command or a process, nothing would end the run");
+	if (options->flags & HWT_MEASURE_PASSES)
+		err = hwt_passes_plan(&passes, measurement);
+	if (!err)
+		err = repeat(measurement, passes, result);
+	if (!err && passes)
+		hwt_passes_note_drift(passes, &(*result)->findings);
+	hwt_passes_free(passes);
+	return hwt_measure_give(result, err ?: hwt_measure_complete(measurement, *result, true));
+}

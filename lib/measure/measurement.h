@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+/* The inside of a measurement. */
+#ifndef HWT_MEASURE_MEASUREMENT_H
+#define HWT_MEASURE_MEASUREMENT_H
+
+#include <hwtally/identity.h>
+#include <hwtally/measure-private.h>
+#include <hwtally/util.h>
+
+#include "count/backend.h"
+
+#define HWT_BATCH_MAX 20
+
+/* The end of an interval. */
+struct hwt_tick {
+	struct hwt_sample *sample;
+	uint64_t missed; /* the ticks that passed unseen before this one */
+};
+
+struct hwt_measurement {
+	struct hwt_measurement_options options;
+	struct hwt_options counting; /* the part of the options that a counter set takes */
+	const struct hwt_backend *backend;
+	struct hwt_events *named;    /* the options' events, or NULL */
+	struct hwt_metrics *metrics; /* or NULL */
+	struct hwt_events *events;   /* all that is counted */
+	struct hwt_findings notes;   /* for every result */
+	bool interrupted;	     /* on_wake() has asked for no further run */
+	/* The run in progress. */
+	struct hwt_counters *counters;
+	struct hwt_regions *regions; /* or NULL */
+	bool regions_only;	     /* the counters are too few to count the whole command too */
+	bool described;		     /* an interval has had the command and the machine */
+	struct hwt_tick ticks[HWT_BATCH_MAX + 1]; /* the intervals begin at the first */
+	size_t interval_count;
+};
+
+/* measurement.c: a measurement that has its options and its machine, but no events yet. */
+int hwt_measure_new(struct hwt_measurement **measurement,
+		    const struct hwt_measurement_options *options);
+
+/* Adds the notes and the metrics; with `describe`, also the command and the machine. */
+int hwt_measure_complete(struct hwt_measurement *measurement, struct hwt_result *result,
+			 bool describe);
+
+/* Returns `err`. If that is an error, it frees *result and makes it NULL. */
+int hwt_measure_give(struct hwt_result **result, int err);
+
+/* events.c: settles the events, once the options' metrics have been selected. */
+int hwt_measure_choose_events(struct hwt_measurement *measurement);
+int hwt_measure_parse(const struct hwt_measurement *measurement, const char *list,
+		      struct hwt_events **events);
+
+/* Returns 1 if the free counters can take all the events at once, 0 if not, or an error. */
+int hwt_measure_fits(const struct hwt_measurement *measurement, const struct hwt_events *events);
+
+/* Leaves out the optional metrics of a group if they cannot be counted. Returns 1 if it did. */
+int hwt_measure_drop_extras(struct hwt_measurement *measurement);
+
+/* run.c: makes the store in which programs record their regions. */
+int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named);
+int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsigned int flags,
+				struct hwt_result *result);
+
+/* Starts a run that counts a part of the events, or with NULL all of them. */
+int hwt_measure_begin(struct hwt_measurement *measurement, const struct hwt_events *part);
+
+int hwt_measure_check_running(const struct hwt_measurement *measurement);
+
+/* hwt_wait() that asks on_wake(). Returns 1 when the run is to end, and 0 at the deadline. */
+int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns);
+
+/* Ends the run, and returns `err` if that is an error. Otherwise it gives the run's counts. */
+int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_result **result);
+
+/* intervals.c: a run that gives each interval to on_interval(). */
+int hwt_measure_intervals(struct hwt_measurement *measurement, struct hwt_result **total);
+
+/* passes.c: the events are split into passes, and the command runs once for each. */
+struct hwt_passes;
+
+/* *passes is NULL if one pass is enough. Free it even after a failure. */
+int hwt_passes_plan(struct hwt_passes **passes, struct hwt_measurement *measurement);
+int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **result);
+
+/* Adds a finding that says how far all the passes so far have differed. */
+void hwt_passes_note_drift(const struct hwt_passes *passes, struct hwt_findings *findings);
+void hwt_passes_free(struct hwt_passes *passes);
+
+#endif

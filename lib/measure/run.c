@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: MIT
+/* One run of a measurement, from opening the counters to closing them. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "count/set.h"
+#include "measure/measurement.h"
+#include "region/collector.h"
+
+/* This event needs no counter, and no privilege that the regions do not need. */
+#define CLOCK_ONLY "task-clock:u"
+
+/* If the events are refused, it tries once more without those that only optional metrics need. */
+static int open_all(struct hwt_measurement *measurement, const struct hwt_options *options,
+		    char *const *environment, struct hwt_counters **counters)
+{
+	struct hwt_findings kept = { 0 };
+	int err = hwt_open_with_environment(counters, measurement->events, options, environment);
+	const struct hwt_finding *refusal = err ? hwt_findings_add_error(&kept, HWT_ERROR) : NULL;
+
+	if (refusal && hwt_measure_drop_extras(measurement) > 0)
+		err = hwt_open_with_environment(counters, measurement->events, options,
+						environment);
+	else if (refusal)
+		hwt_raise(refusal);
+	hwt_findings_clear(&kept);
+	return err;
+}
+
+int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named)
+{
+	struct hwt_options options = hwt_regions_trial_options(&measurement->counting);
+	struct hwt_counters *trial;
+	int err = open_all(measurement, &options, NULL, &trial);
+
+	if (!err)
+		err = hwt_regions_create(&measurement->regions, trial, options.catalog, named);
+	hwt_close(trial);
+	return err;
+}
+
+/* Each thread opens counters for its regions on top of those that it inherits from us. */
+static bool fits_twice(const struct hwt_measurement *measurement)
+{
+	const struct hwt_events *events = measurement->events;
+	struct hwt_events *twice;
+	int err = hwt_events_subset(&twice, events, NULL);
+	bool fits;
+
+	for (size_t i = 0; !err && i < events->count; i++)
+		err = hwt_events_add(twice, events->items[i], -1, false);
+	fits = !err && hwt_measure_fits(measurement, twice) > 0;
+	hwt_events_free(twice);
+	return fits;
+}
+
+/* Our environment with one variable set. Only the array is to be freed. */
+static char **environment_with(char *setting)
+{
+	size_t count = 0, name_length = strcspn(setting, "=") + 1;
+	char **copy;
+
+	while (environ && environ[count])
+		count++;
+	copy = calloc(count + 2, sizeof(*copy));
+	for (size_t i = 0, kept = 0; copy && i <= count; i++)
+		if (i == count || strncmp(environ[i], setting, name_length) != 0)
+			copy[kept++] = i < count ? environ[i] : setting;
+	return copy;
+}
+
+static int open_with_regions(struct hwt_measurement *measurement)
+{
+	struct hwt_events *clock = NULL;
+	char *setting, **environment;
+	int err = hwt_measure_open_regions(measurement, true);
+
+	if (err)
+		return err;
+	measurement->regions_only = !fits_twice(measurement);
+	setting = hwt_format(HWT_REGIONS_VARIABLE "=%s", hwt_regions_path(measurement->regions));
+	environment = setting ? environment_with(setting) : NULL;
+	if (!environment)
+		err = hwt_no_memory();
+	else if (measurement->regions_only)
+		err = hwt_measure_parse(measurement, CLOCK_ONLY, &clock);
+	if (!err)
+		err = hwt_open_with_environment(&measurement->counters,
+						clock ?: measurement->events,
+						&measurement->counting, environment);
+	hwt_events_free(clock);
+	free(environment);
+	free(setting);
+	return err;
+}
+
+int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsigned int flags,
+				struct hwt_result *result)
+{
+	if (measurement->options.flags & HWT_MEASURE_BY_THREAD)
+		flags |= HWT_REGIONS_BY_THREAD;
+	if (measurement->regions_only) {
+		flags |= HWT_REGIONS_TOTALS;
+		hwt_findings_clear(&result->findings);
+		if (!hwt_findings_add(
+			    &result->findings, HWT_NOTE, "region-totals",
+			    "count fewer events, or run once more without --regions",
+			    "there are too few counters for both the whole program and its "
+			    "regions, so the totals cover only the regions"))
+			return hwt_no_memory();
+	}
+	return hwt_regions_collect(measurement->regions, flags, result);
+}
+
+int hwt_measure_begin(struct hwt_measurement *measurement, const struct hwt_events *part)
+{
+	int err;
+
+	if (part)
+		err = hwt_open_events(&measurement->counters, part, &measurement->counting);
+	else if (measurement->options.flags & HWT_MEASURE_REGIONS)
+		err = open_with_regions(measurement);
+	else
+		err = open_all(measurement, &measurement->counting, NULL, &measurement->counters);
+	return err ?: hwt_start(measurement->counters);
+}
+
+int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	int wake_fd = options->on_wake && options->wake_fd ? options->wake_fd : -1;
+	int64_t command = hwt_command_pid(measurement->counters);
+
+	for (;;) {
+		int ended = hwt_wait(measurement->counters, deadline_ns, wake_fd);
+		enum hwt_action action = HWT_CONTINUE;
+
+		if (ended <= 0 && ended != -EINTR)
+			return ended;
+		/* Ctrl-C reaches the caller and the command together, and either may be seen first.
+		 */
+		if (options->on_wake)
+			action = options->on_wake(command && ended > 0 ? -1 : command,
+						  options->context);
+		measurement->interrupted |= action != HWT_CONTINUE;
+		if (ended > 0 || action == HWT_STOP || (action == HWT_FINISH && !command))
+			return 1;
+	}
+}
+
+static int collect(struct hwt_measurement *measurement, struct hwt_result **result)
+{
+	struct hwt_counters *counters = measurement->counters;
+	struct hwt_sample *end = NULL;
+	int err = hwt_stop(counters) ?: hwt_sample(counters, &end);
+
+	if (!err)
+		err = hwt_collect(counters, NULL, end, measurement->options.per, result);
+	hwt_sample_free(end);
+	if (!err && measurement->regions)
+		err = hwt_measure_give(result,
+				       hwt_measure_collect_regions(measurement, 0, *result));
+	return err;
+}
+
+/* hwt_close() tells of a failure only by the last error, and our caller may have one there too. */
+static void close_counters(struct hwt_measurement *measurement)
+{
+	struct hwt_findings kept = { 0 };
+	const struct hwt_finding *earlier = hwt_findings_add_error(&kept, HWT_ERROR);
+
+	if (hwt_same(hwt_last_finding()->cause, "restore-incomplete"))
+		hwt_raise(&(struct hwt_finding){ "", HWT_NOTE, "" });
+	hwt_close(measurement->counters);
+	if (hwt_same(hwt_last_finding()->cause, "restore-incomplete"))
+		hwt_findings_add_error(&measurement->notes, HWT_WARNING);
+	if (earlier)
+		hwt_raise(earlier);
+	hwt_findings_clear(&kept);
+}
+
+int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_result **result)
+{
+	if (err >= 0)
+		err = collect(measurement, result);
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(measurement->ticks); i++) {
+		hwt_sample_free(measurement->ticks[i].sample);
+		measurement->ticks[i].sample = NULL;
+	}
+	if (measurement->counters)
+		close_counters(measurement);
+	hwt_regions_free(measurement->regions);
+	measurement->counters = NULL;
+	measurement->regions = NULL;
+	measurement->interval_count = 0;
+	measurement->described = false;
+	return err;
+}
+
+int hwt_measurement_start(struct hwt_measurement *measurement)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	int err;
+
+	if (measurement->counters)
+		return hwt_fail(-EALREADY, "bad-input", NULL, "the measurement is already running");
+	if (options->repeats > 1 || options->interval_ns || options->flags & HWT_MEASURE_PASSES)
+		return hwt_fail(-EINVAL, "bad-input", NULL,
+				"repeats, passes and interval_ns need hwt_measurement_run()");
+	err = hwt_measure_begin(measurement, NULL);
+	return err ? hwt_measure_end(measurement, err, NULL) : 0;
+}
+
+int hwt_measure_check_running(const struct hwt_measurement *measurement)
+{
+	return measurement->counters ?
+		       0 :
+		       hwt_fail(-EINVAL, "bad-input", "call hwt_measurement_start()",
+				"the measurement is not running");
+}
+
+int hwt_measurement_wait(struct hwt_measurement *measurement, uint64_t deadline_ns, int wake_fd)
+{
+	return hwt_measure_check_running(measurement) ?:
+		       hwt_wait(measurement->counters, deadline_ns, wake_fd);
+}
+
+int hwt_measurement_stop(struct hwt_measurement *measurement, struct hwt_result **result)
+{
+	int err;
+
+	*result = NULL;
+	err = hwt_measure_end(measurement, hwt_measure_check_running(measurement), result);
+	return hwt_measure_give(result, err ?: hwt_measure_complete(measurement, *result, true));
+}
