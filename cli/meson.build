@@ -56,11 +56,7 @@ cli_sources = files(
   'common/cli.c',
   'common/document.c',
   'common/measure.c',
-  'common/registers/check.c',
-  'common/registers/check_event.c',
-  'common/registers/describe.c',
-  'common/registers/registers.c',
-  'common/registers/write.c',
   'common/signals.c',
+  'common/write_register.c',
   'main.c',
 )

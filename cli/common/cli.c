@@ -276,3 +276,12 @@ int command_main(const struct command *command, int argc, char **argv)
 	}
 	return status;
 }
+
+char *list_cpus(const struct hwt_cpuset *cpus)
+{
+	char *list = need(hwt_cpuset_format(cpus)), *text = NULL;
+
+	append(&text, "CPU%s %s", hwt_cpuset_count(cpus) > 1 ? "s" : "", list);
+	free(list);
+	return text;
+}

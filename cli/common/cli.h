@@ -92,6 +92,9 @@ void add_findings_about(struct hwt_findings *to, const struct hwt_findings *from
 void append(char **text, const char *format, ...) HWT_PRINTF(2, 3);
 #define append_item(...) ((void)(hwt_append(__VA_ARGS__) && need(NULL)))
 
+/* Gives a new string such as "CPUs 0-3". */
+char *list_cpus(const struct hwt_cpuset *cpus);
+
 /* A line on standard error that the next one replaces; NULL wipes it. Only on a terminal. */
 void show_progress(const char *format, ...) HWT_PRINTF(1, 2);
 

@@ -76,8 +76,9 @@ void tool_open(struct tool *tool, const char *register_text)
 	struct hwt_machine *machine;
 
 	if (hwt_privilege_drop(HWT_KEEP_DEVICES) || hwt_machine_open(&machine, NULL) ||
-	    registers_open(&tool->registers, machine) ||
-	    parse_register(core_of(&tool->registers, tool->cpu), register_text, &tool->address) ||
+	    hwt_cores_open(&tool->registers, machine) ||
+	    hwt_parse_address(hwt_core_of(&tool->registers, tool->cpu), register_text,
+			      &tool->address) ||
 	    hwt_msr_open(&tool->msr, machine, HWT_MSR_DEVICE))
 		die(tool);
 	if (tool->cpu == ALL_CPUS)
@@ -89,7 +90,7 @@ void tool_open(struct tool *tool, const char *register_text)
 void tool_close(struct tool *tool)
 {
 	hwt_msr_close(tool->msr);
-	registers_close(&tool->registers);
+	hwt_cores_close(&tool->registers);
 	hwt_machine_close(tool->registers.machine);
 }
 

@@ -5,9 +5,8 @@
 
 #include <getopt.h>
 
+#include <hwtally/check.h>
 #include <hwtally/msr.h>
-
-#include "common/registers/registers.h"
 
 enum {
 	EXIT_NO_CPU = 2,
@@ -34,7 +33,7 @@ struct tool {
 	/* From tool_open(): */
 	struct hwt_cpuset cpus;
 	uint32_t address;
-	struct registers registers;
+	struct hwt_cores registers;
 	struct hwt_msr *msr;
 };
 

@@ -5,7 +5,7 @@
 #include <hwtally/util.h>
 
 #include "common.h"
-#include "common/registers/write.h"
+#include "common/write_register.h"
 
 static const char help[] =
 	"usage: wrmsr [OPTIONS] REGISTER VALUE...\n\n"
@@ -28,7 +28,7 @@ static uint64_t *parse_values(const struct tool *tool, char **words, size_t coun
 		die(tool);
 	}
 	for (size_t i = 0; i < count; i++)
-		if (parse_value(words[i], &values[i]))
+		if (hwt_parse_bits(words[i], &values[i]))
 			die(tool);
 	return values;
 }

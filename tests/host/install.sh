@@ -47,6 +47,7 @@ for file in sbin/rdmsr lib/tmpfiles.d/hwtally.conf share/hwtally/result.schema.j
 done
 expect_not test -e "$prefix/include/hwtally/util.h"
 expect_not test -e "$prefix/include/hwtally/json.h"
+expect_not test -e "$prefix/include/hwtally/check.h"
 
 test_case "each program, command and public function has its manual page there"
 if command -v scdoc >/dev/null; then

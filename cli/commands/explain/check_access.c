@@ -3,25 +3,6 @@
 #include "common/cli.h"
 #include "commands/explain/trace.h"
 
-#define TSX_FORCE_ABORT 0x10f /* hwtally only reads it, but it can be written */
-
-static void check_blanket(const struct hwt_register *reg, struct bits bits,
-			  struct hwt_findings *findings)
-{
-	bool shared = reg->role == HWT_ROLE_FIXED_CONTROL || reg->role == HWT_ROLE_GLOBAL_CONTROL;
-
-	if (shared && !reg->uncore && is_exact(bits))
-		hwt_finding_set_fix(
-			hwt_findings_add(
-				findings, HWT_WARNING, "blanket-write", NULL,
-				"this overwrites all of %s, which perf and the NMI watchdog "
-				"use too",
-				reg->name),
-			"change only your bits, and put the old value back: old=$(rdmsr -c %#x); "
-			"wrmsr %#x $((old & ~MINE | BITS)). `hwtally program` does that for you",
-			reg->address, reg->address);
-}
-
 static void note_selector(struct trace *trace, uint64_t value)
 {
 	for (size_t i = 0; i < trace->selector_count; i++)
@@ -30,17 +11,13 @@ static void note_selector(struct trace *trace, uint64_t value)
 	append_item(trace->selectors, trace->selector_count, value);
 }
 
-static bool check_write(struct trace *trace, const struct subject *subject, struct bits bits,
+static bool check_write(struct trace *trace, const struct hwt_subject *subject, struct bits bits,
 			struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
 
-	if (reg->role == HWT_ROLE_STATUS ||
-	    (reg->role == HWT_ROLE_INFO && reg->address != TSX_FORCE_ABORT)) {
-		hwt_findings_add(findings, HWT_ERROR, "read-only-register", NULL,
-				 "%s cannot be written", reg->name);
+	if (!hwt_check_read_only(reg, findings))
 		return false;
-	}
 	if (!is_exact(bits) && reg->role != HWT_ROLE_COUNT &&
 	    ((bits.known | bits.kept) != UINT64_MAX || bits.origin != reg->primary)) {
 		hwt_findings_add(findings, HWT_ERROR, "not-followed",
@@ -49,22 +26,23 @@ static bool check_write(struct trace *trace, const struct subject *subject, stru
 		trace->uncertain = true;
 		return false;
 	}
-	if (!check_writable(subject, bits.value, findings))
+	if (!hwt_check_writable(subject, bits.value, findings))
 		return false;
 	if (reg->role == HWT_ROLE_SELECTOR)
 		note_selector(trace, bits.value);
 	if (is_exact(bits) || reg->role != HWT_ROLE_SELECTOR)
-		check_value(subject, bits.value, findings);
-	check_blanket(reg, bits, findings);
+		hwt_check_value(subject, bits.value, findings);
+	if (is_exact(bits))
+		hwt_check_blanket(reg, findings);
 	return true;
 }
 
-const struct hwt_register *check_access(struct trace *trace, const struct core *core,
+const struct hwt_register *check_access(struct trace *trace, const struct hwt_core *core,
 					uint32_t address, const struct bits *written)
 {
-	const struct registers *registers = trace->registers;
-	struct subject subject = { registers, core, trace->catalog,
-				   register_at(registers, core, address) };
+	const struct hwt_cores *registers = trace->registers;
+	struct hwt_subject subject = { registers, core, trace->catalog,
+				       hwt_core_at(registers, core, address) };
 	struct hwt_findings findings = { 0 };
 	char context[64];
 	bool fine = false;
@@ -75,7 +53,7 @@ const struct hwt_register *check_access(struct trace *trace, const struct core *
 			"check the number; other registers are beyond this command",
 			"%#x is no counter register of this CPU, so this line is not checked",
 			address);
-	else if (check_presence(&subject, &findings))
+	else if (hwt_check_presence(&subject, &findings))
 		fine = !written || check_write(trace, &subject, *written, &findings);
 
 	snprintf(context, sizeof(context),

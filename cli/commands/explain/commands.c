@@ -100,7 +100,7 @@ static bool choose_cpus(struct shell *shell, struct access *access)
 		access->cpus = *online;
 		return true;
 	}
-	if (parse_value(access->cpu, &cpu) || cpu >= HWT_MAX_CPUS) {
+	if (hwt_parse_bits(access->cpu, &cpu) || cpu >= HWT_MAX_CPUS) {
 		trace_report(shell->trace, HWT_ERROR, "bad-input",
 			     "-p takes one number; -a means all", "\"%s\" is not a CPU",
 			     access->cpu);
@@ -147,7 +147,7 @@ static void follow_writes(struct shell *shell, const struct access *access, char
 
 static bool run_msr_tool(struct shell *shell, const struct invocation *call)
 {
-	const struct registers *registers = shell->trace->registers;
+	const struct hwt_cores *registers = shell->trace->registers;
 	struct access access = { is_one_of(call->words[0], "wrmsr"), "0", 'x' };
 	int first = read_options(call, &access);
 	size_t operands = first < 0 ? 0 : call->count - (size_t)first;
@@ -167,8 +167,8 @@ static bool run_msr_tool(struct shell *shell, const struct invocation *call)
 					     "rdmsr takes one register, and changes nothing");
 	else if (!choose_cpus(shell, &access))
 		return true;
-	else if (parse_register(core_of(registers, hwt_cpuset_next(&access.cpus, -1)),
-				call->words[first], &access.address))
+	else if (hwt_parse_address(hwt_core_of(registers, hwt_cpuset_next(&access.cpus, -1)),
+				   call->words[first], &access.address))
 		report_error(shell);
 	else if (access.writes)
 		follow_writes(shell, &access, call->words + first + 1, operands - 1);

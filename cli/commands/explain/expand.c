@@ -88,7 +88,7 @@ bool read_number(const struct shell *shell, const char *word, struct bits *bits)
 
 	*bits = exact(0);
 	if (!strpbrk(word, UNKNOWN NUMBER))
-		return parse_value(word, &bits->value) == 0;
+		return hwt_parse_bits(word, &bits->value) == 0;
 	*bits = (struct bits){ 0 };
 	if (*digits == *NUMBER)
 		index = strtoul(digits + 1, &end, 10);

@@ -8,15 +8,15 @@
 
 #define SCRIPT_MAX ((size_t)256 << 10)
 
-static void check_on_core(const struct subject *subject, uint64_t value,
+static void check_on_core(const struct hwt_subject *subject, uint64_t value,
 			  struct hwt_findings *findings)
 {
 	struct hwt_findings own = { 0 };
 	char *context = need(hwt_format("on %s cores", subject->core->type->name));
 
-	if (check_presence(subject, &own) && check_writable(subject, value, &own)) {
-		check_value(subject, value, &own);
-		check_final_value(subject, value, &own);
+	if (hwt_check_presence(subject, &own) && hwt_check_writable(subject, value, &own)) {
+		hwt_check_value(subject, value, &own);
+		hwt_check_final_value(subject, value, &own);
 	}
 	add_findings_about(findings, &own, HWT_NOTE,
 			   subject->registers->core_count > 1 ? context : NULL);
@@ -25,15 +25,15 @@ static void check_on_core(const struct subject *subject, uint64_t value,
 }
 
 /* A name or a number that any of the kinds of core has. */
-static int find_register(const struct registers *registers, const struct core *core,
+static int find_register(const struct hwt_cores *registers, const struct hwt_core *core,
 			 const char *text, const struct hwt_register **reg)
 {
 	uint32_t address;
-	int err = parse_register(core, text, &address);
+	int err = hwt_parse_address(core, text, &address);
 
 	if (err)
 		return err;
-	*reg = register_at(registers, core, address);
+	*reg = hwt_core_at(registers, core, address);
 	if (*reg)
 		return 0;
 	hwt_set_error("unknown-register",
@@ -45,28 +45,28 @@ static int find_register(const struct registers *registers, const struct core *c
 	return -ENOENT;
 }
 
-static int explain_value(struct call *call, const struct registers *registers, const char *list)
+static int explain_value(struct call *call, const struct hwt_cores *registers, const char *list)
 {
 	struct hwt_findings findings = { 0 };
-	struct subject first = { registers, .catalog = call->catalog };
+	struct hwt_subject first = { registers, .catalog = call->catalog };
 	struct hwt_cpuset cpus;
 	uint64_t value;
 	int status;
 
 	if (hwt_machine_parse_cpus(registers->machine, list ? list : "all", &cpus))
 		return fail(call);
-	first.core = core_of(registers, hwt_cpuset_next(&cpus, -1));
+	first.core = hwt_core_of(registers, hwt_cpuset_next(&cpus, -1));
 	if (find_register(registers, first.core, call->argv[0], &first.reg) ||
-	    parse_value(call->argv[1], &value))
+	    hwt_parse_bits(call->argv[1], &value))
 		return fail(call);
 
-	check_machine(registers, &findings);
+	hwt_check_machine(registers, &findings);
 	for (size_t i = 0; i < registers->core_count; i++) {
-		struct subject subject = { registers, &registers->cores[i], call->catalog };
+		struct hwt_subject subject = { registers, &registers->cores[i], call->catalog };
 		struct hwt_cpuset chosen = subject.core->type->cpus;
 
 		hwt_cpuset_intersect(&chosen, &cpus);
-		subject.reg = register_at(registers, subject.core, first.reg->address);
+		subject.reg = hwt_core_at(registers, subject.core, first.reg->address);
 		if (subject.reg && (subject.core == first.core ||
 				    (hwt_cpuset_count(&chosen) && !subject.reg->uncore)))
 			check_on_core(&subject, value, &findings);
@@ -76,7 +76,7 @@ static int explain_value(struct call *call, const struct registers *registers, c
 	return status;
 }
 
-static int explain_script(struct call *call, const struct registers *registers, const char *path)
+static int explain_script(struct call *call, const struct hwt_cores *registers, const char *path)
 {
 	struct trace *trace;
 	char *text;
@@ -87,7 +87,7 @@ static int explain_script(struct call *call, const struct registers *registers, 
 	trace = need(calloc(1, sizeof(*trace)));
 	trace->registers = registers;
 	trace->catalog = call->catalog;
-	check_machine(registers, &trace->findings);
+	hwt_check_machine(registers, &trace->findings);
 	if (follow_script(trace, text)) {
 		status = fail(call);
 	} else {
@@ -107,7 +107,7 @@ static int explain_script(struct call *call, const struct registers *registers, 
 static int run(struct call *call)
 {
 	const char *script = NULL, *cpus = NULL;
-	struct registers registers;
+	struct hwt_cores registers;
 	int option, status;
 
 	while ((option = next_option(call)) != -1) {
@@ -123,14 +123,14 @@ static int run(struct call *call)
 	if (script && cpus)
 		usage_error(call, "-C is for a value: a script names its own CPUs");
 
-	if (registers_open(&registers, call_machine(call)) ||
-	    check_catalog(call->machine, call->catalog))
+	if (hwt_cores_open(&registers, call_machine(call)) ||
+	    hwt_check_catalog(call->machine, call->catalog))
 		status = fail(call);
 	else if (script)
 		status = explain_script(call, &registers, script);
 	else
 		status = explain_value(call, &registers, cpus);
-	registers_close(&registers);
+	hwt_cores_close(&registers);
 	return status;
 }
 

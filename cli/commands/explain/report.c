@@ -50,12 +50,12 @@ static const char *field_bits(char buffer[static 16], const struct hwt_field *fi
 	return buffer;
 }
 
-static void value_as_json(struct output *out, const struct subject *subject, uint64_t value,
+static void value_as_json(struct output *out, const struct hwt_subject *subject, uint64_t value,
 			  const char *meaning, const struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
 	struct json_object *root = new_document(), *fields;
-	char *names = reg->role == HWT_ROLE_SELECTOR ? event_names(subject, value) : NULL;
+	const char *names = reg->role == HWT_ROLE_SELECTOR ? hwt_event_names(subject, value) : NULL;
 	struct hwt_field field;
 	char bits[16];
 
@@ -76,7 +76,6 @@ static void value_as_json(struct output *out, const struct subject *subject, uin
 	}
 	hwt_json_put_findings(root, findings);
 	output_json(out, root);
-	free(names);
 }
 
 static struct table *start_fields(struct output *out, const struct hwt_register *reg,
@@ -127,10 +126,10 @@ static void value_as_table(struct output *out, const struct hwt_register *reg, u
 	finish_table(out, table, findings);
 }
 
-int report_value(struct output *out, const struct subject *subject, uint64_t value,
+int report_value(struct output *out, const struct hwt_subject *subject, uint64_t value,
 		 const struct hwt_findings *findings)
 {
-	char *meaning = describe_value(subject, value);
+	char *meaning = need(hwt_describe_value(subject, value));
 
 	if (out->format == FORMAT_JSON)
 		value_as_json(out, subject, value, meaning, findings);

@@ -6,7 +6,7 @@
 #include "common/cli.h"
 #include "commands/explain/trace.h"
 
-int report_value(struct output *out, const struct subject *subject, uint64_t value,
+int report_value(struct output *out, const struct hwt_subject *subject, uint64_t value,
 		 const struct hwt_findings *findings);
 int report_script(struct output *out, const struct trace *trace);
 

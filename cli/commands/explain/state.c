@@ -5,10 +5,10 @@
 #include "common/cli.h"
 #include "commands/explain/state.h"
 
-struct subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg)
+struct hwt_subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg)
 {
-	return (struct subject){ trace->registers, core_of(trace->registers, cpu), trace->catalog,
-				 reg };
+	return (struct hwt_subject){ trace->registers, hwt_core_of(trace->registers, cpu),
+				     trace->catalog, reg };
 }
 
 /* Only AMD's addresses have the top bit set. */
@@ -25,10 +25,10 @@ static const struct hwt_register *partner(const struct trace *trace, int cpu,
 					  const struct hwt_register *reg, enum hwt_role role,
 					  int counter)
 {
-	const struct core *core = core_of(trace->registers, cpu);
+	const struct hwt_core *core = hwt_core_of(trace->registers, cpu);
 	const struct hwt_register *found;
 
-	if (reg->uncore || has_counters(core))
+	if (reg->uncore || hwt_has_counters(core))
 		return hwt_register_for(core->table, role, reg->box, counter);
 	/* That table has both vendors' registers. */
 	for (size_t i = 0; (found = hwt_register_nth(trace->registers->known, i)); i++)
@@ -48,9 +48,9 @@ int owner_of(const struct trace *trace, int cpu, const struct hwt_register *reg)
 {
 	struct hwt_machine *machine = trace->registers->machine;
 	const struct hwt_uncore *uncore =
-		hwt_registers_uncore(core_of(trace->registers, cpu)->table);
+		hwt_registers_uncore(hwt_core_of(trace->registers, cpu)->table);
 
-	return reg->uncore ? first_to_share(machine, uncore, hwt_machine_online(machine), cpu) :
+	return reg->uncore ? hwt_first_to_share(machine, uncore, hwt_machine_online(machine), cpu) :
 			     cpu;
 }
 
@@ -110,7 +110,7 @@ static enum obstacle local_obstacle(const struct tracked *tracked, struct bits c
 {
 	const struct hwt_register *reg = tracked->control;
 	uint64_t enables = hwt_register_enable_bits(reg, tracked->counter);
-	uint64_t rings = hwt_register_bits(reg, RING_FIELDS, tracked->counter);
+	uint64_t rings = hwt_register_bits(reg, HWT_RING_FIELDS, tracked->counter);
 
 	if (!(control.value & enables))
 		return (control.known & enables) == enables ? LOCAL_OFF : NOT_PROGRAMMED;
@@ -139,7 +139,7 @@ static enum obstacle global_obstacle(const struct trace *trace, int cpu,
 
 enum obstacle obstacle_of(const struct trace *trace, int cpu, const struct tracked *tracked)
 {
-	const struct subject subject = subject_of(trace, cpu, tracked->control);
+	const struct hwt_subject subject = subject_of(trace, cpu, tracked->control);
 	const struct hwt_register *box, *filter = NULL;
 	struct bits control = content_of(trace, cpu, tracked->control);
 	enum obstacle obstacle = local_obstacle(tracked, control);
@@ -148,11 +148,11 @@ enum obstacle obstacle_of(const struct trace *trace, int cpu, const struct track
 	if (obstacle)
 		return obstacle;
 	if (tracked->control->role == HWT_ROLE_SELECTOR)
-		filter = needed_filter(&subject, control.value, &needed);
+		filter = hwt_needed_filter(&subject, control.value, &needed);
 	if (filter && !(content_of(trace, cpu, filter).value & needed))
 		return FILTER_UNSET;
 	box = partner(trace, cpu, tracked->control, HWT_ROLE_BOX_CONTROL, tracked->counter);
-	if (box && set_bits(box, content_of(trace, cpu, box).value, HWT_FIELD_FREEZE, -1))
+	if (box && hwt_bits_on(box, content_of(trace, cpu, box).value, HWT_FIELD_FREEZE, -1))
 		return BOX_FROZEN;
 	return global_obstacle(trace, cpu, tracked);
 }

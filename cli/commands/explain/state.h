@@ -5,7 +5,7 @@
 
 #include "commands/explain/trace.h"
 
-struct subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg);
+struct hwt_subject subject_of(const struct trace *trace, int cpu, const struct hwt_register *reg);
 
 /* The CPU that keeps a register's state: for an uncore register, the first that shares it. */
 int owner_of(const struct trace *trace, int cpu, const struct hwt_register *reg);

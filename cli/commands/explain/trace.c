@@ -45,16 +45,17 @@ static void write_control(struct trace *trace, int cpu, const struct hwt_registe
 			  struct bits bits)
 {
 	trace->programs = true;
-	hwt_for_each_bit(counter, counters_with(reg, reg->valid & bits.known, HWT_FIELD_COUNTING)) {
+	hwt_for_each_bit(counter,
+			 hwt_counters_with(reg, reg->valid & bits.known, HWT_FIELD_COUNTING)) {
 		struct tracked *tracked = track_counter(trace, cpu, reg, counter);
 
-		if (set_bits(reg, bits.value, HWT_FIELD_COUNTING, counter)) {
+		if (hwt_bits_on(reg, bits.value, HWT_FIELD_COUNTING, counter)) {
 			tracked->line = trace->line;
 			tracked->setting = bits.value;
 		} else if (!tracked->line) {
 			tracked->stop_line = trace->line;
 		}
-		if (set_bits(reg, bits.value, HWT_FIELD_RESET, counter))
+		if (hwt_bits_on(reg, bits.value, HWT_FIELD_RESET, counter))
 			restart(tracked);
 	}
 	if (reg->role == HWT_ROLE_SELECTOR && !reg->uncore)
@@ -63,7 +64,8 @@ static void write_control(struct trace *trace, int cpu, const struct hwt_registe
 
 static void reset_box(struct trace *trace, int cpu, const struct hwt_register *reg, uint64_t value)
 {
-	int counters = (int)hwt_registers_uncore(core_of(trace->registers, cpu)->table)->counters;
+	int counters =
+		(int)hwt_registers_uncore(hwt_core_of(trace->registers, cpu)->table)->counters;
 	struct hwt_field field;
 
 	for (size_t i = 0; hwt_register_field(reg, value, i, &field); i++)
@@ -111,7 +113,7 @@ static enum obstacle obstacle_of_read(const struct tracked *tracked, enum obstac
 static void read_count(struct trace *trace, int cpu, struct read *read)
 {
 	struct tracked *tracked = track_counter(trace, cpu, read->reg, read->reg->counter);
-	const struct subject subject = subject_of(trace, cpu, tracked->control);
+	const struct hwt_subject subject = subject_of(trace, cpu, tracked->control);
 	struct read *baseline = tracked->last_read ? &trace->reads[tracked->last_read - 1] : NULL;
 	char *counting;
 
@@ -128,7 +130,7 @@ static void read_count(struct trace *trace, int cpu, struct read *read)
 	}
 	tracked->worked = true;
 	read->no_baseline = !tracked->zeroed && !baseline;
-	counting = describe_counting(&subject, tracked->setting, tracked->counter);
+	counting = need(hwt_describe_counting(&subject, tracked->setting, tracked->counter));
 	append(&read->says, "%s", counting);
 	free(counting);
 	if (baseline && !is_counting(baseline->obstacle)) {
@@ -148,20 +150,21 @@ static struct bits apply_read(struct trace *trace, int cpu, const struct hwt_reg
 
 	if (reg->role == HWT_ROLE_COUNT)
 		read_count(trace, owner, &read);
-	else if (is_control(reg) && is_exact(bits))
+	else if (hwt_is_control(reg) && is_exact(bits))
 		append(&read.says, "the setting %#" PRIx64 ", which is no proof of counting",
 		       bits.value);
 	else
 		append(&read.says, "the register's content, not a count");
 	append_item(trace->reads, trace->read_count, read);
-	return is_control(reg) ? bits : (struct bits){ .kept = UINT64_MAX, .origin = reg->primary };
+	return hwt_is_control(reg) ? bits :
+				     (struct bits){ .kept = UINT64_MAX, .origin = reg->primary };
 }
 
 /* A value is checked once for each kind of core. */
 static struct bits access_all(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
 			      const struct bits *written)
 {
-	const struct registers *registers = trace->registers;
+	const struct hwt_cores *registers = trace->registers;
 	struct bits last = { 0 };
 
 	for (size_t i = 0; i < registers->core_count; i++) {
@@ -169,7 +172,7 @@ static struct bits access_all(struct trace *trace, const struct hwt_cpuset *cpus
 		bool checked = false;
 
 		hwt_for_each_cpu(cpu, cpus) {
-			if (core_of(registers, cpu) != &registers->cores[i])
+			if (hwt_core_of(registers, cpu) != &registers->cores[i])
 				continue;
 			if (!checked)
 				reg = check_access(trace, &registers->cores[i], address, written);

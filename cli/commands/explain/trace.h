@@ -3,8 +3,9 @@
 #ifndef CLI_EXPLAIN_TRACE_H
 #define CLI_EXPLAIN_TRACE_H
 
+#include <hwtally/check.h>
+
 #include "commands/explain/bits.h"
-#include "common/registers/value.h"
 
 #define ACCESSES_MAX 100000
 #define SELECTORS_MAX 200
@@ -68,7 +69,7 @@ struct read {
 };
 
 struct trace {
-	const struct registers *registers;
+	const struct hwt_cores *registers;
 	const char *catalog;
 	struct hwt_findings findings;
 	int line;	     /* of the command in hand */
@@ -113,7 +114,7 @@ void trace_clear(struct trace *trace);
  * check_access.c: the register as this kind of core has it, or NULL. With `written`, NULL also if
  * the write would be refused.
  */
-const struct hwt_register *check_access(struct trace *trace, const struct core *core,
+const struct hwt_register *check_access(struct trace *trace, const struct hwt_core *core,
 					uint32_t address, const struct bits *written);
 
 /* verdict.c: judges the reads and the state that the script leaves. */

@@ -17,7 +17,7 @@ static int count_boxes(struct hwt_machine *machine, struct hwt_msr *msr,
 	if (op.address && !hwt_msr_run(msr, &op, 1, 0) && (op.value & uncore->count_mask))
 		return (int)HWT_MIN(op.value & uncore->count_mask, uncore->boxes);
 	hwt_for_each_cpu(other, hwt_machine_online(machine))
-		if (share_uncore(machine, uncore, cpu, other) &&
+		if (hwt_share_uncore(machine, uncore, cpu, other) &&
 		    !hwt_machine_place(machine, other, &place))
 			hwt_cpuset_add(&cores, place.core);
 	return hwt_cpuset_count(&cores);
@@ -29,12 +29,12 @@ void list_counter_registers(struct accesses *accesses, struct hwt_msr *msr,
 	struct hwt_machine *machine = accesses->registers->machine;
 
 	hwt_for_each_cpu(cpu, cpus) {
-		const struct hwt_registers *table = core_of(accesses->registers, cpu)->table;
+		const struct hwt_registers *table = hwt_core_of(accesses->registers, cpu)->table;
 		const struct hwt_uncore *uncore = with_uncore ? hwt_registers_uncore(table) : NULL;
 		const struct hwt_register *reg;
 		int boxes = 0;
 
-		if (uncore && first_to_share(machine, uncore, cpus, cpu) == cpu)
+		if (uncore && hwt_first_to_share(machine, uncore, cpus, cpu) == cpu)
 			boxes = count_boxes(machine, msr, uncore, cpu);
 		for (size_t i = 0; (reg = hwt_register_nth(table, i)); i++)
 			if (reg->allowed && reg->primary == reg->address &&

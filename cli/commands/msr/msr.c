@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/check.h>
 #include <hwtally/privilege.h>
 
 #include "common/cli.h"
-#include "common/registers/value.h"
 #include "commands/msr/dump.h"
-#include "common/registers/write.h"
+#include "common/write_register.h"
 
 enum {
 	OPTION_FORCE = 0x100,
@@ -22,15 +22,15 @@ struct job {
 	bool force;
 	bool uncore;
 	struct hwt_cpuset cpus;
-	struct registers registers;
+	struct hwt_cores registers;
 	struct hwt_msr *msr;
 	struct accesses accesses;
 };
 
 static int parse_address(const struct job *job, const char *text, uint32_t *address)
 {
-	return parse_register(core_of(&job->registers, hwt_cpuset_next(&job->cpus, -1)), text,
-			      address);
+	return hwt_parse_address(hwt_core_of(&job->registers, hwt_cpuset_next(&job->cpus, -1)),
+				 text, address);
 }
 
 /* What could be read is shown beside what could not; with nothing to show, the command fails. */
@@ -62,7 +62,7 @@ static void check_for_counters(struct job *job)
 		const struct hwt_register *reg = hwt_register_at(job->registers.known, op->address);
 
 		if (reg && reg->allowed) {
-			check_machine(&job->registers, &job->accesses.findings);
+			hwt_check_machine(&job->registers, &job->accesses.findings);
 			return;
 		}
 	}
@@ -89,8 +89,8 @@ static int run_dump(struct job *job)
 	struct hwt_findings *findings = &job->accesses.findings;
 
 	list_counter_registers(&job->accesses, job->msr, &job->cpus, job->uncore);
-	check_machine(&job->registers, findings);
-	if (!has_counters(job->registers.cores) && findings->count) {
+	hwt_check_machine(&job->registers, findings);
+	if (!hwt_has_counters(job->registers.cores) && findings->count) {
 		hwt_raise(findings->items[0]);
 		return -ENODEV;
 	}
@@ -107,22 +107,22 @@ static int run_dump(struct job *job)
 static int check_write(struct job *job, uint32_t address, uint64_t value)
 {
 	struct hwt_findings *findings = &job->accesses.findings;
-	const struct core *checked = NULL;
+	const struct hwt_core *checked = NULL;
 
 	hwt_for_each_cpu(cpu, &job->cpus) {
-		const struct core *core = core_of(&job->registers, cpu);
-		const struct subject subject = { &job->registers, core, job->call->catalog,
-						 register_at(&job->registers, core, address) };
+		const struct hwt_core *core = hwt_core_of(&job->registers, cpu);
+		const struct hwt_subject subject = { &job->registers, core, job->call->catalog,
+						     hwt_core_at(&job->registers, core, address) };
 
 		if (core == checked || !subject.reg)
 			continue;
 		checked = core;
-		if (!job->force && (!check_presence(&subject, findings) ||
-				    !check_writable(&subject, value, findings))) {
+		if (!job->force && (!hwt_check_presence(&subject, findings) ||
+				    !hwt_check_writable(&subject, value, findings))) {
 			hwt_raise(findings->items[findings->count - 1]);
 			return -EINVAL;
 		}
-		check_value(&subject, value, findings);
+		hwt_check_value(&subject, value, findings);
 	}
 	return 0;
 }
@@ -154,8 +154,9 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 static int write_and_compare(struct job *job, struct write *write, struct hwt_msr_op *before)
 {
 	struct accesses *accesses = &job->accesses;
-	const struct hwt_register *reg = register_at(
-		&job->registers, core_of(&job->registers, accesses->ops[0].cpu), write->address);
+	const struct hwt_register *reg =
+		hwt_core_at(&job->registers, hwt_core_of(&job->registers, accesses->ops[0].cpu),
+			    write->address);
 	bool readable = reg && reg->allowed;
 	int err;
 
@@ -167,7 +168,7 @@ static int write_and_compare(struct job *job, struct write *write, struct hwt_ms
 	err = readable ? hwt_msr_run(job->msr, before, accesses->count, 0) : 0;
 	if (!err)
 		err = write_register(job->msr, &job->registers, write);
-	if (!err && is_control(reg)) {
+	if (!err && hwt_is_control(reg)) {
 		hwt_msr_run(job->msr, accesses->ops, accesses->count, HWT_MSR_KEEP_GOING);
 		check_read_back(job, reg, write->values[0]);
 	}
@@ -181,7 +182,7 @@ static int run_write(struct job *job)
 	int err = parse_address(job, job->call->argv[1], &write.address);
 
 	if (!err)
-		err = parse_value(job->call->argv[2], &value);
+		err = hwt_parse_bits(job->call->argv[2], &value);
 	if (!err && job->force && hwt_privilege_limited())
 		err = hwt_fail(-EPERM, "force-refused", "run it as root",
 			       "a program with a file capability does not take --force");
@@ -245,7 +246,7 @@ static int run(struct call *call)
 	action = read_arguments(&job);
 	machine = call_machine(call);
 	job.accesses = (struct accesses){ &job.registers, call->catalog };
-	if (registers_open(&job.registers, machine) || check_catalog(machine, call->catalog) ||
+	if (hwt_cores_open(&job.registers, machine) || hwt_check_catalog(machine, call->catalog) ||
 	    hwt_machine_parse_cpus(machine, job.cpu_list, &job.cpus) ||
 	    hwt_msr_open(&job.msr, machine, HWT_MSR_ANY) || action->run(&job)) {
 		status = fail(call);
@@ -257,7 +258,7 @@ static int run(struct call *call)
 	free(job.accesses.ops);
 	free(job.accesses.before);
 	hwt_msr_close(job.msr);
-	registers_close(&job.registers);
+	hwt_cores_close(&job.registers);
 	return status;
 }
 

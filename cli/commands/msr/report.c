@@ -2,21 +2,22 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hwtally/check.h>
+
 #include "common/document.h"
-#include "common/registers/value.h"
 #include "commands/msr/report.h"
 
-static struct subject subject_for(const struct accesses *accesses, const struct hwt_msr_op *op)
+static struct hwt_subject subject_for(const struct accesses *accesses, const struct hwt_msr_op *op)
 {
-	const struct core *core = core_of(accesses->registers, op->cpu);
+	const struct hwt_core *core = hwt_core_of(accesses->registers, op->cpu);
 
-	return (struct subject){ accesses->registers, core, accesses->catalog,
-				 register_at(accesses->registers, core, op->address) };
+	return (struct hwt_subject){ accesses->registers, core, accesses->catalog,
+				     hwt_core_at(accesses->registers, core, op->address) };
 }
 
-static char *meaning_of(const struct subject *subject, const struct hwt_msr_op *op)
+static char *meaning_of(const struct hwt_subject *subject, const struct hwt_msr_op *op)
 {
-	return subject->reg && !op->error ? describe_value(subject, op->value) : NULL;
+	return subject->reg && !op->error ? need(hwt_describe_value(subject, op->value)) : NULL;
 }
 
 static void as_json(struct output *out, const struct accesses *accesses)
@@ -27,7 +28,7 @@ static void as_json(struct output *out, const struct accesses *accesses)
 
 	for (size_t i = 0; i < accesses->count; i++) {
 		const struct hwt_msr_op *op = &accesses->ops[i];
-		const struct subject subject = subject_for(accesses, op);
+		const struct hwt_subject subject = subject_for(accesses, op);
 		struct json_object *item = hwt_json_put_object(list, NULL);
 		char *meaning = meaning_of(&subject, op);
 
@@ -66,7 +67,7 @@ static void as_table(struct output *out, const struct accesses *accesses)
 	table = table_new(out, columns);
 	for (size_t i = 0; i < accesses->count; i++) {
 		const struct hwt_msr_op *op = &accesses->ops[i];
-		const struct subject subject = subject_for(accesses, op);
+		const struct hwt_subject subject = subject_for(accesses, op);
 		char *meaning = meaning_of(&subject, op);
 
 		table_row(table);

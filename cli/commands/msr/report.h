@@ -3,13 +3,13 @@
 #ifndef CLI_MSR_REPORT_H
 #define CLI_MSR_REPORT_H
 
+#include <hwtally/check.h>
 #include <hwtally/msr.h>
 
 #include "common/cli.h"
-#include "common/registers/registers.h"
 
 struct accesses {
-	const struct registers *registers;
+	const struct hwt_cores *registers;
 	const char *catalog;
 	struct hwt_msr_op *ops; /* an `error` means that there is no value */
 	size_t count;

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/cli.h"
-#include "common/registers/value.h"
+#include <hwtally/check.h>
 
 #define CORE_RING_BITS (UINT64_C(3) << 16)
+#define TSX_FORCE_ABORT 0x10f /* hwtally only reads it, but it can be written */
 
-void check_machine(const struct registers *registers, struct hwt_findings *findings)
+void hwt_check_machine(const struct hwt_cores *registers, struct hwt_findings *findings)
 {
 	const struct hwt_processor *processor = hwt_machine_processor(registers->machine);
 	const struct hwt_core_type *type = registers->cores[0].type;
@@ -30,24 +30,23 @@ void check_machine(const struct registers *registers, struct hwt_findings *findi
 				 "will read zero");
 }
 
-static char *counters_here(const struct subject *subject)
+static char *counters_here(const struct hwt_subject *subject)
 {
 	const struct hwt_core_type *type = subject->core->type;
-	char *counters = list_counters(hwt_core_counters(type)), *text = NULL;
+	char *text = hwt_format("each CPU here has %s", hwt_list_counters(hwt_core_counters(type)));
 
-	append(&text, "each CPU here has %s", counters);
 	if (type->smt && type->general == 0xf && type->pmu_version >= 3)
-		append(&text, "; from Sandy Bridge, pmc4-7 appear with SMT off in the firmware");
-	free(counters);
+		hwt_append_string(
+			&text, "; from Sandy Bridge, pmc4-7 appear with SMT off in the firmware");
 	return text;
 }
 
-bool check_presence(const struct subject *subject, struct hwt_findings *findings)
+bool hwt_check_presence(const struct hwt_subject *subject, struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
 	char *fix;
 
-	if (!has_counters(subject->core) || hwt_register_at(subject->core->table, reg->address))
+	if (!hwt_has_counters(subject->core) || hwt_register_at(subject->core->table, reg->address))
 		return true;
 	fix = counters_here(subject);
 	hwt_findings_add(findings, HWT_ERROR, "absent-register", fix, "this CPU has no %s (%#x)",
@@ -56,7 +55,33 @@ bool check_presence(const struct subject *subject, struct hwt_findings *findings
 	return false;
 }
 
-/* The global control's value that 0x700000ff stands for, where a zero was lost; or 0. */
+bool hwt_check_read_only(const struct hwt_register *reg, struct hwt_findings *findings)
+{
+	if (reg->role != HWT_ROLE_STATUS &&
+	    (reg->role != HWT_ROLE_INFO || reg->address == TSX_FORCE_ABORT))
+		return true;
+	hwt_findings_add(findings, HWT_ERROR, "read-only-register", NULL, "%s cannot be written",
+			 reg->name);
+	return false;
+}
+
+void hwt_check_blanket(const struct hwt_register *reg, struct hwt_findings *findings)
+{
+	bool shared = reg->role == HWT_ROLE_FIXED_CONTROL || reg->role == HWT_ROLE_GLOBAL_CONTROL;
+
+	if (shared && !reg->uncore)
+		hwt_finding_set_fix(
+			hwt_findings_add(
+				findings, HWT_WARNING, "blanket-write", NULL,
+				"this overwrites all of %s, which perf and the NMI watchdog "
+				"use too",
+				reg->name),
+			"change only your bits, and put the old value back: old=$(rdmsr -c %#x); "
+			"wrmsr %#x $((old & ~MINE | BITS)). `hwtally program` does that for you",
+			reg->address, reg->address);
+}
+
+/* People write 0x700000ff for 0x7000000ff. Returns the value with the lost zero, or 0. */
 static uint64_t with_lost_zero(uint64_t value)
 {
 	uint64_t fixed = value >> 28, general = value & 0x0fffffff;
@@ -64,7 +89,7 @@ static uint64_t with_lost_zero(uint64_t value)
 	return fixed && fixed <= 0xf && general <= 0xff ? fixed << HWT_FIXED(0) | general : 0;
 }
 
-static char *reserved_bits_fix(const struct subject *subject, uint64_t value, uint64_t reserved)
+static char *reserved_bits_fix(const struct hwt_subject *subject, uint64_t value, uint64_t reserved)
 {
 	const struct hwt_register *reg = subject->reg;
 	const struct hwt_register *global =
@@ -75,24 +100,28 @@ static char *reserved_bits_fix(const struct subject *subject, uint64_t value, ui
 	char *fix = NULL;
 
 	if (shared && meant) {
-		append(&fix, "a zero seems to be missing%s: did you mean %#" PRIx64 " in 0x38f?",
-		       reg->role == HWT_ROLE_FIXED_CONTROL ? ", and the register to be wrong" : "",
-		       meant);
+		hwt_append_string(
+			&fix, "a zero seems to be missing%s: did you mean %#" PRIx64 " in 0x38f?",
+			reg->role == HWT_ROLE_FIXED_CONTROL ? ", and the register to be wrong" : "",
+			meant);
 		if (global && (meant & ~global->valid))
-			append(&fix, " This CPU takes %#" PRIx64 ".", meant & global->valid);
+			hwt_append_string(&fix, " This CPU takes %#" PRIx64 ".",
+					  meant & global->valid);
 	} else if (reg->role == HWT_ROLE_FIXED_CONTROL && (reserved >> HWT_FIXED(0) & 7)) {
-		append(&fix, "this looks like a value for the global control, 0x38f; here 0x333 "
-			     "starts three fixed counters");
+		hwt_append_string(
+			&fix, "this looks like a value for the global control, 0x38f; here 0x333 "
+			      "starts three fixed counters");
 	} else if (shared) {
 		fix = counters_here(subject);
-		if (set_bits(reg, reserved, HWT_FIELD_METRICS, -1))
-			append(&fix, "; bit 48 is PERF_METRICS, and fixed3 would be bit 35");
-		append(&fix, "; use %#" PRIx64, value & ~reserved);
+		if (hwt_bits_on(reg, reserved, HWT_FIELD_METRICS, -1))
+			hwt_append_string(&fix,
+					  "; bit 48 is PERF_METRICS, and fixed3 would be bit 35");
+		hwt_append_string(&fix, "; use %#" PRIx64, value & ~reserved);
 	} else if (reg->uncore && reg->role == HWT_ROLE_SELECTOR && (reserved & CORE_RING_BITS)) {
-		append(&fix, "an uncore selector has no USR and OS bits: use %#" PRIx64,
-		       value & ~(reserved | CORE_RING_BITS));
+		hwt_append_string(&fix, "an uncore selector has no USR and OS bits: use %#" PRIx64,
+				  value & ~(reserved | CORE_RING_BITS));
 	} else {
-		append(&fix, "use %#" PRIx64, value & ~reserved);
+		hwt_append_string(&fix, "use %#" PRIx64, value & ~reserved);
 	}
 	return fix;
 }
@@ -102,39 +131,38 @@ static uint64_t reserved_bits(const struct hwt_register *reg, uint64_t value)
 {
 	uint64_t reserved = reg->narrow_writes ? 0 : value & ~reg->valid;
 
-	hwt_for_each_bit(counter, counters_with(reg, reg->valid, RING_FIELDS))
+	hwt_for_each_bit(counter, hwt_counters_with(reg, reg->valid, HWT_RING_FIELDS))
 		reserved &= ~hwt_register_bits(reg, HWT_FIELD_ANYTHREAD, counter);
 	return reserved;
 }
 
-bool check_writable(const struct subject *subject, uint64_t value, struct hwt_findings *findings)
+bool hwt_check_writable(const struct hwt_subject *subject, uint64_t value,
+			struct hwt_findings *findings)
 {
 	uint64_t reserved = reserved_bits(subject->reg, value);
-	char *bits, *fix;
+	char *fix;
 
 	if (!reserved)
 		return true;
-	bits = list_bits(reserved);
 	fix = reserved_bits_fix(subject, value, reserved);
 	hwt_findings_add(findings, HWT_ERROR, "reserved-bits", fix,
-			 "%#" PRIx64 " sets reserved %s of %s, so the write faults", value, bits,
-			 subject->reg->name);
-	free(bits);
+			 "%#" PRIx64 " sets reserved %s of %s, so the write faults", value,
+			 hwt_list_bits(reserved), subject->reg->name);
 	free(fix);
 	return false;
 }
 
-static void check_anythread(const struct subject *subject, uint64_t value,
+static void check_anythread(const struct hwt_subject *subject, uint64_t value,
 			    struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
-	uint64_t any = set_bits(reg, value, HWT_FIELD_ANYTHREAD, -1);
+	uint64_t any = hwt_bits_on(reg, value, HWT_FIELD_ANYTHREAD, -1);
+	const char *counters =
+		hwt_list_counters(hwt_counters_with(reg, value, HWT_FIELD_ANYTHREAD));
 	struct hwt_finding *finding;
-	char *counters;
 
 	if (!any)
 		return;
-	counters = list_counters(counters_with(reg, value, HWT_FIELD_ANYTHREAD));
 	if (any & ~reg->valid)
 		finding = hwt_findings_add(findings, HWT_ERROR, "anythread", NULL,
 					   "AnyThread is set for %s, but this CPU lacks or has "
@@ -150,38 +178,35 @@ static void check_anythread(const struct subject *subject, uint64_t value,
 				    ": each counter has a digit, and 3 means both rings, so 0x333 "
 				    "starts three counters and 0x3333 four" :
 				    "");
-	free(counters);
 }
 
-/* A counter that is asked for, by its enable or by AnyThread or an interrupt, in neither ring. */
-static void check_rings(const struct subject *subject, uint64_t value,
+/* An enable, AnyThread or an interrupt shows that a counter is meant to count, so it needs a ring.
+ */
+static void check_rings(const struct hwt_subject *subject, uint64_t value,
 			struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
 	unsigned int asking = reg->role == HWT_ROLE_SELECTOR ?
 				      HWT_FIELD_ENABLE :
 				      HWT_FIELD_ANYTHREAD | HWT_FIELD_INTERRUPT;
-	uint64_t lacking =
-		counters_with(reg, value, asking) & ~counters_with(reg, value, RING_FIELDS);
-	char *counters;
+	uint64_t lacking = hwt_counters_with(reg, value, asking) &
+			   ~hwt_counters_with(reg, value, HWT_RING_FIELDS);
 
-	if (!lacking || !hwt_register_bits(reg, RING_FIELDS, -1))
+	if (!lacking || !hwt_register_bits(reg, HWT_RING_FIELDS, -1))
 		return;
 	hwt_for_each_bit(counter, lacking)
-		value |= hwt_register_bits(reg, RING_FIELDS, counter);
-	counters = list_counters(lacking);
+		value |= hwt_register_bits(reg, HWT_RING_FIELDS, counter);
 	hwt_finding_set_fix(hwt_findings_add(findings, HWT_ERROR, "no-ring", NULL,
 					     "neither USR nor OS is set for %s, so nothing counts",
-					     counters),
+					     hwt_list_counters(lacking)),
 			    "%#" PRIx64 " counts in both rings", value);
-	free(counters);
 }
 
 static void check_side_effects(const struct hwt_register *reg, uint64_t value,
 			       struct hwt_findings *findings)
 {
-	uint64_t signals = set_bits(reg, value, HWT_FIELD_INTERRUPT | HWT_FIELD_PIN, -1);
-	uint64_t reset = set_bits(reg, value, HWT_FIELD_RESET, -1);
+	uint64_t signals = hwt_bits_on(reg, value, HWT_FIELD_INTERRUPT | HWT_FIELD_PIN, -1);
+	uint64_t reset = hwt_bits_on(reg, value, HWT_FIELD_RESET, -1);
 
 	if (signals)
 		hwt_finding_set_fix(
@@ -198,7 +223,7 @@ static void check_side_effects(const struct hwt_register *reg, uint64_t value,
 				 reg->name);
 }
 
-static void check_short_write(const struct subject *subject, uint64_t value,
+static void check_short_write(const struct hwt_subject *subject, uint64_t value,
 			      struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
@@ -215,8 +240,8 @@ static void check_short_write(const struct subject *subject, uint64_t value,
 static void check_metrics_bit(const struct hwt_register *reg, uint64_t value,
 			      struct hwt_findings *findings)
 {
-	if (set_bits(reg, value, HWT_FIELD_METRICS, -1) &&
-	    !set_bits(reg, value, HWT_FIELD_ENABLE, HWT_FIXED(3)))
+	if (hwt_bits_on(reg, value, HWT_FIELD_METRICS, -1) &&
+	    !hwt_bits_on(reg, value, HWT_FIELD_ENABLE, HWT_FIXED(3)))
 		hwt_finding_set_fix(
 			hwt_findings_add(
 				findings, HWT_WARNING, "global-enable-off", NULL,
@@ -225,7 +250,8 @@ static void check_metrics_bit(const struct hwt_register *reg, uint64_t value,
 			"use %#" PRIx64, value | HWT_BIT(HWT_FIXED(3)));
 }
 
-void check_value(const struct subject *subject, uint64_t value, struct hwt_findings *findings)
+void hwt_check_value(const struct hwt_subject *subject, uint64_t value,
+		     struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
 
@@ -235,11 +261,11 @@ void check_value(const struct subject *subject, uint64_t value, struct hwt_findi
 	check_short_write(subject, value, findings);
 	check_metrics_bit(reg, value, findings);
 	if (reg->role == HWT_ROLE_SELECTOR &&
-	    set_bits(reg, value, HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_ENABLE, -1))
-		check_event(subject, value, findings);
+	    hwt_bits_on(reg, value, HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_ENABLE, -1))
+		hwt_check_event(subject, value, findings);
 }
 
-static void check_final_selector(const struct subject *subject, uint64_t value,
+static void check_final_selector(const struct hwt_subject *subject, uint64_t value,
 				 struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg, *filter;
@@ -249,24 +275,25 @@ static void check_final_selector(const struct subject *subject, uint64_t value,
 		return;
 	if (meant != value) {
 		check_rings(subject, meant, findings);
-		if (!set_bits(reg, value, RING_FIELDS, -1))
-			meant |= hwt_register_bits(reg, RING_FIELDS, -1);
+		if (!hwt_bits_on(reg, value, HWT_RING_FIELDS, -1))
+			meant |= hwt_register_bits(reg, HWT_RING_FIELDS, -1);
 		hwt_finding_set_fix(hwt_findings_add(findings, HWT_ERROR, "local-enable-off", NULL,
 						     "EN, bit 22, is clear, so nothing counts"),
 				    "use %#" PRIx64, meant);
 	}
-	filter = needed_filter(subject, value, &bits);
+	filter = hwt_needed_filter(subject, value, &bits);
 	if (filter)
 		hwt_findings_add(findings, HWT_NOTE, "empty-filter", NULL,
 				 "this event counts nothing until %s (%#x) is set too",
 				 filter->name, filter->address);
 }
 
-/* Only a gap is worth a word: it comes from taking the digits for something else. */
+/* Only a gap between two running counters is reported, since it shows a misreading of the digits.
+ */
 static void check_final_fixed(const struct hwt_register *reg, uint64_t value,
 			      struct hwt_findings *findings)
 {
-	uint64_t on = counters_with(reg, value, RING_FIELDS);
+	uint64_t on = hwt_counters_with(reg, value, HWT_RING_FIELDS);
 
 	if ((on >> HWT_FIXED(0) & 7) == 5)
 		hwt_findings_add(findings, HWT_NOTE, "local-enable-off",
@@ -274,14 +301,15 @@ static void check_final_fixed(const struct hwt_register *reg, uint64_t value,
 				 "fixed1, which counts core cycles, stays off");
 }
 
-static void check_final_global(const struct subject *subject, uint64_t value,
+static void check_final_global(const struct hwt_subject *subject, uint64_t value,
 			       struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
-	uint64_t off = counters_with(reg, reg->valid & ~value, HWT_FIELD_ENABLE);
-	char *counters = reg->uncore ? need(strdup("every box")) : list_counters(off);
+	uint64_t off = hwt_counters_with(reg, reg->valid & ~value, HWT_FIELD_ENABLE);
+	const char *counters = reg->uncore ? "every box" : hwt_list_counters(off);
 
-	if (has_counters(subject->core) && set_bits(reg, reg->valid & ~value, HWT_FIELD_ENABLE, -1))
+	if (hwt_has_counters(subject->core) &&
+	    hwt_bits_on(reg, reg->valid & ~value, HWT_FIELD_ENABLE, -1))
 		hwt_findings_add(
 			findings, HWT_NOTE, "global-enable-off",
 			!(value >> 32) && reg->valid >> 32 ?
@@ -289,10 +317,10 @@ static void check_final_global(const struct subject *subject, uint64_t value,
 				"which for the WRMSR instruction is in EDX" :
 				"change only your own bits",
 			"this stops %s, whoever is counting there", counters);
-	free(counters);
 }
 
-void check_final_value(const struct subject *subject, uint64_t value, struct hwt_findings *findings)
+void hwt_check_final_value(const struct hwt_subject *subject, uint64_t value,
+			   struct hwt_findings *findings)
 {
 	if (subject->reg->role == HWT_ROLE_SELECTOR)
 		check_final_selector(subject, value, findings);

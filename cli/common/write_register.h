@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Writing one register on several CPUs, and going back after a failure. */
-#ifndef CLI_REGISTERS_WRITE_H
-#define CLI_REGISTERS_WRITE_H
+#ifndef CLI_WRITE_REGISTER_H
+#define CLI_WRITE_REGISTER_H
 
+#include <hwtally/check.h>
 #include <hwtally/msr.h>
-
-#include "common/registers/registers.h"
 
 struct write {
 	struct hwt_cpuset cpus;
@@ -23,6 +22,6 @@ struct write {
  * After a failure a counter's control gets its old value back. Any other register is left, because
  * writing it twice may do harm. The last error says which CPUs went which way.
  */
-int write_register(struct hwt_msr *msr, const struct registers *registers, struct write *write);
+int write_register(struct hwt_msr *msr, const struct hwt_cores *registers, struct write *write);
 
 #endif

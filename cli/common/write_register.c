@@ -3,15 +3,16 @@
 
 #include <hwtally/util.h>
 
-#include "common/registers/write.h"
+#include "common/write_register.h"
 
 /* All are read before the first write, since CPUs may share the register. */
-static void save(struct hwt_msr *msr, const struct registers *registers, const struct write *write,
+static void save(struct hwt_msr *msr, const struct hwt_cores *registers, const struct write *write,
 		 struct hwt_msr_op *undo)
 {
 	hwt_for_each_cpu(cpu, &write->cpus) {
 		*undo = (struct hwt_msr_op){ HWT_MSR_READ, cpu, write->address, -ECANCELED };
-		if (is_control(register_at(registers, core_of(registers, cpu), write->address)))
+		if (hwt_is_control(
+			    hwt_core_at(registers, hwt_core_of(registers, cpu), write->address)))
 			hwt_msr_run(msr, undo, 1, 0);
 		undo++;
 	}
@@ -58,7 +59,7 @@ static void add_to_error(const char *outcome, const struct hwt_cpuset *cpus)
 	free(list);
 }
 
-int write_register(struct hwt_msr *msr, const struct registers *registers, struct write *write)
+int write_register(struct hwt_msr *msr, const struct hwt_cores *registers, struct write *write)
 {
 	size_t count = (size_t)hwt_cpuset_count(&write->cpus);
 	struct hwt_msr_op *undo = calloc(count, sizeof(*undo));

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/cli.h"
-#include "common/registers/value.h"
+#include <hwtally/check.h>
 
 #define EVENT_LLC_LOOKUP 0x34
 #define EVENT_TOR_INSERTS 0x35
@@ -13,7 +12,7 @@
 #define EVENT_LOAD_SNOOPS 0xd2
 #define ALL_SNOOPS 0xf
 
-static bool is_intel(const struct subject *subject)
+static bool is_intel(const struct hwt_subject *subject)
 {
 	return hwt_machine_processor(subject->registers->machine)->kind == HWT_VENDOR_INTEL;
 }
@@ -29,7 +28,7 @@ static uint64_t field_named(const struct hwt_register *reg, const char *name)
 	return 0;
 }
 
-/* A lookup needs cache states. Where a filter has "all opcodes", requests need some bit of it. */
+/* A lookup needs cache states in the filter. Requests need some bit, if it has "all opcodes". */
 static uint64_t needed_bits(const struct hwt_register *reg, uint64_t selector)
 {
 	uint64_t event = selector & 0xff;
@@ -45,11 +44,11 @@ static uint64_t needed_bits(const struct hwt_register *reg, uint64_t selector)
 	if (field_named(reg, "ALL_OPC"))
 		return reg->valid;
 	/* Elsewhere, the lowest bit of the unit mask asks for the filter's opcode. */
-	return selector >> UMASK_LOW & 1 ? field_named(reg, "OPC") : 0;
+	return selector >> HWT_UMASK_LOW & 1 ? field_named(reg, "OPC") : 0;
 }
 
-const struct hwt_register *needed_filter(const struct subject *subject, uint64_t selector,
-					 uint64_t *bits)
+const struct hwt_register *hwt_needed_filter(const struct hwt_subject *subject, uint64_t selector,
+					     uint64_t *bits)
 {
 	const struct hwt_register *reg;
 
@@ -67,40 +66,39 @@ static int is_from_vendor(const struct hwt_event_entry *entry, void *type)
 	       (hwt_same(entry->source, "catalog") || hwt_same(entry->source, "libpfm4"));
 }
 
-static bool has_vendor_list(const struct subject *subject)
+static bool has_vendor_list(const struct hwt_subject *subject)
 {
 	return hwt_events_each(subject->registers->machine, subject->catalog, is_from_vendor,
 			       (void *)subject->core->type) > 0;
 }
 
-static void report_unlisted(const struct subject *subject, uint64_t selector,
+static void report_unlisted(const struct hwt_subject *subject, uint64_t selector,
 			    struct hwt_findings *findings)
 {
-	uint64_t bare = selector & ~(UINT64_C(0xff) << UMASK_LOW);
+	uint64_t bare = selector & ~(UINT64_C(0xff) << HWT_UMASK_LOW);
 	char *listed = NULL;
 
 	for (uint64_t umask = 0; umask <= 0x80; umask = umask ? umask << 1 : 1) {
-		char *names = event_names(subject, bare | umask << UMASK_LOW);
+		const char *names = hwt_event_names(subject, bare | umask << HWT_UMASK_LOW);
 
 		if (names)
-			append(&listed, "%s0x%02" PRIx64 " (%.*s)",
-			       listed ? ", " : "use a listed umask: ", umask,
-			       (int)strcspn(names, ","), names);
-		free(names);
+			hwt_append_string(&listed, "%s0x%02" PRIx64 " (%.*s)",
+					  listed ? ", " : "use a listed umask: ", umask,
+					  (int)strcspn(names, ","), names);
 	}
 	hwt_findings_add(findings, HWT_WARNING, "unknown-event",
 			 listed ? listed : "see `hwtally list`; --catalog adds the vendor's lists",
 			 "no list for this CPU has event 0x%02" PRIx64 " with umask 0x%02" PRIx64
 			 "; an unlisted one counts nothing, or something else",
-			 selector & 0xff, selector >> UMASK_LOW & 0xff);
+			 selector & 0xff, selector >> HWT_UMASK_LOW & 0xff);
 	free(listed);
 }
 
-static void check_name(const struct subject *subject, uint64_t selector,
+static void check_name(const struct hwt_subject *subject, uint64_t selector,
 		       struct hwt_findings *findings)
 {
-	uint64_t umask = selector >> UMASK_LOW & 0xff;
-	char *names = event_names(subject, selector);
+	uint64_t umask = selector >> HWT_UMASK_LOW & 0xff;
+	const char *names = hwt_event_names(subject, selector);
 
 	if (is_intel(subject) && !(selector & 0xff))
 		hwt_findings_add(findings, HWT_ERROR, "unsupported-event",
@@ -123,21 +121,18 @@ static void check_name(const struct subject *subject, uint64_t selector,
 				 " is not all hits in the last-level cache, but "
 				 "retired loads with some of the four snoop results",
 				 umask);
-	free(names);
 }
 
-static void check_counter(const struct subject *subject, const struct hwt_encoding *encoding,
+static void check_counter(const struct hwt_subject *subject, const struct hwt_encoding *encoding,
 			  struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
-	char *counters = list_counters(encoding->counters);
 
 	if (encoding->counters && !(encoding->counters >> reg->counter & 1))
 		hwt_finding_set_fix(hwt_findings_add(findings, HWT_ERROR, "counter-conflict", NULL,
 						     "%s cannot count this event",
 						     hwt_counter_name(reg->counter)),
-				    "use %s", counters);
-	free(counters);
+				    "use %s", hwt_list_counters(encoding->counters));
 }
 
 /* The user has not seen the raw code that the library's message starts with. */
@@ -151,17 +146,18 @@ static void add_about_event(struct hwt_findings *findings, const struct hwt_find
 }
 
 /* The event goes through the library as a raw code, which brings out its limits and errata. */
-static void check_limits(const struct subject *subject, uint64_t selector,
+static void check_limits(const struct hwt_subject *subject, uint64_t selector,
 			 struct hwt_findings *findings)
 {
-	const struct core *core = subject->core;
+	const struct hwt_core *core = subject->core;
 	const char *pmu =
 		subject->reg->uncore ? hwt_registers_uncore(core->table)->pmu : core->type->pmu;
-	char *raw = need(hwt_format("%s/config=%#" PRIx64 "/", pmu,
-				    set_bits(subject->reg, selector, EVENT_FIELDS, -1)));
+	char *raw = hwt_format("%s/config=%#" PRIx64 "/", pmu,
+			       hwt_bits_on(subject->reg, selector, HWT_EVENT_FIELDS, -1));
 	struct hwt_events *events;
 
-	if (hwt_events_parse(&events, subject->registers->machine, subject->catalog, raw) == 0) {
+	if (raw &&
+	    hwt_events_parse(&events, subject->registers->machine, subject->catalog, raw) == 0) {
 		const struct hwt_event *event = events->items[0];
 
 		if (event->missing && hwt_same(event->missing->cause, "unsupported-event"))
@@ -176,7 +172,7 @@ static void check_limits(const struct subject *subject, uint64_t selector,
 	free(raw);
 }
 
-static void check_slices(const struct subject *subject, uint64_t selector,
+static void check_slices(const struct hwt_subject *subject, uint64_t selector,
 			 struct hwt_findings *findings)
 {
 	uint64_t all = hwt_registers_uncore(subject->core->table)->select_all;
@@ -190,11 +186,12 @@ static void check_slices(const struct subject *subject, uint64_t selector,
 			"%#" PRIx64 " counts them all", selector | all);
 }
 
-void check_event(const struct subject *subject, uint64_t selector, struct hwt_findings *findings)
+void hwt_check_event(const struct hwt_subject *subject, uint64_t selector,
+		     struct hwt_findings *findings)
 {
 	const struct hwt_core_type *type = subject->core->type;
 
-	if (!has_counters(subject->core))
+	if (!hwt_has_counters(subject->core))
 		return;
 	if (subject->reg->uncore)
 		check_slices(subject, selector, findings);
@@ -214,7 +211,7 @@ static int ignore_event(const struct hwt_event_entry *entry, void *context)
 	return 0;
 }
 
-int check_catalog(struct hwt_machine *machine, const char *catalog)
+int hwt_check_catalog(struct hwt_machine *machine, const char *catalog)
 {
 	return catalog ? hwt_events_each(machine, catalog, ignore_event, NULL) : 0;
 }

@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: MIT
+/* A machine's registers by CPU, and registers and values as people type them. */
 #include <ctype.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <hwtally/util.h>
+#include <hwtally/check.h>
 
-#include "common/registers/registers.h"
-
-int registers_open(struct registers *registers, struct hwt_machine *machine)
+int hwt_cores_open(struct hwt_cores *registers, struct hwt_machine *machine)
 {
-	struct core core;
+	struct hwt_core core;
 
-	*registers = (struct registers){ .machine = machine };
+	*registers = (struct hwt_cores){ .machine = machine, .names = calloc(1, sizeof(void *)) };
+	if (!registers->names)
+		return hwt_no_memory();
 	while ((core.type = hwt_machine_core_type(machine, registers->core_count))) {
 		int err = hwt_registers_open(&core.table, machine, core.type);
 
@@ -25,15 +27,18 @@ int registers_open(struct registers *registers, struct hwt_machine *machine)
 	return hwt_registers_open(&registers->known, NULL, NULL);
 }
 
-void registers_close(struct registers *registers)
+void hwt_cores_close(struct hwt_cores *registers)
 {
 	for (size_t i = 0; i < registers->core_count; i++)
 		hwt_registers_close(registers->cores[i].table);
+	if (registers->names)
+		tdestroy(*registers->names, free);
+	free(registers->names);
 	free(registers->cores);
 	hwt_registers_close(registers->known);
 }
 
-const struct core *core_of(const struct registers *registers, int cpu)
+const struct hwt_core *hwt_core_of(const struct hwt_cores *registers, int cpu)
 {
 	for (size_t i = 1; i < registers->core_count; i++)
 		if (hwt_cpuset_has(&registers->cores[i].type->cpus, cpu))
@@ -41,20 +46,20 @@ const struct core *core_of(const struct registers *registers, int cpu)
 	return &registers->cores[0];
 }
 
-bool has_counters(const struct core *core)
+bool hwt_has_counters(const struct hwt_core *core)
 {
 	return hwt_register_for(core->table, HWT_ROLE_SELECTOR, -1, 0);
 }
 
-const struct hwt_register *register_at(const struct registers *registers, const struct core *core,
-				       uint32_t address)
+const struct hwt_register *hwt_core_at(const struct hwt_cores *registers,
+				       const struct hwt_core *core, uint32_t address)
 {
 	const struct hwt_register *reg = hwt_register_at(core->table, address);
 
 	return reg ? reg : hwt_register_at(registers->known, address);
 }
 
-bool is_control(const struct hwt_register *reg)
+bool hwt_is_control(const struct hwt_register *reg)
 {
 	switch (reg ? reg->role : HWT_ROLE_OTHER) {
 	case HWT_ROLE_SELECTOR:
@@ -69,7 +74,7 @@ bool is_control(const struct hwt_register *reg)
 	}
 }
 
-bool share_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore, int a, int b)
+bool hwt_share_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore, int a, int b)
 {
 	struct hwt_place first, second;
 
@@ -77,16 +82,16 @@ bool share_uncore(struct hwt_machine *machine, const struct hwt_uncore *uncore, 
 	       first.socket == second.socket && (!uncore->per_cache || first.box == second.box);
 }
 
-int first_to_share(struct hwt_machine *machine, const struct hwt_uncore *uncore,
-		   const struct hwt_cpuset *cpus, int cpu)
+int hwt_first_to_share(struct hwt_machine *machine, const struct hwt_uncore *uncore,
+		       const struct hwt_cpuset *cpus, int cpu)
 {
 	hwt_for_each_cpu(other, cpus)
-		if (share_uncore(machine, uncore, cpu, other))
+		if (hwt_share_uncore(machine, uncore, cpu, other))
 			return other;
 	return cpu;
 }
 
-/* Hexadecimal as rdmsr or a manual prints it: "43412e", "38DH". */
+/* rdmsr and the vendors' manuals print hexadecimal without 0x, as in "43412e" or "38DH". */
 static void suggest_prefix(const char *text)
 {
 	int digits = (int)strspn(text, "0123456789abcdefABCDEF");
@@ -96,7 +101,7 @@ static void suggest_prefix(const char *text)
 		hwt_set_fix("did you mean 0x%.*s?", digits, text);
 }
 
-int parse_register(const struct core *core, const char *text, uint32_t *address)
+int hwt_parse_address(const struct hwt_core *core, const char *text, uint32_t *address)
 {
 	int err = hwt_register_parse(core->table, text + strspn(text, " \t+"), address);
 
@@ -105,7 +110,7 @@ int parse_register(const struct core *core, const char *text, uint32_t *address)
 	return err;
 }
 
-int parse_value(const char *text, uint64_t *value)
+int hwt_parse_bits(const char *text, uint64_t *value)
 {
 	const char *number = text + strspn(text, " \t");
 	bool negative = *number == '-';
