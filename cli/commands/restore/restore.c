@@ -4,7 +4,7 @@
 
 #include <hwtally/privilege.h>
 
-#include "commands/program/report.h"
+#include "common/program_report.h"
 #include "common/signals.h"
 
 static int run(struct call *call)

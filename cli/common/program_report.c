@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "common/document.h"
-#include "commands/program/report.h"
+#include "common/program_report.h"
 
 /* An event's name must not end the comment that it stands in, in C or in the shell. */
 static char *comment_text(const char *text)
