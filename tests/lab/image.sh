@@ -10,7 +10,7 @@ needs_of() {
 check_needs() {
 	local need
 	for need in "${needs[@]}"; do
-		[[ $need =~ ^(perf|msr-tools|own-boot|(debian|module|shared|source):.+)$ ]] ||
+		[[ $need =~ ^(perf|msr-tools|clouds|own-boot|(debian|module|shared|source):.+)$ ]] ||
 			die "a guest cannot provide '$need'; see tests/lab/README.md"
 	done
 }
@@ -117,6 +117,15 @@ add_needs() {
 	add_programs /opt "${extra_files[@]}"
 }
 
+add_clouds() {
+	local file
+	[[ " ${needs[*]} " == *' clouds '* && -d $SHARED_DATA/perfmon ]] || return 0
+	for file in "$SHARED_DATA"/cloud/*.csv; do
+		mkdir -p "$tree/opt/clouds"
+		tests/lab/cloud-settings "$file" >"$tree/opt/clouds/$(basename "$file" .csv)"
+	done
+}
+
 add_scripts() {
 	mkdir "$tree/scripts"
 	cp "${scripts[@]}" "$tree/scripts/"
@@ -142,6 +151,7 @@ pack_image() {
 	add_built_programs
 	add_modules
 	add_needs
+	add_clouds
 	add_scripts
 	[[ ! ${COVERAGE:-} ]] || add_counter_files
 	chmod -R a+rX "$tree"

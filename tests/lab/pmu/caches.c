@@ -1,14 +1,29 @@
-/* The data caches and the branch predictor. */
+/* The caches, the TLBs and the branch predictor. A TLB is a cache whose lines are pages. */
 #include "lab.h"
 
-#define LINE_BITS 6
-
-static void cache_init(struct cache *cache, struct geometry geometry)
+static void cache_init(struct cache *cache, unsigned int lines, unsigned int ways)
 {
-	cache->ways = geometry.ways;
-	cache->sets = (geometry.bytes >> LINE_BITS) / geometry.ways;
-	cache->lines = g_new0(uint32_t, cache->sets * cache->ways);
+	cache->ways = ways;
+	cache->sets = lines / ways;
+	cache->lines = g_new0(uint32_t, lines);
 	assert(is_power_of_2(cache->sets));
+}
+
+static void caches_init(struct pmu *pmu)
+{
+	cache_init(&pmu->l1, pmu->core.l1.bytes >> LAB_LINE_BITS, pmu->core.l1.ways);
+	cache_init(&pmu->l2, pmu->core.l2.bytes >> LAB_LINE_BITS, pmu->core.l2.ways);
+	cache_init(&pmu->l1i, 32 * KiB >> LAB_LINE_BITS, 8);
+	cache_init(&pmu->dtlb, 64, 4);
+	cache_init(&pmu->itlb, 64, 4);
+	cache_init(&pmu->stlb, 1024, 8);
+	if (!pmu->package->llc.lines)
+		cache_init(&pmu->package->llc, settings.model->llc_bytes >> LAB_LINE_BITS, 16);
+}
+
+static void cache_empty(struct cache *cache)
+{
+	memset(cache->lines, 0, cache->sets * cache->ways * sizeof(*cache->lines));
 }
 
 /* A set holds its lines' numbers plus one, so that 0 is an empty way, with the last used first. */
@@ -56,27 +71,61 @@ static inline const CPUTLBEntryFull *page_of(CPUX86State *env, target_ulong addr
 
 static inline uint32_t line_of(const CPUTLBEntryFull *page, target_ulong address)
 {
-	return ((page->phys_addr & TARGET_PAGE_MASK) | (address & ~TARGET_PAGE_MASK)) >> LINE_BITS;
+	return ((page->phys_addr & TARGET_PAGE_MASK) | (address & ~TARGET_PAGE_MASK)) >>
+	       LAB_LINE_BITS;
+}
+
+/* The TLBs are emptied when the address space changes, and not by INVLPG. */
+static inline void touch_page(struct pmu *pmu, struct cache *tlb, uint32_t page, uint64_t *hits,
+			      uint64_t *walks)
+{
+	if (unlikely(pmu->page_tables != pmu->env->cr[3])) {
+		pmu->page_tables = pmu->env->cr[3];
+		cache_empty(&pmu->dtlb);
+		cache_empty(&pmu->itlb);
+		cache_empty(&pmu->stlb);
+	}
+	if (!cache_touch(tlb, page))
+		++*(cache_touch(&pmu->stlb, page) ? hits : walks);
 }
 
 /* It is called after the access, so one that faults is not counted. */
 void helper_lab_access(CPUX86State *env, target_ulong address, uint32_t flags)
 {
+	const CPUTLBEntryFull *page = page_of(env, address, flags);
 	struct pmu *pmu = pmu_of(env);
-	bool store = flags & LAB_IS_STORE, hit;
+	bool store = flags & LAB_IS_STORE;
 	uint64_t *total = env->lab_totals[flags & LAB_IS_USER] + store;
-	uint32_t line = line_of(page_of(env, address, flags), address);
+	uint32_t line = line_of(page, address);
 
-	total[LAB_LOAD]++;
-	if (cache_touch(&pmu->l1, line))
-		return;
-	total[LAB_LOAD_L1_MISS]++;
-	if (cache_touch(&pmu->l2, line))
-		return;
-	total[LAB_LOAD_L2_MISS]++;
-	hit = cache_touch(&pmu->package->llc, line);
-	total[LAB_LOAD_LLC_MISS] += !hit;
-	uncore_lookup(pmu->package, line, store, hit);
+	/* The highest bit is left for code, and the next keeps the number clear of an empty way's.
+	 */
+	touch_page(pmu, &pmu->dtlb, extract64(address, page->lg_page_size, 30),
+		   &total[LAB_LOAD_STLB], &total[LAB_LOAD_WALK]);
+	if (cache_touch(&pmu->l1, line)) {
+		total[LAB_LOAD_L1]++;
+	} else if (cache_touch(&pmu->l2, line)) {
+		total[LAB_LOAD_L2]++;
+	} else {
+		bool hit = cache_touch(&pmu->package->llc, line);
+
+		total[hit ? LAB_LOAD_LLC : LAB_LOAD_DRAM]++;
+		settings.model->vendor->lookup(pmu->package, line, store, hit);
+	}
+}
+
+/*
+ * The argument is line << 1 | user. The L2 is taken to hold all code, so that the counts for data
+ * in the caches do not depend on whether code is followed too.
+ */
+void helper_lab_fetch(CPUX86State *env, uint32_t fetch)
+{
+	struct pmu *pmu = pmu_of(env);
+	uint64_t *total = env->lab_totals[fetch & 1];
+	uint32_t line = fetch >> 1, page = BIT(31) | line >> (TARGET_PAGE_BITS - LAB_LINE_BITS);
+
+	touch_page(pmu, &pmu->itlb, page, &total[LAB_CODE_STLB], &total[LAB_CODE_WALK]);
+	total[cache_touch(&pmu->l1i, line) ? LAB_CODE_L1 : LAB_CODE_L2]++;
 }
 
 void helper_lab_clflush(CPUX86State *env, target_ulong address, uint32_t flags)
@@ -85,7 +134,7 @@ void helper_lab_clflush(CPUX86State *env, target_ulong address, uint32_t flags)
 	uint32_t line;
 
 	probe_read(env, address, 1, flags >> LAB_MMU_SHIFT, GETPC());
-	if (!lab_detailed)
+	if (!(lab_details & LAB_DATA_CACHES))
 		return;
 	line = line_of(page_of(env, address, flags), address);
 	CPU_FOREACH(cpu) {
@@ -105,6 +154,7 @@ void helper_lab_predict(CPUX86State *env, uint32_t branch)
 	uint8_t *state = &pmu->predictor[(branch >> 2) % sizeof(pmu->predictor)];
 	bool taken = branch & 2;
 
+	env->lab_totals[branch & 1][LAB_CONDITIONAL]++;
 	env->lab_totals[branch & 1][LAB_MISPREDICT] += (*state >= 2) != taken;
 	*state += taken ? *state < 3 : -(*state > 0);
 }
@@ -116,6 +166,6 @@ static void describe_cache(const struct pmu *pmu, uint32_t subleaf)
 
 	if (subleaf >= ARRAY_SIZE(caches) || !caches[subleaf])
 		return;
-	pmu->env->regs[R_EBX] = (caches[subleaf]->ways - 1) << 22 | (BIT(LINE_BITS) - 1);
+	pmu->env->regs[R_EBX] = (caches[subleaf]->ways - 1) << 22 | (BIT(LAB_LINE_BITS) - 1);
 	pmu->env->regs[R_ECX] = caches[subleaf]->sets - 1;
 }

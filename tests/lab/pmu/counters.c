@@ -1,25 +1,30 @@
 /* The counters of a core, whoever made it: what they count, and their overflows. */
 #include "lab.h"
 
-bool lab_detailed;
+unsigned int lab_details;
 
 static struct pmu pmus[MAX_CPUS];
 static struct package packages[MAX_CPUS];
 
 static void pmu_init(struct pmu *pmu, CPUX86State *env)
 {
-	struct package *package = &packages[env_archcpu(env)->socket_id];
+	const struct model *model = settings.model;
+	CPUState *cpu = env_cpu(env);
 
 	pmu->env = env;
-	pmu->core = &settings.model->core;
-	pmu->package = package;
-	pmu->global_control = BIT_ULL(pmu->core->general) - 1;
-	cache_init(&pmu->l1, pmu->core->l1);
-	cache_init(&pmu->l2, pmu->core->l2);
-	if (!package->boxes) {
-		package->boxes = MIN(env_cpu(env)->nr_cores, MAX_BOXES);
-		cache_init(&package->llc, settings.model->llc);
-	}
+	pmu->is_virtual = env->features[FEAT_1_ECX] & CPUID_EXT_HYPERVISOR;
+	pmu->is_efficient = model->efficient_core && 2 * env_archcpu(env)->core_id >= cpu->nr_cores;
+	pmu->core = *(pmu->is_efficient ? model->efficient_core : model->core);
+	pmu->core.general = MIN(pmu->core.general, settings.general);
+	pmu->core.fixed = MIN(pmu->core.fixed, settings.fixed);
+	if (settings.no_metrics || pmu->core.fixed < MAX_FIXED)
+		pmu->core.metrics = 0;
+	pmu->global_control = BIT_ULL(pmu->core.general) - 1;
+	pmu->package = &packages[env_archcpu(env)->socket_id];
+	pmu->package->boxes = MIN(cpu->nr_cores, MAX_BOXES);
+	if (model->uncore && model->uncore->starts_enabled)
+		pmu->package->uncore_control = UNCORE_ENABLE;
+	caches_init(pmu);
 }
 
 static inline struct pmu *pmu_of(CPUX86State *env)
@@ -39,21 +44,26 @@ static uint64_t counter_mask(void)
 
 static uint64_t existing_counters(const struct pmu *pmu)
 {
-	return (BIT_ULL(pmu->core->general) - 1) | (BIT_ULL(pmu->core->fixed) - 1) << FIXED0;
+	return (BIT_ULL(pmu->core.general) - 1) | (BIT_ULL(pmu->core.fixed) - 1) << FIXED0;
 }
 
-static void start_details(void)
+static void start_details(unsigned int details)
 {
-	if (lab_detailed)
+	if (!(details & ~lab_details))
 		return;
-	lab_detailed = true;
+	lab_details |= details;
 	tb_flush(current_cpu);
 }
 
 static uint64_t reading(const struct pmu *pmu, const struct counter *counter)
 {
-	return (counter->kernel ? quantity_in(pmu, counter->quantity, false) : 0) +
-	       (counter->user ? quantity_in(pmu, counter->quantity, true) : 0);
+	uint64_t sum = 0;
+
+	if (counter->kernel)
+		sum += sum_of(pmu->env->lab_totals[0], pmu->core.slots, counter->quantities);
+	if (counter->user)
+		sum += sum_of(pmu->env->lab_totals[1], pmu->core.slots, counter->quantities);
+	return sum;
 }
 
 /* Linux asks for an NMI, so no other way of delivery is provided. */
@@ -65,7 +75,8 @@ static void raise_overflow_interrupt(struct pmu *pmu)
 
 	if (*entry & APIC_LVT_MASKED || (*entry >> 8 & 7) != APIC_DM_NMI)
 		return;
-	*entry |= APIC_LVT_MASKED;
+	if (settings.model->vendor->masks_interrupt)
+		*entry |= APIC_LVT_MASKED;
 	cpu->can_do_io = 1; /* Otherwise -icount forbids an interrupt within a block. */
 	qemu_mutex_lock_iothread();
 	cpu_interrupt(cpu, CPU_INTERRUPT_NMI);
@@ -78,10 +89,14 @@ static void catch_up(struct pmu *pmu)
 {
 	bool interrupt = false;
 
-	for_each_counter(n, pmu->running) {
+	for_each_one(n, pmu->running) {
 		struct counter *counter = &pmu->counter[n];
 		uint64_t now = reading(pmu, counter);
 
+		/* The slots that remain for the core can shrink for a moment, and a count must not.
+		 */
+		if ((int64_t)(now - counter->seen) <= 0)
+			continue;
 		counter->count += now - counter->seen;
 		counter->seen = now;
 		if (counter->count > counter_mask()) {
@@ -97,9 +112,9 @@ static void catch_up(struct pmu *pmu)
 /* No quantity grows faster than the slots, so no overflow comes before the deadline. */
 static void set_deadline(struct pmu *pmu)
 {
-	uint64_t steps = counter_mask(), fastest = CYCLES_PER_STEP * pmu->core->slots;
+	uint64_t steps = counter_mask(), fastest = CYCLES_PER_STEP * pmu->core.slots;
 
-	for_each_counter(n, pmu->running)
+	for_each_one(n, pmu->running)
 		if (pmu->counter[n].interrupts)
 			steps = MIN(steps, (counter_mask() - pmu->counter[n].count) / fastest + 1);
 	for (int user = 0; user < 2; user++)
@@ -113,14 +128,22 @@ void helper_lab_deadline(CPUX86State *env)
 	set_deadline(pmu_of(env));
 }
 
-static enum quantity selected_quantity(const struct pmu *pmu, uint64_t select)
+static uint64_t quantities_for(const struct pmu *pmu, unsigned int n, uint64_t select)
 {
-	if (!(select & SELECT_ENABLE) || test_bit(select & 0xffff, settings.zero))
-		return NOTHING;
-	for (const struct event *event = pmu->core->events; event->code; event++)
-		if (event->code == (select & 0xffff))
-			return event->quantity;
-	return NOTHING;
+	if (!(select & SELECT_ENABLE) || test_bit(select & 0xffff, settings.faults.zero))
+		return 0;
+	if (n < FIXED0 && !(uint8_t)select) /* These codes stand for the other counters. */
+		return 0;
+	return resolve_offcore(pmu, selected_quantities(&pmu->core, select));
+}
+
+static uint64_t enabled_counters(const struct pmu *pmu)
+{
+	uint64_t enabled = existing_counters(pmu) & pmu->global_control;
+
+	if (enabled & BIT_ULL(SLOTS_COUNTER) && pmu->global_control & BIT_ULL(METRIC0))
+		enabled |= (BIT_ULL(pmu->core.metrics) - 1) << METRIC0;
+	return enabled;
 }
 
 static void choose_rings(struct counter *counter, uint64_t select, unsigned int defects)
@@ -135,16 +158,15 @@ static void choose_rings(struct counter *counter, uint64_t select, unsigned int 
 static void reprogram(struct pmu *pmu)
 {
 	pmu->running = 0;
-	for_each_counter(n, existing_counters(pmu) & pmu->global_control) {
+	for_each_one(n, enabled_counters(pmu)) {
 		struct counter *counter = &pmu->counter[n];
-		uint64_t select = intel_select(pmu, n);
+		uint64_t select = settings.model->vendor->select(pmu, n);
 
-		counter->quantity = selected_quantity(pmu, select);
-		if (counter->quantity == NOTHING)
+		counter->quantities = quantities_for(pmu, n, select);
+		if (!counter->quantities)
 			continue;
-		if (counter->quantity >= FIRST_DETAILED)
-			start_details();
-		choose_rings(counter, select, settings.defects[n]);
+		start_details(details_for(counter->quantities));
+		choose_rings(counter, select, settings.faults.defects[MIN(n, SLOTS_COUNTER)]);
 		counter->interrupts = select & SELECT_INTERRUPT;
 		counter->seen = reading(pmu, counter);
 		pmu->running |= BIT_ULL(n);

@@ -26,7 +26,7 @@ static bool access_register(CPUX86State *env, struct access *access, uintptr_t c
 	struct pmu *pmu = pmu_of(env);
 
 	catch_up(pmu);
-	if (!intel_access(pmu, access) && !uncore_access(pmu->package, access) &&
+	if (!settings.model->vendor->access(pmu, access) && !energy_access(pmu, access) &&
 	    !settings_access(access))
 		return false;
 	if (access->fault)
@@ -71,9 +71,20 @@ void helper_lab_rdpmc(CPUX86State *env)
 	uint64_t value;
 
 	catch_up(pmu);
-	if (!allowed || !intel_rdpmc(pmu, env->regs[R_ECX], &value))
+	if (!allowed || !settings.model->vendor->rdpmc(pmu, env->regs[R_ECX], &value))
 		raise_exception_ra(env, EXCP0D_GPF, GETPC());
 	return_value(env, value);
+}
+
+/* Makes a range of CPUID leaves end later than QEMU's does. The new leaves are empty. */
+static void extend_leaves(CPUX86State *env, uint32_t leaf, uint32_t last)
+{
+	uint32_t first = last & BIT(31), known = first ? env->cpuid_xlevel : env->cpuid_level;
+
+	if (leaf == first)
+		env->regs[R_EAX] = MAX(known, last);
+	else if (leaf > known && leaf <= last)
+		env->regs[R_EAX] = env->regs[R_EBX] = env->regs[R_ECX] = env->regs[R_EDX] = 0;
 }
 
 void helper_lab_cpuid(CPUX86State *env)
@@ -81,5 +92,7 @@ void helper_lab_cpuid(CPUX86State *env)
 	uint32_t leaf = env->regs[R_EAX], subleaf = env->regs[R_ECX];
 
 	helper_cpuid(env);
-	intel_cpuid(pmu_of(env), leaf, subleaf);
+	if (leaf == 1)
+		env->regs[R_EAX] = settings.model->signature;
+	settings.model->vendor->cpuid(pmu_of(env), leaf, subleaf);
 }

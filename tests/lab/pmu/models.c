@@ -1,26 +1,88 @@
-/* The CPU models, and the events that count on each. */
+/* The CPU models. Their last-level caches are smaller than the real ones, to keep tests short. */
 #include "lab.h"
 
-static const struct event skylake_events[] = {
-	{ 0x00c0, INSTRUCTIONS },   { 0x01c0, INSTRUCTIONS },	 { 0x0100, INSTRUCTIONS },
-	{ 0x003c, CYCLES },	    { 0x0200, CYCLES },		 { 0x013c, REF_CYCLES },
-	{ 0x0300, REF_CYCLES },	    { 0x02c2, UOPS_RETIRED },	 { 0x010e, UOPS_RETIRED },
-	{ 0x00c4, BRANCHES },	    { 0x04c4, BRANCHES },	 { 0x00c5, MISPREDICTS },
-	{ 0x04c5, MISPREDICTS },    { 0x4f2e, L2_MISSES },	 { 0x412e, LLC_MISSES },
-	{ 0x81d0, LOADS },	    { 0x82d0, STORES },		 { 0x0151, L1_MISSES },
-	{ 0xff24, L1_MISSES },	    { 0x3f24, L2_MISSES },	 { 0x01d1, LOAD_L1_HITS },
-	{ 0x02d1, LOAD_L2_HITS },   { 0x04d1, LOAD_LLC_HITS },	 { 0x08d1, LOAD_L1_MISSES },
-	{ 0x10d1, LOAD_L2_MISSES }, { 0x20d1, LOAD_LLC_MISSES }, {},
+static const struct core_model sandybridge_core = {
+	.general = 8,
+	.fixed = 3,
+	.slots = 4,
+	.l1 = { 32 * KiB, 8 },
+	.l2 = { 256 * KiB, 8 },
+	.events = { intel_events, large_core_events, sandybridge_events },
 };
 
+static const struct core_model skylake_core = {
+	.general = 4,
+	.fixed = 3,
+	.slots = 4,
+	.l1 = { 32 * KiB, 8 },
+	.l2 = { 256 * KiB, 16 },
+	.events = { intel_events, large_core_events, since_skylake_events, lake_events,
+		    skylake_events },
+};
+
+static const struct core_model icelake_core = {
+	.general = 8,
+	.fixed = 4,
+	.metrics = 4,
+	.slots = 5,
+	.l1 = { 48 * KiB, 12 },
+	.l2 = { 512 * KiB, 8 },
+	.events = { intel_events, large_core_events, since_skylake_events, lake_events,
+		    icelake_events },
+};
+
+static const struct core_model goldencove_core = {
+	.general = 8,
+	.fixed = 4,
+	.metrics = 8,
+	.slots = 6,
+	.l1 = { 48 * KiB, 12 },
+	.l2 = { 1280 * KiB, 10 },
+	.events = { intel_events, large_core_events, since_skylake_events, goldencove_events },
+};
+
+static const struct core_model gracemont_core = {
+	.general = 6,
+	.fixed = 3,
+	.slots = 5,
+	.l1 = { 32 * KiB, 8 },
+	.l2 = { 2 * MiB, 16 },
+	.events = { intel_events, gracemont_events },
+};
+
+/* AMD's caches are those that CPUID states for QEMU's EPYC-Rome. */
+static const struct core_model zen2_core = {
+	.general = 6,
+	.slots = 6,
+	.l1 = { 32 * KiB, 8 },
+	.l2 = { 512 * KiB, 8 },
+	.events = { zen_events },
+};
+
+static const struct core_model zen4_core = {
+	.general = 6,
+	.slots = 6,
+	.l1 = { 32 * KiB, 8 },
+	.l2 = { 512 * KiB, 8 },
+	.events = { zen_events, zen4_events },
+};
+
+static const struct uncore_model sandybridge_uncore = { 0x391, 0x700, 0x706, 0x10, 1 };
+static const struct uncore_model skylake_uncore = { 0xe01, 0x700, 0x706, 0x10, 1 };
+static const struct uncore_model icelake_uncore = { 0xe01, 0x700, 0x702, 8, 0, true };
+static const struct uncore_model alderlake_uncore = { 0x2ff0, 0x2000, 0x2002, 8, 0 };
+
 static const struct model models[] = {
-	{
-		.name = "skylake",
-		.version = 4,
-		.core = { 4, 3, 4, { 32 * KiB, 8 }, { 256 * KiB, 16 }, skylake_events },
-		.llc = { 8 * MiB, 16 },
-		.uncore_control = 0xe01,
-	},
+	{ "sandybridge", &intel, 0x206a7, 3, 8 * MiB, &sandybridge_core, &sandybridge_uncore },
+	{ "skylake", &intel, 0x506e3, 4, 8 * MiB, &skylake_core, &skylake_uncore },
+	{ "icelake", &intel, 0x706e5, 5, 8 * MiB, &icelake_core, &icelake_uncore },
+	{ "alderlake", &intel, 0x90672, 5, 8 * MiB, &goldencove_core, &alderlake_uncore,
+	  &gracemont_core },
+	{ "sapphirerapids", &intel, 0x806f8, 5, 8 * MiB, &goldencove_core },
+	{ "emeraldrapids", &intel, 0xc06f2, 5, 8 * MiB, &goldencove_core },
+	{ "graniterapids", &intel, 0xa06d1, 5, 8 * MiB, &goldencove_core },
+	{ "zen2", &amd, 0x870f10, 1, 16 * MiB, &zen2_core },
+	{ "zen4", &amd, 0xa10f11, 2, 16 * MiB, &zen4_core },
 };
 
 static const struct model *find_model(const char *name)

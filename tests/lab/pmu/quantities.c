@@ -1,47 +1,66 @@
-/* The meaning of each quantity, in terms of the totals that the emulation keeps. */
+/*
+ * The quantities that are derived from the totals. There is no pipeline, so its shares are made up.
+ * They are fixed but for the mispredictions, and add up as the vendors' formulas expect.
+ */
 #include "lab.h"
 
-static uint64_t quantity_in(const struct pmu *pmu, enum quantity quantity, bool user)
+static uint64_t quantity_of(const uint64_t *total, unsigned int width, enum quantity quantity)
 {
-	const uint64_t *total = pmu->env->lab_totals[user];
+	uint64_t steps = total[LAB_STEP], retired = steps - total[LAB_REDO];
 
 	switch (quantity) {
-	case INSTRUCTIONS:
-	case UOPS_RETIRED:
-		return total[LAB_STEP] - total[LAB_REDO];
-	case CYCLES:
-		return CYCLES_PER_STEP * total[LAB_STEP];
-	case REF_CYCLES:
-		return 2 * total[LAB_STEP]; /* the TSC's rate under -icount shift=1 */
-	case SLOTS:
-		return pmu->core->slots * CYCLES_PER_STEP * total[LAB_STEP];
-	case BRANCHES:
-		return total[LAB_BRANCH];
-	case MISPREDICTS:
-		return total[LAB_MISPREDICT];
-	case LOADS:
-		return total[LAB_LOAD];
-	case STORES:
-		return total[LAB_STORE];
-	case L1_MISSES:
-		return total[LAB_LOAD_L1_MISS] + total[LAB_STORE_L1_MISS];
-	case L2_MISSES:
-		return total[LAB_LOAD_L2_MISS] + total[LAB_STORE_L2_MISS];
-	case LLC_MISSES:
-		return total[LAB_LOAD_LLC_MISS] + total[LAB_STORE_LLC_MISS];
-	case LOAD_L1_HITS:
-		return total[LAB_LOAD] - total[LAB_LOAD_L1_MISS];
-	case LOAD_L1_MISSES:
-		return total[LAB_LOAD_L1_MISS];
-	case LOAD_L2_HITS:
-		return total[LAB_LOAD_L1_MISS] - total[LAB_LOAD_L2_MISS];
-	case LOAD_L2_MISSES:
-		return total[LAB_LOAD_L2_MISS];
-	case LOAD_LLC_HITS:
-		return total[LAB_LOAD_L2_MISS] - total[LAB_LOAD_LLC_MISS];
-	case LOAD_LLC_MISSES:
-		return total[LAB_LOAD_LLC_MISS];
+	case LAB_CYCLE:
+		return CYCLES_PER_STEP * steps;
+	case LAB_REF_CYCLE:
+		return 2 * steps; /* the TSC's rate under -icount shift=1 */
+	case LAB_SLOT:
+		return width * CYCLES_PER_STEP * steps;
+	case LAB_CLEAR:
+		return steps / 1024;
+	case LAB_EMPTY_CYCLE:
+		return steps / 4;
+	case LAB_MEMORY_CYCLE:
+		return sum_of(total, width, Q(MEMORY_SLOT)) / width;
+	case LAB_BACKEND_CYCLE:
+		return sum_of(total, width, BACKEND_SLOTS) / width;
+	case LAB_LIGHT_UOP:
+		return retired - retired / 8;
+	case LAB_HEAVY_UOP:
+		return retired / 8;
+	case LAB_RECOVERY_SLOT:
+		return width * total[LAB_MISPREDICT];
+	case LAB_LATENCY_SLOT:
+		return width * sum_of(total, width, Q(EMPTY_CYCLE));
+	case LAB_BANDWIDTH_SLOT:
+	case LAB_MEMORY_SLOT:
+		return steps;
+	case LAB_REFILL_SLOT:
+		return width * sum_of(total, width, FLUSHES);
+	case LAB_CORE_SLOT:
+		return sum_of(total, width, Q(SLOT)) - sum_of(total, width,
+							      UOPS | WASTED_SLOTS | FRONTEND_SLOTS |
+								      Q(MEMORY_SLOT) |
+								      Q(REFILL_SLOT));
 	default:
-		return 0;
+		return total[quantity];
 	}
+}
+
+static uint64_t sum_of(const uint64_t *total, unsigned int width, uint64_t quantities)
+{
+	uint64_t sum = 0;
+
+	for_each_one(quantity, quantities)
+		sum += quantity_of(total, width, quantity);
+	return sum;
+}
+
+static unsigned int details_for(uint64_t quantities)
+{
+	const uint64_t predicted = Q(CONDITIONAL) | MISPREDICT_SLOTS | Q(REFILL_SLOT) |
+				   Q(CORE_SLOT) | Q(BACKEND_CYCLE);
+
+	return (quantities & predicted ? LAB_PREDICTOR : 0) |
+	       (quantities & (LOADS | STORES | STLB_HITS | WALKS) ? LAB_DATA_CACHES : 0) |
+	       (quantities & (FETCHES | Q(CODE_STLB) | Q(CODE_WALK)) ? LAB_CODE_CACHES : 0);
 }

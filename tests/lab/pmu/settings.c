@@ -22,7 +22,7 @@ static bool parse_zero(struct settings *into, const char *list)
 	for (char **text = codes; *text; text++) {
 		if (!parse_number(*text, 16, 0, UINT16_MAX, &code))
 			return false;
-		set_bit(code, into->zero);
+		set_bit(code, into->faults.zero);
 	}
 	return true;
 }
@@ -49,30 +49,51 @@ static bool parse_defect(unsigned int *defects, const char *name)
 	return false;
 }
 
-static bool parse_fault(struct settings *into, const char *name, const char *value)
+static bool parse_count(const char *text, unsigned int low, unsigned int high, unsigned int *count)
 {
 	guint64 n;
 
+	if (!parse_number(text, 10, low, high, &n))
+		return false;
+	*count = n;
+	return true;
+}
+
+static bool parse_changeable(struct settings *into, const char *name, const char *value)
+{
+	guint64 n;
+
+	if (!strcmp(name, "watts"))
+		return parse_count(value, 0, 1000000, &into->watts);
+	if (!strcmp(name, "energy") && parse_number(value, 16, 0, UINT32_MAX, &n)) {
+		into->energy = n;
+		return true;
+	}
 	if (!strcmp(name, "zero"))
 		return parse_zero(into, value);
 	if (g_str_has_prefix(name, "pmc") && parse_number(name + 3, 10, 0, MAX_GENERAL - 1, &n))
-		return parse_defect(&into->defects[n], value);
+		return parse_defect(&into->faults.defects[n], value);
 	if (g_str_has_prefix(name, "fixed") && parse_number(name + 5, 10, 0, MAX_FIXED - 1, &n))
-		return parse_defect(&into->defects[FIXED0 + n], value);
+		return parse_defect(&into->faults.defects[FIXED0 + n], value);
 	return false;
 }
 
 /* The kernel learns these while it boots, so they cannot change later. */
 static bool parse_hardware(struct settings *into, const char *name, const char *value)
 {
-	guint64 n;
-
 	if (!strcmp(name, "model"))
 		return (into->model = find_model(value));
-	if (strcmp(name, "width") || !parse_number(value, 10, 32, 48, &n))
-		return false;
-	into->width = n;
-	return true;
+	if (!strcmp(name, "width"))
+		return parse_count(value, 32, 48, &into->width);
+	if (!strcmp(name, "general"))
+		return parse_count(value, 1, MAX_GENERAL, &into->general);
+	if (!strcmp(name, "fixed"))
+		return parse_count(value, 0, MAX_FIXED, &into->fixed);
+	if (!strcmp(name, "metrics"))
+		return (into->no_metrics = !strcmp(value, "off"));
+	if (!strcmp(name, "extra-registers"))
+		return (into->no_extra_registers = !strcmp(value, "off"));
+	return false;
 }
 
 static bool parse_word(struct settings *into, const char *word, bool booting)
@@ -80,14 +101,14 @@ static bool parse_word(struct settings *into, const char *word, bool booting)
 	g_auto(GStrv) part = g_strsplit(word, "=", 2);
 
 	if (!strcmp(word, "healthy")) {
-		*into = (struct settings){ .model = into->model, .width = into->width };
+		into->faults = (struct faults){};
 		return true;
 	}
 	if (!strcmp(word, "reset") && !booting) {
 		*into = at_boot;
 		return true;
 	}
-	return part[1] && (parse_fault(into, part[0], part[1]) ||
+	return part[1] && (parse_changeable(into, part[0], part[1]) ||
 			   (booting && parse_hardware(into, part[0], part[1])));
 }
 
@@ -103,14 +124,23 @@ static bool parse_settings(const char *line, bool booting)
 			return false;
 		}
 	}
+	if (parsed.energy >= 0)
+		set_meter(parsed.energy);
+	parsed.energy = -1;
 	settings = parsed;
 	return true;
 }
 
 static void __attribute__((constructor)) read_settings(void)
 {
-	settings.model = find_model("skylake");
-	settings.width = 48;
+	settings = (struct settings){
+		.model = find_model("skylake"),
+		.width = 48,
+		.general = MAX_GENERAL,
+		.fixed = MAX_FIXED,
+		.watts = 20,
+		.energy = -1,
+	};
 	if (!parse_settings(getenv("LAB_PMU") ?: "", true))
 		exit(2);
 	at_boot = settings;
@@ -123,6 +153,7 @@ static bool change_settings(const char *line)
 
 	CPU_FOREACH(cpu)
 		catch_up(pmu_of(cpu->env_ptr));
+	update_meter();
 	good = parse_settings(line, false);
 	CPU_FOREACH(cpu)
 		reprogram(pmu_of(cpu->env_ptr));

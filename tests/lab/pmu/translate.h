@@ -3,20 +3,40 @@
 
 /* Whether the block that is being translated runs outside ring 0. */
 static bool lab_user;
+/* The line of code that it last fetched. */
+static target_ulong lab_line;
 
 static size_t lab_offset(enum lab_total total)
 {
 	return offsetof(CPUX86State, lab_totals[lab_user][total]);
 }
 
-static void gen_lab_count(enum lab_total total)
+static void gen_lab_add(enum lab_total total, unsigned int amount)
 {
 	TCGv_i64 value = tcg_temp_new_i64();
 
 	tcg_gen_ld_i64(value, cpu_env, lab_offset(total));
-	tcg_gen_addi_i64(value, value, 1);
+	tcg_gen_addi_i64(value, value, amount);
 	tcg_gen_st_i64(value, cpu_env, lab_offset(total));
 	tcg_temp_free_i64(value);
+}
+
+static void gen_lab_count(enum lab_total total)
+{
+	gen_lab_add(total, 1);
+}
+
+/* One translation serves every mapping of its code, so code goes by its physical address. */
+static void gen_lab_instruction(DisasContextBase *block)
+{
+	uint32_t line =
+		(tb_page_addr0(block->tb) + block->pc_next - block->pc_first) >> LAB_LINE_BITS;
+
+	gen_lab_count(LAB_STEP);
+	if (lab_details & LAB_CODE_CACHES &&
+	    (block->pc_next == block->pc_first || line != lab_line))
+		gen_helper_lab_fetch(cpu_env, tcg_constant_i32(line << 1 | lab_user));
+	lab_line = line;
 }
 
 /* Overflows are noticed between blocks, so an interrupt has some skid, as on hardware. */
@@ -37,7 +57,7 @@ static void gen_lab_block(DisasContextBase *block)
 
 static void gen_lab_predict(DisasContext *s, bool taken)
 {
-	if (lab_detailed)
+	if (lab_details & LAB_PREDICTOR)
 		gen_helper_lab_predict(cpu_env,
 				       tcg_constant_i32(s->pc << 2 | taken << 1 | lab_user));
 }
@@ -53,7 +73,7 @@ static TCGv_i32 lab_access_flags(int mmu, int kind)
 		TCGv lab_address = tcg_temp_new();                                                \
 		tcg_gen_mov_tl(lab_address, address);                                             \
 		access;                                                                           \
-		if (lab_detailed)                                                                 \
+		if (lab_details & LAB_DATA_CACHES)                                                \
 			gen_helper_lab_access(cpu_env, lab_address, lab_access_flags(mmu, kind)); \
 		tcg_temp_free(lab_address);                                                       \
 	} while (0)
