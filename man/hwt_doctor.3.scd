@@ -29,7 +29,7 @@ const struct hwt_cause *hwt_cause(size_t index);
 # DESCRIPTION
 
 *hwt_doctor*() makes the report of *hwtally-doctor*(1): answers, settings, the
-rows of a probe, and findings. _flags_ may hold *HWT_PROBE_PERF* and
+rows of a probe, the metric groups that work, and findings. _flags_ may hold *HWT_PROBE_PERF* and
 *HWT_PROBE_DIRECT*; without them nothing is changed. A stored machine gives the
 probe that it holds, whatever the flags. A live machine keeps its answers from
 then on, so open another to ask again.

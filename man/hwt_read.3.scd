@@ -37,6 +37,12 @@ allocates the sample if _\*sample_ is NULL, and reuses it otherwise.
 the set. A NULL _before_ is the start. The raw values of adjoining stretches add
 up exactly to that of the whole.
 
+Under a hypervisor, or with a direct backend, a hardware event can open and
+never count. So when such an event has stayed at zero since the start,
+*hwt_delta*() runs a short workload that causes it, once, in a thread of its
+own. If the event stays at zero there too, its value is missing. *hwt_read*()
+makes no such check: call *hwt_delta*() before you trust a zero from it.
+
 ```
 struct hwt_value {
         uint64_t value;        /* scaled where the status says so */

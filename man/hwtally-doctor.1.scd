@@ -60,7 +60,7 @@ listed as possible holders.
 	List every cause that hwtally can name.
 
 *--format* *table*|*csv*|*json*
-	JSON has _answers_, _settings_, _grid_ and _findings_; for several machines,
+	JSON has _answers_, _settings_, _grid_, _groups_ and _findings_; for several machines,
 	_machines_, _differences_ and _findings_.
 
 # THE GRID
@@ -73,7 +73,9 @@ runs system calls, and is judged only as advancing or not.
 *advancing*
 	It moves, and no exact count is known.
 *quiet*
-	Zero, which may be right for this event.
+	In a snapshot from an earlier release: zero, which may be right.
+*filtered*
+	The hypervisor lets the event open, and does not count it.
 *absent*
 	The event or the counter does not exist here.
 *denied*, *untried*
@@ -86,6 +88,13 @@ runs system calls, and is judged only as advancing or not.
 	It stays at zero in this column, and counts in another.
 *wrong*
 	It is off by the factor shown.
+
+# METRIC GROUPS
+
+After the grid, the probe lists each built-in metric group that this processor
+has, and whether it works. A group works if each of its events advances in a
+short workload that causes it. The answer is _unknown_ if an event stayed at
+zero and no such workload is known for it.
 
 # EXIT STATUS
 

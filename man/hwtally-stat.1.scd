@@ -117,7 +117,8 @@ passed on.
 
 The command's: 128+_n_ for signal _n_, 126 if it cannot be run, 127 if it is not
 found. hwtally's own failures, bad options included, are 125. A named event or
-metric that ends missing or suspect turns 0 into 125, after the report.
+metric that ends missing or suspect turns 0 into 125, after the report. A zero
+that could not be checked (_zero-unproven_) is only a warning.
 
 # EXAMPLES
 

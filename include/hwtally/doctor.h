@@ -54,6 +54,7 @@ enum hwt_outcome {
 	HWT_PROBE_FROZEN, /* zero in every ring */
 	HWT_PROBE_DEAD,	  /* zero here, and counts in another ring */
 	HWT_PROBE_WRONG,
+	HWT_PROBE_FILTERED, /* the hypervisor lets the event open, and does not count it */
 };
 
 struct hwt_cell {
@@ -73,6 +74,14 @@ struct hwt_probe_row {
 	struct hwt_cell *cells[3]; /* user mode, the kernel, both */
 };
 
+/* Whether a built-in metric group works. It is unknown if one of its events cannot be tried. */
+struct hwt_probe_group {
+	const char *name;
+	enum hwt_verdict verdict;
+	const char *cause;  /* NULL for a yes */
+	const char *events; /* those with that cause, separated by ", "; or NULL */
+};
+
 struct hwt_diagnosis {
 	struct hwt_answer **answers;
 	size_t answer_count;
@@ -81,6 +90,8 @@ struct hwt_diagnosis {
 	struct hwt_probe_row **rows;
 	size_t row_count;
 	struct hwt_findings findings; /* the gravest first */
+	struct hwt_probe_group **groups;
+	size_t group_count;
 };
 
 enum hwt_doctor_flags {

@@ -61,6 +61,13 @@ struct hwt_backend {
 	/* Optional: fetches the totals, before each read() and at each poll. It may add channels.
 	 */
 	int (*refresh)(struct hwt_set *set);
+	/*
+	 * Optional: runs a trigger (workload/trigger.h) while the channel's event is counted in
+	 * these rings. It is called in a thread of its own, which it may move. Returns 1 if the
+	 * event advanced, 0 if not, or a negative errno if it could not be tried.
+	 */
+	int (*try_trigger)(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
+			   unsigned int rings, unsigned int trigger);
 	/* Optional: the counters of this type that others hold now, as a mask. */
 	uint64_t (*busy)(struct hwt_machine *machine, const struct hwt_core_type *type);
 };

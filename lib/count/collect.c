@@ -36,6 +36,7 @@ void hwt_layout_clear(struct hwt_layout *layout)
 	free(layout->channel_places);
 	free(layout->places);
 	free(layout->tallies);
+	free(layout->values);
 	*layout = (struct hwt_layout){ 0 };
 }
 
@@ -72,12 +73,34 @@ static int lay_out(struct hwt_counters *counters, size_t channel_count, enum hwt
 	layout->channel_count = channel_count;
 	layout->places = calloc(channel_count + 1, sizeof(*layout->places));
 	layout->channel_places = calloc(channel_count + 1, sizeof(*layout->channel_places));
-	if (!layout->places || !layout->channel_places)
+	layout->values = calloc(hwt_event_count(counters), sizeof(*layout->values));
+	if (!layout->places || !layout->channel_places || !layout->values)
 		return hwt_no_memory();
 	list_places(layout, counters->channels);
 	layout->tallies =
 		calloc(layout->place_count * hwt_event_count(counters), sizeof(*layout->tallies));
 	return layout->tallies ? 0 : hwt_no_memory();
+}
+
+/* A coarse clock can show no time for a short run, but then some other event has advanced. */
+static bool has_run(const struct hwt_counters *counters, const struct hwt_reading *before,
+		    const struct hwt_reading *after)
+{
+	if (after->enabled_ns > before->enabled_ns)
+		return after->running_ns > before->running_ns;
+	return counters->zeros.any_advanced;
+}
+
+static void add_channel(struct hwt_counters *counters, struct hwt_tally *tally, size_t channel,
+			const struct hwt_reading *before, const struct hwt_reading *after)
+{
+	const struct hwt_evidence *doubt = NULL;
+
+	hwt_tally_add(tally, &counters->channels[channel], before, after);
+	if (!after->raw && has_run(counters, before, after))
+		doubt = hwt_zero_doubt(counters, channel, after);
+	if (doubt)
+		hwt_tally_doubt_zero(tally, doubt->status, doubt->finding->cause);
 }
 
 static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,
@@ -93,15 +116,17 @@ static int tally_up(struct hwt_counters *counters, const struct hwt_sample *befo
 	if (before && before->time_ns > after->time_ns)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "the samples are in the wrong order");
 	err = lay_out(counters, after->count, per);
+	if (!err)
+		err = hwt_zeros_observe(counters, after);
 	if (err)
 		return err;
 	memset(layout->tallies, 0, layout->place_count * events * sizeof(*layout->tallies));
 	for (size_t i = 0; i < after->count; i++) {
-		const struct hwt_channel *channel = &counters->channels[i];
+		size_t at = layout->channel_places[i] * events + counters->channels[i].event;
 
-		hwt_tally_add(&layout->tallies[layout->channel_places[i] * events + channel->event],
-			      channel, before && i < before->count ? &before->readings[i] : &start,
-			      &after->readings[i]);
+		add_channel(counters, &layout->tallies[at], i,
+			    before && i < before->count ? &before->readings[i] : &start,
+			    &after->readings[i]);
 	}
 	return 0;
 }
@@ -126,6 +151,15 @@ static struct hwt_value value_of(struct hwt_counters *counters, size_t event,
 	return value;
 }
 
+static void fill_values(struct hwt_counters *counters, size_t place, struct hwt_value *values)
+{
+	const size_t events = hwt_event_count(counters);
+
+	for (size_t i = 0; i < events; i++)
+		values[i] = value_of(counters, i, &counters->layout.tallies[place * events + i]);
+	hwt_relations_check(&counters->relations, values, &counters->set.findings);
+}
+
 int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
 	      const struct hwt_sample *after, struct hwt_value *values)
 {
@@ -133,8 +167,8 @@ int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
 
 	pthread_mutex_lock(&counters->lock);
 	err = tally_up(counters, before, after, HWT_PER_TOTAL);
-	for (size_t i = 0; !err && i < hwt_event_count(counters); i++)
-		values[i] = value_of(counters, i, &counters->layout.tallies[i]);
+	if (!err)
+		fill_values(counters, 0, values);
 	pthread_mutex_unlock(&counters->lock);
 	return err;
 }
@@ -145,7 +179,7 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 	const struct hwt_event *event = counters->set.events->items[index];
 	const struct hwt_tally *tally =
 		&counters->layout.tallies[place * hwt_event_count(counters) + index];
-	struct hwt_value value = value_of(counters, index, tally);
+	struct hwt_value value = counters->layout.values[index];
 	struct hwt_count *count;
 
 	if (!tally->channels && !counters->states[index].lost)
@@ -183,10 +217,13 @@ static bool has_count(const struct hwt_result *result, enum hwt_status at_least,
 	return false;
 }
 
-/* An event that went without a counter in one interval is no finding of the next. */
+/* What was wrong with the counts of one interval may be no finding of the next. */
 static bool is_over(const struct hwt_counters *counters, const struct hwt_result *result,
 		    const struct hwt_finding *finding)
 {
+	if (hwt_word_in(finding->cause,
+			"impossible-count zero-unproven event-filtered not-advancing"))
+		return !has_count(result, HWT_SUSPECT, finding->cause);
 	for (size_t i = 0; i < hwt_event_count(counters); i++)
 		if (counters->states[i].unscheduled == finding)
 			return !has_count(result, HWT_SUSPECT, "not-scheduled");
@@ -222,9 +259,11 @@ static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 		result->signal = counters->command.signal;
 		result->exit_status = counters->command.exit_status;
 	}
-	for (size_t place = 0; place < counters->layout.place_count; place++)
+	for (size_t place = 0; place < counters->layout.place_count; place++) {
+		fill_values(counters, place, counters->layout.values);
 		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)
 			err = add_count(counters, result, place, event);
+	}
 	return err ? err : add_findings(counters, result);
 }
 

@@ -157,6 +157,8 @@ static int set_up(struct hwt_counters *counters, const char *events,
 	if (set->options.pid)
 		counters->process = hwt_watch_process((pid_t)set->options.pid);
 	err = counters->backend->open(set);
+	if (!err && !counters->backend->simulated)
+		err = hwt_relations_find(&counters->relations, set->machine, set->events);
 	return err ? err : name_target(counters);
 }
 
@@ -221,6 +223,8 @@ void hwt_close(struct hwt_counters *counters)
 		counters->backend->close(&counters->set);
 	hwt_close_fd(counters->process);
 	hwt_layout_clear(&counters->layout);
+	hwt_zeros_clear(&counters->zeros);
+	hwt_relations_clear(&counters->relations);
 	hwt_sample_free(counters->scratch);
 	hwt_findings_clear(&counters->set.findings);
 	hwt_events_free(counters->set.events);

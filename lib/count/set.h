@@ -8,6 +8,8 @@
 #include "count/backend.h"
 #include "os/command.h"
 #include "count/fast.h"
+#include "count/zero.h"
+#include "diagnose/zero.h"
 
 struct hwt_sample {
 	const struct hwt_counters *counters;
@@ -29,6 +31,7 @@ struct hwt_layout {
 	struct hwt_place *places;
 	size_t place_count;
 	struct hwt_tally *tallies; /* by place, then by event */
+	struct hwt_value *values;  /* of one place */
 };
 
 struct hwt_counters {
@@ -50,6 +53,8 @@ struct hwt_counters {
 	pthread_mutex_t lock; /* around the backend's calls, as any thread may ask for a read */
 	struct hwt_sample *scratch;
 	struct hwt_layout layout;
+	struct hwt_zeros zeros;
+	struct hwt_relations relations;
 };
 
 static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)

@@ -55,11 +55,22 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 		worsen(tally, HWT_SUSPECT, "counter-stolen");
 }
 
+void hwt_tally_doubt_zero(struct hwt_tally *tally, enum hwt_status status, const char *cause)
+{
+	if (status > tally->zero_status) {
+		tally->zero_status = status;
+		tally->zero_cause = cause;
+	}
+}
+
 /* No enabled time at all is a true zero: the task slept. */
 struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike)
 {
 	struct hwt_tally sum = *tally;
 
+	/* Where other channels have counted, the sum is short rather than absent. */
+	worsen(&sum, sum.raw ? HWT_MIN(sum.zero_status, HWT_SUSPECT) : sum.zero_status,
+	       sum.zero_cause);
 	if (sum.offline == sum.channels) {
 		worsen(&sum, HWT_MISSING, "cpu-offline");
 	} else if (sum.enabled_ns && !sum.running_ns) {

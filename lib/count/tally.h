@@ -18,10 +18,15 @@ struct hwt_tally {
 	uint64_t unseen_ns; /* the enabled time of the channels that never ran */
 	enum hwt_status status;
 	const char *cause;
+	enum hwt_status zero_status; /* what a channel's doubtful zero is worth, with its cause */
+	const char *zero_cause;
 };
 
 void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 		   const struct hwt_reading *before, const struct hwt_reading *after);
+
+/* One of the channels has given a zero that cannot be believed. */
+void hwt_tally_doubt_zero(struct hwt_tally *tally, enum hwt_status status, const char *cause);
 
 /* With `alike`, the channels that ran may stand in for those that did not, as threads can. */
 struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike);

@@ -47,9 +47,19 @@ enum hwt_grid_field {
 	HWT_GRID_CPU,
 	HWT_GRID_EVENT,
 	HWT_GRID_COUNTER,  /* or empty */
-	HWT_GRID_EXPECTED, /* in user mode; 0 if it must only advance; "any" if it need not */
+	HWT_GRID_EXPECTED, /* in user mode; 0 if it must only advance; in older snapshots, "any" if
+			      it need not */
 	HWT_GRID_RESULTS,
 	HWT_GRID_FIELDS = HWT_GRID_RESULTS + HWT_COLUMNS,
+};
+
+/* What the triggers showed of the built-in metric groups: a line for each. */
+enum hwt_group_field {
+	HWT_GROUP_NAME,
+	HWT_GROUP_STATUS, /* what a zero of its worst event would be: counted, suspect or missing */
+	HWT_GROUP_CAUSE,  /* or empty */
+	HWT_GROUP_EVENTS, /* those with that status, or empty */
+	HWT_GROUP_FIELDS,
 };
 
 /* Returns NULL without memory. Every answer starts as unknown. */
@@ -70,6 +80,7 @@ void hwt_check_access(struct hwt_machine *machine, struct hwt_diagnosis *report)
 void hwt_check_pitfalls(struct hwt_machine *machine, struct hwt_findings *findings);
 void hwt_check_holders(struct hwt_machine *machine, char *enabled, struct hwt_diagnosis *report);
 void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosis *report);
+void hwt_check_groups(char *groups, struct hwt_diagnosis *report);
 
 /* `enabled` is as above. */
 void hwt_find_usage(struct hwt_machine *machine, const struct hwt_core_type *type, char *enabled,

@@ -6,6 +6,7 @@
 #include <hwtally/util.h>
 
 #include "diagnose/checkup.h"
+#include "diagnose/zero.h"
 
 /* The loop is millions of events long; starting and reading a counter add some thousands. */
 #define TOLERANCE 0.05
@@ -30,6 +31,7 @@ static const struct {
 	{ "no-pmu", HWT_PROBE_ABSENT },
 	{ "no-pmu-hypervisor", HWT_PROBE_ABSENT },
 	{ "emulated-cpu", HWT_PROBE_ABSENT },
+	{ "event-filtered", HWT_PROBE_FILTERED },
 	{ "paranoid", HWT_PROBE_DENIED },
 	{ "seccomp", HWT_PROBE_DENIED },
 	{ "selinux", HWT_PROBE_DENIED },
@@ -49,8 +51,9 @@ struct row {
 
 const char *hwt_outcome_name(enum hwt_outcome outcome)
 {
-	static const char *const names[] = { "ok",     "advancing", "quiet",  "untried", "denied",
-					     "absent", "busy",	    "frozen", "dead",	 "wrong" };
+	static const char *const names[] = { "ok",     "advancing", "quiet",   "untried",
+					     "denied", "absent",    "busy",    "frozen",
+					     "dead",   "wrong",	    "filtered" };
 
 	return (size_t)outcome < HWT_ARRAY_SIZE(names) ? names[outcome] : "untried";
 }
@@ -157,6 +160,9 @@ static struct hwt_finding *judge(struct hwt_machine *machine, const struct hwt_p
 {
 	int wrong = find(row, HWT_PROBE_WRONG);
 
+	/* All filtered events share one finding, so it takes no row's evidence. */
+	if (find(row, HWT_PROBE_FILTERED) >= 0)
+		hwt_rule_filtered(machine, HWT_WARNING, findings);
 	if (find(row, HWT_PROBE_DEAD) >= 0)
 		return judge_dead(machine, row, subject, findings);
 	if (find(row, HWT_PROBE_FROZEN) >= 0)
@@ -288,4 +294,38 @@ void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosi
 		for (int column = 0; column < HWT_COLUMNS; column++)
 			explain_gap(report->rows[i], report->rows[i]->cells[column],
 				    &report->findings);
+}
+
+static enum hwt_verdict verdict_of(const char *status)
+{
+	if (hwt_same(status, hwt_status_name(HWT_COUNTED)))
+		return HWT_YES;
+	return hwt_same(status, hwt_status_name(HWT_MISSING)) ? HWT_NO : HWT_UNKNOWN;
+}
+
+/* The group's strings follow it in memory, so that one free() releases it. */
+static void add_group(struct hwt_diagnosis *report, const char *line)
+{
+	size_t size = strlen(line) + 1;
+	struct hwt_probe_group *group = malloc(sizeof(*group) + size);
+	char *fields[HWT_GROUP_FIELDS];
+
+	if (!group || !hwt_split_fields(memcpy(group + 1, line, size), fields, HWT_GROUP_FIELDS) ||
+	    hwt_append(report->groups, report->group_count, group)) {
+		free(group);
+		return;
+	}
+	*group = (struct hwt_probe_group){
+		.name = fields[HWT_GROUP_NAME],
+		.verdict = verdict_of(fields[HWT_GROUP_STATUS]),
+		.cause = *fields[HWT_GROUP_CAUSE] ? fields[HWT_GROUP_CAUSE] : NULL,
+		.events = *fields[HWT_GROUP_EVENTS] ? fields[HWT_GROUP_EVENTS] : NULL,
+	};
+}
+
+void hwt_check_groups(char *groups, struct hwt_diagnosis *report)
+{
+	hwt_for_each_line(line, groups)
+		if (report->group_count < MAX_ROWS)
+			add_group(report, line);
 }

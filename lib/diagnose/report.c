@@ -53,6 +53,9 @@ void hwt_diagnosis_free(struct hwt_diagnosis *diagnosis)
 	}
 	for (size_t i = 0; i < diagnosis->row_count; i++)
 		free(diagnosis->rows[i]);
+	for (size_t i = 0; i < diagnosis->group_count; i++)
+		free(diagnosis->groups[i]);
+	free(diagnosis->groups);
 	free(diagnosis->answers);
 	free(diagnosis->settings);
 	free(diagnosis->rows);

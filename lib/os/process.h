@@ -61,6 +61,12 @@ int hwt_in_child(int (*work)(const void *argument), const void *argument);
 /* Makes a cheap system call in each turn, as a workload for the kernel. */
 void hwt_work_system_calls(uint64_t turns);
 
+/* Makes the kernel load from and store to this memory, every 64th byte of which must be zero. */
+void hwt_work_kernel_accesses(char *zeros, size_t size);
+
+/* Calls a function in a new thread that takes no signals, and waits for it to return. */
+int hwt_run_in_thread(void *(*function)(void *argument), void *argument);
+
 struct hwt_cpuid {
 	uint32_t eax, ebx, ecx, edx;
 };

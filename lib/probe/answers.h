@@ -5,7 +5,7 @@
 
 #include <hwtally/machine.h>
 
-#include "probe/workload.h"
+#include "workload/workload.h"
 
 #define HWT_ANSWERS_MAX 4
 

@@ -10,28 +10,27 @@
 
 #include "os/process.h"
 #include "probe/probe.h"
-#include "probe/workload.h"
+#include "workload/trigger.h"
+#include "workload/workload.h"
 
 #define TURNS 1000000
 #define SYSTEM_CALLS 200
-#define PAGES 256
 
 /* A direct backend counts whatever else runs on the CPU, so too much may be another's work. */
 #define ATTEMPTS 8
 
-#define MAY_BE_ZERO (-1)
-
 static const struct subject {
 	const char *event;
-	int per_turn; /* 0 if it must only advance */
+	int per_turn;		  /* 0 if it must only advance */
+	enum hwt_trigger trigger; /* the work that causes it, if the loop does not */
 } through_perf[] = {
 	{ "instructions", HWT_LOOP_INSTRUCTIONS },
 	{ "branches", 1 },
 	{ "cycles" },
 	{ "ref-cycles" },
-	{ "branch-misses", MAY_BE_ZERO },
-	{ "llc-references", MAY_BE_ZERO },
-	{ "llc-misses", MAY_BE_ZERO },
+	{ "branch-misses", 0, HWT_TRIGGER_BRANCHES },
+	{ "llc-references", 0, HWT_TRIGGER_MEMORY },
+	{ "llc-misses", 0, HWT_TRIGGER_MEMORY },
 }, on_fixed[] = {
 	{ "instructions", HWT_LOOP_INSTRUCTIONS },
 	{ "cycles" },
@@ -56,15 +55,14 @@ struct cell {
 static int work(const void *argument)
 {
 	const struct cell *cell = argument;
-	bool must_miss = cell->subject->per_turn == MAY_BE_ZERO;
 
+	if (cell->subject->trigger)
+		return hwt_run_trigger(cell->subject->trigger);
 	if (cell->column == HWT_COLUMN_KERNEL)
 		hwt_work_system_calls(SYSTEM_CALLS);
-	else if (must_miss)
-		hwt_work_branches(TURNS / 100, true);
 	else
 		hwt_work_loop(TURNS);
-	return must_miss ? hwt_work_pages(PAGES) : 0;
+	return 0;
 }
 
 /* Keeps the count that is nearest to what is expected. */
@@ -77,7 +75,8 @@ static int measure(struct hwt_counters *counters, const struct subject *subject,
 	int err = hwt_count_work(counters, work, &cell, best);
 
 	for (int attempt = 1; !err && attempt < ATTEMPTS; attempt++) {
-		bool turns_taken = best->status == HWT_SCALED || best->status == HWT_MISSING;
+		bool turns_taken =
+			best->status == HWT_SCALED || hwt_same(best->cause, "not-scheduled");
 		bool too_many = known && (int64_t)best->value > expected + expected / 100;
 		struct hwt_value value;
 
@@ -114,7 +113,8 @@ static int add_cell(const struct bench *bench, const struct subject *subject, co
 		cause = hwt_last_finding()->cause;
 	else if (value.status == HWT_MISSING || hwt_same(value.cause, "counter-stolen"))
 		cause = value.cause;
-	if (cause && !hwt_same(cause, "not-advancing"))
+	/* Those two faults are told from the whole row. */
+	if (cause && !hwt_word_in(cause, "not-advancing dead-ring"))
 		err = hwt_append_string(bench->text, "\t%s", cause);
 	else
 		err = hwt_append_string(bench->text, "\t%" PRIu64, value.value);
@@ -127,9 +127,7 @@ static int add_row(const struct bench *bench, const struct subject *subject, con
 	int err = hwt_append_string(bench->text, "\n%s\t%s\t%d\t%s\t%s\t", bench->backend,
 				    bench->type->name, bench->cpu, subject->event, counter);
 
-	if (!err && subject->per_turn == MAY_BE_ZERO)
-		err = hwt_append_string(bench->text, "any");
-	else if (!err)
+	if (!err)
 		err = hwt_append_string(bench->text, "%d", subject->per_turn * TURNS);
 	for (enum hwt_column column = 0; !err && column < HWT_COLUMNS; column++)
 		err = add_cell(bench, subject, counter, column);

@@ -12,6 +12,7 @@
 #include <hwtally/count.h>
 #include <hwtally/util.h>
 
+#include "probe/probe.h"
 #include "probe/round.h"
 
 /* Other work on the CPU can spoil a count once, but a fault spoils each. */
@@ -69,6 +70,25 @@ static int give_up(const struct validation *validation, struct trial *trials, si
 	for (size_t i = 0; i < count; i++)
 		snprintf(trials[i].cause, sizeof(trials[i].cause), "%s", hwt_last_finding()->cause);
 	return hwt_findings_add_error(validation->findings, severity) ? 0 : hwt_no_memory();
+}
+
+int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argument),
+		   const void *argument, struct hwt_value *value)
+{
+	struct hwt_sample *before = NULL, *after = NULL;
+	int err = hwt_sample(counters, &after); /* allocates it outside the measurement */
+
+	if (!err)
+		err = hwt_sample(counters, &before);
+	if (!err)
+		err = work(argument);
+	if (!err)
+		err = hwt_sample(counters, &after);
+	if (!err)
+		err = hwt_delta(counters, before, after, value);
+	hwt_sample_free(before);
+	hwt_sample_free(after);
+	return err;
 }
 
 struct stint {

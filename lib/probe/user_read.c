@@ -8,7 +8,7 @@
 #include "host/process.h"
 #include "os/perf.h"
 #include "probe/probe.h"
-#include "probe/workload.h"
+#include "workload/workload.h"
 
 #define TURNS 10000
 

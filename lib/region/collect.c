@@ -274,6 +274,8 @@ int hwt_regions_collect(const struct hwt_regions *regions, unsigned int flags,
 	if (!err && flags & HWT_REGIONS_TOTALS)
 		err = add_totals(&harvest);
 	if (!err)
+		err = hwt_regions_check(regions, result, flags & HWT_REGIONS_TOTALS);
+	if (!err)
 		add_findings(&harvest);
 	hwt_forest_clear(&harvest.forest);
 	return err;

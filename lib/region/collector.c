@@ -8,6 +8,7 @@
 #include <hwtally/util.h>
 
 #include "count/options.h"
+#include "count/set.h"
 #include "os/file.h"
 #include "region/collector.h"
 
@@ -70,6 +71,22 @@ static int list_events(struct hwt_regions *regions, const struct hwt_counters *t
 	return err;
 }
 
+static int prepare_checks(struct hwt_regions *regions, const struct hwt_counters *trial)
+{
+	const struct hwt_set *set = &trial->set;
+
+	for (size_t i = 0, column = 0; i < set->events->count; i++) {
+		if (hwt_event_missing(trial, i))
+			continue;
+		if (hwt_zero_needs_evidence(set->machine, set->events->items[i]))
+			regions->needs_evidence |= HWT_BIT(column);
+		column++;
+	}
+	if (hwt_set_string(&regions->catalog, set->options.catalog))
+		return hwt_no_memory();
+	return hwt_relations_find(&regions->relations, set->machine, set->events);
+}
+
 struct hwt_options hwt_regions_trial_options(const struct hwt_options *given)
 {
 	return (struct hwt_options){
@@ -110,7 +127,6 @@ int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *
 		       const char *catalog, bool named)
 {
 	struct hwt_regions *made = calloc(1, sizeof(*made));
-	char *list = NULL;
 	int err;
 
 	*regions = NULL;
@@ -120,10 +136,11 @@ int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *
 	made->asked = hwt_result_new();
 	err = made->asked ? 0 : hwt_no_memory();
 	if (!err && trial)
-		err = describe_events(made->asked, trial) ?: list_events(made, trial, &list);
+		err = describe_events(made->asked, trial) ?: list_events(made, trial, &made->list);
+	if (!err && trial)
+		err = prepare_checks(made, trial);
 	if (!err)
-		err = make_store(made, list ? list : "", catalog, named);
-	free(list);
+		err = make_store(made, made->list ?: "", catalog, named);
 	if (err)
 		hwt_regions_free(made);
 	else
@@ -156,6 +173,9 @@ void hwt_regions_free(struct hwt_regions *regions)
 	hwt_close_fd(regions->fd);
 	free(regions->path);
 	hwt_result_free(regions->asked);
+	hwt_relations_clear(&regions->relations);
+	free(regions->list);
+	free(regions->catalog);
 	free(regions);
 }
 

@@ -5,6 +5,7 @@
 
 #include <hwtally/region.h>
 
+#include "diagnose/zero.h"
 #include "region/store.h"
 
 struct hwt_regions {
@@ -14,6 +15,10 @@ struct hwt_regions {
 	/* A count for each event that was asked for. Those that are not missing have a column. */
 	struct hwt_result *asked;
 	size_t event_count;
+	char *list;		 /* the columns' events, as the programs open them */
+	char *catalog;		 /* or NULL */
+	uint64_t needs_evidence; /* a bit for each column whose zero does */
+	struct hwt_relations relations;
 	uint64_t started_ns;
 	uint64_t started_ticks;
 };
@@ -59,5 +64,9 @@ struct hwt_forest {
 /* A store that makes no sense is no failure: what cannot be used is left out, as damage. */
 int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions, bool by_thread);
 void hwt_forest_clear(struct hwt_forest *forest);
+
+/* Marks the counts that cannot be believed. With `totals`, the result's own are the regions' too.
+ */
+int hwt_regions_check(const struct hwt_regions *regions, struct hwt_result *result, bool totals);
 
 #endif

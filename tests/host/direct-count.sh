@@ -108,8 +108,11 @@ chosen_cpus() {
 }
 
 dead_counters() {
+	# The model has no caches, so its counter counts cycles and never this event.
 	count -e llc-misses,instructions -- true
-	expect_json "$err" '.counts[0] | .value == 0 and .status == "counted"'
+	expect_json "$err" '.counts[0] | .value == null and .cause == "not-advancing"'
+	count -A -e llc-misses -- pmu-do 'work llc-misses 5 cpu=0'
+	expect_counts 5 0 0 0
 	pmu-do 'defect pmc0 frozen; defect fixed1 frozen cpu=1'
 	count -e llc-misses@pmc0 -- pmu-do 'work llc-misses 5'
 	expect_suspect not-advancing
@@ -120,6 +123,24 @@ dead_counters() {
 	expect_refusal no-pmu-hypervisor
 	expect_not test -e ran
 	expect_eq "$(journals)" 0
+}
+
+dead_ring() {
+	pmu-do 'hypervisor VMwareVMware; defect fixed1 user-only'
+	count -e cycles:u -- true
+	expect_json "$err" '.counts[0] | .value == null and .cause == "dead-ring"'
+	expect_refusal dead-ring
+	expect_restored
+}
+
+contradictions() {
+	count -C 0 -e llc-misses,r4f2e -- pmu-do 'work llc-misses 9000; work llc-references 5000'
+	expect_suspect impossible-count
+	expect_json "$err" '[.counts[] | [.value, .status]] == [[9000, "suspect"], [5000, "suspect"]]'
+	count -C 0 -e llc-misses,llc-references:u -- pmu-do 'work llc-misses 9000; work llc-references 5000'
+	expect_counts 9000 5000
+	count -A -C 0,1 -e r02c2,instructions -- pmu-do 'work instructions 9000; work 0x02c2 7 cpu=0'
+	expect_json "$err" '[.counts[].cause] == [null, null, "impossible-count", null]'
 }
 
 seldom_read() {
@@ -252,6 +273,12 @@ scene skylake -- chosen_cpus
 
 test_case "a zero is counted only on a counter that was seen to advance"
 scene skylake --follow -- dead_counters
+
+test_case "a counter that is dead in one ring gives no count for it"
+scene sandybridge-ep --follow -- dead_ring
+
+test_case "counts that contradict each other are suspect"
+scene skylake -- contradictions
 
 test_case "a count that may have wrapped unseen is suspect"
 scene skylake --width 32 -- seldom_read

@@ -50,10 +50,18 @@ static void put_row(struct json_object *object, const struct hwt_probe_row *row)
 	}
 }
 
+static void put_group(struct json_object *object, const struct hwt_probe_group *group)
+{
+	hwt_json_put_string(object, "group", group->name);
+	hwt_json_put_string(object, "verdict", hwt_verdict_name(group->verdict));
+	hwt_json_put_string(object, "cause", group->cause);
+	hwt_json_put_string(object, "events", group->events);
+}
+
 void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagnosis)
 {
 	struct json_object *answers = hwt_json_put_object(object, "answers");
-	struct json_object *settings = hwt_json_put_object(object, "settings"), *grid;
+	struct json_object *settings = hwt_json_put_object(object, "settings"), *grid, *groups;
 
 	for (size_t i = 0; i < diagnosis->answer_count; i++) {
 		const struct hwt_answer *answer = diagnosis->answers[i];
@@ -74,6 +82,9 @@ void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagn
 	grid = diagnosis->row_count ? hwt_json_put_array(object, "grid") : NULL;
 	for (size_t i = 0; i < diagnosis->row_count; i++)
 		put_row(hwt_json_put_object(grid, NULL), diagnosis->rows[i]);
+	groups = diagnosis->group_count ? hwt_json_put_array(object, "groups") : NULL;
+	for (size_t i = 0; i < diagnosis->group_count; i++)
+		put_group(hwt_json_put_object(groups, NULL), diagnosis->groups[i]);
 	hwt_json_put_findings(object, &diagnosis->findings);
 }
 
@@ -84,13 +95,14 @@ static char *reasons(const struct hwt_answer *answer)
 			       answer->detail ? answer->detail : ""));
 }
 
+static const enum style styles[] = {
+	[HWT_UNKNOWN] = STYLE_WARNING, [HWT_NO] = STYLE_BAD, [HWT_YES] = STYLE_GOOD
+};
+
 static void print_answers(struct output *out, const struct hwt_diagnosis *diagnosis)
 {
 	static const struct column columns[] = {
 		{ "can I" }, { "answer" }, { "why", COLUMN_WRAP }, { NULL }
-	};
-	static const enum style styles[] = {
-		[HWT_UNKNOWN] = STYLE_WARNING, [HWT_NO] = STYLE_BAD, [HWT_YES] = STYLE_GOOD
 	};
 	struct table *table = table_new(out, columns);
 
@@ -147,6 +159,26 @@ static void print_grid(struct output *out, const struct hwt_diagnosis *diagnosis
 	table_finish(table);
 }
 
+static void print_groups(struct output *out, const struct hwt_diagnosis *diagnosis)
+{
+	static const struct column columns[] = {
+		{ "metric group" }, { "works" }, { "cause" }, { "events", COLUMN_WRAP }, { NULL }
+	};
+	struct table *table = table_new(out, columns);
+
+	for (size_t i = 0; i < diagnosis->group_count; i++) {
+		const struct hwt_probe_group *group = diagnosis->groups[i];
+
+		table_row(table);
+		table_text(table, group->name);
+		table_text(table, hwt_verdict_name(group->verdict));
+		table_style(table, styles[group->verdict]);
+		table_text(table, group->cause);
+		table_text(table, group->events);
+	}
+	table_finish(table);
+}
+
 static void csv_row(struct table *table, const char *kind, const char *name, const char *result,
 		    const char *message)
 {
@@ -180,6 +212,10 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 		free(text);
 		free(name);
 	}
+	for (size_t i = 0; i < diagnosis->group_count; i++)
+		csv_row(table, "group", diagnosis->groups[i]->name,
+			hwt_verdict_name(diagnosis->groups[i]->verdict),
+			diagnosis->groups[i]->cause);
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
 		const struct hwt_finding *finding = diagnosis->findings.items[i];
 
@@ -205,6 +241,10 @@ void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis)
 		if (diagnosis->row_count) {
 			output_text(out, STYLE_PLAIN, "\n");
 			print_grid(out, diagnosis);
+		}
+		if (diagnosis->group_count) {
+			output_text(out, STYLE_PLAIN, "\n");
+			print_groups(out, diagnosis);
 		}
 		output_text(out, STYLE_PLAIN, "%s", diagnosis->findings.count ? "\n" : "");
 		output_findings(out, &diagnosis->findings);

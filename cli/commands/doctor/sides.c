@@ -52,6 +52,9 @@ static void note_machine(struct comparison *comparison, size_t machine,
 		free(text);
 		free(name);
 	}
+	for (size_t i = 0; i < diagnosis->group_count; i++)
+		note(comparison, "group", diagnosis->groups[i]->name, machine,
+		     hwt_verdict_name(diagnosis->groups[i]->verdict));
 	/* Backwards, so that the gravest finding of a cause is the one that stays. */
 	for (size_t i = diagnosis->findings.count; i--;) {
 		const struct hwt_finding *finding = diagnosis->findings.items[i];
@@ -165,7 +168,7 @@ static void print_json(struct output *out, const struct comparison *comparison,
 
 void report_side_by_side(struct output *out, const struct patient *patients, size_t count)
 {
-	static const char *const sections[] = { "answer", "setting", "probe", "finding" };
+	static const char *const sections[] = { "answer", "setting", "probe", "group", "finding" };
 	struct comparison comparison = { need(json_object_new_object()), count };
 	struct hwt_findings findings = { 0 };
 

@@ -205,19 +205,35 @@ static int count_and_report(struct stat_run *stat, struct hwt_measurement *measu
 	return err ?: report(stat, *total);
 }
 
-static enum hwt_status worst_status(const struct hwt_result *result)
+/* An unproven zero is only a warning, and a region left open is the program's own mistake. */
+static bool is_failure(enum hwt_status status, const char *cause)
 {
-	enum hwt_status worst = hwt_figures_status(&result->figures);
+	return status >= HWT_SUSPECT &&
+	       !hwt_word_in(cause ?: "-", "zero-unproven region-open core-type-unused");
+}
 
-	/* A region left open is the program's mistake; a short one's metric may divide by zero. */
-	for (size_t i = 0; i < result->region_count; i++) {
-		const struct hwt_figures *figures = &result->regions[i]->figures;
+static bool has_failed_count(const struct hwt_figures *figures)
+{
+	for (size_t i = 0; i < figures->count_count; i++)
+		if (is_failure(figures->counts[i]->status, figures->counts[i]->cause))
+			return true;
+	return false;
+}
 
-		for (size_t j = 0; j < figures->count_count; j++)
-			if (!hwt_same(figures->counts[j]->cause, "region-open"))
-				worst = HWT_MAX(worst, figures->counts[j]->status);
+/* A short region's metric may divide by zero, so only the regions' counts are looked at. */
+static bool has_failure(const struct hwt_result *result)
+{
+	const struct hwt_figures *figures = &result->figures;
+	size_t unused = 0;
+	bool failed = has_failed_count(figures);
+
+	for (size_t i = 0; i < figures->metric_count; i++) {
+		failed |= is_failure(figures->metrics[i]->status, figures->metrics[i]->cause);
+		unused += hwt_same(figures->metrics[i]->cause, "core-type-unused");
 	}
-	return worst;
+	for (size_t i = 0; i < result->region_count; i++)
+		failed |= has_failed_count(&result->regions[i]->figures);
+	return failed || (unused && unused == figures->metric_count);
 }
 
 static int exit_status(const struct stat_run *stat, const struct hwt_result *total)
@@ -230,7 +246,7 @@ static int exit_status(const struct stat_run *stat, const struct hwt_result *tot
 		return total->exit_status;
 	if (total->exit_status < 0 && !ordinary)
 		return EXIT_BY_SIGNAL(received);
-	if (measure_is_strict(&stat->measure) && worst_status(total) >= HWT_SUSPECT)
+	if (measure_is_strict(&stat->measure) && has_failure(total))
 		return EXIT_OWN_FAILURE;
 	return EXIT_SUCCESS;
 }

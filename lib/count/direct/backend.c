@@ -12,6 +12,7 @@
 
 #include "count/direct/lease.h"
 #include "machine/machine.h"
+#include "workload/trigger.h"
 
 /* Events in a nanosecond that no counter exceeds: wide cores, and boxes that add up occupancy. */
 #define FASTEST_RATE 64
@@ -198,12 +199,18 @@ static void sweep(struct hwt_set *set)
 			       counting->longest_poll_ns);
 }
 
+/* A counter is read by the kernel on its own CPU, so a steady event happens between two reads. */
+static bool always_advances(const struct hwt_slot *slot, const struct hwt_plan *plan)
+{
+	return slot->steady && plan->events->items[slot->event]->rings & HWT_KERNEL;
+}
+
 /* Whether nothing shows that a counter which says zero could have said anything else. */
 static bool is_dead(const struct counting *counting, const struct hwt_slot *slot)
 {
 	const struct hwt_plan *plan = &counting->lease.plan;
 
-	if (slot->always_advances)
+	if (always_advances(slot, plan))
 		return true;
 	if (slot->proven || counting->advanced[slot->event])
 		return false;
@@ -229,8 +236,7 @@ static void report_dead(struct hwt_set *set, const struct hwt_slot *slot)
 				   "`hwtally doctor --probe` tries every counter",
 				   "%s stays at zero on %s, which is enabled but %s", event,
 				   hwt_counter_name(slot->counter),
-				   slot->always_advances ? "does not count" :
-							   "did not count cycles either");
+				   slot->steady ? "does not count" : "did not count cycles either");
 	if (finding && !finding->evidence)
 		hwt_finding_set_evidence(finding, "first seen on CPU %d", slot->place.cpu);
 }
@@ -261,6 +267,48 @@ static int direct_read(struct hwt_set *set, struct hwt_reading *readings)
 		report_dead(set, &plan->slots[i]);
 	}
 	return 0;
+}
+
+/* Which box a line belongs to is not known, so any box may be the one that advances. */
+static int sum_counts(struct counting *counting, const struct hwt_slot *slot, uint64_t *sum)
+{
+	const struct hwt_plan *plan = &counting->lease.plan;
+	int err = 0;
+
+	*sum = 0;
+	for (const struct hwt_slot *at = plan->slots; !err && at < plan->slots + plan->slot_count;
+	     at++) {
+		uint64_t count = 0;
+
+		if (at == slot || (slot->place.box != HWT_CORE && at->event == slot->event))
+			err = hwt_direct_read(plan->direct, at->place.cpu,
+					      at->settings[HWT_COUNT].reg, &count);
+		*sum += count;
+	}
+	return err;
+}
+
+/* The counter runs until the set is closed, so it can be tried as it is, without a write. */
+static int direct_try_trigger(struct hwt_set *set, size_t channel,
+			      const struct hwt_encoding *encoding, unsigned int rings,
+			      unsigned int trigger)
+{
+	struct counting *counting = set->backend_data;
+	const struct hwt_slot *slot = &counting->lease.plan.slots[channel];
+	uint64_t before = 0, after = 0;
+	int err;
+
+	/* Before the start, the probe counted this counter's event, or cycles, in both rings. */
+	if (slot->place.box == HWT_CORE && rings != set->events->items[slot->event]->rings)
+		return slot->proven && slot->steady;
+	err = hwt_move_to_cpu(slot->place.cpu);
+	if (!err)
+		err = sum_counts(counting, slot, &before);
+	if (!err)
+		err = hwt_run_trigger(trigger);
+	if (!err)
+		err = sum_counts(counting, slot, &after);
+	return err ? err : after != before;
 }
 
 static int direct_start(struct hwt_set *set)
@@ -416,6 +464,7 @@ const struct hwt_backend hwt_msr_backend = {
 	.refresh = direct_refresh,
 	.read = direct_read,
 	.close = direct_close,
+	.try_trigger = direct_try_trigger,
 	.busy = msr_busy,
 };
 
@@ -428,5 +477,6 @@ const struct hwt_backend hwt_kmod_backend = {
 	.refresh = direct_refresh,
 	.read = direct_read,
 	.close = direct_close,
+	.try_trigger = direct_try_trigger,
 	.busy = kmod_busy,
 };

@@ -10,11 +10,8 @@
 #define OFFCORE_RSP1 0x1a7
 #define AMD_MERGE_EVENT 0xf000000ff
 
-/*
- * Cycles, instructions and branches. A counter is read by the kernel on its own CPU, so between two
- * reads each of these has happened there.
- */
-static const uint16_t advancing_events[][3] = {
+/* Cycles, instructions and branches, which happen whenever the CPU runs. */
+static const uint16_t steady_events[][3] = {
 	[HWT_VENDOR_OTHER] = { 0x003c, 0x00c0, 0x00c4 },
 	[HWT_VENDOR_INTEL] = { 0x003c, 0x00c0, 0x00c4 },
 	[HWT_VENDOR_AMD] = { 0x0076, 0x00c0, 0x00c2 },
@@ -35,14 +32,12 @@ static uint64_t fixed_control(const struct hwt_schedule *schedule, int counter, 
 	return value;
 }
 
-static bool always_advances(const struct hwt_register *general, const uint16_t *codes,
-			    const struct hwt_request *request)
+static bool is_steady(const struct hwt_register *general, const uint16_t *codes,
+		      const struct hwt_request *request)
 {
 	const unsigned int kinds = HWT_FIELD_EVENT | HWT_FIELD_UMASK | HWT_FIELD_QUALIFIER;
 	uint64_t code = request->selector & hwt_register_bits(general, kinds, -1);
 
-	if (!(request->selector & hwt_register_bits(general, HWT_FIELD_KERNEL, -1)))
-		return false;
 	return request->counter >= HWT_FIXED(0) || code == codes[0] || code == codes[1] ||
 	       code == codes[2];
 }
@@ -72,8 +67,7 @@ static int add_slot(struct hwt_plan *plan, const struct hwt_schedule *schedule, 
 		    const struct hwt_place *place)
 {
 	const unsigned int running = HWT_FIELD_USER | HWT_FIELD_KERNEL | HWT_FIELD_ENABLE;
-	const uint16_t *codes =
-		advancing_events[hwt_machine_processor(plan->direct->machine)->kind];
+	const uint16_t *codes = steady_events[hwt_machine_processor(plan->direct->machine)->kind];
 	const struct hwt_register *general = hwt_local_control(schedule->table, HWT_CORE, 0);
 	const struct hwt_request *request = &schedule->requests[index];
 	const struct hwt_core_type *type = request->encoding->core_type;
@@ -83,14 +77,15 @@ static int add_slot(struct hwt_plan *plan, const struct hwt_schedule *schedule, 
 	struct hwt_slot *slot, fresh = { schedule->events[index], *place, counter, type->width };
 	int err;
 
-	fresh.always_advances = always_advances(general, codes, request);
+	fresh.steady = is_steady(general, codes, request);
 	if (counter >= HWT_FIXED(0)) {
 		fresh.width = type->fixed_width;
 		control = fixed_control(schedule, counter, control);
 		probe = fixed_control(schedule, counter, probe);
 	}
 	err = hwt_plan_add_slot(plan, &slot, &fresh, control,
-				fresh.always_advances ? control : probe);
+				fresh.steady && request->event->rings & HWT_KERNEL ? control :
+										     probe);
 	if (!err && request->extra_register)
 		err = hwt_slot_set(plan, slot,
 				   hwt_register_at(schedule->table, request->extra_register),

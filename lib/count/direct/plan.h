@@ -29,10 +29,10 @@ struct hwt_slot {
 	struct hwt_place place; /* `box` is HWT_CORE for a core counter */
 	int counter;
 	unsigned int width;
-	bool always_advances; /* its event happens whenever the counter is read */
-	bool forced;	      /* taken from someone else */
-	bool proven;	      /* it advanced under the probe */
-	bool leaks;	      /* a sibling thread may add to it */
+	bool steady; /* its event happens whenever the CPU runs */
+	bool forced; /* taken from someone else */
+	bool proven; /* it advanced under the probe */
+	bool leaks;  /* a sibling thread may add to it */
 	struct hwt_setting settings[HWT_SETTINGS_MAX];
 	size_t setting_count;
 };

@@ -143,5 +143,6 @@ const struct hwt_backend hwt_perf_backend = {
 	.refresh = perf_refresh,
 	.read = hwt_perf_read,
 	.close = perf_close,
+	.try_trigger = hwt_perf_try_trigger,
 	.busy = hwt_watchdog_counters,
 };

@@ -6,6 +6,8 @@
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
+#include "machine/machine.h"
+#include "workload/trigger.h"
 
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -210,6 +212,60 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 		fit = run_trial(&group);
 	hwt_perf_free_group(&group);
 	return fit;
+}
+
+static int open_for_trigger(const struct hwt_encoding *encoding, uint64_t config, int leader,
+			    unsigned int rings)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = encoding->type,
+		.config = config,
+		.config1 = encoding->config1,
+		.config2 = encoding->config2,
+		.pinned = leader < 0,
+		.read_format = PERF_FORMAT_GROUP | TIMES,
+	};
+
+	return open_in_rings(&attr, &(struct perf_target){ .cpu = -1 }, leader, rings);
+}
+
+/* The event is the last member of the group. */
+static int count_trigger(int leader, unsigned int trigger)
+{
+	struct hwt_group_data data;
+	int err = hwt_run_trigger(trigger);
+
+	if (err)
+		return err;
+	if (hwt_perf_read_fd(leader, &data, sizeof(data)) <= 0)
+		return -EBUSY;
+	if (data.values[data.count - 1])
+		return 1;
+	return data.running_ns < data.enabled_ns ? -EBUSY : 0;
+}
+
+/* The set's own counters belong to its target, so the event is opened again for this thread. */
+int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
+			 unsigned int rings, unsigned int trigger)
+{
+	int leader, member = -1, result;
+
+	if (!encoding->core_type)
+		return -EOPNOTSUPP;
+	if (hwt_machine_core_type(set->machine, 1) &&
+	    hwt_set_affinity(0, &encoding->core_type->cpus))
+		return -EINVAL;
+	leader = open_for_trigger(
+		encoding, encoding->needs_slots ? HWT_SLOTS_CONFIG : encoding->config, -1, rings);
+	if (leader < 0)
+		return leader;
+	if (encoding->needs_slots)
+		member = open_for_trigger(encoding, encoding->config, leader, rings);
+	result = encoding->needs_slots && member < 0 ? member : count_trigger(leader, trigger);
+	hwt_close_fd(member);
+	hwt_close_fd(leader);
+	return result;
 }
 
 static ssize_t read_leader(int fd, struct hwt_group_data *data)

@@ -155,6 +155,10 @@ enum perf_fit {
 
 enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan);
 
+/* For struct hwt_backend. */
+int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
+			 unsigned int rings, unsigned int trigger);
+
 /* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
 int hwt_perf_switch_group(const struct perf_group *group, bool on);

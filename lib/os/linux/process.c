@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* This process: its identity, clocks, limits and surroundings. */
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -125,6 +126,32 @@ void hwt_work_system_calls(uint64_t turns)
 {
 	while (turns--)
 		syscall(SYS_getppid);
+}
+
+void hwt_work_kernel_accesses(char *zeros, size_t size)
+{
+	const size_t step = 1024; /* twice the room for what uname() stores */
+
+	for (size_t at = 0; at + step <= size; at += step) {
+		syscall(SYS_faccessat, -1, zeros + at, F_OK); /* the empty path names no file */
+		syscall(SYS_uname, zeros + at + step / 2);
+	}
+}
+
+int hwt_run_in_thread(void *(*function)(void *argument), void *argument)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+	sigset_t all;
+	int err;
+
+	sigfillset(&all);
+	pthread_attr_init(&attributes);
+	err = pthread_attr_setsigmask_np(&attributes, &all);
+	if (!err)
+		err = pthread_create(&thread, &attributes, function, argument);
+	pthread_attr_destroy(&attributes);
+	return err ? -err : -pthread_join(thread, NULL);
 }
 
 void hwt_hold_signals(bool hold)

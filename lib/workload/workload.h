@@ -3,14 +3,14 @@
  * Work whose counts are known. The loops are in assembly, so no compiler or sanitizer changes
  * them; a call adds a few instructions of its own. Each needs at least one turn.
  */
-#ifndef HWT_PROBE_WORKLOAD_H
-#define HWT_PROBE_WORKLOAD_H
+#ifndef HWT_WORKLOAD_WORKLOAD_H
+#define HWT_WORKLOAD_WORKLOAD_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include <hwtally.h>
+#define HWT_LINE 64 /* bytes in a cache line */
 
 /* In each turn. One of them is a taken branch, and none touches memory. */
 #define HWT_LOOP_INSTRUCTIONS 4
@@ -36,9 +36,5 @@ void hwt_work_chase(struct hwt_chase *chase, uint64_t turns);
 
 /* One page fault in each turn. */
 int hwt_work_pages(uint64_t turns);
-
-/* What a set of one event counts while `work` runs, which returns 0 or a negative errno. */
-int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argument),
-		   const void *argument, struct hwt_value *value);
 
 #endif

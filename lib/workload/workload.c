@@ -3,9 +3,8 @@
 #include <hwtally/util.h>
 
 #include "os/file.h"
-#include "probe/workload.h"
+#include "workload/workload.h"
 
-#define LINE 64
 #define SEED UINT64_C(0x9e3779b97f4a7c15)
 
 /* With 1 added, this generator visits every number below any power of two. */
@@ -59,7 +58,7 @@ static int map_memory(void **memory, size_t size, enum hwt_memory kind)
 
 int hwt_chase_open(struct hwt_chase *chase, size_t size)
 {
-	size_t lines = size / LINE;
+	size_t lines = size / HWT_LINE;
 	char *memory;
 	/* With small pages, the walks of the page tables would add misses of their own. */
 	int err = map_memory(&chase->memory, size, HWT_HUGE_PAGES);
@@ -69,8 +68,8 @@ int hwt_chase_open(struct hwt_chase *chase, size_t size)
 	chase->size = size;
 	chase->at = memory = chase->memory;
 	for (size_t i = 0; i < lines; i++)
-		*(void **)(memory + i * LINE) =
-			memory + ((i * MULTIPLIER + 1) & (lines - 1)) * LINE;
+		*(void **)(memory + i * HWT_LINE) =
+			memory + ((i * MULTIPLIER + 1) & (lines - 1)) * HWT_LINE;
 	if (size <= WARM_UP_MAX)
 		hwt_work_chase(chase, 2 * lines);
 	return 0;
@@ -103,23 +102,4 @@ __attribute__((no_sanitize("address", "thread"))) int hwt_work_pages(uint64_t tu
 		((volatile char *)memory)[i * page] = 1;
 	hwt_unmap(memory, turns * page);
 	return 0;
-}
-
-int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argument),
-		   const void *argument, struct hwt_value *value)
-{
-	struct hwt_sample *before = NULL, *after = NULL;
-	int err = hwt_sample(counters, &after); /* allocates it outside the measurement */
-
-	if (!err)
-		err = hwt_sample(counters, &before);
-	if (!err)
-		err = work(argument);
-	if (!err)
-		err = hwt_sample(counters, &after);
-	if (!err)
-		err = hwt_delta(counters, before, after, value);
-	hwt_sample_free(before);
-	hwt_sample_free(after);
-	return err;
 }
