@@ -153,8 +153,8 @@ that CPU have ECANCELED; the earlier ones stand until the file is closed.
 
 # TESTING
 
-The module has run only under emulation: in Bochs for Intel's core registers, and
-in QEMU for access, hotplug and the allowlist. No physical PMU was used.
+The module has run only under emulation: in QEMU, with a PMU that counts as
+Intel's and AMD's documents describe. No physical PMU was used.
 
 # SEE ALSO
 

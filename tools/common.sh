@@ -39,7 +39,7 @@ packages_of_scripts() {
 lab_jobs() {
 	echo lab
 	awk -v wanted=" $* " '/^[^#]/ && (wanted == "  " || index(wanted, " " $1 " ")) {
-		print "lab-" $2; print "lab-" $3 }' tests/lab/profiles | sort -u
+		print "lab-" $2 }' tests/lab/profiles | sort -u
 }
 
 optional_packages() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # Part of ./guest, which sets the variables.
-# Starting QEMU and Bochs. Both write the guest's serial line to $work/console.
+# Starting QEMU, which writes the guest's serial line to $work/console.
 
 # The two calls that are left out only tidy ftrace's tables, which costs seconds under emulation.
 kernel_command_line() {
@@ -46,48 +46,6 @@ boot_pmu() {
 		esac
 	done
 	cpu+=,check=off boot_qemu ,thread=single "${options[@]}"
-}
-
-# Bochs has no PMU, but it stores the registers that it is told of, which satisfies Linux's driver.
-bochs_registers() {
-	local general fixed first count reset writable ignored n value
-	read -r general fixed < <(sed -n "s/^model $cpu //p" tests/lab/bochs-registers)
-	: "${general:?tests/lab/bochs-registers lacks $cpu}" "$fixed"
-	grep ^0x tests/lab/bochs-registers | while read -r first count reset writable ignored _; do
-		for ((n = 0; n < count; n++)); do
-			printf '%#x 0' $((first + n))
-			for value in $((reset)) $((~(writable | ignored))) $((ignored)); do
-				printf ' %08x %08x' $((value >> 32 & 0xffffffff)) $((value & 0xffffffff))
-			done
-			echo
-		done
-	done
-}
-
-make_boot_disc() {
-	local disc=$work/disc
-	tests/lab/debian root "$arch" isolinux syslinux-common >/dev/null
-	mkdir "$disc"
-	cp "$root"/usr/lib/{ISOLINUX/isolinux.bin,syslinux/modules/bios/ldlinux.c32} "$disc/"
-	cp "$root/boot/vmlinuz-$release" "$disc/kernel"
-	mv "$work/initrd" "$disc/"
-	# Timing the second CPU's delay loop would take a fifth of the boot. This is bochsrc's ips / HZ.
-	# Bochs can miss the store that should end an MWAIT, and that CPU then sleeps until its next timer,
-	# which takes minutes. A halted CPU is woken by an interrupt instead.
-	echo "default kernel initrd=initrd lpj=200000 idle=halt $(kernel_command_line ttyS0,115200)" \
-		>"$disc/isolinux.cfg"
-	genisoimage -quiet -b isolinux.bin -no-emul-boot -boot-load-size 4 -boot-info-table \
-		-o "$work/disc.iso" "$disc"
-}
-
-boot_bochs() {
-	make_boot_disc
-	bochs_registers >"$work/registers"
-	cp tests/lab/bochsrc "$work/"
-	cd "$work" || return
-	# Debian builds Bochs with its debugger, which waits for a command at the start and the end.
-	printf '%s\n' continue quit >debugger
-	TERM=vt100 limited bochs -q -f bochsrc -rc debugger "cpu: model=$cpu, count=$cpus"
 }
 
 # An emulator's exit status says nothing of the guest; the marks that init prints do.

@@ -80,7 +80,7 @@ add_system() {
 	printf '%s\n' root:x:0: user:x:1000: nogroup:x:65534: >"$tree/etc/group"
 }
 
-# Without their debugging information: Bochs takes long to load a large image.
+# Without their debugging information, which a guest would take long to unpack.
 add_built_programs() {
 	local file
 	for file in $(programs_for "$build" "${scripts[@]}" | grep -v -e '\.a$' -e ^tests/model/); do

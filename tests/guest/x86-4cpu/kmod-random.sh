@@ -1,5 +1,5 @@
 #!/bin/sh
-# This PMU reads zero: intel-skylake/kmod-owners.sh makes fewer calls, and compares the registers.
+# This PMU reads zero: skylake-2cpu/kmod-owners.sh makes fewer calls, and compares the registers.
 # needs: module:kmod own-boot
 # seconds: 15
 . "$TESTS/lib.sh"

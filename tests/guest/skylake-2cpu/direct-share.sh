@@ -1,11 +1,12 @@
 #!/bin/sh
 # The direct backends beside perf, the watchdog and each other; and with a file capability.
 # needs: msr-tools perf module:kmod
-# seconds: 80
+# seconds: 15
 # shellcheck disable=SC2016
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/direct.sh"
-. "$TESTS/helpers/bochs.sh"
+. "$TESTS/helpers/lab-pmu.sh"
+. "$TESTS/helpers/registers.sh"
 
 for register in 0x186 0x187; do
 	set_register $register 0
@@ -19,7 +20,7 @@ backend=msr
 hold msr -e llc-misses@pmc0
 backend=kmod
 hold kmod -e llc-misses@pmc1
-perf stat -a -x, -o perf.csv -e r00c4,r00c5 -- sh -c 'echo; read -r _ <perf.fifo' >perf.up &
+perf stat -a -x, -o perf.csv -e r412e:u,r4f2e:u -- sh -c 'echo; read -r _ <perf.fifo' >perf.up &
 perf=$!
 read -r _ <perf.up
 remember
@@ -28,29 +29,32 @@ for name in msr kmod; do
 	expect_suspect counter-stolen
 done
 expect_restored
-add 0 0xc1 700
-add 1 0xc2 42
+walk_on 0 1
 echo >perf.fifo
 wait $perf
-expect_eq "$(grep -v '^#' perf.csv | cut -d, -f1 | sort -n | xargs)" "42 700" "perf's counts"
+expect_between "$(sed -n 's/,,r412e.*//p' perf.csv)" 40000 50000 "perf's misses"
+expect_between "$(sed -n 's/,,r4f2e.*//p' perf.csv)" 200000 250000 "perf's references"
 
 test_case "perf's leftovers are taken and put back, by two runs that end in either order"
 remember
-expect_match "$(peek 0x186)" '^1300c. '
+expect_match "$(peek 0x186)" '^114.2e '
 for row in 'msr msr a b' 'msr msr b a' 'kmod kmod a b'; do
 	# shellcheck disable=SC2086
 	set -- $row
 	backend=$1
-	hold a -e llc-misses,instructions:u
+	hold a -e llc-misses:u,instructions:u
 	backend=$2
-	hold b -e llc-references,ref-cycles:u
-	for register in 0xc1 0xc2 0x309 0x30b; do
-		add 1 $register 5
+	hold b -e llc-references:u,ref-cycles:u
+	walk_on 1
+	taskset -c 1 count-work spin 10000000
+	for name in "$3" "$4"; do
+		release "$name"
+		if [ "$name" = a ]; then
+			expect_about 20000 20000000
+		else
+			expect_about 100000 40000000
+		fi
 	done
-	release "$3"
-	expect_counts 5 5
-	release "$4"
-	expect_counts 5 5
 	expect_restored
 done
 
@@ -58,10 +62,18 @@ test_case "the watchdog's counter is refused, and given back after --force"
 backend=msr
 count -e cycles@fixed1 -- true
 expect_refusal counter-busy
-watchdog=$(peek 0x30a)
+count --force -e cycles:u@fixed1 -- count-work spin 10000000
+expect_status 0
+expect_about 60000000
+expect_restored
+
+test_case "and with the count that it had"
+set_pmu fixed1=frozen
+"$DEBIAN/wrmsr" -a 0x30a 0xfff000000000
 count --force -e cycles@fixed1 -- true
 expect_suspect not-advancing
-expect_eq "$(peek 0x30a)" "$watchdog"
+expect_eq "$(peek 0x30a)" "fff000000000 fff000000000"
+set_pmu reset
 expect_restored
 
 test_case "program runs a command on the module, with the kernel's RDPMC switch"
@@ -82,19 +94,19 @@ run as_user user/hwtally stat --backend msr --format json -e llc-misses -- true
 expect_refusal journal-unwritable
 chgrp 1000 /run/hwtally
 mkfifo -m 666 user/fifo
-as_user user/hwtally stat --backend msr --format json -e llc-misses@pmc0 -- sh -c \
+as_user user/hwtally stat --backend msr --format json -e llc-misses:u@pmc0 -- sh -c \
 	'{ grep ^Cap[PEA] /proc/$$/status; ls -l /proc/$$/fd/; } >user/seen; read -r _ <user/fifo' \
 	2>user.json &
 exec 3>user/fifo
-expect_eq "$(peek 0x186)" "43412e 43412e"
-add 0 0xc1 77
+expect_eq "$(peek 0x186)" "41412e 41412e"
+walk_on 0
 echo >&3
 exec 3>&-
 wait $!
 err=$(cat user.json)
-expect_counts 77
+expect_about 20000
 expect_no_match "$(cat user/seen)" 'Cap.*[1-9a-f].{0,15}$|/dev/cpu|/run/hwtally'
-expect_match "$(peek 0x186)" '^300c. 300c.$'
+expect_match "$(peek 0x186)" '^14.2e 14.2e$'
 
 test_case "and can write no other register or bit"
 remember

@@ -1,7 +1,7 @@
 #!/bin/sh
 # What an open file of the module may take, and what closing it puts back. The watchdog is on.
 # needs: module:kmod msr-tools module:examples/kmod
-# seconds: 90
+# seconds: 10
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/kmod.sh"
 
@@ -62,20 +62,31 @@ wrmsr -p 0 0x189 0x4301b7
 steps "EBUSY ok" 'write 0 0x1a6 0x10001' 'write 0 0x1a7 0x10001'
 wrmsr -p 0 0x189 "$left"
 
-test_case "a filter that two files use goes back when the last one closes"
-steps "ok ok ok ok EBUSY 3b 0" 'write 0 0xe06 0x3b; write 0 0xe01 0x402135' 'file 1' \
-	'write 0 0xe06 0x3b; write 0 0xe02 0x403135' 'write 0 0xe06 0x33' 'file 0' close \
-	'! rdmsr 0xe06' 'file 1' close '! rdmsr 0xe06'
+test_case "an off-core mask that two files use goes back when the last one closes"
+steps "ok ok ok ok EBUSY 10001 0" 'write 0 0x1a6 0x10001; write 0 0x188 0x4301b7' 'file 1' \
+	'write 0 0x1a6 0x10001; write 0 0x189 0x4301b7' 'write 0 0x1a6 0x10002' 'file 0' close \
+	'! rdmsr 0x1a6' 'file 1' close '! rdmsr 0x1a6'
 expect_eq "$(controls)" "$before"
 
-test_case "the example prints what was added on both CPUs, across wrap-around"
-wrmsr -p 1 0xc4 0xffffffffff00
+test_case "so does the uncore's global enable"
+steps "ok ok ok ok EBUSY 20000000 0" 'write 0 0xe01 0x20000000; write 0 0x700 0x408f34' 'file 1' \
+	'write 0 0xe01 0x20000000; write 0 0x701 0x408834' 'write 0 0xe01 0' 'file 0' close \
+	'! rdmsr 0xe01' 'file 1' close '! rdmsr 0xe01'
+expect_eq "$(controls)" "$before"
+
+test_case "the example prints the misses of both CPUs, across wrap-around"
+wrmsr -p 1 0xc4 0xffffff00
 modprobe llc_misses
 expect_eq "$(rdmsr -a 0x189 | xargs) $(rdmsr -a -f 3:3 0x38f | xargs)" "43412e 43412e 1 1"
-wrmsr -p 0 0xc4 $(($(rdmsr -u -p 0 0xc4) + 1000))
-wrmsr -p 1 0xc4 $((234 + 0x100))
+taskset -c 0 known-walk
+taskset -c 1 known-walk
 rmmod llc_misses
-expect_match "$(dmesg)" 'llc_misses: 1746 LLC misses$'
+last=$(rdmsr -u -p 1 0xc4)
+expect_between "$last" 19744 200000 "the counter that wrapped"
+expect_match "$(dmesg)" "llc_misses: CPU 1: $((last + 256))\$"
+first=$(dmesg | sed -n 's/.*llc_misses: CPU 0: //p')
+expect_between "$first" 20000 200000 "the misses of a walk and of the kernel"
+expect_match "$(dmesg)" "llc_misses: $((first + last + 256)) LLC misses\$"
 expect_eq "$(controls)" "$before"
 
 test_case "a CPU that goes offline is restored first, and its owner is told"

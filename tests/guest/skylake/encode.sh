@@ -5,7 +5,7 @@
 . "$TESTS/lib.sh"
 
 mkdir -p catalog
-echo 'GenuineIntel-6-55,V1,/core.json,core' >catalog/mapfile.csv
+echo 'GenuineIntel-6-5E,V1,/core.json,core' >catalog/mapfile.csv
 cat >catalog/core.json <<'END'
 [{ "EventName": "STALLS", "EventCode": "0x0E", "UMask": "0x01", "CounterMask": "1", "Invert": "1" },
  { "EventName": "CLEARS", "EventCode": "0xC3", "UMask": "0x01", "CounterMask": "1", "EdgeDetect": "1" },
@@ -27,7 +27,7 @@ for register in 0x1a6 0x1a7 0x3f7; do
 done
 END
 
-# encode EVENTS AWK-PROGRAM: a key is field 2, and its value field 4. jq is too slow in Bochs.
+# encode EVENTS AWK-PROGRAM: a key is field 2, and its value field 4.
 encode() {
 	hwtally encode --format json --catalog catalog "$1" | awk -F '"' "$2"
 }

@@ -1,9 +1,10 @@
 #!/bin/sh
-# The doctor beside Linux's Intel driver and its watchdog. These registers never count.
+# The doctor beside Linux's Intel driver and its watchdog.
 # needs: msr-tools
 . "$TESTS/lib.sh"
-. "$TESTS/helpers/bochs.sh"
+. "$TESTS/helpers/registers.sh"
 . "$TESTS/helpers/doctor.sh"
+. "$TESTS/helpers/lab-pmu.sh"
 
 rdpmc=/sys/bus/event_source/devices/cpu/rdpmc
 
@@ -27,9 +28,19 @@ expect_finding rdpmc-off warning
 sh -c "$(fix_of rdpmc-off)"
 expect_eq "$(cat $rdpmc)" 1
 
-test_case "the probe finds these counters frozen, and leaves the watchdog's alone"
+verdicts() {
+	printf '%s\n' "$out" | grep '^probe,.* user,' | cut -d , -f 3 | xargs
+}
+
+test_case "the probe finds that the counters count, and leaves the watchdog's alone"
+run hwtally doctor --probe=direct --format csv
+expect_status 0
+expect_eq "$(verdicts)" "ok ok ok ok ok busy advancing"
+expect_eq "$(controls)" "$before" controls
+
+test_case "and it finds those that are frozen"
+set_pmu pmc0=frozen pmc2=frozen fixed2=frozen
 run hwtally doctor --probe=direct --format csv
 expect_status 1
-expect_eq "$(printf '%s\n' "$out" | grep '^probe,.* user,' | cut -d , -f 3 | xargs)" \
-	"frozen frozen frozen frozen frozen busy frozen"
+expect_eq "$(verdicts)" "frozen ok frozen ok ok busy frozen"
 expect_eq "$(controls)" "$before" controls
