@@ -76,7 +76,7 @@ void tool_open(struct tool *tool, const char *register_text)
 	struct hwt_machine *machine;
 
 	if (hwt_privilege_drop(HWT_KEEP_DEVICES) || hwt_machine_open(&machine, NULL) ||
-	    hwt_cores_open(&tool->registers, machine) ||
+	    hwt_cores_open(&tool->registers, machine, true) ||
 	    hwt_parse_address(hwt_core_of(&tool->registers, tool->cpu), register_text,
 			      &tool->address) ||
 	    hwt_msr_open(&tool->msr, machine, HWT_MSR_DEVICE))

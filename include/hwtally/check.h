@@ -29,8 +29,8 @@ struct hwt_cores {
 	void **names; /* a search tree of the events' names that have been looked up */
 };
 
-/* Close it even after a failure. */
-int hwt_cores_open(struct hwt_cores *registers, struct hwt_machine *machine);
+/* `known` is opened only with `all`, since it is large. Close it even after a failure. */
+int hwt_cores_open(struct hwt_cores *registers, struct hwt_machine *machine, bool all);
 void hwt_cores_close(struct hwt_cores *registers);
 
 /* A CPU that is offline or absent is taken to be like the first. */

@@ -154,6 +154,9 @@ bool hwt_terminal_is_gone(void);
  */
 int hwt_block_signals(void);
 
+/* Holds all signals back, or lets them through again. It is for programs with one thread. */
+void hwt_hold_signals(bool hold);
+
 /* Takes a pending signal from that descriptor, or returns 0. *typed says if a terminal sent it. */
 int hwt_next_signal(int fd, bool *typed);
 
@@ -173,9 +176,6 @@ void hwt_sleep_ns(uint64_t ns);
 
 /* Stops the kernel from delaying the timers of this thread, and of its later children. */
 void hwt_use_exact_timers(void);
-
-/* Holds all signals back, or lets them through again. It is for programs with one thread. */
-void hwt_hold_signals(bool hold);
 
 /*
  * Runs a program to its end. Whenever `wake_fd` is readable it calls `woken`, which returns true to

@@ -13,8 +13,8 @@
 #define TEXT_MAX 2048
 
 /*
- * On the heap: the fast paths use initial-exec TLS, which makes all of our TLS static, and
- * dlopen() has little room for that.
+ * This is kept on the heap because the fast paths use initial-exec TLS. That makes all of our TLS
+ * static, and dlopen() has little room for static TLS.
  */
 struct last_error {
 	struct hwt_finding finding;
@@ -51,7 +51,7 @@ static struct last_error *create_last_error(void)
 	return error;
 }
 
-/* The parts may point into the error that they replace. */
+/* The new error is built aside, because the arguments may point into the one that it replaces. */
 static void store(const char *cause, const char *message, const char *fix)
 {
 	struct last_error *error = last_error();

@@ -41,7 +41,8 @@ void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name)
 
 	if (length > NAME_MAX_LENGTH || strlen(name) > NAME_MAX_LENGTH)
 		return;
-	/* The distance is at least this, and just this to a name that holds the wanted one. */
+	/* The difference in length is the least distance, and is exact if `name` contains `wanted`.
+	 */
 	distance = (unsigned int)abs((int)strlen(name) - (int)length);
 	if (length < 3 || !strcasestr(name, nearest->wanted)) {
 		if (distance <= reach)

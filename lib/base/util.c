@@ -152,7 +152,7 @@ double hwt_strtod(const char *text, char **end)
 	return number;
 }
 
-/* Terminals obey the second set of controls too, U+0080 to U+009F, which JSON does not escape. */
+/* Terminals also obey the controls U+0080 to U+009F, which JSON does not escape. */
 char *hwt_replace_controls(char *text, const char *kept)
 {
 	for (unsigned char *at = (unsigned char *)text; *at; at++) {

@@ -1,24 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* The public way to the registers: the devices, a file capability's allowlist, and the diagnosis.
- */
+/* The public calls for registers, which add a file capability's allowlist and a diagnosis. */
 #include <stdlib.h>
 
+#include <hwtally/check.h>
 #include <hwtally/msr.h>
 #include <hwtally/privilege.h>
-#include <hwtally/register.h>
-#include <hwtally/util.h>
 
 #include "diagnose/msr.h"
 #include "os/msr.h"
-
-#define CORE_TYPES_MAX 8
 
 struct hwt_msr {
 	struct hwt_msr_files *files;
 	struct hwt_machine *machine;
 	bool owns_machine;
 	bool limited;
-	struct hwt_registers *tables[CORE_TYPES_MAX]; /* only if limited */
+	struct hwt_cores cores; /* open only if limited */
 };
 
 /* An access that works never needs the machine, so it is opened late. */
@@ -32,10 +28,11 @@ static int need_machine(struct hwt_msr *msr)
 
 static const struct hwt_register *register_of(struct hwt_msr *msr, const struct hwt_msr_op *op)
 {
-	for (size_t i = 0; i < CORE_TYPES_MAX && msr->tables[i]; i++)
-		if (hwt_cpuset_has(&hwt_machine_core_type(msr->machine, i)->cpus, op->cpu))
-			return hwt_register_at(msr->tables[i], op->address);
-	return NULL;
+	const struct hwt_core *core = hwt_core_of(&msr->cores, op->cpu);
+
+	return hwt_cpuset_has(&core->type->cpus, op->cpu) ?
+		       hwt_register_at(core->table, op->address) :
+		       NULL;
 }
 
 static bool on_allowlist(struct hwt_msr *msr, const struct hwt_msr_op *op)
@@ -74,19 +71,6 @@ static bool keeps_to_counting(void *context, const struct hwt_msr_op *op, uint64
 	return !((before ^ after) & other);
 }
 
-static int open_tables(struct hwt_msr *msr)
-{
-	const struct hwt_core_type *type;
-	int err = need_machine(msr);
-
-	for (size_t i = 0; !err && i < CORE_TYPES_MAX; i++) {
-		type = hwt_machine_core_type(msr->machine, i);
-		if (type)
-			err = hwt_registers_open(&msr->tables[i], msr->machine, type);
-	}
-	return err;
-}
-
 static int open_files(struct hwt_msr *msr, enum hwt_msr_route route)
 {
 	struct hwt_msr_op op = { .route = route, .stage = HWT_MSR_OPENING };
@@ -113,7 +97,8 @@ int hwt_msr_open(struct hwt_msr **opened, struct hwt_machine *machine, enum hwt_
 		return hwt_no_memory();
 	msr->machine = machine;
 	msr->limited = hwt_privilege_limited();
-	err = msr->limited ? open_tables(msr) : 0;
+	err = msr->limited ? need_machine(msr) ?: hwt_cores_open(&msr->cores, msr->machine, false) :
+			     0;
 	if (!err)
 		err = open_files(msr, route);
 	if (err)
@@ -128,8 +113,7 @@ void hwt_msr_close(struct hwt_msr *msr)
 	if (!msr)
 		return;
 	hwt_msr_files_close(msr->files);
-	for (size_t i = 0; i < CORE_TYPES_MAX; i++)
-		hwt_registers_close(msr->tables[i]);
+	hwt_cores_close(&msr->cores);
 	if (msr->owns_machine)
 		hwt_machine_close(msr->machine);
 	free(msr);

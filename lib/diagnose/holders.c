@@ -6,7 +6,6 @@
 #include <hwtally/util.h>
 
 #include "diagnose/checkup.h"
-#include "host/armpmu.h"
 #include "host/process.h"
 
 #define WATCHDOG "the NMI watchdog"

@@ -8,6 +8,7 @@
 
 #include "diagnose/msr-parts.h"
 #include "host/process.h"
+#include "os/file.h"
 
 static bool file_has(struct hwt_machine *machine, const char *path, const char *part)
 {
@@ -16,11 +17,7 @@ static bool file_has(struct hwt_machine *machine, const char *path, const char *
 
 static bool folder_exists(struct hwt_machine *machine, const char *path)
 {
-	char *names = NULL;
-	int err = hwt_host_list(hwt_machine_host(machine), &names, "%s", path);
-
-	free(names);
-	return !err;
+	return hwt_host_list(hwt_machine_host(machine), NULL, "%s", path) == 0;
 }
 
 static bool has_rawio(struct hwt_machine *machine)
@@ -37,9 +34,15 @@ static const char *devices_fix(struct hwt_machine *machine)
 	return "start the container with --cap-add SYS_RAWIO --device /dev/cpu";
 }
 
+static int probe_writing(char **text, const void *path)
+{
+	return hwt_write_file(path, NULL);
+}
+
 static int try_batch_device(struct hwt_machine *machine, const char *path)
 {
-	return hwt_host_try_writing(hwt_machine_host(machine), path);
+	return hwt_host_probe(hwt_machine_host(machine), NULL, probe_writing, path, "writing %s",
+			      path);
 }
 
 static int probe_device(char **text, const void *argument)

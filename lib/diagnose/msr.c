@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <hwtally/register.h>
-#include <hwtally/util.h>
+#include <hwtally/check.h>
 
 #include "diagnose/msr-parts.h"
 
@@ -37,8 +36,7 @@ static bool is_online(struct hwt_machine *machine, int cpu)
 
 /* The register that an operation is about, as far as the tables know it. */
 struct subject {
-	struct hwt_registers *table;
-	struct hwt_registers *known;
+	struct hwt_cores cores;
 	const struct hwt_register *reg; /* of this CPU, or NULL */
 	char name[96];			/* "IA32_PMC0 (0xc1) on CPU 2" */
 };
@@ -49,11 +47,12 @@ static void identify(struct subject *subject, struct hwt_machine *machine,
 	const struct hwt_register *named = NULL;
 
 	*subject = (struct subject){ 0 };
-	if (hwt_registers_open(&subject->table, machine, hwt_machine_type_of(machine, op->cpu)) ==
-	    0)
-		named = subject->reg = hwt_register_at(subject->table, op->address);
-	if (!named && hwt_registers_open(&subject->known, NULL, NULL) == 0)
-		named = hwt_register_at(subject->known, op->address);
+	if (hwt_cores_open(&subject->cores, machine, true) == 0) {
+		const struct hwt_core *core = hwt_core_of(&subject->cores, op->cpu);
+
+		subject->reg = hwt_register_at(core->table, op->address);
+		named = hwt_core_at(&subject->cores, core, op->address);
+	}
 	if (named)
 		snprintf(subject->name, sizeof(subject->name), "%s (%#x) on CPU %d", named->name,
 			 op->address, op->cpu);
@@ -139,8 +138,7 @@ static void access_failed(struct hwt_machine *machine, const struct hwt_msr_op *
 		hwt_writes_refused(machine);
 	else
 		hwt_msr_failed(subject.name, op->error);
-	hwt_registers_close(subject.table);
-	hwt_registers_close(subject.known);
+	hwt_cores_close(&subject.cores);
 }
 
 int hwt_diagnose_msr(struct hwt_machine *machine, const struct hwt_msr_op *op)

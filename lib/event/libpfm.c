@@ -9,8 +9,7 @@
 
 #include "event/event.h"
 #include "os/file.h"
-
-extern char **environ;
+#include "os/process.h"
 
 /* libpfm4's tables for each core. The first row that fits, and that it has, is taken. */
 static const struct family {

@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* Counting an arm64 PMU's counters with groups of growing size. */
+/* Only the kernel can read an arm64 PMU's registers, so we count its counters with trial groups. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include <hwtally/util.h>
 
-#include "host/armpmu.h"
 #include "host/trial.h"
 
 #define MAX_COUNTERS 31
-#define BRANCH_MISSES 0x10 /* no fixed counter can take it */
+#define BRANCH_MISSES 0x10 /* chosen because no fixed counter can count it */
 #define CYCLES 0x11
 #define CONFIG1_LONG 1
 
-/* A server has too many CPUs to try them all: past the first few, the trial ends after this time.
- */
+/* A server has too many CPUs to try them all, so the trial ends after these CPUs and this time. */
 #define CPUS_ALWAYS_TRIED 4
 #define PATIENCE_NS 15000000
 
@@ -22,7 +20,7 @@ struct group {
 	struct hwt_host *host;
 	uint32_t type;
 	bool wide, cycles;
-	const struct hwt_cpuset *cpus; /* NULL: the group never runs */
+	const struct hwt_cpuset *cpus; /* NULL if the group is only opened, not run */
 };
 
 static int add_event(const struct group *group, uint64_t config, int leader)
@@ -34,7 +32,7 @@ static int add_event(const struct group *group, uint64_t config, int leader)
 		.config1 = group->wide ? CONFIG1_LONG : 0,
 		.disabled = leader < 0,
 		.pinned = leader < 0,
-		.enable_on_exec = leader < 0, /* or the driver's check leaves the event out */
+		.enable_on_exec = leader < 0, /* or else the driver's check skips it */
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
@@ -100,7 +98,7 @@ static int grow_on_each_cpu(const struct group *group)
 static int probe_group(char **text, const void *argument)
 {
 	const struct group *group = argument;
-	int size = hwt_try_perf_call(group->host); /* a filter might kill us */
+	int size = hwt_try_perf_call(group->host); /* a seccomp filter might kill us */
 
 	if (!size)
 		size = group->cpus ? grow_on_each_cpu(group) : grow(group);

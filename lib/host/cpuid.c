@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* CPUID on a chosen CPU. Every answer is kept: in a virtual machine each one costs a trap. */
+/* CPUID's answers as facts. Each is stored, because asking costs a trap in a virtual machine. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -36,7 +36,7 @@ static bool take(const char **text, const char *word)
 	return true;
 }
 
-/* Registers have all eight digits, which is how a line that was cut shows. */
+/* A register always has eight digits, so fewer show that the line was cut. */
 static bool take_hex(const char **text, const char *label, size_t least_digits, uint32_t *number)
 {
 	size_t digits;
@@ -51,7 +51,7 @@ static bool take_hex(const char **text, const char *label, size_t least_digits, 
 	return true;
 }
 
-/* "CPU 3:", or "CPU:" for a dump of one CPU. Gives its number, or -1 for any other line. */
+/* Gives the CPU of a heading such as "CPU 3:" or "CPU:", or -1 for any other line. */
 static long heading(const char *line)
 {
 	char *end;
@@ -130,7 +130,7 @@ static int read_registers(struct dump *dump, const char *line)
 	return 0;
 }
 
-/* Whatever stands above the dump is not part of it; below it, only a prompt. */
+/* Any text may be pasted above the dump, but only a shell's prompt below it. */
 static bool is_surrounding(const struct dump *dump, const char *line, const char *rest)
 {
 	if (!*line)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Inside the host: one table of facts, which the machine, a snapshot or a dump fills. */
+/* A host is a table of facts, filled from this machine, a snapshot or a CPUID dump. */
 #ifndef HWT_HOST_FACTS_H
 #define HWT_HOST_FACTS_H
 
@@ -14,15 +14,15 @@ enum hwt_source {
 struct hwt_host {
 	enum hwt_source source;
 	bool recording;
-	/* By name: a string, or the errno that asking gave. A file's name is its path. */
+	/* Each fact is a string, or the errno that asking gave. A file's key is its path. */
 	struct json_object *facts;
 	struct hwt_cpuid_reader cpuid;
 };
 
-/* Gives a kept answer, or -ENODATA. */
+/* Gives a fact from the table, or -ENODATA if the table lacks it. */
 int hwt_recall(struct hwt_host *host, const char *name, char **text);
 
-/* Keeps `text`, or `err` if that is not 0. */
+/* Stores `text` in the table, or `err` if that is not 0. */
 int hwt_remember(struct hwt_host *host, const char *name, int err, const char *text);
 
 int hwt_remember_cpuid(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t subleaf,

@@ -10,7 +10,7 @@
 #include "host/facts.h"
 #include "os/file.h"
 
-/* Snapshots travel in bug reports. Blanking the fences keeps the numbers of the lines. */
+/* Snapshots get pasted from bug reports. Their code fences become blanks, to keep line numbers. */
 static void blank_code_fences(char *text)
 {
 	for (char *fence = text; (fence = strstr(fence, "```")); fence++)
@@ -101,14 +101,18 @@ int hwt_remember(struct hwt_host *host, const char *name, int err, const char *t
 	return -ENOMEM;
 }
 
-static int ask(struct hwt_host *host, const char *name, char **text, hwt_probe_fn *probe,
-	       const void *argument)
+/* The fact's key is `prefix` and the formatted text. That text is also the default `argument`. */
+static int ask(struct hwt_host *host, char **text, hwt_probe_fn *probe, const void *argument,
+	       const char *prefix, const char *format, va_list args)
 {
-	char *answer = NULL;
-	int err = hwt_recall(host, name, &answer);
+	char name[PATH_MAX], *rest = stpcpy(name, prefix), *answer = NULL;
+	ptrdiff_t room = name + sizeof(name) - rest;
+	int err = vsnprintf(rest, (size_t)room, format, args) < room ?
+			  hwt_recall(host, name, &answer) :
+			  -ENAMETOOLONG;
 
 	if (err == -ENODATA && hwt_host_is_live(host)) {
-		err = probe(&answer, argument);
+		err = probe(&answer, argument ? argument : rest);
 		if (!err && !answer)
 			answer = strdup("");
 		if (!err && !answer)
@@ -123,27 +127,9 @@ static int ask(struct hwt_host *host, const char *name, char **text, hwt_probe_f
 	return err;
 }
 
-/* Writes the prefix, which tells the kinds of fact apart, and then the format. */
-static int make_name(char name[static PATH_MAX], const char *prefix, const char *format,
-		     va_list args)
-{
-	char *rest = stpcpy(name, prefix);
-	ptrdiff_t room = name + PATH_MAX - rest;
-
-	return vsnprintf(rest, (size_t)room, format, args) < room ? 0 : -ENAMETOOLONG;
-}
-
 static int read_file(char **text, const void *path)
 {
 	return hwt_read_file(text, path);
-}
-
-static int read_fact(struct hwt_host *host, char **text, const char *path, va_list args)
-{
-	char name[PATH_MAX];
-	int err = make_name(name, "", path, args);
-
-	return err ? err : ask(host, name, text, read_file, name);
 }
 
 int hwt_host_read(struct hwt_host *host, char **text, const char *path, ...)
@@ -152,7 +138,7 @@ int hwt_host_read(struct hwt_host *host, char **text, const char *path, ...)
 	int err;
 
 	va_start(args, path);
-	err = read_fact(host, text, path, args);
+	err = ask(host, text, read_file, NULL, "", path, args);
 	va_end(args);
 	return err;
 }
@@ -166,7 +152,7 @@ int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *pat
 	int err;
 
 	va_start(args, path);
-	err = read_fact(host, &text, path, args);
+	err = ask(host, &text, read_file, NULL, "", path, args);
 	va_end(args);
 	if (err)
 		return err;
@@ -186,7 +172,7 @@ int hwt_host_read_cpus(struct hwt_host *host, struct hwt_cpuset *cpus, const cha
 	int err;
 
 	va_start(args, path);
-	err = read_fact(host, &text, path, args);
+	err = ask(host, &text, read_file, NULL, "", path, args);
 	va_end(args);
 	if (!err)
 		err = text[strspn(text, "0123456789,-")] ? -EINVAL : hwt_cpuset_parse(cpus, text);
@@ -228,28 +214,25 @@ static int list_folder(char **lines, const void *path)
 
 int hwt_host_list(struct hwt_host *host, char **names, const char *path, ...)
 {
-	static const char prefix[] = "list ";
-	char name[PATH_MAX];
 	va_list args;
 	int err;
 
 	va_start(args, path);
-	err = make_name(name, prefix, path, args);
+	err = ask(host, names, list_folder, NULL, "list ", path, args);
 	va_end(args);
-	return err ? err : ask(host, name, names, list_folder, name + strlen(prefix));
+	return err;
 }
 
 int hwt_host_probe(struct hwt_host *host, char **text, hwt_probe_fn *probe, const void *argument,
 		   const char *name, ...)
 {
-	char full_name[PATH_MAX];
 	va_list args;
 	int err;
 
 	va_start(args, name);
-	err = make_name(full_name, "probe ", name, args);
+	err = ask(host, text, probe, argument, "probe ", name, args);
 	va_end(args);
-	return err ? err : ask(host, full_name, text, probe, argument);
+	return err;
 }
 
 bool hwt_split_fields(char *line, char **fields, size_t count)

@@ -6,7 +6,6 @@
 #include <hwtally/privilege.h>
 
 #include "host/process.h"
-#include "os/file.h"
 
 typedef int word_finder(const char **word);
 
@@ -109,14 +108,4 @@ int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *
 	*hard = strtoull(rest, NULL, 10);
 	free(text);
 	return 0;
-}
-
-static int probe_writing(char **text, const void *path)
-{
-	return hwt_try_open(path, true);
-}
-
-int hwt_host_try_writing(struct hwt_host *host, const char *path)
-{
-	return hwt_host_probe(host, NULL, probe_writing, path, "writing %s", path);
 }

@@ -16,13 +16,13 @@ enum hwt_container {
 	HWT_OTHER_CONTAINER,
 };
 
-/* The effective set, or 0 if unknown. */
+/* Gives the effective capabilities, or 0 if they are unknown. */
 uint64_t hwt_host_capabilities(struct hwt_host *host);
 
 /* Whether the program was given CAP_SYS_RAWIO as a file capability, which it has dropped since. */
 bool hwt_host_is_limited(struct hwt_host *host);
 
-/* In such a namespace, capabilities open neither perf_event nor the MSR device. */
+/* In a nested user namespace, capabilities give no access to perf_event or the MSR device. */
 bool hwt_host_in_user_namespace(struct hwt_host *host);
 
 bool hwt_host_has_seccomp(struct hwt_host *host);
@@ -31,8 +31,5 @@ enum hwt_container hwt_host_container(struct hwt_host *host);
 /* Gives the soft and the hard limit, which are UINT64_MAX where there is none. */
 int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *soft,
 		   uint64_t *hard);
-
-/* Returns 0 if the device could be opened for writing, or a negative errno. */
-int hwt_host_try_writing(struct hwt_host *host, const char *path);
 
 #endif

@@ -37,7 +37,7 @@ static int open_event(const void *argument)
 	return err;
 }
 
-/* A filter may kill instead of refusing, as systemd's does by default. */
+/* A seccomp filter may kill instead of refusing, as systemd's does, so a child makes the call. */
 static int run(char **text, const void *argument)
 {
 	const struct trial *trial = argument;

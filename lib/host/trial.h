@@ -9,21 +9,31 @@
 /* What a trial gives where a seccomp filter kills the caller. */
 #define HWT_TRIAL_KILLED (-EOWNERDEAD)
 
-/* In the order in which perf_event_paranoid closes them, last first. */
+/* What an event counts. Each scope needs a lower perf_event_paranoid than the one before it. */
 enum hwt_scope {
 	HWT_SCOPE_USER,
 	HWT_SCOPE_KERNEL,
 	HWT_SCOPE_CPU,
 };
 
-/* A call that is wrong in every way: 0 if it gets as far as the kernel's own checks. */
+/* Returns 0 if perf_event_open() reaches the kernel's own checks, and no sandbox stops it. */
 int hwt_try_perf_call(struct hwt_host *host);
 
-/* An event of this thread, or with HWT_SCOPE_CPU of `cpu`. */
+/* Opens an event for this thread or, with HWT_SCOPE_CPU, for `cpu`. */
 int hwt_try_perf_event(struct hwt_host *host, enum hwt_scope scope, int cpu, uint32_t type,
 		       uint64_t config);
 
 /* Maps a software event's first page, which counts against the allowance of locked memory. */
 int hwt_try_perf_map(struct hwt_host *host);
+
+/* Returns how many events, 64-bit ones if `wide`, an arm64 PMU takes in a group, or -errno. */
+int hwt_arm_largest_group(struct hwt_host *host, uint32_t type, bool wide);
+
+/*
+ * Returns how many counters a group really gets now, on the worst of the CPUs that there was time
+ * to try, or a negative errno. With `cycles` the group takes the cycle counter as well.
+ */
+int hwt_arm_free_counters(struct hwt_host *host, uint32_t type, const struct hwt_cpuset *cpus,
+			  bool cycles);
 
 #endif

@@ -2,7 +2,7 @@
 /* The core types of arm64 processors and their counters, from the kernel's PMU driver. */
 #include <hwtally/util.h>
 
-#include "host/armpmu.h"
+#include "host/trial.h"
 #include "machine/parts.h"
 
 #define USUAL_COUNTERS 6
@@ -20,7 +20,7 @@ static void read_counters(struct hwt_machine *machine, struct hwt_core_type *typ
 	type->width = 32;
 	if (narrow < 0)
 		type->features |= HWT_PMU_ASSUMED;
-	/* A 64-bit event takes two counters, unless they are that wide. */
+	/* A 64-bit event takes two 32-bit counters, so equal groups mean 64-bit counters. */
 	else if (hwt_arm_largest_group(machine->host, pmu->type, true) == narrow)
 		type->width = 64;
 }
@@ -62,7 +62,7 @@ void hwt_find_arm_types(struct hwt_machine *machine)
 	}
 	if (hwt_cpuset_count(&rest) || !machine->type_count)
 		add_type(machine, &rest);
-	/* Nothing says which cores are the big ones, so they go by their design. */
+	/* Nothing says which cores are the big ones, so each type is named after its design. */
 	for (size_t i = 0; machine->type_count > 1 && i < machine->type_count; i++) {
 		struct hwt_core_type *type = machine->types[i];
 

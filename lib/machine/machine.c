@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A machine's life, and its list of core types. */
+/* Opening and closing a machine, and its list of core types. */
 #include <stdlib.h>
 
 #include <hwtally/util.h>
@@ -110,7 +110,7 @@ uint64_t hwt_watchdog_counters(struct hwt_machine *machine, const struct hwt_cor
 	hwt_host_read_number(machine->host, &on, HWT_WATCHDOG_FILE);
 	if (on <= 0 || !hwt_machine_find_pmu(machine, type->pmu))
 		return 0;
-	/* It counts cycles: on their fixed counter if there is one, else on the first general. */
+	/* The watchdog takes the fixed counter for cycles, or else the first general counter. */
 	if (type->fixed >> cycles & 1)
 		return HWT_BIT(HWT_FIXED(cycles));
 	return type->general & (0 - type->general);

@@ -14,12 +14,12 @@
 /* The code by which perf knows Intel's fixed counter 3. */
 #define HWT_SLOTS_CONFIG 0x400
 
-/* By the name that a processor gives, and that results record. */
+/* Finds a vendor by the name that CPUID gives, which is also the name that results record. */
 enum hwt_vendor hwt_vendor_named(const char *name);
 
 struct hwt_host *hwt_machine_host(struct hwt_machine *machine);
 
-/* What a layer above keeps for as long as the machine is open: the event catalogs. */
+/* A later layer can attach data that is released with the machine. The event catalogs do. */
 struct hwt_attachment {
 	void *data;
 	void (*release)(void *data);

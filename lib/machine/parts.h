@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Inside a machine: the parts that have been discovered so far. */
+/* A machine is discovered part by part, when asked. This is what is known of it so far. */
 #ifndef HWT_MACHINE_PARTS_H
 #define HWT_MACHINE_PARTS_H
 
@@ -19,11 +19,11 @@ struct hwt_model {
 	unsigned int first, last;
 	const char *codename;
 	const char *design;
-	/* Hybrid parts: the efficient cores, and the older ones that some have beside those. */
+	/* The designs of a hybrid model's efficient cores, and of any low-power ones. */
 	const char *efficient;
 	const char *low_power;
 	unsigned int low_power_native_model;
-	/* Leaf 0xA tells only what all cores share; the performance cores have 2 + 1 more. */
+	/* Leaf 0xA omits two general counters and a fixed one of the performance cores. */
 	bool understated;
 };
 
@@ -45,21 +45,21 @@ struct hwt_machine {
 
 	size_t type_count;
 	struct hwt_core_type *types[HWT_MAX_CORE_TYPES];
-	struct hwt_core_type first_type; /* needs no allocation, so that there always is one */
+	struct hwt_core_type first_type; /* not allocated, so it cannot be missing */
 
 	struct hwt_caches caches, type_caches[HWT_MAX_CORE_TYPES];
-	struct hwt_place *places; /* by CPU, up to the last online; known once `cpu` is right */
+	struct hwt_place *places; /* by CPU; valid where `cpu` equals the index */
 
-	bool pmus_listed; /* then they are in order of name */
+	bool pmus_listed; /* all have been read, and sorted by name */
 	size_t pmu_count;
 	struct hwt_pmu **pmus;
 };
 
-/* Or NULL for a model that is not in the table. */
+/* Returns NULL for a model that is not in the table. */
 const struct hwt_model *hwt_find_model(enum hwt_vendor vendor, unsigned int family,
 				       unsigned int model);
 
-/* Adds an empty core type. Returns NULL if there is no room, which never holds for the first. */
+/* Adds an empty core type. Returns NULL if there is no room, but never for the first type. */
 struct hwt_core_type *hwt_add_core_type(struct hwt_machine *machine);
 void hwt_find_x86_types(struct hwt_machine *machine);
 void hwt_find_arm_types(struct hwt_machine *machine);

@@ -8,10 +8,10 @@
 
 #include "machine/parts.h"
 
-/* Several times what the largest servers have; it bounds the work on a damaged snapshot. */
+/* This limits the work on a damaged snapshot. The largest servers have far fewer PMUs. */
 #define MAX_PMUS 8192
 
-/* These list CPUs as an uncore PMU does, and yet they follow a task. */
+/* These sampling PMUs have a cpumask as uncore PMUs do, but they follow a task. */
 static bool is_sampler(const char *name)
 {
 	return strncmp(name, "arm_spe", 7) == 0 || strncmp(name, "ibs_", 4) == 0;

@@ -19,7 +19,7 @@ static const struct {
 	{ "bhyve bhyve ", "bhyve" },
 };
 
-/* arm64 has no hypervisor leaf: the firmware's description of the board has to do. */
+/* arm64 has no CPUID, so a hypervisor is recognised by the firmware's description of the board. */
 static const struct {
 	const char *file, *text, *name;
 } boards[] = {
@@ -37,7 +37,7 @@ static const struct {
 	{ HWT_BOARD_FILE, "linux,dummy-virt", "QEMU or KVM" },
 };
 
-/* CPUID's text may come from a stranger's dump. */
+/* The text may come from someone else's dump, so unprintable characters are replaced. */
 static void copy_text(char *text, const void *registers, size_t length)
 {
 	memcpy(text, registers, length);
@@ -65,7 +65,8 @@ static void find_x86_hypervisor(struct hwt_machine *machine)
 	const char *name = read_signature(machine, HYPERVISOR_LEAF, machine->signature), *behind;
 	char signature[sizeof(machine->signature)];
 
-	/* KVM and Xen pose as Hyper-V for Windows' sake, and give their own name further up. */
+	/* KVM and Xen may pose as Hyper-V for Windows guests, and name themselves in a later leaf.
+	 */
 	if (hwt_same(name, "Hyper-V") &&
 	    (behind = read_signature(machine, HYPERVISOR_LEAF + 0x100, signature))) {
 		name = behind;
@@ -95,7 +96,7 @@ static uint64_t find_tsc_hz(struct hwt_machine *machine)
 		return (uint64_t)ratio.ecx * ratio.ebx / ratio.eax;
 	if (!at)
 		return 0;
-	/* Where the leaf is silent, the TSC runs at the speed in the processor's name. */
+	/* If the leaf gives no frequency, the TSC runs at the speed in the processor's name. */
 	gigahertz = hwt_strtod(at + 1, &unit);
 	if (strcmp(unit, "GHz") != 0 || !(gigahertz > 0 && gigahertz < 100))
 		return 0;

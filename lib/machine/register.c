@@ -17,7 +17,7 @@ struct hwt_registers {
 	struct hwt_register items[];
 };
 
-/* Processors that have all that their vendors ever offered. */
+/* These imaginary processors have every feature, so that any register can be named. */
 static const struct hwt_cpu_facts every_cpu[] = {
 	{ .intel = true,
 	  .family = 6,

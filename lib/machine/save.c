@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A snapshot: asks a recording host all that any command will want to know of the machine. */
+/* Saves a snapshot, by asking a recording host everything that any command may want to know. */
 #include <stdlib.h>
 
 #include <hwtally/doctor.h>
@@ -58,7 +58,7 @@ static void record_machine(struct hwt_machine *machine)
 
 int hwt_machine_save(struct hwt_machine *machine, const char *file)
 {
-	/* What `machine` discovered before the host began to record, it would not ask again. */
+	/* A new machine is needed, because `machine` would not ask again for what it knows. */
 	struct hwt_machine *afresh;
 
 	if (hwt_host_is_dump(machine->host))

@@ -80,7 +80,7 @@ static void place_by_cpuid(struct hwt_machine *machine, struct hwt_place *place)
 	place->core = (int)((id & hwt_low_bits(core_bits)) >> thread_bits);
 }
 
-/* A device tree numbers the cores of each cluster from 0, so an Arm core goes by its first CPU. */
+/* Device trees number each cluster's cores from 0, so an Arm core takes its first CPU's number. */
 static int64_t unique_core(struct hwt_machine *machine, int cpu, int64_t core_id)
 {
 	struct hwt_cpuset siblings;

@@ -4,7 +4,7 @@
 
 #include "machine/parts.h"
 
-/* A mask of counters has 32 bits for the general ones; a control register, room for 16 fixed. */
+/* A mask of counters has 32 bits for general ones, and the fixed control has room for 16. */
 #define GENERAL_MASK 0xffffffffU
 #define FIXED_MASK 0xffffU
 
@@ -92,7 +92,7 @@ static void read_leaf_a(struct hwt_machine *machine, struct hwt_core_type *type,
 	add_feature(type, HWT_PMU_ANYTHREAD, type->pmu_version >= 3 && !hwt_bit(leaf.edx, 15));
 }
 
-/* Leaf 0x23 describes this very core, where leaf 0xA has what all core types share. */
+/* Leaf 0x23 describes the core that runs it, while leaf 0xA has only what all types share. */
 static void read_leaf_23(struct hwt_machine *machine, struct hwt_core_type *type, int cpu)
 {
 	struct hwt_cpuid leaf, counters;
@@ -146,7 +146,7 @@ static struct hwt_core_type *add_hybrid_type(struct hwt_machine *machine, enum f
 	if (model->efficient && designs[flavour])
 		type->design = designs[flavour];
 	read_intel_counters(machine, type, cpu);
-	/* With the efficient cores off in firmware, the leaf already has them all. */
+	/* If firmware has turned the efficient cores off, the leaf already lists every counter. */
 	if (model->understated && flavour == PERFORMANCE && type->general == 0x3f &&
 	    type->fixed == 0x7) {
 		type->general = 0xff;
@@ -160,7 +160,7 @@ static uint32_t hybrid_id(struct hwt_machine *machine, int cpu)
 	return hwt_machine_cpuid(machine, cpu, 0x1a, 0).eax;
 }
 
-/* The kernel's list saves a visit to every CPU, and covers those that a cpuset keeps from us. */
+/* The kernel's list saves running CPUID on every CPU, and covers those outside our cpuset. */
 static void add_listed_type(struct hwt_machine *machine, enum flavour flavour,
 			    struct hwt_cpuset *rest)
 {

@@ -2,10 +2,10 @@
 /* One run of a measurement, from opening the counters to closing them. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "count/set.h"
 #include "measure/measurement.h"
+#include "os/process.h"
 #include "region/collector.h"
 
 /* This event needs no counter, and no privilege that the regions do not need. */

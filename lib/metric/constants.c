@@ -89,15 +89,11 @@ static double threads_per_core(struct hwt_machine *machine)
 static double dies(struct hwt_machine *machine)
 {
 	struct hwt_cpuset die;
-	char *list;
-	int err;
 
-	if (hwt_host_read(hwt_machine_host(machine), &list, CPU_DIR "/topology/die_cpus_list",
-			  first_cpu(machine)) < 0)
+	if (hwt_host_read_cpus(hwt_machine_host(machine), &die, CPU_DIR "/topology/die_cpus_list",
+			       first_cpu(machine)) < 0)
 		return sockets(machine);
-	err = hwt_cpuset_parse(&die, list);
-	free(list);
-	return err ? NAN : round(cpus(machine) / or_unknown(hwt_cpuset_count(&die)));
+	return round(cpus(machine) / or_unknown(hwt_cpuset_count(&die)));
 }
 
 static double chas_per_socket(struct hwt_machine *machine)

@@ -13,7 +13,7 @@ struct hwt_command {
 	pid_t parent;
 	pid_t pid;		 /* 0 without a child, and after its end */
 	int socket;		 /* to the child until it has called exec, or -1 */
-	int ended;		 /* readable once the child has, or -1 */
+	int ended;		 /* readable once the child has ended, or -1 */
 	int status;		 /* as waitpid() gave it, or -1 */
 	uint64_t before_exec_ns; /* the CPU time that it had used by then, or a little later */
 	/* The rest is set once it has ended. */
@@ -26,7 +26,7 @@ struct hwt_command {
 void hwt_command_init(struct hwt_command *command);
 int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const *environment);
 
-/* Returns once the child runs its program, or has ended without. */
+/* Returns once the child runs its program, or has failed to. */
 int hwt_command_exec(struct hwt_command *command);
 
 /* Returns 1 once the child has ended, and 0 before. */

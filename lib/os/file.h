@@ -11,11 +11,8 @@
 /* Reads a small file, as in /sys, without its last newline. Free *text even after a failure. */
 int hwt_read_file(char **text, const char *path);
 
-/* Whether a file or a device could be opened, for reading or for writing too. */
-int hwt_try_open(const char *path, bool write);
-
-/* Writes a number to a file that holds one of the kernel's settings. */
-int hwt_write_setting(const char *path, int number);
+/* Writes to a setting or a device. With a `text` of NULL, it only checks that it could. */
+int hwt_write_file(const char *path, const char *text);
 
 /* Like hwt_replace_file(), but keeps the file's mode, and writes through a link, pipe or device. */
 int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context);

@@ -65,7 +65,7 @@ int hwt_journal_remove(int folder, struct hwt_journal *journal);
 /* Renames a damaged journal so that no later run reads it. */
 void hwt_journal_set_aside(int folder, const struct hwt_journal *journal);
 
-/* The change that has put `after` into this field, or NULL. */
+/* Finds the change that has put `after` into this field, or returns NULL. */
 const struct hwt_change *hwt_journal_find(const struct hwt_journal *journal,
 					  const struct hwt_change *field);
 
@@ -79,7 +79,7 @@ void hwt_journal_release(struct hwt_journal *journal);
 int hwt_journals_load(int folder, const char *except, struct hwt_journals *journals,
 		      struct hwt_findings *findings);
 
-/* Reads those that it can, with no lock: enough to say who holds a counter. */
+/* Reads the journals that it can, without the lock. That is enough to say who holds a counter. */
 void hwt_journals_look(struct hwt_journals *journals);
 void hwt_journals_release(struct hwt_journals *journals);
 

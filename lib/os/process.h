@@ -8,6 +8,8 @@
 
 #include <hwtally/util.h>
 
+extern char **environ;
+
 int hwt_process_id(void);
 int hwt_thread_id(void);
 bool hwt_process_exists(int pid);

@@ -123,7 +123,7 @@ static int run(struct call *call)
 	if (script && cpus)
 		usage_error(call, "-C is for a value: a script names its own CPUs");
 
-	if (hwt_cores_open(&registers, call_machine(call)) ||
+	if (hwt_cores_open(&registers, call_machine(call), true) ||
 	    hwt_check_catalog(call->machine, call->catalog))
 		status = fail(call);
 	else if (script)

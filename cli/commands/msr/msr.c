@@ -246,7 +246,8 @@ static int run(struct call *call)
 	action = read_arguments(&job);
 	machine = call_machine(call);
 	job.accesses = (struct accesses){ &job.registers, call->catalog };
-	if (hwt_cores_open(&job.registers, machine) || hwt_check_catalog(machine, call->catalog) ||
+	if (hwt_cores_open(&job.registers, machine, true) ||
+	    hwt_check_catalog(machine, call->catalog) ||
 	    hwt_machine_parse_cpus(machine, job.cpu_list, &job.cpus) ||
 	    hwt_msr_open(&job.msr, machine, HWT_MSR_ANY) || action->run(&job)) {
 		status = fail(call);

@@ -334,7 +334,8 @@ static int direct_stop(struct hwt_set *set)
 static int add_channel(struct hwt_set *set, const struct hwt_slot *slot)
 {
 	const struct counting *counting = set->backend_data;
-	const struct hwt_uncore *uncore = hwt_registers_uncore(counting->lease.direct.tables[0]);
+	const struct hwt_uncore *uncore =
+		hwt_registers_uncore(counting->lease.direct.registers.cores[0].table);
 	struct hwt_channel channel = { slot->event, slot->place,
 				       set->events->items[slot->event]->rings, slot->counter };
 	struct hwt_place place;

@@ -286,9 +286,9 @@ int hwt_plan_core(struct hwt_plan *plan)
 {
 	int err = 0;
 
-	for (size_t i = 0; !err && i < plan->direct->table_count; i++) {
+	for (size_t i = 0; !err && i < plan->direct->registers.core_count; i++) {
 		const struct hwt_core_type *type = hwt_machine_core_type(plan->direct->machine, i);
-		struct hwt_schedule schedule = { .table = plan->direct->tables[i],
+		struct hwt_schedule schedule = { .table = plan->direct->registers.cores[i].table,
 						 .counters = hwt_core_counters(type) };
 
 		err = plan_type(plan, &schedule, type);

@@ -13,25 +13,12 @@
 
 int hwt_direct_init(struct hwt_direct *direct, struct hwt_machine *machine)
 {
-	const struct hwt_core_type *type;
-
 	*direct = (struct hwt_direct){ .machine = machine };
 	if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
 		return hwt_fail(
 			-EOPNOTSUPP, "no-msr", "use the perf backend",
 			"only x86 processors have counters that can be programmed directly");
-	while ((type = hwt_machine_core_type(machine, direct->table_count))) {
-		struct hwt_registers *table;
-		int err = hwt_registers_open(&table, machine, type);
-
-		if (err)
-			return err;
-		if (hwt_append(direct->tables, direct->table_count, table)) {
-			hwt_registers_close(table);
-			return hwt_no_memory();
-		}
-	}
-	return 0;
+	return hwt_cores_open(&direct->registers, machine, false);
 }
 
 int hwt_direct_connect(struct hwt_direct *direct, bool module)
@@ -46,9 +33,7 @@ int hwt_direct_connect(struct hwt_direct *direct, bool module)
 void hwt_direct_close(struct hwt_direct *direct)
 {
 	hwt_msr_close(direct->msr);
-	for (size_t i = 0; i < direct->table_count; i++)
-		hwt_registers_close(direct->tables[i]);
-	free(direct->tables);
+	hwt_cores_close(&direct->registers);
 	*direct = (struct hwt_direct){ 0 };
 }
 
@@ -82,18 +67,17 @@ void hwt_direct_explain_device(struct hwt_machine *machine)
 
 int hwt_direct_check_pmu(const struct hwt_direct *direct)
 {
-	for (size_t i = 0; i < direct->table_count; i++)
-		if (!hwt_local_control(direct->tables[i], HWT_CORE, 0))
+	for (size_t i = 0; i < direct->registers.core_count; i++)
+		if (!hwt_local_control(direct->registers.cores[i].table, HWT_CORE, 0))
 			return hwt_direct_no_pmu(direct);
 	return 0;
 }
 
 const struct hwt_registers *hwt_direct_table(const struct hwt_direct *direct, int cpu)
 {
-	for (size_t i = 0; i < direct->table_count; i++)
-		if (hwt_cpuset_has(&hwt_machine_core_type(direct->machine, i)->cpus, cpu))
-			return direct->tables[i];
-	return NULL;
+	const struct hwt_core *core = hwt_core_of(&direct->registers, cpu);
+
+	return hwt_cpuset_has(&core->type->cpus, cpu) ? core->table : NULL;
 }
 
 /* After a reset the general counters are enabled globally; then Linux starts its watchdog. */

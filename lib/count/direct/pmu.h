@@ -3,9 +3,9 @@
 #ifndef HWT_DIRECT_PMU_H
 #define HWT_DIRECT_PMU_H
 
+#include <hwtally/check.h>
 #include <hwtally/event.h>
 #include <hwtally/msr.h>
-#include <hwtally/register.h>
 
 #include "os/journal.h"
 
@@ -15,8 +15,7 @@ struct hwt_direct {
 	struct hwt_machine *machine;
 	struct hwt_msr *msr; /* NULL: nothing is read, and the counters are taken to be idle */
 	bool module;
-	struct hwt_registers **tables; /* one for each core type */
-	size_t table_count;
+	struct hwt_cores registers;
 };
 
 /* Reads the register tables. Until hwt_direct_connect(), no register is touched. */

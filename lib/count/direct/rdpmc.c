@@ -23,8 +23,8 @@ static int use_switch(struct hwt_machine *machine, int setting)
 	snprintf(path, sizeof(path), HWT_PMU_DIR "/%s/rdpmc",
 		 hwt_machine_core_type(machine, 0)->pmu);
 	if (setting != HWT_NO_RDPMC)
-		result = hwt_write_setting(path, setting);
-	else if ((result = hwt_try_open(path, true) ?: hwt_read_file(&text, path)) == 0)
+		result = hwt_write_file(path, (char[]){ (char)('0' + setting), '\n', '\0' });
+	else if ((result = hwt_write_file(path, NULL) ?: hwt_read_file(&text, path)) == 0)
 		result = *text >= '0' && *text <= '2' ? *text - '0' : -EIO;
 	free(text);
 	if (result >= 0)

@@ -125,7 +125,8 @@ static int look_at_cores(const struct survey *survey, const struct hwt_cpuset *c
 /* A guest has the model's name without its uncore, so a box that is not there is no error. */
 static int look_at_boxes(const struct survey *survey, const struct hwt_cpuset *cpus)
 {
-	const struct hwt_uncore *uncore = hwt_registers_uncore(survey->direct->tables[0]);
+	const struct hwt_uncore *uncore =
+		hwt_registers_uncore(survey->direct->registers.cores[0].table);
 	struct hwt_findings ignored = { 0 };
 	struct hwt_place *places = NULL;
 	size_t count = 0;
@@ -172,7 +173,7 @@ int hwt_report_running(struct hwt_program *program, struct hwt_direct *direct,
 	if (err)
 		return err;
 	hwt_journals_look(&survey.journals);
-	for (size_t i = 0; !err && i < direct->table_count; i++) {
+	for (size_t i = 0; !err && i < direct->registers.core_count; i++) {
 		survey.type = hwt_machine_core_type(direct->machine, i);
 		err = look_at_cores(&survey, cpus);
 	}

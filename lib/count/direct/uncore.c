@@ -82,7 +82,7 @@ static bool has_several_dies(struct hwt_machine *machine, int cpu)
 int hwt_uncore_boxes(struct hwt_direct *direct, const struct hwt_cpuset *cpus,
 		     struct hwt_place **places, size_t *count, struct hwt_findings *findings)
 {
-	const struct hwt_uncore *uncore = hwt_registers_uncore(direct->tables[0]);
+	const struct hwt_uncore *uncore = hwt_registers_uncore(direct->registers.cores[0].table);
 	struct hwt_cpuset seen = { 0 };
 	struct hwt_place place;
 
@@ -229,7 +229,7 @@ static int plan_boxes(struct hwt_plan *plan, struct hwt_schedule *schedule)
 
 int hwt_plan_uncore(struct hwt_plan *plan)
 {
-	struct hwt_schedule schedule = { .table = plan->direct->tables[0] };
+	struct hwt_schedule schedule = { .table = plan->direct->registers.cores[0].table };
 	int err = hwt_schedule_collect(plan, &schedule, NULL);
 
 	if (!err && schedule.count)

@@ -44,7 +44,7 @@ static const struct hwt_register *register_of(const struct hwt_direct *direct,
 {
 	const struct hwt_registers *table = hwt_direct_table(direct, change->cpu);
 
-	return hwt_register_at(table ? table : direct->tables[0], change->address);
+	return hwt_register_at(table ? table : direct->registers.cores[0].table, change->address);
 }
 
 static bool cpu_exists(int cpu)

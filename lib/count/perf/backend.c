@@ -67,7 +67,7 @@ static int switch_groups(const struct perf *perf, bool on)
 
 		if (group->offline || (on && perf->on_exec && group->target.thread >= 0))
 			continue;
-		err = hwt_perf_switch_group(group, on);
+		err = hwt_perf_enable(group->counters[0].fd, on);
 		if (err)
 			return hwt_fail(err, "system-error", NULL, "cannot %s the counters: %s",
 					on ? "start" : "stop", strerror(-err));

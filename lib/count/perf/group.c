@@ -156,18 +156,13 @@ void hwt_perf_free_group(struct perf_group *group)
 	free(group->counters);
 }
 
-int hwt_perf_switch_group(const struct perf_group *group, bool on)
-{
-	return hwt_perf_enable(group->counters[0].fd, on);
-}
-
 /* A pinned group that gets no counters reads as the end of a file. */
 static enum perf_fit run_trial(const struct perf_group *group)
 {
 	struct hwt_group_data data;
 	ssize_t size;
 
-	if (hwt_perf_switch_group(group, true))
+	if (hwt_perf_enable(group->counters[0].fd, true))
 		return PERF_UNKNOWN;
 	size = hwt_perf_read_fd(group->counters[0].fd, &data, sizeof(data));
 	if (size == 0)

@@ -44,7 +44,7 @@ static int revive(struct perf *perf, struct perf_group *group, bool running)
 	}
 	group->offline = false;
 	if (running)
-		hwt_perf_switch_group(group, true);
+		hwt_perf_enable(group->counters[0].fd, true);
 	return note_cpu(perf, group->target.cpu, true);
 }
 

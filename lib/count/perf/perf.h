@@ -161,7 +161,6 @@ int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_e
 
 /* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
-int hwt_perf_switch_group(const struct perf_group *group, bool on);
 
 /* Brings the group's totals up to date, and closes it if its CPU has gone offline. */
 int hwt_perf_read_group(struct perf_group *group);

@@ -7,7 +7,7 @@
 
 #include <hwtally/check.h>
 
-int hwt_cores_open(struct hwt_cores *registers, struct hwt_machine *machine)
+int hwt_cores_open(struct hwt_cores *registers, struct hwt_machine *machine, bool all)
 {
 	struct hwt_core core;
 
@@ -24,7 +24,7 @@ int hwt_cores_open(struct hwt_cores *registers, struct hwt_machine *machine)
 			return hwt_no_memory();
 		}
 	}
-	return hwt_registers_open(&registers->known, NULL, NULL);
+	return all ? hwt_registers_open(&registers->known, NULL, NULL) : 0;
 }
 
 void hwt_cores_close(struct hwt_cores *registers)

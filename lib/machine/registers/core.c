@@ -171,7 +171,7 @@ struct bank {
 	enum hwt_role role;
 	const struct hwt_field_row *rows;
 	unsigned int needs;
-	uint8_t run; /* also a limit: other registers follow, whatever CPUID claims */
+	uint8_t run; /* a limit too, since other registers follow */
 	uint8_t step;
 	uint8_t counter;
 	bool narrow;
@@ -298,7 +298,7 @@ static uint32_t preferred(const struct hwt_cpu_facts *cpu, enum hwt_role role, i
 	return 0;
 }
 
-/* Those that CPUID reports and that have an address. */
+/* Gives the counters that CPUID reports and that have an address. */
 static uint64_t counters_of(const struct hwt_cpu_facts *cpu)
 {
 	uint64_t counters = cpu->general | (uint64_t)cpu->fixed << HWT_FIRST_FIXED;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What follows from a register's fields. The allowlist is made here, and nowhere else. */
+/* Derives a register's masks from its fields. The allowlist is made here, and nowhere else. */
 #include "table.h"
 
 const struct hwt_field_row hwt_count_fields[] = {

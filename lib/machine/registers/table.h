@@ -31,7 +31,7 @@ enum hwt_has {
 	HWT_HAS_FORCE_ABORT = 1 << 6,
 	HWT_HAS_EXTENDED = 1 << 7,
 	HWT_HAS_L3 = 1 << 8,
-	/* The tables work these out. */
+	/* The tables derive the rest from the other facts. */
 	HWT_HAS_V4 = 1 << 16,
 	HWT_HAS_V5 = 1 << 17,
 	HWT_HAS_V6 = 1 << 18,
@@ -86,7 +86,7 @@ void hwt_list_uncore_registers(struct hwt_register_list *list, const struct hwt_
 /* For qsort() and bsearch(). */
 int hwt_compare_registers(const void *a, const void *b);
 
-/* The rest serves the tables themselves. */
+/* The rest of this header is used only by the tables. */
 
 extern const struct hwt_field_row hwt_count_fields[];
 
@@ -109,7 +109,7 @@ static inline int hwt_row_counter(const struct hwt_register *reg, const struct h
 /* The bits of the fields that exist, given these features and counters. */
 uint64_t hwt_existing_bits(const struct hwt_field_row *rows, unsigned int has, uint64_t counters);
 
-/* Works out the allowlist's part from the role, the fields and the valid bits. */
+/* Adds a register, and derives its allowed bits from its role, fields and valid bits. */
 void hwt_add_register(struct hwt_register_list *list, struct hwt_register *reg);
 
 #endif

@@ -2,7 +2,7 @@
 /*
  * The last-level cache's counters: Intel's CBo and CHA boxes, and AMD's L3.
  *
- * One model's box is another's power control, so a model without a row gets no registers.
+ * A box's address may be a power control on another model, so an unlisted model gets no registers.
  */
 #include "table.h"
 

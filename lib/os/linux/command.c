@@ -17,7 +17,7 @@
 #define NOT_EXECUTABLE 126
 #define NOT_FOUND 127
 
-/* The kernel's work for one sleep or exit, at the very most. */
+/* This is the most time that the kernel spends on one sleep or exit. */
 #define SWITCH_NS 1000000
 
 void hwt_command_init(struct hwt_command *command)
@@ -106,8 +106,9 @@ int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const
 }
 
 /*
- * The kernel's figure includes time that no counter of the command sees: that before exec, and for
- * a child too short to meet a tick, the kernel's work on its exit. Each exit is a voluntary switch.
+ * The kernel's user time includes time that no counter sees, so this subtracts it: the time before
+ * exec, and the exit of each child too short for a timer tick. An exit counts as a voluntary
+ * switch.
  */
 static uint64_t least_user_ns(const struct hwt_command *command, const struct rusage *usage)
 {
@@ -173,7 +174,7 @@ int hwt_command_reap(struct hwt_command *command)
 void hwt_command_close(struct hwt_command *command)
 {
 	close_descriptor(&command->socket);
-	/* After a fork, the command is not ours to kill. */
+	/* If the caller has forked, only the original process may kill the command. */
 	if (command->pid && command->parent == getpid() && kill(command->pid, SIGKILL) == 0)
 		collect_child(command);
 	close_descriptor(&command->ended);

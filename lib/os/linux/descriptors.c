@@ -65,7 +65,7 @@ int hwt_above_streams(int fd)
 	return copy;
 }
 
-/* A device that has been opened is kept even where the hard limit leaves little beside it. */
+/* Tries to raise the limit, but keeps the device even if few descriptors are left. */
 static int with_room(int fd)
 {
 	if (fd >= 0)

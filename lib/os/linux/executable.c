@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finding a command's program, and whether it gains privilege, which ends its counting. */
+/* Finds a command's program, and whether it gains privilege, since that ends the counting. */
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ static bool is_program(const char *path)
 
 char *hwt_find_program(const char *name)
 {
-	/* Not secure_getenv(): the answer has to be that of execvp(). */
+	/* This uses getenv(), not secure_getenv(), because it must agree with execvp(). */
 	const char *folder = getenv("PATH");
 
 	if (strchr(name, '/'))
@@ -39,7 +39,7 @@ char *hwt_find_program(const char *name)
 	}
 }
 
-/* The start of a file as a string; empty if it cannot be read. */
+/* Reads the start of a file as a string, which is empty if the file cannot be read. */
 static void read_start(const char *path, char *text, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -98,7 +98,7 @@ static bool privilege_applies(const char *path)
 	       (statvfs(path, &mount) || !(mount.f_flag & ST_NOSUID));
 }
 
-/* What makes the kernel hide the process from its owner, or NULL. */
+/* Says why the kernel will take the counters off this program at exec, or returns NULL. */
 static const char *reason_to_detach(const char *path)
 {
 	const mode_t setgid = S_ISGID | S_IXGRP;

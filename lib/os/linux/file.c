@@ -62,18 +62,10 @@ int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void 
 	return fclose(out) && !err ? -errno : err;
 }
 
-int hwt_try_open(const char *path, bool write)
+int hwt_write_file(const char *path, const char *text)
 {
-	int fd = hwt_checked(open(path, (write ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK));
-
-	hwt_close_fd(fd);
-	return HWT_MIN(fd, 0);
-}
-
-int hwt_write_setting(const char *path, int number)
-{
-	int fd = hwt_checked(open(path, O_RDWR | O_CLOEXEC));
-	int written = fd < 0 ? fd : hwt_checked(dprintf(fd, "%d\n", number));
+	int fd = hwt_checked(open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK));
+	int written = fd < 0 || !text ? fd : hwt_checked(dprintf(fd, "%s", text));
 
 	hwt_close_fd(fd);
 	return HWT_MIN(written, 0);

@@ -57,7 +57,7 @@ static int create_folder(void)
 		return errno == EEXIST ? open_folder() : -errno;
 	folder = open_folder();
 	getgrnam_r(GROUP, &entry, buffer, sizeof(buffer), &group);
-	/* Without the group the folder serves root alone, which is still better than none. */
+	/* If the group does not exist, the folder is still made, for root alone. */
 	if (folder >= 0 && (!group || fchown(folder, 0, group->gr_gid) == 0))
 		fchmod(folder, FOLDER_MODE);
 	return folder;
@@ -88,7 +88,7 @@ void hwt_journal_check_sharing(int folder, struct hwt_findings *findings)
 			 ": if it is killed, the host cannot restore the counters");
 }
 
-/* A holder that has been stopped must not hang every other run. */
+/* The wait is limited, so that a stopped process with the lock cannot hang every other run. */
 int hwt_journal_lock(int folder)
 {
 	const uint64_t deadline = hwt_now_ns() + (uint64_t)LOCK_WAIT_S * HWT_NS_PER_SECOND;
@@ -136,7 +136,7 @@ static struct json_object *to_json(const struct hwt_journal *journal)
 	return root;
 }
 
-/* /run is in memory and a crash resets the registers, so there is nothing to sync. */
+/* No sync is needed, because /run is in memory and a crash resets the registers anyway. */
 static int write_draft(int fd, const struct hwt_journal *journal)
 {
 	struct json_object *root = to_json(journal);
@@ -162,7 +162,7 @@ int hwt_journal_save(int folder, struct hwt_journal *journal)
 			 journal->pid);
 	unlinkat(folder, DRAFT, 0);
 	fd = openat(folder, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	/* In place of a closed standard stream, it would take what the program prints. */
+	/* If it took the number of a closed standard stream, it would get the program's output. */
 	fd = hwt_above_streams(fd < 0 ? -errno : fd);
 	if (fd < 0)
 		return hwt_journal_unwritable(fd);

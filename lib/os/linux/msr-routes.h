@@ -12,7 +12,7 @@
 void hwt_module_run(int fd, struct hwt_msr_op **ops, size_t count);
 void hwt_msr_safe_run(int fd, struct hwt_msr_op **ops, size_t count);
 
-/* What a write, an update or a check makes of a register. */
+/* Gives the value that a write, an update or a check would leave in a register. */
 static inline uint64_t hwt_op_result(const struct hwt_msr_op *op, uint64_t before)
 {
 	return op->action == HWT_MSR_WRITE ? op->value :

@@ -34,7 +34,7 @@ struct safe_batch {
 
 #define SAFE_RUN _IOWR('c', 0xa2, struct safe_batch)
 
-/* If its allowlist or a CPU's number refuses one operation, it runs none. */
+/* If msr-safe refuses the register or the CPU of one operation, it runs none of them. */
 static void submit(int fd, struct safe_op *list, size_t count)
 {
 	struct safe_batch batch = { (uint32_t)count, SAFE_VERSION, list };

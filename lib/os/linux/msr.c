@@ -12,7 +12,7 @@
 #include "os/msr.h"
 
 struct device {
-	int fd; /* 0 until it is opened: never a standard stream */
+	int fd; /* 0 until it is opened, since it is never a standard stream */
 	bool writable;
 };
 
@@ -112,7 +112,7 @@ static int use_device(struct hwt_msr_files *files, struct hwt_msr_op *op)
 	value = hwt_op_result(op, value);
 	if (files->guard && !files->guard(files->context, op, op->before, value))
 		return -EPERM;
-	/* An empty write meets lockdown and allow_writes, but no register. */
+	/* An empty write is checked against lockdown and allow_writes, but changes no register. */
 	op->stage = HWT_MSR_WRITING;
 	size = op->action == HWT_MSR_CHECK ? 0 : sizeof(value);
 	return transferred(pwrite(fd, &value, size, op->address), size);
@@ -125,8 +125,8 @@ static bool refused_by_msr_safe(const struct hwt_msr_op *op)
 }
 
 /*
- * A user whom msr-safe refuses may have the MSR device, as root has. For any other, the allowlist
- * is the better thing to report.
+ * A user whom msr-safe refuses may still be able to open the MSR device, as root can. If not, the
+ * refusal by msr-safe's allowlist is the more useful error, so it stays.
  */
 static void give_up_msr_safe(struct hwt_msr_files *files, struct hwt_msr_op **ops, size_t count)
 {

@@ -120,7 +120,7 @@ int hwt_privilege_drop(unsigned int keep)
 	}
 	if (!(keep & HWT_KEEP_DEVICES))
 		close_devices();
-	/* Without a capability, only this keeps the user's debugger away from the devices. */
+	/* While devices are kept, the process stays undumpable so that no debugger can use them. */
 	if (prctl(PR_SET_DUMPABLE, 0) || setresgid(group, group, group) ||
 	    setresuid(user, user, user) || set_capabilities(permitted() & kept) ||
 	    prctl(PR_SET_DUMPABLE, device_count == 0))

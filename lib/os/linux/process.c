@@ -153,12 +153,3 @@ int hwt_run_in_thread(void *(*function)(void *argument), void *argument)
 	pthread_attr_destroy(&attributes);
 	return err ? -err : -pthread_join(thread, NULL);
 }
-
-void hwt_hold_signals(bool hold)
-{
-	static sigset_t before;
-	sigset_t all;
-
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, hold ? &all : &before, hold ? &before : NULL);
-}

@@ -26,7 +26,7 @@ int hwt_block_signals(void)
 		sigaddset(&set, fatal[i]);
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
 		sigaddset(&set, number);
-	/* Under nohup a hang-up must pass us by. */
+	/* Under nohup, SIGHUP is ignored and must stay so. */
 	if (!ignored(SIGHUP))
 		sigaddset(&set, SIGHUP);
 	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -74,4 +74,13 @@ int hwt_either_fd(int first, int second)
 	    epoll_ctl(either, EPOLL_CTL_ADD, second, &readable))
 		return hwt_fail(-errno, "io-error", NULL, "cannot wait for input: %m");
 	return either;
+}
+
+void hwt_hold_signals(bool hold)
+{
+	static sigset_t before;
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, hold ? &all : &before, hold ? &before : NULL);
 }
