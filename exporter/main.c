@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* hwtally-exporter: counters for Prometheus. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <hwtally/privilege.h>
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The report's stream: colour, safe text, and write errors. */
-#include <inttypes.h>
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>

@@ -41,8 +41,7 @@ void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name)
 
 	if (length > NAME_MAX_LENGTH || strlen(name) > NAME_MAX_LENGTH)
 		return;
-	/* The difference in length is the least distance, and is exact if `name` contains `wanted`.
-	 */
+	/* The distance is at least the difference in length, and equal if `name` has `wanted`. */
 	distance = (unsigned int)abs((int)strlen(name) - (int)length);
 	if (length < 3 || !strcasestr(name, nearest->wanted)) {
 		if (distance <= reach)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a caller's options to a backend and a target. */
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

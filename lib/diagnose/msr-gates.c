@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The gates before the MSR device and our module: drivers, permissions and lockdown. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

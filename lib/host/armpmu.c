@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include <hwtally/util.h>
-
 #include "host/trial.h"
 
 #define MAX_COUNTERS 31

@@ -3,9 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <hwtally/cpuset.h>
-#include <hwtally/util.h>
-
 #include "host/facts.h"
 
 #define NAME_MAX_LENGTH 48

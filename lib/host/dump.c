@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include <hwtally/cpuset.h>
-#include <hwtally/util.h>
 
 #include "host/facts.h"
 

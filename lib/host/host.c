@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <hwtally/util.h>
-
 #include "host/facts.h"
 #include "os/file.h"
 

@@ -2,10 +2,8 @@
 /* The table of facts as a file: {"hwtally_snapshot": 1, "facts": {NAME: TEXT or ERRNO, ...}}. */
 #include <json.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include <hwtally/json.h>
-#include <hwtally/util.h>
 
 #include "host/facts.h"
 #include "os/file.h"

@@ -65,8 +65,7 @@ static void find_x86_hypervisor(struct hwt_machine *machine)
 	const char *name = read_signature(machine, HYPERVISOR_LEAF, machine->signature), *behind;
 	char signature[sizeof(machine->signature)];
 
-	/* KVM and Xen may pose as Hyper-V for Windows guests, and name themselves in a later leaf.
-	 */
+	/* KVM and Xen may pose as Hyper-V for Windows, and name themselves in a later leaf. */
 	if (hwt_same(name, "Hyper-V") &&
 	    (behind = read_signature(machine, HYPERVISOR_LEAF + 0x100, signature))) {
 		name = behind;

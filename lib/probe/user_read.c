@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Trying RDPMC, or arm64's counter registers, in a child: a refusal is a fatal signal. */
-#include <stdlib.h>
-
 #include <hwtally/util.h>
 
 #include "count/fast.h"

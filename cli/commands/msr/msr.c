@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* hwtally msr: reads, writes and lists registers, by name and on lists of CPUs. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* hwtally report: saved results as tables, CSV, JSON or a page; a job's results as one. */
-#include <stdlib.h>
-
 #include <hwtally/job.h>
 
 #include "output/file.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* hwtally validate: holds counters against workloads with known answers. */
 #include <stdlib.h>
-#include <string.h>
 
 #include <hwtally/validate.h>
 

@@ -51,7 +51,7 @@ static int record_all(struct hwt_lease *lease)
 
 static int record_rdpmc(struct hwt_lease *lease)
 {
-	int setting = hwt_rdpmc_get(lease->direct.machine);
+	int setting = hwt_rdpmc_switch(lease->direct.machine, HWT_NO_RDPMC);
 	int claim = hwt_rdpmc_claim(lease->plan.others, NULL);
 
 	if (setting < 0)
@@ -92,7 +92,7 @@ static int program(struct hwt_lease *lease)
 	int err = hwt_lease_write(lease);
 
 	if (!err && lease->allow_rdpmc)
-		err = hwt_rdpmc_set(lease->direct.machine, HWT_RDPMC_ALWAYS);
+		err = hwt_rdpmc_switch(lease->direct.machine, HWT_RDPMC_ALWAYS);
 	return err;
 }
 

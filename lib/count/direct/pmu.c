@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The counter registers of this machine, one at a time. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <hwtally/privilege.h>
 #include <hwtally/util.h>

@@ -126,7 +126,8 @@ static void explain_rdpmc(struct job *job)
 		hwt_findings_add(findings, HWT_WARNING, "rdpmc-host-wide", NULL,
 				 "with --allow-rdpmc every process on the host, in any container, "
 				 "can read the counters until they are restored");
-	else if (job->watched && hwt_rdpmc_get(job->lease.direct.machine) != HWT_RDPMC_ALWAYS)
+	else if (job->watched &&
+		 hwt_rdpmc_switch(job->lease.direct.machine, HWT_NO_RDPMC) != HWT_RDPMC_ALWAYS)
 		hwt_findings_add(
 			findings, HWT_NOTE, "rdpmc-off", "add --allow-rdpmc, as root",
 			"unless the kernel's rdpmc setting is 2, RDPMC raises SIGSEGV in a "

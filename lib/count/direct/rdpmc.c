@@ -13,8 +13,7 @@
 #define RDPMC_FIXED 0x40000000
 #define RDPMC_AMD_L3 10
 
-/* Writes the setting or, with HWT_NO_RDPMC, checks that it could be written and returns it. */
-static int use_switch(struct hwt_machine *machine, int setting)
+int hwt_rdpmc_switch(struct hwt_machine *machine, int setting)
 {
 	char path[128], *text = NULL;
 	int result;
@@ -36,23 +35,13 @@ static int use_switch(struct hwt_machine *machine, int setting)
 			"cannot change %s: %s", path, strerror(-result));
 }
 
-int hwt_rdpmc_get(struct hwt_machine *machine)
-{
-	return use_switch(machine, HWT_NO_RDPMC);
-}
-
-int hwt_rdpmc_set(struct hwt_machine *machine, int setting)
-{
-	return use_switch(machine, setting);
-}
-
 int hwt_rdpmc_restore(struct hwt_machine *machine, int setting)
 {
-	int now = hwt_rdpmc_get(machine);
+	int now = hwt_rdpmc_switch(machine, HWT_NO_RDPMC);
 
 	if (now != HWT_RDPMC_ALWAYS || now == setting)
 		return HWT_MIN(now, 0);
-	return hwt_rdpmc_set(machine, setting);
+	return hwt_rdpmc_switch(machine, setting);
 }
 
 int hwt_rdpmc_claim(const struct hwt_journals *journals, const struct hwt_journal *except)

@@ -9,9 +9,8 @@
 
 #define HWT_RDPMC_ALWAYS 2
 
-/* Returns the setting. Only root may read it. */
-int hwt_rdpmc_get(struct hwt_machine *machine);
-int hwt_rdpmc_set(struct hwt_machine *machine, int setting);
+/* Writes a setting or, with HWT_NO_RDPMC, returns the present one. Both need root. */
+int hwt_rdpmc_switch(struct hwt_machine *machine, int setting);
 
 /* Sets it back, unless someone has changed it since we did. */
 int hwt_rdpmc_restore(struct hwt_machine *machine, int setting);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* CPUs and cgroups that come and go. The kernel does not bring their events back with them. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

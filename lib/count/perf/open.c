@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Opening every plan on its targets, and starting again when an event or a thread upsets that. */
 #include <stdlib.h>
-#include <string.h>
 
 #include <hwtally/util.h>
 

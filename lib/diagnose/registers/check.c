@@ -2,7 +2,6 @@
 /* The mistakes that one register's value can hold. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <hwtally/check.h>
 

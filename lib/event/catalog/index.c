@@ -11,7 +11,6 @@
  *
  * A section has the numbers below, and then its pattern, standard and path, all between tabs.
  */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -13,7 +13,6 @@
 
 #include <hwtally/cpuset.h>
 #include <hwtally/json.h>
-#include <hwtally/util.h>
 
 #include "os/journal.h"
 #include "os/linux/descriptors.h"

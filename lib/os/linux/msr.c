@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <hwtally/cpuset.h>
-#include <hwtally/util.h>
 
 #include "os/linux/descriptors.h"
 #include "os/linux/msr-routes.h"

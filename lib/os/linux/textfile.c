@@ -10,8 +10,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* This is far above any file of /sys or /proc that we read. A masked one may be an endless device.
- */
+/* No file that we read in /sys or /proc is this large, but a masked one may be endless. */
 #define SMALL_FILE_MAX (1 << 20)
 
 /* `size` is only a guess, since a pipe has none. *data is the caller's to free in any case. */
