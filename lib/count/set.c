@@ -162,10 +162,9 @@ static int set_up(struct hwt_counters *counters, const char *events,
 	return err ? err : name_target(counters);
 }
 
-/* The events are given either as text or parsed. */
-static int open_set(struct hwt_counters **counters, const char *events,
-		    const struct hwt_events *parsed, const struct hwt_options *options,
-		    char *const *environment)
+int hwt_open_set(struct hwt_counters **counters, const char *events,
+		 const struct hwt_events *parsed, const struct hwt_options *options,
+		 char *const *environment)
 {
 	static const struct hwt_owner nobody;
 	struct hwt_counters *opened;
@@ -199,19 +198,13 @@ static int open_set(struct hwt_counters **counters, const char *events,
 
 int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options)
 {
-	return open_set(counters, events, NULL, options, NULL);
+	return hwt_open_set(counters, events, NULL, options, NULL);
 }
 
 int hwt_open_events(struct hwt_counters **counters, const struct hwt_events *events,
 		    const struct hwt_options *options)
 {
-	return open_set(counters, NULL, events, options, NULL);
-}
-
-int hwt_open_with_environment(struct hwt_counters **counters, const struct hwt_events *events,
-			      const struct hwt_options *options, char *const *environment)
-{
-	return open_set(counters, NULL, events, options, environment);
+	return hwt_open_set(counters, NULL, events, options, NULL);
 }
 
 void hwt_close(struct hwt_counters *counters)

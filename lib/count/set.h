@@ -62,9 +62,11 @@ static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)
 	return (struct hwt_counters *)((char *)set - offsetof(struct hwt_counters, set));
 }
 
-/* hwt_open_events() for a command that gets this environment instead of ours, unless it is NULL. */
-int hwt_open_with_environment(struct hwt_counters **counters, const struct hwt_events *events,
-			      const struct hwt_options *options, char *const *environment);
+/* Opens `events` or `parsed`. The command gets `environment` instead of ours, unless that is NULL.
+ */
+int hwt_open_set(struct hwt_counters **counters, const char *events,
+		 const struct hwt_events *parsed, const struct hwt_options *options,
+		 char *const *environment);
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);

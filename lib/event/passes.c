@@ -13,7 +13,8 @@
 struct item {
 	size_t first; /* its first request, which is also its name in `item_of` */
 	size_t size;
-	int freedom;		  /* the fewest counters that one of its events can take */
+	int freedom; /* the fewest counters that one of its events can take */
+	int pass;
 	int passes;		  /* in use by the items before it */
 	const struct item *under; /* the item that was put in its pass before it, or NULL */
 };
@@ -25,22 +26,10 @@ struct packing {
 	size_t *item_of;
 	size_t *next_of;	 /* the next request of the same item */
 	const struct item **top; /* by pass: the last item that was put in it */
-	int *pass, *best;	 /* by an item's first request */
 	struct item *items;
 	size_t item_count;
 	struct hwt_request **scratch;
 };
-
-/* Puts a pass's requests in `scratch`, and returns how many there are. */
-static size_t gather(struct packing *packing, int pass)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < packing->count; i++)
-		if (packing->pass[packing->item_of[i]] == pass)
-			packing->scratch[count++] = &packing->requests[i];
-	return count;
-}
 
 /* Whether the item fits beside those that are in the pass. */
 static bool may_join(struct packing *packing, struct item *item, int pass)
@@ -127,21 +116,21 @@ static int search(struct packing *packing, int effort, int to_beat)
 	size_t depth = 0;
 
 	packing->items[0].passes = 0;
-	for (size_t i = 0; i < packing->count; i++) {
-		packing->pass[i] = UNPLACED;
+	for (size_t i = 0; i < packing->item_count; i++) {
+		packing->items[i].pass = UNPLACED;
 		packing->top[i] = NULL;
 	}
 	while (fewest == INT_MAX || effort-- > 0) {
 		struct item *item = &packing->items[depth];
-		int pass = ++packing->pass[item->first];
+		int pass = ++item->pass;
 		int passes = HWT_MAX(item->passes, pass + 1);
 
 		if (pass > item->passes || passes >= fewest) {
-			packing->pass[item->first] = UNPLACED;
+			item->pass = UNPLACED;
 			if (depth-- == 0)
 				break;
 			item--;
-			packing->top[packing->pass[item->first]] = item->under;
+			packing->top[item->pass] = item->under;
 		} else if (!may_join(packing, item, pass)) {
 			continue;
 		} else if (depth + 1 < packing->item_count) {
@@ -149,8 +138,9 @@ static int search(struct packing *packing, int effort, int to_beat)
 			packing->items[++depth].passes = passes;
 		} else {
 			fewest = passes;
-			for (size_t i = 0; fewest < to_beat && i < packing->count; i++)
-				packing->best[i] = packing->pass[i];
+			for (size_t i = 0; fewest < to_beat && i < packing->item_count; i++)
+				packing->requests[packing->items[i].first].pass =
+					packing->items[i].pass;
 		}
 	}
 	return HWT_MIN(fewest, to_beat);
@@ -158,6 +148,7 @@ static int search(struct packing *packing, int effort, int to_beat)
 
 static int pack(struct packing *packing)
 {
+	struct hwt_request *requests = packing->requests;
 	int passes = form_items(packing);
 
 	if (passes < 0)
@@ -168,12 +159,16 @@ static int pack(struct packing *packing)
 		qsort(packing->items, packing->item_count, sizeof(*packing->items), hardest_first);
 		passes = search(packing, EFFORT, passes);
 	}
-	for (size_t i = 0; i < packing->count; i++) {
-		packing->pass[i] = packing->best[i];
-		packing->requests[i].pass = packing->best[packing->item_of[i]];
+	for (int pass = 0; pass < passes; pass++) {
+		size_t count = 0;
+
+		for (size_t i = 0; i < packing->count; i++) {
+			requests[i].pass = requests[packing->item_of[i]].pass;
+			if (requests[i].pass == pass)
+				packing->scratch[count++] = &requests[i];
+		}
+		hwt_fit(packing->rules, packing->scratch, count);
 	}
-	for (int pass = 0; pass < passes; pass++)
-		hwt_fit(packing->rules, packing->scratch, gather(packing, pass));
 	return passes;
 }
 
@@ -188,20 +183,15 @@ int hwt_pack(const struct hwt_rules *rules, const struct hwt_rules *sharing,
 	packing.item_of = calloc(count, sizeof(*packing.item_of));
 	packing.next_of = calloc(count, sizeof(*packing.next_of));
 	packing.top = calloc(count, sizeof(struct item *));
-	packing.pass = calloc(count, sizeof(*packing.pass));
-	packing.best = calloc(count, sizeof(*packing.best));
 	packing.items = calloc(count, sizeof(*packing.items));
 	packing.scratch = calloc(count, sizeof(struct hwt_request *));
-	if (packing.item_of && packing.next_of && packing.top && packing.pass && packing.best &&
-	    packing.items && packing.scratch)
+	if (packing.item_of && packing.next_of && packing.top && packing.items && packing.scratch)
 		passes = pack(&packing);
 	else
 		passes = hwt_no_memory();
 	free(packing.item_of);
 	free(packing.next_of);
 	free(packing.top);
-	free(packing.pass);
-	free(packing.best);
 	free(packing.items);
 	free(packing.scratch);
 	return passes;

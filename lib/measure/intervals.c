@@ -52,7 +52,7 @@ int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per
 
 int hwt_measurement_read(struct hwt_measurement *measurement, struct hwt_result **interval)
 {
-	int err = hwt_measure_check_running(measurement) ?: cut(measurement, 1);
+	int err = hwt_measure_expect(measurement, true) ?: cut(measurement, 1);
 
 	*interval = NULL;
 	return err ?: collect(measurement, 0, measurement->options.per, interval);

@@ -178,17 +178,8 @@ int hwt_measure_give(struct hwt_result **result, int err)
 static int run_once(struct hwt_measurement *measurement, struct hwt_passes *passes, uint64_t run,
 		    struct hwt_result **result)
 {
-	const struct hwt_measurement_options *options = &measurement->options;
-	int err;
-
-	if (passes)
-		return hwt_passes_run(passes, run, result);
-	err = options->on_run ? options->on_run(run, 0, 1, options->context) : 0;
-	if (err >= 0)
-		err = hwt_measure_begin(measurement, NULL);
-	if (!err && options->interval_ns)
-		return hwt_measure_intervals(measurement, result);
-	return hwt_measure_end(measurement, err ?: hwt_measure_wait(measurement, 0), result);
+	return passes ? hwt_passes_run(passes, run, result) :
+			hwt_measure_once(measurement, NULL, run, 0, 1, result);
 }
 
 /* A run that was cut short would drag the mean down, so it is kept only if there is no other. */
@@ -220,12 +211,12 @@ int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result *
 {
 	const struct hwt_measurement_options *options = &measurement->options;
 	struct hwt_passes *passes = NULL;
-	int err = 0;
+	int err = hwt_measure_expect(measurement, false);
 
 	*result = NULL;
 	measurement->interrupted = false;
-	if (measurement->counters)
-		return hwt_fail(-EALREADY, "bad-input", NULL, "the measurement is already running");
+	if (err)
+		return err;
 	if (!options->command && !options->pid && !options->on_wake && !options->on_interval)
 		return hwt_fail(-EINVAL, "bad-input", "set on_wake, or use hwt_measurement_start()",
 				"without a command or a process, nothing would end the run");

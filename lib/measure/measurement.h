@@ -62,10 +62,12 @@ int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named);
 int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsigned int flags,
 				struct hwt_result *result);
 
-/* Starts a run that counts a part of the events, or with NULL all of them. */
-int hwt_measure_begin(struct hwt_measurement *measurement, const struct hwt_events *part);
+/* Runs the command once, and counts a part of the events, or with NULL all of them. */
+int hwt_measure_once(struct hwt_measurement *measurement, const struct hwt_events *part,
+		     uint64_t run, size_t pass, size_t passes, struct hwt_result **result);
 
-int hwt_measure_check_running(const struct hwt_measurement *measurement);
+/* Fails unless a run is in progress, or with `running` false unless none is. */
+int hwt_measure_expect(const struct hwt_measurement *measurement, bool running);
 
 /* hwt_wait() that asks on_wake(). Returns 1 when the run is to end, and 0 at the deadline. */
 int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns);

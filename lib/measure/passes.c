@@ -184,35 +184,24 @@ static int add_lost(const struct hwt_passes *passes, size_t done, struct hwt_res
 	return 0;
 }
 
-static int run_pass(const struct hwt_passes *passes, uint64_t run, size_t pass,
-		    struct hwt_result **result)
-{
-	struct hwt_measurement *measurement = passes->measurement;
-	const struct hwt_measurement_options *options = &measurement->options;
-	int err = options->on_run ? options->on_run(run, pass, passes->count, options->context) : 0;
-
-	if (err >= 0)
-		err = hwt_measure_begin(measurement, passes->lists[pass]);
-	return hwt_measure_end(measurement, err ?: hwt_measure_wait(measurement, 0), result);
-}
-
 /* The first pass's result becomes the whole. A later pass that was cut short is left out. */
 int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **whole)
 {
-	const bool *interrupted = &passes->measurement->interrupted;
+	struct hwt_measurement *measurement = passes->measurement;
 	struct hwt_figures joined = { 0 };
 	struct drift drift = passes->drift;
 	size_t done = 1;
-	int err = run_pass(passes, run, 0, whole);
+	int err = hwt_measure_once(measurement, passes->lists[0], run, 0, passes->count, whole);
 
 	if (err)
 		return err;
 	err = take_counts(passes, 0, &(*whole)->figures, &joined, &drift);
-	while (!err && !*interrupted && done < passes->count) {
+	while (!err && !measurement->interrupted && done < passes->count) {
 		struct hwt_result *next = NULL;
 
-		err = run_pass(passes, run, done, &next);
-		if (!err && !*interrupted) {
+		err = hwt_measure_once(measurement, passes->lists[done], run, done, passes->count,
+				       &next);
+		if (!err && !measurement->interrupted) {
 			(*whole)->elapsed_ns += next->elapsed_ns;
 			err = take_counts(passes, done++, &next->figures, &joined, &drift) ?:
 				      hwt_result_add_outcome(*whole, next);
@@ -225,7 +214,7 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 	hwt_figures_clear(&(*whole)->figures);
 	(*whole)->figures = joined;
 	(*whole)->elapsed_ns /= done;
-	if (!*interrupted)
+	if (!measurement->interrupted)
 		passes->drift = drift;
 	return err || done == passes->count ? err : add_lost(passes, done, *whole);
 }

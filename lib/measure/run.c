@@ -13,15 +13,14 @@
 
 /* If the events are refused, it tries once more without those that only optional metrics need. */
 static int open_all(struct hwt_measurement *measurement, const struct hwt_options *options,
-		    char *const *environment, struct hwt_counters **counters)
+		    struct hwt_counters **counters)
 {
 	struct hwt_findings kept = { 0 };
-	int err = hwt_open_with_environment(counters, measurement->events, options, environment);
+	int err = hwt_open_events(counters, measurement->events, options);
 	const struct hwt_finding *refusal = err ? hwt_findings_add_error(&kept, HWT_ERROR) : NULL;
 
 	if (refusal && hwt_measure_drop_extras(measurement) > 0)
-		err = hwt_open_with_environment(counters, measurement->events, options,
-						environment);
+		err = hwt_open_events(counters, measurement->events, options);
 	else if (refusal)
 		hwt_raise(refusal);
 	hwt_findings_clear(&kept);
@@ -32,7 +31,7 @@ int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named)
 {
 	struct hwt_options options = hwt_regions_trial_options(&measurement->counting);
 	struct hwt_counters *trial;
-	int err = open_all(measurement, &options, NULL, &trial);
+	int err = open_all(measurement, &options, &trial);
 
 	if (!err)
 		err = hwt_regions_create(&measurement->regions, trial, options.catalog, named);
@@ -86,9 +85,8 @@ static int open_with_regions(struct hwt_measurement *measurement)
 	else if (measurement->regions_only)
 		err = hwt_measure_parse(measurement, CLOCK_ONLY, &clock);
 	if (!err)
-		err = hwt_open_with_environment(&measurement->counters,
-						clock ?: measurement->events,
-						&measurement->counting, environment);
+		err = hwt_open_set(&measurement->counters, NULL, clock ?: measurement->events,
+				   &measurement->counting, environment);
 	hwt_events_free(clock);
 	free(environment);
 	free(setting);
@@ -113,7 +111,8 @@ int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsig
 	return hwt_regions_collect(measurement->regions, flags, result);
 }
 
-int hwt_measure_begin(struct hwt_measurement *measurement, const struct hwt_events *part)
+/* Starts a run that counts a part of the events, or with NULL all of them. */
+static int begin(struct hwt_measurement *measurement, const struct hwt_events *part)
 {
 	int err;
 
@@ -122,7 +121,7 @@ int hwt_measure_begin(struct hwt_measurement *measurement, const struct hwt_even
 	else if (measurement->options.flags & HWT_MEASURE_REGIONS)
 		err = open_with_regions(measurement);
 	else
-		err = open_all(measurement, &measurement->counting, NULL, &measurement->counters);
+		err = open_all(measurement, &measurement->counting, &measurement->counters);
 	return err ?: hwt_start(measurement->counters);
 }
 
@@ -165,7 +164,7 @@ static int collect(struct hwt_measurement *measurement, struct hwt_result **resu
 }
 
 /* hwt_close() tells of a failure only by the last error, and our caller may have one there too. */
-static void close_counters(struct hwt_measurement *measurement)
+static void close_direct(struct hwt_measurement *measurement)
 {
 	struct hwt_findings kept = { 0 };
 	const struct hwt_finding *earlier = hwt_findings_add_error(&kept, HWT_ERROR);
@@ -188,8 +187,10 @@ int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_res
 		hwt_sample_free(measurement->ticks[i].sample);
 		measurement->ticks[i].sample = NULL;
 	}
-	if (measurement->counters)
-		close_counters(measurement);
+	if (measurement->counters && measurement->backend->direct)
+		close_direct(measurement);
+	else
+		hwt_close(measurement->counters);
 	hwt_regions_free(measurement->regions);
 	measurement->counters = NULL;
 	measurement->regions = NULL;
@@ -198,31 +199,44 @@ int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_res
 	return err;
 }
 
+int hwt_measure_once(struct hwt_measurement *measurement, const struct hwt_events *part,
+		     uint64_t run, size_t pass, size_t passes, struct hwt_result **result)
+{
+	const struct hwt_measurement_options *options = &measurement->options;
+	int err = options->on_run ? options->on_run(run, pass, passes, options->context) : 0;
+
+	if (err >= 0)
+		err = begin(measurement, part);
+	if (!err && options->interval_ns)
+		return hwt_measure_intervals(measurement, result);
+	return hwt_measure_end(measurement, err ?: hwt_measure_wait(measurement, 0), result);
+}
+
+int hwt_measure_expect(const struct hwt_measurement *measurement, bool running)
+{
+	if (!measurement->counters != running)
+		return 0;
+	return hwt_fail(running ? -EINVAL : -EALREADY, "bad-input", NULL,
+			"the measurement is %s running", running ? "not" : "already");
+}
+
 int hwt_measurement_start(struct hwt_measurement *measurement)
 {
 	const struct hwt_measurement_options *options = &measurement->options;
-	int err;
+	int err = hwt_measure_expect(measurement, false);
 
-	if (measurement->counters)
-		return hwt_fail(-EALREADY, "bad-input", NULL, "the measurement is already running");
+	if (err)
+		return err;
 	if (options->repeats > 1 || options->interval_ns || options->flags & HWT_MEASURE_PASSES)
 		return hwt_fail(-EINVAL, "bad-input", NULL,
 				"repeats, passes and interval_ns need hwt_measurement_run()");
-	err = hwt_measure_begin(measurement, NULL);
+	err = begin(measurement, NULL);
 	return err ? hwt_measure_end(measurement, err, NULL) : 0;
-}
-
-int hwt_measure_check_running(const struct hwt_measurement *measurement)
-{
-	return measurement->counters ?
-		       0 :
-		       hwt_fail(-EINVAL, "bad-input", "call hwt_measurement_start()",
-				"the measurement is not running");
 }
 
 int hwt_measurement_wait(struct hwt_measurement *measurement, uint64_t deadline_ns, int wake_fd)
 {
-	return hwt_measure_check_running(measurement) ?:
+	return hwt_measure_expect(measurement, true) ?:
 		       hwt_wait(measurement->counters, deadline_ns, wake_fd);
 }
 
@@ -231,6 +245,6 @@ int hwt_measurement_stop(struct hwt_measurement *measurement, struct hwt_result 
 	int err;
 
 	*result = NULL;
-	err = hwt_measure_end(measurement, hwt_measure_check_running(measurement), result);
+	err = hwt_measure_end(measurement, hwt_measure_expect(measurement, true), result);
 	return hwt_measure_give(result, err ?: hwt_measure_complete(measurement, *result, true));
 }

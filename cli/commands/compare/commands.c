@@ -8,17 +8,11 @@
 
 #define BLANKS " \t"
 
-struct line {
-	char *text;
-	char **words;
-};
-
 struct runner {
 	struct hwt_measurement *measurement;
 	const struct signals *signals;
-	struct line lines[SIDES];
+	bool in_shell;
 	char **words; /* the measurement's command, which gets the words of each side in turn */
-	size_t room;  /* for words, here and in each line */
 };
 
 static bool needs_shell(const char *command)
@@ -28,31 +22,28 @@ static bool needs_shell(const char *command)
 	       command[strcspn(command, "=" BLANKS)] == '=';
 }
 
-static void split(struct line *line, const char *command, size_t room, bool in_shell)
+static void split(const struct runner *runner, char *command)
 {
-	char *rest = NULL, *word;
-	size_t count = 0;
+	char **word = runner->words, *rest = NULL;
 
-	line->text = need(strdup(command));
-	line->words = need(calloc(room, sizeof(*line->words)));
-	if (in_shell) {
-		line->words[0] = "/bin/sh";
-		line->words[1] = "-c";
-		line->words[2] = line->text;
+	if (runner->in_shell) {
+		memcpy(word, (char *[]){ "/bin/sh", "-c", command }, 3 * sizeof(*word));
 		return;
 	}
-	for (word = strtok_r(line->text, BLANKS, &rest); word; word = strtok_r(NULL, BLANKS, &rest))
-		line->words[count++] = word;
+	for (*word = strtok_r(command, BLANKS, &rest); *word;)
+		*++word = strtok_r(NULL, BLANKS, &rest);
 }
 
 /* A run that a signal cut short is left out. */
 static int run_side(struct comparison *comparison, struct runner *runner, enum side side, bool keep)
 {
+	char *command = need(strdup(comparison->names[side]));
 	struct hwt_result *result;
 	int err;
 
-	memcpy(runner->words, runner->lines[side].words, runner->room * sizeof(char *));
+	split(runner, command);
 	err = hwt_measurement_run(runner->measurement, &result);
+	free(command);
 	if (err)
 		return err;
 	if (runner->signals->received)
@@ -111,28 +102,19 @@ static int run_rounds(struct comparison *comparison, struct runner *runner,
 int compare_commands(struct comparison *comparison, struct measure *measure,
 		     const struct schedule *schedule)
 {
+	const char *a = comparison->names[SIDE_A], *b = comparison->names[SIDE_B];
 	/* A shell is counted too, so both have one or neither does. */
-	bool in_shell =
-		needs_shell(comparison->names[SIDE_A]) || needs_shell(comparison->names[SIDE_B]);
+	struct runner runner = { NULL, &measure->signals, needs_shell(a) || needs_shell(b) };
 	int report = hwt_divert_streams(schedule->show_output), err;
-	struct runner runner = {
-		.signals = &measure->signals,
-		.room = strlen(comparison->names[SIDE_A]) + strlen(comparison->names[SIDE_B]) + 4,
-	};
 
 	if (report < 0)
 		return report;
-	for (enum side side = 0; side < SIDES; side++)
-		split(&runner.lines[side], comparison->names[side], runner.room, in_shell);
-	measure->options.command = runner.words = need(calloc(runner.room, sizeof(char *)));
+	runner.words = need(calloc(strlen(a) + strlen(b) + 4, sizeof(char *)));
+	measure->options.command = runner.words;
 	err = hwt_measurement_open(&runner.measurement, &measure->options);
 	if (!err)
 		err = run_rounds(comparison, &runner, schedule);
 	measure_close(runner.measurement, !err);
-	for (enum side side = 0; side < SIDES; side++) {
-		free(runner.lines[side].words);
-		free(runner.lines[side].text);
-	}
 	free(runner.words);
 	hwt_restore_output(report);
 	return err;
