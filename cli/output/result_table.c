@@ -225,13 +225,10 @@ static void print_ending(struct output *out, const struct hwt_result *result)
 }
 
 /* A series is printed as it comes, so its columns cannot wait for the widest value. */
-static void print_series_line(struct output *out, const struct hwt_result *result,
+static void print_series_line(struct output *out, const char *time, enum hwt_per per,
 			      const struct figure *figure)
 {
-	uint64_t us = result->time_ns / 1000;
-
-	fprintf(out->file, "%6" PRIu64 ".%06" PRIu64 "  %-*s%19s  ", us / 1000000, us % 1000000,
-		result->per ? 18 : 0, figure->place, figure->value);
+	fprintf(out->file, "%s  %-*s%19s  ", time, per ? 18 : 0, figure->place, figure->value);
 	output_padded(out, STYLE_PLAIN, figure->unit, 7);
 	output_padded(out, STYLE_PLAIN, figure->name, 26);
 	output_padded(out, figure->style, figure->status, 0);
@@ -240,19 +237,22 @@ static void print_series_line(struct output *out, const struct hwt_result *resul
 
 static void print_interval(struct output *out, const struct hwt_result *result)
 {
+	uint64_t us = result->time_ns / 1000;
 	struct figure figure;
+	char time[32];
 
+	snprintf(time, sizeof(time), "%6" PRIu64 ".%06" PRIu64, us / 1000000, us % 1000000);
 	if (!out->started)
 		output_text(out, STYLE_BOLD, "%13s  %-*s%19s  %-6s %-24s  %s\n", "TIME (s)",
 			    result->per ? 18 : 0, result->per ? "PLACE" : "", "VALUE", "UNIT",
 			    "NAME", "STATUS");
 	for (size_t i = 0; i < result->figures.count_count; i++) {
 		count_figure(&figure, result->figures.counts[i]);
-		print_series_line(out, result, &figure);
+		print_series_line(out, time, result->per, &figure);
 	}
 	for (size_t i = 0; i < result->figures.metric_count; i++) {
 		metric_figure(&figure, result->figures.metrics[i]);
-		print_series_line(out, result, &figure);
+		print_series_line(out, time, result->per, &figure);
 	}
 }
 
