@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One run of a measurement, from opening the counters to closing them. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "count/set.h"
 #include "measure/measurement.h"
@@ -54,21 +53,6 @@ static bool fits_twice(const struct hwt_measurement *measurement)
 	return fits;
 }
 
-/* Our environment with one variable set. Only the array is to be freed. */
-static char **environment_with(char *setting)
-{
-	size_t count = 0, name_length = strcspn(setting, "=") + 1;
-	char **copy;
-
-	while (environ && environ[count])
-		count++;
-	copy = calloc(count + 2, sizeof(*copy));
-	for (size_t i = 0, kept = 0; copy && i <= count; i++)
-		if (i == count || strncmp(environ[i], setting, name_length) != 0)
-			copy[kept++] = i < count ? environ[i] : setting;
-	return copy;
-}
-
 static int open_with_regions(struct hwt_measurement *measurement)
 {
 	struct hwt_events *clock = NULL;
@@ -79,7 +63,7 @@ static int open_with_regions(struct hwt_measurement *measurement)
 		return err;
 	measurement->regions_only = !fits_twice(measurement);
 	setting = hwt_format(HWT_REGIONS_VARIABLE "=%s", hwt_regions_path(measurement->regions));
-	environment = setting ? environment_with(setting) : NULL;
+	environment = setting ? hwt_environment_with(setting) : NULL;
 	if (!environment)
 		err = hwt_no_memory();
 	else if (measurement->regions_only)

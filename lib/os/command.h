@@ -23,6 +23,9 @@ struct hwt_command {
 	bool changed_ids; /* it had a user or group ID that only a set-ID program can give */
 };
 
+/* Our environment with one "NAME=VALUE" set, or NULL without memory. Free only the array. */
+char **hwt_environment_with(char *setting);
+
 void hwt_command_init(struct hwt_command *command);
 int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const *environment);
 

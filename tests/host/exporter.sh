@@ -81,6 +81,14 @@ for address in "$port" 127.0.0.1:70000 127.0.0.1:; do
 	expect_match "$err" "$address"
 done
 
+test_case "a mistake in the options is named, and has the status 2"
+for options in --lisen '--per thread' '--backend what' '-G twice -G twice' '--metrics-file lone' word; do
+	# shellcheck disable=SC2086
+	run timeout 10 hwtally-exporter --listen 0 $options
+	expect_status 2
+	expect_match "$err" "'${options##* }'"
+done
+
 test_case "SIGTERM ends it cleanly"
 kill "$pid"
 finish "$pid"

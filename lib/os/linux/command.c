@@ -74,6 +74,20 @@ int hwt_watch_process(pid_t pid)
 	return HWT_MAX(fd, -1);
 }
 
+char **hwt_environment_with(char *setting)
+{
+	size_t count = 0, name_length = strcspn(setting, "=") + 1;
+	char **copy;
+
+	while (environ && environ[count])
+		count++;
+	copy = calloc(count + 2, sizeof(*copy));
+	for (size_t i = 0, kept = 0; copy && i <= count; i++)
+		if (i == count || strncmp(environ[i], setting, name_length) != 0)
+			copy[kept++] = i < count ? environ[i] : setting;
+	return copy;
+}
+
 int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const *environment)
 {
 	sigset_t all, saved;
