@@ -12,7 +12,7 @@
 #define COVES "goldencove redwoodcove"
 #define SINCE_SKYLAKE "skylake icelake " COVES
 #define MONTS "gracemont crestmont"
-#define ZEN "zen1 zen2 zen3 zen4 zen5"
+#define ZEN "zen2 zen3 zen4 zen5"
 
 static const struct {
 	enum hwt_trigger trigger;
