@@ -18,6 +18,8 @@ int collector_start(struct collector *collector)
 		err = hwt_measurement_open(&collector->measurements[i], &collector->options) ?:
 			      hwt_measurement_start(collector->measurements[i]);
 		collector->count++;
+		if (!err)
+			err = hwt_measurement_check_zeros(collector->measurements[i]);
 	}
 	return err;
 }

@@ -12,6 +12,12 @@
 /* A sentence that says which of the options do not go together, or NULL. */
 const char *hwt_measurement_conflict(const struct hwt_measurement_options *options);
 
+/*
+ * Checks now, for each event of a running measurement that has not advanced yet, whether it can. It
+ * is for a program that is about to give up the privilege which that check needs.
+ */
+int hwt_measurement_check_zeros(struct hwt_measurement *measurement);
+
 /* Gives the interval of the last hwt_measurement_read() again, broken down in another way. */
 int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,
 			   struct hwt_result **interval);

@@ -198,6 +198,19 @@ const struct hwt_evidence *hwt_zero_doubt(struct hwt_counters *counters, size_t 
 	return evidence->advanced || !evidence->finding ? NULL : evidence;
 }
 
+int hwt_zeros_check_all(struct hwt_counters *counters)
+{
+	int err;
+
+	pthread_mutex_lock(&counters->lock);
+	err = hwt_take_sample(counters, &counters->scratch) ?:
+		      hwt_zeros_observe(counters, counters->scratch);
+	for (size_t i = 0; !err && i < counters->scratch->count; i++)
+		hwt_zero_doubt(counters, i, &counters->scratch->readings[i]);
+	pthread_mutex_unlock(&counters->lock);
+	return err;
+}
+
 enum hwt_status hwt_try_event(struct hwt_counters *counters, size_t event,
 			      const struct hwt_finding **why)
 {

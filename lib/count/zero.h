@@ -39,6 +39,9 @@ int hwt_zeros_observe(struct hwt_counters *counters, const struct hwt_sample *sa
 const struct hwt_evidence *hwt_zero_doubt(struct hwt_counters *counters, size_t channel,
 					  const struct hwt_reading *reading);
 
+/* Runs the trigger of every channel that needs evidence and has not advanced yet. */
+int hwt_zeros_check_all(struct hwt_counters *counters);
+
 void hwt_zeros_clear(struct hwt_zeros *zeros);
 
 /* Whether this event's zero would need evidence, if perf counted it. */

@@ -2,6 +2,7 @@
 /* A run that is cut into intervals, which sum to its total. */
 #include <inttypes.h>
 
+#include "count/zero.h"
 #include "measure/measurement.h"
 
 /* Beyond this many, a finding may be repeated: memory must not grow with the length of a run. */
@@ -42,6 +43,11 @@ static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_p
 	err = hwt_measure_complete(measurement, *interval, !measurement->described);
 	measurement->described = true;
 	return hwt_measure_give(interval, err);
+}
+
+int hwt_measurement_check_zeros(struct hwt_measurement *measurement)
+{
+	return hwt_measure_check_running(measurement) ?: hwt_zeros_check_all(measurement->counters);
 }
 
 int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,
