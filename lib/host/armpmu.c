@@ -100,10 +100,7 @@ static int probe_group(char **text, const void *argument)
 
 	if (!size)
 		size = group->cpus ? grow_on_each_cpu(group) : grow(group);
-	if (size < 0)
-		return size;
-	*text = hwt_format("%d", size);
-	return *text ? 0 : -ENOMEM;
+	return size < 0 ? size : hwt_append_string(text, "%d", size);
 }
 
 static int group_size(const struct group *group)

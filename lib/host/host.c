@@ -112,9 +112,7 @@ static int ask(struct hwt_host *host, char **text, hwt_probe_fn *probe, const vo
 	if (err == -ENODATA && hwt_host_is_live(host)) {
 		err = probe(&answer, argument ? argument : rest);
 		if (!err && !answer)
-			answer = strdup("");
-		if (!err && !answer)
-			err = -ENOMEM;
+			err = hwt_set_string(&answer, "");
 		if (host->recording)
 			hwt_remember(host, name, err, answer);
 	}

@@ -9,17 +9,11 @@
 
 typedef int word_finder(const char **word);
 
-static int answer(char **text, char *allocated)
-{
-	*text = allocated;
-	return allocated ? 0 : -ENOMEM;
-}
-
 static int probe_word(char **text, const void *find)
 {
 	const char *word;
 
-	return (*(word_finder *const *)find)(&word) ?: answer(text, strdup(word));
+	return (*(word_finder *const *)find)(&word) ?: hwt_set_string(text, word);
 }
 
 static bool fact_is(struct hwt_host *host, word_finder *find, const char *name, const char *word)
@@ -37,7 +31,7 @@ static int probe_capabilities(char **text, const void *unused)
 	uint64_t effective, permitted;
 
 	return hwt_get_capabilities(&effective, &permitted) ?:
-		       answer(text, hwt_format("%016" PRIx64, effective));
+		       hwt_append_string(text, "%016" PRIx64, effective);
 }
 
 uint64_t hwt_host_capabilities(struct hwt_host *host)
@@ -92,7 +86,7 @@ static int probe_limit(char **text, const void *resource)
 	uint64_t soft, hard;
 
 	return hwt_get_limit(*(const enum hwt_resource *)resource, &soft, &hard) ?:
-		       answer(text, hwt_format("%" PRIu64 " %" PRIu64, soft, hard));
+		       hwt_append_string(text, "%" PRIu64 " %" PRIu64, soft, hard);
 }
 
 int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *soft,

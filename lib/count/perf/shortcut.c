@@ -49,13 +49,6 @@ static bool may_map(const struct perf *perf)
 	return perf->group_count && !under_valgrind();
 }
 
-static struct hwt_owner *map_owner(void)
-{
-	void *page;
-
-	return hwt_map_memory(&page, hwt_page_size(), HWT_WIPED_ON_FORK) ? NULL : page;
-}
-
 /* This fails once the allowance of locked memory is used up; read() then does the work. */
 static void map_pages(const struct perf *perf, struct hwt_fast *fast)
 {
@@ -79,8 +72,7 @@ void hwt_perf_open_shortcuts(struct perf *perf)
 	fast->count = perf->set->events->count;
 	if (!may_map(perf))
 		return;
-	perf->owner = map_owner();
-	if (!perf->owner)
+	if (hwt_map_memory((void **)&perf->owner, hwt_page_size(), HWT_WIPED_ON_FORK))
 		return;
 	perf->owner->mapped = true;
 	perf->owner_thread = __builtin_thread_pointer();

@@ -163,15 +163,10 @@ static void run_some(struct hwt_msr_files *files, struct hwt_msr_op **ops, size_
 	}
 }
 
-static bool has_failed(const struct hwt_msr_op *op)
-{
-	return op->error && op->error != -ECANCELED;
-}
-
 static const struct hwt_msr_op *first_failure(const struct hwt_msr_op *ops, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (has_failed(&ops[i]))
+		if (ops[i].error && ops[i].error != -ECANCELED)
 			return &ops[i];
 	return NULL;
 }

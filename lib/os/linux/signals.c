@@ -7,17 +7,11 @@
 
 #include <hwtally/util.h>
 
-static bool ignored(int number)
-{
-	struct sigaction action;
-
-	return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
 int hwt_block_signals(void)
 {
 	static const int fatal[] = { SIGINT,  SIGTERM,	 SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM,
 				     SIGXCPU, SIGVTALRM, SIGPROF, SIGIO,   SIGPWR };
+	struct sigaction hangup;
 	sigset_t set;
 	int fd;
 
@@ -27,7 +21,7 @@ int hwt_block_signals(void)
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
 		sigaddset(&set, number);
 	/* Under nohup, SIGHUP is ignored and must stay so. */
-	if (!ignored(SIGHUP))
+	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
 		sigaddset(&set, SIGHUP);
 	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (fd < 0)
