@@ -29,8 +29,10 @@ _counter_ outside _busy_ whenever that can be done, honouring *@*, the events'
 limits, events that count alone, AMD's paired counters and shared extra
 registers. Write the request's _selector_ and _extra_register_, not the
 encoding's: an off-core event may move to its twin. An event that needs no
-counter gets *HWT_ANY_COUNTER*. Where the TSX microcode update is present, pmc3 is
-not used.
+counter gets *HWT_ANY_COUNTER*. General counters are given out from the highest
+down, because Linux fills them from 0 and overwrites whatever it finds there. pmc3
+is not used where transactions can corrupt it: that is, where CPUID leaf 7 has bit
+13 of EDX set and bit 11 clear.
 
 *hwt_assign_passes*() is for perf, and follows the rules of Linux's scheduler. It
 also sets _pass_, from 0, using the fewest passes that a bounded search finds.

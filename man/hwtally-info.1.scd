@@ -15,6 +15,11 @@ PMU's version, its general and fixed counters with their widths, the
 architectural events and the caches; and the uncore units. A processor that
 hwtally does not know gets all that CPUID and sysfs say.
 
+The numbers of counters are those of one logical CPU. With SMT (simultaneous
+multithreading, or Hyper-Threading), each thread of a core has its own set, as the
+line _Sharing_ says. Intel's cores from Sandy Bridge to Cascade Lake have four
+general counters for each thread, and eight where the firmware turns SMT off.
+
 _Free now_ counts the counters that are free on every CPU of the type, and names
 who holds the rest. On x86 that takes the right to read MSRs; on arm64, the right
 to count. Without it the figure is an upper bound. An arm64 kernel then does not

@@ -49,8 +49,9 @@ static int start_counting(unsigned int cpu)
 	/* Take a free counter, from the top: perf fills them from 0, and in interrupts. */
 	local_irq_disable();
 	for (int n = min_t(int, pmu.split.num_counters, 8) - 1; n >= 0 && err; n--) {
-		/* Microcode of some TSX parts uses counter 3 for itself. */
-		if (n == 3 && boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))
+		/* On some parts transactions corrupt counter 3, unless they always abort. */
+		if (n == 3 && boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
+		    !boot_cpu_has(X86_FEATURE_RTM_ALWAYS_ABORT))
 			continue;
 		if (rdmsrq_safe(MSR_ARCH_PERFMON_EVENTSEL0 + n, &claim->old_selector) ||
 		    claim->old_selector & ARCH_PERFMON_EVENTSEL_ENABLE)

@@ -49,11 +49,12 @@ enum hwt_pmu_feature {
 	HWT_PMU_UMASK2 = 1 << 3,
 	HWT_PMU_EQ = 1 << 4,
 	HWT_PMU_TSX = 1 << 5,
-	HWT_PMU_TSX_FORCE_ABORT = 1 << 6,
+	HWT_PMU_TSX_FORCE_ABORT = 1 << 6, /* the register of that name exists */
 	HWT_PMU_AMD_EXTENDED = 1 << 7, /* PerfCtrExtCore */
 	HWT_PMU_AMD_L3 = 1 << 8,
 	HWT_PMU_AMD_FABRIC = 1 << 9,
 	HWT_PMU_ASSUMED = 1 << 10, /* arm64: the kernel would not say how many counters there are */
+	HWT_PMU_TSX_ERRATUM = 1 << 11, /* transactions corrupt general counter 3 */
 };
 
 /* CPUs that have the same counters. Every machine has at least one type, even without a PMU. */

@@ -102,7 +102,8 @@ static void explain(struct hwt_machine *machine, const struct hwt_perf_attempt *
 				 "lists possible holders",
 				 "the PMU is reserved by another user, so %s cannot be opened",
 				 attempt->event);
-	} else if (err == -ENXIO && is_core(attempt) && attempt->encoding->config1) {
+	} else if (err == -ENXIO && is_core(attempt)) {
+		/* Not only with config1: for names such as LLC-loads the kernel fills that in. */
 		hwt_findings_add(
 			findings, HWT_ERROR, "no-extra-register",
 			"choose an event that needs no extra register, or count on the host",

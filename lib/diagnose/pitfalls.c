@@ -21,7 +21,7 @@ static const struct erratum {
 	bool smt;
 	const char *message, *fix;
 } errata[] = {
-	{ .features = HWT_PMU_TSX_FORCE_ABORT,
+	{ .features = HWT_PMU_TSX_ERRATUM,
 	  .counters = 1 << 3,
 	  .message = "general counter 3 gives wrong counts while TSX is in use, unless bit 0 of "
 		     "TSX_FORCE_ABORT (0x10f) is set",

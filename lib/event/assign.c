@@ -15,6 +15,9 @@ struct matching {
 	uint64_t allowed[COUNTERS];
 	int counter[COUNTERS];
 	int count;
+	/* Linux fills the general counters from 0 and never asks who uses them, so keep away. */
+	bool from_top;
+	uint64_t last_resort; /* these general counters are filled after the others */
 };
 
 uint64_t hwt_busy_counters(const struct hwt_rules *rules, const struct hwt_encoding *encoding)
@@ -36,7 +39,7 @@ uint64_t hwt_request_counters(const struct hwt_rules *rules, const struct hwt_re
 	    encoding->config & 0xff)
 		counters |= type->general;
 	/* With this microcode, transactions corrupt the counter; only the kernel can stop them. */
-	if (type && !rules->by_linux && type->features & HWT_PMU_TSX_FORCE_ABORT)
+	if (type && !rules->by_linux && type->features & HWT_PMU_TSX_ERRATUM)
 		counters &= ~HWT_BIT(TSX_COUNTER);
 	if (request->event->counter != HWT_ANY_COUNTER)
 		counters &= HWT_BIT(request->event->counter);
@@ -74,6 +77,17 @@ static void fill_counter(struct matching *matching, int free_counter)
 	}
 }
 
+static void fill_general(struct matching *matching, uint64_t counters)
+{
+	for (counters &= HWT_GENERAL_COUNTERS; counters;) {
+		int next = matching->from_top ? 63 - __builtin_clzll(counters) :
+						__builtin_ctzll(counters);
+
+		fill_counter(matching, next);
+		counters &= ~HWT_BIT(next);
+	}
+}
+
 /* Fixed counters are filled first, so the fewest possible general ones are used. */
 static bool match(struct matching *matching, uint64_t taken)
 {
@@ -85,8 +99,8 @@ static bool match(struct matching *matching, uint64_t taken)
 	}
 	hwt_for_each_bit(fixed, wanted >> HWT_FIXED(0))
 		fill_counter(matching, HWT_FIXED(fixed));
-	hwt_for_each_bit(general, wanted & HWT_GENERAL_COUNTERS)
-		fill_counter(matching, general);
+	fill_general(matching, wanted & ~matching->last_resort);
+	fill_general(matching, wanted & matching->last_resort);
 	for (int i = 0; i < matching->count; i++)
 		if (matching->counter[i] == NOBODY)
 			return false;
@@ -96,7 +110,7 @@ static bool match(struct matching *matching, uint64_t taken)
 /* An event that takes two counters is no edge of a matching: try each place for the pairs. */
 static bool match_with_pairs(struct matching *matching, uint64_t busy)
 {
-	uint64_t allowed[COUNTERS], places = 0, chosen = 0;
+	uint64_t allowed[COUNTERS], places = 0, subset = 0;
 	int pairs = 0;
 
 	memcpy(allowed, matching->allowed, sizeof(allowed));
@@ -107,14 +121,16 @@ static bool match_with_pairs(struct matching *matching, uint64_t busy)
 		}
 	}
 	do {
+		uint64_t chosen = matching->from_top ? places & ~subset : subset;
+
 		for (int i = 0; i < matching->count; i++)
 			matching->allowed[i] =
 				allowed[i] &
 				(matching->requests[i]->encoding->paired ? chosen : ~chosen);
 		if (__builtin_popcountll(chosen) == pairs && match(matching, chosen << 1))
 			return true;
-		chosen = (chosen - places) & places; /* the next subset */
-	} while (chosen);
+		subset = (subset - places) & places; /* the next one */
+	} while (subset);
 	return false;
 }
 
@@ -201,11 +217,21 @@ static bool same_pmu(const struct hwt_encoding *a, const struct hwt_encoding *b)
 	       hwt_same(a->pmu, b->pmu);
 }
 
+/*
+ * Counters from 8 on have registers only where the PMU reports version 6. With SMT off, Broadwell's
+ * counters from 4 on can stay 0 for events of user mode alone.
+ */
+static uint64_t last_resort(const struct hwt_core_type *type)
+{
+	return type && hwt_same(type->design, "broadwell") ? ~0xfULL : ~0xffULL;
+}
+
 /* Matches the requests that compete with the first. Those that it answers get a counter. */
 static bool fit_pmu(const struct hwt_rules *rules, struct hwt_request **requests, size_t count)
 {
 	const struct hwt_encoding *first = requests[0]->encoding;
-	struct matching matching = { .count = 0 };
+	struct matching matching = { .from_top = !rules->by_linux,
+				     .last_resort = last_resort(first->core_type) };
 	bool every_box = false;
 
 	for (size_t i = 0; i < count; i++)

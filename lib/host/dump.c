@@ -70,6 +70,27 @@ static bool has_leaf(struct dump *dump, uint32_t leaf)
 }
 
 /*
+ * A leaf below the highest may still be reserved, and some tools leave those out. AMD has no leaf
+ * 0xA, and only AMD has leaf 0x80000022, from Zen 4 on.
+ */
+static bool defines_leaf(struct dump *dump, uint32_t leaf)
+{
+	struct hwt_cpuid vendor = { 0 }, version = { 0 };
+	unsigned int family, model;
+	bool amd, zen3;
+
+	hwt_host_cpuid(dump->host, dump->cpu, 0, 0, &vendor);
+	hwt_host_cpuid(dump->host, dump->cpu, 1, 0, &version);
+	amd = memcmp(&vendor.ebx, "Auth", 4) == 0 || memcmp(&vendor.ebx, "Hygo", 4) == 0;
+	family = (version.eax >> 8 & 0xf) + (version.eax >> 20 & 0xff);
+	model = (version.eax >> 12 & 0xf0) | (version.eax >> 4 & 0xf);
+	zen3 = family == 0x19 && (model < 0x10 || (model >= 0x20 && model < 0x60));
+	if (leaf == 0x80000022)
+		return amd && family >= 0x19 && !zen3;
+	return leaf != 0xa || !amd;
+}
+
+/*
  * A dump that was cut between two lines would pass for a CPU with fewer counters, so the leaves
  * that describe counters must be there if the CPU has them.
  */
@@ -81,7 +102,8 @@ static int finish_cpu(struct dump *dump)
 		struct hwt_cpuid highest = { .eax = UINT32_MAX };
 
 		hwt_host_cpuid(dump->host, dump->cpu, needed[i] & 0x80000000, 0, &highest);
-		if (needed[i] <= highest.eax && !has_leaf(dump, needed[i]))
+		if (needed[i] <= highest.eax && !has_leaf(dump, needed[i]) &&
+		    defines_leaf(dump, needed[i]))
 			return malformed(dump, dump->last_line,
 					 "the dump is cut short: CPU %d lacks leaf 0x%x", dump->cpu,
 					 needed[i]);

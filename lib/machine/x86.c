@@ -126,6 +126,9 @@ static void read_intel_counters(struct hwt_machine *machine, struct hwt_core_typ
 		    hwt_bit(hwt_machine_cpuid(machine, -1, 1, 0).ecx, 15));
 	add_feature(type, HWT_PMU_TSX, hwt_bit(features.ebx, 4) || hwt_bit(features.ebx, 11));
 	add_feature(type, HWT_PMU_TSX_FORCE_ABORT, hwt_bit(features.edx, 13));
+	/* Later microcode aborts every transaction (bit 11), so none can corrupt the counter. */
+	add_feature(type, HWT_PMU_TSX_ERRATUM,
+		    hwt_bit(features.edx, 13) && !hwt_bit(features.edx, 11));
 	read_leaf_23(machine, type, cpu);
 }
 

@@ -156,7 +156,7 @@ damage() {
 	pmu-do clear-log
 	for make in ': >$0' 'head -c 90 whole >$0' 'echo "[1]" >$0' 'mkfifo $0' 'mkdir $0' \
 		'ln -s $PWD/whole $0' 'truncate -s 1G $0' 'sed "s/\"journal\":1/\"journal\":2/" whole >$0' \
-		'sed s/0x186/nonsense/ whole >$0' 'yes [ | head -c 99999 >$0'; do
+		'sed s/0x189/nonsense/ whole >$0' 'yes [ | head -c 99999 >$0'; do
 		sh -c "$make" /run/hwtally/1-1.json
 		expect_set_aside
 	done
@@ -177,7 +177,7 @@ checked() {
 memory() {
 	checked 0 program -e llc-misses,instructions,uncore_cbox/event=0x34,umask=0x88/
 	checked 0 program --show
-	checked 1 program -e llc-misses@pmc0
+	checked 1 program -e llc-misses@pmc3
 	checked 0 stat --backend msr --allow-missing -e r20d1,page-faults -- pmu-do 'work 0x20d1 1'
 	echo '{"journal": 1, "pid": 1, "changes": [{"cpu": 0}]}' >/run/hwtally/1-1.json
 	checked 1 restore

@@ -42,6 +42,11 @@ theft() {
 	expect_eq "$(rdmsr -u "$4")" $((before + 9)) "perf's count"
 }
 
+idle_counters() {
+	count -e llc-misses,llc-references -- pmu-do 'work llc-misses 1; steal pmc0; steal pmc1'
+	expect_json "$err" '[.counts[] | .counter, .status] == ["pmc3", "counted", "pmc2", "counted"]'
+}
+
 late_theft() {
 	hold a -C 0 -e llc-misses@pmc0
 	pmu-do 'work llc-misses 7'
@@ -161,17 +166,17 @@ signals() {
 # Linux starts these counters by writing the event alone.
 without_enable_bit() {
 	misses=uncore_cha/event=0x35,umask=0xc001fe01/
-	pmu-do 'set 0x2002 0x1'
+	pmu-do 'set 0x2005 0x1'
 	remember
-	count -e "$misses@pmc0" -- true
+	count -e "$misses@pmc3" -- true
 	expect_refusal counter-busy
-	count -e $misses -- sh -c "rdmsr 0x2003 >selector; pmu-do 'uncore 0xc001fe00000135 1'"
+	count -e $misses -- sh -c "rdmsr 0x2004 >selector; pmu-do 'uncore 0xc001fe00000135 1'"
 	expect_counts 10
 	expect_eq "$(cat selector)" c001fe00000135
-	expect_no_match "$(cat /run/pmu-model/log)" ' 0x200[28] '
+	expect_no_match "$(cat /run/pmu-model/log)" ' 0x200[5b] '
 	expect_restored
 	run hwtally program --show --format json
-	expect_json "$out" '[.counters[].counter] == ["uncore_cha/0/pmc0"]'
+	expect_json "$out" '[.counters[].counter] == ["uncore_cha/0/pmc3"]'
 }
 
 play "$@"
@@ -212,6 +217,9 @@ scene skylake-sp -- qualifiers
 
 test_case "an off-core event is refused where another run has both registers"
 scene skylake -- no_offcore_left
+
+test_case "perf's first events find the low counters idle, and take none of ours"
+scene skylake -- idle_counters
 
 test_case "from Sapphire Rapids on, a box's counter with an event is busy"
 scene sapphirerapids -- without_enable_bit

@@ -38,6 +38,18 @@ guest("64636261 64636261 64636261")#^the hypervisor.*abcdabcdabcd
 kvm | .["cpuid 0.0"] = "00000001 68747541 444d4163 69746e65"#^KVM.*0x80000001
 END
 
+test_case "pmc3 has the TSX erratum only until the microcode makes every transaction abort"
+examine '.["cpuid 7.0"] = "00000000 00000000 00000000 9c002400"'
+expect_finding erratum note 'counter 3'
+run hwtally program --dry-run --machine machine.json -e branches@pmc3
+expect_status 1
+examine '.["cpuid 7.0"] = "00000000 00000000 00000000 bc002e00"'
+expect_eq "$(causes)" ""
+run hwtally program --dry-run --machine machine.json -e branches@pmc3
+expect_status 0
+run hwtally explain --machine machine.json --format json 0x189 0x43412e
+expect_json "$out" 'all(.findings[]?; .cause != "erratum")'
+
 test_case "a guest whose counters have no events has no PMU, though its kernel lists one"
 examine 'vmware | .["cpuid a.0"] = "07300401 0000007f 00000000 00000000"'
 expect_finding no-pmu-hypervisor error 'every event as unavailable.*vpmc.enable'

@@ -53,6 +53,20 @@ for edit in 's/CPU 0:/CPU:/' 1d; do
 	expect_json "$out" '.cpus == "0" and .core_types[0].general_counters == 4'
 done
 
+test_case "a dump may lack a leaf that its processor does not define, and no other"
+reserved_leaves_left_out() {
+	amd_dump whole "$1"
+	sed '/^ *0x0000000a/d; s/eax=0x80000001/eax=0x80000023/' whole >sparse
+}
+reserved_leaves_left_out 0x00a00f11 # Zen 3
+info --machine sparse
+expect_json "$out" '.codename == "Zen 3" and .core_types[0].general_counters == 6'
+reserved_leaves_left_out 0x00a10f11 # Zen 4
+refused sparse 'lacks leaf 0x80000022'
+sed 's/eax=0x80000001/eax=0x80000023/' clean >sparse
+info --machine sparse
+expect_json "$out" '.core_types[0].general_counters == 4'
+
 test_case "a cut or malformed dump names the file and the line"
 head -c -3 two >bad
 refused bad 'bad:12: .*cut short'
@@ -107,6 +121,8 @@ test_case "the table has each core type's counters, who holds some, and the unco
 run pmu-model alderlake -c watchdog -- hwtally info
 expect_eq "$(echo "$out" | grep '^[A-Z]' | xargs)" "Processor Cores: performance Cores: efficient Uncore"
 expect_match "$out" '^  CPUs +0-1,4-5, SMT on'
+expect_match "$out" '^  Sharing +each SMT thread has its own'
+expect_match "$out" '^  Sharing +each core has its own'
 expect_match "$out" '^  General counters +6 of 48 bits'
 expect_match "$out" '^  Free now +8 general and 3 fixed: .*watchdog'
 expect_match "$out" '^  Architectural +cycles, instructions, '

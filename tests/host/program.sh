@@ -36,7 +36,7 @@ kept() {
 }
 
 with_command() {
-	run hwtally program --allow-rdpmc -e llc-misses -- sh -c "rdmsr 0x186 >seen; cat $rdpmc >>seen; exit 3"
+	run hwtally program --allow-rdpmc -e llc-misses -- sh -c "rdmsr 0x189 >seen; cat $rdpmc >>seen; exit 3"
 	expect_status 3
 	expect_match "$err" rdpmc-host-wide
 	expect_eq "$(xargs <seen) $(cat $rdpmc)" "43412e 2 1"
@@ -98,7 +98,7 @@ show() {
 		["pmc2", "0", "another program", "no-ring"],
 		["pmc3", "2", "another program", "global-enable-off"],
 		["fixed1", "0-3", "the NMI watchdog", null],
-		["uncore_cbox/1/pmc0", "0", "hwtally program", null]]'
+		["uncore_cbox/1/pmc1", "0", "hwtally program", null]]'
 	expect_json "$out" '.counters[0] | (.event | test("llc-references")) and .rings == "kernel"'
 	run hwtally program --show -C 1 --format csv
 	expect_match "$out" '^cycles,fixed1,1,0x40000001,0x30a,'
@@ -122,8 +122,8 @@ dry_run() {
 
 paired() {
 	run hwtally program --format json -C 0 -e r0f03,branches
-	expect_json "$out" '[.writes[] | select(.value == "0xf004000ff") | .register] == ["0xc0010202"]
-		and [.counters[].counter] == ["pmc0", "pmc2"]'
+	expect_json "$out" '[.writes[] | select(.value == "0xf004000ff") | .register] == ["0xc001020a"]
+		and [.counters[].counter] == ["pmc4", "pmc3"]'
 	hwtally restore >/dev/null
 	expect_restored
 }

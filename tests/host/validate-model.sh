@@ -42,9 +42,9 @@ validate skylake "defect pmc1 frozen" -e branches:u@pmc1 --format csv
 expect_match "$out" ',fail,not-advancing'
 expect_match "$err" '^error: not-advancing'
 
-test_case "by default each counter is tried, so a defect of the last one is found"
-validate skylake "defect pmc3 factor=3"
-expect_json "$out" "$failed"' == [["instructions:u@pmc3", "wrong-count"]]'
+test_case "by default each counter is tried, so a defect of one that is seldom used is found"
+validate skylake "defect pmc0 factor=3"
+expect_json "$out" "$failed"' == [["instructions:u@pmc0", "wrong-count"]]'
 
 test_case "the registers are left as they were"
 on_model skylake --follow <<'EOT'

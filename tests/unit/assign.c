@@ -282,13 +282,35 @@ static void the_tsx_update_takes_a_counter_from_direct_use(void **state)
 	struct hwt_core_type updated = core;
 	struct problem problem;
 
-	updated.features = HWT_PMU_TSX_FORCE_ABORT;
+	updated.features = HWT_PMU_TSX_ERRATUM;
 	plain_events(&problem, 0xf, 0);
 	for (size_t i = 0; i < MOST; i++)
 		problem.encodings[i].core_type = &updated;
 	assert_int_equal(hwt_assign(problem.requests, 3, 0), 0);
 	assert_int_equal(hwt_assign(problem.requests, 4, 0), -ENOSPC);
 	assert_int_equal(hwt_assign_passes(problem.requests, 4, 0), 1);
+}
+
+static void direct_use_starts_from_the_highest_sound_counter(void **state)
+{
+	static const struct {
+		const char *design;
+		uint64_t counters;
+		int first;
+	} cases[] = { { "skylake", 0xff, 7 }, { "broadwell", 0xff, 3 }, { "lioncove", 0x3ff, 7 } };
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		struct hwt_core_type type = { .design = cases[i].design };
+		struct problem problem;
+
+		plain_events(&problem, cases[i].counters, 0);
+		for (size_t j = 0; j < MOST; j++)
+			problem.encodings[j].core_type = &type;
+		assert_int_equal(hwt_assign(problem.requests, 2, 0), 0);
+		assert_int_equal(problem.requests[0].counter, cases[i].first);
+		assert_int_equal(problem.requests[1].counter, cases[i].first - 1);
+		assert_int_equal(hwt_assign(problem.requests, 6, 0), 0);
+	}
 }
 
 int main(void)
@@ -298,6 +320,7 @@ int main(void)
 		cmocka_unit_test(splits_into_the_fewest_passes),
 		cmocka_unit_test(groups_stay_whole_unless_weak),
 		cmocka_unit_test(linux_halves_the_counters_beside_a_leaking_event),
+		cmocka_unit_test(direct_use_starts_from_the_highest_sound_counter),
 		cmocka_unit_test(the_tsx_update_takes_a_counter_from_direct_use),
 	};
 

@@ -141,6 +141,9 @@ static void print_counters(struct sheet *sheet, struct json_object *type)
 			     number(type, "fixed_counters"), number(type, "fixed_width"));
 	else
 		table_text(item(sheet, "Fixed counters"), "none");
+	/* Every PMU that hwtally knows belongs to one logical CPU. */
+	table_format(item(sheet, "Sharing"), "each %s has its own set of these counters",
+		     truth(type, "smt") ? "SMT thread" : "core");
 	table_format(item(sheet, "Free now"), "%s%" PRIu64 " general and %" PRIu64 " fixed%s%s%s",
 		     truth(usage, "exact") ? "" : "at most ", number(usage, "general"),
 		     number(usage, "fixed"), why ? ": " : "", why ? why : "",

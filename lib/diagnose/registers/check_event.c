@@ -200,7 +200,7 @@ void hwt_check_event(const struct hwt_subject *subject, uint64_t selector,
 	if (selector & 0xff)
 		check_limits(subject, selector, findings);
 	if (!subject->reg->uncore && subject->reg->counter == 3 &&
-	    type->features & HWT_PMU_TSX_FORCE_ABORT)
+	    type->features & HWT_PMU_TSX_ERRATUM)
 		hwt_findings_add(findings, HWT_WARNING, "erratum", "use another counter",
 				 "on this CPU, transactions corrupt pmc3 unless bit 0 of "
 				 "MSR_TSX_FORCE_ABORT (0x10f) is set");
