@@ -159,6 +159,33 @@ static void a_part_never_passes_for_the_whole(void **state)
 	expect(collect(HWT_PER_TOTAL)[0], "suspect", "wrong-core-type", 30000);
 }
 
+static void a_cache_event_that_one_core_type_lacks_is_counted_on_the_other(void **state)
+{
+	must_open("branches,L1-dcache-load-misses", NULL);
+	run_on(BIG, 30);
+	expect(collect(HWT_PER_TOTAL)[1], "counted", "", 30000);
+	assert_int_equal(hwt_findings_find(&result->findings, "wrong-core-type")->severity,
+			 HWT_WARNING);
+	run_on(SMALL, 10);
+	expect(collect(HWT_PER_TOTAL)[1], "suspect", "wrong-core-type", 30000);
+	expect(result->figures.counts[0], "counted", "", 40000);
+	hwt_close(counters);
+
+	must_open("L1-dcache-load-misses", "1-3");
+	run_on(BIG, 10);
+	expect(collect(HWT_PER_TOTAL)[0], "counted", "", 10000);
+	assert_non_null(hwt_findings_find(&result->findings, "wrong-core-type"));
+}
+
+static void a_cache_event_that_no_counted_core_has_is_refused_with_its_cause(void **state)
+{
+	assert_int_equal(try_open("L1-dcache-load-misses", "2-3"), -ENOENT);
+	assert_int_equal(try_open("L1-dcache-store-misses", NULL), -ENOENT);
+	assert_string_equal(hwt_last_finding()->cause, "unsupported-event");
+	assert_int_equal(try_open("LLC-loads", NULL), -ENXIO);
+	assert_string_equal(hwt_last_finding()->cause, "no-extra-register");
+}
+
 static struct hwt_metrics *select_metrics(const char *names)
 {
 	struct hwt_metrics *metrics;
@@ -431,6 +458,8 @@ int main(void)
 		TEST(the_small_cores_split_what_the_big_ones_take_whole),
 		TEST(an_event_of_one_pmu_gives_that_part),
 		TEST(a_part_never_passes_for_the_whole),
+		TEST(a_cache_event_that_one_core_type_lacks_is_counted_on_the_other),
+		TEST(a_cache_event_that_no_counted_core_has_is_refused_with_its_cause),
 		TEST(a_metric_has_a_value_for_each_core_type_visited),
 		TEST(a_metric_fails_if_it_has_no_value_for_the_core_types_asked_for),
 		TEST(multiplexing_on_one_core_type_casts_no_doubt_on_the_other),

@@ -47,16 +47,32 @@ static size_t count_core_types(struct hwt_machine *machine)
 	return count;
 }
 
-static bool has_any_cpu(const struct hwt_set *set, const struct hwt_event *event)
+/* Whether the target can run on a core type that has the event, other than that of `except`. */
+static bool has_any_cpu(const struct perf *perf, int event, const struct hwt_encoding *except)
 {
-	for (size_t i = 0; i < event->encoding_count; i++) {
-		struct hwt_cpuset cpus = event->encodings[i]->core_type->cpus;
+	const struct hwt_encoding *encoding;
 
-		hwt_cpuset_intersect(&cpus, &set->cpus);
-		if (hwt_cpuset_count(&cpus))
+	for (size_t i = 0; (encoding = perf_encoding(perf, event, i)); i++) {
+		struct hwt_cpuset cpus = encoding->core_type->cpus;
+
+		hwt_cpuset_intersect(&cpus, &perf->set->cpus);
+		if (encoding != except && hwt_cpuset_count(&cpus))
 			return true;
 	}
 	return false;
+}
+
+bool hwt_perf_drop_encoding(struct perf *perf, int event, const struct hwt_encoding *encoding)
+{
+	const struct hwt_event *whole = perf_event_of(perf, event);
+
+	if (encoding->kind != HWT_PMU_CORE || !has_any_cpu(perf, event, encoding))
+		return false;
+	for (size_t i = 0; i < whole->encoding_count; i++)
+		if (whole->encodings[i] == encoding)
+			perf->events[event].refused |= HWT_BIT(i);
+	perf->events[event].partial = true;
+	return true;
 }
 
 static int check_pmu(const struct hwt_set *set, const struct hwt_event *event,
@@ -81,8 +97,11 @@ static int vet_event(struct perf *perf, int index)
 	const struct hwt_set *set = perf->set;
 	int err = 0;
 
-	for (size_t i = 0; i < event->encoding_count && !err; i++)
+	for (size_t i = 0; i < event->encoding_count && !err; i++) {
 		err = check_pmu(set, event, event->encodings[i]);
+		if (err && hwt_perf_drop_encoding(perf, index, event->encodings[i]))
+			err = 0;
+	}
 	if (err)
 		return err;
 	if (hwt_perf_is_kernel_only(encoding) && !(event->rings & HWT_KERNEL))
@@ -92,8 +111,8 @@ static int vet_event(struct perf *perf, int index)
 	if (encoding->kind != HWT_PMU_CORE)
 		return 0;
 	perf->events[index].steady = is_steady(event);
-	perf->events[index].partial = event->encoding_count < count_core_types(set->machine);
-	if (perf->events[index].partial && set->cpu_wide && !has_any_cpu(set, event))
+	perf->events[index].partial |= event->encoding_count < count_core_types(set->machine);
+	if (perf->events[index].partial && set->cpu_wide && !has_any_cpu(perf, index, NULL))
 		return hwt_fail(-ENOENT, "wrong-core-type", "count CPUs that have it",
 				"%s exists only on the %s cores", event->name,
 				encoding->core_type->name);
@@ -133,7 +152,7 @@ int hwt_perf_vet_events(struct perf *perf)
 static bool differs(const struct perf *perf, int index, enum hwt_severity *severity)
 {
 	const struct hwt_event *event = perf_event_of(perf, index);
-	const struct hwt_encoding *encoding = event->encodings[0];
+	const struct hwt_encoding *encoding = perf_encoding(perf, index, 0);
 	const struct hwt_set *set = perf->set;
 
 	*severity = HWT_NOTE;
@@ -158,13 +177,28 @@ static bool differs(const struct perf *perf, int index, enum hwt_severity *sever
 	return true;
 }
 
+/* The parser warns of the events that a core type lacks, but only the kernel knows its own. */
+static int note_refusal(struct perf *perf, int index)
+{
+	hwt_set_error("wrong-core-type", "keep the work on the cores that have it, with --pin",
+		      "%s is not counted on every type of core; the %s cores have it",
+		      perf_event_of(perf, index)->name,
+		      perf_encoding(perf, index, 0)->core_type->name);
+	return hwt_set_note_error(perf->set, HWT_WARNING);
+}
+
 int hwt_perf_note_events(struct perf *perf)
 {
 	enum hwt_severity severity;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < perf->set->events->count; i++)
-		if (!hwt_set_has_lost(perf->set, i) && differs(perf, (int)i, &severity))
+	for (size_t i = 0; !err && i < perf->set->events->count; i++) {
+		if (hwt_set_has_lost(perf->set, i))
+			continue;
+		if (perf->events[i].refused)
+			err = note_refusal(perf, (int)i);
+		if (!err && differs(perf, (int)i, &severity))
 			err = hwt_set_note_error(perf->set, severity);
+	}
 	return err;
 }

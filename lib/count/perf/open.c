@@ -61,6 +61,10 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 	}
 	if (member->event == PERF_HIDDEN)
 		member++;
+	/* The kernel's tables of events, as for L1-dcache-load-misses, differ by core type. */
+	if ((err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP || err == -ENXIO) &&
+	    hwt_perf_drop_encoding(perf, member->event, member->encoding))
+		return PERF_AGAIN;
 	attempt = (struct hwt_perf_attempt){
 		.event = perf_event_of(perf, member->event)->name,
 		.encoding = member->encoding,

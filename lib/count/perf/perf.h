@@ -60,6 +60,7 @@ struct perf_event {
 	unsigned int rings; /* those to ask for */
 	bool steady;	    /* it advances whenever the CPU runs */
 	bool partial;	    /* some core types of a hybrid CPU lack it */
+	uint64_t refused;   /* bit n: the kernel does not offer its encoding n */
 };
 
 struct perf_channel {
@@ -107,6 +108,16 @@ static inline const struct hwt_event *perf_event_of(const struct perf *perf, int
 	return perf->set->events->items[event];
 }
 
+/* An event's encodings, without those that the kernel does not offer. NULL past the last. */
+static inline const struct hwt_encoding *perf_encoding(const struct perf *perf, int event,
+						       size_t index)
+{
+	for (size_t i = 0; i < perf_event_of(perf, event)->encoding_count; i++)
+		if (!(perf->events[event].refused >> i & 1) && index-- == 0)
+			return perf_event_of(perf, event)->encodings[i];
+	return NULL;
+}
+
 static inline const struct hwt_encoding *perf_lead(const struct perf_plan *plan)
 {
 	return plan->members[0].encoding;
@@ -115,6 +126,12 @@ static inline const struct hwt_encoding *perf_lead(const struct perf_plan *plan)
 /* event.c */
 bool hwt_perf_is_clock(const struct hwt_encoding *encoding);
 bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding);
+
+/*
+ * Goes on without one core type's encoding of an event. Returns false, and changes nothing, if the
+ * event could then be counted nowhere.
+ */
+bool hwt_perf_drop_encoding(struct perf *perf, int event, const struct hwt_encoding *encoding);
 
 /* Before opening: loses the events that cannot be counted as asked. */
 int hwt_perf_vet_events(struct perf *perf);

@@ -226,14 +226,12 @@ static int plan_pmu_of(struct perf *perf, const struct hwt_encoding *encoding)
 	int err = 0;
 
 	for (size_t i = 0; i < events->count; i++) {
-		const struct hwt_event *event = events->items[i];
+		const struct hwt_encoding *own;
 
-		for (size_t j = 0; j < event->encoding_count && !err; j++)
-			if (!hwt_set_has_lost(perf->set, i) &&
-			    same_pmu(event->encodings[j], encoding))
-				err = hwt_append(
-					pool.members, pool.count,
-					(struct perf_member){ (int)i, event->encodings[j] });
+		for (size_t j = 0; !err && (own = perf_encoding(perf, (int)i, j)); j++)
+			if (!hwt_set_has_lost(perf->set, i) && same_pmu(own, encoding))
+				err = hwt_append(pool.members, pool.count,
+						 (struct perf_member){ (int)i, own });
 	}
 	if (err)
 		err = hwt_no_memory();

@@ -83,10 +83,12 @@ static void settle_times(const struct perf *perf, struct perf_channel *channel,
 	reading->enabled_ns = reading->running_ns + channel->lost_ns;
 }
 
-static bool has_core_type(const struct hwt_event *event, const struct hwt_core_type *type)
+static bool has_core_type(const struct perf *perf, int event, const struct hwt_core_type *type)
 {
-	for (size_t i = 0; i < event->encoding_count; i++)
-		if (event->encodings[i]->core_type == type)
+	const struct hwt_encoding *encoding;
+
+	for (size_t i = 0; (encoding = perf_encoding(perf, event, i)); i++)
+		if (encoding->core_type == type)
 			return true;
 	return false;
 }
@@ -95,7 +97,7 @@ static bool has_core_type(const struct hwt_event *event, const struct hwt_core_t
  * How long the thread has run on core types that lack the event. It is only a lower bound, and
  * *exact is false, if a type has groups that take turns, or none.
  */
-static uint64_t time_elsewhere(const struct perf *perf, int thread, const struct hwt_event *event,
+static uint64_t time_elsewhere(const struct perf *perf, int thread, int event,
 			       bool *exact)
 {
 	const struct hwt_core_type *type;
@@ -106,7 +108,7 @@ static uint64_t time_elsewhere(const struct perf *perf, int thread, const struct
 		uint64_t longest = 0;
 		size_t groups = 0;
 
-		if (has_core_type(event, type))
+		if (has_core_type(perf, event, type))
 			continue;
 		for (size_t j = 0; j < perf->group_count; j++) {
 			const struct perf_group *group = &perf->groups[j];
@@ -124,13 +126,13 @@ static uint64_t time_elsewhere(const struct perf *perf, int thread, const struct
 }
 
 /* Whether any of the thread's groups has run on a core type that has the event. */
-static bool has_visited(const struct perf *perf, int thread, const struct hwt_event *event)
+static bool has_visited(const struct perf *perf, int thread, int event)
 {
 	for (size_t i = 0; i < perf->group_count; i++) {
 		const struct perf_group *group = &perf->groups[i];
 
 		if (group->target.thread == thread && group->running_ns &&
-		    has_core_type(event, perf_lead(group->plan)->core_type))
+		    has_core_type(perf, event, perf_lead(group->plan)->core_type))
 			return true;
 	}
 	return false;
@@ -153,7 +155,7 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 {
 	const struct hwt_event *event = perf_event_of(perf, index);
 	bool exact, unexplained;
-	uint64_t elsewhere = time_elsewhere(perf, thread, event, &exact);
+	uint64_t elsewhere = time_elsewhere(perf, thread, index, &exact);
 
 	reading->enabled_ns -= HWT_MIN(elsewhere, reading->enabled_ns);
 	unexplained = reading->enabled_ns > reading->running_ns + HWT_HYBRID_SLACK_NS;
@@ -164,8 +166,8 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 		return 0;
 	hwt_set_error("wrong-core-type", "keep the program on those cores with --pin",
 		      "%s counts only on the %s cores, and the program also ran on others",
-		      event->name, event->encodings[0]->core_type->name);
-	if (!names_its_pmu(event) || (unexplained && !exact && has_visited(perf, thread, event)))
+		      event->name, perf_encoding(perf, index, 0)->core_type->name);
+	if (!names_its_pmu(event) || (unexplained && !exact && has_visited(perf, thread, index)))
 		return distrust(perf, reading, "wrong-core-type");
 	return hwt_set_note_error(perf->set, HWT_NOTE);
 }

@@ -48,6 +48,20 @@ static bool is_top_down(const struct perf_event_attr *attr)
 	return attr->type == BIG && attr->config >= 0x8000 && attr->config <= 0x8700;
 }
 
+/*
+ * Of the generic cache events, the small cores lack L1-dcache-load-misses, and neither type has
+ * L1-dcache-store-misses. As in a guest, there are no off-core registers for those of the LLC.
+ */
+static int open_cache_event(struct perf_event_attr *attr)
+{
+	uint32_t code = (uint32_t)attr->config;
+
+	attr->type = (uint32_t)(attr->config >> 32);
+	if ((code & 0xff) == PERF_COUNT_HW_CACHE_LL)
+		return -ENXIO;
+	return code == 0x10100 || (code == 0x10000 && attr->type == SMALL) ? -ENOENT : 0;
+}
+
 bool is_core(const struct event *event)
 {
 	return event->attr.type == BIG || event->attr.type == SMALL;
@@ -91,7 +105,12 @@ int __wrap_hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int gro
 {
 	struct event *leader = event_of(group), *event = events;
 	bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
+	struct perf_event_attr own = *attr;
+	int err = attr->type == PERF_TYPE_HW_CACHE ? open_cache_event(&own) : 0;
 
+	if (err)
+		return err;
+	attr = &own;
 	if (attr->type >= FIRST_BOX && (cpu < 0 || excludes))
 		return -EINVAL;
 	if (cpu >= 0 && attr->type == (cpu < 2 ? SMALL : BIG))
