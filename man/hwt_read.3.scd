@@ -31,7 +31,9 @@ makes one *read*(2) for each group. Another thread or a forked child gets the
 counts of the thread that opened the set, by a system call.
 
 *hwt_sample*() takes every total with its times, by one system call a group. It
-allocates the sample if _\*sample_ is NULL, and reuses it otherwise.
+allocates the sample if _\*sample_ is NULL, and reuses it otherwise. While an event
+with *:u* or *:k* is multiplexed, it also reads the target's user and system time
+from _/proc_, at most once in 10 ms.
 
 *hwt_delta*() fills a value for each event, for the time between two samples of
 the set. A NULL _before_ is the start. The raw values of adjoining stretches add
@@ -58,7 +60,9 @@ struct hwt_value {
 	Counted for the whole time. A task that slept has counted a true zero.
 
 *HWT_SCALED*
-	It took turns with other events, and _value_ is extrapolated.
+	It took turns with other events, and _value_ is extrapolated. An event of
+	user mode or the kernel alone is suspect instead, if so little time was
+	spent in that mode that the turns cannot have sampled it fairly.
 
 *HWT_ESTIMATED*
 	From the estimate backend's simulation.

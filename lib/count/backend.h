@@ -68,6 +68,8 @@ struct hwt_backend {
 	 */
 	int (*try_trigger)(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
 			   unsigned int rings, unsigned int trigger);
+	/* Optional: fills in a sample's `times`. hwt_read() never waits for this. */
+	void (*add_ring_times)(struct hwt_set *set, struct hwt_sample *sample);
 	/* Optional: the counters of this type that others hold now, as a mask. */
 	uint64_t (*busy)(struct hwt_machine *machine, const struct hwt_core_type *type);
 };

@@ -128,6 +128,9 @@ static int tally_up(struct hwt_counters *counters, const struct hwt_sample *befo
 			    before && i < before->count ? &before->readings[i] : &start,
 			    &after->readings[i]);
 	}
+	for (size_t i = 0; i < layout->place_count * events; i++)
+		layout->tallies[i].rare_ring =
+			hwt_rare_ring(before ? &before->times : NULL, &after->times);
 	return 0;
 }
 
@@ -244,6 +247,13 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 		    "count fewer events in a run, or put those to compare in one {group}",
 		    "the events took turns on the counters; scaling assumes a steady rate, "
 		    "in user and kernel mode alike"))
+		return hwt_no_memory();
+	if (has_count(result, HWT_SUSPECT, "rare-ring") &&
+	    !hwt_findings_add(&result->findings, HWT_WARNING, "rare-ring",
+			      "count fewer events in a run, or use --passes",
+			      "events that count only user mode or only the kernel took turns on the "
+			      "counters, and so little time was spent in that mode that their scaled "
+			      "counts may be wrong many times over"))
 		return hwt_no_memory();
 	return 0;
 }

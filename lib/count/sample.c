@@ -24,6 +24,7 @@ int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **sample)
 		*sample = taken;
 	}
 	memset(taken->readings, 0, size);
+	taken->times = (struct hwt_ring_times){ 0 };
 	err = backend->read(&counters->set, taken->readings);
 	counters->read_ns = hwt_now_ns();
 	taken->counters = err ? NULL : counters;
@@ -38,6 +39,8 @@ int hwt_sample(struct hwt_counters *counters, struct hwt_sample **sample)
 
 	pthread_mutex_lock(&counters->lock);
 	err = hwt_take_sample(counters, sample);
+	if (!err && counters->backend->add_ring_times)
+		counters->backend->add_ring_times(&counters->set, *sample);
 	pthread_mutex_unlock(&counters->lock);
 	return err;
 }

@@ -4,6 +4,16 @@
 
 #include "count/tally.h"
 
+/*
+ * Scaling takes an event's turns as a fair sample of the whole time. They are not, if its ring has
+ * so little of the time that all its work may fall within a few turns of some milliseconds each.
+ */
+#define RARE_SHARE 4 /* a quarter or less */
+#define MANY_TURNS_NS 100000000
+
+/* Less than two of the scheduler's steps of 10 ms says nothing about how the time divides. */
+#define TELLING_NS 20000000
+
 static uint64_t scale(uint64_t value, uint64_t whole, uint64_t part)
 {
 	unsigned __int128 scaled;
@@ -63,6 +73,26 @@ void hwt_tally_doubt_zero(struct hwt_tally *tally, enum hwt_status status, const
 	}
 }
 
+static bool is_rare(uint64_t ns, uint64_t whole_ns)
+{
+	return whole_ns >= TELLING_NS && ns < MANY_TURNS_NS && ns <= whole_ns / RARE_SHARE;
+}
+
+unsigned int hwt_rare_ring(const struct hwt_ring_times *before, const struct hwt_ring_times *after)
+{
+	uint64_t user = before ? growth(before->user_ns, after->user_ns) : 0;
+	uint64_t kernel = before ? growth(before->kernel_ns, after->kernel_ns) : 0;
+
+	/* A stretch that is too short to tell is judged by the whole time so far. */
+	if (user + kernel < TELLING_NS) {
+		user = after->user_ns;
+		kernel = after->kernel_ns;
+	}
+	if (is_rare(user, user + kernel))
+		return HWT_USER;
+	return is_rare(kernel, user + kernel) ? HWT_KERNEL : 0;
+}
+
 /* No enabled time at all is a true zero: the task slept. */
 struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike)
 {
@@ -80,6 +110,8 @@ struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike)
 	} else if (sum.running_ns < sum.enabled_ns) {
 		sum.scaled = scale(sum.scaled, sum.enabled_ns, sum.enabled_ns - sum.unseen_ns);
 		worsen(&sum, HWT_SCALED, NULL);
+		if (sum.rare_ring && sum.rings == sum.rare_ring)
+			worsen(&sum, HWT_SUSPECT, "rare-ring");
 	}
 	return (struct hwt_value){
 		.value = sum.status == HWT_MISSING ? 0 : sum.scaled,

@@ -4,6 +4,7 @@
 #define HWT_COUNT_TALLY_H
 
 #include "count/backend.h"
+#include "os/ring_times.h"
 
 /* One event's channels in one place, over one stretch of time. Zero it to begin. */
 struct hwt_tally {
@@ -16,6 +17,7 @@ struct hwt_tally {
 	uint64_t enabled_ns;
 	uint64_t running_ns;
 	uint64_t unseen_ns; /* the enabled time of the channels that never ran */
+	unsigned int rare_ring; /* see hwt_rare_ring() */
 	enum hwt_status status;
 	const char *cause;
 	enum hwt_status zero_status; /* what a channel's doubtful zero is worth, with its cause */
@@ -27,6 +29,12 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 
 /* One of the channels has given a zero that cannot be believed. */
 void hwt_tally_doubt_zero(struct hwt_tally *tally, enum hwt_status status, const char *cause);
+
+/*
+ * The ring in which the target spent too little of this stretch for a count of that ring alone to
+ * be scaled, or 0. The times are since the start, and NULL `before` is the start.
+ */
+unsigned int hwt_rare_ring(const struct hwt_ring_times *before, const struct hwt_ring_times *after);
 
 /* With `alike`, the channels that ran may stand in for those that did not, as threads can. */
 struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike);

@@ -5,6 +5,8 @@
 
 #include <hwtally/util.h>
 
+#include "os/ring_times.h"
+
 /* How often to look for a process's end where the kernel has no descriptor for it. */
 #define HWT_LOOK_NS 2000000
 
@@ -21,6 +23,7 @@ struct hwt_command {
 	int exit_status;  /* as a shell gives it */
 	uint64_t user_ns; /* the least that it and the children it waited for ran in user mode */
 	bool changed_ids; /* it had a user or group ID that only a set-ID program can give */
+	struct hwt_ring_times times; /* as the kernel gives them, with those children */
 };
 
 /* Our environment with one "NAME=VALUE" set, or NULL without memory. Free only the array. */

@@ -65,6 +65,49 @@ static void an_offline_cpu_adds_nothing_and_a_gap_is_suspect(void **state)
 	assert_int_equal(sum(READING(5, 9, 9, .gaps = 1), start, false).status, HWT_SUSPECT);
 }
 
+static unsigned int rare_between(uint64_t user, uint64_t kernel, uint64_t user_after,
+				 uint64_t kernel_after)
+{
+	const uint64_t ms = 1000000;
+
+	return hwt_rare_ring(&(struct hwt_ring_times){ user * ms, kernel * ms },
+			     &(struct hwt_ring_times){ user_after * ms, kernel_after * ms });
+}
+
+static void a_ring_is_rare_with_a_small_share_and_few_turns(void **state)
+{
+	assert_int_equal(rare_between(0, 0, 0, 120), HWT_USER);
+	assert_int_equal(rare_between(0, 0, 600, 10), HWT_KERNEL);
+	assert_int_equal(rare_between(0, 0, 40, 60), 0);
+	assert_int_equal(rare_between(0, 0, 500, 9500), 0);
+	assert_int_equal(rare_between(0, 0, 0, 10), 0);
+	/* An interval has its own verdict, unless it is too short for one. */
+	assert_int_equal(rare_between(900, 0, 900, 100), HWT_USER);
+	assert_int_equal(rare_between(0, 900, 50, 950), 0);
+	assert_int_equal(rare_between(900, 200, 900, 210), 0);
+	assert_int_equal(rare_between(0, 200, 0, 210), HWT_USER);
+}
+
+static void only_a_scaled_count_of_the_rare_ring_is_suspect(void **state)
+{
+	static const struct {
+		unsigned int rings;
+		uint64_t running_ns;
+		enum hwt_status status;
+	} cases[] = { { HWT_USER, 30, HWT_SUSPECT },
+		      { HWT_USER, 100, HWT_COUNTED },
+		      { HWT_KERNEL, 30, HWT_SCALED },
+		      { HWT_BOTH_RINGS, 30, HWT_SCALED } };
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		struct hwt_tally tally = { .rare_ring = HWT_USER };
+
+		hwt_tally_add(&tally, &(struct hwt_channel){ .rings = cases[i].rings }, &start,
+			      &READING(5, 100, cases[i].running_ns));
+		assert_int_equal(hwt_tally_value(&tally, true).status, cases[i].status);
+	}
+}
+
 static void the_model_keeps_a_caches_size(void **state)
 {
 	struct hwt_cache odd = { .size = 37486592, .ways = 11, .line = 64 };
@@ -86,6 +129,8 @@ int main(void)
 		cmocka_unit_test(sleep_is_a_true_zero_but_no_counter_is_not),
 		cmocka_unit_test(a_thread_stands_in_for_another_but_a_cpu_does_not),
 		cmocka_unit_test(an_offline_cpu_adds_nothing_and_a_gap_is_suspect),
+		cmocka_unit_test(a_ring_is_rare_with_a_small_share_and_few_turns),
+		cmocka_unit_test(only_a_scaled_count_of_the_rare_ring_is_suspect),
 		cmocka_unit_test(the_model_keeps_a_caches_size),
 	};
 

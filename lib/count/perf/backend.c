@@ -7,6 +7,7 @@
 
 #include "count/perf/perf.h"
 #include "machine/machine.h"
+#include "os/process.h"
 
 static int find_target(struct perf *perf)
 {
@@ -18,6 +19,7 @@ static int find_target(struct perf *perf)
 	perf->own_thread = one_task && !options->command;
 	perf->inherit = !perf->own_thread || options->flags & HWT_INHERIT;
 	perf->followed = set->cpus;
+	perf->opener = perf->own_thread ? hwt_thread_id() : 0;
 	if (options->cgroup) {
 		int fd = hwt_perf_open_cgroup(options->cgroup);
 
@@ -78,8 +80,10 @@ static int switch_groups(const struct perf *perf, bool on)
 static int perf_start(struct hwt_set *set)
 {
 	struct perf *perf = set->backend_data;
-	int err = switch_groups(perf, true);
+	int err;
 
+	hwt_perf_start_ring_times(perf);
+	err = switch_groups(perf, true);
 	perf->settled = false;
 	if (!err)
 		hwt_perf_enable_shortcuts(perf);
@@ -142,6 +146,7 @@ const struct hwt_backend hwt_perf_backend = {
 	.stop = perf_stop,
 	.refresh = perf_refresh,
 	.read = hwt_perf_read,
+	.add_ring_times = hwt_perf_add_ring_times,
 	.close = perf_close,
 	.try_trigger = hwt_perf_try_trigger,
 	.busy = hwt_watchdog_counters,

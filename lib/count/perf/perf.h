@@ -98,6 +98,11 @@ struct perf {
 	uint64_t looked_ns;
 	bool settled; /* the set has stopped, and has been read since */
 	bool cgroup_replaced;
+	int opener; /* the ID of the thread that opened the set */
+	struct {
+		struct hwt_ring_times first, highest;
+		uint64_t read_ns; /* 0 before the first read */
+	} rings;
 	/* For user-space reads. */
 	struct hwt_owner *owner;
 	const void *owner_thread;
@@ -191,6 +196,10 @@ void hwt_perf_close_groups(struct perf *perf);
 /* readings.c */
 bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading);
 int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
+
+/* rings.c */
+void hwt_perf_start_ring_times(struct perf *perf);
+void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample);
 
 /* hotplug.c. With `lost_one`, a group has just been found to be offline. */
 int hwt_perf_follow_cpus(struct perf *perf, bool lost_one);

@@ -119,6 +119,11 @@ int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const
 	return command->socket < 0 ? cannot_start(argv[0], command->socket) : 0;
 }
 
+static uint64_t in_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * HWT_NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
 /*
  * The kernel's user time includes time that no counter sees, so this subtracts it: the time before
  * exec, and the exit of each child too short for a timer tick. An exit counts as a voluntary
@@ -127,8 +132,7 @@ int hwt_command_fork(struct hwt_command *command, char *const *argv, char *const
 static uint64_t least_user_ns(const struct hwt_command *command, const struct rusage *usage)
 {
 	uint64_t doubt = command->before_exec_ns + (uint64_t)usage->ru_nvcsw * SWITCH_NS;
-	uint64_t user = (uint64_t)usage->ru_utime.tv_sec * HWT_NS_PER_SECOND +
-			(uint64_t)usage->ru_utime.tv_usec * 1000;
+	uint64_t user = in_ns(usage->ru_utime);
 
 	return user - HWT_MIN(doubt, user);
 }
@@ -147,6 +151,7 @@ static int collect_child(struct hwt_command *command)
 	command->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	command->exit_status = command->signal ? 128 + command->signal : WEXITSTATUS(status);
 	command->user_ns = least_user_ns(command, &usage);
+	command->times = (struct hwt_ring_times){ in_ns(usage.ru_utime), in_ns(usage.ru_stime) };
 	return 0;
 }
 

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+/*
+ * How the target's time divides between user mode and the kernel.
+ *
+ * The kernel's enabled and running times cover both rings, even for an event that counts only one.
+ * So a sample of a set that is multiplexed also carries the scheduler's figures, from which
+ * hwt_delta() tells whether scaling such an event makes sense.
+ */
+#include <hwtally/util.h>
+
+#include "count/perf/perf.h"
+#include "os/process.h"
+
+/* The scheduler's figures change no more often than this. */
+#define REREAD_NS 10000000
+
+static struct hwt_ring_times read_times(const struct perf *perf)
+{
+	const struct hwt_command *command = &hwt_counters_of(perf->set)->command;
+	struct hwt_ring_times times = { 0 };
+
+	if (perf->cgroup >= 0)
+		hwt_add_cgroup_times(&times, perf->cgroup);
+	else if (perf->set->cpu_wide)
+		hwt_add_cpu_times(&times, &perf->set->cpus);
+	else if (perf->set->options.pid)
+		hwt_add_process_times(&times, (int)perf->set->options.pid);
+	else if (perf->own_thread && perf->inherit)
+		hwt_add_process_times(&times, hwt_process_id());
+	else if (perf->own_thread)
+		hwt_add_thread_times(&times, perf->opener);
+	else if (command->pid)
+		hwt_add_process_times(&times, command->pid);
+	else
+		times = command->times;
+	return times;
+}
+
+static bool counts_one_ring(const struct perf *perf, size_t event)
+{
+	return perf->events[event].rings != HWT_BOTH_RINGS && !hwt_set_has_lost(perf->set, event) &&
+	       perf->set->events->items[event]->encodings[0]->kind == HWT_PMU_CORE;
+}
+
+/* A process that has ended has no figures any more, so the highest so far are kept. */
+static void update(struct perf *perf)
+{
+	struct hwt_ring_times now = read_times(perf), *highest = &perf->rings.highest;
+
+	/* A command's figures start from zero. Any other target ran before it was counted. */
+	if (!perf->rings.read_ns && !perf->on_exec)
+		perf->rings.first = now;
+	highest->user_ns = HWT_MAX(highest->user_ns, now.user_ns);
+	highest->kernel_ns = HWT_MAX(highest->kernel_ns, now.kernel_ns);
+	perf->rings.read_ns = hwt_now_ns();
+}
+
+/* A set that fits the counters pays nothing, until other users make it take turns. */
+void hwt_perf_start_ring_times(struct perf *perf)
+{
+	for (size_t i = 0; perf->takes_turns && i < perf->set->events->count; i++)
+		if (!perf->rings.read_ns && counts_one_ring(perf, i))
+			update(perf);
+}
+
+void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample)
+{
+	const struct hwt_counters *counters = hwt_counters_of(set);
+	struct perf *perf = set->backend_data;
+	bool wanted = false;
+
+	for (size_t i = 0; i < sample->count && !wanted; i++)
+		wanted = sample->readings[i].running_ns < sample->readings[i].enabled_ns &&
+			 counts_one_ring(perf, counters->channels[i].event);
+	if (wanted && (hwt_now_ns() - perf->rings.read_ns >= REREAD_NS || !counters->running))
+		update(perf);
+	sample->times.user_ns = perf->rings.highest.user_ns - perf->rings.first.user_ns;
+	sample->times.kernel_ns = perf->rings.highest.kernel_ns - perf->rings.first.kernel_ns;
+}
