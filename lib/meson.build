@@ -106,6 +106,7 @@ lib_sources = files(
   'machine/machine.c',
   'machine/models.c',
   'machine/pmus.c',
+  'machine/presence.c',
   'machine/processor.c',
   'machine/register.c',
   'machine/save.c',

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <hwtally/identity.h>
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "count/options.h"
@@ -62,7 +63,7 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 /* Of an absent PMU the diagnosis knows more than the event: the hypervisor and its switch. */
 static void explain_missing(const struct hwt_counters *counters, const struct hwt_finding *missing)
 {
-	if (strncmp(missing->cause, "no-pmu", strlen("no-pmu")) != 0 ||
+	if (!hwt_is_no_pmu_cause(missing->cause) ||
 	    hwt_machine_check_pmu(counters->set.machine) == 0)
 		hwt_raise(missing);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A machine without a PMU: which platform withholds it, and where its switch is. */
 #include <hwtally/doctor.h>
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "diagnose/rules.h"
@@ -91,37 +92,19 @@ bool hwt_find_platform(struct hwt_machine *machine, struct hwt_platform *platfor
 	return false;
 }
 
-/* Where sysfs is hidden, only a refused event shows that there is no PMU. */
-static bool kernel_lacks_pmu(struct hwt_machine *machine, const struct hwt_core_type *type)
-{
-	struct hwt_host *host = hwt_machine_host(machine);
-	int err;
-
-	if (hwt_machine_has_core_pmu(machine))
-		return false;
-	if (hwt_machine_find_pmu(machine, "software"))
-		return true;
-	err = hwt_try_perf_event(host, HWT_SCOPE_USER, -1, PERF_TYPE_HARDWARE,
-				 PERF_COUNT_HW_INSTRUCTIONS);
-	if (!err || err == -ENOENT)
-		return err;
-	return !type->general && hwt_machine_processor(machine)->kind != HWT_VENDOR_ARM;
-}
-
 /* What shows that nothing can be counted, or NULL. */
 static const char *sign_of_no_pmu(struct hwt_machine *machine)
 {
 	const struct hwt_processor *processor = hwt_machine_processor(machine);
-	const struct hwt_core_type *type = hwt_machine_core_type(machine, 0);
+	enum hwt_pmu_state state = hwt_machine_pmu_state(machine);
 
-	if (processor->kind == HWT_VENDOR_INTEL && processor->hypervisor && type->general &&
-	    !type->arch_events)
-		return "CPUID leaf 0xA lists counters, and marks every event as unavailable";
-	if (!kernel_lacks_pmu(machine, type))
+	if (state == HWT_PMU_PRESENT)
 		return NULL;
+	if (state == HWT_PMU_NO_EVENTS)
+		return "CPUID leaf 0xA lists counters, and marks every event as unavailable";
 	if (processor->kind == HWT_VENDOR_ARM)
 		return "no core PMU under " HWT_PMU_DIR;
-	if (type->general)
+	if (state == HWT_PMU_NO_DRIVER)
 		return "CPUID lists counters, but there is no core PMU under " HWT_PMU_DIR;
 	if (processor->kind == HWT_VENDOR_AMD)
 		return "CPUID leaf 0x80000001 does not offer the core counters";
@@ -132,13 +115,14 @@ static struct hwt_finding *no_pmu_in_guest(struct hwt_machine *machine,
 					   const struct hwt_platform *platform,
 					   struct hwt_findings *findings)
 {
+	const char *cause = hwt_no_pmu_cause(machine);
 	struct hwt_finding *finding;
 
-	if (hwt_same(hwt_machine_processor(machine)->hypervisor, "QEMU TCG"))
-		finding = hwt_findings_add(findings, HWT_ERROR, "emulated-cpu", NULL,
+	if (hwt_same(cause, "emulated-cpu"))
+		finding = hwt_findings_add(findings, HWT_ERROR, cause, NULL,
 					   "this CPU is emulated by QEMU (TCG), and has no PMU");
 	else
-		finding = hwt_findings_add(findings, HWT_ERROR, "no-pmu-hypervisor", NULL,
+		finding = hwt_findings_add(findings, HWT_ERROR, cause, NULL,
 					   "%s gives this virtual machine no PMU", platform->name);
 	hwt_finding_set_fix(finding, "%s. Without a PMU, " ESTIMATE, platform->fix);
 	return finding;

@@ -3,18 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <hwtally/pmu.h>
+
 #include "event/event.h"
 #include "os/perf.h"
 
 int hwt_draft_unsupported(const struct hwt_draft *draft, const char *fix, const char *why)
 {
-	const struct hwt_processor *processor = hwt_machine_processor(draft->unit.machine);
-	const struct hwt_core_type *type = draft->unit.core_type;
-	bool hollow = type && processor->kind == HWT_VENDOR_INTEL && processor->hypervisor &&
-		      !type->arch_events;
+	struct hwt_machine *machine = draft->unit.machine;
 
-	if (type && (hollow || (!type->general && !draft->unit.pmu)))
-		return hwt_fail(-EOPNOTSUPP, processor->hypervisor ? "no-pmu-hypervisor" : "no-pmu",
+	if (draft->unit.core_type && !hwt_machine_can_count(machine))
+		return hwt_fail(-EOPNOTSUPP, hwt_no_pmu_cause(machine),
 				"`hwtally doctor` says how to get them",
 				"%s cannot be counted: this machine offers no hardware events",
 				draft->name);

@@ -40,9 +40,6 @@ bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus);
 /* Sets the last error for a CPU that is offline or absent, and returns -ENXIO. */
 int hwt_not_online(struct hwt_machine *machine, int cpu);
 
-/* Whether the kernel offers a core PMU. */
-bool hwt_machine_has_core_pmu(struct hwt_machine *machine);
-
 /* The counters of this type that the NMI watchdog is expected to hold, as a mask. */
 uint64_t hwt_watchdog_counters(struct hwt_machine *machine, const struct hwt_core_type *type);
 

@@ -87,13 +87,3 @@ const struct hwt_pmu *hwt_machine_pmu(struct hwt_machine *machine, size_t index)
 	}
 	return index < machine->pmu_count ? machine->pmus[index] : NULL;
 }
-
-bool hwt_machine_has_core_pmu(struct hwt_machine *machine)
-{
-	const struct hwt_core_type *type;
-
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
-		if (hwt_machine_find_pmu(machine, type->pmu))
-			return true;
-	return false;
-}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "metric/metrics.h"
@@ -83,7 +84,7 @@ static int list_group(const struct listing *listing, const char *name,
 /* Without any counters, the recipes still serve for estimates and for other machines' results. */
 static bool is_listed(struct hwt_machine *machine, const struct hwt_bound *bound)
 {
-	if (machine && !hwt_machine_core_type(machine, 0)->general)
+	if (machine && !hwt_machine_can_count(machine))
 		return !bound->lack.count;
 	return hwt_bound_is_countable(machine, bound);
 }

@@ -70,3 +70,17 @@ cut -d ' ' -f 1,6 rows | sort -u | while read -r file hypervisor; do
 		;;
 	esac
 done
+
+test_case "every command gives the same answer on whether there is a PMU"
+for file in vmware-haswell-ep xen-aws-haswell kvm-vpmu-skylake kvm-firecracker-genoa zen2; do
+	case $file in
+	vmware-* | xen-*) cause='["no-pmu-hypervisor"]' ;;
+	*) cause='[]' ;;
+	esac
+	for command in doctor info list 'list --metrics' 'encode -e branches' 'explain 0x186 0x4300c4' \
+		'program --dry-run -e branches'; do
+		# shellcheck disable=SC2086 # a command with its arguments
+		run hwtally $command --format json --machine "$dumps/$file.txt"
+		expect_json "$out" "[.findings[]?.cause | select(test(\"no-pmu\"))] | unique == $cause"
+	done
+done

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/doctor.h>
 #include <hwtally/event.h>
 #include <hwtally/metric.h>
 
@@ -152,15 +153,9 @@ static int add_event(const struct hwt_event_entry *entry, void *context)
 
 static bool note_no_pmu(struct listing *listing)
 {
-	struct hwt_machine *machine = call_machine(listing->call);
-
-	if (hwt_machine_core_type(machine, 0)->general)
+	if (hwt_machine_check_pmu(call_machine(listing->call)) == 0)
 		return false;
-	hwt_findings_add(&listing->findings, HWT_NOTE,
-			 hwt_machine_processor(machine)->hypervisor ? "no-pmu-hypervisor" :
-								      "no-pmu",
-			 "`hwtally doctor` says how to get them",
-			 "this machine offers no counters for its processor's events");
+	hwt_findings_add_error(&listing->findings, HWT_NOTE);
 	return true;
 }
 

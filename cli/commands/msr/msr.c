@@ -6,6 +6,8 @@
 #include <hwtally/check.h>
 #include <hwtally/privilege.h>
 
+#include <hwtally/pmu.h>
+
 #include "common/cli.h"
 #include "commands/msr/dump.h"
 #include "common/write_register.h"
@@ -142,7 +144,7 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 	list = list_cpus(&cpus);
 	if (hwt_cpuset_count(&cpus))
 		hwt_findings_add(&job->accesses.findings, HWT_ERROR,
-				 hypervisor ? "no-pmu-hypervisor" : "counter-stolen",
+				 hypervisor ? hwt_no_pmu_cause(job->registers.machine) : "counter-stolen",
 				 "`hwtally doctor` says why",
 				 "%s took the write on %s, but does not hold the value", reg->name,
 				 list);

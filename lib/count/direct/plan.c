@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "count/direct/plan.h"
@@ -118,8 +119,7 @@ static const char *obstacle(const struct hwt_encoding *encoding)
 static int check_kind(struct hwt_plan *plan, const struct hwt_event *event)
 {
 	if (event->missing) {
-		if (hwt_same(event->missing->cause, "no-pmu") ||
-		    hwt_same(event->missing->cause, "no-pmu-hypervisor"))
+		if (hwt_is_no_pmu_cause(event->missing->cause))
 			return hwt_direct_no_pmu(plan->direct);
 		hwt_raise(event->missing);
 		return -ENOENT;

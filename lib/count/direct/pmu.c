@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include <hwtally/privilege.h>
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "count/direct/pmu.h"
@@ -40,10 +41,7 @@ int hwt_direct_no_pmu(const struct hwt_direct *direct)
 {
 	/* The kernel may have believed in a PMU that does not work. */
 	if (hwt_machine_check_pmu(direct->machine) == 0)
-		hwt_set_error(hwt_machine_processor(direct->machine)->hypervisor ?
-				      "no-pmu-hypervisor" :
-				      "no-pmu",
-			      "`hwtally doctor --probe` tells more", "there is no working PMU");
+		hwt_set_error(hwt_no_pmu_cause(direct->machine), "`hwtally doctor --probe` tells more", "there is no working PMU");
 	return -ENODEV;
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include <hwtally/check.h>
+#include <hwtally/pmu.h>
+
 
 #define CORE_RING_BITS (UINT64_C(3) << 16)
 #define TSX_FORCE_ABORT 0x10f /* hwtally only reads it, but it can be written */
@@ -11,20 +13,21 @@
 void hwt_check_machine(const struct hwt_cores *registers, struct hwt_findings *findings)
 {
 	const struct hwt_processor *processor = hwt_machine_processor(registers->machine);
-	const struct hwt_core_type *type = registers->cores[0].type;
+	enum hwt_pmu_state state = hwt_machine_pmu_state(registers->machine);
+	const char *cause = hwt_no_pmu_cause(registers->machine);
 	const char *fix = "`hwtally doctor` says why; --machine FILE checks for another machine";
 
 	if (processor->kind == HWT_VENDOR_ARM)
 		hwt_findings_add(findings, HWT_ERROR, "no-msr",
 				 "--machine FILE checks for another machine",
 				 "this processor has no model-specific registers");
-	else if (!type->general)
+	else if (state == HWT_PMU_NO_COUNTERS)
 		hwt_findings_add(findings, HWT_ERROR,
-				 processor->hypervisor ? "no-pmu-hypervisor" : "no-pmu", fix,
+				 cause, fix,
 				 "this machine shows no counters, so their registers fault or read "
 				 "zero; the rest is judged for a processor that has them all");
-	else if (processor->hypervisor && processor->kind == HWT_VENDOR_INTEL && !type->arch_events)
-		hwt_findings_add(findings, HWT_ERROR, "no-pmu-hypervisor", fix,
+	else if (state == HWT_PMU_NO_EVENTS)
+		hwt_findings_add(findings, HWT_ERROR, cause, fix,
 				 "the hypervisor marks every event unavailable, so the counters "
 				 "will read zero");
 }

@@ -40,7 +40,7 @@ expect_eq "$(rdmsr 0x402)" 1
 test_case "zeros from registers that are not there are not passed off as values"
 run hwtally msr write --format json 0x186 0x43412e
 expect_status 1
-expect_json "$out" '.findings[0].cause == "no-pmu-hypervisor"'
+expect_json "$out" '.findings[0].cause == "emulated-cpu"'
 run hwtally msr read 0xc1
 expect_status 1
 wrmsr -a 0x402 0
