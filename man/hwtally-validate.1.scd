@@ -33,6 +33,13 @@ the CPU can spoil one.
 	others. These bounds come from reasoning, not from real processors. The last
 	chase takes three to six times the last-level cache in memory.
 
+	A chase that fits a cache may still miss it in 30% of its loads, and in 60%
+	for the L2, where small pages can crowd into the same sets. On a shared
+	machine, others can keep the chase out of the cache altogether. So that bound
+	rises with the time that a load took: from 8 to 20 ns for the L2, and from 20
+	to 60 ns for the last level, it grows to a miss in each turn. A chase that
+	fails is tried again in other pages.
+
 *pages*
 	One page fault a turn.
 

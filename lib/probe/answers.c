@@ -24,6 +24,12 @@
 #define ONE_MISS { 1, 0.6, 2.5 }
 #define FEW_MISSES { 0, 0, 0.3 }
 
+/*
+ * Small pages fall on a cache's sets at random. In an L2 of four ways that is half full, the sets
+ * that get too many hold an eighth of the pages on average, and at times nearly half.
+ */
+#define CONFLICT_MISSES { 0, 0, 0.6 }
+
 /* The loop has two additions that depend on each other, and an emulator may be slow. */
 #define LOOP_CYCLES { 2, 1, 16 }
 #define LOOP_REFERENCE_CYCLES { 2, 0.25, 64 }
@@ -44,10 +50,10 @@ const struct hwt_workload hwt_workloads[] = {
 	/* The simulator has no L2, so there each miss of the first level asks the last. */
 	{ "chase-l2", HWT_WORK_IN_L2, 1000000, {
 		{ "L1-dcache-load-misses", ONE_MISS, EXACTLY(1) },
-		{ "llc-references", FEW_MISSES, EXACTLY(1) } } },
+		{ "llc-references", CONFLICT_MISSES, EXACTLY(1), { 8, 20 } } } },
 	{ "chase-llc", HWT_WORK_IN_LLC, 500000, {
 		{ "llc-references", ONE_MISS, EXACTLY(1) },
-		{ "llc-misses", FEW_MISSES, NONE } } },
+		{ "llc-misses", FEW_MISSES, NONE, { 20, 60 } } } },
 	{ "chase-memory", HWT_WORK_IN_MEMORY, 500000, {
 		{ "llc-references", ONE_MISS, EXACTLY(1) },
 		{ "llc-misses", ONE_MISS, { 1, 0.6, 1.005 } } } },
@@ -56,6 +62,19 @@ const struct hwt_workload hwt_workloads[] = {
 	{ NULL },
 };
 /* clang-format on */
+
+/* Others that share a cache can keep a chase out of it. Its loads then miss, and take longer. */
+double hwt_most_per_turn(const struct hwt_known_answer *answer, double turn_ns)
+{
+	const struct hwt_bounds_per_turn miss = ONE_MISS;
+	const struct hwt_load_times *load = &answer->load;
+	double slow;
+
+	if (load->miss_ns == 0 || turn_ns <= load->hit_ns)
+		return answer->counted.high;
+	slow = HWT_MIN((turn_ns - load->hit_ns) / (load->miss_ns - load->hit_ns), 1.0);
+	return answer->counted.high + slow * (miss.high - answer->counted.high);
+}
 
 /* The sizes of the caches that hold data, from the first level to the last; 0 where unknown. */
 struct levels {

@@ -16,10 +16,17 @@ struct hwt_bounds_per_turn {
 	double high;
 };
 
+/* A load that takes at most `hit_ns` has hit a cache, and one of `miss_ns` may have missed it. */
+struct hwt_load_times {
+	double hit_ns;
+	double miss_ns;
+};
+
 struct hwt_known_answer {
 	const char *event; /* its portable name */
 	struct hwt_bounds_per_turn counted;
 	struct hwt_bounds_per_turn simulated; /* all 0 if the same */
+	struct hwt_load_times load; /* for misses of a cache that the chase should fit */
 };
 
 enum hwt_work {
@@ -43,6 +50,9 @@ struct hwt_workload {
 
 /* Ends with an empty row. */
 extern const struct hwt_workload hwt_workloads[];
+
+/* The highest count for each turn that is right on hardware, where a turn took so long. */
+double hwt_most_per_turn(const struct hwt_known_answer *answer, double turn_ns);
 
 /*
  * The memory that a workload chases through on a CPU (-1: the first), or 0. It fails with -ENODEV

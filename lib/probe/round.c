@@ -42,6 +42,9 @@ struct hwt_check hwt_round_judge(const struct validation *validation, const stru
 	check.expected = (uint64_t)llround(bounds->expected * turns);
 	check.low = (uint64_t)llround(bounds->low * turns);
 	check.high = (uint64_t)llround(bounds->high * turns);
+	if (!validation->simulated)
+		check.high = (uint64_t)llround(
+			hwt_most_per_turn(answer, (double)trial->value.running_ns / turns) * turns);
 	if (check.status == HWT_MISSING) {
 		check.verdict = hwt_same(check.cause, "no-workload") ? HWT_CHECK_SKIPPED :
 								       HWT_CHECK_MISSING;
@@ -60,6 +63,7 @@ static void record(struct trial *trial, const struct hwt_value *few, const struc
 
 	trial->value.status = worse->status;
 	trial->value.value = many->value > few->value ? many->value - few->value : 0;
+	trial->value.running_ns = many->running_ns - HWT_MIN(few->running_ns, many->running_ns);
 	snprintf(trial->cause, sizeof(trial->cause), "%s", worse->cause ?: "");
 }
 
@@ -109,6 +113,21 @@ static int count_turns(struct round *round, struct hwt_counters *counters, uint6
 	return hwt_count_work(counters, run_stint, &(struct stint){ round, turns }, value);
 }
 
+/* The old pages are held meanwhile, or the kernel would hand out the same unlucky ones again. */
+static int move_chase(struct round *round)
+{
+	struct hwt_chase old = round->chase;
+	int err;
+
+	/* A chase through memory is meant to miss, and twice its size may not be there. */
+	if (round->workload->work == HWT_WORK_IN_MEMORY)
+		return 0;
+	round->chase = (struct hwt_chase){ 0 };
+	err = hwt_chase_open(&round->chase, round->size);
+	hwt_chase_close(&old);
+	return err;
+}
+
 /* Events are counted one at a time, so none has to share a counter. */
 static int count_trial(const struct validation *validation, struct round *round,
 		       struct trial *trial)
@@ -133,6 +152,8 @@ static int count_trial(const struct validation *validation, struct round *round,
 		record(trial, &few, &many);
 		if (hwt_round_judge(validation, round, trial).verdict != HWT_CHECK_FAIL)
 			break;
+		if (round->size && attempt + 1 < ATTEMPTS)
+			err = move_chase(round);
 	}
 	if (!err)
 		err = hwt_findings_append(validation->findings, hwt_counters_findings(counters));

@@ -134,6 +134,17 @@ for MIDR in 0x410fd490 0x410fd493; do
 		END { exit same != 4 }' "$out_file"
 done
 
+test_case "the branch group on Neoverse is Arm's"
+for model in neoverse-n1 neoverse-n2-v2; do
+	vendor_machine $model
+	run metric-tool values $model.json branch,catalog.branch_misprediction_ratio,catalog.branch_mpki \
+		"$SHARED_DATA/linux-pmu-events" 2
+	expect awk 'function near(a, b) { return a > 0 && (a / b - 1) ^ 2 < 1e-18 }
+		$1 == "value" { sub(/^catalog\./, "", $2); v[$2] = $3 }
+		END { exit !(near(v["branch-miss-ratio"], v["branch_misprediction_ratio"]) &&
+			near(v["branch-mpki"], v["branch_mpki"])) }' "$out_file"
+done
+
 test_case "memory takes the events that this kernel has for the memory controller"
 for names in uncore_imc_0:cas_count_read:cas_count_write uncore_imc:data_reads:data_writes \
 	uncore_imc_free_running_0:data_read:data_write; do

@@ -18,6 +18,7 @@ static const struct {
 	{ "instructions", HWT_COST(FETCHES) },
 	{ "branches", HWT_COST(CONDITIONALS) | HWT_COST(INDIRECTS) },
 	{ "branch-misses", HWT_COST(CONDITIONAL_MISSES) | HWT_COST(INDIRECT_MISSES) },
+	{ "retired-branch-misses", HWT_COST(CONDITIONAL_MISSES) | HWT_COST(INDIRECT_MISSES) },
 	{ "llc-references", L1_MISSES },
 	{ "llc-misses", LL_MISSES },
 	{ "cache-references", L1_MISSES },
