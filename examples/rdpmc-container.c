@@ -8,7 +8,8 @@
  * For Kubernetes, see rdpmc-container.yaml. Neither --privileged nor /dev/cpu is needed: the
  * capability makes the default seccomp profile allow perf_event_open(), and the kernel allows RDPMC
  * to a process that has mapped a counter. It also saves the counter when the thread moves, which a
- * bare RDPMC of a fixed counter would miss.
+ * bare RDPMC of a fixed counter would miss. The profile of Docker 20.10 and earlier wants SYS_ADMIN
+ * instead of PERFMON.
  *
  * The host needs a PMU, kernel.perf_event_paranoid at 2 or less, and its default of 1 in
  * /sys/bus/event_source/devices/cpu/rdpmc. On arm64, set kernel.perf_user_access to 1 instead.

@@ -1,6 +1,7 @@
 # A pod for rdpmc-container.c, which also lists what the node needs.
 # Pod Security's baseline level does not allow PERFMON; there, use a Localhost seccomp profile that
-# allows perf_event_open, and leave the capability out.
+# allows perf_event_open, and leave the capability out. Do the same on CRI-O from before late 2025,
+# whose default profile also wants SYS_ADMIN. Here PERFMON only opens the profile, so any user will do.
 apiVersion: v1
 kind: Pod
 metadata:

@@ -54,6 +54,9 @@ another failed. With *HWT_MSR_KEEP_GOING* all are tried. Nothing is undone.
 After *hwt_privilege_drop*(3) has given up a file capability, only counter
 registers can be read and only their counting bits set.
 
+Linux marks itself as tainted at every write to _/dev/cpu/N/msr_, even with
+_msr.allow_writes=on_. The mark stays until the next boot, and shows in crash reports.
+
 # RETURN VALUE
 
 0 or a negative errno, with the cause and the fix in *hwt_last_error*(3):

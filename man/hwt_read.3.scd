@@ -88,8 +88,10 @@ On failure each call returns a negative errno, and sets *hwt_last_error*(3).
 *hwt_read*() does not wait for earlier instructions to finish, and its own cost
 is in the counts. For a few hundred instructions or less, see *hwt_bench*(3).
 
-If an administrator switches user-space reads off while a set uses them, Linux
-does not tell the set, and the next *hwt_read*() gets a signal.
+The _rdpmc_ file and the sysctl count as they were when the set was opened. If root
+sets them to 0 while the set is open, Linux does not tell the program, and the
+next *hwt_read*() kills it with SIGSEGV, or SIGILL on arm64. There is no fallback
+then, because the library installs no signal handler. *hwt_sample*() is not affected.
 
 # SEE ALSO
 

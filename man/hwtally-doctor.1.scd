@@ -42,6 +42,9 @@ listed as possible holders.
 	It uses one CPU of each core type, the first that the affinity allows. It
 	also tries RDPMC, in a child, and never where CPUID shows no PMU.
 
+	A write to _/dev/cpu/N/msr_ marks the kernel as tainted until the next boot.
+	*--probe=perf* makes none.
+
 	perf overwrites counters that were enabled by hand, so it is left out where
 	any are seen. Seeing them takes the right to read MSRs.
 

@@ -29,6 +29,9 @@ gets its old value back; for any other register, the changed CPUs are listed.
 What is written stays, and replaces whatever perf or the NMI watchdog had there.
 *hwtally-program*(1) takes only free counters and can be undone.
 
+Linux marks itself as tainted at every write to _/dev/cpu/N/msr_, even with
+_msr.allow_writes=on_. The mark stays until the next boot, and shows in crash reports.
+
 *dump* reads all the counter registers of each CPU.
 
 # OPTIONS

@@ -25,6 +25,9 @@ journalled before the first write, and a failure undoes the earlier writes.
 perf can take a counter at any time: with _COMMAND_ that is reported at the end
 as *counter-stolen*.
 
+General counters are taken from the highest down, because perf starts at 0.
+Each write to _/dev/cpu/N/msr_ marks the kernel as tainted until the next boot.
+
 # OPTIONS
 
 *-e*, *--events* _EVENTS_

@@ -19,6 +19,9 @@ Numbers follow C: *0x186*, *390* or *0606*. _REGISTER_ may also be the name of a
 counter register, such as *IA32_PERFEVTSEL0* or *perfevtsel0*. *wrmsr* writes
 each _VALUE_ in turn.
 
+Linux marks itself as tainted at every write to _/dev/cpu/N/msr_, even with
+_msr.allow_writes=on_. The mark stays until the next boot, and shows in crash reports.
+
 To count events, *hwtally-program*(1) is safer: it finds free counters and can be
 undone. *hwtally-explain*(1) checks a script of these commands.
 

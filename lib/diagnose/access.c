@@ -189,6 +189,8 @@ static void check_msr(struct hwt_machine *machine, struct hwt_answer *answer, bo
 				answer, HWT_UNKNOWN,
 				"the device opens, but lockdown or allow_writes cannot be seen; "
 				"try --probe");
+		else if (write && hwt_diagnose_msr_access(machine, HWT_MSR_DEVICE, true) == 0)
+			hwt_conclude(answer, HWT_YES, "each write taints the kernel");
 		else
 			hwt_conclude(answer, HWT_YES, NULL);
 		return;

@@ -29,7 +29,8 @@ static const struct {
 		"start the container with `docker run --cap-add PERFMON`",
 		"start the container with `docker run --cap-add SYS_ADMIN`",
 		"allow perf_event_open in a copy of Docker's profile and pass it with "
-		"`--security-opt seccomp=FILE`, or use `docker run --cap-add PERFMON`",
+		"`--security-opt seccomp=FILE`, or use `docker run --cap-add PERFMON`; the profile of Docker 20.10 and "
+		"earlier wants `--cap-add SYS_ADMIN` instead",
 		"raise the limit with `docker run --ulimit nofile=N`",
 	},
 	[HWT_PODMAN] = {
@@ -44,7 +45,8 @@ static const struct {
 		"set the container's `securityContext: {capabilities: {add: [PERFMON]}}`",
 		"set the container's `securityContext: {capabilities: {add: [SYS_ADMIN]}}`",
 		"set `securityContext.seccompProfile` to a Localhost profile that allows "
-		"perf_event_open, or set `securityContext: {capabilities: {add: [PERFMON]}}`",
+		"perf_event_open, or set `securityContext: {capabilities: {add: [PERFMON]}}`; older profiles, "
+		"such as CRI-O's from before late 2025, need SYS_ADMIN as well",
 		"raise `LimitNOFILE=` of the node's container runtime (host-wide)",
 	},
 	[HWT_OTHER_CONTAINER] = {
@@ -67,6 +69,14 @@ static const struct {
 static bool holds(struct hwt_host *host, int capability)
 {
 	return hwt_host_capabilities(host) >> capability & 1;
+}
+
+/* Runtimes give their root user some capabilities by default, and any other user none. */
+const char *hwt_container_user_hint(struct hwt_host *host)
+{
+	if (!hwt_host_container(host) || hwt_host_capabilities(host))
+		return "";
+	return "; an added capability reaches only the container's root user, so run as user 0";
 }
 
 struct hwt_finding *hwt_rule_perf_call(struct hwt_machine *machine, struct hwt_findings *findings)
@@ -135,6 +145,8 @@ static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
 				  remedies[container].admin);
 	if (!capabilities_help)
 		hwt_append_string(&fix, "; capabilities do not count inside a user namespace");
+	else
+		hwt_append_string(&fix, "%s", hwt_container_user_hint(host));
 	if (fix)
 		hwt_finding_set_fix(finding, "%s", fix);
 	free(fix);

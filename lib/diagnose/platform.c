@@ -10,8 +10,11 @@
 #define ESTIMATE "`hwtally stat --estimate` simulates instructions, branches and caches"
 #define KVM_FIX                                                                                  \
 	"on the host, start the guest with QEMU's `-cpu host` or `-cpu MODEL,pmu=on` (libvirt: " \
-	"`<pmu state='on'/>` under `<features>`), and keep kvm.enable_pmu on; Linux turns that " \
+	"`<pmu state='on'/>` under `<features>`; Proxmox: the processor type `host`), and keep kvm.enable_pmu on; Linux turns that " \
 	"off on hybrid hosts"
+#define PROXMOX_FIX \
+	"set the VM's processor type to `host` (`qm set VMID --cpu host`), then shut it down and " \
+	"start it again; Linux offers guests no PMU on hybrid hosts"
 #define AWS_FIX                                                                               \
 	"choose a metal or whole-socket instance size; smaller sizes have some events on 6g " \
 	"and from generation 7, and none on 5, 6i and 6a"
@@ -36,8 +39,9 @@ static const struct {
 	{ NULL,
 	  HWT_RELEASE_FILE,
 	  "microsoft-standard",
-	  { "WSL2", "set `hardwarePerformanceCounters=true` under `[wsl2]` in .wslconfig and run "
-		    "`wsl --shutdown`; some Windows hosts pass no counters on even then" } },
+	  { "WSL2", "`hardwarePerformanceCounters` is on by default on x64, so unless .wslconfig turns it "
+"off, this Windows host passes no counters on: update Windows and WSL (`wsl --update`), or "
+"boot Linux itself" } },
 	{ NULL,
 	  ASSET_TAG,
 	  "7783-7084-3265-9085-8269-3286-77",
@@ -46,6 +50,8 @@ static const struct {
 	  HWT_DMI_DIR "/product_name",
 	  "VirtualBox",
 	  { "VirtualBox", "VirtualBox has no virtual PMU: use KVM, VMware or Hyper-V" } },
+	/* Only its UEFI firmware gives its name. With SeaBIOS it looks like any other KVM. */
+	{ NULL, HWT_DMI_DIR "/bios_vendor", "Proxmox", { "Proxmox VE", PROXMOX_FIX } },
 	{ "VirtualBox",
 	  .platform = { "VirtualBox",
 			"VirtualBox has no virtual PMU: use KVM, VMware or Hyper-V" } },

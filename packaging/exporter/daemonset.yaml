@@ -41,7 +41,8 @@ spec:
             limits:
               memory: 128Mi
           # Kubernetes gives added capabilities to root alone. The exporter opens its counters,
-          # becomes nobody, and keeps none. Nodes with perf_event_paranoid 3 need SYS_ADMIN too.
+          # becomes nobody, and keeps none. Nodes with perf_event_paranoid 3 need SYS_ADMIN too,
+          # as do the default seccomp profiles of Docker 20.10 and of CRI-O before late 2025.
           securityContext:
             runAsUser: 0
             allowPrivilegeEscalation: false

@@ -28,11 +28,12 @@ vmware#^VMware.*vpmc.enable
 hyperv#^Hyper-V.*Set-VMProcessor
 xen#^Xen.*vpmu
 hyperv | .["cpuid 40000100.0"] = "40000101 4b4d564b 564b4d56 0000004d"#^KVM
-hyperv | .["/proc/sys/kernel/osrelease"] = "6.6.87.2-microsoft-standard-WSL2"#^WSL2.*hardwarePerformanceCounters
+hyperv | .["/proc/sys/kernel/osrelease"] = "6.6.87.2-microsoft-standard-WSL2"#^WSL2.*hardwarePerformanceCounters. is on by default
 hyperv | dmi("chassis_asset_tag"; "7783-7084-3265-9085-8269-3286-77")#^Azure
 kvm | dmi("sys_vendor"; "Amazon EC2")#^Amazon EC2.*whole-socket
 xen | dmi("bios_version"; "4.11.amazon")#^Amazon EC2
 kvm | dmi("product_name"; "Google Compute Engine")#performanceMonitoringUnit
+kvm | dmi("bios_vendor"; "Proxmox distribution of EDK II")#^Proxmox.*--cpu host
 kvm | dmi("product_name"; "VirtualBox")#^VirtualBox
 guest("64636261 64636261 64636261")#^the hypervisor.*abcdabcdabcd
 kvm | .["cpuid 0.0"] = "00000001 68747541 444d4163 69746e65"#^KVM.*0x80000001
@@ -81,11 +82,19 @@ while IFS='#' read -r container filter capability; do
 	expect_finding seccomp error "$filter"
 	expect_finding paranoid note ":u.*$capability.*paranoid=1.*host-wide"
 done <<'END'
-docker#--security-opt seccomp=.*docker run --cap-add PERFMON#docker run --cap-add PERFMON
+docker#--security-opt seccomp=.*docker run --cap-add PERFMON.*20\.10.*SYS_ADMIN#docker run --cap-add PERFMON
 podman#podman run --cap-add PERFMON.*SYS_ADMIN#podman run --cap-add PERFMON
-kubernetes#seccompProfile#securityContext.*PERFMON
+kubernetes#seccompProfile.*CRI-O.*SYS_ADMIN#securityContext.*PERFMON
 none#SystemCallFilter#setcap cap_perfmon
 END
+
+test_case "a container's user other than root is told that an added capability will not reach it"
+closed='paranoid("2") | events(""; 13; 13) | .["probe container"] = "docker"'
+examine "$closed"
+expect_finding paranoid note 'cap-add PERFMON.*root user'
+examine "$closed"' | .["probe capabilities"] = "00000000a80425fb"'
+expect_finding paranoid note 'cap-add PERFMON'
+expect_no_match "$out" 'root user'
 
 test_case "a filter that lets the call through is no finding"
 examine '.["probe seccomp"] = "filter"'

@@ -9,11 +9,15 @@
  *   crowded    a second set of the same events competes for the counters
  *   no-read    the read() system call is refused from the first reading on
  *   elsewhere  another thread and a forked child read the set too, and must agree
+ *   in-kernel  the work is TURNS reads of 1 MiB of zeros instead
+ *   stop       it stops itself with SIGSTOP once the set is open, and says when hwt_delta() is done
  */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +35,7 @@
 
 static struct hwt_counters *counters;
 static char **ways;
-static bool in_child;
+static bool in_child, in_kernel;
 static int doubt;
 
 static bool asked(const char *way)
@@ -48,13 +52,27 @@ static void check(int result)
 		errx(1, "%s", hwt_last_error());
 }
 
+static void read_zeros(uint64_t turns)
+{
+	static char buffer[1 << 20];
+	int fd = open("/dev/zero", O_RDONLY);
+
+	while (turns--)
+		if (read(fd, buffer, sizeof(buffer)) < 0)
+			err(1, "/dev/zero");
+	close(fd);
+}
+
 static void work(uint64_t turns)
 {
 	if (in_child && fork()) {
 		wait(NULL);
 		return;
 	}
-	spin(turns);
+	if (in_kernel)
+		read_zeros(turns);
+	else
+		spin(turns);
 	if (in_child)
 		_exit(0);
 }
@@ -126,17 +144,22 @@ int main(int argc, char **argv)
 	turns = strtoull(argv[2], NULL, 10);
 	ways = argv + 3;
 	in_child = asked("inherit");
+	in_kernel = asked("in-kernel");
 	options.flags = in_child ? HWT_INHERIT : 0;
 	check(hwt_open(&counters, argv[1], &options));
 	if (asked("crowded"))
 		check(hwt_open(&rival, argv[1], &options));
 	if (asked("elsewhere"))
 		read_elsewhere();
+	if (asked("stop"))
+		raise(SIGSTOP);
 
 	/* The first round of each pays for lazy binding and allocation. */
 	by_delta(1, short_delta);
 	by_delta(1, short_delta);
 	by_delta(1 + turns, long_delta);
+	if (asked("stop"))
+		warnx("the samples are done");
 	if (asked("no-read"))
 		refuse_call(SYS_read, EIO);
 	by_read(1, short_read);
