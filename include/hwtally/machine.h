@@ -50,7 +50,7 @@ enum hwt_pmu_feature {
 	HWT_PMU_EQ = 1 << 4,
 	HWT_PMU_TSX = 1 << 5,
 	HWT_PMU_TSX_FORCE_ABORT = 1 << 6, /* the register of that name exists */
-	HWT_PMU_AMD_EXTENDED = 1 << 7, /* PerfCtrExtCore */
+	HWT_PMU_AMD_EXTENDED = 1 << 7,	  /* PerfCtrExtCore */
 	HWT_PMU_AMD_L3 = 1 << 8,
 	HWT_PMU_AMD_FABRIC = 1 << 9,
 	HWT_PMU_ASSUMED = 1 << 10, /* arm64: the kernel would not say how many counters there are */

@@ -13,7 +13,7 @@
 
 struct hwt_sample {
 	const struct hwt_counters *counters;
-	uint64_t time_ns; /* since the start */
+	uint64_t time_ns;	     /* since the start */
 	struct hwt_ring_times times; /* likewise; 0 unless an event of one ring is multiplexed */
 	size_t count;
 	struct hwt_reading readings[];

@@ -16,7 +16,7 @@ struct hwt_tally {
 	uint64_t scaled;
 	uint64_t enabled_ns;
 	uint64_t running_ns;
-	uint64_t unseen_ns; /* the enabled time of the channels that never ran */
+	uint64_t unseen_ns;	/* the enabled time of the channels that never ran */
 	unsigned int rare_ring; /* see hwt_rare_ring() */
 	enum hwt_status status;
 	const char *cause;

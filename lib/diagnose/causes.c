@@ -171,7 +171,8 @@ static const struct hwt_cause causes[] = {
 	  "a counter was read so seldom that it may have wrapped around unseen",
 	  "read it more often" },
 	{ "rare-ring", TRUST,
-	  "an event of user mode or the kernel alone was multiplexed, and too little time was spent "
+	  "an event of user mode or the kernel alone was multiplexed, and too little time was "
+	  "spent "
 	  "in that mode to scale it",
 	  "count fewer events at once, or use --passes" },
 	{ "wrong-core-type", TRUST, "an event counts only while the program runs on its core type",

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "diagnose/checkup.h"
@@ -230,7 +231,7 @@ static void check_row(struct hwt_machine *machine, const struct hwt_probe_row *r
 static void explain_gap(const struct hwt_probe_row *row, const struct hwt_cell *cell,
 			struct hwt_findings *findings)
 {
-	bool no_pmu = cell->cause && strncmp(cell->cause, "no-pmu", 6) == 0;
+	bool no_pmu = hwt_is_no_pmu_cause(cell->cause);
 	const struct hwt_cause *cause;
 
 	if (!cell->cause || cell->outcome == HWT_PROBE_BUSY ||

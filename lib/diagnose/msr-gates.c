@@ -29,7 +29,8 @@ static bool has_rawio(struct hwt_machine *machine)
 static const char *devices_fix(struct hwt_machine *machine)
 {
 	if (hwt_host_container(hwt_machine_host(machine)) == HWT_KUBERNETES)
-		return "set securityContext.privileged, which gives SYS_RAWIO and the devices, and runAsUser: 0";
+		return "set securityContext.privileged, which gives SYS_RAWIO and the devices, and "
+		       "runAsUser: 0";
 	return "start the container with --cap-add SYS_RAWIO --device /dev/cpu --user 0";
 }
 
@@ -178,7 +179,8 @@ void hwt_module_not_opened(struct hwt_machine *machine, int err)
 		hwt_set_error(
 			"module-permission",
 			"run with CAP_PERFMON, or load the module with gid= one of your groups; "
-			"a container needs --device /dev/hwtally, and only its root user gets added capabilities",
+			"a container needs --device /dev/hwtally, and only its root user gets "
+			"added capabilities",
 			"this user may not open " HWT_MODULE_DEVICE);
 	else if (err == -EPROTONOSUPPORT || err == -ENOTTY)
 		hwt_set_error("module-version", "install the module of this release, and reload it",

@@ -10,9 +10,10 @@
 #define ESTIMATE "`hwtally stat --estimate` simulates instructions, branches and caches"
 #define KVM_FIX                                                                                  \
 	"on the host, start the guest with QEMU's `-cpu host` or `-cpu MODEL,pmu=on` (libvirt: " \
-	"`<pmu state='on'/>` under `<features>`; Proxmox: the processor type `host`), and keep kvm.enable_pmu on; Linux turns that " \
+	"`<pmu state='on'/>` under `<features>`; Proxmox: the processor type `host`), and keep " \
+	"kvm.enable_pmu on; Linux turns that "                                                   \
 	"off on hybrid hosts"
-#define PROXMOX_FIX \
+#define PROXMOX_FIX                                                                                \
 	"set the VM's processor type to `host` (`qm set VMID --cpu host`), then shut it down and " \
 	"start it again; Linux offers guests no PMU on hybrid hosts"
 #define AWS_FIX                                                                               \
@@ -39,9 +40,11 @@ static const struct {
 	{ NULL,
 	  HWT_RELEASE_FILE,
 	  "microsoft-standard",
-	  { "WSL2", "`hardwarePerformanceCounters` is on by default on x64, so unless .wslconfig turns it "
-"off, this Windows host passes no counters on: update Windows and WSL (`wsl --update`), or "
-"boot Linux itself" } },
+	  { "WSL2",
+	    "`hardwarePerformanceCounters` is on by default on x64, so unless .wslconfig turns it "
+	    "off, this Windows host passes no counters on: update Windows and WSL (`wsl "
+	    "--update`), or "
+	    "boot Linux itself" } },
 	{ NULL,
 	  ASSET_TAG,
 	  "7783-7084-3265-9085-8269-3286-77",

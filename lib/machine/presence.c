@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Whether a machine has a PMU, going by CPUID and by the kernel. */
-#include <linux/perf_event.h>
-
 #include <hwtally/pmu.h>
 #include <hwtally/util.h>
 

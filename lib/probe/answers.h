@@ -26,7 +26,7 @@ struct hwt_known_answer {
 	const char *event; /* its portable name */
 	struct hwt_bounds_per_turn counted;
 	struct hwt_bounds_per_turn simulated; /* all 0 if the same */
-	struct hwt_load_times load; /* for misses of a cache that the chase should fit */
+	struct hwt_load_times load;	      /* for misses of a cache that the chase should fit */
 };
 
 enum hwt_work {

@@ -143,11 +143,11 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 	}
 	list = list_cpus(&cpus);
 	if (hwt_cpuset_count(&cpus))
-		hwt_findings_add(&job->accesses.findings, HWT_ERROR,
-				 hypervisor ? hwt_no_pmu_cause(job->registers.machine) : "counter-stolen",
-				 "`hwtally doctor` says why",
-				 "%s took the write on %s, but does not hold the value", reg->name,
-				 list);
+		hwt_findings_add(
+			&job->accesses.findings, HWT_ERROR,
+			hypervisor ? hwt_no_pmu_cause(job->registers.machine) : "counter-stolen",
+			"`hwtally doctor` says why",
+			"%s took the write on %s, but does not hold the value", reg->name, list);
 	free(list);
 }
 

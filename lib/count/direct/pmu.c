@@ -41,7 +41,8 @@ int hwt_direct_no_pmu(const struct hwt_direct *direct)
 {
 	/* The kernel may have believed in a PMU that does not work. */
 	if (hwt_machine_check_pmu(direct->machine) == 0)
-		hwt_set_error(hwt_no_pmu_cause(direct->machine), "`hwtally doctor --probe` tells more", "there is no working PMU");
+		hwt_set_error(hwt_no_pmu_cause(direct->machine),
+			      "`hwtally doctor --probe` tells more", "there is no working PMU");
 	return -ENODEV;
 }
 

@@ -97,8 +97,7 @@ static bool has_core_type(const struct perf *perf, int event, const struct hwt_c
  * How long the thread has run on core types that lack the event. It is only a lower bound, and
  * *exact is false, if a type has groups that take turns, or none.
  */
-static uint64_t time_elsewhere(const struct perf *perf, int thread, int event,
-			       bool *exact)
+static uint64_t time_elsewhere(const struct perf *perf, int thread, int event, bool *exact)
 {
 	const struct hwt_core_type *type;
 	uint64_t total = 0;

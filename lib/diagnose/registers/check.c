@@ -22,8 +22,7 @@ void hwt_check_machine(const struct hwt_cores *registers, struct hwt_findings *f
 				 "--machine FILE checks for another machine",
 				 "this processor has no model-specific registers");
 	else if (state == HWT_PMU_NO_COUNTERS)
-		hwt_findings_add(findings, HWT_ERROR,
-				 cause, fix,
+		hwt_findings_add(findings, HWT_ERROR, cause, fix,
 				 "this machine shows no counters, so their registers fault or read "
 				 "zero; the rest is judged for a processor that has them all");
 	else if (state == HWT_PMU_NO_EVENTS)
