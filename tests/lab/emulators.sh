@@ -45,7 +45,9 @@ boot_pmu() {
 		*) LAB_PMU+=" $setting" ;;
 		esac
 	done
-	cpu+=,check=off boot_qemu ,thread=single "${options[@]}"
+	# On a busy host Linux would give the TSC up, and with it the times for reads in user space.
+	kernel_arguments="tsc=reliable $kernel_arguments" cpu+=,check=off \
+		boot_qemu ,thread=single "${options[@]}"
 }
 
 # An emulator's exit status says nothing of the guest; the marks that init prints do.
