@@ -56,7 +56,7 @@ static bool has_any_cpu(const struct perf *perf, int event, const struct hwt_enc
 		struct hwt_cpuset cpus = encoding->core_type->cpus;
 
 		hwt_cpuset_intersect(&cpus, &perf->set->cpus);
-		if (encoding != except && hwt_cpuset_count(&cpus))
+		if (encoding != except && (!perf->set->cpu_wide || hwt_cpuset_count(&cpus)))
 			return true;
 	}
 	return false;

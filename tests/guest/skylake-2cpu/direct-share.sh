@@ -42,9 +42,9 @@ for row in 'msr msr a b' 'msr msr b a' 'kmod kmod a b'; do
 	# shellcheck disable=SC2086
 	set -- $row
 	backend=$1
-	hold a -e llc-misses:u,instructions:u
+	hold a -e llc-misses:u@pmc0,instructions:u
 	backend=$2
-	hold b -e llc-references:u,ref-cycles:u
+	hold b -e llc-references:u@pmc1,ref-cycles:u
 	walk_on 1
 	taskset -c 1 count-work spin 10000000
 	for name in "$3" "$4"; do
