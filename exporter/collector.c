@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
+
 #include "exporter.h"
 
 int collector_start(struct collector *collector)
@@ -26,18 +28,7 @@ int collector_start(struct collector *collector)
 
 static bool same_series(const struct hwt_count *a, const struct hwt_count *b)
 {
-	return hwt_same_place(&a->place, &b->place) && strcmp(a->event, b->event) == 0;
-}
-
-/* Metrics may name an event twice, but a series can be given only once. */
-static bool is_repeated(const struct hwt_figures *figures, size_t index)
-{
-	const struct hwt_count *count = figures->counts[index];
-
-	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
-		if (same_series(figures->counts[index], count))
-			return true;
-	return false;
+	return hwt_same_place(&a->place, &b->place) && hwt_same(a->id, b->id);
 }
 
 /* The order seldom changes, so the search starts after the last one found. */
@@ -66,6 +57,17 @@ static int add_part(struct hwt_count *total, const struct hwt_count *part)
 	return hwt_set_string(&total->cause, part->cause);
 }
 
+static int add_series(struct hwt_figures *totals, const struct hwt_figures *parts, size_t index)
+{
+	char *name = hwt_count_distinct_name(parts, index);
+	struct hwt_count *total =
+		name ? hwt_figures_copy_count(totals, parts->counts[index]) : NULL;
+	int err = total ? hwt_set_string(&total->event, name) : -ENOMEM;
+
+	free(name);
+	return err;
+}
+
 static int add_parts(struct hwt_figures *totals, const struct hwt_figures *parts)
 {
 	size_t next = 0;
@@ -75,13 +77,11 @@ static int add_parts(struct hwt_figures *totals, const struct hwt_figures *parts
 		const struct hwt_count *part = parts->counts[i];
 		struct hwt_count *total;
 
-		if (is_repeated(parts, i))
+		/* Metrics may name an event twice, but a series can be given only once. */
+		if (hwt_count_is_repeat(parts, i))
 			continue;
 		total = find_total(totals, part, &next);
-		if (total)
-			err = add_part(total, part);
-		else if (!hwt_figures_copy_count(totals, part))
-			err = -ENOMEM;
+		err = total ? add_part(total, part) : add_series(totals, parts, i);
 	}
 	return err;
 }

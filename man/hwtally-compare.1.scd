@@ -46,7 +46,9 @@ when standard error is a terminal, and Ctrl-C reports the runs so far.
 	Fails if that figure rises by more, unless the rise cannot be told from
 	noise. It also fails if the figure is missing or suspect. A name is an event,
 	a metric or *elapsed*; in a region such as outer/inner, also *time* or
-	*calls*. *instructions* also matches *instructions:u*.
+	*calls*. *instructions* also matches *instructions:u*. An event that is
+	counted in each ring, as in *{a,b}:k,{a,b}:u*, has the rows *a:k* and *a:u*,
+	and a limit on *a* holds for both.
 
 *--show-output*
 	Sends the commands' standard output to standard error, in place of dropping it.

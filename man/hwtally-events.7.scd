@@ -24,7 +24,8 @@ lacks is _missing_, with the cause: it never counts as 0.
 
 *cpu/event=0x2e,umask=0x41/*, *uncore_cha/event=0x35,umask=0x21/*
 	A PMU and its terms, as in _/sys/bus/event_source/devices_. The first
-	term may be an event's name, and *name=*_LABEL_ names it in reports. *cpu*
+	term may be an event's name, and *name=*_LABEL_ names it in reports.
+	Quotes around a label are not part of it, and let it hold commas. *cpu*
 	means every core type. *uncore_cha* means every box, and *uncore_cha_3*
 	one. Core, CBo, CHA and AMD L3 terms work without the kernel's PMU.
 

@@ -20,10 +20,7 @@ static void join_slots(struct slot *slot, const struct slot *more)
 	slot->seconds += more->seconds;
 	slot->area += more->area;
 	slot->amount += more->amount;
-	if (more->status > slot->status) {
-		slot->status = more->status;
-		slot->cause = more->cause;
-	}
+	hwt_worsen(&slot->status, &slot->cause, more->status, more->cause);
 }
 
 static void halve(struct timeline *timeline)

@@ -10,6 +10,9 @@
 #include <hwtally/event.h>
 #include <hwtally/metric.h>
 
+/* How many events a list may have. It bounds the searches among the counts of one place. */
+#define HWT_LISTED_EVENTS_MAX 4096
+
 /*
  * What an event of a list counts: its encodings, the rings that were asked for and, from the second
  * such event on, its occurrence, as in "software/0x2:uk#2". Its counts carry this as their `id`.
@@ -18,6 +21,27 @@ const char *hwt_event_id(const struct hwt_event *event);
 
 /* Whether two ids agree in encodings and rings, whatever their occurrences. */
 bool hwt_id_same_event(const char *a, const char *b);
+
+/*
+ * Whether two counts are of one event in the same rings, by the best identity that they hold. Their
+ * encodings can be compared only if they come from the same processor model.
+ */
+bool hwt_count_same_event(const struct hwt_count *a, const struct hwt_count *b, bool same_model);
+
+/* How many earlier counts at the same place are of this count's event. */
+size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index);
+
+/* Whether an earlier count at the same place is of the same event, under the same name. */
+bool hwt_count_is_repeat(const struct hwt_figures *figures, size_t index);
+
+/* Whether two names of events differ at most in letter case and in a final ":u" or ":k". */
+bool hwt_same_name(const char *a, const char *b);
+
+/* ":u" or ":k" for a count of one ring whose name does not say so, as in {a,b}:u; otherwise "". */
+const char *hwt_count_unnamed_rings(const struct hwt_count *count);
+
+/* A count's name, with its rings or a number where another event has that name too; to be freed. */
+char *hwt_count_distinct_name(const struct hwt_figures *figures, size_t index);
 
 /*
  * The calls below make a new list, to be freed with hwt_events_free(). It may be empty, and the

@@ -27,7 +27,7 @@ extern "C" {
 /* How deep the regions of a result may be nested. */
 #define HWT_RESULT_DEPTH_MAX 1024
 
-/* The place of a figure that is not broken down. */
+/* The place of a count or metric that is not broken down. */
 #define HWT_NOWHERE ((struct hwt_place){ -1, -1, -1, -1 })
 
 /* How finely counts are broken down. */
@@ -155,7 +155,7 @@ struct hwt_region *hwt_result_add_region(struct hwt_result *result, const char *
 /* Accepts NULL. */
 void hwt_result_free(struct hwt_result *result);
 
-/* Frees the counts and metrics, and leaves the figures empty. */
+/* Frees the counts and metrics, and leaves the struct empty. */
 void hwt_figures_clear(struct hwt_figures *figures);
 
 /* Copies the words up to a NULL one. A NULL `argv` leaves no command. */
@@ -167,7 +167,7 @@ int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machin
 /* A region's name after those of the regions around it, as "outer/inner"; to be freed. */
 char *hwt_region_path(const struct hwt_result *result, size_t index);
 
-/* The worst status among the figures. An unused core type counts only if no other has metrics. */
+/* The worst status of the counts and metrics. An unused core type matters only if all are so. */
 enum hwt_status hwt_figures_status(const struct hwt_figures *figures);
 
 bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);

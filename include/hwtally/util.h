@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include <hwtally.h>
 #include <hwtally/event.h>
 #include <hwtally/finding.h>
 
@@ -33,6 +34,22 @@ static inline uint64_t hwt_core_counters(const struct hwt_core_type *type)
 {
 	return type->general | type->fixed << HWT_FIXED(0);
 }
+
+/*
+ * What is made of several counts has the worst of their statuses, and the cause of the first that
+ * had it. The second form is for a cause that is allocated, and returns 0 or -ENOMEM.
+ */
+static inline void hwt_worsen(enum hwt_status *status, const char **cause, enum hwt_status other,
+			      const char *other_cause)
+{
+	if (other > *status) {
+		*status = other;
+		*cause = other_cause;
+	}
+}
+
+int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other,
+		    const char *other_cause);
 
 /* Returns an array that has room for one more item, or NULL and leaves `items` alone. */
 void *hwt_grow(void *items, size_t count, size_t item_size);

@@ -7,7 +7,7 @@
 
 #include <hwtally/util.h>
 
-#define NAME_MAX_LENGTH 127
+#define NEAREST_LENGTH_MAX 127
 
 /* People mix up case and separators, so neither counts as a difference. */
 static int fold(char c)
@@ -17,7 +17,7 @@ static int fold(char c)
 
 static unsigned int edit_distance(const char *a, const char *b)
 {
-	unsigned int row[NAME_MAX_LENGTH + 1], length = (unsigned int)strlen(b);
+	unsigned int row[NEAREST_LENGTH_MAX + 1], length = (unsigned int)strlen(b);
 
 	for (unsigned int j = 0; j <= length; j++)
 		row[j] = j;
@@ -39,7 +39,7 @@ void hwt_nearest_offer(struct hwt_nearest *nearest, const char *name)
 	size_t length = strlen(nearest->wanted), slots = HWT_ARRAY_SIZE(nearest->names), at;
 	unsigned int reach = (unsigned int)HWT_MAX(length / 3, 2), distance;
 
-	if (length > NAME_MAX_LENGTH || strlen(name) > NAME_MAX_LENGTH)
+	if (length > NEAREST_LENGTH_MAX || strlen(name) > NEAREST_LENGTH_MAX)
 		return;
 	/* The distance is at least the difference in length, and equal if `name` has `wanted`. */
 	distance = (unsigned int)abs((int)strlen(name) - (int)length);

@@ -31,10 +31,7 @@ static uint64_t growth(uint64_t before, uint64_t after)
 
 static void worsen(struct hwt_tally *tally, enum hwt_status status, const char *cause)
 {
-	if (status > tally->status) {
-		tally->status = status;
-		tally->cause = cause;
-	}
+	hwt_worsen(&tally->status, &tally->cause, status, cause);
 }
 
 /* Each channel is scaled by its own times, because CPUs differ in both their rates and shares. */

@@ -107,7 +107,7 @@ static bool match(struct matching *matching, uint64_t taken)
 	return true;
 }
 
-/* An event that takes two counters is no edge of a matching: try each place for the pairs. */
+/* A matching gives an event one counter, so for those that take two, try each place. */
 static bool match_with_pairs(struct matching *matching, uint64_t busy)
 {
 	uint64_t allowed[COUNTERS], places = 0, subset = 0;
@@ -226,7 +226,7 @@ static uint64_t last_resort(const struct hwt_core_type *type)
 	return type && hwt_same(type->design, "broadwell") ? ~0xfULL : ~0xffULL;
 }
 
-/* Matches the requests that compete with the first. Those that it answers get a counter. */
+/* Matches the requests that compete with the first. Each that fits gets a counter. */
 static bool fit_pmu(const struct hwt_rules *rules, struct hwt_request **requests, size_t count)
 {
 	const struct hwt_encoding *first = requests[0]->encoding;

@@ -15,7 +15,7 @@ struct hwt_rules {
 	bool by_linux; /* the kernel chooses the counters, and avoids errata in its own way */
 };
 
-/* Answers the requests, which may be for several PMUs, if they all fit at once. */
+/* Gives counters to the requests, which may be for several PMUs, if they all fit at once. */
 bool hwt_fit(const struct hwt_rules *rules, struct hwt_request **requests, size_t count);
 
 /* For requests that do not fit: the error that names those that collide. Reorders them. */

@@ -276,7 +276,8 @@ int hwt_core_finish(struct hwt_draft *draft)
 	if (err)
 		return err;
 	encoding->counters &= hwt_core_counters(type);
-	/* Without any counter the encoding stands, and a backend says why it cannot be used. */
+	/* Without any counter the encoding is still kept, and a backend says why it cannot be used.
+	 */
 	if (!type->general)
 		encoding->counters = 0;
 	else if (!encoding->counters && !encoding->needs_slots)

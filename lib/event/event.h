@@ -12,7 +12,7 @@
 
 #include "machine/machine.h"
 
-#define HWT_NAME_MAX 256
+#define HWT_EVENT_NAME_MAX 256
 #define HWT_TERMS_MAX 512
 #define HWT_GENERAL_COUNTERS 0xffffffffULL
 #define HWT_ZEN "zen1 zen2 zen3 zen4 zen5"
@@ -103,7 +103,7 @@ struct hwt_unit {
 	const struct hwt_uncore_pmu *uncore;
 	int box;
 	const struct hwt_pmu *pmu; /* the kernel's first box, or NULL */
-	const char *formats;	   /* for want of the kernel's: "event=config:0-7 umask=..." */
+	const char *formats;	   /* used if the kernel has none: "event=config:0-7 umask=..." */
 };
 
 void hwt_unit_of_core(struct hwt_unit *unit, struct hwt_machine *machine,
@@ -115,7 +115,7 @@ bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const cha
 /* The length of a PMU's name without its box number. */
 size_t hwt_pmu_stem(const struct hwt_pmu *pmu);
 
-/* An encoding in the making. */
+/* An encoding that is being built from terms. */
 struct hwt_draft {
 	struct hwt_unit unit;
 	struct hwt_encoding encoding;
@@ -124,8 +124,8 @@ struct hwt_draft {
 	struct hwt_findings *findings; /* or NULL */
 	char count_unit[32];
 	double scale;
-	char awaited[128];   /* the terms that still lack a value, between blanks */
-	const char *erratum; /* the last that touches it, in a few words */
+	char awaited[128];   /* the terms that still lack a value, separated by blanks */
+	const char *erratum; /* the last erratum that affects it, in a few words */
 	bool portable;
 	bool filtered;
 	bool listed; /* the kernel names this event in sysfs */
@@ -173,7 +173,7 @@ uint64_t hwt_counter_limit(const struct hwt_core_type *type, uint64_t config);
 /* The code that perf takes for the event of one of Intel's fixed counters. */
 uint64_t hwt_fixed_code(unsigned int number);
 
-/* A register that holds part of an event's definition, and the twin that can stand in for it. */
+/* A register that holds part of an event's definition, and a second one that can replace it. */
 struct hwt_extra {
 	const char *designs;
 	uint16_t code;
@@ -190,10 +190,16 @@ void hwt_errata_apply(struct hwt_draft *draft);
 
 /* One event of a list, taken apart. */
 struct hwt_spec {
-	char name[HWT_NAME_MAX]; /* an event's, or before slashes perhaps a PMU's */
+	char name[HWT_EVENT_NAME_MAX]; /* an event's, or before slashes perhaps a PMU's */
 	char terms[HWT_TERMS_MAX];
 	bool slashes;
 };
+
+/*
+ * Takes perf's name=LABEL, which is the event's name in reports, out of the terms. It replaces
+ * *label, without the quotes that may stand around it.
+ */
+int hwt_take_label(char *terms, char **label);
 
 /* The public event, and what it points to. */
 struct hwt_owned_event {
@@ -214,8 +220,8 @@ static inline struct hwt_owned_event *hwt_owned(const struct hwt_event *event)
 	return (struct hwt_owned_event *)event;
 }
 
-/* Appends a zeroed event, or returns NULL. Fill it, then call hwt_events_finish_last(). */
-struct hwt_owned_event *hwt_events_grow(struct hwt_events *events);
+/* Appends a zeroed event. Fill it, then call hwt_events_finish_last(). */
+int hwt_events_grow(struct hwt_events *events, struct hwt_owned_event **owned);
 int hwt_events_finish_last(struct hwt_events *events);
 int hwt_events_identify_last(struct hwt_events *events);
 int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *encoding);

@@ -5,14 +5,16 @@
 
 #include "event/event.h"
 
-struct hwt_owned_event *hwt_events_grow(struct hwt_events *events)
+int hwt_events_grow(struct hwt_events *events, struct hwt_owned_event **owned)
 {
-	struct hwt_owned_event *owned = calloc(1, sizeof(*owned));
-
-	if (owned && hwt_append(events->items, events->count, &owned->event) == 0)
-		return owned;
-	free(owned);
-	return NULL;
+	if (events->count == HWT_LISTED_EVENTS_MAX)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "a list may have at most %d events",
+				HWT_LISTED_EVENTS_MAX);
+	*owned = calloc(1, sizeof(**owned));
+	if (*owned && hwt_append(events->items, events->count, &(*owned)->event) == 0)
+		return 0;
+	free(*owned);
+	return hwt_no_memory();
 }
 
 int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *encoding)
@@ -48,11 +50,11 @@ int hwt_events_finish_last(struct hwt_events *events)
 static int copy_event(struct hwt_events *events, const struct hwt_event *event, const char *id)
 {
 	const struct hwt_owned_event *from = hwt_owned(event);
-	struct hwt_owned_event *to = hwt_events_grow(events);
-	int err = 0;
+	struct hwt_owned_event *to;
+	int err = hwt_events_grow(events, &to);
 
-	if (!to)
-		return hwt_no_memory();
+	if (err)
+		return err;
 	to->event = *event;
 	to->event.encodings = NULL;
 	to->event.encoding_count = 0;

@@ -166,7 +166,7 @@ int hwt_search_sysfs(struct hwt_search *search)
 	const struct hwt_pmu *pmu;
 	int err = 0;
 
-	/* No sysfs name has a separator, and most vendor names do: spare them the walk. */
+	/* No sysfs name has a separator, and most vendor names do, so those skip this search. */
 	if (search->name && strpbrk(search->name, ".:"))
 		return 0;
 	for (size_t i = 0; !err && (pmu = hwt_machine_pmu(search->machine, i)); i++) {

@@ -207,7 +207,7 @@ static uint64_t core_config(struct hwt_machine *machine, uint64_t code)
 static int offer(struct hwt_search *search, const struct table *table, const char *name,
 		 const char *description)
 {
-	char full[2 * HWT_NAME_MAX], terms[64];
+	char full[2 * HWT_EVENT_NAME_MAX], terms[64];
 	uint64_t codes[8] = { 0 };
 	pfm_pmu_encode_arg_t argument = {
 		.size = sizeof(argument),
@@ -240,7 +240,7 @@ static int offer(struct hwt_search *search, const struct table *table, const cha
 static int offer_event(struct hwt_search *search, const struct table *table, int index)
 {
 	pfm_event_info_t event = { .size = sizeof(event) };
-	char name[HWT_NAME_MAX];
+	char name[HWT_EVENT_NAME_MAX];
 	int err = 0, masks = 0;
 
 	if (pfm.get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)

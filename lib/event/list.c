@@ -17,7 +17,7 @@ static int compare_keys(const void *a, const void *b)
 	return hwt_name_compare(a, b);
 }
 
-/* Returns 1 the first time. */
+/* Adds a name to the set. Returns 1 if it was not there yet. */
 static int first_sight(struct listing *listing, const struct hwt_definition *definition)
 {
 	char *key = hwt_format("%s/%s",

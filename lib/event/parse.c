@@ -6,8 +6,6 @@
 
 #include "event/event.h"
 
-#define EVENTS_MAX 4096
-
 struct modifiers {
 	unsigned int rings;
 	unsigned int excluded;
@@ -116,23 +114,46 @@ static int take_counter(char *text, int *counter)
 	return parse_counter(hwt_trim(name), counter);
 }
 
-/* perf's name=LABEL is the event's name in reports, and no business of the PMU. */
+int hwt_take_label(char *terms, char **label)
+{
+	for (char *term = terms, *text, *end; term && *term; term = strchr(term + 1, ',')) {
+		bool quoted;
+
+		text = term + strspn(term, ", \t");
+		if (strncasecmp(text, "name", 4) != 0 || text[4 + strspn(text + 4, " \t")] != '=')
+			continue;
+		text = strchr(text, '=') + 1;
+		text += strspn(text, " \t");
+		quoted = *text == '\'' || *text == '"';
+		end = quoted ? strchr(text + 1, *text) : strchrnul(text, ',');
+		if (!end || end == text + quoted ||
+		    !strchr(",", end[quoted + strspn(end + quoted, " \t")]))
+			return syntax_error("write it as name=LABEL or name='LABEL'",
+					    "its label is empty, or the quotes do not enclose it");
+		while (!quoted && strchr(" \t", end[-1]))
+			end--;
+		free(*label);
+		*label = strndup(text + quoted, (size_t)(end - text) - quoted);
+		if (!*label)
+			return hwt_no_memory();
+		memset(term, ',', (size_t)(end - term) + quoted);
+	}
+	return 0;
+}
+
 static int take_terms(char *text, struct hwt_spec *spec, struct hwt_owned_event *owned)
 {
+	int err = hwt_take_label(text, &owned->name);
 	size_t used = 0;
 	char *term;
 
 	while ((term = strsep(&text, ","))) {
 		term = hwt_trim(term);
-		if (strncmp(term, "name=", 5) == 0 && term[5]) {
-			if (hwt_set_string(&owned->name, term + 5) < 0)
-				return hwt_no_memory();
-		} else if (*term) {
+		if (*term)
 			used += (size_t)snprintf(spec->terms + used, sizeof(spec->terms) - used,
 						 "%s%s", used ? "," : "", term);
-		}
 	}
-	return 0;
+	return err;
 }
 
 static int take_apart(char *text, struct hwt_spec *spec, struct hwt_owned_event *owned,
@@ -204,7 +225,7 @@ static int keep_text(struct hwt_owned_event *owned, const char *text, const stru
 		hwt_format("%.*s%s%s", (int)(counter - text), text, owned->group_rings, counter);
 	owned->name = strdup(text);
 	owned->text = strdup(text);
-	return owned->spelling && owned->name && owned->text ? 0 : -ENOMEM;
+	return owned->spelling && owned->name && owned->text ? 0 : hwt_no_memory();
 }
 
 static int parse_event(struct parser *parser, char *text, int group, struct modifiers modifiers)
@@ -216,11 +237,9 @@ static int parse_event(struct parser *parser, char *text, int group, struct modi
 	if (strlen(text) >= HWT_TERMS_MAX)
 		return syntax_error(NULL, "'%.40s...' is too long for an event: the limit is %d",
 				    text, HWT_TERMS_MAX - 1);
-	if (parser->events->count == EVENTS_MAX)
-		return syntax_error(NULL, "a list may have at most %d events", EVENTS_MAX);
-	owned = hwt_events_grow(parser->events);
-	if (!owned || keep_text(owned, text, &modifiers))
-		return hwt_no_memory();
+	err = hwt_events_grow(parser->events, &owned) ?: keep_text(owned, text, &modifiers);
+	if (err)
+		return err;
 	owned->event = (struct hwt_event){ .counter = HWT_ANY_COUNTER, .group = group, .scale = 1 };
 	err = take_apart(text, &spec, owned, &modifiers);
 	if (!err)

@@ -7,7 +7,7 @@
 #include "event/catalog.h"
 #include "event/event.h"
 
-/* PMUs that some machines have, so that naming one is not a slip of the hand. */
+/* PMUs that some machines have, so their names are not taken for typing errors. */
 static const char *const usual_pmus[] = { "cpu_", "uncore_", "amd_", "cstate_",
 					  "arm",  "power",   "msr" };
 
@@ -113,7 +113,7 @@ static bool parse_raw(const char *name, uint64_t *code)
 
 struct guess {
 	struct hwt_nearest nearest;
-	char stem[HWT_NAME_MAX]; /* the name up to its last colon */
+	char stem[HWT_EVENT_NAME_MAX]; /* the name up to its last colon */
 	bool stem_known;
 };
 

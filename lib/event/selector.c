@@ -47,7 +47,7 @@ static int keep_event(const struct hwt_event_entry *entry, void *context)
 	return hwt_no_memory();
 }
 
-/* Or NULL. They belong to the machine. */
+/* Returns NULL on failure. The machine owns what it returns. */
 static const struct core_events *core_events_of(struct hwt_machine *machine, const char *catalog)
 {
 	struct hwt_search search = { .machine = machine, .catalog = catalog, .core_only = true };

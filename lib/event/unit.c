@@ -91,7 +91,7 @@ bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const cha
 int hwt_unit_alias(const struct hwt_unit *unit, const char *name, char **terms)
 {
 	struct hwt_host *host = hwt_machine_host(unit->machine);
-	char lower[HWT_NAME_MAX];
+	char lower[HWT_EVENT_NAME_MAX];
 
 	/* Files with a dot hold an event's scale or unit. */
 	if (!unit->pmu || !*name || strpbrk(name, "./"))

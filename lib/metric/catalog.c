@@ -23,12 +23,12 @@ static const struct spelling renamed_events[] = {
 	{ "TOPDOWN.SLOTS:percore", "slots" },
 	{ "PERF_METRICS.RETIRING", "topdown-retiring" },
 	{ "PERF_METRICS.BAD_SPECULATION", "topdown-bad-spec" },
-	{ "PERF_METRICS.FRONTEND_BOUND", "topdown-fe-bound" },
-	{ "PERF_METRICS.BACKEND_BOUND", "topdown-be-bound" },
+	{ "PERF_METRICS.FRONTEND_BOUND", "topdown-fe-expression" },
+	{ "PERF_METRICS.BACKEND_BOUND", "topdown-be-expression" },
 	{ "PERF_METRICS.HEAVY_OPERATIONS", "topdown-heavy-ops" },
 	{ "PERF_METRICS.BRANCH_MISPREDICTS", "topdown-br-mispredict" },
 	{ "PERF_METRICS.FETCH_LATENCY", "topdown-fetch-lat" },
-	{ "PERF_METRICS.MEMORY_BOUND", "topdown-mem-bound" },
+	{ "PERF_METRICS.MEMORY_BOUND", "topdown-mem-expression" },
 	{ NULL },
 };
 
@@ -238,12 +238,12 @@ int hwt_catalog_translate(const struct hwt_entry *entry, struct hwt_formula *for
 	return err;
 }
 
-static int add_line(struct hwt_book *book, struct hwt_entry entry, enum hwt_entry_kind kind,
+static int add_line(struct hwt_recipes *recipes, struct hwt_entry entry, enum hwt_entry_kind kind,
 		    const char *value)
 {
 	entry.kind = kind;
 	entry.value = value;
-	return value && *value ? hwt_book_add(book, &entry) : 0;
+	return value && *value ? hwt_recipes_add(recipes, &entry) : 0;
 }
 
 /* Linux's "ScaleUnit" is a factor and a unit, such as "100%" or "6.1e-5MiB". */
@@ -258,8 +258,8 @@ static const char *read_scale_unit(const char *text, double *scale)
 	return strcmp(unit, "%") == 0 ? "percent" : unit;
 }
 
-static int add_record(struct hwt_book *book, struct json_object *record,
-		      const struct hwt_scope *scope)
+static int add_record(struct hwt_recipes *recipes, struct json_object *record,
+		      const struct hwt_recipe_scope *scope)
 {
 	struct hwt_entry entry = { .name = hwt_json_string(record, "MetricName"),
 				   .scope = scope,
@@ -280,12 +280,12 @@ static int add_record(struct hwt_book *book, struct json_object *record,
 	}
 	if (!metric || !hwt_formula_is_name(metric) || !formula || !*formula)
 		return 0;
-	err = add_line(book, entry, HWT_ENTRY_METRIC, formula);
-	err = err ?: add_line(book, entry, HWT_ENTRY_UNIT, unit);
-	err = err ?: add_line(book, entry, HWT_ENTRY_MEANING, meaning);
+	err = add_line(recipes, entry, HWT_ENTRY_METRIC, formula);
+	err = err ?: add_line(recipes, entry, HWT_ENTRY_UNIT, unit);
+	err = err ?: add_line(recipes, entry, HWT_ENTRY_MEANING, meaning);
 	while (!err && hwt_next_word(&groups, group)) {
-		entry.name = hwt_book_keep(book, strdup(group));
-		err = add_line(book, entry, HWT_ENTRY_GROUP, metric);
+		entry.name = hwt_recipes_keep(recipes, strdup(group));
+		err = add_line(recipes, entry, HWT_ENTRY_GROUP, metric);
 	}
 	return err;
 }
@@ -293,22 +293,22 @@ static int add_record(struct hwt_book *book, struct json_object *record,
 static int read_core_type(struct hwt_metrics *metrics, const struct hwt_core_type *type,
 			  const char *scope_name)
 {
-	struct hwt_book *book = &metrics->books[HWT_FROM_CATALOG];
-	const struct hwt_scope *scope = NULL;
+	struct hwt_recipes *recipes = &metrics->sources[HWT_FROM_CATALOG];
+	const struct hwt_recipe_scope *scope = NULL;
 	struct json_object *records;
-	int err = scope_name ? hwt_scope_parse(&scope, book, scope_name) : 0;
+	int err = scope_name ? hwt_scope_parse(&scope, recipes, scope_name) : 0;
 
 	err = err ?: hwt_catalog_metrics(metrics->machine, metrics->catalog, type, &records);
 	if (err)
 		return err;
-	if (!book->records)
-		book->records = json_object_new_array();
-	if (!book->records || json_object_array_add(book->records, records) < 0) {
+	if (!recipes->records)
+		recipes->records = json_object_new_array();
+	if (!recipes->records || json_object_array_add(recipes->records, records) < 0) {
 		json_object_put(records);
 		return hwt_no_memory();
 	}
 	for (size_t i = 0; !err && i < json_object_array_length(records); i++)
-		err = add_record(book, json_object_array_get_idx(records, i), scope);
+		err = add_record(recipes, json_object_array_get_idx(records, i), scope);
 	return err;
 }
 
@@ -332,15 +332,16 @@ static int read_hybrid(struct hwt_metrics *metrics)
 
 int hwt_metrics_read_catalog(struct hwt_metrics *metrics)
 {
-	int err;
+	/* A built-in name hides the catalog's. */
+	int err = hwt_metrics_read_built_in(metrics, NULL);
 
-	if (metrics->catalog_read || !metrics->machine)
-		return 0;
+	if (err || metrics->catalog_read || !metrics->machine)
+		return err;
 	err = metrics->hybrid ?
 		      read_hybrid(metrics) :
 		      read_core_type(metrics, hwt_machine_core_type(metrics->machine, 0), NULL);
 	if (err)
-		hwt_book_clear(&metrics->books[HWT_FROM_CATALOG]);
+		hwt_recipes_clear(&metrics->sources[HWT_FROM_CATALOG]);
 	metrics->catalog_read = !err;
 	return err;
 }

@@ -122,7 +122,7 @@ double hwt_formula_value(const struct hwt_formula *formula, const double *inputs
 	return values[formula->count - 1];
 }
 
-/* A part of a formula as text, and how tightly it holds together. */
+/* A part of a formula as text, and the precedence of its outermost operator. */
 struct phrase {
 	char *text;
 	int level;
@@ -144,7 +144,7 @@ static char *number_text(double number)
 	return hwt_format("%s", text);
 }
 
-/* The three arguments of "%s%s%s" for an operand that has to hold together at `level`. */
+/* The three arguments of "%s%s%s" for an operand that needs brackets below `level`. */
 #define OPERAND(phrase, lowest) \
 	(phrase).level < (lowest) ? "(" : "", (phrase).text, (phrase).level < (lowest) ? ")" : ""
 

@@ -17,7 +17,7 @@ enum hwt_dialect {
 
 enum hwt_op {
 	HWT_OP_NUMBER,
-	/* These have a name, and binding replaces them. */
+	/* These have a name, and compiling replaces them. */
 	HWT_OP_NAME,
 	HWT_OP_EVENT,
 	HWT_OP_CONSTANT,
@@ -53,7 +53,7 @@ struct hwt_term {
 	enum hwt_op op;
 	unsigned int offset;	  /* in the text */
 	unsigned int operands[3]; /* earlier terms; for an input, the first is its number */
-	double number;		  /* for seconds that are not bound yet: a factor, or 0 */
+	double number;		  /* for seconds that are not compiled yet: a factor, or 0 */
 	char *name;
 };
 
@@ -63,7 +63,7 @@ struct hwt_formula {
 	size_t count;
 };
 
-/* How an operator between two operands is written. A higher level binds more tightly. */
+/* How an operator between two operands is written. A higher level has precedence. */
 struct hwt_infix {
 	const char *text;
 	enum hwt_op op;
@@ -92,11 +92,11 @@ size_t hwt_op_operands(enum hwt_op op);
 /* An operator's value, from those of the earlier terms. Division by zero gives NaN. */
 double hwt_term_value(const struct hwt_term *term, const double *values);
 
-/* The value of a bound formula. `values` has room for a number for each term. */
+/* The value of a compiled formula. `values` has room for a number for each term. */
 double hwt_formula_value(const struct hwt_formula *formula, const double *inputs, double seconds,
 			 double *values);
 
-/* A bound formula in our language, to be freed; or NULL. */
+/* A compiled formula in our language, to be freed; or NULL. */
 char *hwt_formula_text(const struct hwt_formula *formula, const char *const *input_names);
 
 #endif

@@ -48,7 +48,7 @@ static bool same_pmus(const struct hwt_input *first, const struct hwt_input *sec
 static bool holds(const struct group *group, const struct hwt_input *input)
 {
 	for (size_t i = 0; i < group->count; i++)
-		if (strcasecmp(group->inputs[i]->name, input->name) == 0)
+		if (hwt_inputs_same(group->inputs[i], input))
 			return true;
 	return false;
 }
@@ -192,7 +192,8 @@ static int add_slots(struct hwt_metrics *metrics, const struct group *group, int
 	snprintf(spec, sizeof(spec), "%s/slots/", pmu);
 	if (!slots)
 		err = hwt_input_get(metrics, spec, NULL,
-				    &(struct hwt_wish){ .rings = "", .core = -1 }, &slots);
+				    &(struct hwt_metric_request){ .rings = "", .core = -1 },
+				    &slots);
 	*leader = slots;
 	return err ?: hwt_events_add(metrics->needed, slots->parsed->items[0], number, true);
 }
@@ -210,6 +211,14 @@ static int add_events(struct hwt_metrics *metrics, const struct group *group, in
 	return err;
 }
 
+static int note_listed_name(struct hwt_input *input, const struct hwt_events *needed)
+{
+	for (size_t i = 0; i < needed->count; i++)
+		if (hwt_id_same_event(input->id, hwt_event_id(needed->items[i])))
+			return hwt_set_string(&input->listed, needed->items[i]->name);
+	return 0;
+}
+
 static int list_events(struct hwt_metrics *metrics, const struct plan *plan)
 {
 	int groups = 0, err = hwt_events_subset(&metrics->needed, NULL, NULL);
@@ -222,6 +231,8 @@ static int list_events(struct hwt_metrics *metrics, const struct plan *plan)
 			err = hwt_append_string(&metrics->needed_text, "%s%s", i ? "," : "",
 						plan->groups[i].inputs[0]->spec);
 	}
+	for (size_t i = 0; !err && metrics->machine && i < metrics->inputs.count; i++)
+		err = note_listed_name(metrics->inputs.items[i], metrics->needed);
 	if (err || !metrics->machine)
 		return err;
 	metrics->needed_text = hwt_events_text(metrics->needed);
@@ -230,7 +241,7 @@ static int list_events(struct hwt_metrics *metrics, const struct plan *plan)
 
 int hwt_metrics_group_events(struct hwt_metrics *metrics)
 {
-	const struct hwt_bounds *selected = &metrics->selected;
+	const struct hwt_expressions *selected = &metrics->selected;
 	struct plan plan = { .machine = metrics->machine };
 	int err = hwt_set_string(&metrics->needed_text, NULL);
 

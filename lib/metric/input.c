@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* The events in formulas: how each is spelt for counting, and what its counts are called. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>
 
+#include "event/event.h"
 #include "metric/metrics.h"
 
 void hwt_input_free(struct hwt_input *input)
@@ -14,6 +16,7 @@ void hwt_input_free(struct hwt_input *input)
 	hwt_events_free(input->parsed);
 	free(input->spec);
 	free(input->name);
+	free(input->listed);
 	free(input);
 }
 
@@ -39,42 +42,38 @@ bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input 
 	       (encoding->counters || !hwt_machine_is_live(machine));
 }
 
-int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name)
+bool hwt_inputs_same(const struct hwt_input *a, const struct hwt_input *b)
 {
-	for (size_t i = 0; i < inputs->count; i++)
-		if (strcasecmp(inputs->items[i]->name, name) == 0)
-			return (int)i;
-	return -1;
-}
-
-bool hwt_input_matches(const struct hwt_input *input, const struct hwt_count *count)
-{
-	if (input->parsed && count->id)
-		return hwt_id_same_event(hwt_event_id(input->parsed->items[0]), count->id);
-	return strcasecmp(input->name, count->event) == 0;
+	return a->id ? hwt_id_same_event(a->id, b->id) : strcasecmp(a->name, b->name) == 0;
 }
 
 int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input)
 {
-	int index = hwt_inputs_find(inputs, input->name);
-
-	if (index >= 0)
-		return index;
+	for (size_t i = 0; i < inputs->count; i++)
+		if (hwt_inputs_same(inputs->items[i], input))
+			return (int)i;
 	if (hwt_append(inputs->items, inputs->count, input) < 0)
 		return hwt_no_memory();
 	return (int)inputs->count - 1;
 }
 
+/* Without a machine an event is not parsed, and its counts are found by its label or its text. */
+static int name_input(struct hwt_input *input)
+{
+	const char *open = strchr(input->spec, '/');
+	char terms[HWT_TERMS_MAX] = "";
+
+	if (open)
+		snprintf(terms, sizeof(terms), "%.*s", (int)strcspn(open + 1, "/"), open + 1);
+	return hwt_set_string(&input->name, input->spec) ?: hwt_take_label(terms, &input->name);
+}
+
 static int fill_input(struct hwt_metrics *metrics, struct hwt_input *input)
 {
-	const char *label = strstr(input->spec, ",name=");
 	int err;
 
-	if (!metrics->machine) {
-		label = label ? label + strlen(",name=") : NULL;
-		input->name = label ? strndup(label, strcspn(label, ",/")) : strdup(input->spec);
-		return input->name ? 0 : hwt_no_memory();
-	}
+	if (!metrics->machine)
+		return name_input(input);
 	err = hwt_events_parse(&input->parsed, metrics->machine, metrics->catalog, input->spec);
 	if (err) {
 		input->parsed = NULL;
@@ -83,6 +82,7 @@ static int fill_input(struct hwt_metrics *metrics, struct hwt_input *input)
 	if (input->parsed->count != 1 || input->parsed->items[0]->group >= 0)
 		return hwt_fail(-EINVAL, "bad-formula", "give each event its own brackets",
 				"'%s' is not a single event", input->spec);
+	input->id = hwt_event_id(input->parsed->items[0]);
 	return hwt_set_string(&input->name, input->parsed->items[0]->name);
 }
 
@@ -153,11 +153,11 @@ static char *narrowed_spec(const char *spec, int core, const char *rings)
 }
 
 int hwt_input_get(struct hwt_metrics *metrics, const char *spec, const char *label,
-		  const struct hwt_wish *wish, struct hwt_input **input)
+		  const struct hwt_metric_request *request, struct hwt_input **input)
 {
 	const struct hwt_encoding *encoding;
-	const char *rings = wish->rings;
-	int core = wish->core, err;
+	const char *rings = request->rings;
+	int core = request->core, err;
 
 	/* Only PMU/TERMS/ has room for a name. */
 	if (strchr(spec, '/') == strrchr(spec, '/'))

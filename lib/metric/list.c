@@ -18,7 +18,7 @@ static const char *const source_names[] = {
 
 struct listing {
 	struct hwt_metrics *metrics;
-	enum hwt_source source;
+	enum hwt_recipe_source source;
 	int (*take)(const struct hwt_recipe *recipe, void *context);
 	void *context;
 };
@@ -26,27 +26,27 @@ struct listing {
 /* A catalog's metric hides a group that is spelt like it. */
 static bool is_metric_too(const struct listing *listing, const char *name)
 {
-	const struct hwt_entry *metric = hwt_book_find(&listing->metrics->books[listing->source],
-						       HWT_ENTRY_METRIC, name, NULL);
+	const struct hwt_entry *metric = hwt_recipes_find(
+		&listing->metrics->sources[listing->source], HWT_ENTRY_METRIC, name, NULL);
 
 	return metric && strcmp(metric->name, name) == 0;
 }
 
-static int list_metric(const struct listing *listing, const struct hwt_bound *bound)
+static int list_metric(const struct listing *listing, const struct hwt_expression *expression)
 {
-	struct hwt_recipe recipe = { .name = bound->name,
+	struct hwt_recipe recipe = { .name = expression->name,
 				     .source = source_names[listing->source],
-				     .meaning = bound->meaning,
-				     .formula = bound->text,
-				     .unit = bound->unit };
+				     .meaning = expression->meaning,
+				     .formula = expression->text,
+				     .unit = expression->unit };
 	char *caveats = NULL;
 	int err = 0;
 
-	if (!hwt_bound_is_countable(listing->metrics->machine, bound))
+	if (!hwt_expression_is_countable(listing->metrics->machine, expression))
 		err = hwt_set_string(&caveats, UNCOUNTABLE);
-	for (size_t i = 0; !err && i < bound->caveats.count; i++)
+	for (size_t i = 0; !err && i < expression->caveats.count; i++)
 		err = hwt_append_string(&caveats, "%s%s", caveats ? "\n" : "",
-					bound->caveats.items[i]->message);
+					expression->caveats.items[i]->message);
 	recipe.caveats = caveats;
 	err = err ?: listing->take(&recipe, listing->context);
 	free(caveats);
@@ -54,7 +54,7 @@ static int list_metric(const struct listing *listing, const struct hwt_bound *bo
 }
 
 static int list_group(const struct listing *listing, const char *name,
-		      const struct hwt_bounds *bounds)
+		      const struct hwt_expressions *expressions)
 {
 	const char *prefix = hwt_metrics_prefix(listing->metrics, listing->source, name);
 	char *full_name = hwt_format("%s%s", prefix, name), *members = NULL;
@@ -62,18 +62,18 @@ static int list_group(const struct listing *listing, const char *name,
 	bool any = false, countable = false;
 	int err = full_name ? 0 : -ENOMEM;
 
-	for (size_t i = 0; !err && i < bounds->count; i++) {
-		const struct hwt_bound *bound = bounds->items[i];
+	for (size_t i = 0; !err && i < expressions->count; i++) {
+		const struct hwt_expression *expression = expressions->items[i];
 
-		any |= !bound->extra;
-		countable |= hwt_bound_is_countable(listing->metrics->machine, bound);
-		if (hwt_bounds_find(bounds, bound->name) == bound)
-			err = hwt_append_string(&members, "%s%s", i ? ", " : "", bound->name);
+		any |= !expression->extra;
+		countable |= hwt_expression_is_countable(listing->metrics->machine, expression);
+		if (hwt_expressions_find(expressions, expression->name) == expression)
+			err = hwt_append_string(&members, "%s%s", i ? ", " : "", expression->name);
 	}
 	recipe.caveats = countable ? NULL : UNCOUNTABLE;
 	recipe.members = members;
-	recipe.meaning = hwt_book_value(&listing->metrics->books[listing->source],
-					HWT_ENTRY_MEANING, name, NULL);
+	recipe.meaning = hwt_recipes_value(&listing->metrics->sources[listing->source],
+					   HWT_ENTRY_MEANING, name, NULL);
 	if (!err && any)
 		err = listing->take(&recipe, listing->context);
 	free(members);
@@ -82,18 +82,19 @@ static int list_group(const struct listing *listing, const char *name,
 }
 
 /* Without any counters, the recipes still serve for estimates and for other machines' results. */
-static bool is_listed(struct hwt_machine *machine, const struct hwt_bound *bound)
+static bool is_listed(struct hwt_machine *machine, const struct hwt_expression *expression)
 {
 	if (machine && !hwt_machine_can_count(machine))
-		return !bound->lack.count;
-	return hwt_bound_is_countable(machine, bound);
+		return !expression->missing.count;
+	return hwt_expression_is_countable(machine, expression);
 }
 
 static int list_entry(const struct listing *listing, const struct hwt_entry *entry)
 {
-	struct hwt_wish wish = { listing->source, entry->name, .rings = "", .core = -1 };
+	struct hwt_metric_request request = { listing->source, entry->name, .rings = "",
+					      .core = -1 };
 	bool group = entry->kind == HWT_ENTRY_GROUP;
-	struct hwt_bounds bounds = { 0 };
+	struct hwt_expressions expressions = { 0 };
 	int err;
 
 	/* A user's definition replaces ours; a catalog's can still be had by its prefix. */
@@ -102,35 +103,35 @@ static int list_entry(const struct listing *listing, const struct hwt_entry *ent
 		return 0;
 	if (group && listing->source == HWT_FROM_CATALOG && is_metric_too(listing, entry->name))
 		return 0;
-	err = hwt_metrics_expand(listing->metrics, &wish, group, &bounds);
-	for (size_t i = bounds.count; i-- > 0;)
-		if (!is_listed(listing->metrics->machine, bounds.items[i]))
-			hwt_bounds_remove(&bounds, i);
+	err = hwt_metrics_expand(listing->metrics, &request, group, &expressions);
+	for (size_t i = expressions.count; i-- > 0;)
+		if (!is_listed(listing->metrics->machine, expressions.items[i]))
+			hwt_expressions_remove(&expressions, i);
 	if (!err && group)
-		err = list_group(listing, entry->name, &bounds);
-	for (size_t i = 0; !err && !group && i < bounds.count; i++)
-		err = list_metric(listing, bounds.items[i]);
-	hwt_bounds_clear(&bounds);
+		err = list_group(listing, entry->name, &expressions);
+	for (size_t i = 0; !err && !group && i < expressions.count; i++)
+		err = list_metric(listing, expressions.items[i]);
+	hwt_expressions_clear(&expressions);
 	return err;
 }
 
-static bool is_first_of_its_name(const struct hwt_book *book, size_t index)
+static bool is_first_of_its_name(const struct hwt_recipes *recipes, size_t index)
 {
-	struct hwt_book earlier = { .entries = book->entries, .count = index };
-	const struct hwt_entry *entry = book->entries[index];
+	struct hwt_recipes earlier = { .entries = recipes->entries, .count = index };
+	const struct hwt_entry *entry = recipes->entries[index];
 
-	return !hwt_book_find(&earlier, entry->kind, entry->name, NULL);
+	return !hwt_recipes_find(&earlier, entry->kind, entry->name, NULL);
 }
 
 static int list_kind(const struct listing *listing, enum hwt_entry_kind kind)
 {
-	const struct hwt_book *book = &listing->metrics->books[listing->source];
+	const struct hwt_recipes *recipes = &listing->metrics->sources[listing->source];
 	int err = 0;
 
-	for (size_t i = 0; !err && i < book->count; i++)
-		if (book->entries[i]->kind == kind && *book->entries[i]->name != '@' &&
-		    is_first_of_its_name(book, i))
-			err = list_entry(listing, book->entries[i]);
+	for (size_t i = 0; !err && i < recipes->count; i++)
+		if (recipes->entries[i]->kind == kind && *recipes->entries[i]->name != '@' &&
+		    is_first_of_its_name(recipes, i))
+			err = list_entry(listing, recipes->entries[i]);
 	return err;
 }
 

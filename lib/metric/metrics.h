@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* A selection of metrics, each bound to one processor's events and constants. */
+/* A selection of metrics, each compiled for one processor's events and constants. */
 #ifndef HWT_METRIC_METRICS_H
 #define HWT_METRIC_METRICS_H
 
 #include <hwtally/identity.h>
 
-#include "metric/book.h"
+#include "metric/recipes.h"
 #include "metric/formula.h"
 
 /* How deep metrics may refer to metrics, and groups to groups. */
@@ -16,7 +16,7 @@
 #define HWT_CATALOG_PREFIX "catalog."
 
 /* Where a definition comes from. A name is looked for in this order. */
-enum hwt_source {
+enum hwt_recipe_source {
 	HWT_FROM_USER,
 	HWT_FROM_LIBRARY,
 	HWT_FROM_CATALOG,
@@ -26,9 +26,12 @@ enum hwt_source {
 
 /* An event that a formula needs. Formulas share it. */
 struct hwt_input {
-	char *spec;		   /* for hwt_open() */
+	char *spec;		   /* the text that it was parsed from */
 	char *name;		   /* of its counts */
 	struct hwt_events *parsed; /* this event alone; NULL without a machine */
+	const char *id;		   /* that event's */
+	char *listed; /* the event's name in the selection's list, which has it only once; or NULL
+		       */
 };
 
 struct hwt_inputs {
@@ -36,17 +39,18 @@ struct hwt_inputs {
 	size_t count;
 };
 
-/* What is asked for: a name, and what narrows it. */
-struct hwt_wish {
-	enum hwt_source source;
+/* A metric or group that is asked for, perhaps only for one ring or one core type. */
+struct hwt_metric_request {
+	enum hwt_recipe_source source;
 	const char *name;
 	const char *rings; /* "u", "k" or "" */
-	int core;	   /* enum hwt_core, or -1 for the whole machine */
-	bool extra;	   /* its group does without it if need be */
-	bool split;	   /* nobody asked for this core type: the recipes differ by type */
+	int core;	   /* enum hwt_core_kind, or -1 for the whole machine */
+	bool extra;	   /* its group leaves it out if it cannot be counted */
+	bool split;	   /* it is one of a metric's parts, as the recipes differ by core type */
 };
 
-struct hwt_bound {
+/* A metric compiled for one processor: a formula of nothing but numbers, events and time. */
+struct hwt_expression {
 	char *name;
 	const char *meaning;
 	const char *unit;
@@ -57,11 +61,11 @@ struct hwt_bound {
 	char *text;
 	struct hwt_inputs inputs;
 	struct hwt_findings caveats;
-	struct hwt_findings lack; /* why there is no formula here, or empty */
+	struct hwt_findings missing; /* why this machine has no formula for it, or empty */
 };
 
-struct hwt_bounds {
-	struct hwt_bound **items;
+struct hwt_expressions {
+	struct hwt_expression **items;
 	size_t count;
 };
 
@@ -71,12 +75,13 @@ struct hwt_metrics {
 	struct hwt_chip model;
 	bool hybrid;
 	bool has_model; /* without a machine, not before the first result */
-	struct hwt_book books[HWT_SOURCES];
+	struct hwt_recipes sources[HWT_SOURCES];
+	size_t built_in_read; /* how many of the files */
 	bool catalog_read;
 	struct hwt_inputs inputs;
 	char **names; /* what was asked for, to select it again for another processor */
 	size_t name_count;
-	struct hwt_bounds selected;
+	struct hwt_expressions selected;
 	struct hwt_findings given_up; /* notes on extras that were left out */
 	struct hwt_findings findings;
 	struct hwt_events *needed;
@@ -86,10 +91,17 @@ struct hwt_metrics {
 /* select.c */
 
 int hwt_metrics_select(struct hwt_metrics *metrics, const char *text);
-int hwt_metrics_select_wish(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group);
+int hwt_metrics_select_request(struct hwt_metrics *metrics,
+			       const struct hwt_metric_request *request, bool group);
 
 /* Makes all that follows from the selected metrics: their findings and their list of events. */
 int hwt_metrics_sum_up(struct hwt_metrics *metrics);
+
+/*
+ * Reads the built-in recipe files as far as the last one that defines `name`; NULL reads them all.
+ * Most runs need only the first few, and reading all would double the work of starting.
+ */
+int hwt_metrics_read_built_in(struct hwt_metrics *metrics, const char *name);
 
 /* saved.c */
 
@@ -99,64 +111,72 @@ int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *res
 /* names.c */
 
 /*
- * Reads "NAME@efficient:u" into the wish, and finds the name from wish->source on. Returns 1 for a
- * group, 0 for a metric. Group `ipc` has the metric `ipc`, so which is meant depends on who asks.
+ * Reads "NAME@efficient:u" into the request, and finds the name from request->source on. Returns 1
+ * for a group, 0 for a metric. Group `ipc` has the metric `ipc`, so which is meant depends on who
+ * asks.
  */
-int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_wish *wish,
+int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_metric_request *request,
 			bool prefer_group);
 
 /* Whether -M would find this name before it came to `source`. */
-bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_source source, const char *name);
+bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_recipe_source source,
+		      const char *name);
 
 /* What must stand before a name for -M to find it in `source`; mostly "". */
-const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_source source,
+const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_recipe_source source,
 			       const char *name);
 
 /* Adds what a group or metric stands for, with the metrics that the machine lacks. */
-int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group,
-		       struct hwt_bounds *bounds);
+int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_metric_request *request,
+		       bool group, struct hwt_expressions *expressions);
 
-/* bind.c */
+/* compile.c */
 
 /*
  * Adds a metric, once for each core type where their recipes differ. One that the machine lacks is
- * added with its `lack`; a mistake in a user's formula is an error.
+ * added with the reason in `missing`; a mistake in a user's formula is an error.
  */
-int hwt_metrics_bind(struct hwt_metrics *metrics, const struct hwt_wish *wish,
-		     struct hwt_bounds *bounds);
+int hwt_metrics_compile(struct hwt_metrics *metrics, const struct hwt_metric_request *request,
+			struct hwt_expressions *expressions);
 
-/* bound.c */
+/* expression.c */
 
-/* What the wish's recipes are chosen by. */
-struct hwt_chip hwt_wish_model(const struct hwt_metrics *metrics, const struct hwt_wish *wish);
+/* The processor and core type whose recipes serve the request. */
+struct hwt_chip hwt_metrics_chip(const struct hwt_metrics *metrics,
+				 const struct hwt_metric_request *request);
 
 /* Sets all but the formula. */
-int hwt_bound_describe(struct hwt_bound *bound, const struct hwt_metrics *metrics,
-		       const struct hwt_wish *wish);
-int hwt_bound_write_text(struct hwt_bound *bound);
+int hwt_expression_describe(struct hwt_expression *expression, const struct hwt_metrics *metrics,
+			    const struct hwt_metric_request *request);
+
+/* The formula in the inputs' names, or in the names of `counts` where they differ; to be freed. */
+char *hwt_expression_text(const struct hwt_expression *expression,
+			  const struct hwt_count *const *counts);
 
 /* The last error is the reason. */
-int hwt_bound_mark_lacking(struct hwt_bound *bound);
-void hwt_bound_free(struct hwt_bound *bound);
+int hwt_expression_mark_missing(struct hwt_expression *expression);
+void hwt_expression_free(struct hwt_expression *expression);
 
 /* Whether it has a formula here, and the machine has all its events. */
-bool hwt_bound_is_countable(struct hwt_machine *machine, const struct hwt_bound *bound);
+bool hwt_expression_is_countable(struct hwt_machine *machine,
+				 const struct hwt_expression *expression);
 
 /* The first of this name, or NULL. */
-struct hwt_bound *hwt_bounds_find(const struct hwt_bounds *bounds, const char *name);
+struct hwt_expression *hwt_expressions_find(const struct hwt_expressions *expressions,
+					    const char *name);
 
 /* Frees one and closes the gap. */
-void hwt_bounds_remove(struct hwt_bounds *bounds, size_t index);
-void hwt_bounds_clear(struct hwt_bounds *bounds);
+void hwt_expressions_remove(struct hwt_expressions *expressions, size_t index);
+void hwt_expressions_clear(struct hwt_expressions *expressions);
 
 /* input.c */
 
 /*
- * The event `spec`, with the wish's rings and core type unless it has its own. A recipe's event
+ * The event `spec`, with the request's rings and core type unless it has its own. A recipe's event
  * has a `label`, which becomes the name of its counts.
  */
 int hwt_input_get(struct hwt_metrics *metrics, const char *spec, const char *label,
-		  const struct hwt_wish *wish, struct hwt_input **input);
+		  const struct hwt_metric_request *request, struct hwt_input **input);
 void hwt_input_free(struct hwt_input *input);
 
 /* Its first encoding, or NULL if it is missing or there is no machine. */
@@ -165,12 +185,10 @@ const struct hwt_encoding *hwt_input_encoding(const struct hwt_input *input);
 /* Whether the machine has the event. Without a machine, any event may have been counted. */
 bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input *input);
 
-/* Adds an input unless one of its name is there, and returns the index. */
-int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input);
-int hwt_inputs_find(const struct hwt_inputs *inputs, const char *name);
+bool hwt_inputs_same(const struct hwt_input *a, const struct hwt_input *b);
 
-/* Whether this is a count of the input's event. */
-bool hwt_input_matches(const struct hwt_input *input, const struct hwt_count *count);
+/* Adds an input unless its event is there already, and returns the index. */
+int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input);
 
 /* constants.c */
 
@@ -180,7 +198,7 @@ int hwt_metric_is_cpu(struct hwt_machine *machine, const char *midr, double *val
 
 /* catalog.c */
 
-/* Fills the catalog's book, once. */
+/* Reads the catalog's metrics, once. */
 int hwt_metrics_read_catalog(struct hwt_metrics *metrics);
 
 /* Replaces the aliases and spellings in a catalog's formula with our terms and events. */
@@ -194,7 +212,8 @@ int hwt_metrics_group_events(struct hwt_metrics *metrics);
 /* senses.c */
 
 /* Warns of a formula whose events do not belong together. */
-int hwt_bound_check_mixing(const struct hwt_metrics *metrics, struct hwt_bound *bound);
+int hwt_expression_check_mixing(const struct hwt_metrics *metrics,
+				struct hwt_expression *expression);
 
 /* Says why the selected LLC ratios differ, if there are several. */
 int hwt_metrics_compare_senses(struct hwt_metrics *metrics);

@@ -6,16 +6,18 @@
 
 #include "metric/metrics.h"
 
-bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_source source, const char *name)
+bool hwt_metrics_hide(const struct hwt_metrics *metrics, enum hwt_recipe_source source,
+		      const char *name)
 {
-	for (const struct hwt_book *book = metrics->books; book < metrics->books + source; book++)
-		if (hwt_book_find(book, HWT_ENTRY_GROUP, name, NULL) ||
-		    hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL))
+	for (const struct hwt_recipes *recipes = metrics->sources;
+	     recipes < metrics->sources + source; recipes++)
+		if (hwt_recipes_find(recipes, HWT_ENTRY_GROUP, name, NULL) ||
+		    hwt_recipes_find(recipes, HWT_ENTRY_METRIC, name, NULL))
 			return true;
 	return false;
 }
 
-const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_source source,
+const char *hwt_metrics_prefix(const struct hwt_metrics *metrics, enum hwt_recipe_source source,
 			       const char *name)
 {
 	if (source == HWT_FROM_CATALOG && hwt_metrics_hide(metrics, source, name))
@@ -28,13 +30,13 @@ static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 	const char *fix = "`hwtally list --metrics` names them; a vendor's needs --catalog";
 	struct hwt_nearest nearest = { .wanted = name };
 
-	for (enum hwt_source source = 0; source < HWT_FROM_RESULT; source++) {
-		const struct hwt_book *book = &metrics->books[source];
+	for (enum hwt_recipe_source source = 0; source < HWT_FROM_RESULT; source++) {
+		const struct hwt_recipes *recipes = &metrics->sources[source];
 
-		for (size_t i = 0; i < book->count; i++)
-			if (book->entries[i]->kind == HWT_ENTRY_METRIC ||
-			    book->entries[i]->kind == HWT_ENTRY_GROUP)
-				hwt_nearest_offer(&nearest, book->entries[i]->name);
+		for (size_t i = 0; i < recipes->count; i++)
+			if (recipes->entries[i]->kind == HWT_ENTRY_METRIC ||
+			    recipes->entries[i]->kind == HWT_ENTRY_GROUP)
+				hwt_nearest_offer(&nearest, recipes->entries[i]->name);
 	}
 	if (!hwt_formula_is_name(name))
 		fix = "write a formula as NAME=FORMULA, and a file as @FILE";
@@ -45,38 +47,44 @@ static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 	return -ENOENT;
 }
 
-static int find_source(struct hwt_metrics *metrics, struct hwt_wish *wish, bool prefer_group)
+static int find_source(struct hwt_metrics *metrics, struct hwt_metric_request *request,
+		       bool prefer_group)
 {
-	if (strncasecmp(wish->name, HWT_CATALOG_PREFIX, strlen(HWT_CATALOG_PREFIX)) == 0) {
-		wish->name += strlen(HWT_CATALOG_PREFIX);
-		wish->source = HWT_FROM_CATALOG;
+	if (strncasecmp(request->name, HWT_CATALOG_PREFIX, strlen(HWT_CATALOG_PREFIX)) == 0) {
+		request->name += strlen(HWT_CATALOG_PREFIX);
+		request->source = HWT_FROM_CATALOG;
 	}
-	for (; wish->source < HWT_FROM_RESULT; wish->source++) {
-		const struct hwt_book *book = &metrics->books[wish->source];
+	for (; request->source < HWT_FROM_RESULT; request->source++) {
+		const struct hwt_recipes *recipes = &metrics->sources[request->source];
 		const struct hwt_entry *group, *metric;
-		int err = wish->source == HWT_FROM_CATALOG ? hwt_metrics_read_catalog(metrics) : 0;
+		int err = 0;
 
+		if (request->source == HWT_FROM_LIBRARY)
+			err = hwt_metrics_read_built_in(metrics, request->name);
+		else if (request->source == HWT_FROM_CATALOG)
+			err = hwt_metrics_read_catalog(metrics);
 		if (err)
 			return err;
-		group = hwt_book_find(book, HWT_ENTRY_GROUP, wish->name, NULL);
-		metric = hwt_book_find(book, HWT_ENTRY_METRIC, wish->name, NULL);
+		group = hwt_recipes_find(recipes, HWT_ENTRY_GROUP, request->name, NULL);
+		metric = hwt_recipes_find(recipes, HWT_ENTRY_METRIC, request->name, NULL);
 		/* Of a catalog's group and metric, only the case may tell which is meant. */
-		if (group && metric && wish->source == HWT_FROM_CATALOG)
-			return strcmp(metric->name, wish->name) != 0 &&
-			       strcmp(group->name, wish->name) == 0;
+		if (group && metric && request->source == HWT_FROM_CATALOG)
+			return strcmp(metric->name, request->name) != 0 &&
+			       strcmp(group->name, request->name) == 0;
 		if (group || metric)
 			return group && (prefer_group || !metric);
 	}
-	return unknown_metric(metrics, wish->name);
+	return unknown_metric(metrics, request->name);
 }
 
-/* Cuts "@efficient" and ":u" off the end of `name`, and puts them in the wish. */
-static int read_suffixes(const struct hwt_metrics *metrics, char *name, struct hwt_wish *wish)
+/* Cuts "@efficient" and ":u" off the end of `name`, and puts them in the request. */
+static int read_suffixes(const struct hwt_metrics *metrics, char *name,
+			 struct hwt_metric_request *request)
 {
 	char *rings = strrchr(name, ':'), *core;
 
 	if (rings && (strcasecmp(rings, ":u") == 0 || strcasecmp(rings, ":k") == 0)) {
-		wish->rings = strchr("uU", rings[1]) ? "u" : "k";
+		request->rings = strchr("uU", rings[1]) ? "u" : "k";
 		*rings = '\0';
 	}
 	core = strrchr(name, '@');
@@ -86,35 +94,35 @@ static int read_suffixes(const struct hwt_metrics *metrics, char *name, struct h
 		if (metrics->machine && !metrics->hybrid)
 			return hwt_fail(-EINVAL, "bad-input", "leave it out",
 					"'%s' needs a processor with two core types", core);
-		wish->core = i;
+		request->core = i;
 		*core = '\0';
 		break;
 	}
 	return 0;
 }
 
-int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_wish *wish,
+int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_metric_request *request,
 			bool prefer_group)
 {
 	int err = 0;
 
-	wish->name = text;
+	request->name = text;
 	if (*text != '@')
-		err = read_suffixes(metrics, text, wish);
-	return err ?: find_source(metrics, wish, prefer_group);
+		err = read_suffixes(metrics, text, request);
+	return err ?: find_source(metrics, request, prefer_group);
 }
 
 /* The groups that are being expanded, innermost first. */
 struct trail {
 	const struct trail *outer;
-	const struct hwt_wish *group;
+	const struct hwt_metric_request *group;
 	unsigned int depth;
 	unsigned int *members; /* so far, of all these groups */
 };
 
 static int check_trail(const struct trail *trail)
 {
-	const struct hwt_wish *group = trail->group;
+	const struct hwt_metric_request *group = trail->group;
 
 	if (trail->depth == HWT_METRIC_MAX_DEPTH)
 		return hwt_fail(-E2BIG, "bad-recipe", NULL, "groups hold groups more than %d deep",
@@ -128,18 +136,18 @@ static int check_trail(const struct trail *trail)
 }
 
 /* NOLINTBEGIN(misc-no-recursion): HWT_METRIC_MAX_DEPTH bounds it. */
-static int expand_group(struct hwt_metrics *metrics, const struct hwt_wish *wish,
-			const struct trail *outer, struct hwt_bounds *bounds);
+static int expand_group(struct hwt_metrics *metrics, const struct hwt_metric_request *request,
+			const struct trail *outer, struct hwt_expressions *expressions);
 
 static int expand_line(struct hwt_metrics *metrics, const struct hwt_entry *line,
-		       const struct trail *trail, struct hwt_bounds *bounds)
+		       const struct trail *trail, struct hwt_expressions *expressions)
 {
 	const char *list = line->value;
 	char name[HWT_WORD_MAX];
 	int err = 0;
 
 	while (!err && hwt_next_word(&list, name)) {
-		struct hwt_wish member = *trail->group;
+		struct hwt_metric_request member = *trail->group;
 
 		member.extra |= line->kind == HWT_ENTRY_EXTRAS;
 		err = hwt_metrics_look_up(metrics, name, &member, false);
@@ -149,42 +157,42 @@ static int expand_line(struct hwt_metrics *metrics, const struct hwt_entry *line
 			err = hwt_fail(-E2BIG, "bad-recipe", NULL,
 				       "a group has more than %d members", HWT_METRICS_MAX);
 		else if (err)
-			err = expand_group(metrics, &member, trail, bounds);
+			err = expand_group(metrics, &member, trail, expressions);
 		else
-			err = hwt_metrics_bind(metrics, &member, bounds);
+			err = hwt_metrics_compile(metrics, &member, expressions);
 	}
 	return err;
 }
 
-static int expand_group(struct hwt_metrics *metrics, const struct hwt_wish *wish,
-			const struct trail *outer, struct hwt_bounds *bounds)
+static int expand_group(struct hwt_metrics *metrics, const struct hwt_metric_request *request,
+			const struct trail *outer, struct hwt_expressions *expressions)
 {
-	const struct hwt_book *book = &metrics->books[wish->source];
+	const struct hwt_recipes *recipes = &metrics->sources[request->source];
 	unsigned int members = 0;
-	struct trail trail = { outer, wish, outer ? outer->depth + 1 : 0,
+	struct trail trail = { outer, request, outer ? outer->depth + 1 : 0,
 			       outer ? outer->members : &members };
 	struct hwt_chip efficient = metrics->model;
 	int err = check_trail(&trail);
 
 	efficient.core = metrics->hybrid ? HWT_EFFICIENT : efficient.core;
-	for (size_t i = 0; !err && i < book->count; i++) {
-		const struct hwt_entry *line = book->entries[i];
+	for (size_t i = 0; !err && i < recipes->count; i++) {
+		const struct hwt_entry *line = recipes->entries[i];
 
 		/* Extras, such as the kernel's share, make no sense for one ring. */
 		if ((line->kind == HWT_ENTRY_GROUP ||
-		     (line->kind == HWT_ENTRY_EXTRAS && !*wish->rings)) &&
-		    strcasecmp(line->name, wish->name) == 0 &&
+		     (line->kind == HWT_ENTRY_EXTRAS && !*request->rings)) &&
+		    strcasecmp(line->name, request->name) == 0 &&
 		    (hwt_scope_has(line->scope, &metrics->model) ||
 		     hwt_scope_has(line->scope, &efficient)))
-			err = expand_line(metrics, line, &trail, bounds);
+			err = expand_line(metrics, line, &trail, expressions);
 	}
 	return err;
 }
 /* NOLINTEND(misc-no-recursion) */
 
-int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group,
-		       struct hwt_bounds *bounds)
+int hwt_metrics_expand(struct hwt_metrics *metrics, const struct hwt_metric_request *request,
+		       bool group, struct hwt_expressions *expressions)
 {
-	return group ? expand_group(metrics, wish, NULL, bounds) :
-		       hwt_metrics_bind(metrics, wish, bounds);
+	return group ? expand_group(metrics, request, NULL, expressions) :
+		       hwt_metrics_compile(metrics, request, expressions);
 }

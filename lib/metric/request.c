@@ -24,7 +24,7 @@ int hwt_metrics_load(struct hwt_metrics *metrics, const char *path)
 
 	if (err)
 		return err;
-	err = hwt_book_read(&metrics->books[HWT_FROM_USER], path, text);
+	err = hwt_recipes_read(&metrics->sources[HWT_FROM_USER], path, text);
 	free(text);
 	return err;
 }
@@ -32,16 +32,16 @@ int hwt_metrics_load(struct hwt_metrics *metrics, const char *path)
 /* "@FILE" becomes a group of the file's metrics, so those for other processors are left out. */
 static int read_file_item(struct hwt_metrics *metrics, const char *item)
 {
-	struct hwt_book *book = &metrics->books[HWT_FROM_USER];
-	struct hwt_entry line = { HWT_ENTRY_GROUP, hwt_book_keep(book, strdup(item)) };
-	size_t first = book->count;
+	struct hwt_recipes *recipes = &metrics->sources[HWT_FROM_USER];
+	struct hwt_entry line = { HWT_ENTRY_GROUP, hwt_recipes_keep(recipes, strdup(item)) };
+	size_t first = recipes->count;
 	int err = hwt_metrics_load(metrics, item + 1);
 
-	for (size_t i = first; !err && i < book->count; i++) {
-		if (book->entries[i]->kind != HWT_ENTRY_METRIC)
+	for (size_t i = first; !err && i < recipes->count; i++) {
+		if (recipes->entries[i]->kind != HWT_ENTRY_METRIC)
 			continue;
-		line.value = book->entries[i]->name;
-		err = hwt_book_add(book, &line);
+		line.value = recipes->entries[i]->name;
+		err = hwt_recipes_add(recipes, &line);
 	}
 	if (!err && !line.value)
 		return hwt_fail(-EINVAL, "bad-recipe", "add a line NAME = FORMULA",
@@ -51,8 +51,8 @@ static int read_file_item(struct hwt_metrics *metrics, const char *item)
 
 static int read_formula_item(struct hwt_metrics *metrics, const char *item)
 {
-	struct hwt_book *book = &metrics->books[HWT_FROM_USER];
-	char *name = hwt_book_keep(book, hwt_copy_with_plain_blanks(item)), *formula;
+	struct hwt_recipes *recipes = &metrics->sources[HWT_FROM_USER];
+	char *name = hwt_recipes_keep(recipes, hwt_copy_with_plain_blanks(item)), *formula;
 	const struct hwt_entry *earlier;
 
 	if (!name)
@@ -64,11 +64,11 @@ static int read_formula_item(struct hwt_metrics *metrics, const char *item)
 	if (!hwt_formula_is_name(name) || strpbrk(name, ":@"))
 		return hwt_fail(-EINVAL, "bad-formula", "write NAME=FORMULA",
 				"'%.140s' cannot be a metric's name", name);
-	earlier = hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL);
+	earlier = hwt_recipes_find(recipes, HWT_ENTRY_METRIC, name, NULL);
 	if (earlier && !earlier->file && strcmp(earlier->value, formula) != 0)
 		return hwt_fail(-EINVAL, "bad-formula", "give each its own name",
 				"two formulas are called %s", name);
-	return hwt_book_add(book, &(struct hwt_entry){ .name = name, .value = formula }) ?:
+	return hwt_recipes_add(recipes, &(struct hwt_entry){ .name = name, .value = formula }) ?:
 		       remember_name(metrics, name);
 }
 
@@ -111,7 +111,7 @@ static int read_list(struct hwt_metrics *metrics, const char *list)
 
 int hwt_metrics_add(struct hwt_metrics *metrics, const char *list)
 {
-	size_t entries = metrics->books[HWT_FROM_USER].count;
+	size_t entries = metrics->sources[HWT_FROM_USER].count;
 	size_t names = metrics->name_count, selected = metrics->selected.count;
 	int err = read_list(metrics, list);
 
@@ -120,9 +120,9 @@ int hwt_metrics_add(struct hwt_metrics *metrics, const char *list)
 	if (!err)
 		return hwt_metrics_sum_up(metrics);
 	while (metrics->selected.count > selected)
-		hwt_bounds_remove(&metrics->selected, metrics->selected.count - 1);
+		hwt_expressions_remove(&metrics->selected, metrics->selected.count - 1);
 	while (metrics->name_count > names)
 		free(metrics->names[--metrics->name_count]);
-	hwt_book_truncate(&metrics->books[HWT_FROM_USER], entries);
+	hwt_recipes_truncate(&metrics->sources[HWT_FROM_USER], entries);
 	return err;
 }

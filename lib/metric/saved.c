@@ -10,25 +10,27 @@
 
 static int select_saved(struct hwt_metrics *metrics, const char *name)
 {
-	struct hwt_wish wish = { .source = HWT_FROM_RESULT, .name = name, .rings = "", .core = -1 };
+	struct hwt_metric_request request = {
+		.source = HWT_FROM_RESULT, .name = name, .rings = "", .core = -1
+	};
 
-	return hwt_metrics_select_wish(metrics, &wish, false);
+	return hwt_metrics_select_request(metrics, &request, false);
 }
 
-static int add_saved_line(struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
+static int add_saved_line(struct hwt_recipes *recipes, enum hwt_entry_kind kind, const char *name,
 			  const char *value)
 {
 	if (!value)
 		return 0;
-	return hwt_book_add(book,
-			    &(struct hwt_entry){ .kind = kind,
-						 .name = hwt_book_keep(book, strdup(name)),
-						 .value = hwt_book_keep(book, strdup(value)) });
+	return hwt_recipes_add(
+		recipes, &(struct hwt_entry){ .kind = kind,
+					      .name = hwt_recipes_keep(recipes, strdup(name)),
+					      .value = hwt_recipes_keep(recipes, strdup(value)) });
 }
 
-static int add_saved_figures(struct hwt_metrics *metrics, const struct hwt_figures *figures)
+static int add_saved_metrics(struct hwt_metrics *metrics, const struct hwt_figures *figures)
 {
-	struct hwt_book *book = &metrics->books[HWT_FROM_RESULT];
+	struct hwt_recipes *recipes = &metrics->sources[HWT_FROM_RESULT];
 	int err = 0;
 
 	for (size_t i = 0; !err && i < figures->metric_count; i++) {
@@ -36,15 +38,16 @@ static int add_saved_figures(struct hwt_metrics *metrics, const struct hwt_figur
 		const char *name = metric->name, *range;
 		char plain[HWT_WORD_MAX];
 
-		if (!metric->formula || hwt_book_find(book, HWT_ENTRY_METRIC, name, NULL))
+		if (!metric->formula || hwt_recipes_find(recipes, HWT_ENTRY_METRIC, name, NULL))
 			continue;
 		snprintf(plain, sizeof(plain), "%.*s", (int)strcspn(name, ":@"), name);
-		range = hwt_book_value(&metrics->books[HWT_FROM_LIBRARY], HWT_ENTRY_RANGE, plain,
-				       NULL);
-		err = add_saved_line(book, HWT_ENTRY_METRIC, name, metric->formula);
-		err = err ?: add_saved_line(book, HWT_ENTRY_UNIT, name, metric->unit);
-		err = err ?: add_saved_line(book, HWT_ENTRY_MEANING, name, metric->description);
-		err = err ?: add_saved_line(book, HWT_ENTRY_RANGE, name, range);
+		err = hwt_metrics_read_built_in(metrics, plain);
+		range = hwt_recipes_value(&metrics->sources[HWT_FROM_LIBRARY], HWT_ENTRY_RANGE,
+					  plain, NULL);
+		err = err ?: add_saved_line(recipes, HWT_ENTRY_METRIC, name, metric->formula);
+		err = err ?: add_saved_line(recipes, HWT_ENTRY_UNIT, name, metric->unit);
+		err = err ?: add_saved_line(recipes, HWT_ENTRY_MEANING, name, metric->description);
+		err = err ?: add_saved_line(recipes, HWT_ENTRY_RANGE, name, range);
 		err = err ?: select_saved(metrics, name);
 	}
 	return err;
@@ -53,10 +56,10 @@ static int add_saved_figures(struct hwt_metrics *metrics, const struct hwt_figur
 int hwt_metrics_add_saved(struct hwt_metrics *metrics, const struct hwt_result *result)
 {
 	size_t before = metrics->selected.count;
-	int err = add_saved_figures(metrics, &result->figures);
+	int err = add_saved_metrics(metrics, &result->figures);
 
 	for (size_t i = 0; !err && i < result->region_count; i++)
-		err = add_saved_figures(metrics, &result->regions[i]->figures);
+		err = add_saved_metrics(metrics, &result->regions[i]->figures);
 	return err || metrics->selected.count == before ? err : hwt_metrics_sum_up(metrics);
 }
 
@@ -75,10 +78,10 @@ static bool names_core_types(const struct hwt_figures *figures)
 
 static int select_again(struct hwt_metrics *metrics)
 {
-	const struct hwt_book *saved = &metrics->books[HWT_FROM_RESULT];
+	const struct hwt_recipes *saved = &metrics->sources[HWT_FROM_RESULT];
 	int err = 0;
 
-	hwt_bounds_clear(&metrics->selected);
+	hwt_expressions_clear(&metrics->selected);
 	for (size_t i = 0; !err && i < saved->count; i++)
 		if (saved->entries[i]->kind == HWT_ENTRY_METRIC)
 			err = select_saved(metrics, saved->entries[i]->name);

@@ -7,7 +7,7 @@
 
 #include <hwtally/util.h>
 
-#include "metric/book.h"
+#include "metric/recipes.h"
 
 #define SCOPE_MAX 1000
 
@@ -72,7 +72,7 @@ static bool parse_models(const char *word, struct hwt_chips *models)
 	       parse_bounds(rest, models->models);
 }
 
-static int add_models(struct hwt_scope *scope, const struct hwt_chips *models, size_t count)
+static int add_models(struct hwt_recipe_scope *scope, const struct hwt_chips *models, size_t count)
 {
 	if (scope->count + count > SCOPE_MAX)
 		return hwt_fail(-E2BIG, "bad-recipe", NULL, "more than %d processors in one list",
@@ -83,47 +83,49 @@ static int add_models(struct hwt_scope *scope, const struct hwt_chips *models, s
 	return 0;
 }
 
-static int unknown_processor(const struct hwt_book *book, const char *word)
+static int unknown_processor(const struct hwt_recipes *recipes, const char *word)
 {
 	struct hwt_nearest nearest = { .wanted = word };
 
-	for (; book; book = book->parent)
-		for (size_t i = 0; i < book->count; i++)
-			if (book->entries[i]->kind == HWT_ENTRY_CPUS)
-				hwt_nearest_offer(&nearest, book->entries[i]->name);
+	for (; recipes; recipes = recipes->parent)
+		for (size_t i = 0; i < recipes->count; i++)
+			if (recipes->entries[i]->kind == HWT_ENTRY_CPUS)
+				hwt_nearest_offer(&nearest, recipes->entries[i]->name);
 	hwt_set_error("bad-recipe", "write VENDOR-FAMILY-MODEL in hex, such as intel-6-55",
 		      "unknown processor '%s'", word);
 	hwt_nearest_suggest(&nearest);
 	return -EINVAL;
 }
 
-static int add_word(struct hwt_scope *scope, const struct hwt_book *book, const char *word)
+static int add_word(struct hwt_recipe_scope *scope, const struct hwt_recipes *recipes,
+		    const char *word)
 {
 	struct hwt_chips models;
 
 	if (parse_models(word, &models))
 		return add_models(scope, &models, 1);
-	for (const struct hwt_book *in = book; in; in = in->parent) {
-		const struct hwt_entry *set = hwt_book_find(in, HWT_ENTRY_CPUS, word, NULL);
+	for (const struct hwt_recipes *in = recipes; in; in = in->parent) {
+		const struct hwt_entry *set = hwt_recipes_find(in, HWT_ENTRY_CPUS, word, NULL);
 
 		if (set)
 			return add_models(scope, set->scope->items, set->scope->count);
 	}
-	return unknown_processor(book, word);
+	return unknown_processor(recipes, word);
 }
 
-int hwt_scope_parse(const struct hwt_scope **scope, struct hwt_book *book, const char *list)
+int hwt_scope_parse(const struct hwt_recipe_scope **scope, struct hwt_recipes *recipes,
+		    const char *list)
 {
-	struct hwt_scope *made = calloc(1, sizeof(*made));
+	struct hwt_recipe_scope *made = calloc(1, sizeof(*made));
 	char word[HWT_WORD_MAX];
 	int err = 0;
 
-	if (!made || hwt_append(book->scopes, book->scope_count, made) < 0) {
+	if (!made || hwt_append(recipes->scopes, recipes->scope_count, made) < 0) {
 		free(made);
 		return hwt_no_memory();
 	}
 	while (!err && hwt_next_word(&list, word))
-		err = add_word(made, book, word);
+		err = add_word(made, recipes, word);
 	if (!err && !made->count)
 		return hwt_fail(-EINVAL, "bad-recipe", "write [any] for all processors",
 				"the list of processors is empty");
@@ -136,7 +138,7 @@ static bool within(const unsigned int bounds[static 2], unsigned int number)
 	return number >= bounds[0] && number <= bounds[1];
 }
 
-bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_chip *model)
+bool hwt_scope_has(const struct hwt_recipe_scope *scope, const struct hwt_chip *model)
 {
 	if (!scope || !model)
 		return true;

@@ -5,7 +5,7 @@
 
 #include <hwtally/util.h>
 
-#include "machine/machine.h"
+#include "event/event.h"
 #include "metric/metrics.h"
 
 static void look_at_machine(struct hwt_metrics *metrics)
@@ -26,6 +26,24 @@ static void look_at_machine(struct hwt_metrics *metrics)
 				   has[HWT_PERFORMANCE] ? HWT_PERFORMANCE : HWT_EFFICIENT };
 }
 
+int hwt_metrics_read_built_in(struct hwt_metrics *metrics, const char *name)
+{
+	char lower[HWT_WORD_MAX], key[HWT_WORD_MAX + 2];
+	size_t end = 0;
+	int err = 0;
+
+	stpcpy(stpcpy(stpcpy(key, " "), hwt_lower_case(lower, sizeof(lower), name ?: "")), " ");
+	for (size_t i = metrics->built_in_read; hwt_recipe_names[i]; i++)
+		if (!name || strstr(hwt_recipe_keys[i], key))
+			end = i + 1;
+	for (size_t i = metrics->built_in_read; !err && i < end; i++) {
+		err = hwt_recipes_read(&metrics->sources[HWT_FROM_LIBRARY], hwt_recipe_names[i],
+				       hwt_recipe_texts[i]);
+		metrics->built_in_read += !err;
+	}
+	return err;
+}
+
 int hwt_metrics_new(struct hwt_metrics **metrics, struct hwt_machine *machine, const char *catalog)
 {
 	struct hwt_metrics *made = calloc(1, sizeof(*made));
@@ -35,11 +53,10 @@ int hwt_metrics_new(struct hwt_metrics **metrics, struct hwt_machine *machine, c
 	if (!made)
 		return hwt_no_memory();
 	made->machine = machine;
-	made->books[HWT_FROM_USER].parent = &made->books[HWT_FROM_LIBRARY];
-	err = hwt_set_string(&made->catalog, catalog);
-	for (size_t i = 0; !err && hwt_recipe_names[i]; i++)
-		err = hwt_book_read(&made->books[HWT_FROM_LIBRARY], hwt_recipe_names[i],
-				    hwt_recipe_texts[i]);
+	made->sources[HWT_FROM_USER].parent = &made->sources[HWT_FROM_LIBRARY];
+	/* Every formula is checked against the senses of "LLC miss", which are defined with `llc`.
+	 */
+	err = hwt_set_string(&made->catalog, catalog) ?: hwt_metrics_read_built_in(made, "llc");
 	if (err) {
 		hwt_metrics_free(made);
 		return err;
@@ -54,7 +71,7 @@ void hwt_metrics_free(struct hwt_metrics *metrics)
 {
 	if (!metrics)
 		return;
-	hwt_bounds_clear(&metrics->selected);
+	hwt_expressions_clear(&metrics->selected);
 	hwt_findings_clear(&metrics->findings);
 	hwt_findings_clear(&metrics->given_up);
 	for (size_t i = 0; i < metrics->inputs.count; i++)
@@ -62,7 +79,7 @@ void hwt_metrics_free(struct hwt_metrics *metrics)
 	for (size_t i = 0; i < metrics->name_count; i++)
 		free(metrics->names[i]);
 	for (size_t i = 0; i < HWT_SOURCES; i++)
-		hwt_book_clear(&metrics->books[i]);
+		hwt_recipes_clear(&metrics->sources[i]);
 	free(metrics->inputs.items);
 	free(metrics->names);
 	hwt_events_free(metrics->needed);
@@ -72,71 +89,72 @@ void hwt_metrics_free(struct hwt_metrics *metrics)
 }
 
 /* A group is the part of it that the machine has. If that is nothing, all of it is missing. */
-static void trim_group(struct hwt_machine *machine, struct hwt_bounds *bounds)
+static void trim_group(struct hwt_machine *machine, struct hwt_expressions *expressions)
 {
 	bool any = false;
 
-	for (size_t i = 0; i < bounds->count; i++)
-		any |= !bounds->items[i]->lack.count && !bounds->items[i]->extra;
-	for (size_t i = bounds->count; i-- > 0;) {
-		const struct hwt_bound *bound = bounds->items[i];
+	for (size_t i = 0; i < expressions->count; i++)
+		any |= !expressions->items[i]->missing.count && !expressions->items[i]->extra;
+	for (size_t i = expressions->count; i-- > 0;) {
+		const struct hwt_expression *expression = expressions->items[i];
 
-		if ((any && bound->lack.count) ||
-		    (bound->extra && !hwt_bound_is_countable(machine, bound)))
-			hwt_bounds_remove(bounds, i);
+		if ((any && expression->missing.count) ||
+		    (expression->extra && !hwt_expression_is_countable(machine, expression)))
+			hwt_expressions_remove(expressions, i);
 	}
 }
 
 /* Moves the metrics that are not selected yet into the selection. */
-static int adopt(struct hwt_metrics *metrics, struct hwt_bounds *found)
+static int adopt(struct hwt_metrics *metrics, struct hwt_expressions *found)
 {
-	struct hwt_bounds *selected = &metrics->selected;
+	struct hwt_expressions *selected = &metrics->selected;
 	size_t kept = 0;
 	int err = 0;
 
 	for (size_t i = 0; i < found->count; i++) {
-		struct hwt_bound *bound = found->items[i];
-		struct hwt_bound *same = hwt_bounds_find(selected, bound->name);
+		struct hwt_expression *expression = found->items[i];
+		struct hwt_expression *same = hwt_expressions_find(selected, expression->name);
 
 		if (same) {
-			same->extra &= bound->extra;
-			same->split &= bound->split;
+			same->extra &= expression->extra;
+			same->split &= expression->split;
 		} else if (selected->count == HWT_METRICS_MAX) {
 			err = hwt_fail(-E2BIG, "bad-input", NULL, "more than %d metrics",
 				       HWT_METRICS_MAX);
-		} else if (hwt_append(selected->items, selected->count, bound) < 0) {
+		} else if (hwt_append(selected->items, selected->count, expression) < 0) {
 			err = hwt_no_memory();
 		} else {
 			continue;
 		}
-		found->items[kept++] = bound;
+		found->items[kept++] = expression;
 	}
 	found->count = kept;
 	return err;
 }
 
-int hwt_metrics_select_wish(struct hwt_metrics *metrics, const struct hwt_wish *wish, bool group)
+int hwt_metrics_select_request(struct hwt_metrics *metrics,
+			       const struct hwt_metric_request *request, bool group)
 {
-	struct hwt_bounds found = { 0 };
-	int err = hwt_metrics_expand(metrics, wish, group, &found);
+	struct hwt_expressions found = { 0 };
+	int err = hwt_metrics_expand(metrics, request, group, &found);
 
 	trim_group(metrics->machine, &found);
 	if (!err && !found.count && metrics->has_model)
 		err = hwt_fail(-ENODEV, "unsupported-metric", NULL,
-			       "group %s has no metrics for this processor", wish->name);
+			       "group %s has no metrics for this processor", request->name);
 	err = err ?: adopt(metrics, &found);
-	hwt_bounds_clear(&found);
+	hwt_expressions_clear(&found);
 	return err;
 }
 
 int hwt_metrics_select(struct hwt_metrics *metrics, const char *text)
 {
-	struct hwt_wish wish = { .rings = "", .core = -1 };
+	struct hwt_metric_request request = { .rings = "", .core = -1 };
 	char *name = strdup(text);
-	int found = name ? hwt_metrics_look_up(metrics, name, &wish, true) : hwt_no_memory();
+	int found = name ? hwt_metrics_look_up(metrics, name, &request, true) : hwt_no_memory();
 
 	if (found >= 0)
-		found = hwt_metrics_select_wish(metrics, &wish, found);
+		found = hwt_metrics_select_request(metrics, &request, found);
 	free(name);
 	return found;
 }
@@ -147,10 +165,10 @@ int hwt_metrics_sum_up(struct hwt_metrics *metrics)
 
 	hwt_findings_clear(&metrics->findings);
 	for (size_t i = 0; !err && i < metrics->selected.count; i++) {
-		const struct hwt_bound *bound = metrics->selected.items[i];
+		const struct hwt_expression *expression = metrics->selected.items[i];
 
-		err = hwt_findings_append(&metrics->findings, &bound->lack) ?:
-			      hwt_findings_append(&metrics->findings, &bound->caveats);
+		err = hwt_findings_append(&metrics->findings, &expression->missing) ?:
+			      hwt_findings_append(&metrics->findings, &expression->caveats);
 	}
 	err = err ?: hwt_findings_append(&metrics->findings, &metrics->given_up);
 	err = err ?: hwt_metrics_compare_senses(metrics);
@@ -174,19 +192,28 @@ const struct hwt_findings *hwt_metrics_findings(const struct hwt_metrics *metric
 	return &metrics->findings;
 }
 
+static bool needs(const struct hwt_expression *expression, const struct hwt_input *event)
+{
+	for (size_t i = 0; i < expression->inputs.count; i++)
+		if (hwt_inputs_same(event, expression->inputs.items[i]))
+			return true;
+	return false;
+}
+
 /* Extras can go. So can the metrics of a core type that is not counted, while any others stay. */
-static bool can_do_without(const struct hwt_bounds *selected, const char *event, const char *cause)
+static bool can_do_without(const struct hwt_expressions *selected, const struct hwt_input *event,
+			   const char *cause)
 {
 	bool loses = false, keeps = false;
 
 	for (size_t i = 0; i < selected->count; i++) {
-		const struct hwt_bound *bound = selected->items[i];
+		const struct hwt_expression *expression = selected->items[i];
 
-		if (bound->extra)
+		if (expression->extra)
 			continue;
-		if (hwt_inputs_find(&bound->inputs, event) < 0)
+		if (!needs(expression, event))
 			keeps = true;
-		else if (bound->split && hwt_same(cause, "wrong-core-type"))
+		else if (expression->split && hwt_same(cause, "wrong-core-type"))
 			loses = true;
 		else
 			return false;
@@ -197,18 +224,23 @@ static bool can_do_without(const struct hwt_bounds *selected, const char *event,
 int hwt_metrics_give_up(struct hwt_metrics *metrics, const char *event,
 			const struct hwt_finding *why)
 {
-	struct hwt_bounds *selected = &metrics->selected;
+	struct hwt_expressions *selected = &metrics->selected;
+	struct hwt_input lost = { .name = (char *)event };
 	size_t before = selected->count;
 
-	if (!can_do_without(selected, event, why->cause))
+	/* Formulas may know the event by other names than the list does. */
+	for (size_t i = 0; i < metrics->inputs.count; i++)
+		if (strcasecmp(metrics->inputs.items[i]->name, event) == 0)
+			lost = *metrics->inputs.items[i];
+	if (!can_do_without(selected, &lost, why->cause))
 		return 0;
 	for (size_t i = selected->count; i-- > 0;) {
-		if (hwt_inputs_find(&selected->items[i]->inputs, event) < 0)
+		if (!needs(selected->items[i], &lost))
 			continue;
 		if (!hwt_findings_add(&metrics->given_up, HWT_NOTE, why->cause, why->fix,
 				      "%s is left out: %s", selected->items[i]->name, why->message))
 			return hwt_no_memory();
-		hwt_bounds_remove(selected, i);
+		hwt_expressions_remove(selected, i);
 	}
 	if (selected->count == before)
 		return 0;

@@ -30,10 +30,10 @@ static bool has_sense(const struct hwt_input *input, const char *patterns)
 /* The name of the group whose sense this event has, or NULL. */
 static const char *sense_of(const struct hwt_metrics *metrics, const struct hwt_input *input)
 {
-	const struct hwt_book *book = &metrics->books[HWT_FROM_LIBRARY];
+	const struct hwt_recipes *recipes = &metrics->sources[HWT_FROM_LIBRARY];
 
-	for (size_t i = 0; i < book->count; i++) {
-		const struct hwt_entry *entry = book->entries[i];
+	for (size_t i = 0; i < recipes->count; i++) {
+		const struct hwt_entry *entry = recipes->entries[i];
 
 		if (entry->kind == HWT_ENTRY_SENSE &&
 		    hwt_scope_has(entry->scope, &metrics->model) && has_sense(input, entry->value))
@@ -44,7 +44,8 @@ static const char *sense_of(const struct hwt_metrics *metrics, const struct hwt_
 
 static const char *meaning_of(const struct hwt_metrics *metrics, const char *sense)
 {
-	return hwt_book_value(&metrics->books[HWT_FROM_LIBRARY], HWT_ENTRY_MEANING, sense, NULL);
+	return hwt_recipes_value(&metrics->sources[HWT_FROM_LIBRARY], HWT_ENTRY_MEANING, sense,
+				 NULL);
 }
 
 /* Each of these says what an event counts in one respect, or gives NULL if that does not apply. */
@@ -90,13 +91,13 @@ static const struct mixture {
 	{ thread_trait, "mixed-threads", "set AnyThread on all of its events, or on none" },
 };
 
-static int check_mixture(const struct hwt_metrics *metrics, struct hwt_bound *bound,
+static int check_mixture(const struct hwt_metrics *metrics, struct hwt_expression *expression,
 			 const struct mixture *mixture)
 {
 	const char *first = NULL, *first_trait = NULL;
 
-	for (size_t i = 0; i < bound->inputs.count; i++) {
-		const struct hwt_input *input = bound->inputs.items[i];
+	for (size_t i = 0; i < expression->inputs.count; i++) {
+		const struct hwt_input *input = expression->inputs.items[i];
 		const char *trait = mixture->trait(metrics, input);
 
 		if (trait && !first) {
@@ -105,21 +106,23 @@ static int check_mixture(const struct hwt_metrics *metrics, struct hwt_bound *bo
 		}
 		if (!trait || hwt_same(trait, first_trait))
 			continue;
-		if (!hwt_findings_add(&bound->caveats, HWT_WARNING, mixture->cause, mixture->fix,
+		if (!hwt_findings_add(&expression->caveats, HWT_WARNING, mixture->cause,
+				      mixture->fix,
 				      "%s mixes unlike events: %s counts %s, and %s counts %s",
-				      bound->name, first, first_trait, input->name, trait))
+				      expression->name, first, first_trait, input->name, trait))
 			return hwt_no_memory();
 		break;
 	}
 	return 0;
 }
 
-int hwt_bound_check_mixing(const struct hwt_metrics *metrics, struct hwt_bound *bound)
+int hwt_expression_check_mixing(const struct hwt_metrics *metrics,
+				struct hwt_expression *expression)
 {
 	int err = 0;
 
 	for (size_t i = 0; !err && i < HWT_ARRAY_SIZE(mixtures); i++)
-		err = check_mixture(metrics, bound, &mixtures[i]);
+		err = check_mixture(metrics, expression, &mixtures[i]);
 	return err;
 }
 

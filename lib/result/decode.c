@@ -5,13 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "result/decode.h"
 
-/* Bounds the searches that sums and metrics make among the counts of one place. */
-#define EVENTS_MAX 4096
-#define FINDINGS_MAX 4096
+#define SAVED_FINDINGS_MAX 4096
 
 /* Each getter keeps the first error in *err and then does nothing, so callers check once. */
 struct source {
@@ -228,6 +227,7 @@ static void get_count(struct source from, struct hwt_figures *figures)
 	count->group = get_index(from, "group");
 	count->pass = get_small(from, "pass");
 	count->uncore = json_object_get_boolean(member(from, "uncore", json_type_boolean));
+	copy_text(from, "id", &count->id);
 	copy_text(from, "cause", &count->cause);
 	copy_text(from, "unit", &count->unit);
 	copy_text(from, "counter", &count->counter);
@@ -265,7 +265,7 @@ static void get_figures(struct source from, struct hwt_figures *figures)
 		if (i &&
 		    !hwt_same_place(&figures->counts[i]->place, &figures->counts[i - 1]->place))
 			here = 0;
-		check_limit(from, "events are counted in one place", ++here, EVENTS_MAX);
+		check_limit(from, "events are counted in one place", ++here, HWT_LISTED_EVENTS_MAX);
 	}
 	for_each_item(i, from, "metrics")
 		get_metric(object_at(from, "metrics", i), figures);
@@ -303,7 +303,7 @@ static void get_finding(struct source from, struct hwt_findings *findings)
 		.evidence = (char *)get_text(from, "evidence"),
 	};
 
-	check_limit(from, "findings", findings->count + 1, FINDINGS_MAX);
+	check_limit(from, "findings", findings->count + 1, SAVED_FINDINGS_MAX);
 	if (!*from.err && !hwt_findings_add_copy(findings, &finding))
 		*from.err = -ENOMEM;
 }

@@ -34,7 +34,7 @@ static int by_host(const void *left, const void *right)
 
 static int by_parent_and_name(const void *left, const void *right)
 {
-	const struct hwt_node *a = left, *b = right;
+	const struct hwt_merge_node *a = left, *b = right;
 
 	if (a->parent != b->parent)
 		return (uintptr_t)a->parent < (uintptr_t)b->parent ? -1 : 1;
@@ -47,7 +47,7 @@ int hwt_merge_new(struct hwt_merge **merge)
 	return *merge ? 0 : hwt_no_memory();
 }
 
-static void clear_node(struct hwt_node *node)
+static void clear_node(struct hwt_merge_node *node)
 {
 	for (size_t i = 0; i < node->column_count; i++)
 		free(node->columns[i].parts);
@@ -139,25 +139,28 @@ static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_r
 	return tsearch(member, &merge->by_rank, by_rank) ? member : NULL;
 }
 
-static bool same_meaning(const struct hwt_count *a, const struct hwt_count *b)
+static bool can_add(const struct hwt_merge *merge, const struct hwt_count *a,
+		    const struct hwt_count *b)
 {
-	if (strcmp(a->event, b->event) != 0)
+	if (!hwt_count_same_event(a, b, merge->likeness == HWT_SAME_MODEL))
 		return false;
-	/* What could not be counted has no rings to speak of. */
+	/* A missing count has no rings or scale to compare. */
 	return a->status == HWT_MISSING || b->status == HWT_MISSING ||
 	       (a->rings == b->rings && a->scale == b->scale);
 }
 
-/* Returns the column's index. */
-static ssize_t add_to_sum(struct hwt_node *node, const struct hwt_count *count, size_t occurrence)
+/* Returns the column's index. A second count of one event goes to that event's second column. */
+static ssize_t add_to_sum(const struct hwt_merge *merge, struct hwt_merge_node *node,
+			  const struct hwt_count *count)
 {
 	struct hwt_figures *sums = &node->sum.figures;
 
 	for (size_t i = 0; i < node->column_count; i++) {
 		struct hwt_count *sum = sums->counts[i];
 
-		if (node->columns[i].occurrence != occurrence || !same_meaning(sum, count))
+		if (node->columns[i].visit == node->visits || !can_add(merge, sum, count))
 			continue;
+		node->columns[i].visit = node->visits;
 		if (sum->status == HWT_MISSING) {
 			sum->rings = count->rings;
 			sum->scale = count->scale;
@@ -165,13 +168,15 @@ static ssize_t add_to_sum(struct hwt_node *node, const struct hwt_count *count, 
 		return hwt_count_add(sum, count) ? -ENOMEM : (ssize_t)i;
 	}
 	if (!hwt_figures_copy_count(sums, count) ||
-	    hwt_append(node->columns, node->column_count, (struct hwt_column){ occurrence }))
+	    hwt_append(node->columns, node->column_count,
+		       (struct hwt_merge_column){ node->visits }))
 		return hwt_no_memory();
 	return (ssize_t)node->column_count - 1;
 }
 
 /* A member comes more than once to a region that it lists by thread. */
-static int add_part(struct hwt_column *column, const struct hwt_member *member, uint64_t value)
+static int add_part(struct hwt_merge_column *column, const struct hwt_member *member,
+		    uint64_t value)
 {
 	if (column->part_count && column->parts[column->part_count - 1].member == member) {
 		column->parts[column->part_count - 1].value += value;
@@ -198,20 +203,20 @@ static int discount_uncore(struct hwt_count *count, const struct hwt_member *mem
 	return 1;
 }
 
-static int add_figures(struct hwt_node *node, const struct hwt_member *member,
-		       const struct hwt_figures *figures)
+static int add_counts(const struct hwt_merge *merge, struct hwt_merge_node *node,
+		      const struct hwt_member *member, const struct hwt_figures *figures)
 {
 	struct hwt_figures sums = { 0 };
 	int err = hwt_figures_sum_places(&sums, figures);
 	bool first_visit = node->last != member;
 
+	node->visits++;
 	node->last = member;
 	node->members += first_visit && sums.count_count;
 	for (size_t i = 0; !err && i < sums.count_count; i++) {
 		struct hwt_count *count = sums.counts[i];
 		int repeated = discount_uncore(count, member);
-		ssize_t at = repeated < 0 ? repeated :
-					    add_to_sum(node, count, hwt_count_occurrence(&sums, i));
+		ssize_t at = repeated < 0 ? repeated : add_to_sum(merge, node, count);
 
 		if (at < 0) {
 			err = (int)at;
@@ -225,11 +230,11 @@ static int add_figures(struct hwt_node *node, const struct hwt_member *member,
 	return err;
 }
 
-static struct hwt_node *child_node(struct hwt_merge *merge, struct hwt_node *parent,
-				   const struct hwt_region *region)
+static struct hwt_merge_node *child_node(struct hwt_merge *merge, struct hwt_merge_node *parent,
+					 const struct hwt_region *region)
 {
-	struct hwt_node key = { .sum.name = region->name, .parent = parent }, *node;
-	struct hwt_node **found = tfind(&key, &merge->nodes, by_parent_and_name);
+	struct hwt_merge_node key = { .sum.name = region->name, .parent = parent }, *node;
+	struct hwt_merge_node **found = tfind(&key, &merge->nodes, by_parent_and_name);
 
 	if (found)
 		return *found;
@@ -251,7 +256,7 @@ static struct hwt_node *child_node(struct hwt_merge *merge, struct hwt_node *par
 static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
 		       const struct hwt_result *result)
 {
-	struct hwt_node *node = &merge->root;
+	struct hwt_merge_node *node = &merge->root;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < result->region_count; i++) {
@@ -265,7 +270,7 @@ static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
 		node->sum.calls += region->calls;
 		node->sum.time_ns += region->time_ns;
 		node->sum.exclusive_ns += region->exclusive_ns;
-		err = add_figures(node, member, &region->figures);
+		err = add_counts(merge, node, member, &region->figures);
 	}
 	return err;
 }
@@ -310,7 +315,7 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 		return hwt_no_memory();
 	if (*first == member)
 		return claim_uncore(merge, member, result) ?:
-			       add_figures(&merge->root, member, &result->figures);
+			       add_counts(merge, &merge->root, member, &result->figures);
 	if (!hwt_findings_add(
 		    &merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
 		    "where ranks counted the same CPUs of a host, only one is in the sums"))
@@ -333,7 +338,7 @@ static int take_origin(struct hwt_merge *merge, const struct hwt_result *result)
 		return merge->whole ? hwt_result_copy_origin(merge->whole, result) : -ENOMEM;
 	}
 	merge->likeness = HWT_MAX(merge->likeness, likeness(merge->whole, result));
-	/* A rank that only stood by does not know what the others counted, or how. */
+	/* A rank that counted nothing does not know what the others counted, or how. */
 	if (!merge->root.members && result->figures.count_count)
 		return hwt_result_copy_origin(merge->whole, result);
 	return 0;

@@ -5,7 +5,7 @@
 
 #include <hwtally/job.h>
 
-/* How alike two processors are; an event needs a certain likeness to mean the same on both. */
+/* How alike two processors are, which decides whether an event means the same on both. */
 enum hwt_likeness {
 	HWT_SAME_MODEL,
 	HWT_SAME_VENDOR,
@@ -26,22 +26,23 @@ struct hwt_part {
 };
 
 /* One event's values, a part for each member that has one. */
-struct hwt_column {
-	size_t occurrence;
+struct hwt_merge_column {
+	size_t visit;	/* the node's last visit that added to it */
 	size_t members; /* that list the event, even as missing */
 	struct hwt_part *parts;
 	size_t part_count;
 };
 
 /* The whole run, or a region. */
-struct hwt_node {
+struct hwt_merge_node {
 	struct hwt_region sum;
-	struct hwt_column *columns; /* one for each of the sum's counts */
+	struct hwt_merge_column *columns; /* one for each of the sum's counts */
 	size_t column_count;
 	size_t members; /* that have counts here */
+	size_t visits;	/* one for each member, or for each of its threads */
 	const struct hwt_member *last;
-	struct hwt_node *parent;
-	struct hwt_node *first_child, *last_child, *next_sibling;
+	struct hwt_merge_node *parent;
+	struct hwt_merge_node *first_child, *last_child, *next_sibling;
 };
 
 struct hwt_merge {
@@ -50,7 +51,7 @@ struct hwt_merge {
 	enum hwt_likeness likeness;
 	struct hwt_member **members;
 	size_t member_count;
-	struct hwt_node root;
+	struct hwt_merge_node root;
 	void *by_rank, *by_scope, *by_host, *nodes; /* search trees */
 };
 

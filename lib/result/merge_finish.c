@@ -18,7 +18,7 @@
 #define LEAST_FRACTION 0.25
 #define CHANCE(median) (20 + 5 * sqrt(median))
 
-#define NAMED_MAX 8
+#define RANKS_NAMED_MAX 8
 
 double hwt_count_imbalance(const struct hwt_count *count)
 {
@@ -36,7 +36,7 @@ static int by_value(const void *left, const void *right)
 	return (a->member->rank > b->member->rank) - (a->member->rank < b->member->rank);
 }
 
-static struct hwt_shares shares_of(struct hwt_column *column)
+static struct hwt_shares shares_of(struct hwt_merge_column *column)
 {
 	const struct hwt_part *parts = column->parts;
 	size_t count = column->part_count;
@@ -65,7 +65,7 @@ static const struct hwt_part *take_farthest(const struct hwt_part **low,
 	return distance(*low, median) > distance(*high, median) ? (*low)++ : (*high)--;
 }
 
-static double outlier_distance(const struct hwt_column *column, uint64_t median)
+static double outlier_distance(const struct hwt_merge_column *column, uint64_t median)
 {
 	const struct hwt_part *low = column->parts, *high = low + column->part_count - 1;
 	double typical = 0;
@@ -95,8 +95,8 @@ static int name_outlier(char **text, const struct hwt_merge *merge, const struct
 				 (double)part->value / (double)median);
 }
 
-/* Two ranks can differ, but neither is the odd one. `findings` may be NULL. */
-static int find_outliers(const struct hwt_merge *merge, const struct hwt_column *column,
+/* It takes three ranks to tell which one is the outlier. `findings` may be NULL. */
+static int find_outliers(const struct hwt_merge *merge, const struct hwt_merge_column *column,
 			 struct hwt_count *count, struct hwt_findings *findings)
 {
 	const struct hwt_part *low = column->parts, *high = low + column->part_count - 1;
@@ -112,11 +112,11 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_column 
 		if (distance(part, median) <= limit)
 			break;
 		err = hwt_append(outliers->items, outliers->count, part->member->rank);
-		if (!err && outliers->count <= NAMED_MAX)
+		if (!err && outliers->count <= RANKS_NAMED_MAX)
 			err = name_outlier(&text, merge, part, median);
 	}
-	if (!err && outliers->count > NAMED_MAX)
-		err = hwt_append_string(&text, "; and %zu more", outliers->count - NAMED_MAX);
+	if (!err && outliers->count > RANKS_NAMED_MAX)
+		err = hwt_append_string(&text, "; and %zu more", outliers->count - RANKS_NAMED_MAX);
 	if (!err && text && findings &&
 	    !hwt_findings_add(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event,
 			      text))
@@ -126,7 +126,7 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_column 
 }
 
 /* How unlike processors may be before an event stops meaning the same on them. */
-static enum hwt_likeness reach_of(const char *event)
+static enum hwt_likeness likeness_needed(const char *event)
 {
 	static const char *const kernel_words[] = { "clock", "faults", "switches", "migrations" };
 	size_t length = strcspn(event, ":@");
@@ -140,8 +140,8 @@ static enum hwt_likeness reach_of(const char *event)
 	return HWT_SAME_VENDOR;
 }
 
-static int doubt(struct hwt_count *count, enum hwt_status status, struct hwt_result *result,
-		 const char *why)
+static int mark_differing(struct hwt_count *count, enum hwt_status status,
+			  struct hwt_result *result, const char *why)
 {
 	count->status = HWT_MAX(count->status, status);
 	if (!hwt_findings_add(&result->findings, HWT_WARNING, "results-differ", NULL, "%s: %s",
@@ -150,8 +150,9 @@ static int doubt(struct hwt_count *count, enum hwt_status status, struct hwt_res
 	return hwt_set_string(&count->cause, "results-differ");
 }
 
-static int judge(const struct hwt_merge *merge, const struct hwt_node *node,
-		 struct hwt_column *column, struct hwt_count *count, struct hwt_result *result)
+static int judge(const struct hwt_merge *merge, const struct hwt_merge_node *node,
+		 struct hwt_merge_column *column, struct hwt_count *count,
+		 struct hwt_result *result)
 {
 	int err = 0;
 
@@ -159,19 +160,20 @@ static int judge(const struct hwt_merge *merge, const struct hwt_node *node,
 	count->runs = (struct hwt_runs){ 0 };
 	if (!column->part_count)
 		return 0;
-	if (reach_of(count->event) < merge->likeness)
-		return doubt(
+	if (likeness_needed(count->event) < merge->likeness)
+		return mark_differing(
 			count, HWT_MISSING, result,
 			"it does not count the same thing on these processors, so it has no sum");
 	if (column->members < node->members)
-		err = doubt(count, HWT_SUSPECT, result,
-			    "only some of the results count it, or count it in these rings");
+		err = mark_differing(
+			count, HWT_SUSPECT, result,
+			"only some of the results count it, or count it in these rings");
 	count->shares = shares_of(column);
 	return err ? err :
 		     find_outliers(merge, column, count, node->parent ? NULL : &result->findings);
 }
 
-static int add_sums(const struct hwt_merge *merge, const struct hwt_node *node,
+static int add_sums(const struct hwt_merge *merge, const struct hwt_merge_node *node,
 		    struct hwt_figures *figures, struct hwt_result *result)
 {
 	int err = 0;
@@ -185,7 +187,7 @@ static int add_sums(const struct hwt_merge *merge, const struct hwt_node *node,
 	return err;
 }
 
-static const struct hwt_node *next_node(const struct hwt_node *node)
+static const struct hwt_merge_node *next_node(const struct hwt_merge_node *node)
 {
 	if (node->first_child)
 		return node->first_child;
@@ -198,7 +200,7 @@ static int add_regions(const struct hwt_merge *merge, struct hwt_result *result)
 {
 	int err = 0;
 
-	for (const struct hwt_node *node = next_node(&merge->root); !err && node;
+	for (const struct hwt_merge_node *node = next_node(&merge->root); !err && node;
 	     node = next_node(node)) {
 		struct hwt_region *region = hwt_result_add_region(result, node->sum.name);
 
@@ -222,8 +224,8 @@ static int by_rank(const void *left, const void *right)
 
 static int name_gap(char **text, size_t gap, int first, int last)
 {
-	if (gap >= 4 * (size_t)NAMED_MAX)
-		return gap == 4 * (size_t)NAMED_MAX ? hwt_append_string(text, ", ...") : 0;
+	if (gap >= 4 * (size_t)RANKS_NAMED_MAX)
+		return gap == 4 * (size_t)RANKS_NAMED_MAX ? hwt_append_string(text, ", ...") : 0;
 	return hwt_append_string(text, first == last ? "%s%d" : "%s%d-%d", gap ? ", " : "", first,
 				 last);
 }
@@ -254,7 +256,7 @@ static int note_absent(struct hwt_merge *merge, struct hwt_result *result)
 	return err;
 }
 
-static bool have_common_event(const struct hwt_node *root)
+static bool have_common_event(const struct hwt_merge_node *root)
 {
 	for (size_t i = 0; i < root->column_count; i++)
 		if (root->columns[i].members == root->members)

@@ -6,9 +6,10 @@
 
 #include <hwtally/util.h>
 
+#include "machine/machine.h"
 #include "metric/metrics.h"
 
-/* Rounding may carry a sum of shares just past its bound. */
+/* Rounding may carry a sum of shares just past its limit. */
 #define RANGE_SLACK 1e-9
 
 struct ordered_count {
@@ -17,7 +18,7 @@ struct ordered_count {
 };
 
 /* The counts of one place. */
-struct tally {
+struct counts_at {
 	const struct ordered_count *items;
 	size_t count;
 };
@@ -27,6 +28,7 @@ struct worksheet {
 	struct hwt_result *result;
 	struct hwt_figures *figures;
 	double seconds;
+	bool same_model;		 /* the selection's machine is of the model that counted */
 	const struct hwt_count **chosen; /* for each input of a metric */
 	double *inputs;
 	double *values;
@@ -43,34 +45,66 @@ static int compare_places(const void *left, const void *right)
 	return a->index < b->index ? -1 : 1;
 }
 
-/* The input's first count at this place that is in `group`; -1 takes any. */
-static const struct hwt_count *find_count(const struct tally *tally, const struct hwt_input *input,
-					  int group)
-{
-	for (size_t i = 0; i < tally->count; i++) {
-		const struct hwt_count *count = tally->items[i].count;
+enum match {
+	NO_MATCH,
+	LIKELY, /* the count does not tell its rings or its encoding for certain */
+	EXACT
+};
 
-		if ((group < 0 || count->group == group) && hwt_input_matches(input, count))
-			return count;
+static enum match match(const struct worksheet *sheet, const struct hwt_input *input,
+			const struct hwt_count *count)
+{
+	struct hwt_count wanted = { .event = input->name, .id = (char *)input->id };
+	bool maybe_narrowed = !count->id && count->rings == HWT_USER && !strchr(input->name, ':');
+
+	if (hwt_count_same_event(&wanted, count, sheet->same_model))
+		return maybe_narrowed ? LIKELY : EXACT;
+	/* A program may make counts itself, with the names that hwt_metrics_events() gave it. */
+	if (!count->id && hwt_same(input->listed, count->event))
+		return LIKELY;
+	/* In a saved result, a label stands for its event together with that event's own rings. */
+	if (!input->id && count->group < 0 && strcasecmp(input->name, count->event) == 0)
+		return LIKELY;
+	return NO_MATCH;
+}
+
+/* Finds the input's best count at this place that is in `group`; -1 takes any. */
+static enum match find_count(const struct worksheet *sheet, const struct counts_at *here,
+			     const struct hwt_input *input, int group,
+			     const struct hwt_count **found)
+{
+	enum match best = NO_MATCH;
+
+	for (size_t i = 0; i < here->count && best != EXACT; i++) {
+		const struct hwt_count *count = here->items[i].count;
+		enum match quality =
+			group < 0 || count->group == group ? match(sheet, input, count) : NO_MATCH;
+
+		if (quality > best) {
+			best = quality;
+			*found = count;
+		}
 	}
-	return NULL;
+	return best;
 }
 
 /* An event may be in several groups. This is the one that has most of a metric's events. */
-static int best_group(const struct tally *tally, const struct hwt_inputs *inputs)
+static int best_group(const struct worksheet *sheet, const struct counts_at *here,
+		      const struct hwt_inputs *inputs)
 {
+	const struct hwt_count *count;
 	int best = -1, tried = -1;
 	size_t most = 0;
 
-	for (size_t i = 0; i < tally->count && most < inputs->count; i++) {
-		int group = tally->items[i].count->group;
+	for (size_t i = 0; i < here->count && most < EXACT * inputs->count; i++) {
+		int group = here->items[i].count->group;
 		size_t found = 0;
 
 		if (group < 0 || group == tried)
 			continue;
 		tried = group;
 		for (size_t j = 0; j < inputs->count; j++)
-			found += find_count(tally, inputs->items[j], group) != NULL;
+			found += find_count(sheet, here, inputs->items[j], group, &count);
 		if (found > most) {
 			most = found;
 			best = group;
@@ -80,27 +114,32 @@ static int best_group(const struct tally *tally, const struct hwt_inputs *inputs
 }
 
 /* Returns the first input that has no count at this place, or NULL. */
-static const struct hwt_input *choose_counts(struct worksheet *sheet, const struct tally *tally,
+static const struct hwt_input *choose_counts(struct worksheet *sheet, const struct counts_at *here,
 					     const struct hwt_inputs *inputs)
 {
-	int group = best_group(tally, inputs);
+	int group = best_group(sheet, here, inputs);
 
 	for (size_t i = 0; i < inputs->count; i++) {
-		sheet->chosen[i] = find_count(tally, inputs->items[i], group) ?:
-					   find_count(tally, inputs->items[i], -1);
-		if (!sheet->chosen[i])
+		const struct hwt_count *grouped = NULL;
+		enum match best = find_count(sheet, here, inputs->items[i], -1, &sheet->chosen[i]);
+
+		if (group >= 0 &&
+		    find_count(sheet, here, inputs->items[i], group, &grouped) == best)
+			sheet->chosen[i] = grouped;
+		if (best == NO_MATCH)
 			return inputs->items[i];
 	}
 	return NULL;
 }
 
-static struct hwt_metric *add_metric(struct worksheet *sheet, const struct hwt_bound *bound)
+static struct hwt_metric *add_metric(struct worksheet *sheet,
+				     const struct hwt_expression *expression)
 {
-	struct hwt_metric *metric = hwt_figures_add_metric(sheet->figures, bound->name);
+	struct hwt_metric *metric = hwt_figures_add_metric(sheet->figures, expression->name);
 
-	if (!metric || hwt_set_string(&metric->formula, bound->text) < 0 ||
-	    hwt_set_string(&metric->unit, bound->unit) < 0 ||
-	    hwt_set_string(&metric->description, bound->meaning) < 0)
+	if (!metric || hwt_set_string(&metric->formula, expression->text) < 0 ||
+	    hwt_set_string(&metric->unit, expression->unit) < 0 ||
+	    hwt_set_string(&metric->description, expression->meaning) < 0)
 		return NULL;
 	return metric;
 }
@@ -113,11 +152,11 @@ static int set_verdict(struct hwt_metric *metric, enum hwt_status status,
 }
 
 /* Whether a metric has counts that were scaled from different times. */
-static bool ran_apart(const struct worksheet *sheet, const struct hwt_bound *bound)
+static bool ran_apart(const struct worksheet *sheet, const struct hwt_expression *expression)
 {
 	const struct hwt_count *first = NULL;
 
-	for (size_t i = 0; i < bound->inputs.count; i++) {
+	for (size_t i = 0; i < expression->inputs.count; i++) {
 		const struct hwt_count *count = sheet->chosen[i];
 
 		if (count->status != HWT_SCALED)
@@ -130,21 +169,21 @@ static bool ran_apart(const struct worksheet *sheet, const struct hwt_bound *bou
 }
 
 /* Whether this is the metric's part for a core type on which the program spent no time. */
-static bool is_unused(const struct worksheet *sheet, const struct hwt_bound *bound)
+static bool is_unused(const struct worksheet *sheet, const struct hwt_expression *expression)
 {
-	for (size_t i = 0; i < bound->inputs.count; i++)
+	for (size_t i = 0; i < expression->inputs.count; i++)
 		if (sheet->chosen[i]->enabled_ns || sheet->chosen[i]->value)
 			return false;
-	return bound->split;
+	return expression->split;
 }
 
-static int judge(struct worksheet *sheet, const struct hwt_bound *bound, struct hwt_metric *metric,
-		 double value)
+static int judge(struct worksheet *sheet, const struct hwt_expression *expression,
+		 struct hwt_metric *metric, double value)
 {
 	struct hwt_findings *findings = &sheet->result->findings;
-	double low = bound->range[0];
+	double low = expression->range[0];
 
-	if (!isfinite(value) && is_unused(sheet, bound))
+	if (!isfinite(value) && is_unused(sheet, expression))
 		return set_verdict(metric, HWT_MISSING,
 				   hwt_findings_add(findings, HWT_NOTE, "core-type-unused", NULL,
 						    "a metric has no value for a type of core on "
@@ -154,33 +193,34 @@ static int judge(struct worksheet *sheet, const struct hwt_bound *bound, struct 
 				   hwt_findings_add(findings, HWT_WARNING, "division-by-zero",
 						    "count for longer, or count more",
 						    "%s has no value where its divisor is zero",
-						    bound->name));
+						    expression->name));
 	metric->value = value;
-	if (ran_apart(sheet, bound)) {
+	if (ran_apart(sheet, expression)) {
 		if (!hwt_findings_add(findings, HWT_WARNING, "multiplexed",
 				      "count its events in one group, or with --passes",
 				      "%s combines counts that ran at different times",
-				      bound->name))
+				      expression->name))
 			return hwt_no_memory();
 		/* Then a negative difference is more likely the scaling's than the program's. */
 		low = isinf(low) ? 0 : low;
 	}
 	if (metric->status == HWT_SUSPECT ||
-	    (value >= low - RANGE_SLACK && value <= bound->range[1] + RANGE_SLACK))
+	    (value >= low - RANGE_SLACK && value <= expression->range[1] + RANGE_SLACK))
 		return 0;
 	return set_verdict(metric, HWT_SUSPECT,
 			   hwt_findings_add(findings, HWT_WARNING, "out-of-range",
 					    "count for longer or with --passes, and check the "
 					    "events with `hwtally validate`",
 					    "%s is %s than it can be, so its counts do not agree",
-					    bound->name, value < low ? "lower" : "higher"));
+					    expression->name, value < low ? "lower" : "higher"));
 }
 
-static int work_out(struct worksheet *sheet, const struct hwt_bound *bound,
+static int work_out(struct worksheet *sheet, const struct hwt_expression *expression,
 		    const struct hwt_place *place)
 {
-	struct hwt_metric *metric = add_metric(sheet, bound);
+	struct hwt_metric *metric = add_metric(sheet, expression);
 	const char *cause = NULL;
+	bool renamed = false;
 	int err;
 
 	if (!metric)
@@ -188,27 +228,33 @@ static int work_out(struct worksheet *sheet, const struct hwt_bound *bound,
 	if (place)
 		metric->place = *place;
 	metric->status = HWT_COUNTED;
-	for (size_t i = 0; i < bound->inputs.count; i++) {
+	for (size_t i = 0; i < expression->inputs.count; i++) {
 		const struct hwt_count *count = sheet->chosen[i];
 		/* A mean of small counts has a fraction, which `value` has lost. */
 		double ticks =
 			count->runs.count ? hwt_runs_mean(&count->runs) : (double)count->value;
 
 		sheet->inputs[i] = ticks * (count->scale != 0 ? count->scale : 1);
-		if (count->status > metric->status) {
-			metric->status = count->status;
-			cause = count->cause;
-		}
+		hwt_worsen(&metric->status, &cause, count->status, count->cause);
+		renamed |= !hwt_same_name(expression->inputs.items[i]->name, count->event);
+	}
+	/* A saved formula must name counts that its result has. */
+	if (renamed) {
+		free(metric->formula);
+		metric->formula = hwt_expression_text(expression, sheet->chosen);
+		if (!metric->formula)
+			return hwt_no_memory();
 	}
 	err = hwt_set_string(&metric->cause, cause);
 	if (err || metric->status == HWT_MISSING)
 		return err;
-	return judge(
-		sheet, bound, metric,
-		hwt_formula_value(&bound->formula, sheet->inputs, sheet->seconds, sheet->values));
+	return judge(sheet, expression, metric,
+		     hwt_formula_value(&expression->formula, sheet->inputs, sheet->seconds,
+				       sheet->values));
 }
 
-static const struct hwt_finding *not_counted(struct worksheet *sheet, const struct hwt_bound *bound,
+static const struct hwt_finding *not_counted(struct worksheet *sheet,
+					     const struct hwt_expression *expression,
 					     const struct hwt_input *absent)
 {
 	struct hwt_findings *findings = &sheet->result->findings;
@@ -219,10 +265,10 @@ static const struct hwt_finding *not_counted(struct worksheet *sheet, const stru
 		return hwt_findings_add(findings, HWT_ERROR, "event-not-counted",
 					"count without --per, or with --per socket",
 					"%s: no one place has the counts of all its events",
-					bound->name);
-	finding = hwt_findings_add(findings, HWT_ERROR, "event-not-counted",
-				   "count again with this metric in -M",
-				   "%s needs %s, which was not counted", bound->name, absent->name);
+					expression->name);
+	finding = hwt_findings_add(
+		findings, HWT_ERROR, "event-not-counted", "count again with this metric in -M",
+		"%s needs %s, which was not counted", expression->name, absent->name);
 	for (size_t i = 0; i < sheet->figures->count_count; i++)
 		hwt_nearest_offer(&nearest, sheet->figures->counts[i]->event);
 	if (nearest.count)
@@ -231,55 +277,56 @@ static const struct hwt_finding *not_counted(struct worksheet *sheet, const stru
 }
 
 /* A metric that no place has: it is listed once, and says why. */
-static int add_placeless(struct worksheet *sheet, const struct hwt_bound *bound,
-			 const struct tally *all)
+static int add_placeless(struct worksheet *sheet, const struct hwt_expression *expression,
+			 const struct counts_at *all)
 {
-	const struct hwt_input *absent = choose_counts(sheet, all, &bound->inputs);
+	const struct hwt_input *absent = choose_counts(sheet, all, &expression->inputs);
 	struct hwt_metric *metric;
 
-	if (!bound->lack.count && !bound->inputs.count)
-		return work_out(sheet, bound, NULL);
-	if (bound->extra)
+	if (!expression->missing.count && !expression->inputs.count)
+		return work_out(sheet, expression, NULL);
+	if (expression->extra)
 		return 0;
 	/* An event that is missing everywhere may have no place, and its cause is the true one. */
-	for (size_t i = 0; !absent && i < bound->inputs.count; i++)
+	for (size_t i = 0; !absent && i < expression->inputs.count; i++)
 		if (sheet->chosen[i]->status == HWT_MISSING)
-			return work_out(sheet, bound, NULL);
-	metric = add_metric(sheet, bound);
+			return work_out(sheet, expression, NULL);
+	metric = add_metric(sheet, expression);
 	if (!metric)
 		return hwt_no_memory();
 	return set_verdict(metric, HWT_MISSING,
-			   bound->lack.count ? bound->lack.items[0] :
-					       not_counted(sheet, bound, absent));
+			   expression->missing.count ? expression->missing.items[0] :
+						       not_counted(sheet, expression, absent));
 }
 
-static int fill_places(struct worksheet *sheet, const struct hwt_bounds *bounds,
-		       const struct tally *all)
+static int fill_places(struct worksheet *sheet, const struct hwt_expressions *expressions,
+		       const struct counts_at *all)
 {
-	struct tally tally;
+	struct counts_at here;
 	int err = 0;
 
-	for (size_t start = 0; !err && start < all->count; start += tally.count) {
+	for (size_t start = 0; !err && start < all->count; start += here.count) {
 		const struct hwt_place *place = &all->items[start].count->place;
 
-		tally = (struct tally){ all->items + start, 1 };
-		while (start + tally.count < all->count &&
-		       hwt_same_place(place, &tally.items[tally.count].count->place))
-			tally.count++;
-		for (size_t i = 0; !err && i < bounds->count; i++) {
-			const struct hwt_bound *bound = bounds->items[i];
+		here = (struct counts_at){ all->items + start, 1 };
+		while (start + here.count < all->count &&
+		       hwt_same_place(place, &here.items[here.count].count->place))
+			here.count++;
+		for (size_t i = 0; !err && i < expressions->count; i++) {
+			const struct hwt_expression *expression = expressions->items[i];
 
-			if (!bound->inputs.count || choose_counts(sheet, &tally, &bound->inputs))
+			if (!expression->inputs.count ||
+			    choose_counts(sheet, &here, &expression->inputs))
 				continue;
 			sheet->found[i] = true;
-			err = work_out(sheet, bound, place);
+			err = work_out(sheet, expression, place);
 		}
 	}
 	return err;
 }
 
 /* Drops the metrics that are about to be made again. */
-static int drop_selected(struct hwt_figures *figures, const struct hwt_bounds *bounds)
+static int drop_selected(struct hwt_figures *figures, const struct hwt_expressions *expressions)
 {
 	struct hwt_figures dropped = { 0 };
 	size_t kept = 0;
@@ -287,7 +334,7 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_bounds *b
 
 	for (size_t i = 0; i < figures->metric_count; i++) {
 		struct hwt_metric *metric = figures->metrics[i];
-		bool selected = hwt_bounds_find(bounds, metric->name);
+		bool selected = hwt_expressions_find(expressions, metric->name);
 
 		if (selected && !err &&
 		    hwt_append(dropped.metrics, dropped.metric_count, metric) < 0)
@@ -300,11 +347,11 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_bounds *b
 	return err;
 }
 
-static int fill_figures(struct worksheet *sheet, const struct hwt_bounds *bounds,
+static int fill_metrics(struct worksheet *sheet, const struct hwt_expressions *expressions,
 			struct hwt_figures *figures, uint64_t time_ns)
 {
 	struct ordered_count *ordered = calloc(figures->count_count + 1, sizeof(*ordered));
-	struct tally all = { ordered, figures->count_count };
+	struct counts_at all = { ordered, figures->count_count };
 	int err;
 
 	if (!ordered)
@@ -314,22 +361,22 @@ static int fill_figures(struct worksheet *sheet, const struct hwt_bounds *bounds
 	qsort(ordered, all.count, sizeof(*ordered), compare_places);
 	sheet->figures = figures;
 	sheet->seconds = (double)time_ns / 1e9;
-	memset(sheet->found, 0, bounds->count * sizeof(*sheet->found));
-	err = drop_selected(figures, bounds) ?: fill_places(sheet, bounds, &all);
-	for (size_t i = 0; !err && i < bounds->count; i++)
+	memset(sheet->found, 0, expressions->count * sizeof(*sheet->found));
+	err = drop_selected(figures, expressions) ?: fill_places(sheet, expressions, &all);
+	for (size_t i = 0; !err && i < expressions->count; i++)
 		if (!sheet->found[i])
-			err = add_placeless(sheet, bounds->items[i], &all);
+			err = add_placeless(sheet, expressions->items[i], &all);
 	free(ordered);
 	return err;
 }
 
-static int fill_result(struct worksheet *sheet, const struct hwt_bounds *bounds)
+static int fill_result(struct worksheet *sheet, const struct hwt_expressions *expressions)
 {
 	struct hwt_result *result = sheet->result;
-	int err = fill_figures(sheet, bounds, &result->figures, result->elapsed_ns);
+	int err = fill_metrics(sheet, expressions, &result->figures, result->elapsed_ns);
 
 	for (size_t i = 0; !err && i < result->region_count; i++)
-		err = fill_figures(sheet, bounds, &result->regions[i]->figures,
+		err = fill_metrics(sheet, expressions, &result->regions[i]->figures,
 				   result->regions[i]->time_ns);
 	return err;
 }
@@ -356,22 +403,26 @@ static int add_findings(struct hwt_result *result, const struct hwt_findings *fi
 
 int hwt_result_add_metrics(struct hwt_result *result, struct hwt_metrics *metrics)
 {
-	const struct hwt_bounds *bounds = &metrics->selected;
+	const struct hwt_expressions *expressions = &metrics->selected;
 	struct worksheet sheet = { .result = result };
 	size_t terms = 1;
 	int err = hwt_metrics_follow(metrics, result);
 
-	if (err || !bounds->count)
+	if (err || !expressions->count)
 		return err;
+	sheet.same_model =
+		!result->vendor ||
+		(hwt_vendor_named(result->vendor) == metrics->model.vendor &&
+		 result->family == metrics->model.family && result->model == metrics->model.model);
 	/* No formula has more inputs than terms. */
-	for (size_t i = 0; i < bounds->count; i++)
-		terms = HWT_MAX(terms, bounds->items[i]->formula.count);
+	for (size_t i = 0; i < expressions->count; i++)
+		terms = HWT_MAX(terms, expressions->items[i]->formula.count);
 	sheet.chosen = calloc(terms, sizeof(const struct hwt_count *));
 	sheet.inputs = calloc(terms, sizeof(*sheet.inputs));
 	sheet.values = calloc(terms, sizeof(*sheet.values));
-	sheet.found = calloc(bounds->count, sizeof(*sheet.found));
+	sheet.found = calloc(expressions->count, sizeof(*sheet.found));
 	if (sheet.chosen && sheet.inputs && sheet.values && sheet.found)
-		err = fill_result(&sheet, bounds);
+		err = fill_result(&sheet, expressions);
 	else
 		err = hwt_no_memory();
 	free(sheet.chosen);

@@ -15,6 +15,15 @@ const char *hwt_status_name(enum hwt_status status)
 	return names[HWT_MIN((unsigned int)status, HWT_MISSING)];
 }
 
+int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other,
+		    const char *other_cause)
+{
+	const char *worst = *cause;
+
+	hwt_worsen(status, &worst, other, other_cause);
+	return worst == *cause ? 0 : hwt_set_string(cause, worst);
+}
+
 const char *hwt_per_name(enum hwt_per per)
 {
 	static const char *const names[] = { "total", "cpu", "core", "socket", "box" };

@@ -45,18 +45,13 @@ static int add_value(struct hwt_runs *runs, uint64_t *mean, uint64_t value)
 	return 0;
 }
 
-/* A mean is as doubtful as its worst run. */
 static int fold_count(struct hwt_count *total, const struct hwt_count *run)
 {
 	size_t before = HWT_MAX(total->runs.count, 1);
 	bool all_raw = total->raw == total->value && run->raw == run->value;
 
-	if (run->status > total->status) {
-		total->status = run->status;
-		if (hwt_set_string(&total->cause, run->cause))
-			return -ENOMEM;
-	}
-	if (add_value(&total->runs, &total->value, run->value))
+	if (hwt_worsen_copy(&total->status, &total->cause, run->status, run->cause) ||
+	    add_value(&total->runs, &total->value, run->value))
 		return -ENOMEM;
 	fold(&total->raw, run->raw, before);
 	fold(&total->exclusive, run->exclusive, before);
@@ -72,13 +67,13 @@ static bool same_counts(const struct hwt_figures *a, const struct hwt_figures *b
 	if (a->count_count != b->count_count)
 		return false;
 	for (size_t i = 0; i < a->count_count; i++)
-		if (strcmp(a->counts[i]->event, b->counts[i]->event) != 0 ||
+		if (!hwt_count_same_event(a->counts[i], b->counts[i], true) ||
 		    !hwt_same_place(&a->counts[i]->place, &b->counts[i]->place))
 			return false;
 	return true;
 }
 
-static int fold_figures(struct hwt_figures *total, const struct hwt_figures *run)
+static int fold_counts(struct hwt_figures *total, const struct hwt_figures *run)
 {
 	int err = 0;
 
@@ -144,7 +139,7 @@ static ssize_t fold_region(struct hwt_result *total, ssize_t parent, const struc
 	fold(&region->calls, run->calls, before);
 	fold(&region->time_ns, run->time_ns, before);
 	fold(&region->exclusive_ns, run->exclusive_ns, before);
-	return fold_figures(&region->figures, &run->figures) ? -ENOMEM : index;
+	return fold_counts(&region->figures, &run->figures) ? -ENOMEM : index;
 }
 
 static int fold_regions(struct hwt_result *total, const struct hwt_result *run)
@@ -168,7 +163,7 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
 		return hwt_fail(-EINVAL, "runs-differ", "keep the CPUs online while measuring",
 				"the runs did not count the same events in the same places");
 	if (add_value(&total->elapsed_runs, &total->elapsed_ns, run->elapsed_ns) ||
-	    fold_figures(&total->figures, &run->figures) || fold_regions(total, run))
+	    fold_counts(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;
 	return hwt_result_add_outcome(total, run);
 }

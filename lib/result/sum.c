@@ -44,29 +44,20 @@ int hwt_count_add(struct hwt_count *total, const struct hwt_count *part)
 		return set_status(total, HWT_SUSPECT, "too-large");
 	if (lacking != (part->status == HWT_MISSING))
 		return set_status(total, HWT_SUSPECT, lacking ? total->cause : part->cause);
-	return part->status > total->status ? set_status(total, part->status, part->cause) : 0;
+	return hwt_worsen_copy(&total->status, &total->cause, part->status, part->cause);
 }
 
-size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index)
+/* The count among `sums` at this place that is the same as the one at `index` of `parts`. */
+static struct hwt_count *find_sum(const struct hwt_figures *sums, const struct hwt_place *place,
+				  const struct hwt_figures *parts, size_t index)
 {
-	const struct hwt_count *count = figures->counts[index];
-	size_t earlier = 0;
+	size_t occurrence = hwt_count_occurrence(parts, index);
 
-	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
-		earlier += strcmp(figures->counts[index]->event, count->event) == 0;
-	return earlier;
-}
-
-static struct hwt_count *find_count(const struct hwt_figures *figures, const char *event,
-				    const struct hwt_place *place, size_t occurrence)
-{
-	for (size_t i = 0; i < figures->count_count; i++) {
-		struct hwt_count *count = figures->counts[i];
-
-		if (hwt_same_place(&count->place, place) && strcmp(count->event, event) == 0 &&
+	for (size_t i = 0; i < sums->count_count; i++)
+		if (hwt_same_place(&sums->counts[i]->place, place) &&
+		    hwt_count_same_event(sums->counts[i], parts->counts[index], true) &&
 		    !occurrence--)
-			return count;
-	}
+			return sums->counts[i];
 	return NULL;
 }
 
@@ -76,8 +67,7 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 
 	for (size_t i = 0; !err && i < figures->count_count; i++) {
 		const struct hwt_count *count = figures->counts[i];
-		struct hwt_count *sum = find_count(sums, count->event, &HWT_NOWHERE,
-						   hwt_count_occurrence(figures, i));
+		struct hwt_count *sum = find_sum(sums, &HWT_NOWHERE, figures, i);
 
 		if (sum) {
 			err = hwt_count_add(sum, count);
@@ -97,7 +87,7 @@ static bool only_waited(const struct hwt_count *count)
 	       (count->status == HWT_MISSING && hwt_same(count->cause, "not-scheduled"));
 }
 
-/* A multiplexed event may sit out whole intervals; over time that is a share, not a hole. */
+/* A multiplexed event may sit out whole intervals; the total is then scaled, not suspect. */
 static int add_later(struct hwt_count *total, const struct hwt_count *later)
 {
 	bool multiplexed = only_waited(total) && only_waited(later) &&
@@ -120,9 +110,9 @@ static struct hwt_count *find_earlier(const struct hwt_figures *total,
 	struct hwt_count *guess = index < total->count_count ? total->counts[index] : NULL;
 
 	if (guess && hwt_same_place(&guess->place, &count->place) &&
-	    strcmp(guess->event, count->event) == 0)
+	    hwt_count_same_event(guess, count, true))
 		return guess;
-	return find_count(total, count->event, &count->place, hwt_count_occurrence(later, index));
+	return find_sum(total, &count->place, later, index);
 }
 
 int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)

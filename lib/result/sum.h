@@ -3,13 +3,10 @@
 #ifndef HWT_RESULT_SUM_H
 #define HWT_RESULT_SUM_H
 
-#include <hwtally/result.h>
+#include <hwtally/identity.h>
 
 /* A sum that lacks a part is suspect, with that part's cause. */
 int hwt_count_add(struct hwt_count *total, const struct hwt_count *part);
-
-/* How many earlier counts at the same place have this one's name: an event may be named twice. */
-size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index);
 
 /* Copies what was measured and where, but not the host and the rank. */
 int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from);

@@ -76,6 +76,7 @@ static void put_shares(struct hwt_parent object, const struct hwt_count *count)
 static void put_count(struct hwt_parent object, const struct hwt_count *count, bool in_region)
 {
 	hwt_put_string(object, "event", count->event);
+	put_if_set(object, "id", count->id);
 	put_place(object, &count->place);
 	put_ticks(object, "value", count, count->value, count->scale);
 	if (in_region)
@@ -118,7 +119,8 @@ static void put_metric(struct hwt_parent object, const struct hwt_metric *metric
 	put_if_set(object, "description", metric->description);
 }
 
-static void put_figures(struct hwt_parent object, const struct hwt_figures *figures, bool in_region)
+static void put_counts_and_metrics(struct hwt_parent object, const struct hwt_figures *figures,
+				   bool in_region)
 {
 	struct hwt_parent counts = hwt_put_array(object, "counts");
 	struct hwt_parent metrics = hwt_put_array(object, "metrics");
@@ -140,7 +142,7 @@ static void put_region(struct hwt_parent object, const struct hwt_region *region
 	hwt_put_u64(object, "calls", region->calls);
 	hwt_put_u64(object, "time_ns", region->time_ns);
 	hwt_put_u64(object, "exclusive_ns", region->exclusive_ns);
-	put_figures(object, &region->figures, true);
+	put_counts_and_metrics(object, &region->figures, true);
 }
 
 /* What was measured, and where: the part that a series gives only once. */
@@ -187,7 +189,7 @@ static void put_result(struct hwt_parent root, const struct hwt_result *result)
 	put_runs(root, "elapsed_runs_ns", "elapsed_stddev_ns", &result->elapsed_runs, 1);
 	put_if_known(root, "exit_status", result->exit_status);
 	put_if_known(root, "signal", result->signal ? result->signal : -1);
-	put_figures(root, &result->figures, false);
+	put_counts_and_metrics(root, &result->figures, false);
 	regions = hwt_put_array(root, "regions");
 	for (size_t i = 0; i < result->region_count; i++)
 		put_region(hwt_put_object(regions, NULL), result->regions[i]);

@@ -145,3 +145,10 @@ query 'deriv(hwtally_events_total{event="instructions",cpu="1"}[1m])'
 expect_between "$value" 900000 1100000 "the rate"
 query 'rate(hwtally_events_total{event="instructions",cpu="1"}[5s])'
 expect_between "$value" 500000 1500000 "the rate over five seconds"
+
+test_case "each ring of an event is a series of its own"
+serve hwtally-exporter -e '{page-faults}:k,{page-faults}:u'
+get "$url"
+expect promtool check metrics <"$out_file"
+expect_match "$out" '^hwtally_events_total\{event="page-faults:k",cpu="0",rings="kernel"\} '
+expect_match "$out" '^hwtally_events_total\{event="page-faults:u",cpu="0",rings="user"\} '

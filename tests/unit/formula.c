@@ -119,18 +119,18 @@ static void a_refused_list_changes_nothing(void **state)
 static void a_refused_file_names_its_line(void **state)
 {
 	for (int i = 0; i < 20000; i++) {
-		struct hwt_book book = { 0 };
+		struct hwt_recipes recipes = { 0 };
 		struct hwt_formula formula;
 		char *text = jumble();
 
-		if (hwt_book_read(&book, "file", text) < 0) {
-			assert_int_equal(book.count, 0);
+		if (hwt_recipes_read(&recipes, "file", text) < 0) {
+			assert_int_equal(recipes.count, 0);
 			assert_memory_equal(hwt_last_finding()->message, "file:", 5);
 		}
 		if (hwt_formula_parse(&formula, text, (enum hwt_dialect)(i % 3)) < 0)
 			assert_memory_equal(hwt_last_finding()->message, "column ", 7);
 		hwt_formula_clear(&formula);
-		hwt_book_clear(&book);
+		hwt_recipes_clear(&recipes);
 		free(text);
 	}
 }
@@ -139,19 +139,19 @@ static void a_refused_file_names_its_line(void **state)
 static void built_in_lines_are_about_what_is_defined(void **state)
 {
 	struct hwt_metrics *metrics;
-	const struct hwt_book *book;
+	const struct hwt_recipes *recipes;
 
 	assert_int_equal(hwt_metrics_new(&metrics, NULL, NULL), 0);
-	book = &metrics->books[HWT_FROM_LIBRARY];
-	for (size_t i = 0; i < book->count; i++) {
-		const struct hwt_entry *entry = book->entries[i];
+	recipes = &metrics->sources[HWT_FROM_LIBRARY];
+	for (size_t i = 0; i < recipes->count; i++) {
+		const struct hwt_entry *entry = recipes->entries[i];
 		bool defined = entry->kind == HWT_ENTRY_CPUS;
 		struct hwt_formula formula;
 
 		for (enum hwt_entry_kind kind = 0; kind <= HWT_ENTRY_GROUP; kind++)
-			defined |= hwt_book_find(book, kind, entry->name, NULL) != NULL;
+			defined |= hwt_recipes_find(recipes, kind, entry->name, NULL) != NULL;
 		if (!defined || (entry->kind == HWT_ENTRY_METRIC &&
-				 !hwt_book_find(book, HWT_ENTRY_MEANING, entry->name, NULL)))
+				 !hwt_recipes_find(recipes, HWT_ENTRY_MEANING, entry->name, NULL)))
 			fail_msg("%s:%u: %s", entry->file, entry->line, entry->name);
 		if (entry->kind > HWT_ENTRY_LET)
 			continue;

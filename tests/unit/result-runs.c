@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/result.h>
 #include <hwtally/util.h>
 
 #include "unit.h"

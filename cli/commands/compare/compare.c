@@ -120,7 +120,7 @@ static int from_commands(struct compare_run *compare, struct call *call)
  * As in stat, an event or metric that was asked for by name must not go missing quietly. The
  * metrics of a core type that the commands never ran on may, unless there are no others.
  */
-static bool lacks_named_figure(const struct compare_run *compare)
+static bool lacks_named_value(const struct compare_run *compare)
 {
 	bool unused = false, has_metric = false;
 
@@ -146,7 +146,7 @@ static int report(struct compare_run *compare, struct call *call)
 	comparison_judge(&compare->comparison);
 	passed = gates_judge(&compare->comparison);
 	comparison_print(&call->out, &compare->comparison);
-	return passed && !lacks_named_figure(compare) ? EXIT_SUCCESS : EXIT_FAILURE;
+	return passed && !lacks_named_value(compare) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run(struct call *call)

@@ -27,13 +27,13 @@ enum verdict {
 	VERDICT_NONE,	 /* no change can be given; see the cause */
 };
 
-/* One figure's values on one side. */
+/* One row's values on one side. */
 struct values {
 	struct hwt_runs runs;
 	enum hwt_status status; /* the worst of any run */
 	char *cause;
 	unsigned int rings;
-	size_t result; /* the number of the last result that had the figure, from 1 */
+	size_t result; /* the number of the last result that had the row, from 1 */
 	size_t first;  /* where that result's values start */
 };
 
@@ -41,6 +41,7 @@ struct row {
 	char *region; /* its path, or NULL for the whole run */
 	char *name;
 	enum kind kind;
+	size_t event; /* a count's: its index in the comparison's `events` */
 	char *unit;
 	struct values sides[SIDES];
 	/* Once judged. Changes are fractions of A's mean, and not finite if that is zero. */
@@ -63,6 +64,8 @@ struct comparison {
 	struct row **rows; /* in the order of their first appearance */
 	size_t row_count;
 	void *index;
+	struct hwt_figures events; /* a count for each event that has rows */
+	bool models_differ;
 	size_t results;
 	size_t runs[SIDES];
 	struct gate *gates;
@@ -78,7 +81,7 @@ void comparison_clear(struct comparison *comparison);
 /* gates.c */
 void gates_parse(struct comparison *comparison, const struct call *call, const char *text);
 
-/* Fails for a gate that names no figure. */
+/* Fails for a gate that names no row. */
 int gates_check_names(const struct comparison *comparison);
 
 /* Returns whether they all passed, and adds a finding for each that did not. */

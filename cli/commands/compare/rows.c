@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* Gathering each figure's values from both sides, and judging its change. */
+/* Gathering each row's values from both sides, and judging its change. */
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
+
 #include "commands/compare/compare.h"
 
-/* Where figures are being added. */
+/* Where values are being added. */
 struct source {
 	struct comparison *comparison;
 	enum side side;
 	const char *region;
-	bool part; /* of a figure: one place's, or one thread's */
+	bool part; /* they are only one place's, or one thread's */
 };
 
 static int order_rows(const void *left, const void *right)
@@ -22,6 +24,8 @@ static int order_rows(const void *left, const void *right)
 
 	if (!order)
 		order = (int)a->kind - (int)b->kind;
+	if (!order && a->kind == KIND_COUNT)
+		return (a->event > b->event) - (a->event < b->event);
 	return order ? order : strcmp(a->name, b->name);
 }
 
@@ -30,32 +34,36 @@ static char *copy_of(const char *text)
 	return text ? need(strdup(text)) : NULL;
 }
 
-static struct values *values_of(const struct source *source, enum kind kind, const char *name,
-				const char *unit)
+static struct values *values_in(const struct source *source, struct row key)
 {
 	struct comparison *comparison = source->comparison;
-	struct row key = { (char *)source->region, (char *)name, kind };
-	struct row **found = tfind(&key, &comparison->index, order_rows), *row;
+	struct row **found, *row;
 
+	key.region = (char *)source->region;
+	found = tfind(&key, &comparison->index, order_rows);
 	if (found)
 		return &(*found)->sides[source->side];
 	row = need(calloc(1, sizeof(*row)));
-	*row = (struct row){ copy_of(source->region), copy_of(name), kind, copy_of(unit) };
+	*row = (struct row){ copy_of(key.region), copy_of(key.name), key.kind, key.event,
+			     copy_of(key.unit) };
 	need(tsearch(row, &comparison->index, order_rows));
 	append_item(comparison->rows, comparison->row_count, row);
 	return &row->sides[source->side];
 }
 
-static void worsen(struct values *values, enum hwt_status status, const char *cause)
+static struct values *values_of(const struct source *source, enum kind kind, const char *name,
+				const char *unit)
 {
-	if (status <= values->status)
-		return;
-	values->status = status;
-	free(values->cause);
-	values->cause = copy_of(cause);
+	return values_in(source, (struct row){ .name = (char *)name, kind, .unit = (char *)unit });
 }
 
-/* Within one result, the parts of a figure add up. */
+static void worsen(struct values *values, enum hwt_status status, const char *cause)
+{
+	if (hwt_worsen_copy(&values->status, &values->cause, status, cause))
+		need(NULL);
+}
+
+/* Within one result, the values of places and threads add up. */
 static void add_values(const struct source *source, struct values *values,
 		       const struct hwt_runs *runs, double single, double scale)
 {
@@ -75,28 +83,71 @@ static void add_values(const struct source *source, struct values *values,
 	}
 }
 
-/* An event may be named twice, or serve two groups of metrics. A place's counts are adjacent. */
-static bool is_repeated(const struct hwt_figures *figures, size_t index)
-{
-	const struct hwt_count *count = figures->counts[index];
+#define NO_EVENT SIZE_MAX
 
-	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
-		if (hwt_same(figures->counts[index]->event, count->event))
-			return true;
-	return false;
+/* The count's event among those that no other count of its place has taken. */
+static size_t take_event(const struct comparison *comparison, const struct hwt_count *count,
+			 bool same_name, bool *taken)
+{
+	for (size_t i = 0; i < comparison->events.count_count; i++) {
+		const struct hwt_count *known = comparison->events.counts[i];
+
+		if (!taken[i] && (!same_name || hwt_same_name(known->event, count->event)) &&
+		    hwt_count_same_event(known, count, !comparison->models_differ)) {
+			taken[i] = true;
+			return i;
+		}
+	}
+	return NO_EVENT;
 }
 
-static void add_figures(const struct source *source, const struct hwt_figures *figures)
+/* Adds the counts of one place. If an event has several names, each keeps its own row. */
+static void add_counts(const struct source *source, const struct hwt_figures *place)
 {
-	for (size_t i = 0; i < figures->count_count; i++) {
-		const struct hwt_count *count = figures->counts[i];
-		struct values *values = values_of(source, KIND_COUNT, count->event, count->unit);
+	struct comparison *comparison = source->comparison;
+	struct hwt_figures *known = &comparison->events;
+	bool *taken = need(calloc(known->count_count + place->count_count, sizeof(*taken)));
+	size_t *events = need(calloc(place->count_count, sizeof(*events)));
 
-		if (is_repeated(figures, i))
+	for (size_t i = 0; i < place->count_count; i++)
+		if (!hwt_count_is_repeat(place, i))
+			events[i] = take_event(comparison, place->counts[i], true, taken);
+	for (size_t i = 0; i < place->count_count; i++) {
+		const struct hwt_count *count = place->counts[i];
+		struct row key = { .kind = KIND_COUNT, .event = events[i], .unit = count->unit };
+		struct values *values;
+
+		/* An event may be named twice, or serve two groups of metrics. */
+		if (hwt_count_is_repeat(place, i))
 			continue;
+		if (key.event == NO_EVENT)
+			key.event = take_event(comparison, count, false, taken);
+		if (key.event == NO_EVENT) {
+			key.event = known->count_count;
+			taken[key.event] = true;
+			need(hwt_figures_copy_count(known, count));
+			known->counts[key.event]->place = HWT_NOWHERE;
+		}
+		values = values_in(source, key);
 		worsen(values, count->status, count->cause);
 		values->rings = count->rings;
 		add_values(source, values, &count->runs, (double)count->value, count->scale);
+	}
+	free(events);
+	free(taken);
+}
+
+static void add_counts_and_metrics(const struct source *source, const struct hwt_figures *figures)
+{
+	struct hwt_figures place;
+
+	for (size_t i = 0; i < figures->count_count; i += place.count_count) {
+		place = (struct hwt_figures){ figures->counts + i, 1 };
+		while (i + place.count_count < figures->count_count &&
+		       hwt_same_place(&place.counts[0]->place,
+				      &place.counts[place.count_count]->place))
+			place.count_count++;
+		add_counts(source, &place);
 	}
 	/* The ratios of parts do not add up. */
 	for (size_t i = 0; i < figures->metric_count && !source->part; i++) {
@@ -117,7 +168,7 @@ static void add_region(struct source source, const struct hwt_result *result, si
 	if (region->calls || !region->tid) {
 		source.region = path;
 		source.part = region->tid != 0;
-		add_figures(&source, &region->figures);
+		add_counts_and_metrics(&source, &region->figures);
 		if (region->calls)
 			add_values(&source, values_of(&source, KIND_TIME, "time", "ns"), NULL,
 				   (double)region->time_ns, 1);
@@ -127,19 +178,33 @@ static void add_region(struct source source, const struct hwt_result *result, si
 	free(path);
 }
 
+/* A new event may have the name of an earlier one, which then needs its rings too. */
+static void name_counts(struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->row_count; i++) {
+		struct row *row = comparison->rows[i];
+
+		if (row->kind != KIND_COUNT)
+			continue;
+		free(row->name);
+		row->name = need(hwt_count_distinct_name(&comparison->events, row->event));
+	}
+}
+
 void comparison_add(struct comparison *comparison, enum side side, const struct hwt_result *result)
 {
 	struct source source = { comparison, side, NULL, result->per != HWT_PER_TOTAL };
 
 	comparison->results++;
 	comparison->runs[side] += HWT_MAX(result->elapsed_runs.count, 1);
-	add_figures(&source, &result->figures);
+	add_counts_and_metrics(&source, &result->figures);
 	/* A simulation's time says nothing about the program's. */
 	if (!hwt_same(result->backend, "estimate"))
 		add_values(&source, values_of(&source, KIND_TIME, "elapsed", "ns"),
 			   &result->elapsed_runs, (double)result->elapsed_ns, 1);
 	for (size_t i = 0; i < result->region_count; i++)
 		add_region(source, result, i);
+	name_counts(comparison);
 	if (hwt_findings_append(&comparison->findings, &result->findings))
 		need(NULL);
 }
@@ -223,6 +288,7 @@ void comparison_clear(struct comparison *comparison)
 {
 	tdestroy(comparison->index, free_row);
 	free(comparison->rows);
+	hwt_figures_clear(&comparison->events);
 	for (size_t i = 0; i < comparison->gate_count; i++)
 		free(comparison->gates[i].name);
 	free(comparison->gates);

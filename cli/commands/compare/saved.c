@@ -47,8 +47,10 @@ static int check_alike(struct comparison *comparison, const struct hwt_result *a
 	if (hwt_same(a->target, "regions") != hwt_same(b->target, "regions"))
 		return hwt_fail(-EINVAL, "not-comparable", "save both in the same way",
 				"the totals of one result cover its regions only");
-	if (a->vendor && b->vendor &&
-	    (!hwt_same(a->vendor, b->vendor) || a->family != b->family || a->model != b->model))
+	comparison->models_differ =
+		a->vendor && b->vendor &&
+		(!hwt_same(a->vendor, b->vendor) || a->family != b->family || a->model != b->model);
+	if (comparison->models_differ)
 		need(hwt_findings_add(&comparison->findings, HWT_WARNING, "results-differ",
 				      "measure both on one machine",
 				      "the results come from different processors"));

@@ -7,7 +7,7 @@
 #include "commands/explain/bits.h"
 
 #define BLANKS " \t\n"
-#define NESTING_MAX 64
+#define BITS_NESTING_MAX 64
 
 static const struct bits unknown;
 
@@ -98,7 +98,7 @@ static struct bits parse_operand(struct expression *expression)
 {
 	struct bits result = unknown;
 
-	if (++expression->depth > NESTING_MAX) {
+	if (++expression->depth > BITS_NESTING_MAX) {
 		expression->bad = true;
 	} else if (take(expression, '(')) {
 		result = parse_level(expression, 0);

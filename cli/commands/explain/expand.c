@@ -9,7 +9,7 @@
 #include "commands/explain/shell.h"
 
 #define BREAK "\003" /* an unquoted blank, where a word falls apart */
-#define TEXT_MAX 65536
+#define EXPANSION_MAX 65536
 
 struct variable *find_variable(const struct shell *shell, const char *name, size_t length)
 {
@@ -198,7 +198,7 @@ static void expand_span(struct shell *shell, const char *at, const char *end, bo
 		at += plain;
 		if (at < end)
 			at = expand_piece(shell, at, quoted, text);
-		shell->too_long |= strlen(*text) > TEXT_MAX;
+		shell->too_long |= strlen(*text) > EXPANSION_MAX;
 	}
 }
 

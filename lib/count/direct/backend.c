@@ -101,7 +101,7 @@ static bool inspect(struct hwt_set *set, const struct hwt_slot *slot, struct met
 {
 	struct counting *counting = set->backend_data;
 	struct hwt_lease *lease = &counting->lease;
-	const struct hwt_setting *broken = hwt_lease_broken(lease, slot);
+	const struct hwt_counter_setting *broken = hwt_lease_broken(lease, slot);
 	const int error = broken ? lease->reads[broken->op].error : 0;
 	const bool was_offline = meter->reading.offline;
 	const char *cause;

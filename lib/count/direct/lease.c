@@ -9,7 +9,7 @@
 #include "count/direct/undo.h"
 #include "os/process.h"
 
-static int record(struct hwt_lease *lease, const struct hwt_setting *setting)
+static int record(struct hwt_lease *lease, const struct hwt_counter_setting *setting)
 {
 	struct hwt_journal *journal = &lease->journal;
 	struct hwt_change change = { setting->cpu, setting->reg->address, setting->mask };
@@ -35,7 +35,7 @@ static int record_all(struct hwt_lease *lease)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < plan->setting_count; i++) {
-		const struct hwt_setting *setting = plan->settings[i];
+		const struct hwt_counter_setting *setting = plan->settings[i];
 		const bool repeated = hwt_plan_same_register(plan, i) &&
 				      setting->mask == plan->settings[i - 1]->mask;
 

@@ -51,12 +51,13 @@ int hwt_lease_write(struct hwt_lease *lease);
 void hwt_lease_read(struct hwt_lease *lease);
 
 /* After that: the first of a slot's settings that could not be read or has changed, or NULL. */
-const struct hwt_setting *hwt_lease_broken(const struct hwt_lease *lease,
-					   const struct hwt_slot *slot);
+const struct hwt_counter_setting *hwt_lease_broken(const struct hwt_lease *lease,
+						   const struct hwt_slot *slot);
 
 /* Adds the finding for such a setting, and returns its cause as a static string. */
 const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slot,
-			     const struct hwt_setting *setting, struct hwt_findings *findings);
+			     const struct hwt_counter_setting *setting,
+			     struct hwt_findings *findings);
 
 /* Fills `op` from the settings of one register, starting at *next; false after the last. */
 bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool probe,

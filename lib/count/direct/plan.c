@@ -37,7 +37,7 @@ int hwt_slot_set(struct hwt_plan *plan, struct hwt_slot *slot, const struct hwt_
 		 int counter, uint64_t value)
 {
 	const char *name = plan->events->items[slot->event]->name;
-	struct hwt_setting *setting = &slot->settings[slot->setting_count];
+	struct hwt_counter_setting *setting = &slot->settings[slot->setting_count];
 	uint64_t mask;
 
 	if (!reg)
@@ -51,7 +51,7 @@ int hwt_slot_set(struct hwt_plan *plan, struct hwt_slot *slot, const struct hwt_
 			      value & ~reg->valid ? "are reserved" : "do more than count");
 		return hwt_plan_blame(plan, slot->event, -EINVAL);
 	}
-	*setting = (struct hwt_setting){ slot->place.cpu, reg, mask, value, value };
+	*setting = (struct hwt_counter_setting){ slot->place.cpu, reg, mask, value, value };
 	slot->setting_count++;
 	return hwt_direct_read(plan->direct, slot->place.cpu, reg, &setting->found);
 }
@@ -189,8 +189,8 @@ static int stage(const struct hwt_register *reg)
 
 static int compare_settings(const void *first, const void *second)
 {
-	const struct hwt_setting *a = *(const struct hwt_setting *const *)first;
-	const struct hwt_setting *b = *(const struct hwt_setting *const *)second;
+	const struct hwt_counter_setting *a = *(const struct hwt_counter_setting *const *)first;
+	const struct hwt_counter_setting *b = *(const struct hwt_counter_setting *const *)second;
 
 	if (stage(a->reg) != stage(b->reg))
 		return ORDER(stage(a->reg), stage(b->reg));
@@ -209,7 +209,7 @@ static int order_settings(struct hwt_plan *plan)
 				       &plan->slots[i].settings[j]))
 				return hwt_no_memory();
 	if (plan->settings)
-		qsort(plan->settings, plan->setting_count, sizeof(struct hwt_setting *),
+		qsort(plan->settings, plan->setting_count, sizeof(struct hwt_counter_setting *),
 		      compare_settings);
 	return 0;
 }

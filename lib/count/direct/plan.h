@@ -7,7 +7,7 @@
 #include "count/direct/pmu.h"
 
 /* One field that a counter needs. */
-struct hwt_setting {
+struct hwt_counter_setting {
 	int cpu;
 	const struct hwt_register *reg;
 	uint64_t mask;
@@ -33,7 +33,7 @@ struct hwt_slot {
 	bool forced; /* taken from someone else */
 	bool proven; /* it advanced under the probe */
 	bool leaks;  /* a sibling thread may add to it */
-	struct hwt_setting settings[HWT_SETTINGS_MAX];
+	struct hwt_counter_setting settings[HWT_SETTINGS_MAX];
 	size_t setting_count;
 };
 
@@ -51,7 +51,7 @@ struct hwt_plan {
 	/* The answer. */
 	struct hwt_slot *slots;
 	size_t slot_count;
-	struct hwt_setting **settings; /* of all slots, in the order of writing */
+	struct hwt_counter_setting **settings; /* of all slots, in the order of writing */
 	size_t setting_count;
 
 	size_t culprit; /* the event that a failure is about, or SIZE_MAX */

@@ -215,7 +215,7 @@ static void report_thefts(struct hwt_lease *lease, struct hwt_findings *findings
 	hwt_lease_read(lease);
 	for (size_t i = 0; i < lease->plan.slot_count; i++) {
 		const struct hwt_slot *slot = &lease->plan.slots[i];
-		const struct hwt_setting *broken = hwt_lease_broken(lease, slot);
+		const struct hwt_counter_setting *broken = hwt_lease_broken(lease, slot);
 
 		if (broken)
 			hwt_lease_report(lease, slot, broken, findings);

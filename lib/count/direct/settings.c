@@ -11,14 +11,14 @@ bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool prob
 			  struct hwt_msr_op *op)
 {
 	const struct hwt_plan *plan = &lease->plan;
-	const struct hwt_setting *first;
+	const struct hwt_counter_setting *first;
 	uint64_t mask = 0, value = 0;
 
 	if (*next == plan->setting_count)
 		return false;
 	first = plan->settings[*next];
 	do {
-		const struct hwt_setting *setting = plan->settings[*next];
+		const struct hwt_counter_setting *setting = plan->settings[*next];
 
 		mask |= setting->mask;
 		value |= probe ? setting->probe : setting->value;
@@ -53,7 +53,7 @@ static int write_all(struct hwt_lease *lease, enum pass pass)
 	return err;
 }
 
-static int add_read(struct hwt_lease *lease, struct hwt_setting *setting)
+static int add_read(struct hwt_lease *lease, struct hwt_counter_setting *setting)
 {
 	const struct hwt_msr_op read = { HWT_MSR_READ, setting->cpu, setting->reg->address };
 
@@ -70,7 +70,7 @@ static int list_reads(struct hwt_lease *lease)
 	for (size_t i = 0; !err && i < plan->slot_count; i++)
 		err = add_read(lease, &plan->slots[i].settings[HWT_COUNT]);
 	for (size_t i = 0; !err && i < plan->setting_count; i++) {
-		struct hwt_setting *setting = plan->settings[i];
+		struct hwt_counter_setting *setting = plan->settings[i];
 
 		if (hwt_plan_same_register(plan, i))
 			setting->op = plan->settings[i - 1]->op;
@@ -86,11 +86,11 @@ void hwt_lease_read(struct hwt_lease *lease)
 		hwt_msr_run(lease->direct.msr, lease->reads, lease->read_count, HWT_MSR_KEEP_GOING);
 }
 
-const struct hwt_setting *hwt_lease_broken(const struct hwt_lease *lease,
-					   const struct hwt_slot *slot)
+const struct hwt_counter_setting *hwt_lease_broken(const struct hwt_lease *lease,
+						   const struct hwt_slot *slot)
 {
 	for (size_t i = 0; i < slot->setting_count; i++) {
-		const struct hwt_setting *setting = &slot->settings[i];
+		const struct hwt_counter_setting *setting = &slot->settings[i];
 		const struct hwt_msr_op *read = &lease->reads[setting->op];
 
 		if (read->error ||
@@ -101,7 +101,8 @@ const struct hwt_setting *hwt_lease_broken(const struct hwt_lease *lease,
 }
 
 const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slot,
-			     const struct hwt_setting *setting, struct hwt_findings *findings)
+			     const struct hwt_counter_setting *setting,
+			     struct hwt_findings *findings)
 {
 	const struct hwt_msr_op *read = &lease->reads[setting->op];
 	const char *event = lease->plan.events->items[slot->event]->name;
@@ -129,7 +130,7 @@ const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slo
 	return "counter-stolen";
 }
 
-static int refuse_read_back(struct hwt_lease *lease, const struct hwt_setting *setting)
+static int refuse_read_back(struct hwt_lease *lease, const struct hwt_counter_setting *setting)
 {
 	const struct hwt_msr_op *read = &lease->reads[setting->op];
 	const uint64_t found = read->value & setting->mask;
@@ -154,7 +155,8 @@ static int read_back(struct hwt_lease *lease)
 {
 	hwt_lease_read(lease);
 	for (size_t i = 0; i < lease->plan.slot_count; i++) {
-		const struct hwt_setting *broken = hwt_lease_broken(lease, &lease->plan.slots[i]);
+		const struct hwt_counter_setting *broken =
+			hwt_lease_broken(lease, &lease->plan.slots[i]);
 
 		if (broken)
 			return refuse_read_back(lease, broken);

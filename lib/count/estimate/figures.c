@@ -108,10 +108,7 @@ static int spoil(struct collector *collector, enum hwt_status status, const char
 {
 	struct hwt_finding *finding = hwt_findings_add_error(collector->findings, HWT_ERROR);
 
-	if (status > collector->simulation->status) {
-		collector->simulation->status = status;
-		collector->simulation->cause = cause;
-	}
+	hwt_worsen(&collector->simulation->status, &collector->simulation->cause, status, cause);
 	if (*evidence)
 		hwt_finding_set_evidence(finding, "%s", evidence);
 	return finding ? 0 : hwt_no_memory();

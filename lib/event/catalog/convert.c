@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Vendors' records to a section's lines. */
+/* Converts vendors' records to the lines of a catalog's section. */
 #include <inttypes.h>
 #include <json.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 #include "event/catalog/parts.h"
 
-/* One record on its way to a line. The first bad field is remembered, and the rest go on. */
+/* The conversion of one record. It remembers the first bad field, and goes on. */
 struct converter {
 	struct json_object *record;
 	FILE *out;

@@ -89,7 +89,7 @@ static int search_section(struct hwt_search *search, const struct hwt_section *s
 	return err;
 }
 
-/* Once a name is found, only the files of other core types have more to say of it. */
+/* Once a name is found, it is looked for only in the files of other core types. */
 static bool may_add(const struct hwt_search *search, const struct hwt_section *section)
 {
 	if (section->kind == HWT_SECTION_METRICS ||

@@ -166,7 +166,7 @@ static int add_row(struct reader *reader, char *const *fields)
 		return section.kind == HWT_SECTION_MIXED ?
 			       add_folder(reader->catalog, section) :
 			       hwt_catalog_append(reader->catalog, &section);
-	/* A partial checkout is fine. Its row stays, lest a broader one be taken in its place. */
+	/* A partial checkout is fine. Its row stays, so that no broader one is taken. */
 	if (!reader->catalog->absent && hwt_set_string(&reader->catalog->absent, path) < 0)
 		return hwt_no_memory();
 	*path = '\0';

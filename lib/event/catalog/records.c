@@ -56,7 +56,7 @@ static int add_standard(struct json_object *standard, const char *path)
 {
 	struct hwt_records records = { 0 };
 	int err = parse_file(&records, path);
-	char key[HWT_NAME_MAX];
+	char key[HWT_EVENT_NAME_MAX];
 
 	for (size_t i = 0; !err && i < record_count(&records); i++) {
 		struct json_object *record = json_object_array_get_idx(records.array, i);
@@ -113,7 +113,7 @@ static int merge_standard(struct hwt_records *records, struct hwt_catalog *catal
 {
 	const char *name = hwt_json_string(record, "ArchStdEvent");
 	struct json_object *standard;
-	char key[HWT_NAME_MAX];
+	char key[HWT_EVENT_NAME_MAX];
 	int err;
 
 	if (!name)

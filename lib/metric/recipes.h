@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Books of recipes: what the lines of recipe files say, and for which processors. */
-#ifndef HWT_METRIC_BOOK_H
-#define HWT_METRIC_BOOK_H
+/* Recipes: the lines of recipe files, and the processors that each is for. */
+#ifndef HWT_METRIC_RECIPES_H
+#define HWT_METRIC_RECIPES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,7 +11,7 @@
 #include "metric/formula.h"
 
 #define HWT_RECIPE_FILE_MAX ((size_t)1 << 20)
-#define HWT_BOOK_MAX_ENTRIES 10000
+#define HWT_RECIPE_ENTRIES_MAX 10000
 #define HWT_LIST_SEPARATORS " \t,;"
 
 struct json_object;
@@ -33,7 +33,7 @@ enum hwt_entry_kind {
 };
 
 /* The core types of a hybrid processor. Other processors have one of them. */
-enum hwt_core {
+enum hwt_core_kind {
 	HWT_PERFORMANCE,
 	HWT_EFFICIENT,
 	HWT_CORE_KINDS,
@@ -47,7 +47,7 @@ struct hwt_chip {
 	enum hwt_vendor vendor;
 	unsigned int family;
 	unsigned int model;
-	enum hwt_core core;
+	enum hwt_core_kind core;
 };
 
 /* Processors, such as "amd-19-10..1f". The bounds are inclusive. */
@@ -55,11 +55,11 @@ struct hwt_chips {
 	enum hwt_vendor vendor; /* HWT_VENDOR_OTHER: any */
 	unsigned int families[2];
 	unsigned int models[2];
-	unsigned int cores; /* a bit for each enum hwt_core */
+	unsigned int cores; /* a bit for each enum hwt_core_kind */
 };
 
 /* The processors that some lines are for. */
-struct hwt_scope {
+struct hwt_recipe_scope {
 	struct hwt_chips *items;
 	size_t count;
 };
@@ -68,8 +68,9 @@ struct hwt_entry {
 	enum hwt_entry_kind kind;
 	const char *name;
 	const char *value;
-	const struct hwt_scope *scope; /* NULL: all processors; for "cpus", those that it names */
-	const char *file;	       /* NULL for a formula from -M or a catalog */
+	const struct hwt_recipe_scope
+		*scope;	  /* NULL: all processors; for "cpus", those that it names */
+	const char *file; /* NULL for a formula from -M or a catalog */
 	unsigned int line;
 	unsigned int column; /* of the value, from 0 */
 	enum hwt_dialect dialect;
@@ -77,48 +78,50 @@ struct hwt_entry {
 	double scale;		    /* a catalog's factor for the metric, or 0 */
 };
 
-/* Zero it for an empty book. Entries stay where they are until it is cleared. */
-struct hwt_book {
+/* The recipes of one source. Zero it to start. Entries stay where they are until it is cleared. */
+struct hwt_recipes {
 	struct hwt_entry **entries;
 	size_t count;
-	const struct hwt_book *parent; /* lends its names for processors */
-	struct hwt_scope **scopes;
+	const struct hwt_recipes *parent; /* whose names for processors may be used too */
+	struct hwt_recipe_scope **scopes;
 	size_t scope_count;
 	char **texts; /* what the entries point into */
 	size_t text_count;
 	struct json_object *records;
 };
 
-/* The files of data/recipes, by tools/embed. */
-extern const char *const hwt_recipe_names[], *const hwt_recipe_texts[];
+/* The files of data/recipes, by tools/embed, and the names that each defines, as " a b ". */
+extern const char *const hwt_recipe_names[], *const hwt_recipe_texts[], *const hwt_recipe_keys[];
 
-/* Adds the lines of a file. After an error the book has no new entries. */
-int hwt_book_read(struct hwt_book *book, const char *file, const char *text);
+/* Adds the lines of a file. After an error there are no new entries. */
+int hwt_recipes_read(struct hwt_recipes *recipes, const char *file, const char *text);
 
-/* The entry's strings must live as long as the book: see hwt_book_keep(). */
-int hwt_book_add(struct hwt_book *book, const struct hwt_entry *entry);
+/* The entry's strings must live as long as the recipes: see hwt_recipes_keep(). */
+int hwt_recipes_add(struct hwt_recipes *recipes, const struct hwt_entry *entry);
 
 /* Takes over an allocated string and returns it; NULL if it is NULL or without memory. */
-char *hwt_book_keep(struct hwt_book *book, char *text);
+char *hwt_recipes_keep(struct hwt_recipes *recipes, char *text);
 
 /* Forgets the entries from `count` on. */
-void hwt_book_truncate(struct hwt_book *book, size_t count);
-void hwt_book_clear(struct hwt_book *book);
+void hwt_recipes_truncate(struct hwt_recipes *recipes, size_t count);
+void hwt_recipes_clear(struct hwt_recipes *recipes);
 
 /* The last such entry that is for `model`, which may be NULL for any. Case does not matter. */
-const struct hwt_entry *hwt_book_find(const struct hwt_book *book, enum hwt_entry_kind kind,
-				      const char *name, const struct hwt_chip *model);
+const struct hwt_entry *hwt_recipes_find(const struct hwt_recipes *recipes,
+					 enum hwt_entry_kind kind, const char *name,
+					 const struct hwt_chip *model);
 
 /* Its value, or NULL. */
-const char *hwt_book_value(const struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
-			   const struct hwt_chip *model);
+const char *hwt_recipes_value(const struct hwt_recipes *recipes, enum hwt_entry_kind kind,
+			      const char *name, const struct hwt_chip *model);
 
 /* Says where the entry is from, before the last error's message. */
 void hwt_entry_prefix_error(const struct hwt_entry *entry);
 
-/* Reads a list of processors. The scope belongs to the book. */
-int hwt_scope_parse(const struct hwt_scope **scope, struct hwt_book *book, const char *list);
-bool hwt_scope_has(const struct hwt_scope *scope, const struct hwt_chip *model);
+/* Reads a list of processors. The scope belongs to the recipes. */
+int hwt_scope_parse(const struct hwt_recipe_scope **scope, struct hwt_recipes *recipes,
+		    const char *list);
+bool hwt_scope_has(const struct hwt_recipe_scope *scope, const struct hwt_chip *model);
 
 /* "intel-6-55". */
 #define HWT_MODEL_NAME_MAX 32

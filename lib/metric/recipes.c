@@ -9,7 +9,7 @@
 
 #include <hwtally/util.h>
 
-#include "metric/book.h"
+#include "metric/recipes.h"
 
 #define FORMAT_VERSION 1
 #define BLANKS " \t"
@@ -25,16 +25,17 @@ static const char *const keywords[] = {
 
 char *hwt_copy_with_plain_blanks(const char *text)
 {
-	char *copy = strdup(text), *out = copy;
+	char *copy = strdup(text), *out = copy ? strstr(copy, "\xc2\xa0") : NULL;
 
-	for (; copy && *text; text++) {
+	if (!out)
+		return copy;
+	for (text += out - copy; *text; text++) {
 		bool no_break = strncmp(text, "\xc2\xa0", 2) == 0;
 
 		*out++ = (char)(no_break ? ' ' : *text);
 		text += no_break;
 	}
-	if (copy)
-		*out = '\0';
+	*out = '\0';
 	return copy;
 }
 
@@ -61,23 +62,23 @@ int hwt_range_parse(const char *text, double range[static 2])
 	return 0;
 }
 
-char *hwt_book_keep(struct hwt_book *book, char *text)
+char *hwt_recipes_keep(struct hwt_recipes *recipes, char *text)
 {
-	if (text && hwt_append(book->texts, book->text_count, text) == 0)
+	if (text && hwt_append(recipes->texts, recipes->text_count, text) == 0)
 		return text;
 	free(text);
 	return NULL;
 }
 
-int hwt_book_add(struct hwt_book *book, const struct hwt_entry *entry)
+int hwt_recipes_add(struct hwt_recipes *recipes, const struct hwt_entry *entry)
 {
 	struct hwt_entry *copy;
 
-	if (book->count == HWT_BOOK_MAX_ENTRIES)
+	if (recipes->count == HWT_RECIPE_ENTRIES_MAX)
 		return hwt_fail(-E2BIG, "bad-recipe", NULL, "more than %d definitions",
-				HWT_BOOK_MAX_ENTRIES);
+				HWT_RECIPE_ENTRIES_MAX);
 	copy = entry->name && entry->value ? malloc(sizeof(*copy)) : NULL;
-	if (!copy || hwt_append(book->entries, book->count, copy) < 0) {
+	if (!copy || hwt_append(recipes->entries, recipes->count, copy) < 0) {
 		free(copy);
 		return hwt_no_memory();
 	}
@@ -85,45 +86,47 @@ int hwt_book_add(struct hwt_book *book, const struct hwt_entry *entry)
 	return 0;
 }
 
-void hwt_book_truncate(struct hwt_book *book, size_t count)
+void hwt_recipes_truncate(struct hwt_recipes *recipes, size_t count)
 {
-	while (book->count > count)
-		free(book->entries[--book->count]);
+	while (recipes->count > count)
+		free(recipes->entries[--recipes->count]);
 }
 
-void hwt_book_clear(struct hwt_book *book)
+void hwt_recipes_clear(struct hwt_recipes *recipes)
 {
-	hwt_book_truncate(book, 0);
-	free(book->entries);
-	for (size_t i = 0; i < book->scope_count; i++) {
-		free(book->scopes[i]->items);
-		free(book->scopes[i]);
+	hwt_recipes_truncate(recipes, 0);
+	free(recipes->entries);
+	for (size_t i = 0; i < recipes->scope_count; i++) {
+		free(recipes->scopes[i]->items);
+		free(recipes->scopes[i]);
 	}
-	free(book->scopes);
-	for (size_t i = 0; i < book->text_count; i++)
-		free(book->texts[i]);
-	free(book->texts);
-	json_object_put(book->records);
-	*book = (struct hwt_book){ 0 };
+	free(recipes->scopes);
+	for (size_t i = 0; i < recipes->text_count; i++)
+		free(recipes->texts[i]);
+	free(recipes->texts);
+	json_object_put(recipes->records);
+	*recipes = (struct hwt_recipes){ 0 };
 }
 
-const struct hwt_entry *hwt_book_find(const struct hwt_book *book, enum hwt_entry_kind kind,
-				      const char *name, const struct hwt_chip *model)
+const struct hwt_entry *hwt_recipes_find(const struct hwt_recipes *recipes,
+					 enum hwt_entry_kind kind, const char *name,
+					 const struct hwt_chip *model)
 {
-	for (size_t i = book->count; i-- > 0;) {
-		const struct hwt_entry *entry = book->entries[i];
+	for (size_t i = recipes->count; i-- > 0;) {
+		const struct hwt_entry *entry = recipes->entries[i];
 
-		if (entry->kind == kind && strcasecmp(entry->name, name) == 0 &&
-		    hwt_scope_has(entry->scope, model))
+		/* The first letters, in any case, rule out most entries at little cost. */
+		if (entry->kind == kind && !((*entry->name ^ *name) & ~' ') &&
+		    strcasecmp(entry->name, name) == 0 && hwt_scope_has(entry->scope, model))
 			return entry;
 	}
 	return NULL;
 }
 
-const char *hwt_book_value(const struct hwt_book *book, enum hwt_entry_kind kind, const char *name,
-			   const struct hwt_chip *model)
+const char *hwt_recipes_value(const struct hwt_recipes *recipes, enum hwt_entry_kind kind,
+			      const char *name, const struct hwt_chip *model)
 {
-	const struct hwt_entry *entry = hwt_book_find(book, kind, name, model);
+	const struct hwt_entry *entry = hwt_recipes_find(recipes, kind, name, model);
 
 	return entry ? entry->value : NULL;
 }
@@ -165,7 +168,7 @@ static int check_version(const char *text)
 }
 
 /* Reads "[KEYWORD] NAME = VALUE" into a copy of `place`. */
-static int read_definition(struct hwt_book *book, const struct hwt_entry *place, char *line)
+static int read_definition(struct hwt_recipes *recipes, const struct hwt_entry *place, char *line)
 {
 	struct hwt_entry entry = *place;
 	char *value = strchr(line, '='), *name, *blank;
@@ -197,26 +200,26 @@ static int read_definition(struct hwt_book *book, const struct hwt_entry *place,
 	if (!err && !*entry.value)
 		err = hwt_fail(-EINVAL, "bad-recipe", NULL, "nothing follows the '='");
 	if (!err && entry.kind == HWT_ENTRY_CPUS)
-		err = hwt_scope_parse(&entry.scope, book, entry.value);
+		err = hwt_scope_parse(&entry.scope, recipes, entry.value);
 	if (!err && entry.kind == HWT_ENTRY_RANGE)
 		err = hwt_range_parse(entry.value, range);
-	return err ?: hwt_book_add(book, &entry);
+	return err ?: hwt_recipes_add(recipes, &entry);
 }
 
 /* `place` holds the file, the line and the section's processors. */
-static int read_line(struct hwt_book *book, struct hwt_entry *place, char *line)
+static int read_line(struct hwt_recipes *recipes, struct hwt_entry *place, char *line)
 {
 	char *start = line + strspn(line, BLANKS), *end;
 
 	if (!*start)
 		return 0;
 	if (*start != '[')
-		return read_definition(book, place, line);
+		return read_definition(recipes, place, line);
 	end = strchr(start, ']');
 	if (!end || end[1])
 		return hwt_fail(-EINVAL, "bad-recipe", NULL, "expected ']' at the end of the line");
 	*end = '\0';
-	return hwt_scope_parse(&place->scope, book, start + 1);
+	return hwt_scope_parse(&place->scope, recipes, start + 1);
 }
 
 /* A comment fills its line, or begins with a '#' between blanks: #smt_on is a constant. */
@@ -254,11 +257,11 @@ static char *cut_line(char **text, unsigned int *lines)
 	return line;
 }
 
-int hwt_book_read(struct hwt_book *book, const char *file, const char *text)
+int hwt_recipes_read(struct hwt_recipes *recipes, const char *file, const char *text)
 {
-	struct hwt_entry place = { .file = hwt_book_keep(book, strdup(file)) };
-	char *rest = hwt_book_keep(book, hwt_copy_with_plain_blanks(text));
-	size_t before = book->count;
+	struct hwt_entry place = { .file = hwt_recipes_keep(recipes, strdup(file)) };
+	char *rest = hwt_recipes_keep(recipes, hwt_copy_with_plain_blanks(text));
+	size_t before = recipes->count;
 	unsigned int lines = 0;
 	int err = 0;
 
@@ -266,11 +269,11 @@ int hwt_book_read(struct hwt_book *book, const char *file, const char *text)
 		return hwt_no_memory();
 	while (!err && *rest) {
 		place.line = lines + 1;
-		err = read_line(book, &place, cut_line(&rest, &lines));
+		err = read_line(recipes, &place, cut_line(&rest, &lines));
 	}
 	if (err) {
 		hwt_prefix_error("%s:%u", file, place.line);
-		hwt_book_truncate(book, before);
+		hwt_recipes_truncate(recipes, before);
 	}
 	return err;
 }
