@@ -287,6 +287,22 @@ static void top_down_events_are_led_by_slots(void **state)
 			assert_int_equal(size_of(event), 3);
 }
 
+static void top_down_events_have_the_rings_of_their_leader(void **state)
+{
+	size_t leaders = 0;
+
+	must_open("branches:k,topdown-retiring:u", NULL);
+	for_each_event(event)
+		if (event->open && event->attr.config == 0x400)
+			leaders += event->attr.exclude_kernel && !event->attr.exclude_user;
+	assert_int_equal(leaders, 1);
+	hwt_close(counters);
+
+	assert_int_equal(try_open("{slots:k,topdown-retiring:u}", NULL), -ENOSPC);
+	must_open("slots:k,topdown-retiring:u", NULL);
+	assert_int_equal(groups_on(BIG), 2);
+}
+
 static void counters_that_others_hold_split_the_group(void **state)
 {
 	kernel.free_counters[0] = 3;
@@ -467,6 +483,7 @@ int main(void)
 		TEST(each_cpu_gets_its_own_type),
 		TEST(cpus_that_lack_an_event_refuse_it),
 		TEST(top_down_events_are_led_by_slots),
+		TEST(top_down_events_have_the_rings_of_their_leader),
 		TEST(counters_that_others_hold_split_the_group),
 		TEST(an_event_without_a_counter_is_missing_for_that_time),
 		TEST(a_moment_without_a_counter_is_no_true_zero),

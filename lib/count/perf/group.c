@@ -59,7 +59,7 @@ static bool may_narrow(const struct hwt_event *event, const struct hwt_encoding 
 	       (encoding->kind == HWT_PMU_CORE || encoding->type == PERF_TYPE_SOFTWARE);
 }
 
-/* A hidden member takes the rings of the event that it is there for, since top-down needs that. */
+/* Hidden slots take the rings of their top-down events, which Linux counts in the leader's. */
 static int open_member(struct perf *perf, const struct perf_plan *plan, size_t index,
 		       struct perf_event_attr *attr, const struct perf_target *target, int leader)
 {
@@ -67,8 +67,9 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 	const struct hwt_encoding *encoding;
 	int fd, narrow;
 
-	if (event == PERF_HIDDEN && index + 1 < plan->count)
-		event = plan->members[index + 1].event;
+	for (size_t i = index + 1; event == PERF_HIDDEN && i < plan->count; i++)
+		if (plan->members[i].encoding->needs_slots)
+			event = plan->members[i].event;
 	if (event == PERF_HIDDEN)
 		return open_in_rings(attr, target, leader, HWT_USER);
 	encoding = plan->members[index].encoding;

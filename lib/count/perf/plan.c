@@ -37,6 +37,28 @@ static bool is_top_down(const struct hwt_encoding *encoding)
 	return encoding->needs_slots || is_slots(encoding);
 }
 
+/* A group has each top-down event once, and Linux counts them all in the rings of its slots. */
+static bool clashes(const struct perf *perf, const struct perf_member *member,
+		    const struct perf_member *others, size_t count)
+{
+	if (member->event == PERF_HIDDEN || !is_top_down(member->encoding))
+		return false;
+	for (const struct perf_member *other = others; other < others + count; other++)
+		if (other->event != PERF_HIDDEN && is_top_down(other->encoding) &&
+		    (other->encoding->config == member->encoding->config ||
+		     perf->events[other->event].rings != perf->events[member->event].rings))
+			return true;
+	return false;
+}
+
+static bool has_clash(const struct perf *perf, const struct perf_plan *plan)
+{
+	for (size_t i = 1; i < plan->count; i++)
+		if (clashes(perf, &plan->members[i], plan->members, i))
+			return true;
+	return false;
+}
+
 static bool add_member(struct perf_plan *plan, struct perf_member member)
 {
 	/* One place is kept for a hidden member. */
@@ -92,8 +114,11 @@ static bool has_assignment(const struct perf *perf, const struct perf_plan *plan
 /* The kernel has the last word, but gives it only for the core type that we are running on. */
 static bool fits(struct perf *perf, const struct perf_plan *plan)
 {
-	enum perf_fit fit = plan->count > 1 ? hwt_perf_try_plan(perf, plan) : PERF_FITS;
+	enum perf_fit fit;
 
+	if (has_clash(perf, plan))
+		return false;
+	fit = plan->count > 1 ? hwt_perf_try_plan(perf, plan) : PERF_FITS;
 	return fit == PERF_UNKNOWN ? has_assignment(perf, plan, true) : fit == PERF_FITS;
 }
 
@@ -107,8 +132,11 @@ static int refuse_group(struct perf *perf, const struct perf_plan *plan, int gro
 	const struct hwt_events *events = perf->set->events;
 	int err = 0;
 
-	/* If an idle PMU could take the group, the fix is about whoever holds the counters. */
-	if (has_assignment(perf, plan, false)) {
+	if (has_clash(perf, plan)) {
+		hwt_set_error("not-scheduled", NULL,
+			      "its top-down events must be different ones, in the same rings");
+	} else if (has_assignment(perf, plan, false)) {
+		/* An idle PMU could take the group, so the fix is about who holds the counters. */
 		hwt_diagnose_not_scheduled(perf->set->machine,
 					   perf_event_of(perf, plan->members[1].event)->name);
 		hwt_set_error("not-scheduled", hwt_last_finding()->fix,
@@ -139,8 +167,10 @@ static bool gather(struct perf *perf, const struct pool *pool, size_t first, boo
 	for (size_t i = first + 1; i < pool->count; i++) {
 		const struct perf_member *member = &pool->members[i];
 
-		if (member->encoding && perf_event_of(perf, member->event)->group == group &&
-		    (grouped || (is_top_down(head->encoding) && is_top_down(member->encoding))))
+		if (!member->encoding || perf_event_of(perf, member->event)->group != group)
+			continue;
+		if (grouped || (is_top_down(head->encoding) && is_top_down(member->encoding) &&
+				!clashes(perf, member, plan->members, plan->count)))
 			whole &= add_member(plan, *member);
 	}
 	lead_with_slots(perf, plan);
