@@ -17,6 +17,9 @@
 
 #define EVENTS_MAX 16
 
+void walk(const char *lines);
+__asm__(".pushsection .text; walk:\n" WALK_CODE "ret; .popsection");
+
 static void count_walk(struct hwt_counters *counters, const char *lines)
 {
 	uint64_t before[EVENTS_MAX], after[EVENTS_MAX];

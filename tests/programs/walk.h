@@ -3,35 +3,29 @@
  * A walk with a known number of last-level cache misses, on x86 where nothing prefetches.
  *
  * It flushes its lines from every cache and then reads them in five laps. Each line misses once, in
- * the first lap. The lines overflow an L2 of 512 KiB, so there every read is an LLC reference.
+ * the first lap. The lines overflow an L2 of 256 KiB, so there every read is an LLC reference.
  */
 #ifndef HWTALLY_TESTS_WALK_H
 #define HWTALLY_TESTS_WALK_H
 
-#define WALK_LINES 20000
-#define WALK_LAPS 5
-#define WALK_BYTES (WALK_LINES * 64L)
+#define WALK_BYTES 1280000 /* 20,000 lines */
 
-/* It is in assembly so that it touches no other memory, whatever the compiler's options. */
-static inline __attribute__((always_inline)) void walk(const char *lines)
-{
-	__asm__ volatile("	mov %0, %%rax\n"
-			 "1:	clflush (%%rax)\n"
-			 "	add $64, %%rax\n"
-			 "	cmp %1, %%rax\n"
-			 "	jne 1b\n"
-			 "	mfence\n"
-			 "	mov %2, %%ecx\n"
-			 "2:	mov %0, %%rax\n"
-			 "3:	mov (%%rax), %%rdx\n"
-			 "	add $64, %%rax\n"
-			 "	cmp %1, %%rax\n"
-			 "	jne 3b\n"
-			 "	dec %%ecx\n"
-			 "	jnz 2b\n"
-			 :
-			 : "r"(lines), "r"(lines + WALK_BYTES), "i"(WALK_LAPS)
-			 : "rax", "rcx", "rdx", "cc", "memory");
-}
+/* It is in assembly so that it touches no other memory. The lines start at %rdi. */
+#define WALK_CODE                    \
+	"	lea 1280000(%rdi), %rsi\n" \
+	"	mov %rdi, %rax\n"          \
+	"1:	clflush (%rax)\n"        \
+	"	add $64, %rax\n"           \
+	"	cmp %rsi, %rax\n"          \
+	"	jne 1b\n"                  \
+	"	mfence\n"                  \
+	"	mov $5, %ecx\n"            \
+	"2:	mov %rdi, %rax\n"        \
+	"3:	mov (%rax), %rdx\n"      \
+	"	add $64, %rax\n"           \
+	"	cmp %rsi, %rax\n"          \
+	"	jne 3b\n"                  \
+	"	dec %ecx\n"                \
+	"	jnz 2b\n"
 
 #endif
