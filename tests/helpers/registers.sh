@@ -13,12 +13,19 @@ on_each() {
 	for _ in $(seq "$(nproc)"); do printf '%x\n' $(($1)); done | xargs
 }
 
+# Those of the cores, and then those of the first box of the cache.
 controls() {
 	case $PROFILE in
 	zen2) set -- 0xc0010200 0xc0010202 0xc0010204 0xc0010206 0xc0010208 0xc001020a ;;
 	zen4) set -- 0xc0010200 0xc0010202 0xc0010204 0xc0010206 0xc0010208 0xc001020a 0xc0000301 ;;
 	skylake*) set -- 0x186 0x187 0x188 0x189 0x38d 0x38f ;;
 	*) set -- 0x186 0x187 0x188 0x189 0x18a 0x18b 0x38d 0x38f ;;
+	esac
+	case $PROFILE in
+	zen*) set -- "$@" 0xc0010230 0xc001023a ;;
+	sandybridge) set -- "$@" 0x391 0x700 0x701 ;;
+	alderlake) set -- "$@" 0x2ff0 0x2000 0x2001 ;;
+	*) set -- "$@" 0xe01 0x700 0x701 ;;
 	esac
 	for register; do
 		"$DEBIAN/rdmsr" -a "$register"

@@ -131,7 +131,8 @@ add_scripts() {
 	cp "${scripts[@]}" "$tree/scripts/"
 	with_helpers "${scripts[@]}" | sed -n '/^tests/p' |
 		xargs cp --parents -t "$tree/hwtally" tests/run-script
-	printf 'export PROFILE=%q VERBOSE=%q\nmode=%s\n' "$profile" "${VERBOSE:-}" "$mode" >"$tree/etc/lab"
+	printf 'export PROFILE=%q VERBOSE=%q SEED=%q ROUNDS=%q\nmode=%s\n' \
+		"$profile" "${VERBOSE:-}" "${SEED:-}" "${ROUNDS:-}" "$mode" >"$tree/etc/lab"
 }
 
 # For ./dev coverage. The programs write their counts where they were built.

@@ -6,6 +6,7 @@
  * hwt_delta(), and what hwt_read() returned. HOW is any of:
  *
  *   inherit    the loop runs in a child, which is counted too
+ *   migrate    the loop runs on CPU 0, and then for twice as long on CPU 1
  *   crowded    a second set of the same events competes for the counters
  *   no-read    the read() system call is refused from the first reading on
  *   elsewhere  another thread and a forked child read the set too, and must agree
@@ -28,6 +29,7 @@
 
 #include <hwtally.h>
 
+#include "migrate.h"
 #include "refuse.h"
 #include "spin.h"
 
@@ -35,7 +37,7 @@
 
 static struct hwt_counters *counters;
 static char **ways;
-static bool in_child, in_kernel;
+static bool in_child, in_kernel, migrates;
 static int doubt;
 
 static bool asked(const char *way)
@@ -71,6 +73,8 @@ static void work(uint64_t turns)
 	}
 	if (in_kernel)
 		read_zeros(turns);
+	else if (migrates)
+		spin_on_both(turns);
 	else
 		spin(turns);
 	if (in_child)
@@ -145,6 +149,7 @@ int main(int argc, char **argv)
 	ways = argv + 3;
 	in_child = asked("inherit");
 	in_kernel = asked("in-kernel");
+	migrates = asked("migrate");
 	options.flags = in_child ? HWT_INHERIT : 0;
 	check(hwt_open(&counters, argv[1], &options));
 	if (asked("crowded"))

@@ -4,6 +4,7 @@
 # needs: module:kmod
 # seconds: 8
 . "$TESTS/lib.sh"
+. "$TESTS/helpers/csv.sh"
 . "$TESTS/helpers/direct.sh"
 . "$TESTS/helpers/registers.sh"
 
@@ -16,6 +17,16 @@ case $PROFILE in
 zen2) selector=0xc0010204 misses=0x415843 global='' events=$events@pmc3 ;;
 zen4) selector=0xc0010204 misses=0x41dc44 global=0xc0000301 enables=0xc events=$events@pmc3 ;;
 esac
+
+# The misses that the last-level cache itself counts.
+boxes=uncore_cbox/event=0x34,umask=0x88/
+case $PROFILE in zen*) boxes=amd_l3/event=0x04,umask=0x01/ ;; esac
+
+# The boxes count the kernel's misses too, of which a walk's time has few.
+expect_boxes_agree() {
+	run taskset -c 0 walk-self "$1" $boxes 0
+	expect_between "$out" 20000 20200 "the misses in the boxes"
+}
 
 expect_programmed() {
 	expect_eq "$(peek $selector)" "$(on_each $misses)"
@@ -55,6 +66,10 @@ for backend in msr kmod; do
 	done
 	expect_restored
 
+	test_case "$backend: so do the cache's boxes"
+	expect_boxes_agree $backend
+	expect_restored
+
 	test_case "$backend: SIGTERM restores"
 	hold run -e $events
 	release run TERM
@@ -78,4 +93,19 @@ for backend in msr kmod; do
 	"$DEBIAN/wrmsr" -p 1 0x309 $(($("$DEBIAN/rdmsr" -p 1 -u 0x309) + 5000000000))
 	release run
 	expect_about 5000000000
+done
+
+case $PROFILE in zen*) exit ;; esac
+modprobe intel-uncore
+defer rmmod intel_uncore
+
+test_case "Linux's driver of the boxes gives the same"
+expect_boxes_agree perf
+
+case $PROFILE in icelake | alderlake) exit ;; esac
+test_case "their miss ratio is near the walk's, by each backend"
+for backend in perf msr kmod; do
+	stat_csv --backend $backend -a -M llc-uncore -- known-walk
+	# The walk alone has 0.2. The kernel clears its lines first, which are 20,000 more look-ups.
+	expect_between "$(values_of llc-uncore-miss-ratio)" 0.14 0.36 "the ratio by $backend"
 done

@@ -1,7 +1,5 @@
 #!/bin/sh
 # RDPMC over long stretches: the counters are narrow, and the clock follows the instructions.
-# needs: own-boot
-# pmu: width=32 clock=instructions
 # seconds: 20
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count-self.sh"
