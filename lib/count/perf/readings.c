@@ -153,6 +153,8 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 			  struct hwt_reading *reading)
 {
 	const struct hwt_event *event = perf_event_of(perf, index);
+	const char *cores = perf_encoding(perf, index, 0)->core_type->name;
+	const char *fix = "keep the program on those cores with --pin";
 	bool exact, unexplained;
 	uint64_t elsewhere = time_elsewhere(perf, thread, index, &exact);
 
@@ -163,12 +165,17 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 	settle_times(perf, channel, reading);
 	if (!elsewhere)
 		return 0;
-	hwt_set_error("wrong-core-type", "keep the program on those cores with --pin",
+	if (names_its_pmu(event) && !(unexplained && !exact && has_visited(perf, thread, index))) {
+		/* It names no event, so that the many of a metric group share one note. */
+		hwt_set_error("wrong-core-type", fix,
+			      "the events of the %s cores leave out the program's time on others",
+			      cores);
+		return hwt_set_note_error(perf->set, HWT_NOTE);
+	}
+	hwt_set_error("wrong-core-type", fix,
 		      "%s counts only on the %s cores, and the program also ran on others",
-		      event->name, perf_encoding(perf, index, 0)->core_type->name);
-	if (!names_its_pmu(event) || (unexplained && !exact && has_visited(perf, thread, index)))
-		return distrust(perf, reading, "wrong-core-type");
-	return hwt_set_note_error(perf->set, HWT_NOTE);
+		      event->name, cores);
+	return distrust(perf, reading, "wrong-core-type");
 }
 
 /* The kernel takes the counters off a process that runs a privileged program, and says nothing. */
