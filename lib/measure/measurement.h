@@ -83,7 +83,7 @@ struct hwt_passes;
 
 /* *passes is NULL if one pass is enough. Free it even after a failure. */
 int hwt_passes_plan(struct hwt_passes **passes, struct hwt_measurement *measurement);
-int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **result);
+int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **whole);
 
 /* Adds a finding that says how far all the passes so far have differed. */
 void hwt_passes_note_drift(const struct hwt_passes *passes, struct hwt_findings *findings);
