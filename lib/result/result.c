@@ -69,8 +69,13 @@ struct hwt_result *hwt_result_new(void)
 
 struct hwt_count *hwt_figures_add_count(struct hwt_figures *figures, const char *event)
 {
-	struct hwt_count *count = calloc(1, sizeof(*count));
+	/* A series makes many of these, and unlike calloc(), malloc() has a fast cache in glibc. */
+	struct hwt_count *count = malloc(sizeof(*count));
 
+	if (count)
+		*count = (struct hwt_count){
+			.status = HWT_MISSING, .scale = 1, .place = HWT_NOWHERE, .group = -1
+		};
 	if (!count || hwt_set_string(&count->event, event) ||
 	    hwt_append(figures->counts, figures->count_count, count)) {
 		free(count ? count->event : NULL);
@@ -78,10 +83,6 @@ struct hwt_count *hwt_figures_add_count(struct hwt_figures *figures, const char 
 		(void)hwt_no_memory();
 		return NULL;
 	}
-	count->status = HWT_MISSING;
-	count->scale = 1;
-	count->place = HWT_NOWHERE;
-	count->group = -1;
 	return count;
 }
 
