@@ -30,9 +30,9 @@ expect_json "$out" '.regions | map(.name) == ["outer", "inner"] and
 	all(.[].counts[]; .status == "counted" and (.runs | length == 3))'
 # Whether the pages miss depends on what ran before, but they are too many for the L2.
 # shellcheck disable=SC2016
-expect_json "$out" '.regions | all(INDEX(.counts[]; .event) as $counts | $counts["llc-references"].value as $references |
+expect_json "$out" '.regions | all(INDEX(.counts[]; .event) as $counts | ($counts["llc-references"].runs | add) as $references |
 	$references > 1000 and any(.metrics[]; .name == "llc-miss-ratio" and
-		(.value - $counts["llc-misses"].value / $references | fabs) < 1e-9))'
+		(.value - ($counts["llc-misses"].runs | add) / $references | fabs) < 1e-9))'
 
 test_case "without the watchdog, nothing is left out"
 set_kernel /proc/sys/kernel/nmi_watchdog 0
