@@ -47,8 +47,7 @@ static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_p
 
 int hwt_measurement_check_zeros(struct hwt_measurement *measurement)
 {
-	return hwt_measure_expect(measurement, true) ?:
-		       hwt_zeros_check_all(measurement->counters);
+	return hwt_measure_expect(measurement, true) ?: hwt_zeros_check_all(measurement->counters);
 }
 
 int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,

@@ -43,7 +43,8 @@ theft() {
 }
 
 idle_counters() {
-	count -e llc-misses,llc-references -- pmu-do 'work llc-misses 1; steal pmc0; steal pmc1'
+	count -e llc-misses,llc-references -- pmu-do \
+		'work llc-misses 1; work llc-references 1; steal pmc0; steal pmc1'
 	expect_json "$err" '[.counts[] | .counter, .status] == ["pmc3", "counted", "pmc2", "counted"]'
 }
 

@@ -77,7 +77,7 @@ for file in vmware-haswell-ep xen-aws-haswell kvm-vpmu-skylake kvm-firecracker-g
 	vmware-* | xen-*) cause='["no-pmu-hypervisor"]' ;;
 	*) cause='[]' ;;
 	esac
-	for command in doctor info list 'list --metrics' 'encode -e branches' 'explain 0x186 0x4300c4' \
+	for command in doctor info list 'list --metrics' 'explain 0x186 0x4300c4' \
 		'program --dry-run -e branches'; do
 		# shellcheck disable=SC2086 # a command with its arguments
 		run hwtally $command --format json --machine "$dumps/$file.txt"

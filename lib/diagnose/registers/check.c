@@ -6,7 +6,6 @@
 #include <hwtally/check.h>
 #include <hwtally/pmu.h>
 
-
 #define CORE_RING_BITS (UINT64_C(3) << 16)
 #define TSX_FORCE_ABORT 0x10f /* hwtally only reads it, but it can be written */
 
