@@ -90,8 +90,9 @@ is in the counts. For a few hundred instructions or less, see *hwt_bench*(3).
 
 The _rdpmc_ file and the sysctl count as they were when the set was opened. If root
 sets them to 0 while the set is open, Linux does not tell the program, and the
-next *hwt_read*() kills it with SIGSEGV, or SIGILL on arm64. There is no fallback
-then, because the library installs no signal handler. *hwt_sample*() is not affected.
+next *hwt_read*() kills it with SIGSEGV on x86-64. On arm64 it gets SIGILL, unless
+it has been off its CPU in between. There is no fallback, because
+the library installs no signal handler. *hwt_sample*() is not affected.
 
 # SEE ALSO
 

@@ -116,6 +116,7 @@ static int perf_refresh(struct hwt_set *set)
 		hwt_perf_mend_enabled(perf, group);
 		lost_one |= group->offline != was_offline;
 	}
+	hwt_perf_poll_ring_times(perf);
 	/* What CPUs do after the last sample of a set that has stopped is of no concern. */
 	if (!set->cpu_wide || perf->settled)
 		return 0;

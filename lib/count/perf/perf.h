@@ -199,6 +199,7 @@ int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
 
 /* rings.c */
 void hwt_perf_start_ring_times(struct perf *perf);
+void hwt_perf_poll_ring_times(struct perf *perf);
 void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample);
 
 /* hotplug.c. With `lost_one`, a group has just been found to be offline. */

@@ -13,6 +13,7 @@
 
 /* The scheduler's figures change no more often than this. */
 #define REREAD_NS 10000000
+#define POLL_NS 50000000
 
 static struct hwt_ring_times read_times(const struct perf *perf)
 {
@@ -61,6 +62,17 @@ void hwt_perf_start_ring_times(struct perf *perf)
 	for (size_t i = 0; perf->takes_turns && i < perf->set->events->count; i++)
 		if (!perf->rings.read_ns && counts_one_ring(perf, i))
 			update(perf);
+	hwt_perf_poll_ring_times(perf);
+}
+
+/* Another's process takes its figures with it when it ends, so they are fetched as it runs. */
+void hwt_perf_poll_ring_times(struct perf *perf)
+{
+	if (!perf->set->options.pid || !perf->rings.read_ns)
+		return;
+	perf->set->poll_ns = POLL_NS;
+	if (hwt_now_ns() - perf->rings.read_ns >= REREAD_NS)
+		update(perf);
 }
 
 void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample)

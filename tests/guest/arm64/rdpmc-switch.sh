@@ -3,9 +3,9 @@
 # also: skylake
 . "$TESTS/lib.sh"
 
-switch=/proc/sys/kernel/perf_user_access signal=ILL
+switch=/proc/sys/kernel/perf_user_access
 if [ "$(uname -m)" = x86_64 ]; then
-	switch=/sys/bus/event_source/devices/cpu/rdpmc signal=SEGV
+	switch=/sys/bus/event_source/devices/cpu/rdpmc
 fi
 
 # across BEFORE AFTER: the switch changes once the set is open.
@@ -26,7 +26,12 @@ for later in 0 1; do
 	expect_json "$(cat counts)" '.doubt == 0 and .events[0].read == 2000'
 done
 
-test_case "turned off under an open set, it leaves hwt_sample working and kills hwt_read"
+test_case "turned off under an open set, it leaves hwt_sample working and on x86 kills hwt_read"
 across 1 0
 expect_match "$(cat errors)" 'the samples are done'
-expect_eq "$(kill -l $status)" $signal
+if [ "$(uname -m)" = x86_64 ]; then
+	expect_eq "$(kill -l $status)" SEGV
+else
+	# The program has slept, and Arm's driver withdraws the counter's index when it wakes.
+	expect_json "$(cat counts)" '.doubt == 0 and .events[0].read == 2000'
+fi
