@@ -9,6 +9,14 @@
 #include <hwtally/finding.h>
 #include <hwtally/util.h>
 
+const char *hwt_status_name(enum hwt_status status)
+{
+	static const char *const names[] = { "counted", "scaled", "estimated", "suspect",
+					     "missing" };
+
+	return names[HWT_MIN((unsigned int)status, HWT_MISSING)];
+}
+
 const char *hwt_severity_name(enum hwt_severity severity)
 {
 	static const char *const names[] = { "note", "warning", "error" };

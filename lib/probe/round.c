@@ -59,12 +59,13 @@ struct hwt_check hwt_round_judge(const struct validation *validation, const stru
 
 static void record(struct trial *trial, const struct hwt_value *few, const struct hwt_value *many)
 {
-	const struct hwt_value *worse = few->status > many->status ? few : many;
+	const char *cause = many->cause;
 
-	trial->value.status = worse->status;
+	trial->value.status = many->status;
+	hwt_worsen(&trial->value.status, &cause, few->status, few->cause);
 	trial->value.value = many->value > few->value ? many->value - few->value : 0;
 	trial->value.running_ns = many->running_ns - HWT_MIN(few->running_ns, many->running_ns);
-	snprintf(trial->cause, sizeof(trial->cause), "%s", worse->cause ?: "");
+	snprintf(trial->cause, sizeof(trial->cause), "%s", cause ?: "");
 }
 
 /* The last error says why these trials have no value. */

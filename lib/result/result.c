@@ -7,14 +7,6 @@
 #include <hwtally/result.h>
 #include <hwtally/util.h>
 
-const char *hwt_status_name(enum hwt_status status)
-{
-	static const char *const names[] = { "counted", "scaled", "estimated", "suspect",
-					     "missing" };
-
-	return names[HWT_MIN((unsigned int)status, HWT_MISSING)];
-}
-
 int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other,
 		    const char *other_cause)
 {
