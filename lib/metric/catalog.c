@@ -23,12 +23,12 @@ static const struct spelling renamed_events[] = {
 	{ "TOPDOWN.SLOTS:percore", "slots" },
 	{ "PERF_METRICS.RETIRING", "topdown-retiring" },
 	{ "PERF_METRICS.BAD_SPECULATION", "topdown-bad-spec" },
-	{ "PERF_METRICS.FRONTEND_BOUND", "topdown-fe-expression" },
-	{ "PERF_METRICS.BACKEND_BOUND", "topdown-be-expression" },
+	{ "PERF_METRICS.FRONTEND_BOUND", "topdown-fe-bound" },
+	{ "PERF_METRICS.BACKEND_BOUND", "topdown-be-bound" },
 	{ "PERF_METRICS.HEAVY_OPERATIONS", "topdown-heavy-ops" },
 	{ "PERF_METRICS.BRANCH_MISPREDICTS", "topdown-br-mispredict" },
 	{ "PERF_METRICS.FETCH_LATENCY", "topdown-fetch-lat" },
-	{ "PERF_METRICS.MEMORY_BOUND", "topdown-mem-expression" },
+	{ "PERF_METRICS.MEMORY_BOUND", "topdown-mem-bound" },
 	{ NULL },
 };
 

@@ -59,6 +59,9 @@ test_case "the comparison finds a value that is off"
 awk -v OFS='\t' '$2 == "cpi" { $3 *= 1.001 } 1' FS='\t' values.tsv | compare 1
 expect_eq "$(grep '^differ' verdicts.tsv | cut -f2)" cpi
 
+test_case "Intel's PERF_METRICS names become events that exist"
+expect_no_match "$(cat all.tsv)" "unknown event 'topdown"
+
 test_case "at least 95% of all formulas agree"
 agree=$(grep -c '^agree' all.tsv)
 all=$(wc -l <all.tsv)
