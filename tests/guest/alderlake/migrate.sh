@@ -36,7 +36,11 @@ expect_eq "$(self_counts status)" "counted counted"
 
 test_case "and gives each type's part"
 run count-self $each_type 1000000 migrate
-expect_eq "$(self_counts read) $(self_counts delta)" "2000000 4000000 2000000 4000000"
+# These reads compare the core types' times, so their own length varies by a few instructions.
+for way in read delta; do
+	expect_near "$(self_counts $way | cut -d ' ' -f 1)" 2000000 50 "$way"
+	expect_near "$(self_counts $way | cut -d ' ' -f 2)" 4000000 50 "$way"
+done
 expect_eq "$(self_counts status)" "counted counted"
 
 test_case "a region that begins on one type and ends on the other has both parts"
@@ -44,9 +48,11 @@ through='taskset -c 0' stat_csv --regions -e instructions:u,branches:u -- migrat
 expect_status 0
 expect_between "$(values_of instructions:u both)" 6000000 6005000
 expect_between "$(values_of branches:u both)" 3000000 3001000
+
+test_case "each type's part of a region is suspect, as the marks' cost is measured on one type only"
 through='taskset -c 0' stat_csv --regions -e $each_type -- migrate 1000000
-expect_between "$(values_of cpu_core/instructions/u both)" 2000000 2005000
-expect_between "$(values_of cpu_atom/instructions/u both)" 4000000 4005000
+expect_match "$err" '^count,cpu_core/instructions/u,,200[0-4][0-9]{3},,suspect,.*,both,'
+expect_match "$err" '^count,cpu_atom/instructions/u,,400[0-4][0-9]{3},,suspect,.*,both,'
 
 test_case "each type has its own top-down shares, and one note says where events counted"
 set_kernel /proc/sys/kernel/perf_event_paranoid 2
