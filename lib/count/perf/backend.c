@@ -9,6 +9,19 @@
 #include "machine/machine.h"
 #include "os/process.h"
 
+/*
+ * Linux reads the 32-bit energy counters itself, but often enough only below 200 W. Above that it
+ * takes the difference for a negative one. This period is short enough for 3 kW.
+ */
+#define ENERGY_POLL_NS (10ULL * HWT_NS_PER_SECOND)
+
+static void poll_energy(struct perf *perf)
+{
+	for (size_t i = 0; i < perf->plan_count; i++)
+		if (perf_is_energy(perf_lead(&perf->plans[i])))
+			perf->set->poll_ns = ENERGY_POLL_NS;
+}
+
 static int find_target(struct perf *perf)
 {
 	const struct hwt_set *set = perf->set;
@@ -53,9 +66,11 @@ static int perf_open(struct hwt_set *set)
 		err = hwt_perf_open_groups(perf);
 	if (!err)
 		err = hwt_perf_note_events(perf);
-	if (!err)
-		hwt_perf_open_shortcuts(perf);
-	return err;
+	if (err)
+		return err;
+	hwt_perf_open_shortcuts(perf);
+	poll_energy(perf);
+	return 0;
 }
 
 /* Timekeepers start last and stop first, so that they never show more time than was counted. */

@@ -9,6 +9,8 @@
 #ifndef HWT_COUNT_PERF_PERF_H
 #define HWT_COUNT_PERF_PERF_H
 
+#include <string.h>
+
 #include "count/set.h"
 #include "os/perf.h"
 
@@ -17,6 +19,11 @@
 
 /* In place of an error: an event had to be given up, and the plans are to be made again. */
 #define PERF_AGAIN 1
+
+static inline bool perf_is_energy(const struct hwt_encoding *encoding)
+{
+	return encoding->pmu && strncmp(encoding->pmu, "power", strlen("power")) == 0;
+}
 
 struct perf_member {
 	int event;
@@ -65,6 +72,8 @@ struct perf_event {
 
 struct perf_channel {
 	unsigned int groups;
+	uint64_t highest_energy; /* the highest total so far, if this is an energy counter */
+	bool lost_energy;
 	/* On a hybrid CPU: the time off the PMU so far, and the times at the last read. */
 	uint64_t lost_ns;
 	uint64_t enabled_ns;

@@ -194,6 +194,15 @@ static bool never_ran(const struct perf *perf, const struct perf_group *group)
 	       !hwt_counters_of(perf->set)->command.pid;
 }
 
+/* Linux subtracts what an energy counter gained, if that was more than half of its range. */
+static bool has_lost_energy(struct perf_channel *channel, uint64_t total)
+{
+	if (total < channel->highest_energy || total > INT64_MAX)
+		channel->lost_energy = true;
+	channel->highest_energy = HWT_MAX(channel->highest_energy, total);
+	return channel->lost_energy;
+}
+
 static int judge(struct perf *perf, const struct perf_group *group, size_t member,
 		 struct hwt_reading *readings)
 {
@@ -220,6 +229,12 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 			"cgroup '%s' was removed and made again, and the new one is not counted",
 			perf->cgroup_name);
 		return distrust(perf, reading, "cgroup-replaced");
+	}
+	if (perf_is_energy(perf_lead(group->plan)) && has_lost_energy(channel, reading->raw)) {
+		hwt_set_error("may-have-wrapped", "read it every ten seconds, as hwt_wait() does",
+			      "%s went unread for so long that the kernel's total stepped back",
+			      perf_event_of(perf, event)->name);
+		return distrust(perf, reading, "may-have-wrapped");
 	}
 	if (never_ran(perf, group)) {
 		reading->status = HWT_MISSING;

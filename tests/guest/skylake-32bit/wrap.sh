@@ -35,12 +35,18 @@ expect_between "$("$DEBIAN/rdmsr" -u 0x611)" 0 $((0x2000000)) "the counter"
 
 test_case "and in each interval of a series"
 set_pmu energy=ffe00000
-stat_csv -a -M energy -I 1s -- sleep 4.5
+stat_csv -a -M energy -I 1000 -- sleep 4.5
 expect_eq "$(values_of package-power | awk '{ print ($1 > 99 && $1 < 101 ? "right" : $1) }' | sort -u)" right
 expect_between "$(values_of package-power | wc -l)" 5 6 "the number of values"
 
-test_case "and over more than twice the 262,144 J that it holds"
-set_pmu watts=200
-stat_csv -a -M energy -- sleep 3000
+test_case "and over twice the 262,144 J that it holds, at more power than Linux allows for"
+set_pmu watts=300
+stat_csv -a -M energy -- sleep 2000
 expect_near "$(values_of package-energy)" 600000 100
-expect_between "$(values_of package-power)" 199.9 200.1
+expect_between "$(values_of package-power)" 299.9 300.1
+
+test_case "a total that Linux spoilt while nobody read it is suspect"
+# shellcheck disable=SC2016 # The command's shell expands it.
+stat_csv -a -M energy -- sh -c 'kill -STOP $PPID; sleep 700; kill -CONT $PPID'
+expect_status 125
+expect_eq "$(values_of power/energy-pkg/)" suspect:may-have-wrapped
