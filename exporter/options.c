@@ -146,7 +146,7 @@ void read_options(struct exporter *exporter, int argc, char **argv)
 	}
 	asked->metrics_files = exporter->metrics_files;
 	if (optind < argc)
-		refuse("it takes options only, not", argv[optind]);
+		refuse("the exporter takes only options, not", argv[optind]);
 	if (asked->metrics_files && !asked->metrics)
 		refuse("-M must name the recipes to take from", asked->metrics_files[0]);
 	if (!exporter->collector.cgroup_count && !asked->cpus)

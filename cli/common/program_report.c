@@ -127,28 +127,27 @@ static void print_json(struct output *out, const struct hwt_program *program, co
 	output_json(out, root);
 }
 
+/* An event's names can be long, so for a person they go last, where they can be folded. */
 static void print_counters(struct output *out, const struct hwt_program *program, bool owners)
 {
-	const struct column columns[] = {
-		{ "event", COLUMN_WRAP },
-		{ "counter" },
-		{ "cpus" },
-		{ "rdpmc" },
-		{ "register" },
-		{ "rings" },
-		{ "control" },
-		{ owners ? "owner" : NULL },
-		{ "cause" },
-		{ NULL },
+	const bool csv = out->format == FORMAT_CSV;
+	struct column columns[] = {
+		{ "event" },   { "counter" }, { "cpus" },  { "rdpmc" }, { "register" }, { "rings" },
+		{ "control" }, { "owner" },   { "cause" }, { NULL },	{ NULL },
 	};
-	struct table *table = table_new(out, columns);
+	struct table *table;
 
+	if (!csv)
+		columns[9] = (struct column){ "event", COLUMN_WRAP };
+	else if (!owners)
+		columns[7].heading = NULL;
+	table = table_new(out, columns);
 	for (size_t i = 0; i < program->counter_count; i++) {
 		const struct hwt_running *running = program->counters[i];
 		char *cpus = need(hwt_cpuset_format(&running->cpus));
 
 		table_row(table);
-		table_text(table, running->event);
+		table_text(table, csv ? running->event : NULL);
 		table_text(table, running->counter);
 		table_text(table, cpus);
 		if (running->rdpmc >= 0)
@@ -158,10 +157,12 @@ static void print_counters(struct output *out, const struct hwt_program *program
 		table_format(table, "0x%x", running->count_address);
 		table_text(table, hwt_rings_name(running->rings));
 		table_format(table, "0x%" PRIx64, running->control);
-		if (owners) {
-			table_text(table, running->owner);
-			table_text(table, running->cause);
+		if (owners || !csv) {
+			table_text(table, owners ? running->owner : NULL);
+			table_text(table, owners ? running->cause : NULL);
 		}
+		if (!csv)
+			table_text(table, running->event);
 		free(cpus);
 	}
 	table_finish(table);

@@ -3,16 +3,15 @@
 #include <json.h>
 #include <string.h>
 
+#include <hwtally/util.h>
+
 #include "output/formats.h"
 
 #define INDENT 2
 
 /* Folds only on a terminal, so that a file keeps a sentence on one line for grep. */
-static void print_paragraph(struct output *out, const char *label, const char *text)
+static void print_folded(struct output *out, int margin, const char *text)
 {
-	int margin = INDENT + (int)strlen(label);
-
-	output_text(out, STYLE_BOLD, "%*s", margin, label);
 	for (int indent = 0; *text; indent = margin) {
 		int length = line_length(text, out->width - margin - 1);
 
@@ -21,21 +20,60 @@ static void print_paragraph(struct output *out, const char *label, const char *t
 	}
 }
 
+static void print_paragraph(struct output *out, const char *label, const char *text)
+{
+	int margin = INDENT + (int)strlen(label);
+
+	output_text(out, STYLE_BOLD, "%*s", margin, label);
+	print_folded(out, margin, text);
+}
+
+static bool is_routine(const struct hwt_finding *finding)
+{
+	return finding->severity == HWT_NOTE &&
+	       hwt_word_in(finding->cause, "simulated multiplexed passes region-cost cpu-wide "
+					   "both-rings zero-checked events-left-out");
+}
+
+/* A routine note takes one line, once for its cause. JSON has the details. */
+static void print_routine_notes(struct output *out, const struct hwt_findings *findings, bool gap)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct hwt_finding *finding = findings->items[i];
+		bool wanted = is_routine(finding);
+
+		for (size_t j = 0; wanted && j < i; j++)
+			wanted = !is_routine(findings->items[j]) ||
+				 !hwt_same(findings->items[j]->cause, finding->cause);
+		if (!wanted)
+			continue;
+		output_text(out, STYLE_BOLD, "%snote: %s: ", gap ? "\n" : "", finding->cause);
+		print_folded(out, (int)(strlen("note: : ") + strlen(finding->cause)),
+			     finding->message);
+		gap = false;
+	}
+}
+
 void output_findings(struct output *out, const struct hwt_findings *findings)
 {
 	static const enum style styles[] = { STYLE_BOLD, STYLE_WARNING, STYLE_BAD };
+	bool gap = false;
 
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct hwt_finding *finding = findings->items[i];
 
-		output_text(out, styles[finding->severity], "%s%s: %s\n", i ? "\n" : "",
+		if (is_routine(finding))
+			continue;
+		output_text(out, styles[finding->severity], "%s%s: %s\n", gap ? "\n" : "",
 			    hwt_severity_name(finding->severity), finding->cause);
 		print_paragraph(out, "", finding->message);
 		if (finding->evidence)
 			print_paragraph(out, "evidence: ", finding->evidence);
 		if (finding->fix)
 			print_paragraph(out, "fix: ", finding->fix);
+		gap = true;
 	}
+	print_routine_notes(out, findings, gap);
 }
 
 void output_findings_after(struct output *out, const struct hwt_findings *findings)

@@ -80,7 +80,7 @@ struct table;
 
 enum column_flags {
 	COLUMN_RIGHT = 1 << 0,
-	COLUMN_WRAP = 1 << 1, /* folded to fit a terminal */
+	COLUMN_WRAP = 1 << 1, /* the last column only: folded between words to fit a terminal */
 };
 
 /* A column's heading is its CSV name, and is shown in capitals. NULL ends the list. */

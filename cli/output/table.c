@@ -62,12 +62,10 @@ static void csv_cell(FILE *file, const char *text)
 	free(shown);
 }
 
-static void add_column(struct table *table, const struct column *column, bool folds)
+static void add_column(struct table *table, const struct column *column)
 {
 	char *heading = need(strdup(column->heading));
-	bool wrap = folds && (column->flags & COLUMN_WRAP);
-	int flags =
-		(column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) | (wrap ? SCOLS_FL_WRAP : 0);
+	int flags = column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0;
 
 	for (char *c = heading; *c; c++)
 		*c = (char)(*c == '_' ? ' ' : toupper((unsigned char)*c));
@@ -78,22 +76,14 @@ static void add_column(struct table *table, const struct column *column, bool fo
 static void start_aligned(struct table *table, const struct column *columns)
 {
 	struct output *out = table->out;
-	bool folds = false;
 
 	table->aligned = need(scols_new_table());
-	for (size_t i = 0; out->width && i < table->columns; i++) {
-		folds |= table->folds_last;
-		table->folds_last = columns[i].flags & COLUMN_WRAP;
-	}
-	table->folds_last &= !folds;
+	table->folds_last = out->width && columns[table->columns - 1].flags & COLUMN_WRAP;
 	for (size_t i = 0; i < table->columns; i++)
-		add_column(table, &columns[i], folds);
+		add_column(table, &columns[i]);
 	scols_table_set_column_separator(table->aligned, SEPARATOR);
 	scols_table_enable_colors(table->aligned, out->colour);
-	scols_table_set_termforce(table->aligned,
-				  folds ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
-	if (folds)
-		scols_table_set_termwidth(table->aligned, (size_t)out->width);
+	scols_table_set_termforce(table->aligned, SCOLS_TERMFORCE_NEVER);
 }
 
 struct table *table_new(struct output *out, const struct column *columns)

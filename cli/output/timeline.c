@@ -97,7 +97,8 @@ int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *fi
 
 		if (!track)
 			return hwt_fail(-E2BIG, "too-large", "count fewer events, or --per socket",
-					"a page holds at most %d series of a figure at a place",
+					"a page can draw at most %d series, where each count or "
+					"metric of each CPU, core or socket is one",
 					TRACKS_MAX);
 		if (track->last_interval == timeline->intervals)
 			continue;

@@ -112,7 +112,8 @@ static int tally_up(struct hwt_counters *counters, const struct hwt_sample *befo
 	int err;
 
 	if (!after || after->counters != counters || (before && before->counters != counters))
-		return hwt_fail(-EINVAL, "bad-input", NULL, "a sample is not one of this set");
+		return hwt_fail(-EINVAL, "bad-input", NULL,
+				"a sample was taken from another counter set");
 	if (before && before->time_ns > after->time_ns)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "the samples are in the wrong order");
 	err = lay_out(counters, after->count, per);
@@ -245,8 +246,7 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 	    !hwt_findings_add(
 		    &result->findings, HWT_NOTE, "multiplexed",
 		    "count fewer events in a run, or put those to compare in one {group}",
-		    "the events took turns on the counters; scaling assumes a steady rate, "
-		    "in user and kernel mode alike"))
+		    "events took turns on the counters, so their counts are extrapolated"))
 		return hwt_no_memory();
 	if (has_count(result, HWT_SUSPECT, "rare-ring") &&
 	    !hwt_findings_add(

@@ -146,7 +146,8 @@ static int set_up(struct hwt_counters *counters, const char *events,
 	if (!set->machine)
 		err = hwt_machine_open(&set->machine, NULL);
 	else if (!hwt_machine_is_live(set->machine))
-		err = hwt_fail(-EINVAL, "bad-input", NULL, "a machine from a file cannot count");
+		err = hwt_fail(-EINVAL, "bad-input", NULL,
+			       "a machine that was read from a file cannot be used for counting");
 	if (!err)
 		err = hwt_choose_target(counters);
 	if (!err)
@@ -251,7 +252,7 @@ int hwt_start(struct hwt_counters *counters)
 
 	if (has_command && counters->started_ns)
 		return hwt_fail(-EALREADY, "bad-input", "open another set",
-				"a set runs its command only once");
+				"a counter set runs its command only once");
 	pthread_mutex_lock(&counters->lock);
 	err = counters->running ? 0 : start_backend(counters);
 	pthread_mutex_unlock(&counters->lock);

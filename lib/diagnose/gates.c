@@ -88,8 +88,8 @@ struct hwt_finding *hwt_rule_perf_call(struct hwt_machine *machine, struct hwt_f
 	if (err == -ENODEV)
 		finding = hwt_findings_add(findings, HWT_ERROR, "gvisor",
 					   "run the container with another runtime, such as runc",
-					   "this sandbox, by all signs gVisor, has no perf_event, "
-					   "not even for software events");
+					   "this sandbox, which seems to be gVisor, has no "
+					   "perf_event, not even for software events");
 	else if (err && err != -EAGAIN && err != -ENOMEM && hwt_host_has_seccomp(host))
 		finding = hwt_findings_add(findings, HWT_ERROR, "seccomp",
 					   remedies[hwt_host_container(host)].seccomp,
@@ -193,7 +193,7 @@ struct hwt_finding *hwt_rule_refused(struct hwt_machine *machine, enum hwt_scope
 			findings, HWT_ERROR, "selinux",
 			"allow this domain the perf_event class: `ausearch -m avc -ts recent | "
 			"audit2allow` prints the rule (host-wide)",
-			"SELinux is enforcing, and by all signs forbids %s", scopes[scope].what);
+			"SELinux is enforcing, and seems to forbid %s", scopes[scope].what);
 	else
 		finding = hwt_findings_add(
 			findings, HWT_ERROR, "security-policy",

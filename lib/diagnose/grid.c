@@ -148,7 +148,8 @@ static struct hwt_finding *judge_dead(struct hwt_machine *machine, const struct 
 				 "%s stays at zero when it counts %s, though it advances otherwise",
 				 subject, ring_names[column]);
 
-	hwt_finding_set_fix(finding, "count %s on %s, or with other rings; failing that, %s",
+	hwt_finding_set_fix(finding,
+			    "count %s on %s, or with another choice of :u and :k; failing that, %s",
 			    row->event,
 			    row->counter ? "a general counter that passed (EVENT@pmcN)" :
 					   "a chosen counter (--backend msr)",
@@ -180,7 +181,8 @@ static struct hwt_finding *judge(struct hwt_machine *machine, const struct hwt_p
 		return hwt_findings_add(
 			findings, HWT_ERROR, "counter-busy",
 			"stop the program whose pinned events hold the counters",
-			"%s opens and never gets a counter: they are busy, not broken", subject);
+			"%s opens but never gets a counter, because others are using them all",
+			subject);
 	return NULL;
 }
 

@@ -161,7 +161,8 @@ static void check_pinned(struct hwt_machine *machine, const struct hwt_core_type
 		"stop the program that holds them, or count fewer events at once",
 		"pinned events hold %u of the %u general counters of %s%s", all - left, all,
 		type->pmu, usage.free_fixed ? "" : ", and the cycle counter");
-	hwt_finding_set_evidence(finding, "a larger group opens, and gets no running time");
+	hwt_finding_set_evidence(finding,
+				 "a larger group of events opens, but never gets the counters");
 	for (int i = HWT_ASK_PROGRAM; !left && i <= HWT_ASK_MACHINE; i++)
 		hwt_deny(report->answers[i], "counter-busy");
 }

@@ -129,7 +129,8 @@ static void access_failed(struct hwt_machine *machine, const struct hwt_msr_op *
 	else if (module && op->error == -EBUSY)
 		hwt_set_error("counter-busy",
 			      "choose another counter; `hwtally program --show` lists those in use",
-			      "%s serves a counter that someone else is using", subject.name);
+			      "%s belongs to a counter that another program is using",
+			      subject.name);
 	else if (module && op->error == -ESTALE)
 		hwt_set_error("cpu-offline", "measure again",
 			      "CPU %d was offline or suspended meanwhile, and lost its counters",
@@ -147,7 +148,7 @@ int hwt_diagnose_msr(struct hwt_machine *machine, const struct hwt_msr_op *op)
 
 	if (op->error == -ENODATA)
 		hwt_set_error("bad-input", "take a snapshot with `hwtally doctor --snapshot`",
-			      "the file does not tell whether the registers can be reached");
+			      "the snapshot does not say whether the registers can be reached");
 	else if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
 		hwt_no_msrs();
 	else if (opening && op->route == HWT_MSR_MODULE)

@@ -66,7 +66,7 @@ static void explain_unsupported(const struct hwt_perf_attempt *attempt, int err,
 	if (encoding && encoding->kind == HWT_PMU_UNCORE && !attempt->cpu_wide)
 		fix = "it counts a socket and not a task: use -a";
 	else if (encoding && encoding->needs_slots)
-		fix = "top-down events count only in a group that `slots` leads";
+		fix = "top-down events count only in a group whose first event is `slots`";
 	else if (!is_core(attempt) && attempt->rings != (HWT_USER | HWT_KERNEL))
 		fix = "this PMU may be unable to tell user mode from the kernel: leave out :u or "
 		      ":k";

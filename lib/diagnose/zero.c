@@ -42,8 +42,9 @@ static struct hwt_finding *dead_ring(const struct hwt_zero *zero, struct hwt_fin
 
 	return hwt_findings_add(
 		findings, HWT_ERROR, "dead-ring",
-		chosen ? "choose another counter with EVENT@pmcN, or count both rings" :
-			 "count both rings, or choose a counter with --backend msr and EVENT@pmcN",
+		chosen ?
+			"choose another counter with EVENT@pmcN, or leave out :u or :k" :
+			"leave out :u or :k, or choose a counter with --backend msr and EVENT@pmcN",
 		"%s stays at zero%s%s, which counts only when user mode and the kernel are both "
 		"selected",
 		zero->event->name, chosen ? " on " : " on its counter",

@@ -55,13 +55,14 @@ static int take_selector_bits(struct hwt_draft *draft)
 
 	draft->encoding.config &= ~HWT_SELECT_CONTROL;
 	if (!rings && !draft->rings && config & HWT_SELECT_ENABLE)
-		return hwt_fail(
-			-EINVAL, "no-ring", "set bit 16 (USR), bit 17 (OS) or both",
-			"the selector is enabled for neither ring, and would count nothing");
+		return hwt_fail(-EINVAL, "no-ring", "set bit 16 (USR), bit 17 (OS) or both",
+				"the selector chooses neither user mode nor the kernel, so it "
+				"would count nothing");
 	if (rings && draft->rings & ~rings)
 		return hwt_fail(-EINVAL, "no-ring",
 				"drop the modifier, or the selector's ring bits",
-				"the modifier asks for a ring that the selector leaves out");
+				"the modifier asks for user mode or the kernel, which the selector "
+				"leaves out");
 	if (!draft->rings)
 		draft->rings = rings;
 	return 0;

@@ -188,7 +188,8 @@ static int set_rings(struct hwt_event *event, const struct modifiers *modifiers)
 	event->rings = (modifiers->rings ? modifiers->rings : HWT_USER | HWT_KERNEL) &
 		       ~modifiers->excluded;
 	if (!event->rings)
-		return hwt_fail(-EINVAL, "no-ring", NULL, "it leaves out both rings");
+		return hwt_fail(-EINVAL, "no-ring", NULL,
+				"it leaves out both user mode and the kernel");
 	return 0;
 }
 

@@ -86,8 +86,9 @@ static const struct mixture {
 	const char *fix;
 } mixtures[] = {
 	{ sense_trait, "mixed-senses",
-	  "take misses and their total from one sense: -M llc, llc-loads or llc-uncore" },
-	{ ring_trait, "mixed-rings", "unless you want one ring's share, give all the same rings" },
+	  "take the misses and their total from the same group: -M llc, llc-loads or llc-uncore" },
+	{ ring_trait, "mixed-rings",
+	  "give all of its events the same :u or :k, unless you want the share of one mode" },
 	{ thread_trait, "mixed-threads", "set AnyThread on all of its events, or on none" },
 };
 
@@ -144,7 +145,7 @@ int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
 	}
 	if (!err && count > 1 &&
 	    !hwt_findings_add(&metrics->findings, HWT_NOTE, "llc-senses", NULL,
-			      "these LLC figures differ because they count different things:%s",
+			      "these LLC metrics differ because they count different things:%s",
 			      text))
 		err = hwt_no_memory();
 	free(senses);

@@ -139,7 +139,8 @@ int hwt_workload_size(const struct hwt_workload *workload, struct hwt_machine *m
 	if (*size)
 		return 0;
 	return hwt_fail(-ENODEV, "no-workload", NULL, "%s is skipped: %s", workload->name,
-			levels.first ? "no size lies well between that level and the one before" :
+			levels.first ? "this cache is too close in size to the one before it for a "
+				       "workload to fit only in it" :
 				       "the kernel does not give the caches' sizes");
 }
 

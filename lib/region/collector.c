@@ -47,7 +47,8 @@ static int describe_events(struct hwt_result *asked, const struct hwt_counters *
 			return hwt_no_memory();
 		if (!missing && event->encodings[0]->kind == HWT_PMU_UNCORE)
 			return hwt_fail(-EINVAL, "bad-input", "count it without regions",
-					"%s belongs to a socket, so a thread's region has no share",
+					"%s counts a whole socket, so it cannot be counted for one "
+					"thread's region",
 					event->name);
 	}
 	return 0;

@@ -296,10 +296,12 @@ static int claim_uncore(struct hwt_merge *merge, struct hwt_member *member,
 		return hwt_no_memory();
 	member->follows = *first != member;
 	if (member->follows &&
-	    !hwt_findings_add(&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
-			      "uncore events count whole sockets: %s",
-			      member->scope ? "ranks that share one are in the sums twice" :
-					      "only one rank of each host is in their sums"))
+	    !hwt_findings_add(
+		    &merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
+		    "uncore events count whole sockets: %s",
+		    member->scope ?
+			    "a socket that several ranks share is in the sums more than once" :
+			    "only one rank of each host is in their sums"))
 		return -ENOMEM;
 	return 0;
 }

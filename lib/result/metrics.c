@@ -264,7 +264,8 @@ static const struct hwt_finding *not_counted(struct worksheet *sheet,
 	if (!absent)
 		return hwt_findings_add(findings, HWT_ERROR, "event-not-counted",
 					"count without --per, or with --per socket",
-					"%s: no one place has the counts of all its events",
+					"%s cannot be worked out, because its events are not all "
+					"counted for the same CPU, core or socket",
 					expression->name);
 	finding = hwt_findings_add(
 		findings, HWT_ERROR, "event-not-counted", "count again with this metric in -M",

@@ -161,7 +161,7 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
 {
 	if (!same_counts(&total->figures, &run->figures))
 		return hwt_fail(-EINVAL, "runs-differ", "keep the CPUs online while measuring",
-				"the runs did not count the same events in the same places");
+				"the runs did not count the same events on the same CPUs");
 	if (add_value(&total->elapsed_runs, &total->elapsed_ns, run->elapsed_ns) ||
 	    fold_counts(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;

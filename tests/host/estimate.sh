@@ -100,3 +100,8 @@ expect_refusal valgrind-missing 'package valgrind'
 
 test_case "no file is left behind"
 expect_eq "$(ls -A "$TMPDIR")" ''
+
+test_case "the report says once, in one line, that it is simulated"
+run hwtally stat --estimate -- true
+expect_eq "$(grep -c simulated "$err_file")" 1
+expect_match "$(tail -n 1 "$err_file")" '^note: simulated: Valgrind'

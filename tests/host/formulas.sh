@@ -102,7 +102,7 @@ test_case "a formula whose events are at different places says so"
 jq '.per = "cpu" | .counts = [.counts[0] + {cpu: 0}, .counts[1] + {socket: 0}]' run.json >apart.json
 report -M 'x=instructions / cycles' apart.json
 expect_status 1
-expect_json "$out" '.metrics[0].value == null and (.findings[0].message | test("no one place"))'
+expect_json "$out" '.metrics[0].value == null and (.findings[0].message | test("not all counted for the same CPU"))'
 
 test_case "an event that is in two groups is taken from the formula's own"
 jq '.counts |= [.[2] + {value: 999, group: 0}, .[0] + {group: 0}, (.[2:4][] + {group: 1})]' \

@@ -183,3 +183,9 @@ scene zen4 -- dry_run instructions,amd_l3/event=0x04,umask=0x01/
 
 test_case "an AMD event with large increments gets the Merge event beside it"
 scene zen2 -- paired
+
+test_case "on a narrow terminal, --show folds an event's names between words"
+pmu-model skylake -c 'set 0x186 0x434f2e; set 0x38f 0x1' -- hwtally program --show --format json >show.json
+run pmu-model skylake -c 'set 0x186 0x434f2e; set 0x38f 0x1' -- \
+	script -qec 'stty cols 80; hwtally program --show' /dev/null
+for word in $(jq -r '.counters[0].event' show.json); do expect grep -qF "$word" "$out_file"; done

@@ -78,7 +78,9 @@ int gates_check_names(const struct comparison *comparison)
 		if (count_rows(comparison, name, false) || count_rows(comparison, name, true))
 			continue;
 		hwt_set_error("event-not-counted", "count it with -e, -M or --regions",
-			      "--fail-above names '%s', which is not among the figures", name);
+			      "--fail-above names '%s', which is neither a count nor a metric of "
+			      "this comparison",
+			      name);
 		for (size_t j = 0; j < comparison->row_count; j++)
 			if (!comparison->rows[j]->region)
 				hwt_nearest_offer(&nearest, comparison->rows[j]->name);
@@ -93,7 +95,8 @@ static bool passes(struct hwt_findings *findings, const struct gate *gate, const
 	if (row->verdict == VERDICT_NONE) {
 		need(hwt_findings_add(findings, HWT_ERROR, row->cause,
 				      "measure it on both sides; without a PMU, use --estimate",
-				      "the limit on %s cannot be checked: it has no change to show",
+				      "the limit on %s cannot be checked, because its change could "
+				      "not be worked out",
 				      gate->name));
 		return false;
 	}

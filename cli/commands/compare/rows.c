@@ -251,8 +251,8 @@ static void judge(struct comparison *comparison, struct row *row)
 		need(hwt_findings_add(
 			&comparison->findings, HWT_NOTE, "one-run",
 			"save results with stat -r, or compare the commands themselves",
-			"a figure with one value a side has no interval, and its change "
-			"may be noise"));
+			"some rows have only one run on each side, so they have no confidence "
+			"interval and their changes may be noise"));
 		return;
 	}
 	interval = welch_interval(a, b, comparison->confidence);

@@ -42,7 +42,7 @@ static int check_alike(struct comparison *comparison, const struct hwt_result *a
 
 	if (estimated != hwt_same(b->backend, "estimate"))
 		return hwt_fail(-EINVAL, "not-comparable", "save both with --estimate, or neither",
-				"%s is an estimate, and cannot be held against the counts of %s",
+				"%s is an estimate, and cannot be compared with the counts of %s",
 				comparison->names[!estimated], comparison->names[estimated]);
 	if (hwt_same(a->target, "regions") != hwt_same(b->target, "regions"))
 		return hwt_fail(-EINVAL, "not-comparable", "save both in the same way",

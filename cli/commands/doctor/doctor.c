@@ -41,7 +41,7 @@ static void read_options(struct call *call, struct request *request)
 			request->causes = true;
 	}
 	if (call->argc)
-		usage_error(call, "it takes no operand; to examine '%s', use --machine",
+		usage_error(call, "this command takes no operand; to examine '%s', use --machine",
 			    call->argv[0]);
 	if (request->snapshot && call->machine_count)
 		usage_error(call,
@@ -65,7 +65,7 @@ static int examine_one(struct call *call, const struct request *request)
 	if (request->flags && call->machine_count && !diagnosis->row_count)
 		hwt_findings_add(&diagnosis->findings, HWT_NOTE, "not-probed",
 				 "run `hwtally doctor --probe --snapshot FILE` on that machine",
-				 "the file holds no probe");
+				 "the snapshot was taken without --probe");
 	else if (request->flags && !diagnosis->row_count)
 		hwt_findings_add(&diagnosis->findings, HWT_NOTE, "not-probed", "use --probe=perf",
 				 "no counter could be probed directly");

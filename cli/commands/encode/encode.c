@@ -61,7 +61,7 @@ static void assign(struct report *report)
 	if (report->passes >= 0)
 		return;
 	/* A group that cannot fit is an error, where loose events only take turns. */
-	hwt_prefix_error("a group does not fit");
+	hwt_prefix_error("a group has more events than the counters can take at once");
 	need(hwt_findings_add_error(&report->findings, HWT_ERROR));
 	report->passes = 0;
 }

@@ -50,7 +50,7 @@ const struct hwt_register *check_access(struct trace *trace, const struct hwt_co
 	if (!subject.reg)
 		hwt_findings_add(
 			&findings, written ? HWT_ERROR : HWT_WARNING, "unknown-register",
-			"check the number; other registers are beyond this command",
+			"check the number; this command knows only the registers of the counters",
 			"%#x is no counter register of this CPU, so this line is not checked",
 			address);
 	else if (hwt_check_presence(&subject, &findings))

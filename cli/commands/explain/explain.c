@@ -114,7 +114,7 @@ static int run(struct call *call)
 		if (option == 'C')
 			cpus = optarg;
 		else if (script)
-			usage_error(call, "it explains one script at a time");
+			usage_error(call, "give only one script at a time");
 		else
 			script = optarg;
 	}

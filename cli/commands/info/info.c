@@ -13,7 +13,7 @@ static int run(struct call *call)
 	while (next_option(call) != -1)
 		;
 	if (call->argc)
-		usage_error(call, "it takes no operand; to describe '%s', use --machine",
+		usage_error(call, "this command takes no operand; to describe '%s', use --machine",
 			    call->argv[0]);
 	description = describe_machine(call_machine(call));
 	if (call->format == FORMAT_JSON) {

@@ -181,7 +181,8 @@ static void print_uncore(struct sheet *sheet, struct json_object *units)
 			section(sheet, need(strdup("Uncore")));
 		table_format(item(sheet, hwt_json_string(unit, "name")),
 			     "%s%" PRIu64 " box%s, %s%s", cpus || boxes == 1 ? "" : "up to ", boxes,
-			     boxes == 1 ? "" : "es", cpus ? "read on CPU " : "going by the model",
+			     boxes == 1 ? "" : "es",
+			     cpus ? "read on CPU " : "judging by the processor's model",
 			     cpus ? cpus : "");
 	}
 }

@@ -14,7 +14,7 @@ static int run(struct call *call)
 	int status;
 
 	if (next_option(call) != -1 || call->argc)
-		usage_error(call, "it takes no operands");
+		usage_error(call, "this command takes no operands");
 	if (hwt_privilege_drop(HWT_KEEP_DEVICES) || signals_block(&signals) ||
 	    hwt_restore(&program, call_machine(call)))
 		return fail(call);

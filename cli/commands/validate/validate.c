@@ -219,7 +219,7 @@ static int run(struct call *call)
 
 const struct command command_validate = {
 	.name = "validate",
-	.summary = "hold the counters against workloads with known answers",
+	.summary = "check the counters with workloads whose counts are known",
 	.help = "usage: hwtally validate [OPTIONS]\n"
 		"       hwtally validate --run WORKLOAD[:TURNS]\n\n"
 		"Counts a loop, branches, pointer chases and page touches, and compares each "

@@ -180,11 +180,13 @@ static void read_options(struct watch *watch, struct call *call)
 			measure_option(&watch->measure, call, option);
 	}
 	if (call->argc)
-		usage_error(call, "it watches CPUs, not '%s'; for a command, use stat -I",
-			    call->argv[0]);
+		usage_error(
+			call,
+			"watch shows whole CPUs, and cannot run '%s'; for a command, use stat -I",
+			call->argv[0]);
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		usage_error(call,
-			    "it needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
+			    "watch needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
 	if (!asked->cpus && !asked->cgroup)
 		asked->flags |= HWT_ALL_CPUS;
 	watch->view.per = asked->per;

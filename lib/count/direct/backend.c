@@ -68,7 +68,7 @@ static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct met
 		doubt(meter, "counter-stolen");
 		hwt_findings_add(&set->findings, HWT_ERROR, "counter-stolen",
 				 "use the perf backend, which shares the counters with perf",
-				 "someone set back the count of %s", event);
+				 "another program reset the counter of %s", event);
 		return;
 	}
 	meter->reading.raw += step;
@@ -76,7 +76,9 @@ static void advance(struct hwt_set *set, const struct hwt_slot *slot, struct met
 		doubt(meter, "may-have-wrapped");
 		hwt_finding_set_fix(
 			hwt_findings_add(&set->findings, HWT_ERROR, "may-have-wrapped", NULL,
-					 "%s went unread for long enough to wrap unseen", event),
+					 "the counter of %s was not read for so long that it may "
+					 "have wrapped around",
+					 event),
 			"read it at least every %.3g seconds", (double)lap_ns(slot) / 2e9);
 	}
 }
@@ -86,9 +88,9 @@ static void report_lower_bound(struct hwt_set *set, const struct hwt_slot *slot,
 {
 	struct hwt_finding *finding = hwt_findings_add(
 		&set->findings, HWT_NOTE, "counter-stolen",
-		"with -I, the intervals before the loss are whole",
-		"%s is only a lower bound: it lacks all since the last read before its counter was "
-		"taken",
+		"with -I, the intervals before the counter was taken are still right",
+		"%s is only a lower bound: it ends at the last read before another program took "
+		"its counter",
 		set->events->items[slot->event]->name);
 
 	if (finding && !finding->evidence)
@@ -385,9 +387,10 @@ static int direct_open(struct hwt_set *set, bool module)
 	lease = &counting->lease;
 	set->backend_data = counting;
 	if (!set->cpu_wide)
-		hwt_findings_add(&set->findings, HWT_NOTE, "cpu-wide", NULL,
-				 "the %s backend counts whole CPUs: all that runs on any of them",
-				 module ? "kmod" : "msr");
+		hwt_findings_add(
+			&set->findings, HWT_NOTE, "cpu-wide", NULL,
+			"the %s backend counts whole CPUs, so other programs' work is included",
+			module ? "kmod" : "msr");
 	set->cpu_wide = true;
 	counting->cpus_may_come = !set->options.cpus && has_other_cpus(set, "present");
 	lease->plan = (struct hwt_plan){

@@ -121,7 +121,7 @@ const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slo
 	/* One finding serves all CPUs: perf takes a counter on each of them. */
 	finding = hwt_findings_add(findings, HWT_ERROR, "counter-stolen",
 				   "use the perf backend, which shares the counters with perf",
-				   "someone changed %s (0x%x) while it served %s",
+				   "another program changed %s (0x%x) while it was counting %s",
 				   setting->reg->name, setting->reg->address, event);
 	if (finding && !finding->evidence)
 		hwt_finding_set_evidence(finding,
@@ -144,7 +144,7 @@ static int refuse_read_back(struct hwt_lease *lease, const struct hwt_counter_se
 			      "the processor or the hypervisor drops some bits");
 	else
 		hwt_set_error("counter-stolen", "try again, or use the perf backend",
-			      "someone else has written it");
+			      "another program has written it");
 	hwt_prefix_error("%s (0x%x) on CPU %d took 0x%" PRIx64 " and reads 0x%" PRIx64,
 			 setting->reg->name, setting->reg->address, read->cpu, setting->value,
 			 found);

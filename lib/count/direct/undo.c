@@ -111,7 +111,7 @@ static void check_journal(struct hwt_direct *direct, struct hwt_journal *journal
 		hwt_findings_add(findings, HWT_WARNING, "journal-damaged",
 				 "`hwtally program --show` lists what still runs",
 				 "ignoring %zu of the changes in " HWT_JOURNAL_FOLDER
-				 "/%s: hwtally makes none such as that to 0x%x on CPU %d",
+				 "/%s: hwtally never makes a change like the one to 0x%x on CPU %d",
 				 journal->count - kept, journal->name, refused.address,
 				 refused.cpu);
 	}
@@ -273,10 +273,11 @@ int hwt_undo(const struct hwt_undo *undo, struct hwt_journal *journal)
 		return err;
 	}
 	hwt_findings_add_error(undo->findings, HWT_WARNING);
-	hwt_findings_add(undo->findings, HWT_WARNING, "restore-incomplete",
-			 "remove the cause, then run `hwtally restore` as root",
-			 "some counters may still run, so " HWT_JOURNAL_FOLDER "/%s is kept: %s",
-			 journal->name, hwt_last_finding()->message);
+	hwt_findings_add(
+		undo->findings, HWT_WARNING, "restore-incomplete",
+		"fix the problem that the message names, then run `hwtally restore` as root",
+		"some counters may still run, so " HWT_JOURNAL_FOLDER "/%s is kept: %s",
+		journal->name, hwt_last_finding()->message);
 	/* Our copy would not be trusted as root's was, and would lose what root has to do. */
 	if (journal->count < count && (!journal->trusted || journal->fd >= 0 || hwt_is_root()))
 		hwt_journal_save(undo->folder, journal);

@@ -117,7 +117,8 @@ static int spoil(struct collector *collector, enum hwt_status status, const char
 static int lack_command(struct collector *collector, const char *evidence)
 {
 	hwt_set_error("valgrind-failed", "check that 'valgrind --tool=callgrind' can run it",
-		      "the command left no figures: it was killed, or Valgrind could not run it");
+		      "the simulator wrote no counts for the command: it was killed, or Valgrind "
+		      "could not run it");
 	return spoil(collector, HWT_MISSING, "valgrind-failed", evidence);
 }
 
@@ -148,7 +149,8 @@ static int add_process(struct collector *collector, const char *log_name, int pi
 	if (own)
 		return lack_command(collector, log.complaint);
 	hwt_set_error("valgrind-failed", "let the command wait for its children",
-		      "a child of the command left no figures: it was killed, or is still running");
+		      "the simulator wrote no counts for a child of the command: it was killed, or "
+		      "is still running");
 	return spoil(collector, HWT_SUSPECT, "valgrind-failed", log.complaint);
 }
 
@@ -168,7 +170,7 @@ int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *sim
 			err = add_process(&collector, names[i], (int)number);
 		} else if (out && strchr(out, '.') && !read_figures(&collector, names[i])) {
 			hwt_set_error("valgrind-failed", "make room in TMPDIR",
-				      "a file of Valgrind's figures is cut short");
+				      "a file of Valgrind's counts is cut short");
 			err = spoil(&collector, HWT_SUSPECT, "valgrind-failed", "");
 		}
 	}

@@ -157,10 +157,9 @@ int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *mach
 		err = hwt_valgrind_rehearse(program, command[0]);
 	if (err)
 		return err;
-	if (!hwt_findings_add(
-		    findings, HWT_NOTE, "simulated", NULL,
-		    "these are estimates from Valgrind's simulator, not counts: user mode "
-		    "only, and of each process only what follows its last exec") ||
+	if (!hwt_findings_add(findings, HWT_NOTE, "simulated", NULL,
+			      "Valgrind simulated user mode, from each process's last exec; these "
+			      "are estimates") ||
 	    add_all(valgrind, options) || add_file(valgrind, "--log-file", "log") ||
 	    add_file(valgrind, "--callgrind-out-file", "out") ||
 	    (costs & HWT_CACHE_COSTS && add_caches(valgrind, machine, findings)) ||

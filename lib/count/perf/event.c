@@ -159,12 +159,12 @@ static bool differs(const struct perf *perf, int index, enum hwt_severity *sever
 	if (hwt_perf_is_clock(encoding)) {
 		if (event->rings == HWT_BOTH_RINGS)
 			return false;
-		hwt_set_error("both-rings", NULL, "%s counts user and kernel time alike",
-			      event->name);
+		hwt_set_error(
+			"both-rings", NULL,
+			"a clock counts user and kernel time alike, whatever its modifier says");
 	} else if (encoding->kind == HWT_PMU_UNCORE && (!set->cpu_wide || set->options.cgroup)) {
 		hwt_set_error("cpu-wide", NULL,
-			      "%s counts all that runs on a socket, not only the target",
-			      event->name);
+			      "uncore events count all that runs on a socket, not only the target");
 	} else if (perf->events[index].rings != event->rings) {
 		*severity = HWT_WARNING;
 		hwt_diagnose_narrowed(set->machine);

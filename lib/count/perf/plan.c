@@ -147,7 +147,7 @@ static int refuse_group(struct perf *perf, const struct perf_plan *plan, int gro
 	hwt_set_fix("split the group, or let it be split with {...}:W%s%s",
 		    hwt_last_finding()->fix ? "; or " : "",
 		    hwt_last_finding()->fix ? hwt_last_finding()->fix : "");
-	hwt_prefix_error("a group would never run");
+	hwt_prefix_error("a group of events would never get the counters that it needs");
 	for (size_t i = 0; i < events->count && !err; i++)
 		if (events->items[i]->group == group && !hwt_set_has_lost(perf->set, i) &&
 		    events->items[i]->encodings[0]->kind == perf_lead(plan)->kind)

@@ -244,7 +244,7 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 		hwt_set_error("not-advancing",
 			      "run 'hwtally doctor --probe'; in a virtual machine, free the "
 			      "counters on the host",
-			      "%s had a counter, but that has hardly moved",
+			      "%s was given a counter, but the counter has hardly advanced",
 			      perf_event_of(perf, event)->name);
 		return distrust(perf, reading, "not-advancing");
 	}

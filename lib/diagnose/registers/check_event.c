@@ -89,7 +89,7 @@ static void report_unlisted(const struct hwt_subject *subject, uint64_t selector
 	hwt_findings_add(findings, HWT_WARNING, "unknown-event",
 			 listed ? listed : "see `hwtally list`; --catalog adds the vendor's lists",
 			 "no list for this CPU has event 0x%02" PRIx64 " with umask 0x%02" PRIx64
-			 "; an unlisted one counts nothing, or something else",
+			 "; an event that is not listed counts nothing, or something else",
 			 selector & 0xff, selector >> HWT_UMASK_LOW & 0xff);
 	free(listed);
 }
