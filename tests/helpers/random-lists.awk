@@ -61,6 +61,15 @@ function append_event(our_name, their_name, unit,    ring) {
 	unit_list = unit_list (ring == "u" ? 0 : unit) ","
 }
 
+# Intel's events of loads and stores have only the first four counters. Only a group may have more,
+# as it is then refused and not multiplexed.
+function draw(    e) {
+	do
+		e = random(pool)
+	while (!at_limit && ours[e] ~ /d0|L1-/ && ++memory_events > 4)
+	return e
+}
+
 function append_events(count, grouped,    i, e) {
 	if (our_list)
 		append(",", ",")
@@ -69,7 +78,7 @@ function append_events(count, grouped,    i, e) {
 	for (i = 0; i < count; i++) {
 		if (i)
 			append(",", ",")
-		e = random(pool)
+		e = draw()
 		append_event(ours[e], theirs[e], units[e])
 	}
 	if (grouped)
@@ -99,6 +108,7 @@ BEGIN {
 		random(1)
 		random(1)
 		our_list = their_list = unit_list = ""
+		memory_events = 0
 		program = round % 2 ? "known-walk" : "known-loop"
 		# A group at the limit runs on the efficient core, which has the fewer counters.
 		at_limit = (round - 1) % 4 >= 2
