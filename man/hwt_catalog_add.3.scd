@@ -2,7 +2,8 @@ hwt_catalog_add(3)
 
 # NAME
 
-hwt_catalog_add, hwt_catalog_remove, hwt_catalog_each - keep indexes of vendors' event files
+hwt_catalog_add, hwt_catalog_remove, hwt_catalog_each - keep indexes of vendors'
+event files
 
 # SYNOPSIS
 
@@ -20,14 +21,17 @@ int hwt_catalog_each(struct hwt_machine *machine,
 
 # DESCRIPTION
 
-These do what *hwtally-catalog*(1) does, for this user or, with _system_, for all.
+A _catalog_ is a folder of a vendor's event files. These add, remove and list
+catalogs as *hwtally-catalog*(1) does, for this user or, with _system_, for all
+users.
 
-*hwt_catalog_add*() adds a warning to _findings_ if the catalog lacks the machine's
-processor. Other machines that are open keep the catalogs that they have read.
+*hwt_catalog_add*() adds a warning to _findings_ if the catalog lacks the
+machine's processor. Any other *struct hwt_machine* that is open keeps the
+catalogs that it has already read.
 
-*hwt_catalog_each*() visits the catalogs in the order in which they are searched,
-and adds an error to _findings_ for each that cannot be read. A visit that does
-not return 0 ends the walk with that value.
+*hwt_catalog_each*() visits the catalogs in the order in which they are
+searched, and adds an error to _findings_ for each that cannot be read. If
+_visit_ returns anything but 0, the call stops and returns that value.
 
 # RETURN VALUE
 

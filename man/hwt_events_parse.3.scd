@@ -2,8 +2,9 @@ hwt_events_parse(3)
 
 # NAME
 
-hwt_events_parse, hwt_events_free, hwt_events_each, hwt_encoding_pmu, hwt_encoding_same,
-hwt_encoding_spelling, hwt_selector_names - events' names and encodings
+hwt_events_parse, hwt_events_free, hwt_events_each, hwt_encoding_pmu,
+hwt_encoding_same, hwt_encoding_spelling, hwt_selector_names - events' names and
+encodings
 
 # SYNOPSIS
 
@@ -31,21 +32,25 @@ char *hwt_selector_names(struct hwt_machine *machine,
 
 # DESCRIPTION
 
-*hwt_events_parse*() reads a list as in *hwtally-events*(7). Each event has an
-encoding for each core type that can count it, or none and the reason in
-_missing_. Errata and other caveats are in the list's _findings_. The events
-borrow from _machine_, so free them first. _catalog_ is a folder of vendor files,
-or NULL for those that were added.
+*hwt_events_parse*() reads a list as in *hwtally-events*(7). An _encoding_ is an
+event's hardware code for one PMU, or set of counters. Each event has an
+encoding for each type of core that can count it. If it has none, _missing_
+gives the reason. Known faults of the processor and other caveats are in the
+list's _findings_. The events point into _machine_, so free them before you
+close it. _catalog_ is a folder of vendor files, or NULL for those that
+*hwtally-catalog*(1) has added.
 
 *hwt_events_each*() visits every event that the machine has, once for each PMU.
-A visit that does not return 0 ends the walk with that value. A visit must not
-look up names in another catalog.
+If _visit_ returns anything but 0, the call stops and returns that value.
+_visit_ must not look up names in another catalog.
 
-*hwt_encoding_pmu*() gives the kernel's PMUs for an encoding, one for each box,
-and NULL past the last. *hwt_encoding_same*() tells whether two encodings count
-the same thing, rings and boxes aside. *hwt_encoding_spelling*() gives the
-spelling for *perf stat -e*. *hwt_selector_names*() gives a core selector's names,
-separated by ", ", or NULL if it has none. Free both strings.
+*hwt_encoding_pmu*() gives the kernel's PMUs for an encoding, and NULL past the
+last. An event of the uncore, outside the cores, has one for each box (each copy
+of its unit). *hwt_encoding_same*() tells whether two encodings count the same
+thing, apart from their privilege levels and boxes. *hwt_encoding_spelling*()
+gives the spelling for *perf stat -e*. *hwt_selector_names*() takes the value of
+a core's event-select register, and gives its event's names, separated by ", ",
+or NULL if it has none. Free both strings.
 
 # RETURN VALUE
 
@@ -54,9 +59,9 @@ separated by ", ", or NULL if it has none. Free both strings.
 
 # NOTES
 
-The first name that needs libpfm4 loads it. While libpfm4 starts, _environ_ points
-at a copy with *LIBPFM_ENCODE_INACTIVE* set, so no other thread may change the
-environment then.
+The first name that needs the library libpfm4 loads it. While libpfm4 starts,
+_environ_ points at a copy with *LIBPFM_ENCODE_INACTIVE* set, so no other thread
+may change the environment then.
 
 # SEE ALSO
 

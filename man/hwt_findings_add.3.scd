@@ -2,10 +2,11 @@ hwt_findings_add(3)
 
 # NAME
 
-hwt_findings_add, hwt_findings_add_copy, hwt_findings_add_error, hwt_findings_append,
-hwt_findings_find, hwt_findings_have, hwt_findings_clear, hwt_finding_set_fix,
-hwt_finding_set_evidence, hwt_severity_name, hwt_last_finding, hwt_set_error, hwt_set_fix,
-hwt_prefix_error, hwt_raise - what went wrong, why, and what to do
+hwt_findings_add, hwt_findings_add_copy, hwt_findings_add_error,
+hwt_findings_append, hwt_findings_find, hwt_findings_have, hwt_findings_clear,
+hwt_finding_set_fix, hwt_finding_set_evidence, hwt_severity_name,
+hwt_last_finding, hwt_set_error, hwt_set_fix, hwt_prefix_error, hwt_raise - what
+went wrong, why, and what to do
 
 # SYNOPSIS
 
@@ -39,18 +40,21 @@ void hwt_raise(const struct hwt_finding *finding);
 
 # DESCRIPTION
 
-A finding has a _cause_, which is a stable word for programs to test, a
-_severity_, a _message_, and where there is one a _fix_ and _evidence_.
-*hwt_last_finding*() gives this thread's last error in those parts. It is never
-NULL, and is valid until the thread's next error.
+A _finding_ is an error, a warning or a note. It has a _cause_, which is a
+stable word for programs to test, a _severity_, a _message_, and where there is
+one a _fix_ and _evidence_. *hwt_last_finding*() gives this thread's last error
+in those parts. It is never NULL, and is valid until the thread's next error.
 
-Zero a list to start it. A list keeps one finding for each cause and message; the
-calls that add return the list's own, or NULL without memory.
-*hwt_findings_add_error*() adds the last error. The two that set a finding's text
-accept NULL, so that they can wrap a call that adds.
+A zeroed *struct hwt_findings* is an empty list. A list keeps only one finding
+for each pair of cause and message. The calls that add one return the list's
+copy, or NULL if there is no memory. *hwt_findings_add_error*() adds the last
+error. *hwt_finding_set_fix*() and *hwt_finding_set_evidence*() accept NULL, so
+you can pass them the result of such a call unchecked.
 
-The last four set or change this thread's last error, for callbacks that fail as
-the library does. They keep errno, and their arguments may point into that error.
+*hwt_set_error*(), *hwt_set_fix*(), *hwt_prefix_error*() and *hwt_raise*() set
+or change this thread's last error, so that your callbacks can fail as the
+library does. They leave errno unchanged, and their arguments may point into
+that error.
 
 # SEE ALSO
 

@@ -5,7 +5,7 @@ hwt_machine_open(3)
 hwt_machine_open, hwt_machine_close, hwt_machine_is_live, hwt_machine_processor,
 hwt_machine_online, hwt_machine_core_type, hwt_machine_type_of, hwt_machine_cache,
 hwt_machine_type_cache, hwt_machine_pmu, hwt_machine_find_pmu, hwt_machine_place,
-hwt_machine_parse_cpus - what a machine is
+hwt_machine_parse_cpus - describe a machine
 
 # SYNOPSIS
 
@@ -35,18 +35,21 @@ int hwt_machine_parse_cpus(struct hwt_machine *machine, const char *list,
 # DESCRIPTION
 
 *hwt_machine_open*() opens this machine if _file_ is NULL, and otherwise the one
-in a snapshot or in the output of *cpuid -r*. Each part is discovered when it is
-first asked for, and then kept. What the calls return belongs to the machine,
-until *hwt_machine_close*(). A machine serves one thread at a time.
+that _file_ describes, which is a snapshot from *hwtally-doctor*(1) or the
+output of *cpuid -r*. Each part is discovered when it is first asked for, and
+then kept. What the calls return belongs to the machine, until
+*hwt_machine_close*(). Only one thread at a time may use a machine.
 
-A core type is the CPUs that have the same counters. There is always one, even
-without a PMU. Discovering the types of a hybrid processor may move the thread to
-another CPU for a moment; its affinity is put back.
+A PMU (performance monitoring unit) is a set of hardware counters, and a _core
+type_ is the CPUs that have the same kind of PMU. There is always at least one
+type, even without a PMU. On a processor with several types, discovering them
+may move the thread to another CPU for a moment; its affinity is put back.
 
 *hwt_machine_cache*() gives the caches of the first online CPU, and
 *hwt_machine_type_cache*() those of a core type. *hwt_machine_pmu*() gives the
-PMUs in sysfs by name; a CPUID dump has none. *hwt_machine_place*() gives a CPU's
-core, socket and last-level cache. On arm64 a core has the number of its first CPU.
+PMUs that sysfs lists, in the order of their names. The output of *cpuid -r* has
+none. *hwt_machine_place*() gives a CPU's core, socket and last-level cache. On
+arm64 a core has the number of its first CPU.
 
 *hwt_machine_parse_cpus*() reads a list such as "0-3,8", or "all".
 

@@ -2,8 +2,9 @@ hwt_measurement_open(3)
 
 # NAME
 
-hwt_measurement_open, hwt_measurement_run, hwt_measurement_start, hwt_measurement_wait,
-hwt_measurement_read, hwt_measurement_stop, hwt_measurement_close - do what hwtally stat does
+hwt_measurement_open, hwt_measurement_run, hwt_measurement_start,
+hwt_measurement_wait, hwt_measurement_read, hwt_measurement_stop,
+hwt_measurement_close - do what hwtally stat does
 
 # SYNOPSIS
 
@@ -28,17 +29,18 @@ int hwt_measurement_stop(struct hwt_measurement *measurement,
 # DESCRIPTION
 
 A measurement counts events for a target, such as a command, and works out
-metrics from the counts. It gives them in a result, which *hwt_result_new*(3)
-describes. Free each result with *hwt_result_free*(3). One thread at a time may
-use a measurement.
+metrics, which are formulas over the counts. It gives them in a result, which
+*hwt_result_new*(3) describes. Free each result with *hwt_result_free*(3). One
+thread at a time may use a measurement.
 
 *hwt_measurement_open*() checks the _options_ and reads the events and metrics.
 Nothing counts yet. It copies the options, but all that they point to must last
 until the measurement is closed.
 
 *hwt_measurement_run*() counts until the command or the process ends. If the
-options ask for repeats or passes, it runs the command as often as they need.
-The command's exit status is in the result. The call may be made again.
+options ask for repeats or passes (see below), it runs the command as often as
+they need. The command's exit status is in the result. The call may be made
+again.
 
 To count a part of your own program, or to decide yourself how long to count,
 call *hwt_measurement_start*() and then *hwt_measurement_stop*(), which gives
@@ -63,11 +65,12 @@ _events_ (*-e*), _metrics_ (*-M*), _metrics_files_, _metrics_file_count_
 	is counted as far as the machine allows.
 
 _command_, _pin_, _pid_ (*-p*), _cpus_ (*-C*), _cgroup_ (*-G*), _backend_, _catalog_, _machine_
-	Where and how to count, as in *hwt_open*(3). The words of the command are
-	read at each run, so they may change between runs.
+	Where and how to count, as in *hwt_open*(3). The words of the command are read
+	at each run, so they may change between runs.
 
 _per_ (*--per*)
-	Breaks the counts down by CPU, core, socket or uncore box.
+	Breaks the counts down by CPU, core, socket or box. A box is one unit of the
+	uncore, the counters outside the cores.
 
 _flags_
 	*HWT_ALL_CPUS* (*-a*), *HWT_ALLOW_MISSING*, *HWT_FORCE* and *HWT_INHERIT* are
@@ -131,4 +134,4 @@ hwt_measurement_close(measurement);
 
 # SEE ALSO
 
-*hwtally-stat*(1), *hwt_open*(3), *hwt_result_new*(3), *HWT_BEGIN*(3)
+*libhwtally*(3), *hwtally-stat*(1), *hwt_open*(3), *hwt_result_new*(3), *HWT_BEGIN*(3)

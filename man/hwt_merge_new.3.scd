@@ -2,8 +2,9 @@ hwt_merge_new(3)
 
 # NAME
 
-hwt_merge_new, hwt_merge_add, hwt_merge_finish, hwt_merge_free, hwt_count_imbalance,
-hwt_result_set_job, hwt_job_expand_path, hwt_job_local_rank - the results of parallel jobs
+hwt_merge_new, hwt_merge_add, hwt_merge_finish, hwt_merge_free,
+hwt_count_imbalance, hwt_result_set_job, hwt_job_expand_path, hwt_job_local_rank
+- the results of parallel jobs
 
 # SYNOPSIS
 
@@ -24,15 +25,17 @@ double hwt_count_imbalance(const struct hwt_count *count);
 
 # DESCRIPTION
 
-The first three read the environment of Open MPI, MPICH or Slurm.
+Each process of a parallel job has a number, its _rank_. The first three calls
+learn about the job from the environment that Open MPI, MPICH or Slurm sets.
 *hwt_result_set_job*() records the host, the rank and the job's size; outside a
-job, it records the host if _always_. *hwt_job_expand_path*() replaces %h, %r, %p
-and %% as *hwtally-stat*(1) does; _path_ is to be freed. *hwt_job_local_rank*()
-is the rank on this host, or -1.
+job, it records the host only if _always_ is true. *hwt_job_expand_path*()
+replaces %h, %r, %p and %% as *hwtally-stat*(1) does; _path_ is to be freed.
+*hwt_job_local_rank*() is the rank on this host, or -1.
 
-A merge sums results by the rules of *hwtally-report*(1). *hwt_merge_add*() keeps
-only a result's counts, and names it _source_ in messages. *hwt_merge_finish*()
-gives a new result whose counts have _shares_ and _outliers_, and no metrics.
+A merge sums results by the rules of *hwtally-report*(1). *hwt_merge_add*()
+keeps only a result's counts. _source_ is the name that messages use for that
+result. *hwt_merge_finish*() gives a new result without metrics. Its counts have
+_shares_, which say how each is spread over the ranks, and _outliers_.
 *hwt_count_imbalance*() is how far the busiest rank is above the mean, as a
 fraction of the mean.
 

@@ -23,36 +23,41 @@ void hwt_msr_close(struct hwt_msr *msr);
 
 # DESCRIPTION
 
-*hwt_msr_read*() and *hwt_msr_write*() make one access on one CPU. What is
-written stays, and nobody's counters are spared: to count, prefer *hwt_open*(3).
+*hwt_msr_read*() and *hwt_msr_write*() make one access to a model-specific
+register (MSR) of one x86 CPU. What is written stays, even if it overwrites a
+counter that someone else is using. To count events, prefer *hwt_open*(3).
 
 *hwt_msr_open*() gives a handle for many accesses, by one thread at a time.
-_machine_ is this machine or NULL. _route_ is one of:
+_machine_ is this machine or NULL. _route_ says how the registers are reached:
 
 *HWT_MSR_DEVICE*
 	_/dev/cpu/N/msr_.
 
 *HWT_MSR_SAFE*
-	The batch device of LLNL's msr-safe, version 1 or 2. A write that its mask
-	would cut short is refused.
+	The batch device of LLNL's msr-safe driver, version 1 or 2. A write is refused
+	if that driver's allowlist would drop some of its bits.
 
 *HWT_MSR_ANY*
-	msr-safe where it is installed, until it refuses something that the device
-	is open to; otherwise the device. The single calls use this.
+	msr-safe if it is installed, and otherwise the device. It changes to the device
+	if msr-safe refuses an access that the device allows. *hwt_msr_read*() and
+	*hwt_msr_write*() use this route.
 
 *HWT_MSR_MODULE*
 	*hwtally-kmod*(4). Closing the handle restores the registers.
 
-*hwt_msr_run*() runs operations in order on each CPU. Zero each, then set _cpu_,
-_address_ and _action_: *HWT_MSR_READ* into _value_; *HWT_MSR_WRITE*;
-*HWT_MSR_UPDATE* of the bits in _mask_; or *HWT_MSR_CHECK*, which meets the
-refusals that this update would, apart from the processor's own, and changes
-nothing. Each gets its _error_; -ECANCELED means that it was not tried, because
-another failed. With *HWT_MSR_KEEP_GOING* all are tried. Nothing is undone.
-*hwt_msr_explain*() makes any failed operation the last error.
+*hwt_msr_run*() runs operations, in order on each CPU. Zero each operation, and
+then set its _cpu_, _address_ and _action_. *HWT_MSR_READ* reads into _value_,
+*HWT_MSR_WRITE* writes it, and *HWT_MSR_UPDATE* writes only the bits in _mask_.
+*HWT_MSR_CHECK* changes nothing, but fails as that update would, unless only the
+processor itself would refuse it.
+
+Each operation gets its own _error_. -ECANCELED means that it was not tried,
+because another failed; with *HWT_MSR_KEEP_GOING*, all are tried. Nothing is
+undone after a failure. *hwt_msr_explain*() makes *hwt_last_error*(3) describe
+any operation that failed.
 
 After *hwt_privilege_drop*(3) has given up a file capability, only counter
-registers can be read and only their counting bits set.
+registers can be read and only the bits that control counting can be set.
 
 Linux marks itself as tainted at every write to _/dev/cpu/N/msr_, even with
 _msr.allow_writes=on_. The mark stays until the next boot, and shows in crash reports.

@@ -23,15 +23,18 @@ Compile and link with *pkg-config --cflags --libs hwtally*.
 
 # DESCRIPTION
 
-*hwt_open*() opens a list of events, written as in *hwtally-events*(7), and
-starts counting. With NULL _options_ it counts the calling thread through
-perf_event. Events keep their order in every array that the library fills.
+*hwt_open*() opens a _set_ of counters for a list of events, written as in
+*hwtally-events*(7), and starts counting. *hwt_read*(3) then reads them. With
+NULL _options_ it counts the calling thread through the kernel's perf_event
+interface. Events keep their order in every array that the library fills.
 
-Events of one PMU are counted as one group if that can get counters, and
-otherwise take turns. A group in braces stays whole, and is refused if it could
-never run, unless it ends in *:W*. Where the kernel's side may not be counted,
-an event without *:u* or *:k* is narrowed to user mode, with a finding (see
-*hwt_start*(3)). The soft limit on descriptors is raised as needed.
+Events that use the same hardware counters are counted at the same time, as one
+_group_, if there are enough counters. Otherwise they take turns. A group that you put
+in braces stays whole, and is refused if it could never run, unless it ends in *:W*.
+
+If you may not count in the kernel, an event without *:u* or *:k* is counted in user
+mode only, and *hwt_counters_findings*(3) has a warning. The soft limit on file
+descriptors is raised as needed.
 
 *hwt_close*() releases the counters, restores what was changed, and kills a
 command that still runs. It accepts NULL.
@@ -58,7 +61,8 @@ _command_, _pin_
 	threads and children.
 
 _backend_
-	"perf", "msr", "kmod", or with a command "estimate".
+	The way of counting. "perf", the default, uses the kernel's driver. "msr" and
+	"kmod" program the counters' registers directly. "estimate" simulates a command.
 
 _catalog_
 	A folder of vendor event files.
@@ -73,10 +77,9 @@ _flags_
 
 	*HWT_ALL_CPUS*: count every online CPU, and those that come online later.
 
-	*HWT_ALLOW_MISSING*: an event that cannot be counted is missing, and no
-	error.
+	*HWT_ALLOW_MISSING*: an event that cannot be counted has the status missing, and the call does not fail.
 
-	*HWT_STOPPED*: wait for *hwt_start*(3).
+	*HWT_STOPPED*: do not count until *hwt_start*(3).
 
 	*HWT_FORCE*: with msr, take counters that others have enabled. kmod refuses it.
 
@@ -93,4 +96,4 @@ calls are for one thread at a time.
 
 # SEE ALSO
 
-*hwt_read*(3), *hwt_start*(3), *hwtally-stat*(1)
+*libhwtally*(3), *hwt_read*(3), *hwt_start*(3), *hwtally-stat*(1)

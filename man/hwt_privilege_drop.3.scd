@@ -16,7 +16,8 @@ bool hwt_privilege_limited(void);
 # DESCRIPTION
 
 These are for a program that an administrator may give CAP_SYS_RAWIO as a file
-capability.
+capability, so that ordinary users can program the counters' model-specific
+registers (MSRs) with it.
 
 *hwt_privilege_drop*() gives up every capability and ID that came from the
 program's file. It does nothing unless CAP_SYS_RAWIO is among them, and so
@@ -24,15 +25,15 @@ nothing for root. Call it before starting a thread, and before opening any file
 that the user names. _keep_ may hold these, and a later call can keep less:
 
 *HWT_KEEP_DEVICES*
-	The MSR devices, opened first. While they are kept the process cannot be
-	traced, so the perf backend cannot attach to a child that it forks.
+	Open the MSR devices first, and keep them open. While they are kept, the
+	process cannot be traced, so perf_event cannot count a child that it forks.
 
 *HWT_KEEP_PERFMON*
-	CAP_PERFMON, if the file has that too.
+	Keep CAP_PERFMON, if the file has that too.
 
-*hwt_privilege_limited*() tells whether there was something to give up. The
-library then touches only counter registers and their counting bits, also when
-it restores, and refuses *HWT_FORCE*.
+*hwt_privilege_limited*() tells whether there was something to give up. If so,
+the library touches only counter registers, sets only the bits that control
+counting (even when it restores them), and refuses *HWT_FORCE*.
 
 # RETURN VALUE
 

@@ -40,30 +40,34 @@ uint64_t hwt_register_enable_bits(const struct hwt_register *reg,
 
 # DESCRIPTION
 
-*hwt_registers_open*() lists the registers that the CPUs of one type have (the
-first type if _type_ is NULL), from CPUID and the model's number. It touches no
-register, so it serves a machine in a file too. Without a _machine_ it lists every
-core register of Intel and AMD. *hwt_registers_uncore*() describes the boxes of
-the last-level cache, or is NULL; the table has as many as the model can have.
+*hwt_registers_open*() makes a table of the counter registers that the CPUs of
+one type of core have (the first type if _type_ is NULL), from CPUID and the
+model's number. It touches no register, so it also works for a machine that was
+opened from a file. Without a _machine_ it lists every core register of Intel
+and AMD. *hwt_registers_uncore*() describes the _boxes_ of the last-level cache,
+which are the sets of counters in its slices, or gives NULL. The table has as
+many boxes as the processor's model can have.
 
 A register has a _name_, an _address_, a _role_, and the _counter_ and _box_ that it
 serves, or -1. Fixed counter n is 32 + n. _valid_ has the bits that exist on this
 CPU, and _counting_ those that *hwtally-kmod*(4) or a program with a file
-capability may set. An alias has the preferred address in _primary_.
+capability may set. If a register has two addresses, _primary_ is the preferred one.
 
-The look-ups return NULL where there is none. Names match in any letter case, with
-or without the prefixes MSR\_, IA32\_, CORE\_ and PERF\_. *hwt_register_for*()
-takes -1 as the core's _box_, and the index of a filter or extra register as its
-_counter_. *hwt_register_parse*() reads a user's name or number, also of a register
-that this CPU lacks; it returns 0, or a negative errno with *hwt_last_error*(3).
+The look-ups return NULL where there is none. Names match in any letter case,
+with or without the prefixes MSR\_, IA32\_, CORE\_ and PERF\_.
+*hwt_register_for*() finds a register by its role. Give -1 as _box_ for a
+register of the core. For a filter or an extra register, give its index as
+_counter_. *hwt_register_parse*() reads a user's name or number, also of a
+register that this CPU lacks; it returns 0, or a negative errno with
+*hwt_last_error*(3).
 
 *hwt_register_field*() decodes field _index_ of a value, from the lowest bits up,
 and is false past the last. Fields that this CPU lacks appear only when they are
 set, with _present_ false.
 
 *hwt_register_bits*() gives the bits of some kinds of field, for one counter or
-with -1 for all. *hwt_register_enable_bits*() gives those of which any one means
-that the counter is in use.
+with -1 for all. *hwt_register_enable_bits*() gives the bits that show that a
+counter is in use: it is if any of them is set.
 
 # EXAMPLE
 

@@ -4,7 +4,8 @@ hwt_result_read(3)
 
 hwt_result_read, hwt_result_write, hwt_writer_new, hwt_writer_write,
 hwt_writer_free, hwt_result_add_run, hwt_result_add_interval,
-hwt_figures_sum_places, hwt_runs_mean, hwt_runs_deviation - save, read and combine results
+hwt_figures_sum_places, hwt_runs_mean, hwt_runs_deviation - save, read and
+combine results
 
 # SYNOPSIS
 
@@ -33,10 +34,11 @@ int hwt_figures_sum_places(struct hwt_figures *sums,
 
 # DESCRIPTION
 
-*hwt_result_write*() writes JSON: indented, or an interval on one line. The
-locale has no effect. *hwt_writer_write*() gives the same text, in half the time
-where a result differs from the writer's last one only in its numbers, as in a
-series. *hwt_writer_free*() accepts NULL.
+*hwt_result_write*() writes a result as JSON. It is indented, unless the result
+is one interval of a _series_, as from *hwtally stat -I*; that takes one line.
+The locale has no effect. *hwt_writer_write*() gives the same text. It takes
+half the time if a result differs from the writer's last one only in its
+numbers, as in a series. *hwt_writer_free*() accepts NULL.
 
 *hwt_result_read*() calls _take_ with each result in a file of JSON or JSON
 Lines, or in standard input for "-". _take_ owns the result, and a value other
@@ -44,14 +46,15 @@ than 0 from it ends the reading and is returned. The file is untrusted, and only
 one result is in memory at a time. A series that is cut in mid-line adds a
 warning to _findings_, which may be NULL.
 
-*hwt_result_add_run*() folds another run of the same events into _total_. Its
-values become means, and each count's _runs_ keeps every value.
-*hwt_runs_deviation*() is their sample standard deviation.
+*hwt_result_add_run*() adds another run of the same events to _total_. The
+values of _total_ become means, and each count's _runs_ keeps the value of every
+run. *hwt_runs_deviation*() is their sample standard deviation.
 
-*hwt_result_add_interval*() adds a series' next interval to _total_, which starts
-as *hwt_result_new*(3) gives it. *hwt_figures_sum_places*() adds each event's sum
-over all places to the empty _sums_. A sum that lacks a part is suspect. Metrics
-do not add up: work them out from the sum with *hwt_result_add_metrics*(3).
+*hwt_result_add_interval*() adds a series' next interval to _total_, which
+starts as *hwt_result_new*(3) gives it. *hwt_figures_sum_places*() adds each
+event's sum over all places, such as CPUs, to _sums_, which must be empty. A sum
+that lacks a part has the status suspect. Metrics do not add up: work them out
+from the sum with *hwt_result_add_metrics*(3).
 
 # RETURN VALUE
 

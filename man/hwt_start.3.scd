@@ -33,9 +33,13 @@ int hwt_plan_passes(const struct hwt_events *events,
 
 # DESCRIPTION
 
-*hwt_start*() starts a set that was opened with a command or with *HWT_STOPPED*,
-and runs the command. *hwt_stop*() stops counting; samples then give the final
-values. A set without a command can be started again.
+These calls are the steps of a measurement, for tools that need to control each
+one; *hwt_measurement_open*(3) takes them for you.
+
+*hwt_start*() starts a set of counters that *hwt_open*(3) opened with a command
+or with *HWT_STOPPED*, and runs the command. *hwt_stop*() stops counting;
+samples then give the final values. A set without a command can be started
+again.
 
 The command's process is made by *hwt_open*(3), and has the caller's
 environment, directory and descriptors as they were then. It gets none of the
@@ -50,24 +54,27 @@ _deadline_ns_ on CLOCK_MONOTONIC; 0 is no deadline. It returns
 Meanwhile it reads the counters as often as they need to survive wrapping
 around. It does not stop them.
 
-*hwt_started_ns*() is when counting began, on that clock. *hwt_command_pid*() is
-0 without a command and after its end. *hwt_command_status*() is as from
-*waitpid*(2), or -1 before the end.
+*hwt_started_ns*() gives the time when counting began, on that clock.
+*hwt_command_pid*() gives the command's process ID, or 0 if there is no command
+or it has ended. *hwt_command_status*() gives its status as from *waitpid*(2),
+or -1 before the end.
 
 *hwt_collect*() makes a result (see *hwt_result_new*(3)) for the time between
 two samples; a NULL _before_ is the start. It holds the backend, the target, the
-times, the exit status, the counts and their findings, but not the command or
-the machine. Counts are ordered by place and then by event. An event has none
-for a place where it does not exist, and an uncore event keeps its socket in
-every finer breakdown.
+times, the exit status, the counts and their findings (errors, warnings and
+notes), but not the command or the machine. _per_ breaks the counts down by
+place, such as by CPU. They are ordered by place and then by event. An event has
+no count for a place where it does not exist. An event of the uncore, outside
+the cores, is given by socket even if _per_ asks for cores or CPUs.
 
 *hwt_counters_findings*() gives what the set has noticed so far.
 *hwt_event_missing*() says why an event cannot be counted at all, or is NULL.
 
-*hwt_plan_passes*() splits events into runs that need no multiplexing on the
-options' backend, keeping groups whole. It fills a pass, from 0, for each event
-and returns how many there are. The options' _machine_ must be the one that the
-events were read for.
+*hwt_plan_passes*() splits events into _passes_: separate runs in which they all
+fit on the counters of the options' backend, and need not take turns. Groups
+stay whole. It fills _passes_ with each event's pass, from 0, and returns how
+many passes there are. The options' _machine_ must be the one that the events
+were read for.
 
 # RETURN VALUE
 

@@ -12,10 +12,11 @@ hwtally-compare - tell whether two commands or results differ beyond noise
 
 # DESCRIPTION
 
-Runs two commands by turns, or reads two results of *hwtally-stat*(1), and gives
-each figure's change from A to B with a confidence interval (Welch's), or "no
-detectable change". A count is never held against an estimate, or against a
-count of other rings.
+Runs two commands in alternation, or reads two saved results of *hwtally-stat*(1).
+For each count, metric (a formula over counts) and time, it gives the change from A
+to B with a confidence interval (Welch's), or says "no detectable change". It never
+compares a real count with a simulated one, or counts that cover different
+privilege levels (user mode and the kernel).
 
 An operand is a saved result if it is a file that is not executable, or its name
 ends in .json. Save results with *-r*: a single run gives no interval.
@@ -34,21 +35,24 @@ when standard error is a terminal, and Ctrl-C reports the runs so far.
 	over threads. The regions of saved results are always compared.
 
 *-r*, *--repeat* _n_
-	Runs of each command: 10, or 3 with *--estimate*. At most 100,000.
+	How often to run each command, up to 100,000 times. The default is 10, or 3
+	with *--estimate*.
 
 *--warmup* _n_
-	Earlier runs of each, which are left out: 1, or 0 with *--estimate*.
+	How often to run each command first, without counting those runs. The default
+	is 1, or 0 with *--estimate*.
 
 *--confidence* _percent_
-	Of each interval, from 50 to 99.99. The default is 95.
+	The confidence of each interval, from 50 to 99.99. The default is 95.
 
 *--fail-above* _name_[@_region_]=_percent_%[,...]
-	Fails if that figure rises by more, unless the rise cannot be told from
-	noise. It also fails if the figure is missing or suspect. A name is an event,
-	a metric or *elapsed*; in a region such as outer/inner, also *time* or
-	*calls*. *instructions* also matches *instructions:u*. An event that is
-	counted in each ring, as in *{a,b}:k,{a,b}:u*, has the rows *a:k* and *a:u*,
-	and a limit on *a* holds for both.
+	Fails if the named row rises by more than _percent_, unless the rise cannot be
+	told from noise. It also fails if the row's value is missing or suspect
+	(probably wrong). A name is an event, a metric or *elapsed*; in a region such
+	as outer/inner, also *time* or *calls*. *instructions* also matches
+	*instructions:u*. An event that is counted separately in the kernel and in user
+	mode, as in *{a,b}:k,{a,b}:u*, has the rows *a:k* and *a:u*, and a limit on *a*
+	holds for both.
 
 *--show-output*
 	Sends the commands' standard output to standard error, in place of dropping it.
@@ -58,8 +62,9 @@ when standard error is a terminal, and Ctrl-C reports the runs so far.
 
 # JSON AND CSV
 
-JSON has *a* and *b* (what was compared), *confidence*, *changes*, *gates* (*name*,
-*limit*, *passed*) and *findings*. CSV has a row for each change and finding.
+JSON has *a* and *b* (what was compared), *confidence*, *changes*, *gates* (the
+*name*, *limit* and *passed* of each *--fail-above*) and *findings* (errors,
+warnings and notes). CSV has a row for each change and finding.
 
 A change has *kind* (count, metric, time or calls), *region*, *name*, *unit*, the
 sides *a* and *b* (*mean*, *stddev*, *runs*, *status*), then *change*, *low* and
@@ -68,9 +73,9 @@ no-detectable-change, one-run, or not-compared with a *cause*.
 
 # EXIT STATUS
 
-0 whether or not there is a change. 1 if a limit or a command failed, or a figure
-that was asked for by name could not be compared. 2 for bad options, and 128+_n_
-after signal _n_.
+0 whether or not there is a change. 1 if a limit or a command failed, or if an
+event or metric that you named could not be compared. 2 for bad options, and
+128+_n_ after signal _n_.
 
 # EXAMPLES
 

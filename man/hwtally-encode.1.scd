@@ -10,45 +10,48 @@ hwtally-encode - turn events' names into codes and counters, or codes into names
 
 # DESCRIPTION
 
-Shows, for each event and each PMU that has it:
+Shows how events are programmed, without counting anything. For each event, and
+each PMU (set of hardware counters) that has it, the output gives:
 
 *config*, *config1*
 	The values for *perf_event_open*(2).
 
 *selector*
-	The register's value, with the rings and any enable bit, and without the
-	interrupt bit. There is none on Arm, or for what only a fixed counter or
-	the kernel can count.
+	The value for the register that selects a counter's event. It includes the bits
+	for user mode, the kernel and enabling, but not the interrupt bit. There is no
+	selector on Arm, or for an event that only a fixed (single-event) counter or the
+	kernel can count.
 
 *counters*
-	Those that can take it. _alone_ means that no other general counter can
-	count meanwhile.
+	The counters that can count the event. _alone_ means that no other
+	general-purpose counter can count at the same time.
 
 *perf*
 	The spelling for *perf stat -e*.
 
 *names*
-	For a code: its names.
+	If you gave a code, the names that it has.
 
 If the events do not fit on idle counters together, it names those that collide
-and gives each a *pass*.
+and gives each event a *pass*: the number of the run in which it could be counted.
 
-JSON has *passes* and *events*. Each has the keys above, and *event*, *pmu*, *config2*,
-*alone*, *extra\_register* and the *counter* that it would take.
+JSON has *passes* and *events*. Each has the keys above, and *event*, *pmu*,
+*config2*, *alone*, *extra\_register* and the *counter* that it would take.
 
 # OPTIONS
 
 *-e*, *--events* _LIST_
-	The same as naming them. See *hwtally-events*(7).
+	The same as giving the events as operands. See *hwtally-events*(7).
 
 *-M*, *--metrics* _LIST_
-	The events that these metrics need.
+	Show the events that these metrics need.
 
 *--metrics-file* _FILE_
-	Your own recipes, for *-M* to name. See *hwtally-recipes*(5).
+	Read your own metrics from this file, so that *-M* can name them. See
+	*hwtally-recipes*(5).
 
 *--machine* _FILE_, *--catalog* _DIR_, *--format* table|csv|json
-	See *hwtally*(1). With CSV, findings go to standard error.
+	See *hwtally*(1). With CSV, errors and warnings go to standard error.
 
 # EXIT STATUS
 

@@ -6,28 +6,37 @@ hwtally-events - how to name an event
 
 # DESCRIPTION
 
-An event list is separated by commas. Names may be in any letter case. An
-unknown name is an error, with the nearest names. An event that this machine
-lacks is _missing_, with the cause: it never counts as 0.
+An event is something that can be counted. In a list, events are separated by
+commas. Names may be in any letter case. An unknown name is an error, which
+suggests similar names. An event that this machine lacks is reported as
+_missing_, with the cause; it never counts as 0. There are five ways to name an
+event:
 
 *instructions*, *cycles*, *llc-misses*, *page-faults*, ...
-	Portable names, and perf's, such as *L1-dcache-load-misses*.
+	Portable names, which work on every processor that has such an event, and
+	perf's names, such as *L1-dcache-load-misses*.
 
 *MEM_LOAD_RETIRED.L3_MISS*, *mem_load_retired:l3_miss*
-	The vendor's names, from a catalog (*hwtally-catalog*(1)) or else from
-	libpfm4. They may end in *:c=*_N_, *:i=1*, *:e=1* or *:t=1*, for the counter
-	mask, invert, edge and AnyThread.
+	The vendor's names, from the vendor's event files (see *hwtally-catalog*(1)) or
+	else from the library libpfm4. They may end in *:c=*_N_, *:i=1*, *:e=1* or
+	*:t=1*, which set the register's fields for the counter mask, inversion, edge
+	detection and AnyThread (both threads of a core).
 
 *r412e*, *0x43412e*
-	A code in hex. On x86, one with USR, OS or EN set is a whole selector,
-	and its rings are honoured.
+	A code in hex. On x86, a code with the USR, OS or EN bit set is taken as the whole
+	value of the event-select register, and its USR and OS bits choose between user
+	mode and the kernel.
 
 *cpu/event=0x2e,umask=0x41/*, *uncore_cha/event=0x35,umask=0x21/*
-	A PMU and its terms, as in _/sys/bus/event_source/devices_. The first
-	term may be an event's name, and *name=*_LABEL_ names it in reports.
-	Quotes around a label are not part of it, and let it hold commas. *cpu*
-	means every core type. *uncore_cha* means every box, and *uncore_cha_3*
-	one. Core, CBo, CHA and AMD L3 terms work without the kernel's PMU.
+	A PMU (a set of counters) and the fields of the code, which are called terms.
+	Both are as in _/sys/bus/event_source/devices_. The first term may be an event's
+	name. *name=*_LABEL_ names the event in reports. Quotes around a label are not
+	part of it, and let it hold commas.
+
+	*cpu* means the PMU of every type of core. A PMU of the uncore, outside the
+	cores, comes in several copies called boxes: *uncore_cha* means every box, and
+	*uncore_cha_3* means one. The terms of the cores, of Intel's CBo and CHA boxes
+	and of AMD's L3 work even if the kernel has no driver for that PMU.
 
 *power/energy-pkg/*, *sched:sched_switch*
 	The events that the kernel names, and tracepoints.
@@ -35,17 +44,20 @@ lacks is _missing_, with the cause: it never counts as 0.
 # MODIFIERS
 
 *:u*, *:k*
-	Only user mode, or only the kernel. The colon is optional after a slash.
+	Count only in user mode, or only in the kernel. The colon is optional after a slash.
 	perf's *p* and *P* only matter to sampling, and change nothing.
 
 *@pmc*_N_, *@fixed*_N_
-	This counter. It needs *--backend msr* or *kmod*, or *hwtally-program*(1).
+	Use this general-purpose or fixed counter. That needs *--backend msr* or
+	*kmod*, or *hwtally-program*(1).
 
 *{a,b}*
-	Counted at the same time, or refused. *{a,b}:W* may be split if it does
-	not fit.
+	Count these events as a group, always at the same time. A group that does not
+	fit on the counters is refused, but *{a,b}:W* is split instead.
 
 # THE LAST-LEVEL CACHE
+
+The two portable names for the last-level cache have these codes:
 
 [[ *Processor*
 :[ *llc-misses*
@@ -67,9 +79,9 @@ lacks is _missing_, with the cause: it never counts as 0.
 :  0x36
 
 Zen's cores count L1 data fills by their source, which approximates the L3; from
-Zen 3, prefetches are included. Elsewhere the two are missing. perf's
-*cache-misses* keeps perf's meaning: the last level on Intel, L2 on Zen and L1 on
-Arm.
+Zen 3, prefetches are included. On other processors, the two events are missing.
+perf's *cache-misses* keeps perf's meaning: the last level on Intel, L2 on Zen
+and L1 on Arm.
 
 # LIMITS
 

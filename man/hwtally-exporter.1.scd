@@ -10,15 +10,17 @@ hwtally-exporter - CPU performance counters for Prometheus
 
 # DESCRIPTION
 
-Counts all the time, and serves the totals at _/metrics_: for each CPU, or for
-each control group named with *-G*. An event that cannot be counted has no
-sample, but a series that gives its cause; the fix goes to standard error.
+Counts CPU events all the time, and serves the totals over HTTP at _/metrics_,
+for each CPU, or for each control group named with *-G*. An event that cannot be
+counted has no total. Another series gives the cause instead, and the fix goes
+to standard error.
 
 Once the port and the counters are open, it gives up every capability, and root
 becomes another user. It then cannot open counters on a CPU that comes online
-later: that CPU is missing and its socket suspect, with the cause *cpu-offline*.
-A control group that is removed and made again is suspect, with the cause
-*cgroup-replaced*. Restart the exporter to count them, or see *--supervised*.
+later. That CPU's counts are reported as missing, and its socket's as suspect
+(probably wrong), with the cause *cpu-offline*. A control group that is removed
+and made again is suspect, with the cause *cgroup-replaced*. Restart the
+exporter to count them, or see *--supervised*.
 
 It has no TLS and no authentication, and its counts show machine-wide activity.
 It keeps 64 connections, closing the oldest for a new one, and refuses requests
@@ -31,30 +33,32 @@ above 16 KiB.
 	takes a free one; the address is printed on standard error.
 
 *--user* _name_
-	Whom root becomes. The default is nobody.
+	The user to run as, when it is started by root. The default is nobody.
 
 *--supervised*
-	Exits with status 1, a second after a scrape has found such a CPU or control
-	group. Use it where systemd or Kubernetes starts the exporter again;
-	Prometheus's rates allow for that. A start needs every group of *-G* to exist.
+	Exits with status 1, a second after a scrape has found a CPU that came online
+	or a control group that was made again. Use it where systemd or Kubernetes
+	starts the exporter again; Prometheus's rates allow for that. Every group of
+	*-G* must exist when the exporter starts.
 
 *-G*, *--cgroup* _name_
 	Counts this control group. It may be repeated.
 
 *-e*, *-M*, *--metrics-file*, *-a*, *-C*, *--per*, *-A*, *--backend*, *--force*, *--catalog*
-	As in *hwtally-stat*(1). *-M* selects a metric's events; ratios are for
-	Prometheus to take, over the time that a query asks for. *--allow-missing*
-	is always in effect.
+	As in *hwtally-stat*(1). *-M* only selects a metric's events. Let Prometheus
+	work out the ratios, over the time that a query asks for. *--allow-missing* is
+	always in effect.
 
 # SERIES
 
-Each has the label *event*, and as they apply *cpu*, *core*, *socket*, *box* and
-*cgroup*.
+Each series has the label *event*. Where they apply, it also has *cpu*, *core*,
+*socket*, *cgroup* and *box*, which is one unit of counters outside the cores.
 
 *hwtally_events_total*
-	The count, with the label *rings*. A multiplexed event is scaled from one
-	scrape to the next, so it never falls. Scrapes less than 100 ms apart then
-	get the same totals.
+	The count. The label *rings* says whether it covers user mode, the kernel or
+	both. If events have to take turns on the counters, the increase between two
+	scrapes is scaled up, so the total never falls. Scrapes less than 100 ms apart
+	then get the same totals.
 
 *hwtally_clock_seconds_total*, *hwtally_energy_joules_total*, *hwtally_transferred_bytes_total*
 	The same for events that have those units.

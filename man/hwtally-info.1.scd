@@ -10,20 +10,23 @@ hwtally-info - describe the processor and its counters
 
 # DESCRIPTION
 
-Shows the processor, its hypervisor and its topology; for each core type the
-PMU's version, its general and fixed counters with their widths, the
-architectural events and the caches; and the uncore units. A processor that
-hwtally does not know gets all that CPUID and sysfs say.
+Shows the processor, its hypervisor and its topology. For each type of core, it
+shows the caches and the PMU (performance monitoring unit): its version, its
+general-purpose and fixed (single-event) counters with their widths, and the
+architectural events, which CPUID promises. Last come the units of the uncore,
+outside the cores. For a processor that hwtally does not know, it shows all that
+CPUID and sysfs say.
 
 The numbers of counters are those of one logical CPU. With SMT (simultaneous
 multithreading, or Hyper-Threading), each thread of a core has its own set, as the
 line _Sharing_ says. Intel's cores from Sandy Bridge to Cascade Lake have four
 general counters for each thread, and eight where the firmware turns SMT off.
 
-_Free now_ counts the counters that are free on every CPU of the type, and names
-who holds the rest. On x86 that takes the right to read MSRs; on arm64, the right
-to count. Without it the figure is an upper bound. An arm64 kernel then does not
-tell the number of counters either, and the usual six are marked as assumed.
+The line _Free now_ gives the number of counters that are free on every CPU of the
+type, and says who holds the rest. On x86, finding that out takes the right to read
+model-specific registers; on arm64, it takes the right to count. Without that right,
+the number is an upper bound. An arm64 kernel then does not tell how many counters
+there are either, so the usual six are shown and marked as assumed.
 
 # OPTIONS
 
@@ -46,7 +49,7 @@ _tsc\_hz_
 	The time-stamp counter's frequency.
 
 _hypervisor_, _hypervisor\_signature_
-	Null on bare metal.
+	Both are null on bare metal.
 
 _cpus_, _sockets_, _cores_, _threads_, _smt_
 	_cpus_ is a list such as "0-3,8".
@@ -58,11 +61,13 @@ _core\_types_
 	_general_, _fixed_, _exact_ and _why_.
 
 _uncore_
-	Each has _name_, _boxes_ and _source_: *kernel*, with the _cpus_ that read
-	it, or *model*, where _boxes_ is the most that the model can have.
+	Each unit has a _name_, a number of copies (_boxes_) and a _source_. The source is
+	*kernel* if the kernel's driver lists the unit, and _cpus_ are then the CPUs that
+	read it. It is *model* if hwtally's tables do, and _boxes_ is then the most that
+	this model of processor can have.
 
 _findings_
-	Why there is no PMU, if so.
+	If there is no PMU, the reason.
 
 # EXIT STATUS
 

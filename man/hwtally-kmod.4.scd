@@ -12,17 +12,18 @@ hwtally-kmod - the kernel module behind /dev/hwtally and --backend kmod
 
 # DESCRIPTION
 
-The module reads and writes the performance counters' registers, and no others,
-on all CPUs in one system call. Use it where the MSR device is slow, absent or
-refuses writes, or to let a group count without CAP_SYS_RAWIO. When a program
-closes the device or is killed, its changes are undone.
+The module reads and writes the model-specific registers (MSRs) of the
+performance counters, and no others, on all CPUs in one system call. Use it
+where Linux's MSR device, _/dev/cpu/N/msr_, is slow, absent or refuses writes,
+or to let a group count without CAP_SYS_RAWIO. When a program closes the device
+or is killed, its changes are undone.
 
 It is for x86-64 and Linux 6.1 or later, and has been tested on 6.1 and 6.12.
 
 # BUILDING
 
-Installing hwtally puts the sources in _PREFIX/src/hwtally-VERSION_. DKMS builds
-them for each kernel:
+Installing hwtally puts the sources in _PREFIX/src/hwtally-VERSION_. DKMS can
+build them for each kernel that you install:
 
 ```
 sudo apt install dkms linux-headers-amd64
@@ -59,20 +60,26 @@ sudo mokutil --import MOK.der
 	MOK.priv MOK.der kmod/hwtally.ko
 ```
 
-The module works under integrity lockdown, which Secure Boot brings. Under
-confidentiality lockdown it refuses, also on files that are open already.
+The module works under the kernel's integrity lockdown, which Secure Boot turns
+on. Under the stricter confidentiality lockdown it refuses every request, even
+on files that are already open.
 
 # WHO MAY DO WHAT
 
 _/dev/hwtally_ has mode 0666. Opening it needs CAP_PERFMON or CAP_SYS_ADMIN in
-the first user namespace, or the group in the *gid* parameter. That can be
-changed in _/sys/module/hwtally/parameters/gid_; by default there is none.
+the initial user namespace, or membership of the group in the *gid* parameter.
+That can be changed in _/sys/module/hwtally/parameters/gid_; by default there is
+none.
 
 Whoever opens it *sees the activity of the whole machine*, the kernel and other
-users included, as with perf_event_paranoid 0. Counters are a side channel:
-choose the group accordingly. Users can also occupy every free counter.
+users included, as with perf_event_paranoid 0. Counters can reveal what other
+programs do, so choose the group accordingly. Users can also occupy every free
+counter.
 
-The allowlist is worked out for each CPU from CPUID and its model:
+The module allows only the registers on a list, which it works out for each CPU
+from CPUID and the model. In the table, a _selector_ is the register that
+chooses a counter's event, and a _box_ is a set of counters in the uncore,
+outside the cores.
 
 [[ *Access*
 :< *Registers*
@@ -83,28 +90,30 @@ The allowlist is worked out for each CPU from CPUID and its model:
 |  None
 :  Everything else, such as PEBS, DS and DEBUGCTL
 
-No interrupt, pin-control, PEBS, reset or reserved bit can be set. A model that
-the tables lack has no uncore registers.
+No interrupt, pin-control, PEBS, reset or reserved bit can be set. On a model
+that the module does not know, no uncore register is allowed.
 
 # OWNERSHIP
 
 A counter belongs to the first open file that writes its selector or count, or
 changes its field of a shared control. No file can take one that another file
-owns, or that someone else has enabled, as perf and the NMI watchdog do. An
-interrupt bit that perf left in a stopped counter is cleared meanwhile.
+owns, or that someone else has enabled, as perf and the NMI watchdog do. If perf
+left the interrupt bit set in a stopped counter, that bit is cleared while the
+file owns the counter.
 
-A filter or an off-core mask cannot be changed while someone else's counter
-depends on it. Files that want the same value share it, and it goes back when the
-last of them closes.
+Some registers, such as a filter or an off-core mask, serve several counters.
+They cannot be changed while someone else's counter depends on them. Files that
+want the same value share it, and the old value is restored when the last of
+them closes.
 
 Closing restores each field that still holds the file's value. A global enable
 stays set if someone else has enabled that counter since. Counts are not
 restored.
 
-perf can still take a counter at any time; hwtally notices, and reports the count
-as suspect. So it does when a CPU goes offline or the machine sleeps: the module
-then restores the registers first, and gives their owners ESTALE on that CPU until
-they reopen the device.
+perf can still take a counter at any time. hwtally notices that, and reports the
+count as suspect. It does the same when a CPU goes offline or the machine sleeps.
+The module then restores the registers first, and gives their owners ESTALE on that
+CPU until they reopen the device.
 
 # THE INTERFACE
 
@@ -122,28 +131,31 @@ ioctl(fd, HWTALLY_RUN, &batch);    /* the count is in ops[2].found */
 ```
 
 A batch has at most 4096 operations. Those of one CPU run in order, in one
-cross-call; the CPUs run in parallel, and hotplug waits. *HWTALLY_CHECK* is an
-update that changes nothing. Each operation gets its _result_, in _found_ what the
-register held before, and in _held_ the bits that other open files own. The call
-fails with the first operation's error. The layout is the same for 32-bit programs.
+inter-processor call. The CPUs run in parallel, and none can go offline
+meanwhile. *HWTALLY_CHECK* makes the checks of an update, but changes nothing.
+The module fills in three members of each operation: _result_ is its outcome,
+_found_ is what the register held before, and _held_ has the bits that other
+open files own. The call fails with the first operation's error. The layout is
+the same for 32-bit programs.
 
 With any of these errors, nothing runs; the other operations have ECANCELED:
 
 *EACCES*
-	The register or a bit is not on the allowlist.
+	The register or a bit is not allowed.
 
 *ENXIO*, *ESTALE*
 	The CPU is absent or offline; or the file has lost its counters there.
 
 *EINVAL*, *E2BIG*, *EFAULT*, *EPROTONOSUPPORT*
-	An unknown action or a reserved member; too many operations; a bad or
-	read-only pointer; an unknown version.
+	In that order: an action is unknown or a reserved member is set; there are too many
+	operations; a pointer is bad or read-only; the version is unknown.
 
 *EPERM*
-	Confidentiality lockdown.
+	The kernel is under confidentiality lockdown.
 
-These come while the batch runs. After a change has failed, the later changes on
-that CPU have ECANCELED; the earlier ones stand until the file is closed.
+The next two errors can occur while the batch runs. After a change has failed,
+the later changes on that CPU have ECANCELED; the earlier ones stand until the
+file is closed.
 
 *EBUSY*
 	Someone else has the counter.
@@ -153,8 +165,8 @@ that CPU have ECANCELED; the earlier ones stand until the file is closed.
 
 # TESTING
 
-The module has run only under emulation: in QEMU, with a PMU that counts as
-Intel's and AMD's documents describe. No physical PMU was used.
+The module has run only under emulation: in QEMU, with counters that behave as
+Intel's and AMD's documents describe. It has never run on physical counters.
 
 # SEE ALSO
 

@@ -10,9 +10,10 @@ hwtally-list - list and search the events and metrics of a machine
 
 # DESCRIPTION
 
-Shows each event with its PMU, its code (perf's *config*, then any *config1*), the
-counters that can take it, its description and its errata. Events that the
-processor lacks, and tracepoints, are left out.
+Shows each event that this machine can count. A row has the event's PMU (the set of
+counters that it belongs to), its code (perf's *config*, then any *config1*), the
+counters that can count it, its description, and its errata (known faults).
+Tracepoints, and events that the processor lacks, are left out.
 
 Every _PATTERN_ must be in the name or the description, in any letter case. One
 with *\**, *?* or *[* must match the whole name.
@@ -20,10 +21,11 @@ with *\**, *?* or *[* must match the whole name.
 # OPTIONS
 
 *-M*, *--metrics*
-	List metrics and their groups instead, with formulas and caveats.
+	List the metrics (formulas over counts) and their groups instead, with formulas
+	and caveats.
 
 *--metrics-file* _FILE_
-	The same, with your own recipes. See *hwtally-recipes*(5).
+	The same, including your own metrics from this file. See *hwtally-recipes*(5).
 
 *--machine* _FILE_, *--catalog* _DIR_, *--format* table|csv|json
 	See *hwtally*(1). CSV and JSON also say where each name comes from.

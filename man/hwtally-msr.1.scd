@@ -14,20 +14,23 @@ hwtally-msr - read, write or list model-specific registers
 
 # DESCRIPTION
 
-A _REGISTER_ is a number as C spells it, or a counter register's name in any
-letter case, with or without prefixes such as *IA32\_*. The command uses msr-safe
-where that allows the access, and otherwise _/dev/cpu/N/msr_.
+Model-specific registers (MSRs) control an x86 processor's performance counters,
+among much else. A _REGISTER_ is a number as C spells it, or a counter
+register's name in any letter case, with or without prefixes such as *IA32\_*.
+The command uses LLNL's msr-safe driver if that is installed and allows the
+access, and otherwise _/dev/cpu/N/msr_.
 
 *read* prints each register on each CPU, and what a counter register's value
-means. One that cannot be read has no value, and a finding says why.
+means. A register that cannot be read has no value, and an error says why.
 
-*write* checks the value for every chosen CPU before the first write, and refuses
-reserved bits and counters that do not exist. It prints a counter register's old
-value, and reads a control back. If a write fails part-way, a counter's control
-gets its old value back; for any other register, the changed CPUs are listed.
+*write* checks the value for every chosen CPU before the first write, and
+refuses reserved bits and counters that do not exist. It prints a counter
+register's old value, and reads a control register back to check the write. If a
+write fails after some CPUs have been changed, a counter's control register gets
+its old value back. For any other register, the changed CPUs are listed.
 
 What is written stays, and replaces whatever perf or the NMI watchdog had there.
-*hwtally-program*(1) takes only free counters and can be undone.
+*hwtally-program*(1) is safer: it takes only free counters and can be undone.
 
 Linux marks itself as tainted at every write to _/dev/cpu/N/msr_, even with
 _msr.allow_writes=on_. The mark stays until the next boot, and shows in crash reports.
@@ -44,16 +47,16 @@ _msr.allow_writes=on_. The mark stays until the next boot, and shows in crash re
 
 *--force*
 	With *write*, try even bits and registers that this CPU should lack. It is
-	refused with a file capability.
+	refused if the command has its privilege from a file capability.
 
 *--uncore*
-	With *dump*, add the last-level cache's registers, on one CPU of each
-	package or cache.
+	With *dump*, add the registers of the last-level cache's own counters, on one
+	CPU of each package or cache.
 
 *--format* *table*|*csv*|*json*
 	JSON has *registers*, or for *write* *writes*, each with *cpu*, *register*,
-	*name*, *value* and *meaning*, and for *write* *before*; and *findings*. With
-	CSV, findings go to standard error.
+	*name*, *value* and *meaning*, and for *write* *before*; and *findings*
+	(errors, warnings and notes). With CSV, findings go to standard error.
 
 *--catalog* _DIR_
 	Name events from this folder of vendor files too.
@@ -61,7 +64,7 @@ _msr.allow_writes=on_. The mark stays until the next boot, and shows in crash re
 # EXIT STATUS
 
 0 for success; 1 for a refusal, a register that *read* could not read, a write
-that did not stick, or a counter register on a machine without counters; 2 for a
+that did not take effect, or a counter register on a machine without counters; 2 for a
 mistake of usage.
 
 # EXAMPLES
@@ -74,4 +77,5 @@ hwtally msr dump -C 0 --uncore
 
 # SEE ALSO
 
-*hwtally*(1), *hwtally-explain*(1), *hwtally-program*(1), *rdmsr*(1), *hwt_msr_read*(3)
+*hwtally*(1), *hwtally-explain*(1), *hwtally-program*(1), *rdmsr*(1),
+*hwt_msr_read*(3)

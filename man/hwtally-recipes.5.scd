@@ -4,15 +4,22 @@ hwtally-recipes(5)
 
 hwtally-recipes - formulas for metrics, and files of them
 
+# DESCRIPTION
+
+A _metric_ is the result of a formula over the counts of events. A _recipe_ gives a
+metric's formula, and the events that it uses on each kind of processor. You can give
+a formula to the option *-M*, or keep recipes in a file.
+
 # FORMULAS
 
 ```
 mpki = 1000 * llc-misses / instructions
 ```
 
-A name is the first of these that exists: your own definition, a built-in
-metric, an event, a catalog's metric. Letter case does not matter. A *-* between
-two name characters is part of the name. Any event may stand in brackets, as in
+A name in a formula means the first of these that exists: your own definition, a
+built-in metric, an event, or a metric from a vendor's files (see
+*hwtally-catalog*(1)). Letter case does not matter. A *-* between two name
+characters is part of the name. Any event may stand in brackets, as in
 *[cpu/event=0x2e,umask=0x41/]* or *[0x43412e]*. Numbers are decimal.
 *duration_time* is the seconds that the run, interval or region took.
 
@@ -37,10 +44,11 @@ constant, the other branch's events are not counted.
 	The least, the greatest, and _a_ / _b_.
 
 *has_event*(_event_), *source_count*(_event_)
-	Whether the machine has the event, and on how many boxes.
+	Whether the machine has the event, and how many copies (boxes) of its unit count it.
 
 *strcmp_cpuid_str*(_midr_)
-	Whether this is that Arm core, in that version or a later one.
+	Whether this processor is the Arm core with that MIDR (its ID register), in
+	that version or a later one.
 
 The constants are *#smt_on* (or *#hyperthreading_on*), *#threads_per_core*,
 *#core_wide* (1 without SMT), *#num_cpus* and *#num_cpus_online* (both the online
@@ -62,38 +70,40 @@ _name_ *=* _formula_
 	A metric. It hides a built-in one of that name.
 
 *let* _name_ *=* _formula_
-	A part for other formulas, which is not listed or reported.
+	A formula for use in other formulas. It is not listed or reported.
 
 *event* _name_ *=* _pmu_/_terms_/
-	An event, whose counts get this name. On a hybrid processor, *cpu* is the
-	PMU of each core type in turn.
+	An event, spelt as in *hwtally-events*(7), whose counts get this name. On a
+	processor with several types of core, *cpu* stands for each type in turn.
 
 *group* _name_ *=* _names_
 	Metrics and groups that *-M* selects together. Those that the processor lacks
 	are left out. More lines add more members.
 
 *extras* _group_ *=* _names_
-	Members that are also left out where they cannot be counted, or with *:u* or
-	*:k*.
+	Optional members of the group. They are also left out where they cannot be
+	counted, or if the group is selected with *:u* or *:k*.
 
 *meaning* _name_ *=* _text_, *unit* _name_ *=* _text_
-	The unit *ratio* has the range 0 to 1, and *percent* 0 to 100.
+	The metric's description and its unit. The unit *ratio* has the range 0 to 1,
+	and *percent* 0 to 100.
 
 *range* _name_ *=* _low_ _high_
-	A value outside it is suspect. A bound may be *inf*.
+	A value outside this range is reported as suspect. Either end may be *inf*.
 
 *caveat* _name_ *=* _text_, *erratum* _name_ *=* _text_
 	A note or a warning for each metric that uses the name.
 
 *sense* _group_ *=* _patterns_
-	The events of one sense of the LLC. Only built-in recipes use it.
+	The events that belong to one meaning of the last-level cache's miss ratio. A
+	formula that mixes meanings gets a warning. Only built-in recipes use it.
 
 *cpus* _name_ *=* _processors_
 	A name for some processors.
 
 *[*_processors_*]*
-	The lines up to the next such line are only for these. Of several definitions
-	that fit, the last is taken.
+	The lines up to the next such line apply only to these processors. Of several
+	definitions that fit, the last is taken.
 
 A processor is _vendor_[-_family_[-_model_]][:_core_]. The vendor is *intel*, *amd*,
 *arm* or *any*. The numbers are in hex, or ranges such as *10..1f*; on Arm they are
@@ -104,10 +114,11 @@ names include *sandybridge*, *ivybridge*, *haswell*, *broadwell*, *skylake*,
 
 # LIMITS
 
-Brackets and choices nest 100 deep, and metrics or groups 32. A metric has at
-most 50,000 terms and 500 events, with those of the metrics that it uses. A file
-has at most 1 MiB, all files 10,000 definitions, and a selection 2,000 metrics.
-A cycle of metrics or groups is refused.
+Brackets and choices may nest 100 deep, and metrics or groups 32 deep. A metric
+has at most 50,000 terms and 500 events, with those of the metrics that it uses.
+A file may be at most 1 MiB long, all files together may have 10,000
+definitions, and *-M* may select 2,000 metrics. A cycle of metrics or groups is
+refused.
 
 # EXAMPLE
 

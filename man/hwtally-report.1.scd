@@ -10,28 +10,36 @@ hwtally-report - show saved results, merge a job's ranks, or draw a page
 
 # DESCRIPTION
 
-Shows results that were saved with *--format json*, as a table, CSV, JSON or a
-page. A _file_ of *-* is standard input. A series may be of any length; one
-result or interval may have 64 MiB, 4,096 events in each place, 4,096 findings and
-1,024 levels of regions. A series that is cut in mid-line opens, with the warning
-*file-cut*.
+Shows results that were saved with *--format json*, as a table, CSV, JSON or an HTML
+page. A _file_ of *-* is standard input. A file holds one result, or a _series_ of
+intervals from *hwtally stat -I*.
 
-Several files are merged. Each count becomes the sum over the files, with its
-minimum, median, maximum and imbalance, which is the maximum over the mean, less
-one. Metrics are worked out again from the sums, and the elapsed time is the
-longest. A series counts by its total. Findings name absent ranks and outliers.
+A series may be of any length. If it is cut in mid-line, it opens with the warning
+*file-cut*. One result or interval may have at most 64 MiB, 4,096 events for each
+CPU or other place, 4,096 findings (errors, warnings and notes) and 1,024 levels of
+nested regions.
 
-An outlier differs from the median by a quarter, by 3.5 robust standard
-deviations, and by more than chance does to a small count. It takes three ranks
-to have one.
+Several files are merged. They usually come from the processes, or _ranks_, of
+one MPI or Slurm job. Each count becomes the sum over the files, with its
+minimum, median, maximum and imbalance, which is the maximum divided by the
+mean, minus one. Metrics are worked out again from the sums, and the elapsed
+time is the longest. A series contributes its total. Findings name absent ranks
+and outliers.
+
+A rank is an outlier if its count differs from the median by at least a quarter, by
+3.5 robust standard deviations, and by more than chance would explain in a small
+count. There must be at least three ranks.
 
 # WHAT MERGES
+
+A suspect sum has a value that is probably wrong, and a missing one has none. The
+uncore is the counters outside the cores, which all ranks on a host share.
 
 [[ *The results*
 :[ *Outcome*
 |  An estimate and a count; the same rank twice; jobs of different sizes; no event in common
 :  Refused
-|  An event that some lack, or count in other rings
+|  An event that some lack, or count in other modes (user or kernel)
 :  Its sum is suspect
 |  Different models of one vendor
 :  Raw and vendors' events are missing
@@ -50,9 +58,9 @@ to have one.
 	Works out more metrics from the saved counts, as in *hwtally-stat*(1).
 
 *--html* _page_
-	Writes one page that needs no network: time series, a heat map of places
-	over time, totals, regions, findings and the machine. Missing data is a gap
-	with its cause. A series is thinned to at most 512 steps, each with its
+	Writes one page that needs no network: time series, a heat map of CPUs or other
+	places over time, totals, regions, findings and the machine. Missing data is a
+	gap with its cause. A series is thinned to at most 512 steps, each with its
 	lowest and highest value; a page holds up to 8,192 series.
 
 *--each*
@@ -66,8 +74,8 @@ to have one.
 
 # EXIT STATUS
 
-0; 1 for a file that cannot be read or merged, or a metric whose events were not
-saved; 2 for a mistake in the options.
+0 for success; 1 for a file that cannot be read or merged, or a metric whose
+events were not saved; 2 for a mistake in the options.
 
 # SEE ALSO
 

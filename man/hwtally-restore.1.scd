@@ -10,14 +10,15 @@ hwtally-restore - undo what hwtally program or a killed run has left in the regi
 
 # DESCRIPTION
 
-Undoes the journals in _/run/hwtally_, the newest first, and lists the writes.
-A run that is still alive is left alone. Any later run on the msr backend cleans
-up after a killed one too, but only this command ends the counters of
-*hwtally-program*(1).
+Before hwtally writes a counter register through Linux's MSR device, it records the
+old value in a _journal_, a file in _/run/hwtally_. This command undoes the changes in
+those journals, the newest first, and lists its writes. It leaves alone a run that is
+still alive. Any later run with *--backend msr* also cleans up after a killed one, but
+only this command stops the counters of *hwtally-program*(1).
 
-A field is restored only while it still holds hwtally's value, and a shared one
-only while no enabled counter depends on it. So whoever has taken a counter
-since is not disturbed.
+A register's field is restored only if it still holds the value that hwtally
+wrote, and a field that counters share only if no enabled counter depends on it.
+So whoever has taken a counter since is not disturbed.
 
 What cannot be restored now, as on an offline CPU, stays in its journal
 (*restore-incomplete*). A journal that cannot be read, or asks for a write that

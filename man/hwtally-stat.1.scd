@@ -12,47 +12,51 @@ hwtally-stat - count a command, a process, CPUs or a control group
 
 # DESCRIPTION
 
-Counts a command with its threads and children, from its *exec* to its end, and
-reports on standard error. With *-p*, *-a*, *-C* or *-G* it counts that target
-instead: while the command runs, or without one until the process ends or you
-press Ctrl-C.
+Counts events, such as instructions or cache misses, for a command with its
+threads and children, from its *exec* to its end, and reports on standard error.
+With *-p*, *-a*, *-C* or *-G* it counts that target instead: while the command
+runs, or without one until the process ends or you press Ctrl-C.
 
-An event or metric that you name, and that cannot be counted, stops it before
-the command starts. With none named, it counts what it can of a default set,
-and explains the rest. If too few counters are free for that set, it leaves out
-the branch events, and then cycles and instructions, and says so in a note. The
-last-level cache events always stay.
+It can also work out _metrics_, which are formulas over the counts. If an event
+or metric that you name cannot be counted, *stat* fails before the command
+starts. If you name none, it counts what it can of a default set, and explains
+the rest. If too few counters are free for that set, it leaves out the branch
+events, and then cycles and instructions, and says so in a note. The last-level
+cache events always stay.
 
 # WHAT TO COUNT
 
 *-e*, *--events* _list_
-	Such as *instructions:u,llc-misses*: portable names, perf's syntax and
-	vendors' names, as in *hwtally-events*(7).
+	The events to count, such as *instructions:u,llc-misses*. See
+	*hwtally-events*(7) for the ways to name them.
 
 *-M*, *--metrics* _list_
-	Groups such as *llc*, single metrics, and _name_=_formula_. Their events
-	follow those of *-e*, and an event that both name is counted once.
+	The metrics to work out: groups such as *llc*, single metrics, or
+	_name_=_formula_. *hwtally list --metrics* shows the built-in ones. Their
+	events follow those of *-e*, and an event that both name is counted once.
 
 *--metrics-file* _file_
-	Makes your own recipes known to *-M*.
+	Reads your own metrics from a file, so that *-M* can name them. See
+	*hwtally-recipes*(5).
 
 *--allow-missing*
-	Runs the command whatever cannot be counted, and keeps its exit status.
+	Runs the command even if something cannot be counted, and keeps its exit status.
 
 # WHERE
 
 *-p*, *--pid* _pid_
-	Every thread of a running process.
+	Counts every thread of a running process.
 
 *-a*, *--all-cpus*; *-C*, *--cpus* _cpus_
-	Whatever runs on any CPU, or on those of a list such as 0-3,8.
+	Counts whatever runs on any CPU, or on those of a list such as 0-3,8.
 
 *-G*, *--cgroup* _name_
-	A control group's tasks.
+	Counts a control group's tasks.
 
 *--per* cpu|core|socket|box, *-A*
-	Breaks the counts down; *-A* is *--per cpu*. A program moves between CPUs,
-	so this needs *-a*, *-C*, *-G* or uncore events.
+	Breaks the counts down; *-A* is *--per cpu*. A box is one unit of the uncore, the
+	counters outside the cores. A program's own counts follow it from CPU to CPU and
+	cannot be broken down, so this needs *-a*, *-C*, *-G* or uncore events.
 
 *--pin* _cpus_
 	Runs the command on these CPUs only.
@@ -60,47 +64,51 @@ last-level cache events always stay.
 # HOW
 
 *--backend* perf|msr|kmod
-	The default, perf, counts tasks or CPUs through the kernel's driver. The
-	other two program the counters directly, and count CPUs only.
+	Chooses the way of counting. The default, perf, counts tasks or CPUs through the
+	kernel's driver. The other two write the counters' registers themselves, msr
+	through Linux's MSR device and kmod through *hwtally-kmod*(4). They count only
+	whole CPUs.
 
 *--force*
-	With msr, takes counters that others have enabled.
+	With the msr backend, takes counters that others have enabled.
 
 *--estimate*
-	Runs the command under Valgrind's simulator, for machines with no PMU. It
-	gives instructions, branches and cache events for this machine's cache
-	sizes. The model has no L2 and no prefetcher, and sees user mode only.
+	Runs the command under Valgrind's simulator, for machines without hardware
+	counters. It gives instructions, branches and cache events for this machine's
+	cache sizes. The model has no L2 and no prefetcher, and sees user mode only.
 
 *-r*, *--repeat* _n_
 	Runs the command _n_ times, up to 100,000, and gives the mean and the sample
-	standard deviation. A run that a signal to hwtally cuts short is left out,
+	standard deviation. If a signal to hwtally cuts a run short, that run is left out,
 	unless it is the first.
 
 *--regions*[=thread]
 	Also reports the parts that the program marks with *HWT_BEGIN*(3), as a tree:
-	summed over its threads and processes, or by thread (also *--per thread*).
-	It needs a command and the perf backend, and goes with *-M* and, when summed,
-	*-r*. The default events are then *instructions* and *cycles*.
+	summed over its threads and processes, or by thread (also *--per thread*). It
+	needs a command and the perf backend, and works with *-M*. Summed regions also
+	work with *-r*. The default events are then *instructions* and *cycles*.
 
 *--passes*
-	Runs the command as often as it takes to count every event the whole time,
-	in place of multiplexing. Each pass also counts *instructions:u*, and a
-	finding says how far that differed between them.
+	If there are more events than counters, they normally take turns (multiplexing),
+	and their counts are scaled up. This option instead runs the command several
+	times, so that each event is counted for a whole run, or pass. Each pass also
+	counts *instructions:u*, and the report says how far that differed between them.
 
 *-I*, *--interval* _ms_
-	Reports every _ms_ milliseconds, from 1, as each interval ends; JSON becomes
-	JSON Lines. Deadlines are absolute. An interval that is late is longer, and
-	has the finding *missed-tick*. The last, partial interval is included, so
-	counted intervals sum to the total. A pipe or a terminal gets each interval
-	at once; a file gets those of up to 20 ms in one write.
+	Reports every _ms_ milliseconds, which must be at least 1. JSON becomes JSON
+	Lines. The deadlines are measured from the start, so they do not drift. An
+	interval that ends late is longer, and is marked *missed-tick*. The last, partial
+	interval is included, so counted intervals sum to the total. A pipe or a terminal
+	gets each interval at once; a file gets those of up to 20 ms in one write.
 
 # OUTPUT
 
 *-o*, *--output* _file_
 	Reports to _file_, or with *-* to standard output. The file is checked before
-	the command starts, and emptied only when there is a report. *%h* is the host,
-	*%r* the rank under Open MPI, MPICH or Slurm, *%p* the PID, and *%%* a
-	percent sign. Of a host's ranks, only the first counts the whole machine.
+	the command starts, and emptied only when there is a report. In its name, *%h*
+	is the host, *%r* the process's rank (its number in the job) under Open MPI,
+	MPICH or Slurm, *%p* the PID, and *%%* a percent sign. Of a host's ranks, only
+	the first counts the whole machine.
 
 *--format* table|csv|json, *--catalog* _folder_
 	See *hwtally*(1). *hwtally-report*(1) reads JSON.
@@ -115,10 +123,11 @@ passed on.
 
 # EXIT STATUS
 
-The command's: 128+_n_ for signal _n_, 126 if it cannot be run, 127 if it is not
-found. hwtally's own failures, bad options included, are 125. A named event or
-metric that ends missing or suspect turns 0 into 125, after the report. A zero
-that could not be checked (_zero-unproven_) is only a warning.
+The exit status is the command's. It is 128+_n_ for signal _n_, 126 if it cannot
+be run, 127 if it is not found. hwtally's own failures, bad options included,
+are 125. If an event or metric that you named ends up missing or suspect
+(probably wrong), a status of 0 becomes 125, after the report. A zero that could
+not be checked (_zero-unproven_) is only a warning.
 
 # EXAMPLES
 
@@ -131,4 +140,5 @@ mpirun hwtally stat --format json -o 'job.%r.json' -- ./app
 
 # SEE ALSO
 
-*hwtally*(1), *hwtally-doctor*(1), *hwtally-report*(1), *hwt_measurement_open*(3)
+*hwtally*(1) for the terms and statuses, *hwtally-doctor*(1),
+*hwtally-report*(1), *hwt_measurement_open*(3)

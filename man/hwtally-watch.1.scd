@@ -10,20 +10,23 @@ hwtally-watch - a live view of events and metrics by CPU, core or socket
 
 # DESCRIPTION
 
-Shows events per second, and metrics, for every CPU. The chosen column has a bar
-and a short history in each row, all on one scale. Where the rows do not fit,
-that column alone is shown as a grid, which holds 256 CPUs on 80 by 24.
+Shows a table that updates in the terminal, with a row for every CPU. Its
+columns are events per second, and metrics (formulas over the counts). The
+column that you choose has a bar and a short history in each row, all on one
+scale. Where the rows do not fit, that column alone is shown as a grid, which
+holds 256 CPUs on a terminal of 80 by 24 characters.
 
-*~* marks a scaled value and *!* a suspect one. A missing value is *-* with its
-cause, and *x* in a history or a grid.
+*~* marks a value that is scaled up, because its event took turns with others on the
+counters. *!* marks a suspect value, which is probably wrong. A missing value is shown
+as *-* with its cause, and as *x* in a history or a grid.
 
-The terminal and the counters are given back on *q*, on a signal, and when the
-terminal goes away.
+The terminal and the counters are restored when you press *q*, on a signal, and
+when the terminal goes away.
 
 # OPTIONS
 
 *-I*, *--interval* _ms_
-	The time between updates, from 10. The default is 1000.
+	The time between updates, at least 10 ms. The default is 1000.
 
 *-e*, *-M*, *--metrics-file*, *--allow-missing*, *-a*, *-C*, *-G*, *--per*, *-A*, *--backend*, *--force*, *--catalog*
 	As in *hwtally-stat*(1).
@@ -35,13 +38,13 @@ terminal goes away.
 |  Up, Down, Page Up, Page Down, Home, End
 :  Scroll
 |  s
-:  Sort by the column, or by place
+:  Sort by the column, or by the number of the CPU, core or socket
 |  v
-:  By CPU, core or socket
+:  Show a row for each CPU, core or socket
 |  g
-:  Grid or table
+:  Switch between the grid and the table
 |  f
-:  Findings, with their fixes
+:  Show errors and warnings, with their fixes
 |  p, Space
 :  Pause the screen; counting goes on
 |  q

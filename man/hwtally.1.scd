@@ -12,25 +12,65 @@ hwtally - count what the CPU does, and say why when it cannot
 
 # DESCRIPTION
 
-hwtally counts cache misses, instructions, cycles and other CPU events through
-perf_event, the MSR device or its own kernel module. Every number says how it
-was obtained. A number that could not be obtained is absent, with its cause and
-the fix.
+hwtally counts cache misses, instructions, cycles and other CPU events. Every
+number says how it was obtained. A number that could not be obtained is absent,
+and the report gives the cause and the fix. Each number has one of these statuses:
 
 [[ *Status*
 :[ *Meaning*
 |  counted
-:  Counted for the whole time
+:  The event had a counter for the whole time
 |  scaled
-:  Multiplexed and extrapolated; the running share is given
+:  It took turns with other events, and is extrapolated; its share of the time is given
 |  estimated
-:  From a simulation, and only ever with *--estimate*
+:  It comes from a simulation, which only *--estimate* runs
 |  suspect
 :  A value was read, and there is evidence that it is wrong
 |  missing
-:  No value
+:  There is no value
 
-A metric takes the worst status of its inputs.
+# TERMS
+
+_Event_, _counter_, _count_
+	An event is something that can be counted, such as *llc-misses*, the misses of
+	the last-level cache (LLC). A counter is the hardware register or kernel object
+	that counts it. A count is one event's number in a result, with its status.
+
+_Metric_, _recipe_
+	A metric is the result of a formula over counts, and takes the worst of their
+	statuses. A recipe gives a metric's formula and events for a processor.
+
+_Finding_, _cause_
+	A finding is an error, a warning or a note. Its cause is a stable word, such
+	as *no-pmu-hypervisor*, that programs can test.
+
+_PMU_, _uncore_, _box_
+	A PMU (performance monitoring unit) is a set of hardware counters. Each core
+	has one, with _general_ counters for many events and _fixed_ counters for one
+	event each. The uncore is the part of the processor outside the cores. Its
+	counters come in boxes, such as one for each slice of the LLC.
+
+_Core type_
+	The CPUs that have the same counters. A _hybrid_ processor has more than one
+	type.
+
+_Ring_
+	A privilege level in which an event is counted: user mode, or the kernel.
+
+_Multiplexing_
+	When there are more events than counters, the kernel lets them take turns.
+
+_Backend_
+	A way of counting. *perf*, the default, uses the kernel's perf_event
+	interface. The _direct_ backends program the counters' model-specific registers
+	(MSRs) themselves: *msr* through Linux's MSR device, and *kmod* through
+	*hwtally-kmod*(4). *estimate* simulates the processor.
+
+_Catalog_
+	A folder of a vendor's event files. See *hwtally-catalog*(1).
+
+_Snapshot_
+	A file of facts about a machine, which *hwtally-doctor*(1) saves.
 
 # COMMANDS
 
@@ -41,40 +81,40 @@ A metric takes the worst status of its inputs.
 	Tell whether one command differs from another, beyond noise.
 
 *hwtally-watch*(1), *hwtally-report*(1)
-	A live view; tables and a page from saved results.
+	Show counts live; show saved results as tables or an HTML page.
 
 *hwtally-doctor*(1)
-	What works here, why not the rest, and the fix.
+	Say what can be counted here, why the rest cannot, and how to fix that.
 
 *hwtally-info*(1), *hwtally-list*(1), *hwtally-encode*(1), *hwtally-catalog*(1)
-	The machine and its events.
+	Describe the machine, list its events, show their codes, and add more events.
 
 *hwtally-program*(1), *hwtally-restore*(1)
-	Leave counters running for your own RDPMC; undo that.
+	Leave counters running for your own RDPMC instructions, and undo that.
 
 *hwtally-explain*(1), *hwtally-msr*(1)
 	Check hand-written register values; read and write registers.
 
 *hwtally-validate*(1)
-	Hold the counters against workloads with known answers.
+	Check the counters against workloads with known answers.
 
 # COMMON OPTIONS
 
-Options may follow operands, but end at *--* or where a measured command begins.
+Options may follow operands, but they end at *--* or where a measured command begins.
 
 *--format* table|csv|json
-	The locale never changes CSV or JSON. With either, nothing else of ours
-	appears on the report's stream: warnings are findings.
+	The locale never changes CSV or JSON. With either, hwtally prints nothing
+	else on the report's stream: warnings become findings inside the report.
 
 *--machine* _file_
 	Answer for another machine, from a snapshot or the output of *cpuid -r*.
-	For commands that do not count.
+	Only commands that do not count have this option.
 
 *--catalog* _folder_
 	Use these vendor event files for this call.
 
 *-h*, *--help*
-	The command's options.
+	Print the command's options.
 
 # ENVIRONMENT
 
@@ -89,4 +129,4 @@ options. *stat*, and *program* with a command, give that command's status instea
 # SEE ALSO
 
 *hwtally-events*(7), *hwtally-recipes*(5), *hwtally-kmod*(4), *hwtally-exporter*(1),
-*rdmsr*(1), *wrmsr*(1), *hwt_open*(3)
+*rdmsr*(1), *wrmsr*(1), *libhwtally*(3)

@@ -12,8 +12,9 @@ rdmsr, wrmsr - read and write a model-specific register
 
 # DESCRIPTION
 
-These replace the programs of msr-tools 1.3, with the same options, output and
-exit statuses. They use _/dev/cpu/N/msr_, so they need the *msr* driver and root.
+These read and write an x86 processor's model-specific registers (MSRs). They
+replace the programs of msr-tools 1.3, with the same options, output and exit
+statuses. They use _/dev/cpu/N/msr_, so they need the *msr* driver and root.
 
 Numbers follow C: *0x186*, *390* or *0606*. _REGISTER_ may also be the name of a
 counter register, such as *IA32_PERFEVTSEL0* or *perfevtsel0*. *wrmsr* writes
@@ -76,8 +77,8 @@ The rest are for *rdmsr*. Of the first six, the last wins.
 
 # DIFFERENCES FROM MSR-TOOLS
 
-- A refusal names its cause and fix. For statuses 2 to 4, which scripts may
-  match word for word, that is added only on a terminal.
+- A refusal names its cause and fix. Scripts may match the messages of statuses 2
+  to 4 word for word, so there the cause and fix are added only on a terminal.
 - A value that is not a number or overflows, such as *43412e*, is refused, and
   nothing is written.
 - Registers have names, and an unknown name is refused on standard error.
@@ -87,8 +88,8 @@ The rest are for *rdmsr*. Of the first six, the last wins.
 - *-d* prints two's complement, not sign and magnitude.
 - *-p* goes beyond 255.
 - Output that cannot be written is an error.
-- With CAP_SYS_RAWIO as a file capability, they reach only counter registers and
-  their counting bits.
+- With CAP_SYS_RAWIO as a file capability, they reach only counter registers, and
+  set only the bits that control counting.
 - The texts of *--help* and *--version* differ.
 
 # EXAMPLES
