@@ -99,8 +99,8 @@ _on_run_
 _on_wake_, _wake_fd_
 	The library handles no signals. Instead it calls _on_wake_ when _wake_fd_ is
 	readable, after a signal handler of yours has run, and when a run has ended.
-	The callback gets the command's process ID, or 0 if there is no command, or
-	-1 if the command has just ended. It must take the input from _wake_fd_, and
+	The callback gets the command's process ID, or 0 if there is no command,
+	or -1 if the command has just ended. It must take the input from _wake_fd_, and
 	answers *HWT_CONTINUE*, *HWT_FINISH* (let the command end, and start no
 	further run) or *HWT_STOP* (stop now, and kill the command). A run that was
 	cut short in either way is left out, unless it is the first.

@@ -3,8 +3,8 @@ hwt_merge_new(3)
 # NAME
 
 hwt_merge_new, hwt_merge_add, hwt_merge_finish, hwt_merge_free,
-hwt_count_imbalance, hwt_result_set_job, hwt_job_expand_path, hwt_job_local_rank
-- the results of parallel jobs
+hwt_count_imbalance, hwt_result_set_job, hwt_job_expand_path,
+hwt_job_local_rank - the results of parallel jobs
 
 # SYNOPSIS
 
