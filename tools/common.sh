@@ -110,15 +110,17 @@ configure() {
 	install_for build
 	case $folder in
 	build | "build-$host_arch") ;;
-	build-asan)
-		# One build serves the sanitized unit tests and the fuzzers, which need clang.
+	build-asan | build-fuzz)
+		# The first serves the sanitized unit tests and brief runs of the fuzzers, which need clang.
+		# Optimising triples the time to compile, which only the second's long runs win back.
 		install_for fuzz
 		local -x CC=clang
 		! command -v ccache >/dev/null || CC="ccache clang"
-		options+=('-Db_sanitize=address,undefined' -Db_lundef=false -Doptimization=1
+		options+=('-Db_sanitize=address,undefined' -Db_lundef=false
 			'-Dc_args=-fsanitize=fuzzer-no-link -fno-sanitize-recover=all')
+		if [[ $folder == build-fuzz ]]; then options+=(-Doptimization=1); else options+=(-Doptimization=0); fi
 		;;
-	build-tsan) options+=(-Db_sanitize=thread -Doptimization=1) ;;
+	build-tsan) options+=(-Db_sanitize=thread -Doptimization=0) ;;
 	*)
 		install_for "$folder"
 		options+=("--cross-file=$(tests/lab/debian cross-file "${folder#build-}")")
