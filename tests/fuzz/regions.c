@@ -24,7 +24,7 @@ static struct hwt_regions *make_regions(void)
 	check(fcntl(regions->fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0);
 	regions->store = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, regions->fd, 0);
 	check(regions->store != MAP_FAILED);
-	snprintf(regions->path, sizeof(regions->path), "/proc/self/fd/%d", regions->fd);
+	check(asprintf(&regions->path, "/proc/self/fd/%d", regions->fd) > 0);
 	regions->event_count = EVENTS;
 	regions->asked = need(hwt_result_new());
 	for (int i = 0; i < EVENTS; i++) {
