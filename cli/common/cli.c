@@ -263,6 +263,7 @@ int command_main(const struct command *command, int argc, char **argv)
 
 	if (!hwt_fill_standard_streams())
 		return EXIT_FAILURE;
+	hwt_block_size_signal();
 	output_init(&call.out, stdout, FORMAT_TABLE);
 	if (!command->uses_devices && hwt_privilege_drop(0))
 		return fail(&call);

@@ -17,23 +17,36 @@ static int cannot_write(const struct report_file *file)
 			file->path ? file->path : "the report's stream");
 }
 
-static int attach(struct report_file *file, int fd, enum format format)
+static int attach(struct report_file *file, FILE *stream, enum format format)
 {
-	FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
-	struct stat status;
-
 	if (!stream)
 		return cannot_write(file);
-	file->regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-	setvbuf(stream, file->buffer, _IOFBF, sizeof(file->buffer));
 	output_init(&file->out, stream, format);
 	return format == FORMAT_JSON ? hwt_writer_new(&file->out.writer) : 0;
+}
+
+static bool is_regular(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static int attach_stream(struct report_file *file, int fd, enum format format)
+{
+	FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
+
+	if (stream) {
+		file->regular = is_regular(fd);
+		setvbuf(stream, file->buffer, _IOFBF, sizeof(file->buffer));
+	}
+	return attach(file, stream, format);
 }
 
 int report_file_borrow(struct report_file *file, int fd, enum format format)
 {
 	*file = (struct report_file){ 0 };
-	return attach(file, fcntl(fd, F_DUPFD_CLOEXEC, 0), format);
+	return attach_stream(file, fcntl(fd, F_DUPFD_CLOEXEC, 0), format);
 }
 
 /* Emptying /dev/stdout would destroy what the command has written there. */
@@ -52,9 +65,56 @@ static int standard_stream(const char *path)
 	return -1;
 }
 
+/* Only a regular file that holds something has anything to lose. */
+static bool has_content(const char *path, struct stat *status)
+{
+	return standard_stream(path) < 0 && stat(path, status) == 0 && S_ISREG(status->st_mode) &&
+	       status->st_size;
+}
+
+int refuse_replacing_input(const char *path, const char *const *inputs, size_t count)
+{
+	struct stat output, input;
+
+	if (!has_content(path, &output))
+		return 0;
+	for (size_t i = 0; i <= count; i++)
+		if ((i < count ? stat(inputs[i], &input) : fstat(STDIN_FILENO, &input)) == 0 &&
+		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+			return hwt_fail(-EINVAL, "bad-input", "name another file for the output",
+					"the output would overwrite %s, which is also an input",
+					path);
+	return 0;
+}
+
+int refuse_replacing_saved(const char *path, enum saved_kind kind)
+{
+	char start[1024] = "";
+	enum saved_kind found = SAVED_OTHER;
+	struct stat status;
+	FILE *old = has_content(path, &status) ? fopen(path, "re") : NULL;
+
+	if (!old)
+		return 0;
+	start[fread(start, 1, sizeof(start) - 1, old)] = '\0';
+	fclose(old);
+	if (start[strspn(start, " \t\r\n\xef\xbb\xbf")] != '{')
+		return 0;
+	if (strstr(start, "\"hwtally_snapshot\""))
+		found = SAVED_SNAPSHOT;
+	else if (strstr(start, "\"schema\"") || strstr(start, "\"backend\""))
+		found = SAVED_RESULT;
+	if (found == SAVED_OTHER || found == kind)
+		return 0;
+	return hwt_fail(-EEXIST, "bad-input",
+			"name another file for the output, or remove this one",
+			"%s holds a saved %s, which another kind of file would overwrite", path,
+			found == SAVED_RESULT ? "result" : "snapshot");
+}
+
 int report_file_open(struct report_file *file, const char *path, enum format format)
 {
-	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, fd = standard_stream(path), err;
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, fd = standard_stream(path);
 
 	if (fd >= 0)
 		return report_file_borrow(file, fd, format);
@@ -63,37 +123,106 @@ int report_file_open(struct report_file *file, const char *path, enum format for
 	file->created = fd >= 0;
 	if (fd < 0 && errno == EEXIST)
 		fd = open(path, flags, 0666);
-	err = attach(file, fd, format);
-	if (err || !file->regular)
-		return err;
-	file->stale = true;
+	if (fd < 0 || !is_regular(fd))
+		return attach_stream(file, fd, format);
+	file->regular = true;
+	file->fd = fd;
 	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-		return 0;
+		return attach(file, open_memstream(&file->text, &file->length), format);
 	file->created = false;
 	return hwt_fail(-EBUSY, "write-failed", "give each run its own file, with %r or %p",
 			"another run is writing its report to %s", path);
 }
 
-int report_file_begin(struct report_file *file)
+static int write_at(const struct report_file *file, off_t offset)
 {
-	if (file->stale && ftruncate(fileno(file->out.file), 0))
+	for (size_t done = 0; done < file->length;) {
+		ssize_t written = pwrite(file->fd, file->text + done, file->length - done,
+					 offset + (off_t)done);
+
+		if (written < 0)
+			return -errno;
+		done += (size_t)written;
+	}
+	return 0;
+}
+
+/* Adds all of the text or none of it. */
+static int append_whole(const struct report_file *file)
+{
+	off_t end = lseek(file->fd, 0, SEEK_END);
+	int err = end < 0 ? -errno : write_at(file, end);
+
+	return err && end >= 0 && ftruncate(file->fd, end) ? -errno : err;
+}
+
+static int fill_draft(FILE *draft, void *context)
+{
+	const struct report_file *file = context;
+
+	return fwrite(file->text, 1, file->length, draft) == file->length ? 0 : -errno;
+}
+
+/* Appending first shows that there is room, before anything is overwritten. */
+static int overwrite(const struct report_file *file)
+{
+	int err = append_whole(file) ?: write_at(file, 0);
+
+	return !err && ftruncate(file->fd, (off_t)file->length) ? -errno : err;
+}
+
+static int replace(struct report_file *file)
+{
+	int fd, err = hwt_save_file(file->path, fill_draft, file);
+
+	/* The folder may be closed to us, or the file may be mounted into a container. */
+	if (err == -EACCES || err == -EPERM || err == -EROFS || err == -EBUSY)
+		return overwrite(file);
+	if (err)
+		return err;
+	fd = open(file->path, O_WRONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	flock(fd, LOCK_EX | LOCK_NB);
+	close(file->fd);
+	file->fd = fd;
+	return 0;
+}
+
+int report_file_commit(struct report_file *file)
+{
+	struct stat old;
+	int err = output_flush(&file->out);
+
+	if (err || !file->length)
+		return err;
+	/* The command may have removed the file that we opened. */
+	if (!file->begun && fstat(file->fd, &old) == 0 && (old.st_size || !old.st_nlink))
+		err = replace(file);
+	else
+		err = append_whole(file);
+	if (err) {
+		errno = file->out.error = -err;
 		return cannot_write(file);
-	file->stale = file->created = false;
+	}
+	file->begun = true;
+	rewind(file->out.file);
 	return 0;
 }
 
 int report_file_close(struct report_file *file)
 {
-	int err = 0;
+	int err = file->out.file ? output_flush(&file->out) : 0;
 
-	if (file->created)
+	if (file->out.file && fclose(file->out.file) && !err)
+		err = cannot_write(file);
+	if (file->created && !file->begun)
 		unlink(file->path);
-	if (file->out.file) {
-		err = output_flush(&file->out);
-		if (fclose(file->out.file) && !err)
-			err = cannot_write(file);
-	}
+	/* A network file system may report a failed write only now. */
+	if (file->fd && close(file->fd) && !err)
+		err = cannot_write(file);
 	hwt_writer_free(file->out.writer);
+	free(file->text);
 	free(file->path);
 	*file = (struct report_file){ 0 };
 	return err;

@@ -9,10 +9,25 @@ struct report_file {
 	struct output out;
 	char *path;   /* NULL for a standard stream */
 	bool regular; /* not a pipe or a terminal */
-	bool created; /* by us, and still without a report */
-	bool stale;   /* it holds what it held before */
+	bool created; /* by us */
+	bool begun;   /* it holds a report of ours */
+	int fd;	      /* a regular file that was named, or 0; `out` then fills `text` */
+	char *text;
+	size_t length;
 	char buffer[16384];
 };
+
+enum saved_kind {
+	SAVED_OTHER,
+	SAVED_RESULT,
+	SAVED_SNAPSHOT
+};
+
+/* Fails if the file is standard input or one of the inputs. */
+int refuse_replacing_input(const char *path, const char *const *inputs, size_t count);
+
+/* Fails if the file holds a result or a snapshot, and is to get another kind of content. */
+int refuse_replacing_saved(const char *path, enum saved_kind kind);
 
 /* "-" is standard output. */
 int report_file_open(struct report_file *file, const char *path, enum format format);
@@ -20,10 +35,13 @@ int report_file_open(struct report_file *file, const char *path, enum format for
 /* A buffered report on standard output or error. */
 int report_file_borrow(struct report_file *file, int fd, enum format format);
 
-/* Call it before each write: the first call empties the file. */
-int report_file_begin(struct report_file *file);
+/*
+ * Stores what has been printed since the last call. A named file gets all of that or none of it,
+ * and the first call replaces what the file held.
+ */
+int report_file_commit(struct report_file *file);
 
-/* Removes a file that we made and never began. Accepts one that is zeroed. */
+/* Removes a file that we made and that got no report. Accepts one that is zeroed. */
 int report_file_close(struct report_file *file);
 
 #endif

@@ -133,6 +133,10 @@ int hwt_read_text(const char *path, size_t limit, char **text);
 int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void *context),
 		     void *context);
 
+/* The same for a user's file. It keeps the mode, follows links, and writes into a pipe or device.
+ */
+int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context);
+
 struct hwt_file_info {
 	bool folder, executable;
 	uint64_t device, inode; /* the same pair means the same file */
@@ -170,6 +174,9 @@ bool hwt_terminal_is_gone(void);
  * a file size limit becomes an error from write(). The library itself never calls this.
  */
 int hwt_block_signals(void);
+
+/* Does only the latter: a file size limit becomes an error from write(). */
+void hwt_block_size_signal(void);
 
 /* Holds all signals back, or lets them through again. It is for programs with one thread. */
 void hwt_hold_signals(bool hold);

@@ -14,9 +14,6 @@ int hwt_read_file(char **text, const char *path);
 /* Writes to a setting or a device. With a `text` of NULL, it only checks that it could. */
 int hwt_write_file(const char *path, const char *text);
 
-/* Like hwt_replace_file(), but keeps the file's mode, and writes through a link, pipe or device. */
-int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context);
-
 /* Waits until no other process has locked the file, and locks it until it is closed. */
 void hwt_lock_file(FILE *file);
 int hwt_empty_file(FILE *file);

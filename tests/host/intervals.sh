@@ -42,12 +42,18 @@ run hwtally stat -I 5 --format json -M 'bad=page-faults:u / 0' --allow-missing -
 expect_json "$err" '[.[].findings[] | select(.cause != "missed-tick") | .message] | length == (unique | length)' -s
 expect_json "$err" 'all(.[].metrics[0]; .status == "missing" and .cause != null)' -s
 
-test_case "a closed pipe and a full disk are errors, and end the command"
-{ hwtally stat -I 1 -e page-faults:u -o - -- sleep 600 2>said || echo $? >ended; } | head -n 1 >/dev/null
+test_case "a closed pipe and a full disk are errors, once the command has finished"
+{
+	hwtally stat -I 1 -e page-faults:u -o - -- sh -c \
+		'until [ -e closed ]; do sleep 0.01; done; sleep 0.1; touch finished' 2>said || echo $? >ended
+} | { head -n 1 >/dev/null && exec <&- && touch closed; }
 expect_eq "$(cat ended)" 125
 expect grep -q 'Broken pipe' said
-run hwtally stat -I 1 -e page-faults:u -o /dev/full -- sleep 600
+expect rm finished
+run hwtally stat -I 1 -e page-faults:u -o /dev/full -- sh -c 'sleep 0.2; touch finished'
 expect_status 125
+expect_match "$err" 'write-failed.*No space left'
+expect rm finished
 
 test_case "without a command, Ctrl-C ends the series"
 need_whole_machine

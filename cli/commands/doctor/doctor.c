@@ -6,6 +6,7 @@
 #include <hwtally/privilege.h>
 
 #include "commands/doctor/doctor.h"
+#include "output/file.h"
 
 enum {
 	OPTION_PROBE = 0x100,
@@ -116,6 +117,8 @@ static int run(struct call *call)
 		report_causes(&call->out);
 		return EXIT_SUCCESS;
 	}
+	if (request.snapshot && refuse_replacing_saved(request.snapshot, SAVED_SNAPSHOT))
+		return fail(call);
 	return call->machine_count > 1 ? examine_several(call) : examine_one(call, &request);
 }
 

@@ -216,24 +216,25 @@ static int read_files(struct report *report)
 
 static int open_page(struct report *report)
 {
-	struct hwt_file_info page, input;
+	const struct hwt_measurement_options *asked = &report->asked.options;
+	const struct call *call = report->call;
+	const char *path = report->html;
+	int err = refuse_replacing_saved(path, SAVED_OTHER);
 
-	for (int i = 0; i < report->call->argc && hwt_file_info(report->html, &page) == 0; i++)
-		if (hwt_file_info(report->call->argv[i], &input) == 0 &&
-		    input.device == page.device && input.inode == page.inode)
-			return hwt_fail(-EINVAL, "bad-input", "name another file after --html",
-					"the page would overwrite the result %s",
-					report->call->argv[i]);
-	return report_file_open(&report->page, report->html, FORMAT_JSON);
+	if (!err)
+		err = refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc);
+	if (!err)
+		err = refuse_replacing_input(path, asked->metrics_files, asked->metrics_file_count);
+	return err ?: report_file_open(&report->page, path, FORMAT_JSON);
 }
 
 static int write_page(struct report *report)
 {
-	int err = report_file_begin(&report->page);
+	int err = output_html(&report->page.out, report->shown, &report->timeline);
 
 	if (!err)
-		err = output_html(&report->page.out, report->shown, &report->timeline);
-	return err ? err : report_file_close(&report->page);
+		err = report_file_commit(&report->page);
+	return err ?: report_file_close(&report->page);
 }
 
 static void read_options(struct report *report, struct call *call)

@@ -47,9 +47,10 @@ struct stat_run {
 	struct measure measure; /* first, as it is the context of the callbacks */
 	const char *output;	/* as given to -o */
 	struct report_file report;
-	uint64_t intervals; /* how many have been reported */
-	bool bystander;	    /* another rank counts this machine */
-	bool progress;	    /* a line of progress has been shown */
+	struct hwt_findings unwritten; /* why the series could not be written */
+	uint64_t intervals;	       /* how many have been reported */
+	bool bystander;		       /* another rank counts this machine */
+	bool progress;		       /* a line of progress has been shown */
 };
 
 static uint64_t regions_flags(const struct call *call)
@@ -125,17 +126,25 @@ static int note_standing_by(struct hwt_result *result)
 	return 0;
 }
 
-static int open_report(struct stat_run *stat, enum format format)
+static int open_report(struct stat_run *stat, const struct call *call)
 {
+	const struct hwt_measurement_options *asked = &stat->measure.options;
+	enum saved_kind kind = call->format == FORMAT_JSON ? SAVED_RESULT : SAVED_OTHER;
 	char *path;
 	int err;
 
 	if (!stat->output)
-		return report_file_borrow(&stat->report, STDERR_FILENO, format);
+		return report_file_borrow(&stat->report, STDERR_FILENO, call->format);
 	err = hwt_job_expand_path(&path, stat->output);
 	if (err)
 		return err;
-	err = report_file_open(&stat->report, path, format);
+	err = refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc);
+	if (!err)
+		err = refuse_replacing_input(path, asked->metrics_files, asked->metrics_file_count);
+	if (!err)
+		err = refuse_replacing_saved(path, kind);
+	if (!err)
+		err = report_file_open(&stat->report, path, call->format);
 	free(path);
 	return err;
 }
@@ -145,20 +154,37 @@ static int report(struct stat_run *stat, struct hwt_result *result)
 	int err = 0;
 
 	if (!stat->report.out.started)
-		err = hwt_result_set_job(result, stat->output && strstr(stat->output, "%h")) ?:
-			      report_file_begin(&stat->report);
-	return err ?: output_result(&stat->report.out, result);
+		err = hwt_result_set_job(result, stat->output && strstr(stat->output, "%h"));
+	if (!err)
+		err = output_result(&stat->report.out, result);
+	return err || stat->report.out.held ? err : report_file_commit(&stat->report);
 }
 
+/* An error from here would kill the command, so it is kept until the command has ended. */
 static int report_interval(struct hwt_result *interval, void *context)
 {
 	struct stat_run *stat = context;
+	int err;
 
+	if (stat->unwritten.count)
+		return 0;
 	/* This waits until the command has started, so that the command keeps its own slack. */
 	if (!stat->intervals++)
 		hwt_use_exact_timers();
 	stat->report.out.held = stat->intervals % stat->measure.options.interval_batch;
-	return report(stat, interval);
+	err = report(stat, interval);
+	if (err && stat->measure.options.command &&
+	    hwt_findings_add_error(&stat->unwritten, HWT_ERROR))
+		return 0;
+	return err;
+}
+
+static int finish_series(struct stat_run *stat)
+{
+	if (!stat->unwritten.count)
+		return report_file_commit(&stat->report);
+	hwt_raise(stat->unwritten.items[0]);
+	return -EIO;
 }
 
 static int show_run(uint64_t run, size_t pass, size_t passes, void *context)
@@ -197,7 +223,7 @@ static int count_and_report(struct stat_run *stat, struct hwt_measurement *measu
 	if (stat->progress)
 		show_progress(NULL);
 	if (err || stat->measure.options.interval_ns)
-		return err;
+		return err ?: finish_series(stat);
 	if (received && hwt_findings_find(&(*total)->findings, "interrupted"))
 		(*total)->exit_status = EXIT_BY_SIGNAL(received);
 	if (stat->bystander)
@@ -292,7 +318,7 @@ static int run(struct call *call)
 	if (!err && call->argc && counts_whole_machine(&stat.measure) && hwt_job_local_rank() > 0)
 		err = stand_by(&stat);
 	if (!err)
-		err = open_report(&stat, call->format);
+		err = open_report(&stat, call);
 	set_callbacks(&stat, call->format);
 	if (!err)
 		err = hwt_measurement_open(&measurement, &stat.measure.options);
@@ -307,6 +333,7 @@ static int run(struct call *call)
 		status = EXIT_OWN_FAILURE;
 	}
 	hwt_result_free(total);
+	hwt_findings_clear(&stat.unwritten);
 	measure_clear(&stat.measure);
 	return status;
 }

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -22,6 +23,15 @@ static char *draft_beside(const char *path)
 	return hwt_format("%.*s.hwtally-%d-%" PRIx64, folder, path, getpid(), hwt_now_ns());
 }
 
+/* Only root can give a file away, so this may fail. */
+static bool keep_owner(FILE *draft, const char *path)
+{
+	struct stat old;
+
+	return lstat(path, &old) == 0 && (fchown(fileno(draft), old.st_uid, old.st_gid) == 0 ||
+					  fchown(fileno(draft), (uid_t)-1, old.st_gid) == 0);
+}
+
 int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void *context),
 		     void *context)
 {
@@ -33,6 +43,7 @@ int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void 
 		err = draft ? -errno : -ENOMEM;
 		goto free_draft;
 	}
+	keep_owner(out, path);
 	err = mode && fchmod(fileno(out), mode) ? -errno : fill(out, context);
 	if (!err && (fflush(out) || fsync(fileno(out)) || rename(draft, path)))
 		err = -errno;
@@ -46,15 +57,16 @@ free_draft:
 
 int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context)
 {
+	char real[PATH_MAX];
 	struct stat old;
 	FILE *out;
 	int err;
 
 	if (lstat(path, &old))
 		return hwt_replace_file(path, 0, fill, context);
-	if (S_ISREG(old.st_mode))
-		return hwt_checked(access(path, W_OK)) ?:
-			       hwt_replace_file(path, old.st_mode & ACCESSPERMS, fill, context);
+	if (stat(path, &old) == 0 && S_ISREG(old.st_mode) && realpath(path, real))
+		return hwt_checked(access(real, W_OK)) ?:
+			       hwt_replace_file(real, old.st_mode & ACCESSPERMS, fill, context);
 	out = fopen(path, "we");
 	if (!out)
 		return -errno;

@@ -37,6 +37,15 @@ int hwt_block_signals(void)
 	return fd;
 }
 
+void hwt_block_size_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
 int hwt_next_signal(int fd, bool *typed)
 {
 	struct signalfd_siginfo info;
