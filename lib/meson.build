@@ -182,7 +182,6 @@ lib_sources = files(
   'result/result.c',
   'result/runs.c',
   'result/sum.c',
-  'result/tree.c',
   'result/write.c',
   'workload/known.c',
   'workload/trigger.c',

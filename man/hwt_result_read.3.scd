@@ -36,9 +36,9 @@ int hwt_figures_sum_places(struct hwt_figures *sums,
 
 *hwt_result_write*() writes a result as JSON. It is indented, unless the result
 is one interval of a _series_, as from *hwtally stat -I*; that takes one line.
-The locale has no effect. *hwt_writer_write*() gives the same text. It takes
-half the time if a result differs from the writer's last one only in its
-numbers, as in a series. *hwt_writer_free*() accepts NULL.
+The locale has no effect. *hwt_writer_write*() gives the same text, and keeps its
+buffer from one result to the next, which suits a series.
+*hwt_writer_free*() accepts NULL.
 
 *hwt_result_read*() calls _take_ with each result in a file of JSON or JSON
 Lines, or in standard input for "-". _take_ owns the result, and a value other

@@ -45,7 +45,7 @@ static void start_figure(struct figure *figure, const char *name, const struct h
 void figure_set_number(struct figure *figure, double number)
 {
 	double size = fabs(number);
-	char digits[GROUPED_MAX];
+	char digits[HWT_DIGITS_MAX];
 
 	if (size >= 1e18 || (size < 1e-4 && size != 0) || isnan(size))
 		snprintf(figure->value, sizeof(figure->value), "%.3e", number);

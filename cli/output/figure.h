@@ -12,7 +12,7 @@ struct figure {
 	const char *name;
 	const char *unit;
 	char place[PLACE_MAX];
-	char value[GROUPED_MAX + 16]; /* "-" when missing: never a zero */
+	char value[HWT_DIGITS_MAX + 16]; /* "-" when missing: never a zero */
 	char spread[24];
 	char status[96];
 	enum style style;

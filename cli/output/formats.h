@@ -17,9 +17,6 @@ char *escape_controls(const char *text, const char *allowed);
 /* The length of the next line of `text`: up to a newline, or to the last blank that fits. */
 int line_length(const char *text, int room);
 
-/* Returns the digits, which end where the buffer does. */
-const char *spell_number(char buffer[static GROUPED_MAX], uint64_t number, bool grouped);
-
 void result_as_table(struct output *out, const struct hwt_result *result);
 void result_as_csv(struct output *out, const struct hwt_result *result);
 

@@ -163,26 +163,9 @@ int output_result(struct output *out, const struct hwt_result *result)
 	return out->held && !out->error ? 0 : output_flush(out);
 }
 
-/* Without printf(), which would take a third of the time for a short interval. */
-const char *spell_number(char buffer[static GROUPED_MAX], uint64_t number, bool grouped)
+const char *group_digits(char buffer[static HWT_DIGITS_MAX], uint64_t number)
 {
-	char *at = buffer + GROUPED_MAX - 1;
-	int digits = 0;
-
-	*at = '\0';
-	do {
-		if (grouped && digits && digits % 3 == 0)
-			*--at = ',';
-		*--at = (char)('0' + number % 10);
-		digits++;
-		number /= 10;
-	} while (number);
-	return at;
-}
-
-const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number)
-{
-	const char *text = spell_number(buffer, number, true);
+	const char *text = hwt_spell_number(buffer, number, true);
 
 	return memmove(buffer, text, strlen(text) + 1);
 }

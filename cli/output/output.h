@@ -9,6 +9,7 @@
 #include <hwtally/finding.h>
 #include <hwtally/json.h>
 #include <hwtally/result.h>
+#include <hwtally/util.h>
 
 enum format {
 	FORMAT_TABLE,
@@ -72,8 +73,7 @@ void output_findings_json(struct output *out, const struct hwt_findings *finding
 int output_result(struct output *out, const struct hwt_result *result);
 
 /* "1,234,567", in `buffer`. */
-#define GROUPED_MAX 32
-const char *group_digits(char buffer[static GROUPED_MAX], uint64_t number);
+const char *group_digits(char buffer[static HWT_DIGITS_MAX], uint64_t number);
 
 /* A table: aligned, or CSV if that is the output's format. It exits without memory. */
 struct table;

@@ -172,13 +172,13 @@ void table_format(struct table *table, const char *format, ...)
 
 void table_number(struct table *table, uint64_t number)
 {
-	char digits[GROUPED_MAX];
+	char digits[HWT_DIGITS_MAX];
 
 	if (table->aligned) {
 		table_text(table, group_digits(digits, number));
 	} else {
 		table_text(table, NULL);
-		fputs(spell_number(digits, number, false), table->out->file);
+		fputs(hwt_spell_number(digits, number, false), table->out->file);
 	}
 }
 

@@ -29,6 +29,9 @@ void hwt_json_put_double(struct json_object *parent, const char *key, double num
 void hwt_json_put_bool(struct json_object *parent, const char *key, bool truth);
 void hwt_json_put_hex(struct json_object *parent, const char *key, uint64_t number);
 
+/* A string that belongs to no parent yet, or NULL without memory. */
+struct json_object *hwt_json_new_string(const char *text);
+
 /* Adds the array "findings". */
 void hwt_json_put_findings(struct json_object *parent, const struct hwt_findings *findings);
 
@@ -37,6 +40,7 @@ const char *hwt_json_string(struct json_object *object, const char *key);
 
 /* Writes the object and a newline: indented, or on one line. */
 int hwt_json_write(struct json_object *object, FILE *out, bool one_line);
+int hwt_json_write_text(const char *text, FILE *out); /* the same for JSON that is text already */
 
 /* Parses the text of the file `path`. A cut or malformed one is named, with the line. */
 int hwt_json_parse(struct json_object **object, const char *text, const char *path);

@@ -205,7 +205,7 @@ double hwt_runs_deviation(const struct hwt_runs *runs);
 /* Writes JSON, an interval on one line. The locale has no effect. */
 int hwt_result_write(const struct hwt_result *result, FILE *out);
 
-/* Writes the same in half the time, where results differ only in their numbers, as in a series. */
+/* Writes the same, and keeps its buffer from one result to the next, as suits a series. */
 struct hwt_writer;
 
 int hwt_writer_new(struct hwt_writer **writer);

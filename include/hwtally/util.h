@@ -13,6 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/types.h>
 
 #include <hwtally.h>
@@ -28,6 +29,33 @@
 #define hwt_for_each_bit(bit, mask)            \
 	for (int bit = 0; (bit) < 64; (bit)++) \
 		if ((uint64_t)(mask) >> (bit)&1)
+
+/*
+ * Declares `item`, and points it at each element of an array of pointers in turn. The second form
+ * is for an array of structs. The outer loop runs once, and only serves to declare the index.
+ */
+#define hwt_for_each(item, items, count) hwt_for_each_as(item, count, (items)[item##_at])
+#define hwt_for_each_struct(item, items, count) hwt_for_each_as(item, count, &(items)[item##_at])
+#define hwt_for_each_as(item, count, element)                                     \
+	for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0) \
+		for (__typeof__(&*(element)) item;                                \
+		     item##_at < (count) && ((item) = (element), true); item##_at++)
+
+/* The same for a function such as hwt_machine_pmu(), which gives NULL past its last index. */
+#define hwt_for_each_of(item, nth, ...)                                                            \
+	for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0)                  \
+		for (__typeof__(nth(__VA_ARGS__, 0)) item; ((item) = nth(__VA_ARGS__, item##_at)); \
+		     item##_at++)
+#define hwt_for_each_core_type(type, machine) hwt_for_each_of(type, hwt_machine_core_type, machine)
+
+/* A variable that is declared with one of these is released when it goes out of scope. */
+#define hwt_auto_free __attribute__((cleanup(hwt_free_pointer)))
+#define hwt_auto_clear __attribute__((cleanup(hwt_findings_clear)))
+
+static inline void hwt_free_pointer(void *pointer)
+{
+	free(*(void **)pointer);
+}
 
 /* All counters of a core type as one mask, numbered as HWT_FIXED() says. */
 static inline uint64_t hwt_core_counters(const struct hwt_core_type *type)
@@ -69,6 +97,24 @@ void *hwt_grow(void *items, size_t count, size_t item_size);
 		grown_ ? 0 : -ENOMEM;                                                            \
 	})
 
+/* Appends a new pointer, which is NULL if its allocation failed. A failure frees it. */
+#define hwt_append_owned(items, count, pointer)                                         \
+	__extension__({                                                                 \
+		__typeof__(*(items)) owned_ = (pointer);                                \
+		int err_ = owned_ ? hwt_append(items, count, owned_) : hwt_no_memory(); \
+		if (err_)                                                               \
+			free(owned_);                                                   \
+		err_;                                                                   \
+	})
+
+/* Appends a pointer to a new, zeroed struct. Gives that pointer, or NULL and the last error. */
+#define hwt_append_new(items, count) \
+	(hwt_append_owned(items, count, calloc(1, sizeof(**(items)))) ? NULL : (items)[(count)-1])
+
+/* These are hwt_findings_add() and hwt_findings_add_error(), but give 0 or -ENOMEM. */
+#define hwt_add_finding(...) (hwt_findings_add(__VA_ARGS__) ? 0 : hwt_no_memory())
+#define hwt_add_error(...) (hwt_findings_add_error(__VA_ARGS__) ? 0 : hwt_no_memory())
+
 /* A new string, or NULL and the last error. */
 char *hwt_format(const char *format, ...) HWT_PRINTF(1, 2) __attribute__((malloc));
 char *hwt_vformat(const char *format, va_list args) HWT_PRINTF(1, 0) __attribute__((malloc));
@@ -93,6 +139,10 @@ char *hwt_trim(char *text);
  * Returns -EINVAL or -ERANGE, and leaves the last error alone: the caller knows the context.
  */
 int hwt_parse_u64(const char *text, int base, uint64_t *value);
+
+/* Gives the number's digits, which end where the buffer does. `grouped` adds commas. */
+#define HWT_DIGITS_MAX 32
+const char *hwt_spell_number(char buffer[static HWT_DIGITS_MAX], uint64_t number, bool grouped);
 
 /* The length of the UTF-8 character at `text`, or 0 if the bytes there are not one. */
 size_t hwt_utf8_length(const char *text);

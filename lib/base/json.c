@@ -47,7 +47,7 @@ struct json_object *hwt_json_put_array(struct json_object *parent, const char *k
 }
 
 /* File names and arguments are any bytes, but JSON must be UTF-8. */
-static struct json_object *new_string(const char *text)
+struct json_object *hwt_json_new_string(const char *text)
 {
 	const char *plain = text;
 	struct json_object *string;
@@ -75,7 +75,7 @@ static struct json_object *new_string(const char *text)
 void hwt_json_put_string(struct json_object *parent, const char *key, const char *text)
 {
 	if (text)
-		put_new(parent, key, new_string(text));
+		put_new(parent, key, hwt_json_new_string(text));
 	else
 		hwt_json_put(parent, key, NULL);
 }
@@ -137,7 +137,7 @@ const char *hwt_json_string(struct json_object *object, const char *key)
 }
 
 /* json-c leaves the controls U+0080 to U+009F as they are, and a terminal may obey them. */
-static bool put_line(const char *text, FILE *out)
+int hwt_json_write_text(const char *text, FILE *out)
 {
 	for (const char *lead; (lead = strchr(text, 0xc2)); text = lead + 2) {
 		unsigned char code = (unsigned char)lead[1];
@@ -147,7 +147,9 @@ static bool put_line(const char *text, FILE *out)
 		fwrite(text, 1, (size_t)(lead - text), out);
 		fprintf(out, code < 0xa0 ? "\\u%04x" : "\xc2%c", code);
 	}
-	return fputs(text, out) != EOF && putc('\n', out) != EOF;
+	if (fputs(text, out) == EOF || putc('\n', out) == EOF)
+		return hwt_fail(-errno, "write-failed", NULL, "cannot write the output: %m");
+	return 0;
 }
 
 int hwt_json_write(struct json_object *object, FILE *out, bool one_line)
@@ -161,11 +163,7 @@ int hwt_json_write(struct json_object *object, FILE *out, bool one_line)
 	if (whole)
 		text = json_object_to_json_string_ext(object,
 						      layout | JSON_C_TO_STRING_NOSLASHESCAPE);
-	if (!text)
-		return hwt_no_memory();
-	if (!put_line(text, out))
-		return hwt_fail(-errno, "write-failed", NULL, "cannot write the output: %m");
-	return 0;
+	return text ? hwt_json_write_text(text, out) : hwt_no_memory();
 }
 
 static size_t line_at(const char *text, size_t offset)

@@ -121,6 +121,23 @@ int hwt_parse_u64(const char *text, int base, uint64_t *value)
 	return 0;
 }
 
+/* Without printf(), which would take a third of the time for a short interval. */
+const char *hwt_spell_number(char buffer[static HWT_DIGITS_MAX], uint64_t number, bool grouped)
+{
+	char *at = buffer + HWT_DIGITS_MAX - 1;
+	int digits = 0;
+
+	*at = '\0';
+	do {
+		if (grouped && digits && digits % 3 == 0)
+			*--at = ',';
+		*--at = (char)('0' + number % 10);
+		digits++;
+		number /= 10;
+	} while (number);
+	return at;
+}
+
 size_t hwt_utf8_length(const char *text)
 {
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };

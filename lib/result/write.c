@@ -1,232 +1,355 @@
 // SPDX-License-Identifier: MIT
-/* A result as JSON. */
+/*
+ * A result as JSON. It is written member by member, in json-c's layout, because building json-c's
+ * objects for each interval of a series would cost three times as much.
+ */
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
+#include <json-c/json.h>
+
+#include <hwtally/json.h>
+#include <hwtally/result.h>
 #include <hwtally/util.h>
 
-#include "result/tree.h"
+/* The text is gathered in memory, so that the caller's stream gets a whole result or nothing. */
+struct hwt_writer {
+	FILE *stream;
+	char *text;
+	size_t size;
+	int depth;
+	bool indented;
+	bool has_member; /* the innermost object or array does */
+	bool failed;
+};
 
-static void put_if_set(struct hwt_parent object, const char *key, const char *text)
+static void new_line(struct hwt_writer *out)
+{
+	if (out->indented)
+		fprintf(out->stream, "%s%*s", out->has_member ? "\n" : "", 2 * out->depth, "");
+}
+
+/* Starts a member, or with a NULL key an item of an array, and writes `word` as it is. */
+static void put_word(struct hwt_writer *out, const char *key, const char *word)
+{
+	if (out->has_member)
+		putc_unlocked(',', out->stream);
+	new_line(out);
+	out->has_member = true;
+	if (key) {
+		putc_unlocked('"', out->stream);
+		fputs_unlocked(key, out->stream);
+		fputs_unlocked(out->indented ? "\": " : "\":", out->stream);
+	}
+	fputs_unlocked(word, out->stream);
+}
+
+static void begin(struct hwt_writer *out, const char *key, const char *bracket)
+{
+	put_word(out, key, bracket);
+	if (out->indented)
+		putc_unlocked('\n', out->stream);
+	out->has_member = false;
+	out->depth++;
+}
+
+static void end(struct hwt_writer *out, const char *bracket)
+{
+	out->depth--;
+	new_line(out);
+	fputs_unlocked(bracket, out->stream);
+	out->has_member = true;
+}
+
+/* Has json-c spell a new value, and releases it. */
+static void put_value(struct hwt_writer *out, const char *key, struct json_object *value)
+{
+	const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	out->failed |= !value || !text;
+	put_word(out, key, text ?: "");
+	json_object_put(value);
+}
+
+static void put_string(struct hwt_writer *out, const char *key, const char *text)
+{
+	const char *rest = text;
+
+	/* Nearly every string needs no escapes, and so no allocation. */
+	while (rest && *rest >= ' ' && *rest <= '~' && *rest != '"' && *rest != '\\')
+		rest++;
+	if (!text) {
+		put_word(out, key, "null");
+	} else if (*rest) {
+		put_value(out, key, hwt_json_new_string(text));
+	} else {
+		put_word(out, key, "\"");
+		fputs_unlocked(text, out->stream);
+		putc_unlocked('"', out->stream);
+	}
+}
+
+static void put_double(struct hwt_writer *out, const char *key, double number)
+{
+	if (isfinite(number))
+		put_value(out, key, json_object_new_double(number));
+	else
+		put_word(out, key, "null");
+}
+
+static void put_u64(struct hwt_writer *out, const char *key, uint64_t number)
+{
+	char digits[HWT_DIGITS_MAX];
+
+	put_word(out, key, hwt_spell_number(digits, number, false));
+}
+
+static void put_if_set(struct hwt_writer *out, const char *key, const char *text)
 {
 	if (text)
-		hwt_put_string(object, key, text);
+		put_string(out, key, text);
 }
 
-static void put_if_known(struct hwt_parent object, const char *key, int number)
+static void put_if_known(struct hwt_writer *out, const char *key, int number)
 {
 	if (number >= 0)
-		hwt_put_u64(object, key, (uint64_t)number);
+		put_u64(out, key, (uint64_t)number);
 }
 
-static void put_place(struct hwt_parent object, const struct hwt_place *place)
+static void put_place(struct hwt_writer *out, const struct hwt_place *place)
 {
-	put_if_known(object, "socket", place->socket);
-	put_if_known(object, "core", place->core);
-	put_if_known(object, "cpu", place->cpu);
-	put_if_known(object, "box", place->box);
+	put_if_known(out, "socket", place->socket);
+	put_if_known(out, "core", place->core);
+	put_if_known(out, "cpu", place->cpu);
+	put_if_known(out, "box", place->box);
 }
 
 /* Whole numbers stay whole, to keep all 64 bits. */
-static void put_ticks(struct hwt_parent object, const char *key, const struct hwt_count *count,
+static void put_ticks(struct hwt_writer *out, const char *key, const struct hwt_count *count,
 		      uint64_t ticks, double scale)
 {
 	if (count->status == HWT_MISSING)
-		hwt_put_null(object, key);
+		put_word(out, key, "null");
 	else if (scale == 1)
-		hwt_put_u64(object, key, ticks);
+		put_u64(out, key, ticks);
 	else
-		hwt_put_double(object, key, (double)ticks * scale);
+		put_double(out, key, (double)ticks * scale);
 }
 
-static void put_runs(struct hwt_parent object, const char *key, const char *deviation_key,
+static void put_runs(struct hwt_writer *out, const char *key, const char *deviation_key,
 		     const struct hwt_runs *runs, double scale)
 {
-	struct hwt_parent array;
-
 	if (!runs->count)
 		return;
-	hwt_put_double(object, deviation_key, hwt_runs_deviation(runs) * scale);
-	array = hwt_put_array(object, key);
+	put_double(out, deviation_key, hwt_runs_deviation(runs) * scale);
+	begin(out, key, "[");
 	for (size_t i = 0; i < runs->count; i++) {
 		if (scale == 1 && runs->values[i] < 0x1p63)
-			hwt_put_u64(array, NULL, (uint64_t)runs->values[i]);
+			put_u64(out, NULL, (uint64_t)runs->values[i]);
 		else
-			hwt_put_double(array, NULL, runs->values[i] * scale);
+			put_double(out, NULL, runs->values[i] * scale);
 	}
+	end(out, "]");
 }
 
-static void put_shares(struct hwt_parent object, const struct hwt_count *count)
+static void put_shares(struct hwt_writer *out, const struct hwt_count *count)
 {
 	const struct hwt_shares *shares = &count->shares;
-	struct hwt_parent outliers;
 
-	hwt_put_u64(object, "ranks", shares->ranks);
-	put_ticks(object, "sum", count, count->value, count->scale);
-	put_ticks(object, "min", count, shares->min, count->scale);
-	put_ticks(object, "median", count, shares->median, count->scale);
-	put_ticks(object, "max", count, shares->max, count->scale);
-	hwt_put_double(object, "imbalance", hwt_count_imbalance(count));
-	put_if_known(object, "min_rank", shares->min_rank);
-	put_if_known(object, "max_rank", shares->max_rank);
-	outliers = hwt_put_array(object, "outliers");
+	put_u64(out, "ranks", shares->ranks);
+	put_ticks(out, "sum", count, count->value, count->scale);
+	put_ticks(out, "min", count, shares->min, count->scale);
+	put_ticks(out, "median", count, shares->median, count->scale);
+	put_ticks(out, "max", count, shares->max, count->scale);
+	put_double(out, "imbalance", hwt_count_imbalance(count));
+	put_if_known(out, "min_rank", shares->min_rank);
+	put_if_known(out, "max_rank", shares->max_rank);
+	begin(out, "outliers", "[");
 	for (size_t i = 0; i < count->outliers.count; i++)
-		put_if_known(outliers, NULL, count->outliers.items[i]);
+		put_if_known(out, NULL, count->outliers.items[i]);
+	end(out, "]");
 }
 
-static void put_count(struct hwt_parent object, const struct hwt_count *count, bool in_region)
+static void put_count(struct hwt_writer *out, const struct hwt_count *count, bool in_region)
 {
-	hwt_put_string(object, "event", count->event);
-	put_if_set(object, "id", count->id);
-	put_place(object, &count->place);
-	put_ticks(object, "value", count, count->value, count->scale);
+	begin(out, NULL, "{");
+	put_string(out, "event", count->event);
+	put_if_set(out, "id", count->id);
+	put_place(out, &count->place);
+	put_ticks(out, "value", count, count->value, count->scale);
 	if (in_region)
-		put_ticks(object, "exclusive", count, count->exclusive, count->scale);
-	hwt_put_string(object, "status", hwt_status_name(count->status));
-	put_if_set(object, "cause", count->cause);
-	hwt_put_string(object, "rings", hwt_rings_name(count->rings));
-	hwt_put_string(object, "unit", count->unit ? count->unit : "");
+		put_ticks(out, "exclusive", count, count->exclusive, count->scale);
+	put_string(out, "status", hwt_status_name(count->status));
+	put_if_set(out, "cause", count->cause);
+	put_string(out, "rings", hwt_rings_name(count->rings));
+	put_string(out, "unit", count->unit ? count->unit : "");
 	if (count->scale != 1)
-		hwt_put_double(object, "scale", count->scale);
-	put_ticks(object, "raw", count, count->raw, 1);
-	hwt_put_u64(object, "enabled_ns", count->enabled_ns);
-	hwt_put_u64(object, "running_ns", count->running_ns);
+		put_double(out, "scale", count->scale);
+	put_ticks(out, "raw", count, count->raw, 1);
+	put_u64(out, "enabled_ns", count->enabled_ns);
+	put_u64(out, "running_ns", count->running_ns);
 	if (count->running_ns < count->enabled_ns)
-		hwt_put_double(object, "running_share",
-			       (double)count->running_ns / (double)count->enabled_ns);
-	put_if_known(object, "group", count->group);
-	put_if_known(object, "pass", count->pass ? count->pass : -1);
-	put_if_set(object, "counter", count->counter);
+		put_double(out, "running_share",
+			   (double)count->running_ns / (double)count->enabled_ns);
+	put_if_known(out, "group", count->group);
+	put_if_known(out, "pass", count->pass ? count->pass : -1);
+	put_if_set(out, "counter", count->counter);
 	if (count->uncore)
-		hwt_put_true(object, "uncore");
+		put_word(out, "uncore", "true");
 	if (count->status != HWT_MISSING)
-		put_runs(object, "runs", "stddev", &count->runs, count->scale);
+		put_runs(out, "runs", "stddev", &count->runs, count->scale);
 	if (count->status != HWT_MISSING && count->shares.ranks)
-		put_shares(object, count);
+		put_shares(out, count);
+	end(out, "}");
 }
 
-static void put_metric(struct hwt_parent object, const struct hwt_metric *metric)
+static void put_metric(struct hwt_writer *out, const struct hwt_metric *metric)
 {
-	hwt_put_string(object, "name", metric->name);
-	put_place(object, &metric->place);
-	if (metric->status == HWT_MISSING)
-		hwt_put_null(object, "value");
-	else
-		hwt_put_double(object, "value", metric->value);
-	hwt_put_string(object, "status", hwt_status_name(metric->status));
-	put_if_set(object, "cause", metric->cause);
-	hwt_put_string(object, "formula", metric->formula);
-	put_if_set(object, "unit", metric->unit);
-	put_if_set(object, "description", metric->description);
+	begin(out, NULL, "{");
+	put_string(out, "name", metric->name);
+	put_place(out, &metric->place);
+	put_double(out, "value", metric->status == HWT_MISSING ? NAN : metric->value);
+	put_string(out, "status", hwt_status_name(metric->status));
+	put_if_set(out, "cause", metric->cause);
+	put_string(out, "formula", metric->formula);
+	put_if_set(out, "unit", metric->unit);
+	put_if_set(out, "description", metric->description);
+	end(out, "}");
 }
 
-static void put_counts_and_metrics(struct hwt_parent object, const struct hwt_figures *figures,
+static void put_counts_and_metrics(struct hwt_writer *out, const struct hwt_figures *figures,
 				   bool in_region)
 {
-	struct hwt_parent counts = hwt_put_array(object, "counts");
-	struct hwt_parent metrics = hwt_put_array(object, "metrics");
-
+	begin(out, "counts", "[");
 	for (size_t i = 0; i < figures->count_count; i++)
-		put_count(hwt_put_object(counts, NULL), figures->counts[i], in_region);
+		put_count(out, figures->counts[i], in_region);
+	end(out, "]");
+	begin(out, "metrics", "[");
 	for (size_t i = 0; i < figures->metric_count; i++)
-		put_metric(hwt_put_object(metrics, NULL), figures->metrics[i]);
+		put_metric(out, figures->metrics[i]);
+	end(out, "]");
 }
 
-static void put_region(struct hwt_parent object, const struct hwt_region *region)
+static void put_region(struct hwt_writer *out, const struct hwt_region *region)
 {
-	hwt_put_string(object, "name", region->name);
-	hwt_put_u64(object, "depth", region->depth);
+	begin(out, NULL, "{");
+	put_string(out, "name", region->name);
+	put_u64(out, "depth", region->depth);
 	if (region->tid) {
-		hwt_put_u64(object, "pid", (uint64_t)region->pid);
-		hwt_put_u64(object, "tid", (uint64_t)region->tid);
+		put_u64(out, "pid", (uint64_t)region->pid);
+		put_u64(out, "tid", (uint64_t)region->tid);
 	}
-	hwt_put_u64(object, "calls", region->calls);
-	hwt_put_u64(object, "time_ns", region->time_ns);
-	hwt_put_u64(object, "exclusive_ns", region->exclusive_ns);
-	put_counts_and_metrics(object, &region->figures, true);
+	put_u64(out, "calls", region->calls);
+	put_u64(out, "time_ns", region->time_ns);
+	put_u64(out, "exclusive_ns", region->exclusive_ns);
+	put_counts_and_metrics(out, &region->figures, true);
+	end(out, "}");
+}
+
+static void put_finding(struct hwt_writer *out, const struct hwt_finding *finding)
+{
+	begin(out, NULL, "{");
+	put_string(out, "cause", finding->cause);
+	put_string(out, "severity", hwt_severity_name(finding->severity));
+	put_string(out, "message", finding->message);
+	put_string(out, "fix", finding->fix);
+	put_if_set(out, "evidence", finding->evidence);
+	end(out, "}");
 }
 
 /* What was measured, and where: the part that a series gives only once. */
-static void put_origin(struct hwt_parent root, const struct hwt_result *result)
+static void put_origin(struct hwt_writer *out, const struct hwt_result *result)
 {
-	struct hwt_parent command = hwt_put_array(root, "command");
-	struct hwt_parent machine = hwt_put_object(root, "machine");
-	struct hwt_parent job;
-
+	begin(out, "command", "[");
 	for (size_t i = 0; i < result->command_count; i++)
-		hwt_put_string(command, NULL, result->command[i]);
+		put_string(out, NULL, result->command[i]);
+	end(out, "]");
+	begin(out, "machine", "{");
 	if (result->vendor) {
-		hwt_put_string(machine, "vendor", result->vendor);
-		hwt_put_string(machine, "name", result->processor);
-		hwt_put_u64(machine, "family", result->family);
-		hwt_put_u64(machine, "model", result->model);
-		hwt_put_u64(machine, "cpus", result->cpus);
-		hwt_put_string(machine, "hypervisor", result->hypervisor);
+		put_string(out, "vendor", result->vendor);
+		put_string(out, "name", result->processor);
+		put_u64(out, "family", result->family);
+		put_u64(out, "model", result->model);
+		put_u64(out, "cpus", result->cpus);
+		put_string(out, "hypervisor", result->hypervisor);
 	}
-	put_if_set(root, "target", result->target);
+	end(out, "}");
+	put_if_set(out, "target", result->target);
 	if (!result->host && result->rank < 0 && !result->merged)
 		return;
-	job = hwt_put_object(root, "job");
-	put_if_set(job, "host", result->host);
-	put_if_known(job, "rank", result->rank);
-	put_if_known(job, "ranks", result->ranks ? result->ranks : -1);
+	begin(out, "job", "{");
+	put_if_set(out, "host", result->host);
+	put_if_known(out, "rank", result->rank);
+	put_if_known(out, "ranks", result->ranks ? result->ranks : -1);
 	if (result->merged)
-		hwt_put_u64(job, "merged", result->merged);
+		put_u64(out, "merged", result->merged);
+	end(out, "}");
 }
 
-static void put_result(struct hwt_parent root, const struct hwt_result *result)
+static void put_result(struct hwt_writer *out, const struct hwt_result *result)
 {
-	struct hwt_parent regions;
-
-	hwt_put_u64(root, "schema", HWT_SCHEMA);
-	hwt_put_string(root, "backend", result->backend);
+	begin(out, NULL, "{");
+	put_u64(out, "schema", HWT_SCHEMA);
+	put_string(out, "backend", result->backend);
 	if (!result->interval || result->vendor)
-		put_origin(root, result);
+		put_origin(out, result);
 	if (result->per != HWT_PER_TOTAL)
-		hwt_put_string(root, "per", hwt_per_name(result->per));
+		put_string(out, "per", hwt_per_name(result->per));
 	if (result->interval)
-		hwt_put_u64(root, "time_ns", result->time_ns);
-	hwt_put_u64(root, "elapsed_ns", result->elapsed_ns);
-	put_runs(root, "elapsed_runs_ns", "elapsed_stddev_ns", &result->elapsed_runs, 1);
-	put_if_known(root, "exit_status", result->exit_status);
-	put_if_known(root, "signal", result->signal ? result->signal : -1);
-	put_counts_and_metrics(root, &result->figures, false);
-	regions = hwt_put_array(root, "regions");
+		put_u64(out, "time_ns", result->time_ns);
+	put_u64(out, "elapsed_ns", result->elapsed_ns);
+	put_runs(out, "elapsed_runs_ns", "elapsed_stddev_ns", &result->elapsed_runs, 1);
+	put_if_known(out, "exit_status", result->exit_status);
+	put_if_known(out, "signal", result->signal ? result->signal : -1);
+	put_counts_and_metrics(out, &result->figures, false);
+	begin(out, "regions", "[");
 	for (size_t i = 0; i < result->region_count; i++)
-		put_region(hwt_put_object(regions, NULL), result->regions[i]);
-	/* This replaces the last result's findings. */
-	hwt_json_put_findings(root.object, &result->findings);
+		put_region(out, result->regions[i]);
+	end(out, "]");
+	begin(out, "findings", "[");
+	for (size_t i = 0; i < result->findings.count; i++)
+		put_finding(out, result->findings.items[i]);
+	end(out, "]");
+	end(out, "}");
 }
 
 int hwt_writer_new(struct hwt_writer **writer)
 {
 	*writer = calloc(1, sizeof(**writer));
-	return *writer ? 0 : hwt_no_memory();
+	if (*writer && ((*writer)->stream = open_memstream(&(*writer)->text, &(*writer)->size)))
+		return 0;
+	free(*writer);
+	*writer = NULL;
+	return hwt_no_memory();
 }
 
 void hwt_writer_free(struct hwt_writer *writer)
 {
-	if (writer)
-		hwt_tree_clear(writer);
+	if (!writer)
+		return;
+	fclose(writer->stream);
+	free(writer->text);
 	free(writer);
 }
 
 int hwt_writer_write(struct hwt_writer *writer, const struct hwt_result *result, FILE *out)
 {
-	int err;
-
-	hwt_tree_fill(writer, result, put_result);
-	err = hwt_json_write(writer->root, out, result->interval);
-	/* The tree may lack a part for which there was no memory. */
-	if (err)
-		hwt_tree_clear(writer);
-	return err;
+	rewind(writer->stream);
+	writer->indented = !result->interval;
+	writer->has_member = writer->failed = false;
+	put_result(writer, result);
+	putc('\0', writer->stream);
+	if (writer->failed || fflush(writer->stream) || ferror(writer->stream))
+		return hwt_no_memory();
+	return hwt_json_write_text(writer->text, out);
 }
 
 int hwt_result_write(const struct hwt_result *result, FILE *out)
 {
-	struct hwt_writer writer = { 0 };
-	int err = hwt_writer_write(&writer, result, out);
+	struct hwt_writer *writer;
+	int err = hwt_writer_new(&writer) ?: hwt_writer_write(writer, result, out);
 
-	hwt_tree_clear(&writer);
+	hwt_writer_free(writer);
 	return err;
 }

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* A writer keeps its last result's JSON; nothing of that may show in the next. */
+/* A result's JSON is laid out as json-c's, and nothing of one result shows in the next. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <json-c/json.h>
+
+#include <hwtally/json.h>
+#include <hwtally/result.h>
 #include <hwtally/util.h>
 
-#include "result/tree.h"
 #include "unit.h"
 
 static unsigned int seed = 11;
@@ -71,10 +74,24 @@ static char *as_text(struct hwt_writer *writer, const struct hwt_result *result)
 	return text;
 }
 
+static void expect_layout_of_json_c(const char *text, bool one_line)
+{
+	struct json_object *root;
+	char *again = NULL;
+	size_t size;
+	FILE *out = open_memstream(&again, &size);
+
+	assert_int_equal(hwt_json_parse(&root, text, "the result"), 0);
+	assert_int_equal(hwt_json_write(root, out, one_line), 0);
+	assert_int_equal(fclose(out), 0);
+	assert_string_equal(text, again);
+	json_object_put(root);
+	free(again);
+}
+
 static void each_interval_reads_as_if_written_alone(void **state)
 {
 	struct hwt_writer *writer;
-	size_t refilled = 0;
 
 	assert_int_equal(hwt_writer_new(&writer), 0);
 	for (int i = 0; i < 2000; i++) {
@@ -84,13 +101,17 @@ static void each_interval_reads_as_if_written_alone(void **state)
 
 		assert_string_equal(in_series, alone);
 		assert_non_null(strstr(in_series, time));
-		refilled += writer->refilling;
+		expect_layout_of_json_c(alone, true);
+		free(alone);
+		result->interval = false;
+		alone = as_text(writer, result);
+		expect_layout_of_json_c(alone, false);
 		hwt_result_free(result);
 		free(time);
 		free(alone);
 		free(in_series);
 	}
-	assert_in_range(refilled, 500, 1500);
+
 	hwt_writer_free(writer);
 }
 
