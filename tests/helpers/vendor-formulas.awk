@@ -172,7 +172,7 @@ BEGIN {
 	     "PERF_METRICS.FRONTEND_BOUND TOPDOWN-FE-BOUND PERF_METRICS.BACKEND_BOUND TOPDOWN-BE-BOUND " \
 	     "PERF_METRICS.HEAVY_OPERATIONS TOPDOWN-HEAVY-OPS PERF_METRICS.MEMORY_BOUND TOPDOWN-MEM-BOUND " \
 	     "PERF_METRICS.BRANCH_MISPREDICTS TOPDOWN-BR-MISPREDICT " \
-	     "PERF_METRICS.FETCH_LATENCY TOPDOWN-FETCH-LAT")
+	     "PERF_METRICS.FETCH_LATENCY TOPDOWN-FETCH-LAT IDQ.MITE_UOPS:C5 IDQ.MITE_CYCLES_OK")
 	load(constants, "durationtimeinmilliseconds 2500 durationtimeinseconds 2.5 duration_time 2.5 " \
 	     "socket_count 2 chas_per_socket 3 slots 5 system_tsc_freq " hz " threads_per_core " threads \
 	     " hyperthreading_on " threads - 1 " cores_per_socket " 4 / threads)

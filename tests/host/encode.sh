@@ -69,7 +69,7 @@ expect_json "$out" '.events[0].names | index("llc-misses") and index("LONGEST_LA
 gives skylake r41412e "cpu 0x412e 0x0 0x41412e $four"
 gives skylake 0x63412E "cpu 0x20412e 0x0 0x63412e $four"
 expect_json "$out" '.findings[0].cause == "anythread" and .events[0].names[0] == "llc-misses:t=1"'
-refuses skylake r40412e no-ring "neither ring"
+refuses skylake r40412e no-ring "neither user mode nor the kernel"
 refuses skylake r41412e:k no-ring "leaves out"
 refuses skylake r100000000412e reserved-bits 0x1000000000000
 

@@ -69,6 +69,30 @@ static uint64_t random_count(const struct hwt_event *event, uint64_t seed)
 	return 1000000 + mix(state, 1) % 1000000000;
 }
 
+struct listed {
+	const struct hwt_events *events;
+	uint64_t seed;
+};
+
+/* Two names of one event share a count, and the list has only one of them. This prints them all. */
+static int print_other_name(const struct hwt_event_entry *entry, void *context)
+{
+	const struct listed *listed = context;
+
+	for (size_t i = 0; i < listed->events->count; i++) {
+		const struct hwt_event *event = listed->events->items[i];
+
+		if (event->encoding_count && event->encodings[0]->box < 0 &&
+		    hwt_encoding_same(event->encodings[0], entry->encoding))
+			printf("count\t%s%s\t%" PRIu64 "\n", entry->name,
+			       event->rings == HWT_KERNEL ? ":k" :
+			       event->rings == HWT_USER	  ? ":u" :
+							    "",
+			       random_count(event, listed->seed));
+	}
+	return 0;
+}
+
 static void values(struct hwt_metrics *metrics, const struct hwt_events *events, uint64_t seed)
 {
 	struct hwt_result *result = hwt_result_new();
@@ -118,6 +142,9 @@ int main(int argc, char **argv)
 		plan(machine, events, strtoull(argv[4], NULL, 0));
 	else
 		values(metrics, events, strtoull(argv[5], NULL, 0));
+	if (catalog)
+		must(hwt_events_each(machine, catalog, print_other_name,
+				     &(struct listed){ events, strtoull(argv[5], NULL, 0) }));
 	hwt_events_free(events);
 	hwt_metrics_free(metrics);
 	hwt_machine_close(machine);
