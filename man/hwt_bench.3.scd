@@ -24,7 +24,7 @@ it measures an empty function, whose cost it subtracts. At the end it lets the
 thread run on its former CPUs.
 
 _options_ may be NULL. Otherwise set its _size_ to the size of the struct. Any
-other member that is zero has its default, which is in brackets here:
+other member that is zero has its default, which is in parentheses here:
 
 _samples_, _warmup_
 	How many samples are kept (1,001), and thrown away first (100). At most

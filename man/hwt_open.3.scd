@@ -77,7 +77,8 @@ _flags_
 
 	*HWT_ALL_CPUS*: count every online CPU, and those that come online later.
 
-	*HWT_ALLOW_MISSING*: an event that cannot be counted has the status missing, and the call does not fail.
+	*HWT_ALLOW_MISSING*: an event that cannot be counted has the status missing,
+	and the call does not fail.
 
 	*HWT_STOPPED*: do not count until *hwt_start*(3).
 

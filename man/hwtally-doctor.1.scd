@@ -49,7 +49,8 @@ processes that have perf events open as possible holders.
 	A write to _/dev/cpu/N/msr_ marks the kernel as tainted until the next boot.
 	*--probe=perf* makes no such write.
 
-	perf overwrites counters that were enabled by hand, so the test through perf is left out if there are any. hwtally can see them only if it may read MSRs.
+	perf overwrites counters that were enabled by hand, so the test through perf is
+	left out if there are any. hwtally can see them only if it may read MSRs.
 
 *--snapshot* _FILE_
 	Save the facts about this machine, and with *--probe* the outcome of the tests.

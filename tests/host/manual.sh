@@ -62,6 +62,11 @@ jq '.counts = [.counts[0] | .event = ("cycles", "instructions")]' old.json >run.
 hwtally doctor --snapshot metal.json >/dev/null || true
 expect test -s metal.json
 
+# The tutorial builds this with the library. A smaller table keeps its simulations short.
+sed 's/DEFAULT_MIB 128/DEFAULT_MIB 2/' "$SOURCE/examples/columns.c" >columns.c
+expect_not cmp -s columns.c "$SOURCE/examples/columns.c"
+export PKG_CONFIG_PATH="$BUILD/meson-uninstalled" LD_LIBRARY_PATH="$BUILD"
+
 # Nothing happens on the model, and its perf_event is this machine's, whose events may be others,
 # and which ignores root in a user namespace. A mistake in a command is none of these.
 machine_limits='no-pmu|unsupported-event|not-advancing|division-by-zero|out-of-range|not-scheduled|paranoid'
@@ -69,7 +74,7 @@ machine_limits='no-pmu|unsupported-event|not-advancing|division-by-zero|out-of-r
 # Servers and the live view never end by themselves, and have their own tests.
 commands_in() {
 	awk '/^```sh/ { on = 1; next } /^```/ { on = 0 } on' "$1" | sed 's/^sudo //' |
-		grep -E '^(hwtally |mpirun |HWTALLY_)' | grep -v '^hwtally watch' |
+		grep -E '^(hwtally |mpirun |HWTALLY_|cc )' | grep -v '^hwtally watch' |
 		sed 's/mpirun /&--allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca plm isolated /'
 }
 
@@ -80,10 +85,17 @@ for page in "$SOURCE"/docs/*.md; do
 	rm -f job.*.json
 	while IFS= read -r line; do
 		case $line in
-		*mpirun* | *--estimate* | *" -I "*) run sh -c "$line" </dev/null ;;
+		cc* | *mpirun* | *--estimate* | *" -I "*) run sh -c "$line" </dev/null ;;
 		*) run pmu-model skylake-sp -- sh -c "$line" </dev/null ;;
 		esac
 		expect_no_match "$err" "^See 'hwtally|bad-input|bad-file|io-error|unknown-"
 		[ "$status" = 0 ] || expect_match "$out$err" "$machine_limits"
 	done <commands
 done
+
+# The table is too small to overflow the last level here, but what reaches that level shows the fix:
+# 33 passes over the table become 2.
+test_case "the tutorial's fix keeps the answer, and removes nine in ten requests to the cache"
+expect_eq "$(./fast)" "$(./slow)"
+run hwtally compare -r 1 --estimate -e llc-references --format json ./slow ./fast
+expect_json "$out" '.changes[0] | .name == "llc-references" and .change < -0.9'
