@@ -8,10 +8,12 @@
 #ifndef HWT_COUNT_FAST_H
 #define HWT_COUNT_FAST_H
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -69,6 +71,7 @@ struct hwt_fast {
 	size_t count;
 	int fd; /* a group of exactly the set's events in their order, or -1 */
 	unsigned int core_types;
+	uint64_t id;		  /* the kernel's, for the event that `fd` was opened for */
 	uint64_t common_counters; /* hybrid: those that every core type has */
 	hwt_page *pages[HWT_CORE_TYPES_MAX][HWT_GROUP_MAX];
 };
@@ -96,6 +99,17 @@ HWT_INLINE long hwt_sys_read(int fd, struct hwt_group_data *data, size_t size)
 			 : "=a"(result), "=m"(*data)
 			 : "0"((long)SYS_read), "D"((long)fd), "S"(data), "d"(size)
 			 : "rcx", "r11", "memory");
+	return result;
+}
+
+HWT_INLINE long hwt_sys_id(int fd, uint64_t *id)
+{
+	long result;
+
+	__asm__ volatile("syscall"
+			 : "=a"(result), "=m"(*id)
+			 : "0"((long)SYS_ioctl), "D"((long)fd), "S"(PERF_EVENT_IOC_ID), "d"(id)
+			 : "rcx", "r11");
 	return result;
 }
 
@@ -151,10 +165,37 @@ HWT_INLINE bool hwt_read_counter(uint32_t index, uint64_t *value)
 
 HWT_INLINE long hwt_sys_read(int fd, struct hwt_group_data *data, size_t size)
 {
-	return read(fd, data, size);
+	int saved = errno;
+	long result = read(fd, data, size);
+
+	errno = saved;
+	return result;
+}
+
+HWT_INLINE long hwt_sys_id(int fd, uint64_t *id)
+{
+	int saved = errno;
+	long result = ioctl(fd, PERF_EVENT_IOC_ID, id);
+
+	errno = saved;
+	return result;
 }
 
 #endif
+
+/*
+ * The program may have closed the descriptor and opened a file of its own under that number. Only
+ * the kernel can tell, and it must be asked first, because a read would take the program's data.
+ */
+HWT_INLINE bool hwt_leader_read(const struct hwt_fast *fast, size_t count,
+				struct hwt_group_data *data)
+{
+	uint64_t id;
+
+	return hwt_likely(hwt_sys_id(fast->fd, &id) == 0 && id == fast->id &&
+			  hwt_sys_read(fast->fd, data, HWT_GROUP_BYTES(count)) ==
+				  (long)HWT_GROUP_BYTES(count));
+}
 
 /*
  * For a field that is loaded between two barriers. The compiler can then make the load part of
@@ -223,14 +264,13 @@ HWT_INLINE bool hwt_fast_read(const struct hwt_fast *fast, uint64_t *values, uin
 	       hwt_pages_read(fast->pages[0], fast->count, hwt_read_counter, values, lost);
 }
 
-/* Reads with one system call, if the set is one group. */
+/* Asks the kernel, if the set is one group. */
 HWT_INLINE bool hwt_group_read(const struct hwt_fast *fast, uint64_t *values, uint64_t *lost)
 {
 	size_t count = fast->count;
 	struct hwt_group_data data;
 
-	if (fast->fd < 0 ||
-	    hwt_sys_read(fast->fd, &data, HWT_GROUP_BYTES(count)) != (long)HWT_GROUP_BYTES(count))
+	if (fast->fd < 0 || !hwt_leader_read(fast, count, &data))
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		values[i] = data.values[i];

@@ -10,6 +10,7 @@
 #include "count/options.h"
 #include "count/set.h"
 #include "diagnose/perf.h"
+#include "os/file.h"
 
 int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel)
 {
@@ -156,8 +157,10 @@ static int set_up(struct hwt_counters *counters, const char *events,
 		err = prepare_command(counters);
 	if (err)
 		return err;
-	if (set->options.pid)
+	if (set->options.pid) {
 		counters->process = hwt_watch_process((pid_t)set->options.pid);
+		counters->process_identity = hwt_file_identity(counters->process);
+	}
 	err = counters->backend->open(set);
 	if (!err && !counters->backend->simulated)
 		err = hwt_relations_find(&counters->relations, set->machine, set->events);
@@ -216,7 +219,7 @@ void hwt_close(struct hwt_counters *counters)
 	hwt_command_close(&counters->command);
 	if (counters->set.backend_data)
 		counters->backend->close(&counters->set);
-	hwt_close_fd(counters->process);
+	hwt_close_same(counters->process, counters->process_identity);
 	hwt_layout_clear(&counters->layout);
 	hwt_zeros_clear(&counters->zeros);
 	hwt_relations_clear(&counters->relations);

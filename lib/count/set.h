@@ -47,6 +47,7 @@ struct hwt_counters {
 	struct hwt_command command;
 	char *const *environment; /* the command's, or NULL for ours; valid only while opening */
 	int process;		  /* a descriptor that tells when options.pid ends, or -1 */
+	uint64_t process_identity;
 	bool running;
 	uint64_t started_ns; /* 0 before the first start */
 	uint64_t stopped_ns;

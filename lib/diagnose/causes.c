@@ -109,6 +109,8 @@ static const struct hwt_cause causes[] = {
 	  "stop the holder, or use another counter" },
 	{ "counter-stolen", SHARING, "someone else changed the counter while it was ours",
 	  "count through perf, or program it again" },
+	{ "counter-closed", SHARING, "the program closed the descriptors of its counters",
+	  "close descriptors before counting begins" },
 	{ "possible-holder", SHARING,
 	  "other processes have perf descriptors, and may hold counters",
 	  "stop them if events are multiplexed or never run" },
@@ -312,6 +314,8 @@ static const struct hwt_cause causes[] = {
 	  "the counters are too few for both the program and its regions, so the totals cover the "
 	  "regions only",
 	  "count fewer events" },
+	{ "regions-left-out", REGIONS, "the regions of some process are not in the result",
+	  "let it keep its user, its limits and its descriptors" },
 	{ "no-regions", REGIONS, "the program recorded no regions",
 	  "mark some with HWT_BEGIN and HWT_END" },
 	{ "command-failed", REGIONS, "a command that was being compared ended with a failure",

@@ -52,8 +52,6 @@ void hwt_host_close(struct hwt_host *host)
 {
 	if (!host)
 		return;
-	if (host->cpuid.has_driver)
-		hwt_close_fd(host->cpuid.fd);
 	json_object_put(host->facts);
 	free(host);
 }

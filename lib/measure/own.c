@@ -13,13 +13,14 @@
 #include "measure/measurement.h"
 #include "os/file.h"
 #include "os/process.h"
-#include "region/collector.h"
+#include "region/family.h"
 #include "region/own.h"
 
 static struct {
 	struct hwt_measurement *measurement;
-	char *path;
+	struct hwt_family *family;
 	bool names_host;
+	uint64_t error_stream; /* its identity at the start */
 } own;
 
 static const char *setting(const char *name)
@@ -35,28 +36,32 @@ static void note_failure(const char *variable)
 	hwt_findings_add_error(&own.measurement->notes, HWT_ERROR);
 }
 
+/* A program that has closed its standard error may have a file of its own under that number. */
 static void complain(const char *path, const char *reason)
 {
-	dprintf(STDERR_FILENO, "hwtally: HWTALLY_OUTPUT: cannot write %s: %s\n", path, reason);
+	if (hwt_file_identity(STDERR_FILENO) == own.error_stream)
+		dprintf(STDERR_FILENO, "hwtally: HWTALLY_OUTPUT: cannot write %s: %s\n", path,
+			reason);
 }
 
-/* The path is settled now, as the program may change its folder, and its children share the file.
- */
-static void choose_path(const char *pattern)
+/* The path is settled now, as the program may change its folder. */
+static void enter_family(const char *pattern)
 {
-	char *path, *folder = NULL;
+	char *name, *folder = NULL, *path;
 
 	own.names_host = strstr(pattern, "%h");
-	if (hwt_job_expand_path(&path, pattern)) {
+	if (hwt_job_expand_path(&name, pattern)) {
 		note_failure("HWTALLY_OUTPUT");
-		path = hwt_format("%s.%d", pattern, hwt_process_id());
+		name = hwt_format("%s.%d", pattern, hwt_process_id());
 	}
-	if (path && *path != '/')
+	if (name && *name != '/')
 		hwt_real_path(&folder, ".");
+	path = name ? hwt_format("%s%s%s", folder ?: "", folder ? "/" : "", name) : NULL;
 	if (path)
-		own.path = folder ? hwt_format("%s/%s", folder, path) : strdup(path);
-	free(folder);
+		own.family = hwt_family_enter(own.measurement->regions, name, path);
 	free(path);
+	free(folder);
+	free(name);
 }
 
 static void choose_events(struct hwt_measurement *measurement)
@@ -89,26 +94,33 @@ static void choose_breakdown(struct hwt_measurement *measurement)
 				 "HWTALLY_PER must be 'thread' or empty, not '%s'", per);
 }
 
-struct hwt_store *hwt_own_result_start(void)
+static void start(void)
 {
 	const char *pattern = setting("HWTALLY_OUTPUT");
 	struct hwt_measurement_options options = {
 		.flags = HWT_MEASURE_REGIONS | HWT_ALLOW_MISSING,
+		.events = setting("HWTALLY_EVENTS"),
+		.metrics = setting("HWTALLY_METRICS"),
 	};
 
-	if (!pattern)
-		return NULL;
-	options.events = setting("HWTALLY_EVENTS");
-	options.metrics = setting("HWTALLY_METRICS");
+	own.error_stream = hwt_file_identity(STDERR_FILENO);
 	if (hwt_measure_new(&own.measurement, &options) == 0) {
-		choose_path(pattern);
 		choose_events(own.measurement);
 		choose_breakdown(own.measurement);
-		if (own.path && own.measurement->regions)
-			return own.measurement->regions->store;
+		if (own.measurement->regions)
+			enter_family(pattern);
 	}
-	complain(pattern, hwt_last_error());
-	return NULL;
+	if (!own.family) {
+		complain(pattern, hwt_last_error());
+		hwt_own_result_end();
+	}
+}
+
+struct hwt_store *hwt_own_result_start(void)
+{
+	if (setting("HWTALLY_OUTPUT"))
+		hwt_without_write_signals(start);
+	return own.family ? own.measurement->regions->store : NULL;
 }
 
 static int fill(struct hwt_result *result)
@@ -126,34 +138,26 @@ static int fill(struct hwt_result *result)
 	return err;
 }
 
-/* Each process of a family writes all that is known when it ends, so the last one has it all. */
-static int write_to(FILE *file)
+static void write_result(void)
 {
-	struct hwt_result *result = hwt_result_new();
-	int err;
+	int err = hwt_family_write(own.family, own.measurement->regions->store, fill);
 
-	if (!result)
-		return -ENOMEM;
-	hwt_lock_file(file);
-	if (fill(result))
-		hwt_findings_add_error(&result->findings, HWT_ERROR);
-	err = hwt_empty_file(file) ?: hwt_result_write(result, file);
-	hwt_result_free(result);
-	return err;
+	if (err)
+		complain(own.family->path, strerror(-err));
 }
 
 void hwt_own_result_write(void)
 {
-	FILE *file;
-	int err;
+	if (own.family)
+		hwt_without_write_signals(write_result);
+}
 
-	/* A program without regions, such as the launcher, must not replace the result. */
-	if (!own.measurement || !hwt_load(own.measurement->regions->store->thread_count))
-		return;
-	file = fopen(own.path, "ae");
-	err = file ? write_to(file) : -errno;
-	if (file && fclose(file) && !err)
-		err = -errno;
-	if (err)
-		complain(own.path, strerror(-err));
+bool hwt_own_result_end(void)
+{
+	bool started = own.family;
+
+	hwt_measurement_close(own.measurement);
+	own.measurement = NULL;
+	own.family = NULL;
+	return started;
 }

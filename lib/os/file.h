@@ -14,9 +14,17 @@ int hwt_read_file(char **text, const char *path);
 /* Writes to a setting or a device. With a `text` of NULL, it only checks that it could. */
 int hwt_write_file(const char *path, const char *text);
 
-/* Waits until no other process has locked the file, and locks it until it is closed. */
-void hwt_lock_file(FILE *file);
-int hwt_empty_file(FILE *file);
+/* A number that changes whenever a regular file is written or replaced; 0 for anything else. */
+uint64_t hwt_file_stamp(const char *path);
+
+/* A number that tells which file a descriptor is open for; 0 if it is closed. */
+uint64_t hwt_file_identity(int fd);
+
+/* Closes a descriptor, unless the program has done so and has another file under its number. */
+void hwt_close_same(int fd, uint64_t identity);
+
+/* Calls a function whose writes must fail rather than raise SIGPIPE or SIGXFSZ. */
+void hwt_without_write_signals(void (*function)(void));
 
 /*
  * Lists a folder, without its hidden entries and with "cpu2" before "cpu10". Returns the number of
@@ -52,6 +60,13 @@ int hwt_map_file(void **memory, size_t *size, const char *path); /* read-only */
 /* Makes memory that child programs can map under the new string *name, while *fd stays open. */
 int hwt_share_memory(void **memory, size_t size, char **name, int *fd);
 int hwt_map_shared(void **memory, size_t *size, const char *name);
+
+/*
+ * The same with a descriptor that exec keeps, which the first call returns. The second finds it in
+ * a process, or with 0 in this one, and touches no other file that may have its number by now.
+ */
+int hwt_bequeath_memory(void **memory, size_t size);
+int hwt_map_inherited(void **memory, size_t *size, int pid, int fd);
 
 void hwt_unmap(const volatile void *memory, size_t size); /* accepts NULL */
 size_t hwt_page_size(void);

@@ -19,6 +19,9 @@ int hwt_perf_call(struct perf_event_attr *attr, int pid, int cpu, int group, uns
 /* Returns 0 if a call gets as far as the kernel's own checks, and is not stopped by a sandbox. */
 int hwt_perf_reachable(const void *unused);
 
+/* The number that the kernel gave an event, or 0 if the descriptor is no event's. */
+uint64_t hwt_perf_id(int fd);
+
 int hwt_perf_enable(int fd, bool on);
 
 /* Returns the number of bytes, which is 0 for a pinned group that got no counters. */

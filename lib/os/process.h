@@ -13,6 +13,7 @@ extern char **environ;
 int hwt_process_id(void);
 int hwt_thread_id(void);
 bool hwt_process_exists(int pid);
+bool hwt_process_runs(int pid); /* It exists, and has not ended. */
 bool hwt_is_root(void);
 
 #define HWT_HOST_NAME_MAX 65
@@ -69,14 +70,19 @@ void hwt_work_kernel_accesses(char *zeros, size_t size);
 /* Calls a function in a new thread that takes no signals, and waits for it to return. */
 int hwt_run_in_thread(void *(*function)(void *argument), void *argument);
 
+/*
+ * The same in a thread that the C library does not know, so that a program with one thread keeps
+ * its faster malloc() and stdio. It borrows the caller's thread-local storage, and a small stack.
+ */
+int hwt_run_in_bare_thread(void (*function)(void *argument), void *argument);
+
 struct hwt_cpuid {
 	uint32_t eax, ebx, ecx, edx;
 };
 
-/* It starts zeroed, and keeps one device open. */
+/* It starts zeroed. It keeps no descriptor, which the program might close and use again. */
 struct hwt_cpuid_reader {
 	bool tried, has_driver;
-	int cpu, fd;
 };
 
 /* Runs CPUID on a CPU, or with -1 on any. */

@@ -32,11 +32,12 @@ static uint64_t at_least_zero(int64_t amount)
 	return amount > 0 ? (uint64_t)amount : 0;
 }
 
+/* It rounds down, so that children never add up to more than their parent. */
 static uint64_t in_ns(const struct harvest *harvest, int64_t ticks)
 {
 	double ns = (double)at_least_zero(ticks) * harvest->tick_ns;
 
-	return ns < 0x1p63 ? (uint64_t)(ns + 0.5) : INT64_MAX;
+	return ns < 0x1p63 ? (uint64_t)ns : INT64_MAX;
 }
 
 /* A cause is a plain word, whatever the store holds. */
@@ -199,6 +200,22 @@ static int add_totals(struct harvest *harvest)
 			  in_ns(harvest, sums[HWT_TIME].inclusive));
 }
 
+/* They become notes, so that collecting again still finds them. */
+static void note_absences(struct harvest *harvest)
+{
+	struct hwt_absence absence;
+
+	for (int i = 0; i < HWT_NOTES_MAX && hwt_regions_next_absence(harvest->regions, &absence);
+	     i++)
+		hwt_store_note(harvest->store, HWT_WARNING, "regions-left-out",
+			       absence.error == ENOMEM ?
+				       "raise its ulimit -v" :
+				       "let it keep its user and its /proc, or use HWTALLY_OUTPUT",
+			       "the regions of process %d (%.*s) are left out, because it cannot "
+			       "map the memory for them: %s",
+			       absence.pid, TEXT(absence.program), strerror(absence.error));
+}
+
 static void add_notes(struct harvest *harvest)
 {
 	for (uint32_t i = 1; i <= HWT_NOTES_MAX && i <= harvest->store->note_count; i++) {
@@ -249,6 +266,7 @@ static void add_findings(struct harvest *harvest)
 				 "user, its /proc and " HWT_REGIONS_VARIABLE,
 				 "the program recorded no regions");
 	}
+	note_absences(harvest);
 	add_notes(harvest);
 	if (harvest->result->region_count)
 		report_cost(harvest);

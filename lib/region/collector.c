@@ -10,6 +10,7 @@
 #include "count/options.h"
 #include "count/set.h"
 #include "os/file.h"
+#include "os/mailbox.h"
 #include "region/collector.h"
 
 /* One software event among them would turn every read into a system call. */
@@ -112,6 +113,12 @@ static int make_store(struct hwt_regions *regions, const char *list, const char 
 				"cannot map %zu MiB for the regions: %s", size >> 20,
 				strerror(-err));
 	regions->store = store;
+	regions->size = size;
+	if (named) {
+		regions->mailbox = hwt_mailbox_open(regions->path);
+		regions->fd_identity = hwt_file_identity(regions->fd);
+		regions->mailbox_identity = hwt_file_identity(regions->mailbox);
+	}
 	store->magic = HWT_STORE_MAGIC;
 	store->version = HWT_STORE_VERSION;
 	store->event_count = (uint32_t)regions->event_count;
@@ -133,7 +140,7 @@ int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *
 	*regions = NULL;
 	if (!made)
 		return hwt_no_memory();
-	made->fd = -1;
+	made->fd = made->mailbox = -1;
 	made->asked = hwt_result_new();
 	err = made->asked ? 0 : hwt_no_memory();
 	if (!err && trial)
@@ -166,12 +173,19 @@ int hwt_regions_new(struct hwt_regions **regions, const char *events,
 	return err;
 }
 
+bool hwt_regions_next_absence(const struct hwt_regions *regions, struct hwt_absence *absence)
+{
+	return hwt_file_identity(regions->mailbox) == regions->mailbox_identity &&
+	       hwt_mailbox_receive(regions->mailbox, absence, sizeof(*absence));
+}
+
 void hwt_regions_free(struct hwt_regions *regions)
 {
 	if (!regions)
 		return;
-	hwt_unmap(regions->store, hwt_store_size(regions->event_count));
-	hwt_close_fd(regions->fd);
+	hwt_unmap(regions->store, regions->size);
+	hwt_close_same(regions->fd, regions->fd_identity);
+	hwt_close_same(regions->mailbox, regions->mailbox_identity);
 	free(regions->path);
 	hwt_result_free(regions->asked);
 	hwt_relations_clear(&regions->relations);

@@ -10,7 +10,9 @@
 
 struct hwt_regions {
 	struct hwt_store *store;
-	int fd;
+	size_t size;
+	int fd, mailbox;			/* or -1 */
+	uint64_t fd_identity, mailbox_identity; /* as the program may close them */
 	char *path;
 	/* A count for each event that was asked for. Those that are not missing have a column. */
 	struct hwt_result *asked;
@@ -32,6 +34,9 @@ struct hwt_options hwt_regions_trial_options(const struct hwt_options *given);
  */
 int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *trial,
 		       const char *catalog, bool named);
+
+/* Takes one message of a process that could not attach, if there is any. */
+bool hwt_regions_next_absence(const struct hwt_regions *regions, struct hwt_absence *absence);
 
 /* One region of the result: a node, or the sum of the nodes at one place in the threads' trees. */
 struct hwt_branch {

@@ -123,6 +123,26 @@ static void take_node(struct growth *growth, uint32_t number)
 	add_node(growth, &growth->forest->branches[growth->branch_of[number]], &copy.node);
 }
 
+/*
+ * The cost that is subtracted for the calls inside a region can exceed what it spent itself. What
+ * was taken too much is given back to it and to all around it, so none is less than its children.
+ */
+static void give_back(struct hwt_forest *forest, size_t column)
+{
+	for (size_t i = forest->root_count; i < forest->count; i++) {
+		struct hwt_branch *branch = &forest->branches[i];
+		int64_t excess = branch->sums[column].exclusive;
+
+		if (excess >= 0)
+			continue;
+		branch->sums[column].exclusive = 0;
+		for (; branch->name && branch->calls; branch = &forest->branches[branch->parent])
+			forest->damaged |=
+				__builtin_sub_overflow(branch->sums[column].inclusive, excess,
+						       &branch->sums[column].inclusive);
+	}
+}
+
 static void name_root(struct hwt_forest *forest, const struct hwt_store *store, uint32_t thread)
 {
 	int pid = hwt_load(store->threads[thread].pid), tid = hwt_load(store->threads[thread].tid);
@@ -159,6 +179,8 @@ int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions
 		name_root(forest, store, root);
 	for (uint32_t number = 1; !err && number <= nodes; number++)
 		take_node(&growth, number);
+	for (size_t column = 0; !err && column <= regions->event_count; column++)
+		give_back(forest, column);
 	free(growth.slots);
 	free(growth.branch_of);
 	return err;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A program collects its own regions if its environment asks for a result. lib/measure defines
- * these two calls. They are the only ones that go to a later folder, as such a program has no other
+ * these calls. They are the only ones that go to a later folder, as such a program has no other
  * caller.
  */
 #ifndef HWT_REGION_OWN_H
@@ -14,5 +14,8 @@ struct hwt_store *hwt_own_result_start(void);
 
 /* Call it only if the program has a store. It does nothing unless the first call made that. */
 void hwt_own_result_write(void);
+
+/* Releases the store, and returns true, if the first call made it. */
+bool hwt_own_result_end(void);
 
 #endif

@@ -29,13 +29,25 @@ HWT_INLINE bool read_group(struct hwt_thread *thread, size_t count, struct readi
 	struct hwt_group_data data;
 
 	now->values[HWT_TIME] = hwt_ticks();
-	if (hwt_unlikely(hwt_sys_read(thread->fast->fd, &data, HWT_GROUP_BYTES(count)) !=
-			 (long)HWT_GROUP_BYTES(count)))
+	if (!hwt_leader_read(thread->fast, count, &data))
 		return false;
 	for (size_t i = 0; i < count; i++)
 		now->values[1 + i] = data.values[i];
 	now->lost_ns = data.enabled_ns - data.running_ns;
 	return true;
+}
+
+/* Counters that are gone give old values. Those must not take away from what has been counted. */
+static void keep_from_falling(const struct hwt_thread *thread, struct reading *now)
+{
+	now->lost_ns = HWT_MAX(now->lost_ns, thread->top->lost_ns);
+	for (size_t i = 1; i <= thread->event_count; i++) {
+		const struct hwt_mark *mark = &thread->top->marks[i];
+		uint64_t least = thread->columns[i].bias + mark->start + mark->inside;
+
+		if ((int64_t)(now->values[i] - least) < 0)
+			now->values[i] = least;
+	}
 }
 
 static __attribute__((noinline)) void read_slowly(struct hwt_thread *thread, struct reading *now)
@@ -44,8 +56,10 @@ static __attribute__((noinline)) void read_slowly(struct hwt_thread *thread, str
 
 	now->lost_ns = 0;
 	memset(now->values + 1, 0, thread->event_count * sizeof(now->values[0]));
-	if (thread->fast && hwt_slow_read(thread->counters, now->values + 1, &now->lost_ns))
+	if (thread->fast && hwt_slow_read(thread->counters, now->values + 1, &now->lost_ns)) {
 		hwt_thread_distrust(thread);
+		keep_from_falling(thread, now);
+	}
 	errno = saved;
 }
 

@@ -6,6 +6,8 @@
 #include <hwtally/util.h>
 
 #include "os/file.h"
+#include "os/mailbox.h"
+#include "os/process.h"
 #include "region/store.h"
 
 /* So that one mistake in a loop over many names leaves room for the others. */
@@ -28,13 +30,25 @@ struct hwt_store *hwt_store_attach(const char *path)
 {
 	void *store;
 	size_t size;
+	int err = hwt_map_shared(&store, &size, path);
 
-	if (hwt_map_shared(&store, &size, path))
+	if (err) {
+		errno = -err;
 		return NULL;
+	}
 	if (is_usable(store, size))
 		return store;
 	hwt_unmap(store, size);
+	errno = EINVAL;
 	return NULL;
+}
+
+void hwt_store_report_absence(const char *path, int error)
+{
+	struct hwt_absence absence = { hwt_process_id(), error };
+
+	snprintf(absence.program, sizeof(absence.program), "%s", program_invocation_short_name);
+	hwt_mailbox_send(path, &absence, sizeof(absence));
 }
 
 uint32_t hwt_store_claim(uint32_t *count, uint32_t limit)

@@ -119,8 +119,17 @@ HWT_INLINE uint64_t hwt_ticks(void)
 #endif
 }
 
-/* Maps a collector's file. Returns NULL if it is not one. */
+/* Maps a collector's file. Returns NULL and sets errno, to EINVAL if it is not one. */
 struct hwt_store *hwt_store_attach(const char *path);
+
+/* What a process that cannot attach sends to the mailbox which is named after the store's path. */
+struct hwt_absence {
+	int32_t pid;
+	int32_t error;
+	char program[32];
+};
+
+void hwt_store_report_absence(const char *path, int error);
 
 /* The number of a new record, or 0 once there are `limit`. */
 uint32_t hwt_store_claim(uint32_t *count, uint32_t limit);

@@ -9,6 +9,7 @@
 #include <hwtally/region.h>
 #include <hwtally/util.h>
 
+#include "os/file.h"
 #include "os/process.h"
 #include "region/own.h"
 #include "region/thread.h"
@@ -20,10 +21,7 @@ static struct hwt_thread stand_in = { .steps = { first_begin, first_end } };
 
 __thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("initial-exec"))) = &stand_in;
 
-/*
- * In a forked child: the recorder of the thread that forked. Its counters are never closed, because
- * the child may have closed their descriptors and have files of its own under those numbers.
- */
+/* In a forked child: the recorder of the thread that forked. */
 static __thread struct hwt_thread *forebear;
 
 /* Set while a recorder is made, as malloc() may have regions of its own, and if that failed. */
@@ -31,11 +29,15 @@ static __thread bool unavailable;
 
 static struct {
 	pthread_once_t once;
-	struct hwt_store *store; /* NULL when nobody listens */
+	bool listening;	  /* a store was found at the start */
+	int attach_error; /* or why a collector's was not, until that has been reported */
 	size_t event_count;
 	pthread_key_t key;
-	pthread_mutex_t lock; /* around the machine and the calibration */
+	pthread_mutex_t lock; /* around the calibration, and all that follows */
+	struct hwt_store *store;
 	struct hwt_machine *machine;
+	size_t recorders;
+	bool unloaded;
 } process = { .once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static size_t recorder_size(void)
@@ -114,11 +116,15 @@ void hwt_thread_distrust(struct hwt_thread *thread)
 	if (thread->record->status != HWT_COUNTED)
 		return;
 	hwt_thread_mark(thread, HWT_SUSPECT, "io-error");
-	if (!unavailable)
-		pthread_mutex_lock(&process.lock);
+	if (unavailable) {
+		inspect(thread);
+		return;
+	}
+	unavailable = true;
+	pthread_mutex_lock(&process.lock);
 	inspect(thread);
-	if (!unavailable)
-		pthread_mutex_unlock(&process.lock);
+	pthread_mutex_unlock(&process.lock);
+	unavailable = false;
 }
 
 /* Without counters, a thread's regions still have their calls and times. */
@@ -142,41 +148,61 @@ static void open_counters(struct hwt_thread *thread)
 	inspect(thread);
 }
 
+static const char *collector_path(void)
+{
+	const char *path = secure_getenv(HWT_REGIONS_VARIABLE);
+
+	return path && *path ? path : NULL;
+}
+
 static struct hwt_thread *start_recorder(void)
 {
-	uint32_t number = hwt_store_claim(&process.store->thread_count, HWT_THREADS_MAX);
-	struct hwt_thread *thread = number ? new_recorder(number) : NULL;
+	struct hwt_thread *thread;
+	uint32_t number;
 
+	/* At the program's exit, marks can still follow unload(). */
+	if (!process.store && collector_path())
+		process.store = hwt_store_attach(collector_path());
+	if (!process.store || process.store->event_count != process.event_count)
+		return NULL;
+	number = hwt_store_claim(&process.store->thread_count, HWT_THREADS_MAX);
+	thread = number ? new_recorder(number) : NULL;
 	if (!thread) {
 		hwt_store_note(process.store, HWT_ERROR, number ? "no-memory" : "region-limit",
 			       NULL, "a thread's regions are not measured: %s",
 			       number ? "out of memory" : "too many threads");
 		return NULL;
 	}
-	pthread_mutex_lock(&process.lock);
+	process.recorders++;
 	if (thread->event_count)
 		open_counters(thread);
 	hwt_choose_steps(thread);
 	hwt_this_thread = thread;
 	hwt_calibrate(thread);
-	pthread_mutex_unlock(&process.lock);
 	if (forebear)
 		hwt_inherit_frames(thread, forebear);
 	thread->forebear = forebear;
-	pthread_setspecific(process.key, thread);
+	if (!process.unloaded)
+		pthread_setspecific(process.key, thread);
 	return thread;
+}
+
+static void drop_recorder(struct hwt_thread *thread)
+{
+	hwt_this_thread = &stand_in;
+	hwt_close(thread->counters);
+	free(thread);
+	process.recorders--;
 }
 
 /* What it has recorded stays in the store, and its open regions stay open there. */
 static void end_thread(void *recorder)
 {
-	struct hwt_thread *thread = recorder;
-
-	hwt_this_thread = &stand_in;
+	unavailable = true;
 	pthread_mutex_lock(&process.lock);
-	hwt_close(thread->counters);
+	drop_recorder(recorder);
 	pthread_mutex_unlock(&process.lock);
-	free(thread);
+	unavailable = false;
 }
 
 static void before_fork(void)
@@ -195,20 +221,37 @@ static void after_fork_in_child(void)
 	if (hwt_this_thread != &stand_in)
 		forebear = hwt_this_thread;
 	hwt_this_thread = &stand_in;
-	pthread_setspecific(process.key, NULL);
+	if (!process.unloaded)
+		pthread_setspecific(process.key, NULL);
 	after_fork();
 }
 
 static void set_up_process(void)
 {
-	const char *path = secure_getenv(HWT_REGIONS_VARIABLE);
-	struct hwt_store *store = path && *path ? hwt_store_attach(path) : hwt_own_result_start();
+	const char *path = collector_path();
+	struct hwt_store *store = path ? hwt_store_attach(path) : hwt_own_result_start();
+	int error = store ? 0 : errno;
 
-	if (!store || pthread_key_create(&process.key, end_thread) ||
-	    pthread_atfork(before_fork, after_fork, after_fork_in_child))
+	if (store)
+		error = pthread_key_create(&process.key, end_thread) ?:
+				pthread_atfork(before_fork, after_fork, after_fork_in_child);
+	if (!store || error) {
+		/* The collector sees for itself if the store is damaged, or of another version. */
+		process.attach_error = path && error != EINVAL ? error : 0;
 		return;
+	}
 	process.event_count = store->event_count;
 	process.store = store;
+	process.listening = true;
+}
+
+/* Only a process that has regions is missed. */
+static void report_absence(void)
+{
+	int error = __atomic_exchange_n(&process.attach_error, 0, __ATOMIC_RELAXED);
+
+	if (error && collector_path())
+		hwt_store_report_absence(collector_path(), error);
 }
 
 /* Before main(), so that all which the program forks shares one store. */
@@ -222,13 +265,46 @@ static __attribute__((constructor)) void load(void)
 	errno = saved;
 }
 
-/* After dlclose(), a thread's end must not call into this library. */
-static __attribute__((destructor)) void unload(void)
+/* This may be the program's exit, with other threads still at work, so what is in use stays. */
+static void release(void)
 {
-	if (!process.store)
+	struct hwt_thread *thread = hwt_this_thread;
+
+	if (thread != &stand_in && thread->top == thread->bottom && !thread->skipped)
+		drop_recorder(thread);
+	if (process.recorders)
 		return;
-	pthread_key_delete(process.key);
+	hwt_machine_close(process.machine);
+	if (!hwt_own_result_end())
+		hwt_unmap(process.store, hwt_store_size(process.event_count));
+	process.machine = NULL;
+	process.store = NULL;
+}
+
+/*
+ * It runs at exit, and when dlclose() unloads a plug-in that has the static library in it. Its
+ * priority puts it after the destructors that it is linked with, which may have regions.
+ */
+static __attribute__((destructor(101))) void unload(void)
+{
+	bool was_unavailable = unavailable;
+	int saved = errno;
+
+	if (!process.listening)
+		return;
 	hwt_own_result_write();
+	unavailable = true;
+	/* A signal's handler may have called exit() while this very thread held the lock. */
+	if (!was_unavailable)
+		pthread_mutex_lock(&process.lock);
+	process.unloaded = true;
+	pthread_key_delete(process.key);
+	if (!was_unavailable) {
+		release();
+		pthread_mutex_unlock(&process.lock);
+	}
+	unavailable = was_unavailable;
+	errno = saved;
 }
 
 struct hwt_thread *hwt_thread_start(void)
@@ -241,8 +317,13 @@ struct hwt_thread *hwt_thread_start(void)
 	unavailable = true;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	pthread_once(&process.once, set_up_process);
-	if (process.store)
+	if (process.listening) {
+		pthread_mutex_lock(&process.lock);
 		thread = start_recorder();
+		pthread_mutex_unlock(&process.lock);
+	} else {
+		report_absence();
+	}
 	pthread_setcancelstate(cancel, NULL);
 	unavailable = !thread;
 	errno = saved;
@@ -253,7 +334,7 @@ static struct hwt_thread *start_at(struct hwt_site *site)
 {
 	struct hwt_thread *thread = hwt_thread_start();
 
-	if (!process.store)
+	if (!process.listening)
 		__atomic_store_n(&site->call, NULL, __ATOMIC_RELAXED);
 	return thread;
 }

@@ -32,3 +32,20 @@ expect_exact_regions() {
 		$known + $known + $known + $known and ([.regions[].tid] | unique | length) == 4 and
 		all(.regions[].counts[]; .status == "counted")' --argjson known "$known"
 }
+
+# make_plugins: builds shared.so and static.so, which have the library in these two ways.
+make_plugins() {
+	cat >plugin.c <<-'END'
+		#include <hwtally.h>
+		#include "pages.h"
+		void work(const char *name, size_t pages)
+		{
+			hwt_region_begin(name);
+			touch_pages(pages);
+			hwt_region_end(name);
+		}
+	END
+	cc -fPIC -I"$SOURCE/include" -I"$TESTS/programs" -c plugin.c
+	cc -shared plugin.o -o shared.so -L"$BUILD" -lhwtally -Wl,-rpath,"$BUILD"
+	cc -shared plugin.o -o static.so "$BUILD/libhwtally.a" -ljson-c -lm -Wl,--exclude-libs,ALL
+}

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -20,6 +21,7 @@
 #include <hwtally.h>
 
 #include "pages.h"
+#include "pipes.h"
 #include "spin.h"
 
 #define THREADS 4
@@ -257,8 +259,76 @@ static void late(void)
 static void closes_files(void)
 {
 	nested();
-	closefrom(3);
+	replace_descriptors(3);
 	nested();
+	check_descriptors(3);
+	puts("intact");
+}
+
+static void reuses_stderr(void)
+{
+	nested();
+	close(STDERR_FILENO);
+	if (creat(words[0], 0600) != STDERR_FILENO)
+		exit(1);
+}
+
+/* As another measuring library would, between two of our marks. */
+static void rival(void)
+{
+	struct perf_event_attr pinned = { .size = sizeof(pinned),
+					  .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+					  .pinned = 1,
+					  .exclude_kernel = 1 };
+	int first = -1;
+
+	HWT_BEGIN("disabled");
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	spin(100000);
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	HWT_END("disabled");
+	HWT_BEGIN("displaced");
+	for (long i = 0; i < number; i++) {
+		int fd = (int)syscall(SYS_perf_event_open, &pinned, 0, -1, -1, 0);
+
+		if (fd < 0)
+			err(1, "perf_event_open");
+		first = i ? first : fd;
+	}
+	spin(100000);
+	for (int i = 0; i < number; i++)
+		close(first + i);
+	HWT_END("displaced");
+}
+
+static void runs(void)
+{
+	nested();
+	if (system(words[0])) /* NOLINT(cert-env33-c): it is the subject */
+		errx(1, "the child failed");
+}
+
+static void becomes(void)
+{
+	nested();
+	execl("/bin/sh", "sh", "-c", words[0], NULL);
+	err(1, "exec");
+}
+
+/* Parents whose own time is only the error in the cost of their children's marks. */
+static void hollow(void)
+{
+	char name[32];
+
+	for (int parent = 0; parent < 100; parent++) {
+		snprintf(name, sizeof(name), "parent %d", parent);
+		hwt_region_begin(name);
+		for (long i = 0; i < number; i++) {
+			HWT_BEGIN("child");
+			HWT_END("child");
+		}
+		hwt_region_end(name);
+	}
 }
 
 /* The child's own files take the numbers that the parent's counters had. */
@@ -302,6 +372,11 @@ int main(int argc, char **argv)
 		{ "lasting", lasting },
 		{ "late", late },
 		{ "closes-files", closes_files },
+		{ "reuses-stderr", reuses_stderr },
+		{ "rival", rival },
+		{ "runs", runs },
+		{ "becomes", becomes },
+		{ "hollow", hollow },
 		{ "daemonises", daemonises },
 	};
 

@@ -200,6 +200,32 @@ static void a_store_of_another_version_is_left_alone_and_named(void **state)
 	hwt_regions_free(regions);
 }
 
+/* The calibrated cost of the inner marks was higher than their true cost. */
+static void a_parent_is_never_less_than_its_child(void **state)
+{
+	struct hwt_regions *regions = new_regions();
+	struct hwt_result *result = hwt_result_new();
+	struct hwt_store *store = regions->store;
+	const struct hwt_sums sums[] = { { -5, 10 }, { -15, -7415 }, { 7400, 7400 } };
+	uint32_t spare = 0;
+
+	store->thread_count = 1;
+	for (uint32_t i = 0; i < HWT_ARRAY_SIZE(sums); i++) {
+		struct hwt_node *node = hwt_store_node(store, 1, ++store->node_count);
+
+		*node = (struct hwt_node){ hwt_store_name(store, &"abc"[i], &spare), 1, i,
+					   .calls = 1 };
+		node->sums[HWT_TIME] = node->sums[1] = sums[i];
+	}
+	assert_int_equal(hwt_regions_collect(regions, 0, result), 0);
+	assert_int_equal(result->regions[0]->figures.counts[0]->value, 7410);
+	assert_int_equal(result->regions[1]->figures.counts[0]->value, 7400);
+	assert_int_equal(result->regions[1]->figures.counts[0]->exclusive, 0);
+	assert_int_equal(result->regions[1]->time_ns, result->regions[2]->time_ns);
+	hwt_result_free(result);
+	hwt_regions_free(regions);
+}
+
 static void fault_once(void *page)
 {
 	madvise(page, 1, MADV_DONTNEED);
@@ -278,6 +304,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(nonsense_in_the_store_still_gives_a_tree),
 		cmocka_unit_test(an_id_that_no_thread_can_have_is_damage),
 		cmocka_unit_test(a_store_of_another_version_is_left_alone_and_named),
+		cmocka_unit_test(a_parent_is_never_less_than_its_child),
 		cmocka_unit_test(a_microbenchmark_gives_one_call_and_unpins),
 		cmocka_unit_test(a_microbenchmark_has_no_figure_for_a_missing_event),
 		cmocka_unit_test(a_microbenchmark_refuses_bad_options),

@@ -7,6 +7,7 @@
 
 #include "count/perf/perf.h"
 #include "machine/machine.h"
+#include "os/file.h"
 #include "os/process.h"
 
 /*
@@ -39,6 +40,7 @@ static int find_target(struct perf *perf)
 		if (fd < 0)
 			return fd;
 		perf->cgroup = fd;
+		perf->cgroup_identity = hwt_file_identity(fd);
 		if (hwt_set_string(&perf->cgroup_name, options->cgroup))
 			return hwt_no_memory();
 	}
@@ -74,16 +76,20 @@ static int perf_open(struct hwt_set *set)
 }
 
 /* Timekeepers start last and stop first, so that they never show more time than was counted. */
-static int switch_groups(const struct perf *perf, bool on)
+static int switch_groups(struct perf *perf, bool on)
 {
 	size_t first = on ? perf->timekeepers : 0;
 
 	for (size_t i = 0; i < perf->group_count; i++) {
-		const struct perf_group *group = &perf->groups[(first + i) % perf->group_count];
+		struct perf_group *group = &perf->groups[(first + i) % perf->group_count];
 		int err;
 
 		if (group->offline || (on && perf->on_exec && group->target.thread >= 0))
 			continue;
+		if (!hwt_perf_holds_group(group)) {
+			hwt_perf_disable_shortcuts(perf);
+			continue;
+		}
 		err = hwt_perf_enable(group->counters[0].fd, on);
 		if (err)
 			return hwt_fail(err, "system-error", NULL, "cannot %s the counters: %s",
@@ -128,6 +134,8 @@ static int perf_refresh(struct hwt_set *set)
 		if (err)
 			return hwt_fail(err, "io-error", NULL, "cannot read the counters: %s",
 					strerror(-err));
+		if (group->taken)
+			hwt_perf_disable_shortcuts(perf);
 		hwt_perf_mend_enabled(perf, group);
 		lost_one |= group->offline != was_offline;
 	}
@@ -145,7 +153,7 @@ static void perf_close(struct hwt_set *set)
 
 	hwt_perf_close_shortcuts(perf);
 	hwt_perf_close_groups(perf);
-	hwt_close_fd(perf->cgroup);
+	hwt_close_same(perf->cgroup, perf->cgroup_identity);
 	free(perf->cgroup_name);
 	hwt_events_free(perf->cycles);
 	free(perf->plans);

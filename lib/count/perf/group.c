@@ -7,6 +7,7 @@
 
 #include "count/perf/perf.h"
 #include "machine/machine.h"
+#include "os/process.h"
 #include "workload/trigger.h"
 
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
@@ -85,10 +86,22 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 	return narrow;
 }
 
+static bool is_ours(const struct perf_counter *counter)
+{
+	return counter->fd >= 0 && hwt_perf_id(counter->fd) == counter->id;
+}
+
+bool hwt_perf_holds_group(struct perf_group *group)
+{
+	group->taken = group->taken || !is_ours(&group->counters[0]);
+	return !group->taken;
+}
+
 static void close_group(struct perf_group *group)
 {
 	for (size_t i = group->count; i-- > 0;) {
-		hwt_close_fd(group->counters[i].fd);
+		if (is_ours(&group->counters[i]))
+			hwt_close_fd(group->counters[i].fd);
 		group->counters[i].fd = -1;
 	}
 }
@@ -119,8 +132,38 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 			return fd;
 		}
 		group->counters[i].fd = fd;
+		group->counters[i].id = hwt_perf_id(fd);
 	}
 	return 0;
+}
+
+struct opening {
+	struct perf *perf;
+	struct perf_group *group;
+	size_t *refused;
+	int err;
+};
+
+static void open_for_caller(void *argument)
+{
+	struct opening *opening = argument;
+
+	opening->err = open_members(opening->perf, opening->group, opening->refused, false);
+}
+
+/*
+ * prctl(PR_TASK_PERF_EVENTS_DISABLE) stops every event that the calling thread has opened, and its
+ * times too, so no reading would show it. It cannot reach events that another thread has opened.
+ */
+static int open_out_of_reach(struct perf *perf, struct perf_group *group, size_t *refused)
+{
+	struct opening opening = { perf, group, refused };
+
+	group->target.pid = hwt_thread_id();
+	if (hwt_run_in_bare_thread(open_for_caller, &opening))
+		open_for_caller(&opening);
+	group->target.pid = 0;
+	return opening.err;
 }
 
 static int allocate_counters(struct perf_group *group, size_t count)
@@ -148,6 +191,8 @@ int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *ref
 	*refused = 0;
 	if (!group->counters && allocate_counters(group, plan->count + companion))
 		return -ENOMEM;
+	if (perf->own_thread && !group->target.pid)
+		return open_out_of_reach(perf, group, refused);
 	return open_members(perf, group, refused, false);
 }
 
@@ -297,7 +342,7 @@ int hwt_perf_read_group(struct perf_group *group)
 	struct hwt_group_data data;
 	ssize_t size;
 
-	if (group->offline)
+	if (group->offline || !hwt_perf_holds_group(group))
 		return 0;
 	size = read_leader(group->counters[0].fd, &data);
 	if (size < (ssize_t)HWT_GROUP_BYTES(1))
@@ -306,7 +351,10 @@ int hwt_perf_read_group(struct perf_group *group)
 	group->running_ns = group->earlier_running_ns + data.running_ns;
 	if (data.count != group->count) {
 		group->counters[0].raw = group->counters[0].earlier + data.values[0];
-		retire(group);
+		for (size_t i = 1; i < group->count; i++)
+			group->taken |= !is_ours(&group->counters[i]);
+		if (!group->taken)
+			retire(group);
 		return 0;
 	}
 	for (size_t i = 0; i < group->count; i++)

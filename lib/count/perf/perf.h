@@ -48,6 +48,7 @@ struct perf_target {
 struct perf_counter {
 	int fd;
 	int channel; /* or -1 */
+	uint64_t id; /* tells our event from whatever else gets its descriptor's number */
 	uint64_t raw;
 	uint64_t earlier; /* what it had counted when its CPU last went offline */
 };
@@ -61,6 +62,7 @@ struct perf_group {
 	uint64_t running_ns, earlier_running_ns;
 	unsigned int gaps;
 	bool offline;
+	bool taken; /* the program has closed one of its descriptors */
 };
 
 struct perf_event {
@@ -94,6 +96,7 @@ struct perf {
 	int *threads; /* 0 is the caller */
 	size_t thread_count;
 	int cgroup; /* or -1 */
+	uint64_t cgroup_identity;
 	char *cgroup_name;
 	bool own_thread; /* the target is the thread that opened the set */
 	bool inherit;
@@ -193,6 +196,9 @@ int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_e
 /* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
 
+/* Whether the leader's descriptor is still ours to use. If not, it sets `taken`. */
+bool hwt_perf_holds_group(struct perf_group *group);
+
 /* Brings the group's totals up to date, and closes it if its CPU has gone offline. */
 int hwt_perf_read_group(struct perf_group *group);
 void hwt_perf_free_group(struct perf_group *group);
@@ -217,6 +223,7 @@ int hwt_perf_follow_cpus(struct perf *perf, bool lost_one);
 /* shortcut.c. The short ways are enabled at the start, if the counters are seen to work. */
 void hwt_perf_open_shortcuts(struct perf *perf);
 void hwt_perf_enable_shortcuts(struct perf *perf);
+void hwt_perf_disable_shortcuts(struct perf *perf);
 void hwt_perf_close_shortcuts(struct perf *perf);
 
 #endif

@@ -203,6 +203,15 @@ static bool has_lost_energy(struct perf_channel *channel, uint64_t total)
 	return channel->lost_energy;
 }
 
+static bool is_taken(const struct perf *perf, int channel)
+{
+	for (size_t i = 0; i < perf->group_count; i++)
+		for (size_t j = 0; perf->groups[i].taken && j < perf->groups[i].count; j++)
+			if (perf->groups[i].counters[j].channel == channel)
+				return true;
+	return false;
+}
+
 static int judge(struct perf *perf, const struct perf_group *group, size_t member,
 		 struct hwt_reading *readings)
 {
@@ -211,6 +220,13 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 	struct hwt_reading *reading = &readings[number];
 	int err = 0;
 
+	if (group->taken || (channel->groups > 1 && is_taken(perf, number))) {
+		hwt_set_error("counter-closed",
+			      "close descriptors before counting begins, or only the program's own",
+			      "the program closed the counters' descriptors, so the counts lack "
+			      "what came after that");
+		return distrust(perf, reading, "counter-closed");
+	}
 	if (group->target.thread >= 0 && perf->events[event].partial)
 		err = settle_partial(perf, group->target.thread, event, channel, reading);
 	else if (channel->groups > 1)

@@ -116,16 +116,25 @@ void hwt_perf_enable_shortcuts(struct perf *perf)
 
 	for (size_t i = 0; i < perf->group_count; i++)
 		if (perf->on_exec || !has_all_events_in_order(perf, &perf->groups[i]) ||
-		    is_dead(perf, &perf->groups[i]))
+		    is_dead(perf, &perf->groups[i]) || perf->groups[i].taken)
 			return;
-	if (perf->group_count == 1)
+	if (perf->group_count == 1) {
 		fast->fd = perf->groups[0].counters[0].fd;
+		fast->id = perf->groups[0].counters[0].id;
+	}
 	if (!perf->owner || !perf->owner->mapped || !allows_user_reads(fast))
 		return;
 	if (fast->core_types == 1)
 		perf->owner->thread = perf->owner_thread;
 	else
 		perf->owner->hybrid_thread = perf->owner_thread;
+}
+
+void hwt_perf_disable_shortcuts(struct perf *perf)
+{
+	hwt_counters_of(perf->set)->fast.fd = -1;
+	if (perf->owner)
+		perf->owner->thread = perf->owner->hybrid_thread = NULL;
 }
 
 /* A forked child has none of the pages, and may have something else at their addresses. */

@@ -61,18 +61,12 @@ int hwt_current_cpu(void)
 #ifdef __x86_64__
 #include <cpuid.h>
 
-static int open_device(struct hwt_cpuid_reader *reader, int cpu)
+static int open_device(int cpu)
 {
 	char path[32];
 
-	if (reader->has_driver && reader->fd >= 0 && reader->cpu == cpu)
-		return 0;
-	if (reader->has_driver)
-		hwt_close_fd(reader->fd);
 	snprintf(path, sizeof(path), "/dev/cpu/%d/cpuid", cpu);
-	reader->cpu = cpu;
-	reader->fd = hwt_checked(open(path, O_RDONLY | O_CLOEXEC));
-	return HWT_MIN(reader->fd, 0);
+	return hwt_checked(open(path, O_RDONLY | O_CLOEXEC));
 }
 
 /* The driver is preferred: it reaches CPUs outside our cpuset, and does not move this thread. */
@@ -81,17 +75,23 @@ int hwt_cpuid_read(struct hwt_cpuid_reader *reader, int cpu, uint32_t leaf, uint
 {
 	off_t offset = (off_t)((uint64_t)subleaf << 32 | leaf);
 	struct hwt_cpuset before;
+	int fd;
 
-	if (!reader->tried)
-		reader->has_driver = open_device(reader, 0) == 0;
-	reader->tried = true;
-	if (reader->has_driver && open_device(reader, HWT_MAX(cpu, 0)))
-		return reader->fd;
-	if (reader->has_driver)
-		return pread(reader->fd, registers, sizeof(*registers), offset) ==
-				       sizeof(*registers) ?
-			       0 :
-			       -EIO;
+	if (!reader->tried) {
+		fd = open_device(0);
+		*reader = (struct hwt_cpuid_reader){ true, fd >= 0 };
+		hwt_close_fd(fd);
+	}
+	if (reader->has_driver) {
+		ssize_t size;
+
+		fd = open_device(HWT_MAX(cpu, 0));
+		if (fd < 0)
+			return fd;
+		size = pread(fd, registers, sizeof(*registers), offset);
+		hwt_close_fd(fd);
+		return size == sizeof(*registers) ? 0 : -EIO;
+	}
 	if (cpu >= 0 && (hwt_get_affinity(0, &before) || hwt_move_to_cpu(cpu)))
 		return -errno;
 	__cpuid_count(leaf, subleaf, registers->eax, registers->ebx, registers->ecx,

@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,19 +55,36 @@ free_draft:
 	return err;
 }
 
+static uint64_t identity_of(const struct stat *file)
+{
+	return (uint64_t)file->st_dev << 40 ^ file->st_ino;
+}
+
+/* A link such as /dev/stdout can lead to a file that holds the program's own output. */
+static int stream_behind(const char *link)
+{
+	struct stat file;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (stat(link, &file) == 0 && identity_of(&file) == hwt_file_identity(fd))
+			return fd;
+	return -1;
+}
+
 int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context)
 {
 	char real[PATH_MAX];
 	struct stat old;
+	int stream, err;
 	FILE *out;
-	int err;
 
 	if (lstat(path, &old))
 		return hwt_replace_file(path, 0, fill, context);
-	if (stat(path, &old) == 0 && S_ISREG(old.st_mode) && realpath(path, real))
+	stream = S_ISLNK(old.st_mode) ? stream_behind(path) : -1;
+	if (stream < 0 && stat(path, &old) == 0 && S_ISREG(old.st_mode) && realpath(path, real))
 		return hwt_checked(access(real, W_OK)) ?:
 			       hwt_replace_file(real, old.st_mode & ACCESSPERMS, fill, context);
-	out = fopen(path, "we");
+	out = stream < 0 ? fopen(path, "we") : fdopen(hwt_duplicate_device(stream), "w");
 	if (!out)
 		return -errno;
 	err = fill(out, context);
@@ -83,15 +100,46 @@ int hwt_write_file(const char *path, const char *text)
 	return HWT_MIN(written, 0);
 }
 
-void hwt_lock_file(FILE *file)
+uint64_t hwt_file_stamp(const char *path)
 {
-	flock(fileno(file), LOCK_EX);
+	struct stat file;
+
+	if (lstat(path, &file) || !S_ISREG(file.st_mode))
+		return 0;
+	return file.st_ino + (uint64_t)file.st_mtim.tv_sec * HWT_NS_PER_SECOND +
+	       (uint64_t)file.st_mtim.tv_nsec;
 }
 
-/* A pipe or a terminal cannot be emptied, and need not be. */
-int hwt_empty_file(FILE *file)
+uint64_t hwt_file_identity(int fd)
 {
-	return ftruncate(fileno(file), 0) && errno != EINVAL ? -errno : 0;
+	struct stat file;
+
+	return fstat(fd, &file) ? 0 : identity_of(&file);
+}
+
+void hwt_close_same(int fd, uint64_t identity)
+{
+	if (fd >= 0 && hwt_file_identity(fd) == identity)
+		close(fd);
+}
+
+void hwt_without_write_signals(void (*function)(void))
+{
+	sigset_t both, saved, earlier;
+
+	sigemptyset(&both);
+	sigaddset(&both, SIGPIPE);
+	sigaddset(&both, SIGXFSZ);
+	pthread_sigmask(SIG_BLOCK, &both, &saved);
+	sigpending(&earlier);
+	function();
+	if (sigismember(&earlier, SIGPIPE))
+		sigdelset(&both, SIGPIPE);
+	if (sigismember(&earlier, SIGXFSZ))
+		sigdelset(&both, SIGXFSZ);
+	while (sigtimedwait(&both, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
 
 int hwt_file_info(const char *path, struct hwt_file_info *info)

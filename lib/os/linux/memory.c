@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Mapped memory: private, from a file, or shared with other processes. */
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +13,10 @@
 #include "os/perf.h"
 
 #define WRITABLE (PROT_READ | PROT_WRITE)
+#define SHARED_NAME "hwtally-regions"
+
+/* Above the numbers that shells and service managers give a meaning. */
+#define FIRST_BEQUEATHED 100
 
 size_t hwt_page_size(void)
 {
@@ -94,20 +100,69 @@ int hwt_map_shared(void **memory, size_t *size, const char *name)
 }
 
 /* A file in memory needs no room on a disk, is never written back, and cannot be left behind. */
+static int make_shared(void **memory, size_t size)
+{
+	struct rlimit limit;
+	int fd, err;
+
+	/* ftruncate() would raise SIGXFSZ. */
+	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
+		return -EFBIG;
+	fd = hwt_above_streams(
+		hwt_checked(memfd_create(SHARED_NAME, MFD_ALLOW_SEALING | MFD_CLOEXEC)));
+	if (fd < 0)
+		return fd;
+	if (ftruncate(fd, (off_t)size) ||
+	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+		err = -errno;
+	else
+		err = map(memory, size, WRITABLE, MAP_SHARED | MAP_NORESERVE, fd);
+	if (err)
+		close(fd);
+	return err ?: fd;
+}
+
 int hwt_share_memory(void **memory, size_t size, char **name, int *fd)
 {
 	/* Children may not look into a privileged process, so they inherit its descriptor. */
 	bool reachable = prctl(PR_GET_DUMPABLE) == 1;
 
-	*fd = hwt_above_streams(
-		hwt_checked(memfd_create("hwtally-regions", MFD_ALLOW_SEALING | MFD_CLOEXEC)));
+	*fd = reachable ? make_shared(memory, size) : hwt_bequeath_memory(memory, size);
 	if (*fd < 0)
 		return *fd;
-	if (ftruncate(*fd, (off_t)size) ||
-	    fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) ||
-	    (!reachable && fcntl(*fd, F_SETFD, 0)))
-		return -errno;
 	*name = reachable ? hwt_format("/proc/%d/fd/%d", getpid(), *fd) :
 			    hwt_format("/proc/self/fd/%d", *fd);
-	return *name ? map(memory, size, WRITABLE, MAP_SHARED | MAP_NORESERVE, *fd) : -ENOMEM;
+	if (!*name)
+		munmap(*memory, size);
+	return *name ? 0 : -ENOMEM;
+}
+
+int hwt_bequeath_memory(void **memory, size_t size)
+{
+	int fd = make_shared(memory, size), high;
+
+	if (fd < 0)
+		return fd;
+	high = fcntl(fd, F_DUPFD, FIRST_BEQUEATHED);
+	if (high < 0) {
+		fcntl(fd, F_SETFD, 0);
+		return fd;
+	}
+	close(fd);
+	return high;
+}
+
+int hwt_map_inherited(void **memory, size_t *size, int pid, int fd)
+{
+	static const char ours[] = "/memfd:" SHARED_NAME;
+	char path[48], target[sizeof(ours) - 1];
+
+	if (pid)
+		snprintf(path, sizeof(path), "/proc/%d/fd/%d", pid, fd);
+	else
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (readlink(path, target, sizeof(target)) != sizeof(target) ||
+	    memcmp(target, ours, sizeof(target)) != 0)
+		return -ENOENT;
+	return hwt_map_shared(memory, size, path);
 }

@@ -63,6 +63,13 @@ int hwt_perf_reachable(const void *unused)
 	return err == -EINVAL || err == -EFAULT ? 0 : err;
 }
 
+uint64_t hwt_perf_id(int fd)
+{
+	uint64_t id = 0;
+
+	return ioctl(fd, PERF_EVENT_IOC_ID, &id) ? 0 : id;
+}
+
 int hwt_perf_enable(int fd, bool on)
 {
 	return hwt_checked(ioctl(fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));

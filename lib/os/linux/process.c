@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* This process: its identity, clocks, limits and surroundings. */
+#include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -27,6 +29,15 @@ int hwt_thread_id(void)
 bool hwt_process_exists(int pid)
 {
 	return kill(pid, 0) == 0 || errno != ESRCH;
+}
+
+/* One that only waits to be reaped has no program any more. */
+bool hwt_process_runs(int pid)
+{
+	char path[32], first;
+
+	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
+	return readlink(path, &first, 1) == 1 || errno != ENOENT;
 }
 
 bool hwt_is_root(void)
@@ -152,4 +163,62 @@ int hwt_run_in_thread(void *(*function)(void *argument), void *argument)
 		err = pthread_create(&thread, &attributes, function, argument);
 	pthread_attr_destroy(&attributes);
 	return err ? -err : -pthread_join(thread, NULL);
+}
+
+#define BARE_STACK_SIZE 65536
+#define BARE_FLAGS                                                                          \
+	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | \
+	 CLONE_CHILD_CLEARTID)
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's name */
+extern __typeof__(clone) __clone; /* The sanitizers take any call of clone() for a fork. */
+
+struct bare_thread {
+	void (*function)(void *argument);
+	void *argument;
+	int running; /* the kernel clears it */
+	char stack[BARE_STACK_SIZE] __attribute__((aligned(16)));
+};
+
+static int start_bare(void *argument)
+{
+	const struct bare_thread *thread = argument;
+
+	thread->function(thread->argument);
+	return 0;
+}
+
+/* The two threads share errno and a sanitizer's state, so this one touches neither meanwhile. */
+__attribute__((no_sanitize("thread"))) static int run_bare(struct bare_thread *thread)
+{
+	int tid = __clone(start_bare, thread->stack + BARE_STACK_SIZE, BARE_FLAGS, thread, NULL,
+			  NULL, &thread->running);
+
+	if (tid < 0)
+		return -errno;
+	while (*(volatile int *)&thread->running)
+		syscall(SYS_futex, &thread->running, FUTEX_WAIT, 1, NULL);
+	/* Until it is quite gone, unshare() and setns() would refuse the program. */
+	while (tgkill(getpid(), tid, 0) == 0)
+		syscall(SYS_nanosleep, &(struct timespec){ .tv_nsec = 1000 }, NULL);
+	return 0;
+}
+
+int hwt_run_in_bare_thread(void (*function)(void *argument), void *argument)
+{
+	struct bare_thread *thread = malloc(sizeof(*thread));
+	sigset_t all, saved;
+	int err;
+
+	if (!thread)
+		return -ENOMEM;
+	thread->function = function;
+	thread->argument = argument;
+	thread->running = 1;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	err = run_bare(thread);
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	free(thread);
+	return err;
 }

@@ -1,6 +1,7 @@
 #!/bin/sh
 # hwt_read() and the marks by RDPMC, under Linux's Intel driver. "no-read" forbids the system call.
 # seconds: 25
+# shellcheck disable=SC2016 # The filters are jq's.
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count-self.sh"
 . "$TESTS/helpers/regions.sh"
@@ -43,6 +44,19 @@ test_case "after the first region there is no system call, even for new names"
 regions -e instructions:u,cycles:u -- region-work sealed 20
 expect_status 0
 expect_result 'region("outer").calls == 20 and region("step 19").calls == 1'
+
+test_case "another library in the program cannot stop the counters, and is noticed if it takes them"
+regions -e branches:u -- region-work rival 4
+expect_result 'region("disabled").counts[0] | .status == "counted" and .value >= 100000'
+expect_result 'region("displaced").counts[0] | .status != "counted" and .cause == "not-scheduled"'
+
+test_case "the mapped pages go on counting after the program has closed the descriptors"
+regions -e instructions:u -- region-work closes-files
+expect_eq "$out" intact
+expect_result 'region("inner") | .calls == 20 and .counts[0].status == "counted"'
+after_closing=$(echo "$result" | jq '.regions[1].counts[0].value')
+regions -e instructions:u -- region-work nested
+expect_result '2 * .regions[1].counts[0].value - $after | fabs < 200' --argjson after "$after_closing"
 
 test_case "where RDPMC is switched off, a system call gives the exact count"
 set_kernel /sys/bus/event_source/devices/cpu/rdpmc 0

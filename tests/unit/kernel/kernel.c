@@ -128,7 +128,14 @@ int __wrap_hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int gro
 
 int __wrap_ioctl(int fd, unsigned long request, ...)
 {
-	event_of(fd)->on = request == PERF_EVENT_IOC_ENABLE;
+	va_list args;
+
+	va_start(args, request);
+	if (request == PERF_EVENT_IOC_ID)
+		*va_arg(args, uint64_t *) = (uint64_t)fd;
+	else
+		event_of(fd)->on = request == PERF_EVENT_IOC_ENABLE;
+	va_end(args);
 	return 0;
 }
 
