@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <json-c/json.h>
+
 #include <hwtally/privilege.h>
 
 #include "common/cli.h"
@@ -67,12 +69,13 @@ void show_progress(const char *format, ...)
 
 int fail(struct call *call)
 {
-	struct hwt_findings findings = { 0 };
+	hwt_auto_clear struct hwt_findings findings = { 0 };
 
 	print_last_error();
+	json_object_put(call->out.document);
+	call->out.document = NULL;
 	if (call->format == FORMAT_JSON && hwt_findings_add_error(&findings, HWT_ERROR))
-		output_findings_json(&call->out, &findings);
-	hwt_findings_clear(&findings);
+		output_finish(&call->out, &findings);
 	return EXIT_FAILURE;
 }
 
@@ -270,6 +273,7 @@ int command_main(const struct command *command, int argc, char **argv)
 	status = command->run(&call);
 	hwt_machine_close(call.machine);
 	free(call.machine_files);
+	json_object_put(call.out.document);
 	/* A command that failed for this reason has said so. */
 	if (!(status && call.out.error) && output_flush(&call.out)) {
 		print_last_error();

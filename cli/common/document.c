@@ -6,14 +6,6 @@
 #include "common/cli.h"
 #include "common/document.h"
 
-struct json_object *new_document(void)
-{
-	struct json_object *root = need(json_object_new_object());
-
-	hwt_json_put_int(root, "schema", HWT_SCHEMA);
-	return root;
-}
-
 void put_cpus(struct json_object *object, const struct hwt_cpuset *cpus)
 {
 	char *list = need(hwt_cpuset_format(cpus));

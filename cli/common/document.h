@@ -8,9 +8,6 @@
 #include <hwtally/cpuset.h>
 #include <hwtally/json.h>
 
-/* A report's outermost object, with its "schema". output_json() releases it. */
-struct json_object *new_document(void);
-
 /* "cpus": "0-3,8" */
 void put_cpus(struct json_object *object, const struct hwt_cpuset *cpus);
 

@@ -84,86 +84,35 @@ static char *make_snippet(const struct hwt_program *program)
 	return snippet;
 }
 
-static void put_counter(struct json_object *list, const struct hwt_running *running)
-{
-	struct json_object *item = hwt_json_put_object(list, NULL);
-
-	hwt_json_put_string(item, "event", running->event);
-	hwt_json_put_string(item, "counter", running->counter);
-	put_hex_or_null(item, "rdpmc", (uint64_t)running->rdpmc, running->rdpmc >= 0);
-	put_cpus(item, &running->cpus);
-	hwt_json_put_hex(item, "register", running->count_address);
-	hwt_json_put_u64(item, "width", running->width);
-	hwt_json_put_string(item, "rings", hwt_rings_name(running->rings));
-	hwt_json_put_hex(item, "control", running->control);
-	if (running->owner) {
-		hwt_json_put_string(item, "owner", running->owner);
-		hwt_json_put_string(item, "cause", running->cause);
-	}
-}
-
-static void print_json(struct output *out, const struct hwt_program *program, const char *key,
-		       const char *text)
-{
-	struct json_object *root = new_document();
-	struct json_object *list;
-
-	list = hwt_json_put_array(root, "counters");
-	for (size_t i = 0; i < program->counter_count; i++)
-		put_counter(list, program->counters[i]);
-	list = hwt_json_put_array(root, "writes");
-	for (size_t i = 0; i < program->write_count; i++) {
-		const struct hwt_write *write = program->writes[i];
-		struct json_object *item = hwt_json_put_object(list, NULL);
-
-		hwt_json_put_int(item, "cpu", write->cpu);
-		hwt_json_put_hex(item, "register", write->address);
-		hwt_json_put_hex(item, "value", write->value);
-		hwt_json_put_string(item, "purpose", write->purpose);
-	}
-	if (text)
-		hwt_json_put_string(root, key, text);
-	hwt_json_put_findings(root, &program->findings);
-	output_json(out, root);
-}
-
 /* An event's names can be long, so for a person they go last, where they can be folded. */
 static void print_counters(struct output *out, const struct hwt_program *program, bool owners)
 {
-	const bool csv = out->format == FORMAT_CSV;
-	struct column columns[] = {
-		{ "event" },   { "counter" }, { "cpus" },  { "rdpmc" }, { "register" }, { "rings" },
-		{ "control" }, { "owner" },   { "cause" }, { NULL },	{ NULL },
+	const unsigned int owned = owners ? 0 : COLUMN_HIDDEN;
+	const struct column columns[] = {
+		{ "event", COLUMN_WRAP },
+		{ "counter" },
+		{ "cpus" },
+		{ "rdpmc" },
+		{ "register" },
+		{ "width", COLUMN_JSON },
+		{ "rings" },
+		{ "control" },
+		{ "owner", owned },
+		{ "cause", owned },
+		{ NULL },
 	};
-	struct table *table;
+	struct table *table = table_new(out, "counters", columns);
 
-	if (!csv)
-		columns[9] = (struct column){ "event", COLUMN_WRAP };
-	else if (!owners)
-		columns[7].heading = NULL;
-	table = table_new(out, columns);
-	for (size_t i = 0; i < program->counter_count; i++) {
-		const struct hwt_running *running = program->counters[i];
-		char *cpus = need(hwt_cpuset_format(&running->cpus));
-
-		table_row(table);
-		table_text(table, csv ? running->event : NULL);
-		table_text(table, running->counter);
-		table_text(table, cpus);
-		if (running->rdpmc >= 0)
-			table_format(table, "0x%" PRIx64, running->rdpmc);
-		else
-			table_text(table, NULL);
-		table_format(table, "0x%x", running->count_address);
+	hwt_for_each(running, program->counters, program->counter_count) {
+		table_add(table, running->event, running->counter);
+		table_cpus(table, &running->cpus);
+		table_hex(table, (uint64_t)running->rdpmc, running->rdpmc >= 0);
+		table_hex(table, running->count_address, true);
+		table_number(table, running->width);
 		table_text(table, hwt_rings_name(running->rings));
-		table_format(table, "0x%" PRIx64, running->control);
-		if (owners || !csv) {
-			table_text(table, owners ? running->owner : NULL);
-			table_text(table, owners ? running->cause : NULL);
-		}
-		if (!csv)
-			table_text(table, running->event);
-		free(cpus);
+		table_hex(table, running->control, true);
+		table_text(table, running->owner);
+		table_text(table, running->cause);
 	}
 	table_finish(table);
 }
@@ -173,13 +122,13 @@ static void print_writes(struct output *out, const struct hwt_program *program)
 	static const struct column columns[] = {
 		{ "cpu", COLUMN_RIGHT }, { "register" }, { "value" }, { "purpose" }, { NULL },
 	};
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, "writes", columns);
 
 	for (size_t i = 0; i < program->write_count; i++) {
 		const struct hwt_write *write = program->writes[i];
 
 		table_row(table);
-		table_format(table, "%d", write->cpu);
+		table_index(table, write->cpu);
 		table_format(table, "0x%x", write->address);
 		table_format(table, "0x%" PRIx64, write->value);
 		table_text(table, write->purpose);
@@ -216,20 +165,22 @@ void report_aside(const struct hwt_findings *findings)
 
 int report_program(struct output *out, const struct hwt_program *program, enum program_report kind)
 {
-	char *text = NULL;
+	hwt_auto_free char *text = kind == REPORT_PLANNED ? make_script(program) :
+				   kind == REPORT_STARTED ? make_snippet(program) :
+							    NULL;
 	int err;
 
-	if (kind == REPORT_PLANNED)
-		text = make_script(program);
-	else if (kind == REPORT_STARTED)
-		text = make_snippet(program);
-	if (out->format == FORMAT_JSON)
-		print_json(out, program, kind == REPORT_PLANNED ? "script" : "snippet", text);
-	else
+	if (out->format != FORMAT_JSON) {
 		print_table(out, program, kind, text);
-	free(text);
-	err = output_flush(out);
-	if (out->format != FORMAT_JSON)
+		err = output_flush(out);
 		report_aside(&program->findings);
-	return err;
+		return err;
+	}
+	print_counters(out, program, kind == REPORT_FOUND);
+	print_writes(out, program);
+	if (text)
+		hwt_json_put_string(output_document(out),
+				    kind == REPORT_PLANNED ? "script" : "snippet", text);
+	output_finish(out, &program->findings);
+	return output_flush(out);
 }

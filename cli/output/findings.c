@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Findings as paragraphs for a person, or as a report of their own in JSON. */
+/* Findings as paragraphs for a person, or at the end of a report in any format. */
 #include <json.h>
 #include <string.h>
 
@@ -76,28 +76,21 @@ void output_findings(struct output *out, const struct hwt_findings *findings)
 	print_routine_notes(out, findings, gap);
 }
 
-void output_findings_after(struct output *out, const struct hwt_findings *findings)
+void output_finish(struct output *out, const struct hwt_findings *findings)
 {
 	struct output errors;
 
-	if (!findings->count)
-		return;
-	if (out->format == FORMAT_CSV) {
+	if (out->format == FORMAT_JSON) {
+		if (findings)
+			hwt_json_put_findings(output_document(out), findings);
+		out->error = -hwt_json_write(output_document(out), out->file, false) ?: out->error;
+	} else if (findings && out->format == FORMAT_CSV) {
 		output_init(&errors, stderr, FORMAT_TABLE);
-		out = &errors;
-	} else {
+		output_findings(&errors, findings);
+	} else if (findings && findings->count) {
 		output_text(out, STYLE_PLAIN, "\n");
+		output_findings(out, findings);
 	}
-	output_findings(out, findings);
-}
-
-void output_findings_json(struct output *out, const struct hwt_findings *findings)
-{
-	struct json_object *root = json_object_new_object();
-
-	hwt_json_put_int(root, "schema", HWT_SCHEMA);
-	hwt_json_put_findings(root, findings);
-	output_json(out, root);
 }
 
 void print_last_error(void)

@@ -136,13 +136,13 @@ void output_padded(struct output *out, enum style style, const char *text, size_
 		putc_unlocked(' ', out->file);
 }
 
-void output_json(struct output *out, struct json_object *object)
+struct json_object *output_document(struct output *out)
 {
-	int err = hwt_json_write(object, out->file, false);
-
-	if (err)
-		out->error = -err;
-	json_object_put(object);
+	if (!out->document) {
+		out->document = need(json_object_new_object());
+		hwt_json_put_int(out->document, "schema", HWT_SCHEMA);
+	}
+	return out->document;
 }
 
 int output_result(struct output *out, const struct hwt_result *result)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include <hwtally/cpuset.h>
 #include <hwtally/finding.h>
 #include <hwtally/json.h>
 #include <hwtally/result.h>
@@ -21,11 +22,12 @@ struct output {
 	FILE *file;
 	enum format format;
 	bool colour;
-	int width;		   /* a terminal's columns, or 0 */
-	int error;		   /* the errno of a write that failed */
-	bool held;		   /* more follows at once, so a result is not flushed */
-	bool started;		   /* a series has had its header */
-	struct hwt_writer *writer; /* borrowed, to speed up a series in JSON; or NULL */
+	int width;		      /* a terminal's columns, or 0 */
+	int error;		      /* the errno of a write that failed */
+	bool held;		      /* more follows at once, so a result is not flushed */
+	bool started;		      /* a series has had its header */
+	struct hwt_writer *writer;    /* borrowed, to speed up a series in JSON; or NULL */
+	struct json_object *document; /* see output_document() */
 };
 
 enum style {
@@ -57,17 +59,17 @@ void output_padded(struct output *out, enum style style, const char *text, size_
 /* A copy of a user's text with every control character, newline too, spelt as \xNN. */
 char *printable(const char *text);
 
-/* Prints and releases the object. Build it with hwtally/json.h. */
-void output_json(struct output *out, struct json_object *object);
+/* A JSON report's outermost object, made with its "schema" on first use. See hwtally/json.h. */
+struct json_object *output_document(struct output *out);
 
 /* Findings as paragraphs for a person, whatever the format. */
 void output_findings(struct output *out, const struct hwt_findings *findings);
 
-/* Below an aligned table. CSV is one table and nothing else, so they go to standard error. */
-void output_findings_after(struct output *out, const struct hwt_findings *findings);
-
-/* A JSON report that is nothing but findings. */
-void output_findings_json(struct output *out, const struct hwt_findings *findings);
+/*
+ * Ends a report with its findings, which may be NULL. In JSON this prints the whole document. CSV
+ * is one table and nothing else, so there they go to standard error.
+ */
+void output_finish(struct output *out, const struct hwt_findings *findings);
 
 /* A whole result, or the next interval of a series, in the output's format. */
 int output_result(struct output *out, const struct hwt_result *result);
@@ -75,21 +77,28 @@ int output_result(struct output *out, const struct hwt_result *result);
 /* "1,234,567", in `buffer`. */
 const char *group_digits(char buffer[static HWT_DIGITS_MAX], uint64_t number);
 
-/* A table: aligned, or CSV if that is the output's format. It exits without memory. */
+/*
+ * A table in the output's format: aligned, CSV, or in JSON an array with an object for each row. It
+ * exits without memory.
+ */
 struct table;
 
 enum column_flags {
 	COLUMN_RIGHT = 1 << 0,
-	COLUMN_WRAP = 1 << 1, /* the last column only: folded between words to fit a terminal */
+	COLUMN_WRAP = 1 << 1,	  /* the last column only: folded between words to fit a terminal */
+	COLUMN_HIDDEN = 1 << 2,	  /* it takes cells, and shows none; not for the first column */
+	COLUMN_JSON = 1 << 3,	  /* hidden in the other formats */
+	COLUMN_OPTIONAL = 1 << 4, /* JSON leaves an empty cell out, where it would give null */
 };
 
-/* A column's heading is its CSV name, and is shown in capitals. NULL ends the list. */
+/* A column's heading is its name in CSV and JSON, and is shown in capitals. NULL ends the list. */
 struct column {
 	const char *heading;
 	unsigned int flags;
 };
 
-struct table *table_new(struct output *out, const struct column *columns);
+/* In JSON, the table is the document's member `key`. The columns must outlive the table. */
+struct table *table_new(struct output *out, const char *key, const struct column *columns);
 void table_hide_headings(struct table *table); /* the aligned form only */
 void table_row(struct table *table);
 
@@ -97,6 +106,16 @@ void table_row(struct table *table);
 void table_text(struct table *table, const char *text);
 void table_format(struct table *table, const char *format, ...) HWT_PRINTF(2, 3);
 void table_number(struct table *table, uint64_t number); /* digits grouped for people only */
+
+void table_index(struct table *table, int number); /* such as a CPU's: never grouped */
+void table_hex(struct table *table, uint64_t number, bool known); /* empty unless it is known */
+void table_cpus(struct table *table, const struct hwt_cpuset *cpus);
+
+/* Starts a row, and fills its first cells with texts. */
+#define table_add(table, ...)                                   \
+	table_add_texts(table, (const char *[]){ __VA_ARGS__ }, \
+			sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *))
+void table_add_texts(struct table *table, const char *const *texts, size_t count);
 
 /* Styles the cell that was filled last. */
 void table_style(struct table *table, enum style style);

@@ -195,7 +195,7 @@ static void put_finding(struct writer *writer, const struct hwt_finding *finding
 
 void result_as_csv(struct output *out, const struct hwt_result *result)
 {
-	struct writer writer = { .table = table_new(out, columns), .result = result };
+	struct writer writer = { .table = table_new(out, NULL, columns), .result = result };
 
 	put_figures(&writer, &result->figures);
 	put_regions(&writer);

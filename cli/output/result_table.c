@@ -37,8 +37,7 @@ static void print_title(struct output *out, const struct hwt_result *result)
 
 static void add_figure(struct table *table, const struct figure *figure, const char *formula)
 {
-	table_row(table);
-	table_text(table, figure->place);
+	table_add(table, figure->place);
 	table_format(table, "%15s", figure->value);
 	table_style(table, STYLE_BOLD);
 	table_text(table, figure->unit);
@@ -56,7 +55,7 @@ static void print_figures(struct output *out, const struct hwt_figures *figures)
 		{ "place" },  { "value", COLUMN_RIGHT },  { "unit" }, { "name" }, { "spread" },
 		{ "status" }, { "formula", COLUMN_WRAP }, { NULL },
 	};
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, NULL, columns);
 	struct figure figure;
 
 	table_hide_headings(table);
@@ -84,13 +83,6 @@ static void add_region_figure(struct table *table, const struct figure *figure, 
 	table_style(table, figure->style);
 }
 
-static void start_region_detail(struct table *table)
-{
-	table_row(table);
-	for (int i = 0; i < 3; i++)
-		table_text(table, NULL);
-}
-
 static void add_region(struct table *table, const struct hwt_region *region)
 {
 	struct figure figure = { .name = "time", .unit = "ms" }, self;
@@ -112,12 +104,12 @@ static void add_region(struct table *table, const struct hwt_region *region)
 		count_figure(&figure, count);
 		self = figure;
 		figure_set_ticks(&self, count, count->exclusive);
-		start_region_detail(table);
+		table_add(table, NULL, NULL, NULL);
 		add_region_figure(table, &figure, self.value);
 	}
 	for (size_t i = 0; i < region->figures.metric_count; i++) {
 		metric_figure(&figure, region->figures.metrics[i]);
-		start_region_detail(table);
+		table_add(table, NULL, NULL, NULL);
 		add_region_figure(table, &figure, NULL);
 	}
 }
@@ -141,7 +133,7 @@ static void print_regions(struct output *out, const struct hwt_result *result)
 	if (!result->region_count)
 		return;
 	putc('\n', out->file);
-	table = table_new(out, columns);
+	table = table_new(out, NULL, columns);
 	for (size_t i = 0; i < result->region_count; i++)
 		add_region(table, result->regions[i]);
 	table_finish(table);
@@ -164,9 +156,7 @@ static void add_shares(struct table *table, const struct hwt_figures *figures, c
 		if (!count->shares.ranks || count->status == HWT_MISSING)
 			continue;
 		count_figure(&figure, count);
-		table_row(table);
-		table_text(table, region);
-		table_text(table, count->event);
+		table_add(table, region, count->event);
 		table_number(table, count->shares.ranks);
 		add_share(table, count, count->shares.min);
 		add_share(table, count, count->shares.median);
@@ -197,7 +187,7 @@ static void print_shares(struct output *out, const struct hwt_result *result)
 	if (!result->merged)
 		return;
 	putc('\n', out->file);
-	table = table_new(out, columns);
+	table = table_new(out, NULL, columns);
 	add_shares(table, &result->figures, NULL);
 	for (size_t i = 0; i < result->region_count; i++) {
 		char *path = need(hwt_region_path(result, i));

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Tables, aligned by libsmartcols or written as CSV. */
+/* Tables, aligned by libsmartcols or written as CSV or JSON. */
 #include <ctype.h>
 #include <libsmartcols.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/json.h>
 #include <hwtally/util.h>
 
 #include "output/formats.h"
@@ -19,11 +21,14 @@
 struct table {
 	struct output *out;
 	bool folds_last; /* at blanks, which libsmartcols cannot do */
-	size_t columns;
-	size_t filled; /* cells of the current row */
+	const struct column *column_list;
+	size_t columns;	     /* without hidden ones at the end */
+	unsigned int hiding; /* the flags that hide a column in this format */
+	size_t filled;	     /* cells of the current row */
 	bool in_row;
-	struct libscols_table *aligned; /* NULL for CSV */
+	struct libscols_table *aligned; /* NULL for CSV and JSON */
 	struct libscols_line *line;
+	struct json_object *array, *object; /* NULL except for JSON */
 };
 
 static bool is_number(const char *text)
@@ -86,14 +91,19 @@ static void start_aligned(struct table *table, const struct column *columns)
 	scols_table_set_termforce(table->aligned, SCOLS_TERMFORCE_NEVER);
 }
 
-struct table *table_new(struct output *out, const struct column *columns)
+struct table *table_new(struct output *out, const char *key, const struct column *columns)
 {
 	struct table *table = need(calloc(1, sizeof(*table)));
 
 	table->out = out;
-	while (columns[table->columns].heading)
-		table->columns++;
-	if (out->format != FORMAT_CSV) {
+	table->column_list = columns;
+	table->hiding = COLUMN_HIDDEN | (out->format == FORMAT_JSON ? 0 : COLUMN_JSON);
+	for (size_t i = 0; columns[i].heading; i++)
+		if (!(columns[i].flags & table->hiding))
+			table->columns = i + 1;
+	if (out->format == FORMAT_JSON) {
+		table->array = need(hwt_json_put_array(output_document(out), key));
+	} else if (out->format == FORMAT_TABLE) {
 		start_aligned(table, columns);
 	} else if (!out->started) {
 		table_row(table);
@@ -113,8 +123,9 @@ static void end_csv_row(struct table *table)
 {
 	if (!table->in_row)
 		return;
-	while (table->filled < table->columns)
-		table_text(table, NULL);
+	for (; table->filled < table->columns; table->filled++)
+		if (table->filled && !(table->column_list[table->filled].flags & table->hiding))
+			putc_unlocked(',', table->out->file);
 	putc('\n', table->out->file);
 }
 
@@ -122,6 +133,8 @@ void table_row(struct table *table)
 {
 	if (table->aligned)
 		table->line = need(scols_table_new_line(table->aligned, NULL));
+	else if (table->array)
+		table->object = hwt_json_put_object(table->array, NULL);
 	else
 		end_csv_row(table);
 	table->in_row = true;
@@ -144,8 +157,14 @@ static void prepare_for(const char *text)
 void table_text(struct table *table, const char *text)
 {
 	size_t column = table->filled++;
+	const struct column *kind = &table->column_list[column];
 
-	if (!table->aligned) {
+	if (kind->flags & table->hiding)
+		return;
+	if (table->array) {
+		if (text || !(kind->flags & COLUMN_OPTIONAL))
+			hwt_json_put_string(table->object, kind->heading, text);
+	} else if (!table->aligned) {
 		if (column)
 			putc_unlocked(',', table->out->file);
 		if (text)
@@ -172,14 +191,48 @@ void table_format(struct table *table, const char *format, ...)
 
 void table_number(struct table *table, uint64_t number)
 {
+	const struct column *kind = &table->column_list[table->filled];
 	char digits[HWT_DIGITS_MAX];
 
-	if (table->aligned) {
+	if (table->aligned || kind->flags & table->hiding) {
 		table_text(table, group_digits(digits, number));
+	} else if (table->array) {
+		hwt_json_put_u64(table->object, kind->heading, number);
+		table->filled++;
 	} else {
 		table_text(table, NULL);
-		fputs(hwt_spell_number(digits, number, false), table->out->file);
+		fputs_unlocked(hwt_spell_number(digits, number, false), table->out->file);
 	}
+}
+
+void table_index(struct table *table, int number)
+{
+	if (table->array)
+		table_number(table, (uint64_t)number);
+	else
+		table_format(table, "%d", number);
+}
+
+void table_hex(struct table *table, uint64_t number, bool known)
+{
+	if (known)
+		table_format(table, "0x%" PRIx64, number);
+	else
+		table_text(table, NULL);
+}
+
+void table_cpus(struct table *table, const struct hwt_cpuset *cpus)
+{
+	hwt_auto_free char *list = need(hwt_cpuset_format(cpus));
+
+	table_text(table, list);
+}
+
+void table_add_texts(struct table *table, const char *const *texts, size_t count)
+{
+	table_row(table);
+	for (size_t i = 0; i < count; i++)
+		table_text(table, texts[i]);
 }
 
 void table_style(struct table *table, enum style style)
@@ -286,7 +339,7 @@ void table_finish(struct table *table)
 		hide_empty_columns(table->aligned);
 		print_trimmed(table);
 		scols_unref_table(table->aligned);
-	} else {
+	} else if (!table->array) {
 		end_csv_row(table);
 	}
 	free(table);

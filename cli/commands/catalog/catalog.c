@@ -17,57 +17,32 @@ static const struct column columns[] = {
 };
 
 struct listing {
-	struct output *out;
-	struct json_object *array; /* with JSON */
-	struct table *table;	   /* otherwise, from the first row on */
+	struct table *table;
+	bool any;
 };
 
 static int add_row(const struct hwt_catalog_info *info, void *context)
 {
-	const char *scope = info->system ? "system" : "user";
 	struct listing *listing = context;
 
-	if (listing->array) {
-		struct json_object *object = hwt_json_put_object(listing->array, NULL);
-
-		hwt_json_put_string(object, "folder", info->folder);
-		hwt_json_put_string(object, "scope", scope);
-		hwt_json_put_u64(object, "events", info->events);
-		hwt_json_put_string(object, "index", info->index);
-		return 0;
-	}
-	if (!listing->table)
-		listing->table = table_new(listing->out, columns);
-	table_row(listing->table);
-	table_text(listing->table, info->folder);
-	table_text(listing->table, scope);
+	table_add(listing->table, info->folder, info->system ? "system" : "user");
 	table_number(listing->table, info->events);
 	table_text(listing->table, info->index);
+	listing->any = true;
 	return 0;
 }
 
 /* Every action ends by showing the catalogs as they now are. */
 static int show(struct call *call, struct hwt_findings *findings)
 {
-	struct json_object *root = new_document();
-	struct listing listing = { &call->out };
-	int err;
+	struct listing listing = { table_new(&call->out, "catalogs", columns) };
+	int err = hwt_catalog_each(call_machine(call), findings, add_row, &listing);
 
-	if (call->format == FORMAT_JSON)
-		listing.array = need(hwt_json_put_array(root, "catalogs"));
-	else if (call->format == FORMAT_CSV)
-		listing.table = table_new(&call->out, columns);
-	err = hwt_catalog_each(call_machine(call), findings, add_row, &listing);
-	hwt_json_put_findings(root, findings);
-	if (listing.table)
-		table_finish(listing.table);
-	else if (!err && !listing.array)
+	table_finish(listing.table);
+	if (!err && !listing.any && call->format == FORMAT_TABLE)
 		output_text(&call->out, STYLE_PLAIN, "No catalog has been added.\n");
-	if (!err && listing.array)
-		output_json(&call->out, json_object_get(root));
-	else if (!err)
-		output_findings_after(&call->out, findings);
-	json_object_put(root);
+	if (!err)
+		output_finish(&call->out, findings);
 	return err;
 }
 

@@ -109,7 +109,7 @@ static void print_table(struct output *out, const struct comparison *comparison)
 	}
 	output_text(out, STYLE_DIM, "Means, and the change from A to B with %g%% confidence.\n\n",
 		    100 * comparison->confidence);
-	table = table_new(out, columns);
+	table = table_new(out, NULL, columns);
 	for (size_t i = 0; i < comparison->row_count; i++) {
 		const struct row *row = comparison->rows[i];
 
@@ -126,9 +126,7 @@ static void print_table(struct output *out, const struct comparison *comparison)
 		add_verdict(table, row);
 	}
 	table_finish(table);
-	if (comparison->findings.count)
-		putc('\n', out->file);
-	output_findings(out, &comparison->findings);
+	output_finish(out, &comparison->findings);
 }
 
 static void add_plain_number(struct table *table, double number)
@@ -146,19 +144,12 @@ static void print_csv(struct output *out, const struct comparison *comparison)
 		{ "b" },      { "change" }, { "low" },	   { "high" }, { "verdict" },
 		{ "status" }, { "cause" },  { "message" }, { "fix" },  { NULL },
 	};
-	enum {
-		CELLS_BEFORE_STATUS = 10
-	};
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, NULL, columns);
 
 	for (size_t i = 0; i < comparison->row_count; i++) {
 		const struct row *row = comparison->rows[i];
 
-		table_row(table);
-		table_text(table, kinds[row->kind]);
-		table_text(table, row->region);
-		table_text(table, row->name);
-		table_text(table, row->unit);
+		table_add(table, kinds[row->kind], row->region, row->name, row->unit);
 		add_plain_number(table, mean_of(&row->sides[SIDE_A]));
 		add_plain_number(table, mean_of(&row->sides[SIDE_B]));
 		add_plain_number(table, row->change);
@@ -171,9 +162,9 @@ static void print_csv(struct output *out, const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->findings.count; i++) {
 		const struct hwt_finding *finding = comparison->findings.items[i];
 
-		table_row(table);
-		for (int cell = 0; cell < CELLS_BEFORE_STATUS; cell++)
-			table_text(table, cell ? NULL : "finding");
+		table_add(table, "finding");
+		for (size_t cell = 1; !hwt_same(columns[cell].heading, "status"); cell++)
+			table_text(table, NULL);
 		table_text(table, hwt_severity_name(finding->severity));
 		table_text(table, finding->cause);
 		table_text(table, finding->message);
@@ -210,7 +201,7 @@ static void put_row(struct json_object *object, const struct row *row)
 
 static void print_json(struct output *out, const struct comparison *comparison)
 {
-	struct json_object *root = new_document(), *list;
+	struct json_object *root = output_document(out), *list;
 
 	hwt_json_put_string(root, "a", comparison->names[SIDE_A]);
 	hwt_json_put_string(root, "b", comparison->names[SIDE_B]);
@@ -226,8 +217,7 @@ static void print_json(struct output *out, const struct comparison *comparison)
 		hwt_json_put_double(gate, "limit", comparison->gates[i].limit);
 		hwt_json_put_bool(gate, "passed", comparison->gates[i].passed);
 	}
-	hwt_json_put_findings(root, &comparison->findings);
-	output_json(out, root);
+	output_finish(out, &comparison->findings);
 }
 
 void comparison_print(struct output *out, const struct comparison *comparison)

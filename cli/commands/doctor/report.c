@@ -104,16 +104,14 @@ static void print_answers(struct output *out, const struct hwt_diagnosis *diagno
 	static const struct column columns[] = {
 		{ "can I" }, { "answer" }, { "why", COLUMN_WRAP }, { NULL }
 	};
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, NULL, columns);
 
 	table_hide_headings(table);
 	for (size_t i = 0; i < diagnosis->answer_count; i++) {
 		const struct hwt_answer *answer = diagnosis->answers[i];
 		char *why = reasons(answer);
 
-		table_row(table);
-		table_text(table, answer->question);
-		table_text(table, hwt_verdict_name(answer->verdict));
+		table_add(table, answer->question, hwt_verdict_name(answer->verdict));
 		table_style(table, styles[answer->verdict]);
 		table_text(table, why);
 		free(why);
@@ -138,13 +136,12 @@ static void print_grid(struct output *out, const struct hwt_diagnosis *diagnosis
 		{ "user" },    { "kernel" },
 		{ "both" },    { NULL },
 	};
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, NULL, columns);
 
 	for (size_t i = 0; i < diagnosis->row_count; i++) {
 		const struct hwt_probe_row *row = diagnosis->rows[i];
 
-		table_row(table);
-		table_text(table, row->backend);
+		table_add(table, row->backend);
 		table_format(table, "%d", row->cpu);
 		table_text(table, row->counter ? row->counter : "any");
 		table_text(table, row->event);
@@ -164,14 +161,12 @@ static void print_groups(struct output *out, const struct hwt_diagnosis *diagnos
 	static const struct column columns[] = {
 		{ "metric group" }, { "works" }, { "cause" }, { "events", COLUMN_WRAP }, { NULL }
 	};
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, NULL, columns);
 
 	for (size_t i = 0; i < diagnosis->group_count; i++) {
 		const struct hwt_probe_group *group = diagnosis->groups[i];
 
-		table_row(table);
-		table_text(table, group->name);
-		table_text(table, hwt_verdict_name(group->verdict));
+		table_add(table, group->name, hwt_verdict_name(group->verdict));
 		table_style(table, styles[group->verdict]);
 		table_text(table, group->cause);
 		table_text(table, group->events);
@@ -179,28 +174,18 @@ static void print_groups(struct output *out, const struct hwt_diagnosis *diagnos
 	table_finish(table);
 }
 
-static void csv_row(struct table *table, const char *kind, const char *name, const char *result,
-		    const char *message)
-{
-	table_row(table);
-	table_text(table, kind);
-	table_text(table, name);
-	table_text(table, result);
-	table_text(table, message);
-}
-
 static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 {
 	static const struct column columns[] = { { "kind" },	{ "name" }, { "result" },
 						 { "message" }, { "fix" },  { "evidence" },
 						 { NULL } };
-	struct table *table = table_new(out, columns);
+	struct table *table = table_new(out, NULL, columns);
 
 	for (size_t i = 0; i < diagnosis->answer_count; i++) {
 		const struct hwt_answer *answer = diagnosis->answers[i];
 		char *why = reasons(answer);
 
-		csv_row(table, "answer", answer->key, hwt_verdict_name(answer->verdict), why);
+		table_add(table, "answer", answer->key, hwt_verdict_name(answer->verdict), why);
 		free(why);
 	}
 	for (size_t i = 0; i < diagnosis->row_count * RINGS; i++) {
@@ -208,21 +193,19 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 		const struct hwt_cell *cell = row->cells[i % RINGS];
 		char *name = cell_name(row, (int)(i % RINGS)), *text = cell_text(cell);
 
-		csv_row(table, "probe", name, text, cell->cause);
+		table_add(table, "probe", name, text, cell->cause);
 		free(text);
 		free(name);
 	}
 	for (size_t i = 0; i < diagnosis->group_count; i++)
-		csv_row(table, "group", diagnosis->groups[i]->name,
-			hwt_verdict_name(diagnosis->groups[i]->verdict),
-			diagnosis->groups[i]->cause);
+		table_add(table, "group", diagnosis->groups[i]->name,
+			  hwt_verdict_name(diagnosis->groups[i]->verdict),
+			  diagnosis->groups[i]->cause);
 	for (size_t i = 0; i < diagnosis->findings.count; i++) {
 		const struct hwt_finding *finding = diagnosis->findings.items[i];
 
-		csv_row(table, "finding", finding->cause, hwt_severity_name(finding->severity),
-			finding->message);
-		table_text(table, finding->fix);
-		table_text(table, finding->evidence);
+		table_add(table, "finding", finding->cause, hwt_severity_name(finding->severity),
+			  finding->message, finding->fix, finding->evidence);
 	}
 	table_finish(table);
 }
@@ -230,10 +213,8 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis)
 {
 	if (out->format == FORMAT_JSON) {
-		struct json_object *root = new_document();
-
-		put_diagnosis(root, diagnosis);
-		output_json(out, root);
+		put_diagnosis(output_document(out), diagnosis);
+		output_finish(out, NULL);
 	} else if (out->format == FORMAT_CSV) {
 		print_csv(out, diagnosis);
 	} else {
@@ -246,46 +227,22 @@ void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis)
 			output_text(out, STYLE_PLAIN, "\n");
 			print_groups(out, diagnosis);
 		}
-		output_text(out, STYLE_PLAIN, "%s", diagnosis->findings.count ? "\n" : "");
-		output_findings(out, &diagnosis->findings);
+		output_finish(out, &diagnosis->findings);
 	}
-}
-
-static void print_causes_json(struct output *out)
-{
-	struct json_object *root = new_document(), *causes;
-	const struct hwt_cause *cause;
-
-	causes = hwt_json_put_array(root, "causes");
-	for (size_t i = 0; (cause = hwt_cause(i)); i++) {
-		struct json_object *object = hwt_json_put_object(causes, NULL);
-
-		hwt_json_put_string(object, "cause", cause->word);
-		hwt_json_put_string(object, "topic", cause->topic);
-		hwt_json_put_string(object, "meaning", cause->meaning);
-		hwt_json_put_string(object, "remedy", cause->remedy);
-	}
-	output_json(out, root);
 }
 
 void report_causes(struct output *out)
 {
-	static const struct column columns[] = {
-		{ "cause" }, { "meaning" }, { "remedy", COLUMN_WRAP }, { NULL }
-	};
+	static const struct column columns[] = { { "cause" },
+						 { "topic", COLUMN_JSON },
+						 { "meaning" },
+						 { "remedy", COLUMN_WRAP },
+						 { NULL } };
+	struct table *table = table_new(out, "causes", columns);
 	const struct hwt_cause *cause;
-	struct table *table;
 
-	if (out->format == FORMAT_JSON) {
-		print_causes_json(out);
-		return;
-	}
-	table = table_new(out, columns);
-	for (size_t i = 0; (cause = hwt_cause(i)); i++) {
-		table_row(table);
-		table_text(table, cause->word);
-		table_text(table, cause->meaning);
-		table_text(table, cause->remedy);
-	}
+	for (size_t i = 0; (cause = hwt_cause(i)); i++)
+		table_add(table, cause->word, cause->topic, cause->meaning, cause->remedy);
 	table_finish(table);
+	output_finish(out, NULL);
 }

@@ -114,7 +114,7 @@ static void print_table(struct output *out, const struct comparison *comparison,
 	columns[2].heading = "name";
 	for (size_t i = 0; i < comparison->machines; i++)
 		columns[3 + i].heading = patients[i].file;
-	table = table_new(out, columns);
+	table = table_new(out, NULL, columns);
 	/* Headings are shown in capitals, which would change the names of the files. */
 	table_hide_headings(table);
 	if (!csv)
@@ -152,7 +152,7 @@ static void put_differences(struct json_object *array, const struct comparison *
 static void print_json(struct output *out, const struct comparison *comparison,
 		       const struct patient *patients, const struct hwt_findings *findings)
 {
-	struct json_object *root = new_document(), *machines;
+	struct json_object *root = output_document(out), *machines;
 
 	machines = hwt_json_put_array(root, "machines");
 	for (size_t i = 0; i < comparison->machines; i++) {
@@ -162,8 +162,7 @@ static void print_json(struct output *out, const struct comparison *comparison,
 		put_diagnosis(machine, patients[i].diagnosis);
 	}
 	put_differences(hwt_json_put_array(root, "differences"), comparison);
-	hwt_json_put_findings(root, findings);
-	output_json(out, root);
+	output_finish(out, findings);
 }
 
 void report_side_by_side(struct output *out, const struct patient *patients, size_t count)

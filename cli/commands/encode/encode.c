@@ -148,77 +148,65 @@ static void put_request(struct json_object *object, const struct report *report,
 	free(spelling);
 }
 
-static void print_json(struct output *out, const struct report *report)
+static void put_requests(struct json_object *root, const struct report *report)
 {
-	struct json_object *root = new_document(), *events;
+	struct json_object *events = hwt_json_put_array(root, "events");
 
-	events = hwt_json_put_array(root, "events");
 	for (size_t i = 0; i < report->count; i++)
 		put_request(hwt_json_put_object(events, NULL), report, i);
 	hwt_json_put_int(root, "passes", report->passes);
-	hwt_json_put_findings(root, &report->findings);
-	output_json(out, root);
 }
 
-/* The columns that a person is shown only when they hold something. */
-struct optional {
-	bool config1, pass, names;
-};
-
-static void add_row(struct table *table, const struct report *report, size_t index,
-		    struct optional show)
+static void add_row(struct table *table, const struct report *report, size_t index)
 {
 	const struct hwt_request *request = &report->requests[index];
 	const struct hwt_encoding *encoding = request->encoding;
 	char *spelling = need(hwt_encoding_spelling(request->event, encoding));
 	char counters[HWT_COUNTERS_TEXT_MAX];
 
-	table_row(table);
-	table_text(table, request->event->name);
+	table_add(table, request->event->name);
 	table_style(table, STYLE_BOLD);
 	table_text(table, encoding->pmu);
 	table_format(table, "0x%" PRIx64, encoding->config);
-	if (show.config1)
-		table_format(table, "0x%" PRIx64, encoding->config1);
-	if (has_selector(encoding))
-		table_format(table, "0x%" PRIx64, encoding->selector);
-	else
-		table_text(table, NULL);
+	table_hex(table, encoding->config1, true);
+	table_hex(table, encoding->selector, has_selector(encoding));
 	table_format(table, "%s%s", hwt_counters_text(counters, counters_of(request)),
 		     encoding->alone ? " (alone)" : "");
-	if (show.pass && report->passes)
+	if (report->passes)
 		table_number(table, (uint64_t)request->pass + 1);
-	else if (show.pass)
+	else
 		table_text(table, NULL);
 	table_text(table, spelling);
-	if (show.names)
-		table_text(table, report->names[index]);
+	table_text(table, report->names[index]);
 	free(spelling);
 }
 
+/* A person is shown some columns only when they hold something. */
 static void print_table(struct output *out, const struct report *report)
 {
-	bool all = out->format == FORMAT_CSV;
-	struct optional show = { all, all || report->passes > 1, all };
-	struct column columns[10] = { { "event" }, { "pmu" }, { "config" } }, *next = columns + 3;
-	struct table *table;
+	bool all = out->format == FORMAT_CSV, config1 = all, names = all;
 
 	for (size_t i = 0; i < report->count; i++) {
-		show.config1 |= report->requests[i].encoding->config1 != 0;
-		show.names |= report->names[i] != NULL;
+		config1 |= report->requests[i].encoding->config1 != 0;
+		names |= report->names[i] != NULL;
 	}
-	if (show.config1)
-		*next++ = (struct column){ "config1" };
-	*next++ = (struct column){ "selector" };
-	*next++ = (struct column){ "counters" };
-	if (show.pass)
-		*next++ = (struct column){ "pass", COLUMN_RIGHT };
-	*next++ = (struct column){ "perf" };
-	if (show.names)
-		*next = (struct column){ "names", COLUMN_WRAP };
-	table = table_new(out, columns);
+
+	const struct column columns[] = {
+		{ "event" },
+		{ "pmu" },
+		{ "config" },
+		{ "config1", config1 ? 0 : COLUMN_HIDDEN },
+		{ "selector" },
+		{ "counters" },
+		{ "pass", all || report->passes > 1 ? COLUMN_RIGHT : COLUMN_HIDDEN },
+		{ "perf" },
+		{ "names", names ? COLUMN_WRAP : COLUMN_HIDDEN },
+		{ NULL },
+	};
+	struct table *table = table_new(out, NULL, columns);
+
 	for (size_t i = 0; i < report->count; i++)
-		add_row(table, report, i, show);
+		add_row(table, report, i);
 	table_finish(table);
 }
 
@@ -231,13 +219,11 @@ static int encode(struct call *call, struct measure *asked, struct report *repor
 	if (err)
 		return fail(call);
 	assign(report);
-	if (call->format == FORMAT_JSON) {
-		print_json(&call->out, report);
-	} else {
-		if (report->count || call->format == FORMAT_CSV)
-			print_table(&call->out, report);
-		output_findings_after(&call->out, &report->findings);
-	}
+	if (call->format == FORMAT_JSON)
+		put_requests(output_document(&call->out), report);
+	else
+		print_table(&call->out, report);
+	output_finish(&call->out, &report->findings);
 	return status_of_findings(&report->findings);
 }
 

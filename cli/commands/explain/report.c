@@ -26,13 +26,8 @@ static void finish_table(struct output *out, struct table *table,
 	for (size_t i = 0; out->format == FORMAT_CSV && i < findings->count; i++) {
 		const struct hwt_finding *finding = findings->items[i];
 
-		table_row(table);
-		table_text(table, hwt_severity_name(finding->severity));
-		table_text(table, finding->cause);
-		table_text(table, NULL);
-		table_text(table, NULL);
-		table_text(table, finding->message);
-		table_text(table, finding->fix);
+		table_add(table, hwt_severity_name(finding->severity), finding->cause, NULL, NULL,
+			  finding->message, finding->fix);
 	}
 	table_finish(table);
 	if (out->format == FORMAT_CSV)
@@ -54,7 +49,7 @@ static void value_as_json(struct output *out, const struct hwt_subject *subject,
 			  const char *meaning, const struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
-	struct json_object *root = new_document(), *fields;
+	struct json_object *root = output_document(out), *fields;
 	const char *names = reg->role == HWT_ROLE_SELECTOR ? hwt_event_names(subject, value) : NULL;
 	struct hwt_field field;
 	char bits[16];
@@ -74,8 +69,7 @@ static void value_as_json(struct output *out, const struct hwt_subject *subject,
 		hwt_json_put_string(item, "meaning", field.meaning);
 		hwt_json_put_bool(item, "present", field.present);
 	}
-	hwt_json_put_findings(root, findings);
-	output_json(out, root);
+	output_finish(out, findings);
 }
 
 static struct table *start_fields(struct output *out, const struct hwt_register *reg,
@@ -91,13 +85,10 @@ static struct table *start_fields(struct output *out, const struct hwt_register 
 		output_text(out, STYLE_BOLD, "%s (%#x) = 0x%" PRIx64 "\n", reg->name, reg->address,
 			    value);
 		output_text(out, STYLE_PLAIN, "  %s\n\n", meaning);
-		return table_new(out, columns);
+		return table_new(out, NULL, columns);
 	}
-	table = table_new(out, field_csv);
-	table_row(table);
-	table_text(table, "register");
-	table_text(table, reg->name);
-	table_text(table, NULL);
+	table = table_new(out, NULL, field_csv);
+	table_add(table, "register", reg->name, NULL);
 	table_format(table, "0x%" PRIx64, value);
 	table_text(table, meaning);
 	return table;
@@ -166,7 +157,7 @@ static size_t gather_rows(const struct trace *trace, struct row **rows)
 static void reads_as_json(struct output *out, const struct row *rows, size_t count,
 			  const struct hwt_findings *findings)
 {
-	struct json_object *root = new_document();
+	struct json_object *root = output_document(out);
 	struct json_object *reads = hwt_json_put_array(root, "reads");
 
 	for (size_t i = 0; i < count; i++) {
@@ -178,8 +169,7 @@ static void reads_as_json(struct output *out, const struct row *rows, size_t cou
 		hwt_json_put_string(item, "name", rows[i].read->reg->name);
 		hwt_json_put_string(item, "gives", rows[i].read->says);
 	}
-	hwt_json_put_findings(root, findings);
-	output_json(out, root);
+	output_finish(out, findings);
 }
 
 static void reads_as_table(struct output *out, const struct row *rows, size_t count,
@@ -189,23 +179,20 @@ static void reads_as_table(struct output *out, const struct row *rows, size_t co
 		{ "read" }, { "line", COLUMN_RIGHT }, { "cpus" }, { "gives", COLUMN_WRAP },
 		{ NULL },
 	};
-	struct table *table = table_new(out, out->format == FORMAT_CSV ? read_csv : columns);
+	struct table *table = table_new(out, NULL, out->format == FORMAT_CSV ? read_csv : columns);
 
 	if (!count && out->format == FORMAT_TABLE) {
 		output_text(out, STYLE_PLAIN, "The script reads no counter register.\n");
 		table_hide_headings(table);
 	}
 	for (size_t i = 0; i < count; i++) {
-		char *cpus = need(hwt_cpuset_format(&rows[i].cpus));
-
 		table_row(table);
 		if (out->format == FORMAT_CSV)
 			table_text(table, "read");
 		table_text(table, rows[i].read->reg->name);
 		table_format(table, "%d", rows[i].read->line);
-		table_text(table, cpus);
+		table_cpus(table, &rows[i].cpus);
 		table_text(table, rows[i].read->says);
-		free(cpus);
 	}
 	finish_table(out, table, findings);
 }

@@ -209,9 +209,9 @@ static void put_findings(struct json_object *root, struct hwt_machine *machine)
 	hwt_findings_clear(&findings);
 }
 
-struct json_object *describe_machine(struct hwt_machine *machine)
+void describe_machine(struct json_object *root, struct hwt_machine *machine)
 {
-	struct json_object *root = new_document(), *types;
+	struct json_object *types;
 	const struct hwt_core_type *type;
 
 	put_processor(root, hwt_machine_processor(machine));
@@ -221,5 +221,4 @@ struct json_object *describe_machine(struct hwt_machine *machine)
 		put_core_type(hwt_json_put_object(types, NULL), machine, type);
 	put_uncore(hwt_json_put_array(root, "uncore"), machine);
 	put_findings(root, machine);
-	return root;
 }

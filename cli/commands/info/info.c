@@ -8,20 +8,16 @@
 
 static int run(struct call *call)
 {
-	struct json_object *description;
-
 	while (next_option(call) != -1)
 		;
 	if (call->argc)
 		usage_error(call, "this command takes no operand; to describe '%s', use --machine",
 			    call->argv[0]);
-	description = describe_machine(call_machine(call));
-	if (call->format == FORMAT_JSON) {
-		output_json(&call->out, description);
-		return EXIT_SUCCESS;
-	}
-	print_machine(&call->out, description);
-	json_object_put(description);
+	describe_machine(output_document(&call->out), call_machine(call));
+	if (call->format == FORMAT_JSON)
+		output_finish(&call->out, NULL);
+	else
+		print_machine(&call->out, call->out.document);
 	return EXIT_SUCCESS;
 }
 

@@ -5,7 +5,7 @@
 
 #include "common/cli.h"
 
-struct json_object *describe_machine(struct hwt_machine *machine);
+void describe_machine(struct json_object *root, struct hwt_machine *machine);
 void print_machine(struct output *out, struct json_object *description);
 
 #endif

@@ -44,10 +44,10 @@ static void section(struct sheet *sheet, char *title)
 		table_finish(sheet->table);
 	if (title && !is_csv) {
 		output_text(sheet->out, STYLE_BOLD, "%s%s\n", sheet->table ? "\n" : "", title);
-		sheet->table = table_new(sheet->out, aligned);
+		sheet->table = table_new(sheet->out, NULL, aligned);
 		table_hide_headings(sheet->table);
 	} else if (title && !sheet->table) {
-		sheet->table = table_new(sheet->out, csv);
+		sheet->table = table_new(sheet->out, NULL, csv);
 	}
 	free(sheet->section);
 	sheet->section = title;

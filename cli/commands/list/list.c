@@ -15,8 +15,8 @@
 
 struct listing {
 	struct call *call;
-	struct json_object *array; /* with JSON */
-	struct table *table;	   /* otherwise, from the first row on */
+	struct json_object *array; /* for events in JSON */
+	struct table *table;	   /* otherwise */
 	size_t count;
 	bool vendor_names;
 	struct measure asked; /* its recipe files alone */
@@ -38,11 +38,6 @@ static const struct column metric_columns[] = {
 	{ "metric" },
 	{ "description", COLUMN_WRAP },
 	{ 0 },
-};
-
-static const struct column metric_csv_columns[] = {
-	{ "metric" },  { "source" },  { "unit" },	 { "members" },
-	{ "formula" }, { "caveats" }, { "description" }, { 0 },
 };
 
 static bool matches(const char *pattern, const char *name, const char *description)
@@ -72,14 +67,6 @@ static bool is_wanted(struct listing *listing, const char *name, const char *des
 	return true;
 }
 
-static struct table *new_row(struct listing *listing, const struct column *columns)
-{
-	if (!listing->table)
-		listing->table = table_new(&listing->call->out, columns);
-	table_row(listing->table);
-	return listing->table;
-}
-
 static void event_as_json(struct json_object *object, const struct hwt_event_entry *entry)
 {
 	const struct hwt_encoding *encoding = entry->encoding;
@@ -101,8 +88,7 @@ static void event_as_csv(struct table *table, const struct hwt_event_entry *entr
 	const struct hwt_encoding *encoding = entry->encoding;
 	char counters[HWT_COUNTERS_TEXT_MAX];
 
-	table_text(table, entry->name);
-	table_text(table, encoding->pmu);
+	table_add(table, entry->name, encoding->pmu);
 	table_format(table, "0x%" PRIx64, encoding->config);
 	table_format(table, "0x%" PRIx64, encoding->config1);
 	table_text(table, hwt_counters_text(counters, encoding->counters));
@@ -118,7 +104,7 @@ static void event_as_row(struct table *table, const struct hwt_event_entry *entr
 	const struct hwt_encoding *encoding = entry->encoding;
 	char counters[HWT_COUNTERS_TEXT_MAX];
 
-	table_text(table, entry->name);
+	table_add(table, entry->name);
 	table_style(table, entry->deprecated ? STYLE_DIM : STYLE_BOLD);
 	table_text(table, encoding->pmu);
 	if (encoding->config1)
@@ -145,9 +131,9 @@ static int add_event(const struct hwt_event_entry *entry, void *context)
 	if (listing->array)
 		event_as_json(hwt_json_put_object(listing->array, NULL), entry);
 	else if (listing->call->format == FORMAT_CSV)
-		event_as_csv(new_row(listing, event_csv_columns), entry);
+		event_as_csv(listing->table, entry);
 	else
-		event_as_row(new_row(listing, event_columns), entry);
+		event_as_row(listing->table, entry);
 	return 0;
 }
 
@@ -188,7 +174,7 @@ static void metric_as_row(struct table *table, const struct hwt_recipe *recipe)
 		append(&text, " %s", recipe->caveats);
 	for (char *newline = text; (newline = strchr(newline, '\n'));)
 		*newline = ' ';
-	table_text(table, recipe->name);
+	table_add(table, recipe->name);
 	table_style(table, STYLE_BOLD);
 	table_text(table, text);
 	free(text);
@@ -196,25 +182,15 @@ static void metric_as_row(struct table *table, const struct hwt_recipe *recipe)
 
 static int add_metric(const struct hwt_recipe *recipe, void *context)
 {
-	const char *fields[] = { recipe->name,	  recipe->source,  recipe->unit,   recipe->members,
-				 recipe->formula, recipe->caveats, recipe->meaning };
 	struct listing *listing = context;
 
 	if (!is_wanted(listing, recipe->name, recipe->meaning))
 		return 0;
-	if (listing->array) {
-		struct json_object *object = hwt_json_put_object(listing->array, NULL);
-
-		for (size_t i = 0; i < HWT_ARRAY_SIZE(fields); i++)
-			hwt_json_put_string(object, i ? metric_csv_columns[i].heading : "name",
-					    fields[i]);
-	} else if (listing->call->format == FORMAT_CSV) {
-		new_row(listing, metric_csv_columns);
-		for (size_t i = 0; i < HWT_ARRAY_SIZE(fields); i++)
-			table_text(listing->table, fields[i]);
-	} else {
-		metric_as_row(new_row(listing, metric_columns), recipe);
-	}
+	if (listing->call->format == FORMAT_TABLE)
+		metric_as_row(listing->table, recipe);
+	else
+		table_add(listing->table, recipe->name, recipe->source, recipe->unit,
+			  recipe->members, recipe->formula, recipe->caveats, recipe->meaning);
 	return 0;
 }
 
@@ -242,10 +218,30 @@ static void report_no_match(struct listing *listing, bool metrics)
 	need(hwt_findings_add_error(&listing->findings, HWT_ERROR));
 }
 
+static void start_listing(struct listing *listing, bool metrics)
+{
+	static struct column metric_fields[] = {
+		{ "metric" },  { "source" },  { "unit" },	 { "members" },
+		{ "formula" }, { "caveats" }, { "description" }, { 0 },
+	};
+	struct call *call = listing->call;
+	bool person = call->format == FORMAT_TABLE;
+
+	if (call->format == FORMAT_JSON)
+		metric_fields[0].heading = "name";
+	if (metrics)
+		listing->table =
+			table_new(&call->out, "metrics", person ? metric_columns : metric_fields);
+	else if (call->format == FORMAT_JSON)
+		listing->array = need(hwt_json_put_array(output_document(&call->out), "events"));
+	else
+		listing->table =
+			table_new(&call->out, NULL, person ? event_columns : event_csv_columns);
+}
+
 static int run(struct call *call)
 {
 	struct listing listing = { .call = call };
-	struct json_object *root = new_document();
 	bool metrics = false, unmatched;
 	int option, err;
 
@@ -255,25 +251,17 @@ static int run(struct call *call)
 		metrics = true;
 	}
 	listing.nearest.wanted = call->argc ? call->argv[0] : "";
-	if (call->format == FORMAT_JSON)
-		listing.array = need(hwt_json_put_array(root, metrics ? "metrics" : "events"));
-	else if (call->format == FORMAT_CSV)
-		listing.table =
-			table_new(&call->out, metrics ? metric_csv_columns : event_csv_columns);
+	start_listing(&listing, metrics);
 	err = metrics ? list_metrics(&listing) : list_events(&listing);
 	if (listing.table)
 		table_finish(listing.table);
 	unmatched = call->argc && !listing.count;
 	if (!err && unmatched)
 		report_no_match(&listing, metrics);
-	hwt_json_put_findings(root, &listing.findings);
 	if (err)
 		fail(call);
-	else if (listing.array)
-		output_json(&call->out, json_object_get(root));
 	else
-		output_findings_after(&call->out, &listing.findings);
-	json_object_put(root);
+		output_finish(&call->out, &listing.findings);
 	measure_clear(&listing.asked);
 	hwt_findings_clear(&listing.findings);
 	return err || unmatched ? EXIT_FAILURE : EXIT_SUCCESS;

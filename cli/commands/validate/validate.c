@@ -29,7 +29,7 @@ static const struct column columns[] = {
 	{ "measured", COLUMN_RIGHT },
 	{ "status" },
 	{ "verdict" },
-	{ "cause" },
+	{ "cause", COLUMN_OPTIONAL },
 	{ NULL },
 };
 
@@ -45,37 +45,16 @@ static const struct verdict {
 
 struct validation {
 	struct measure measure;
-	struct table *table;	    /* made for the first row */
-	struct json_object *checks; /* instead, for JSON */
+	struct table *table; /* in CSV, made for the first row */
 	struct output *out;
 	unsigned int totals[HWT_ARRAY_SIZE(verdicts)];
 	bool hardware_checked;
 };
 
-static void add_object(struct json_object *checks, const struct hwt_check *check)
-{
-	struct json_object *object = need(hwt_json_put_object(checks, NULL));
-
-	hwt_json_put_int(object, "cpu", check->cpu);
-	hwt_json_put_string(object, "workload", check->workload);
-	hwt_json_put_string(object, "event", check->event);
-	hwt_json_put_u64(object, "expected", check->expected);
-	hwt_json_put_u64(object, "low", check->low);
-	hwt_json_put_u64(object, "high", check->high);
-	if (check->status == HWT_MISSING)
-		hwt_json_put_string(object, "measured", NULL);
-	else
-		hwt_json_put_u64(object, "measured", check->measured);
-	hwt_json_put_string(object, "status", hwt_status_name(check->status));
-	hwt_json_put_string(object, "verdict", verdicts[check->verdict].name);
-	if (check->cause)
-		hwt_json_put_string(object, "cause", check->cause);
-}
-
 static void add_row(struct table *table, const struct hwt_check *check)
 {
 	table_row(table);
-	table_format(table, "%d", check->cpu);
+	table_index(table, check->cpu);
 	table_text(table, check->workload);
 	table_text(table, check->event);
 	table_number(table, check->expected);
@@ -100,12 +79,8 @@ static int take_check(const struct hwt_check *check, void *context)
 	show_progress("validate: CPU %d, %s done", check->cpu, check->workload);
 	validation->totals[check->verdict]++;
 	validation->hardware_checked |= check->hardware && check->status != HWT_MISSING;
-	if (validation->checks) {
-		add_object(validation->checks, check);
-		return 0;
-	}
 	if (!validation->table)
-		validation->table = table_new(validation->out, columns);
+		validation->table = table_new(validation->out, NULL, columns);
 	add_row(validation->table, check);
 	return 0;
 }
@@ -166,13 +141,12 @@ static void print_totals(const struct validation *validation, const struct hwt_f
 static int validate(struct validation *validation, struct call *call)
 {
 	const char *backend = validation->measure.options.backend;
-	struct json_object *root = new_document();
 	struct hwt_findings findings = { 0 };
 	int err;
 
-	hwt_json_put_string(root, "backend", backend ? backend : "perf");
-	if (call->format == FORMAT_JSON)
-		validation->checks = need(hwt_json_put_array(root, "checks"));
+	hwt_json_put_string(output_document(&call->out), "backend", backend ?: "perf");
+	if (call->format != FORMAT_CSV)
+		validation->table = table_new(&call->out, "checks", columns);
 	err = signals_block(&validation->measure.signals);
 	if (!err)
 		err = run_checks(validation, call, &findings);
@@ -180,13 +154,8 @@ static int validate(struct validation *validation, struct call *call)
 		table_finish(validation->table);
 	if (!err && call->format == FORMAT_TABLE)
 		print_totals(validation, &findings);
-	if (!err && call->format == FORMAT_CSV)
-		output_findings_after(&call->out, &findings);
-	if (!err && call->format == FORMAT_JSON) {
-		hwt_json_put_findings(root, &findings);
-		output_json(&call->out, json_object_get(root));
-	}
-	json_object_put(root);
+	else if (!err)
+		output_finish(&call->out, &findings);
 	hwt_findings_clear(&findings);
 	if (err)
 		return fail(call);
