@@ -69,7 +69,7 @@ void show_progress(const char *format, ...)
 
 int fail(struct call *call)
 {
-	hwt_auto_clear struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 
 	print_last_error();
 	json_object_put(call->out.document);

@@ -25,8 +25,7 @@ static char *make_script(const struct hwt_program *program)
 				       "# Unlike hwtally, this keeps no journal, and overwrites "
 				       "whatever others have set since.\n"));
 
-	for (size_t i = 0; i < program->counter_count; i++) {
-		const struct hwt_running *running = program->counters[i];
+	hwt_for_each(running, program->counters, program->counter_count) {
 		char *cpus = need(hwt_cpuset_format(&running->cpus));
 		char *event = comment_text(running->event);
 
@@ -54,8 +53,7 @@ static char *make_snippet(const struct hwt_program *program)
 {
 	char *reads = NULL, *snippet;
 
-	for (size_t i = 0; i < program->counter_count; i++) {
-		const struct hwt_running *running = program->counters[i];
+	hwt_for_each(running, program->counters, program->counter_count) {
 		char *cpus = need(hwt_cpuset_format(&running->cpus));
 		char *event = comment_text(running->event);
 
@@ -124,9 +122,7 @@ static void print_writes(struct output *out, const struct hwt_program *program)
 	};
 	struct table *table = table_new(out, "writes", columns);
 
-	for (size_t i = 0; i < program->write_count; i++) {
-		const struct hwt_write *write = program->writes[i];
-
+	hwt_for_each(write, program->writes, program->write_count) {
 		table_row(table);
 		table_index(table, write->cpu);
 		table_format(table, "0x%x", write->address);
@@ -165,7 +161,7 @@ void report_aside(const struct hwt_findings *findings)
 
 int report_program(struct output *out, const struct hwt_program *program, enum program_report kind)
 {
-	hwt_auto_free char *text = kind == REPORT_PLANNED ? make_script(program) :
+	char *text hwt_auto_free = kind == REPORT_PLANNED ? make_script(program) :
 				   kind == REPORT_STARTED ? make_snippet(program) :
 							    NULL;
 	int err;

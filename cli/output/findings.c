@@ -59,9 +59,7 @@ void output_findings(struct output *out, const struct hwt_findings *findings)
 	static const enum style styles[] = { STYLE_BOLD, STYLE_WARNING, STYLE_BAD };
 	bool gap = false;
 
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct hwt_finding *finding = findings->items[i];
-
+	hwt_for_each(finding, findings->items, findings->count) {
 		if (is_routine(finding))
 			continue;
 		output_text(out, styles[finding->severity], "%s%s: %s\n", gap ? "\n" : "",

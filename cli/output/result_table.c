@@ -98,9 +98,7 @@ static void add_region(struct table *table, const struct hwt_region *region)
 	figure_set_number(&figure, (double)region->time_ns / 1e6);
 	figure_set_number(&self, (double)region->exclusive_ns / 1e6);
 	add_region_figure(table, &figure, self.value);
-	for (size_t i = 0; i < region->figures.count_count; i++) {
-		const struct hwt_count *count = region->figures.counts[i];
-
+	hwt_for_each(count, region->figures.counts, region->figures.count_count) {
 		count_figure(&figure, count);
 		self = figure;
 		figure_set_ticks(&self, count, count->exclusive);
@@ -149,8 +147,7 @@ static void add_share(struct table *table, const struct hwt_count *count, uint64
 
 static void add_shares(struct table *table, const struct hwt_figures *figures, const char *region)
 {
-	for (size_t i = 0; i < figures->count_count; i++) {
-		const struct hwt_count *count = figures->counts[i];
+	hwt_for_each(count, figures->counts, figures->count_count) {
 		struct figure figure;
 
 		if (!count->shares.ranks || count->status == HWT_MISSING)

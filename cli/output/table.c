@@ -223,7 +223,7 @@ void table_hex(struct table *table, uint64_t number, bool known)
 
 void table_cpus(struct table *table, const struct hwt_cpuset *cpus)
 {
-	hwt_auto_free char *list = need(hwt_cpuset_format(cpus));
+	char *list hwt_auto_free = need(hwt_cpuset_format(cpus));
 
 	table_text(table, list);
 }

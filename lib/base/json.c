@@ -115,8 +115,7 @@ void hwt_json_put_findings(struct json_object *parent, const struct hwt_findings
 {
 	struct json_object *array = hwt_json_put_array(parent, "findings");
 
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct hwt_finding *finding = findings->items[i];
+	hwt_for_each(finding, findings->items, findings->count) {
 		struct json_object *object = hwt_json_put_object(array, NULL);
 
 		hwt_json_put_string(object, "cause", finding->cause);

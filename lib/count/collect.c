@@ -212,12 +212,9 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 
 static bool has_count(const struct hwt_result *result, enum hwt_status at_least, const char *cause)
 {
-	for (size_t i = 0; i < result->figures.count_count; i++) {
-		const struct hwt_count *count = result->figures.counts[i];
-
+	hwt_for_each(count, result->figures.counts, result->figures.count_count)
 		if (count->status >= at_least && hwt_same(count->cause, cause))
 			return true;
-	}
 	return false;
 }
 

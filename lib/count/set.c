@@ -34,7 +34,7 @@ int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 
 int hwt_set_note_error(struct hwt_set *set, enum hwt_severity severity)
 {
-	return hwt_findings_add_error(&set->findings, severity) ? 0 : hwt_no_memory();
+	return hwt_add_error(&set->findings, severity);
 }
 
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event)

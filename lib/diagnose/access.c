@@ -47,9 +47,8 @@ static bool has_uncore_pmu(struct hwt_machine *machine)
 {
 	/* These count a package too, but no caches and no traffic. */
 	static const char *const others[] = { "power", "cstate_", "i915", "xe_", "amd_iommu" };
-	const struct hwt_pmu *pmu;
 
-	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++) {
+	hwt_for_each_of(pmu, hwt_machine_pmu, machine) {
 		bool counts = pmu->kind == HWT_PMU_UNCORE;
 
 		for (size_t j = 0; j < HWT_ARRAY_SIZE(others); j++)
@@ -217,8 +216,7 @@ static void check_msrs(struct hwt_machine *machine, struct hwt_diagnosis *report
 	if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
 		return;
 	hwt_diagnose_msr_gates(machine, &gates);
-	for (size_t i = 0; i < gates.count; i++) {
-		struct hwt_finding *gate = gates.items[i];
+	hwt_for_each(gate, gates.items, gates.count) {
 		bool writes_only = hwt_same(gate->cause, "lockdown") ||
 				   hwt_same(gate->cause, "msr-writes-off");
 

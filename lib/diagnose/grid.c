@@ -251,9 +251,7 @@ static void check_absent_events(struct hwt_diagnosis *report)
 	char *list = NULL;
 	bool plainest = false;
 
-	for (size_t i = 0; i < report->row_count; i++) {
-		const struct hwt_probe_row *row = report->rows[i];
-
+	hwt_for_each(row, report->rows, report->row_count) {
 		if (row->counter || !hwt_same(row->cells[0]->cause, "unsupported-event") ||
 		    hwt_is_listed(row->event, list))
 			continue;

@@ -79,13 +79,12 @@ static bool is_needed(const struct hwt_register *reg)
 /* The lines that core counting needs and that the list lacks, or NULL. */
 static char *missing_lines(struct hwt_machine *machine, const char *list, bool write)
 {
-	const struct hwt_register *reg;
 	struct hwt_registers *table;
 	char *lines = NULL;
 
 	if (hwt_registers_open(&table, machine, NULL))
 		return NULL;
-	for (size_t i = 0; (reg = hwt_register_nth(table, i)); i++) {
+	hwt_for_each_of(reg, hwt_register_nth, table) {
 		/* perf leaves INT set in a selector that it has stopped; we must clear it. */
 		uint64_t mask = reg->valid &
 				(reg->counting | hwt_register_bits(reg, HWT_FIELD_INTERRUPT, -1));

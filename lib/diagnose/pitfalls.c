@@ -141,9 +141,7 @@ static void check_cpuset(struct hwt_machine *machine, struct hwt_findings *findi
 
 void hwt_check_pitfalls(struct hwt_machine *machine, struct hwt_findings *findings)
 {
-	const struct hwt_core_type *type;
-
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+	hwt_for_each_core_type(type, machine)
 		if (type->arch_events)
 			check_errata(type, findings);
 	check_core_types(machine, findings);

@@ -122,8 +122,7 @@ static void distrust(struct hwt_value *value)
 void hwt_relations_check(const struct hwt_relations *relations, struct hwt_value *values,
 			 struct hwt_findings *findings)
 {
-	for (size_t i = 0; i < relations->count; i++) {
-		const struct hwt_relation *relation = &relations->items[i];
+	hwt_for_each_struct(relation, relations->items, relations->count) {
 		struct hwt_value *first = &values[relation->first];
 		struct hwt_value *second = &values[relation->second];
 

@@ -77,7 +77,7 @@ static int add_definition(struct hwt_search *search, const struct hwt_definition
 		definition.pmu = resolution->pmu; /* it may name one box */
 	err = hwt_draft_encode(&draft, search->machine, &definition, resolution->terms);
 	if (err == -EOPNOTSUPP)
-		return hwt_findings_add_error(&owned->missing, HWT_ERROR) ? 0 : hwt_no_memory();
+		return hwt_add_error(&owned->missing, HWT_ERROR);
 	if (err)
 		hwt_prefix_error("%s", owned->name);
 	else if (owned->event.by_code &&

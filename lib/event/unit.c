@@ -29,9 +29,7 @@ static int box_number(const char *name, size_t stem)
 static const struct hwt_pmu *find_box(struct hwt_machine *machine, const char *name, int box,
 				      size_t index)
 {
-	const struct hwt_pmu *pmu;
-
-	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++) {
+	hwt_for_each_of(pmu, hwt_machine_pmu, machine) {
 		size_t stem = hwt_pmu_stem(pmu);
 
 		if (stem != strlen(name) || strncasecmp(pmu->name, name, stem) != 0)
@@ -64,7 +62,6 @@ void hwt_unit_of_core(struct hwt_unit *unit, struct hwt_machine *machine,
 
 bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const char *name)
 {
-	const struct hwt_core_type *type;
 	size_t stem = stem_length(name);
 
 	/* Counting software events needs nothing discovered, which keeps their start quick. */
@@ -72,7 +69,7 @@ bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const cha
 	hwt_lower_case(unit->name, sizeof(unit->name), name);
 	if (hwt_word_in(name, "software tracepoint"))
 		return true;
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++) {
+	hwt_for_each_core_type(type, machine) {
 		if (strcasecmp(type->pmu, name) == 0) {
 			hwt_unit_of_core(unit, machine, type);
 			return true;

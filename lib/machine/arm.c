@@ -46,9 +46,8 @@ static struct hwt_core_type *add_type(struct hwt_machine *machine, const struct 
 void hwt_find_arm_types(struct hwt_machine *machine)
 {
 	struct hwt_cpuset rest = *hwt_machine_online(machine);
-	const struct hwt_pmu *pmu;
 
-	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++) {
+	hwt_for_each_of(pmu, hwt_machine_pmu, machine) {
 		struct hwt_cpuset cpus = pmu->cpus;
 		struct hwt_core_type *type;
 

@@ -8,9 +8,7 @@
 
 static bool lists_core_pmu(struct hwt_machine *machine)
 {
-	const struct hwt_core_type *type;
-
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+	hwt_for_each_core_type(type, machine)
 		if (hwt_machine_find_pmu(machine, type->pmu))
 			return true;
 	return false;

@@ -173,12 +173,9 @@ static bool serves(const struct hwt_register *reg, int box, int counter)
 const struct hwt_register *hwt_register_for(const struct hwt_registers *table, enum hwt_role role,
 					    int box, int counter)
 {
-	for (size_t i = 0; i < table->count; i++) {
-		const struct hwt_register *reg = &table->items[i];
-
+	hwt_for_each_struct(reg, table->items, table->count)
 		if (reg->role == role && reg->primary == reg->address && serves(reg, box, counter))
 			return reg;
-	}
 	return NULL;
 }
 

@@ -37,12 +37,10 @@ static void record_folder(struct hwt_host *host, const char *pmu, const char *fo
 static void record_machine(struct hwt_machine *machine)
 {
 	static const char *const folders[] = { "format", "events", "caps" };
-	const struct hwt_core_type *type;
-	const struct hwt_pmu *pmu;
 	struct hwt_place place;
 
 	record_leaves(machine, -1);
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++) {
+	hwt_for_each_core_type(type, machine) {
 		if (type->hybrid_type)
 			record_leaves(machine, hwt_cpuset_next(&type->cpus, -1));
 		hwt_machine_type_cache(machine, type, 0);
@@ -51,7 +49,7 @@ static void record_machine(struct hwt_machine *machine)
 	hwt_for_each_cpu(cpu, hwt_machine_online(machine))
 		hwt_machine_place(machine, cpu, &place);
 	hwt_host_read(machine->host, NULL, HWT_CPU_DIR "/present");
-	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++)
+	hwt_for_each_of(pmu, hwt_machine_pmu, machine)
 		for (size_t j = 0; j < HWT_ARRAY_SIZE(folders); j++)
 			record_folder(machine->host, pmu->name, folders[j]);
 }

@@ -255,10 +255,7 @@ void hwt_find_x86_types(struct hwt_machine *machine)
 		find_hybrid_types(machine);
 	if (!machine->type_count)
 		add_only_type(machine);
-	for (size_t i = 0; i < machine->type_count; i++) {
-		struct hwt_core_type *type = machine->types[i];
-
+	hwt_for_each(type, machine->types, machine->type_count)
 		type->smt = hwt_has_sibling(machine, hwt_cpuset_next(&type->cpus, -1)) &&
 			    !has_both_threads_counters(machine, type);
-	}
 }

@@ -67,8 +67,7 @@ static int add_caveats(struct compiler *compiler, enum hwt_recipe_source source,
 	const struct hwt_recipes *recipes = &compiler->metrics->sources[source];
 	struct hwt_chip model = hwt_metrics_chip(compiler->metrics, &compiler->request);
 
-	for (size_t i = 0; i < recipes->count; i++) {
-		const struct hwt_entry *entry = recipes->entries[i];
+	hwt_for_each(entry, recipes->entries, recipes->count) {
 		bool erratum = entry->kind == HWT_ENTRY_ERRATUM;
 
 		if ((erratum || entry->kind == HWT_ENTRY_CAVEAT) &&
@@ -439,8 +438,8 @@ static int compile_once(struct hwt_metrics *metrics, const struct hwt_metric_req
 	}
 	if (!err && request->source == HWT_FROM_USER)
 		err = hwt_expression_check_mixing(metrics, compiler.expression);
-	if (!err && hwt_append(expressions->items, expressions->count, compiler.expression) < 0)
-		err = hwt_no_memory();
+	if (!err)
+		err = hwt_append(expressions->items, expressions->count, compiler.expression);
 	if (err)
 		hwt_expression_free(compiler.expression);
 	return err;

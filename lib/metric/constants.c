@@ -27,9 +27,7 @@ static int first_cpu(struct hwt_machine *machine)
 
 static double smt_on(struct hwt_machine *machine)
 {
-	const struct hwt_core_type *type;
-
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+	hwt_for_each_core_type(type, machine)
 		if (type->smt)
 			return 1;
 	return 0;
@@ -98,10 +96,9 @@ static double dies(struct hwt_machine *machine)
 
 static double chas_per_socket(struct hwt_machine *machine)
 {
-	const struct hwt_pmu *pmu;
 	double count = 0;
 
-	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++)
+	hwt_for_each_of(pmu, hwt_machine_pmu, machine)
 		count += strncmp(pmu->name, "uncore_cha_", strlen("uncore_cha_")) == 0;
 	return or_unknown(count);
 }

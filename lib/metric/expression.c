@@ -76,10 +76,8 @@ int hwt_expression_mark_missing(struct hwt_expression *expression)
 	hwt_formula_clear(&expression->formula);
 	hwt_findings_clear(&expression->caveats);
 	expression->inputs.count = 0;
-	if (!hwt_findings_add(&expression->missing, HWT_ERROR, "unsupported-metric", why->fix,
-			      "%s: %s", expression->name, why->message))
-		return hwt_no_memory();
-	return 0;
+	return hwt_add_finding(&expression->missing, HWT_ERROR, "unsupported-metric", why->fix,
+			       "%s: %s", expression->name, why->message);
 }
 
 void hwt_expression_free(struct hwt_expression *expression)

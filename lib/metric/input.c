@@ -106,8 +106,8 @@ static int intern(struct hwt_metrics *metrics, char *spec, struct hwt_input **in
 	}
 	made->spec = spec;
 	err = fill_input(metrics, made);
-	if (!err && hwt_append(metrics->inputs.items, metrics->inputs.count, made) < 0)
-		err = hwt_no_memory();
+	if (!err)
+		err = hwt_append(metrics->inputs.items, metrics->inputs.count, made);
 	if (err)
 		hwt_input_free(made);
 	else

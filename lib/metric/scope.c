@@ -142,13 +142,10 @@ bool hwt_scope_has(const struct hwt_recipe_scope *scope, const struct hwt_chip *
 {
 	if (!scope || !model)
 		return true;
-	for (size_t i = 0; i < scope->count; i++) {
-		const struct hwt_chips *models = &scope->items[i];
-
+	hwt_for_each_struct(models, scope->items, scope->count)
 		if ((models->vendor == HWT_VENDOR_OTHER || models->vendor == model->vendor) &&
 		    within(models->families, model->family) &&
 		    within(models->models, model->model) && models->cores >> model->core & 1)
 			return true;
-	}
 	return false;
 }

@@ -11,10 +11,9 @@
 static void look_at_machine(struct hwt_metrics *metrics)
 {
 	const struct hwt_processor *processor = hwt_machine_processor(metrics->machine);
-	const struct hwt_core_type *type;
 	bool has[HWT_CORE_KINDS] = { false };
 
-	for (size_t i = 0; (type = hwt_machine_core_type(metrics->machine, i)); i++) {
+	hwt_for_each_core_type(type, metrics->machine) {
 		bool efficient = type->hybrid_type == HWT_HYBRID_EFFICIENT;
 
 		has[efficient ? HWT_EFFICIENT : HWT_PERFORMANCE] = true;
@@ -111,8 +110,7 @@ static int adopt(struct hwt_metrics *metrics, struct hwt_expressions *found)
 	size_t kept = 0;
 	int err = 0;
 
-	for (size_t i = 0; i < found->count; i++) {
-		struct hwt_expression *expression = found->items[i];
+	hwt_for_each(expression, found->items, found->count) {
 		struct hwt_expression *same = hwt_expressions_find(selected, expression->name);
 
 		if (same) {
@@ -206,9 +204,7 @@ static bool can_do_without(const struct hwt_expressions *selected, const struct 
 {
 	bool loses = false, keeps = false;
 
-	for (size_t i = 0; i < selected->count; i++) {
-		const struct hwt_expression *expression = selected->items[i];
-
+	hwt_for_each(expression, selected->items, selected->count) {
 		if (expression->extra)
 			continue;
 		if (!needs(expression, event))

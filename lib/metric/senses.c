@@ -32,13 +32,10 @@ static const char *sense_of(const struct hwt_metrics *metrics, const struct hwt_
 {
 	const struct hwt_recipes *recipes = &metrics->sources[HWT_FROM_LIBRARY];
 
-	for (size_t i = 0; i < recipes->count; i++) {
-		const struct hwt_entry *entry = recipes->entries[i];
-
+	hwt_for_each(entry, recipes->entries, recipes->count)
 		if (entry->kind == HWT_ENTRY_SENSE &&
 		    hwt_scope_has(entry->scope, &metrics->model) && has_sense(input, entry->value))
 			return entry->name;
-	}
 	return NULL;
 }
 
@@ -97,8 +94,7 @@ static int check_mixture(const struct hwt_metrics *metrics, struct hwt_expressio
 {
 	const char *first = NULL, *first_trait = NULL;
 
-	for (size_t i = 0; i < expression->inputs.count; i++) {
-		const struct hwt_input *input = expression->inputs.items[i];
+	hwt_for_each(input, expression->inputs.items, expression->inputs.count) {
 		const char *trait = mixture->trait(metrics, input);
 
 		if (trait && !first) {

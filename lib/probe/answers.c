@@ -86,10 +86,9 @@ struct levels {
 static struct levels read_levels(struct hwt_machine *machine, const struct hwt_core_type *type)
 {
 	struct levels levels = { 0 };
-	const struct hwt_cache *cache;
 	unsigned int deepest = 1;
 
-	for (size_t i = 0; (cache = hwt_machine_type_cache(machine, type, i)); i++) {
+	hwt_for_each_of(cache, hwt_machine_type_cache, machine, type) {
 		if (hwt_same(cache->type, "instruction"))
 			continue;
 		if (cache->level == 1)

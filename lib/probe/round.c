@@ -74,7 +74,7 @@ static int give_up(const struct validation *validation, struct trial *trials, si
 {
 	for (size_t i = 0; i < count; i++)
 		snprintf(trials[i].cause, sizeof(trials[i].cause), "%s", hwt_last_finding()->cause);
-	return hwt_findings_add_error(validation->findings, severity) ? 0 : hwt_no_memory();
+	return hwt_add_error(validation->findings, severity);
 }
 
 int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argument),

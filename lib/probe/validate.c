@@ -120,11 +120,9 @@ static int run_on_cpu(struct validation *validation, int cpu)
 static int choose_cpus(const struct hwt_options *options, const struct hwt_cpuset *allowed,
 		       struct hwt_cpuset *cpus)
 {
-	const struct hwt_core_type *type;
-
 	if (options->cpus)
 		return hwt_machine_parse_cpus(options->machine, options->cpus, cpus);
-	for (size_t i = 0; (type = hwt_machine_core_type(options->machine, i)); i++) {
+	hwt_for_each_core_type(type, options->machine) {
 		struct hwt_cpuset usable = type->cpus;
 
 		hwt_cpuset_intersect(&usable, allowed);

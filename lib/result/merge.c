@@ -182,9 +182,7 @@ static int add_part(struct hwt_merge_column *column, const struct hwt_member *me
 		column->parts[column->part_count - 1].value += value;
 		return 0;
 	}
-	if (hwt_append(column->parts, column->part_count, (struct hwt_part){ value, member }))
-		return hwt_no_memory();
-	return 0;
+	return hwt_append(column->parts, column->part_count, (struct hwt_part){ value, member });
 }
 
 /*
@@ -318,11 +316,9 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 	if (*first == member)
 		return claim_uncore(merge, member, result) ?:
 			       add_counts(merge, &merge->root, member, &result->figures);
-	if (!hwt_findings_add(
-		    &merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
-		    "where ranks counted the same CPUs of a host, only one is in the sums"))
-		return -ENOMEM;
-	return 0;
+	return hwt_add_finding(
+		&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
+		"where ranks counted the same CPUs of a host, only one is in the sums");
 }
 
 static enum hwt_likeness likeness(const struct hwt_result *a, const struct hwt_result *b)

@@ -156,9 +156,7 @@ static bool ran_apart(const struct worksheet *sheet, const struct hwt_expression
 {
 	const struct hwt_count *first = NULL;
 
-	for (size_t i = 0; i < expression->inputs.count; i++) {
-		const struct hwt_count *count = sheet->chosen[i];
-
+	hwt_for_each(count, sheet->chosen, expression->inputs.count) {
 		if (count->status != HWT_SCALED)
 			continue;
 		first = first ?: count;
@@ -333,8 +331,7 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_expressio
 	size_t kept = 0;
 	int err = 0;
 
-	for (size_t i = 0; i < figures->metric_count; i++) {
-		struct hwt_metric *metric = figures->metrics[i];
+	hwt_for_each(metric, figures->metrics, figures->metric_count) {
 		bool selected = hwt_expressions_find(expressions, metric->name);
 
 		if (selected && !err &&
@@ -390,9 +387,7 @@ static int add_findings(struct hwt_result *result, const struct hwt_findings *fi
 	for (size_t i = 0; !measured && i < result->figures.metric_count; i++)
 		measured = result->figures.metrics[i]->status != HWT_MISSING &&
 			   result->figures.metrics[i]->status != HWT_ESTIMATED;
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct hwt_finding *finding = findings->items[i];
-
+	hwt_for_each(finding, findings->items, findings->count) {
 		if (!measured &&
 		    (hwt_same(finding->cause, "caveat") || hwt_same(finding->cause, "erratum")))
 			continue;

@@ -145,8 +145,7 @@ int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *pa
 		total->exit_status = part->exit_status;
 		total->signal = part->signal;
 	}
-	for (size_t i = 0; i < part->findings.count; i++) {
-		const struct hwt_finding *finding = part->findings.items[i];
+	hwt_for_each(finding, part->findings.items, part->findings.count) {
 		size_t kept = total->findings.count;
 
 		if (kept >= 2 * (size_t)FINDINGS_KEPT ||

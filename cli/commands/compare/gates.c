@@ -123,8 +123,7 @@ bool gates_judge(struct comparison *comparison)
 {
 	bool all = true;
 
-	for (size_t i = 0; i < comparison->gate_count; i++) {
-		struct gate *gate = &comparison->gates[i];
+	hwt_for_each_struct(gate, comparison->gates, comparison->gate_count) {
 		bool loosely = !count_rows(comparison, gate->name, false);
 
 		gate->passed = true;

@@ -110,9 +110,7 @@ static void print_table(struct output *out, const struct comparison *comparison)
 	output_text(out, STYLE_DIM, "Means, and the change from A to B with %g%% confidence.\n\n",
 		    100 * comparison->confidence);
 	table = table_new(out, NULL, columns);
-	for (size_t i = 0; i < comparison->row_count; i++) {
-		const struct row *row = comparison->rows[i];
-
+	hwt_for_each(row, comparison->rows, comparison->row_count) {
 		table_row(table);
 		table_text(table, hwt_same(row->region, region) ? NULL : row->region);
 		region = row->region;
@@ -146,9 +144,7 @@ static void print_csv(struct output *out, const struct comparison *comparison)
 	};
 	struct table *table = table_new(out, NULL, columns);
 
-	for (size_t i = 0; i < comparison->row_count; i++) {
-		const struct row *row = comparison->rows[i];
-
+	hwt_for_each(row, comparison->rows, comparison->row_count) {
 		table_add(table, kinds[row->kind], row->region, row->name, row->unit);
 		add_plain_number(table, mean_of(&row->sides[SIDE_A]));
 		add_plain_number(table, mean_of(&row->sides[SIDE_B]));
@@ -159,9 +155,7 @@ static void print_csv(struct output *out, const struct comparison *comparison)
 		table_text(table, hwt_status_name(worse_status(row)));
 		table_text(table, row->cause);
 	}
-	for (size_t i = 0; i < comparison->findings.count; i++) {
-		const struct hwt_finding *finding = comparison->findings.items[i];
-
+	hwt_for_each(finding, comparison->findings.items, comparison->findings.count) {
 		table_add(table, "finding");
 		for (size_t cell = 1; !hwt_same(columns[cell].heading, "status"); cell++)
 			table_text(table, NULL);

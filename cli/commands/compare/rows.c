@@ -181,9 +181,7 @@ static void add_region(struct source source, const struct hwt_result *result, si
 /* A new event may have the name of an earlier one, which then needs its rings too. */
 static void name_counts(struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->row_count; i++) {
-		struct row *row = comparison->rows[i];
-
+	hwt_for_each(row, comparison->rows, comparison->row_count) {
 		if (row->kind != KIND_COUNT)
 			continue;
 		free(row->name);

@@ -63,13 +63,10 @@ static int check_alike(struct comparison *comparison, const struct hwt_result *a
 
 static bool share_a_count(const struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->row_count; i++) {
-		const struct row *row = comparison->rows[i];
-
+	hwt_for_each(row, comparison->rows, comparison->row_count)
 		if (row->kind == KIND_COUNT && row->sides[SIDE_A].runs.count &&
 		    row->sides[SIDE_B].runs.count)
 			return true;
-	}
 	return false;
 }
 

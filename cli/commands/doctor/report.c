@@ -63,8 +63,7 @@ void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagn
 	struct json_object *answers = hwt_json_put_object(object, "answers");
 	struct json_object *settings = hwt_json_put_object(object, "settings"), *grid, *groups;
 
-	for (size_t i = 0; i < diagnosis->answer_count; i++) {
-		const struct hwt_answer *answer = diagnosis->answers[i];
+	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count) {
 		struct json_object *member = hwt_json_put_object(answers, answer->key), *causes;
 		char *words = need(strdup(answer->causes ? answer->causes : "")), *rest;
 
@@ -107,8 +106,7 @@ static void print_answers(struct output *out, const struct hwt_diagnosis *diagno
 	struct table *table = table_new(out, NULL, columns);
 
 	table_hide_headings(table);
-	for (size_t i = 0; i < diagnosis->answer_count; i++) {
-		const struct hwt_answer *answer = diagnosis->answers[i];
+	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count) {
 		char *why = reasons(answer);
 
 		table_add(table, answer->question, hwt_verdict_name(answer->verdict));
@@ -138,9 +136,7 @@ static void print_grid(struct output *out, const struct hwt_diagnosis *diagnosis
 	};
 	struct table *table = table_new(out, NULL, columns);
 
-	for (size_t i = 0; i < diagnosis->row_count; i++) {
-		const struct hwt_probe_row *row = diagnosis->rows[i];
-
+	hwt_for_each(row, diagnosis->rows, diagnosis->row_count) {
 		table_add(table, row->backend);
 		table_format(table, "%d", row->cpu);
 		table_text(table, row->counter ? row->counter : "any");
@@ -163,9 +159,7 @@ static void print_groups(struct output *out, const struct hwt_diagnosis *diagnos
 	};
 	struct table *table = table_new(out, NULL, columns);
 
-	for (size_t i = 0; i < diagnosis->group_count; i++) {
-		const struct hwt_probe_group *group = diagnosis->groups[i];
-
+	hwt_for_each(group, diagnosis->groups, diagnosis->group_count) {
 		table_add(table, group->name, hwt_verdict_name(group->verdict));
 		table_style(table, styles[group->verdict]);
 		table_text(table, group->cause);
@@ -181,8 +175,7 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 						 { NULL } };
 	struct table *table = table_new(out, NULL, columns);
 
-	for (size_t i = 0; i < diagnosis->answer_count; i++) {
-		const struct hwt_answer *answer = diagnosis->answers[i];
+	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count) {
 		char *why = reasons(answer);
 
 		table_add(table, "answer", answer->key, hwt_verdict_name(answer->verdict), why);
@@ -201,12 +194,9 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 		table_add(table, "group", diagnosis->groups[i]->name,
 			  hwt_verdict_name(diagnosis->groups[i]->verdict),
 			  diagnosis->groups[i]->cause);
-	for (size_t i = 0; i < diagnosis->findings.count; i++) {
-		const struct hwt_finding *finding = diagnosis->findings.items[i];
-
+	hwt_for_each(finding, diagnosis->findings.items, diagnosis->findings.count)
 		table_add(table, "finding", finding->cause, hwt_severity_name(finding->severity),
 			  finding->message, finding->fix, finding->evidence);
-	}
 	table_finish(table);
 }
 

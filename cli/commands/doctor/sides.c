@@ -34,12 +34,9 @@ static void note(struct comparison *comparison, const char *section, const char 
 static void note_machine(struct comparison *comparison, size_t machine,
 			 const struct hwt_diagnosis *diagnosis)
 {
-	for (size_t i = 0; i < diagnosis->answer_count; i++) {
-		const struct hwt_answer *answer = diagnosis->answers[i];
-
+	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count)
 		note(comparison, "answer", answer->key, machine,
 		     answer->verdict == HWT_UNKNOWN ? NULL : hwt_verdict_name(answer->verdict));
-	}
 	for (size_t i = 0; i < diagnosis->setting_count; i++)
 		note(comparison, "setting", diagnosis->settings[i]->name, machine,
 		     diagnosis->settings[i]->value);

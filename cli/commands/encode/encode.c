@@ -39,9 +39,7 @@ static int add_requests(struct report *report)
 {
 	int err = hwt_findings_append(&report->findings, &report->events->findings);
 
-	for (size_t i = 0; i < report->events->count; i++) {
-		const struct hwt_event *event = report->events->items[i];
-
+	hwt_for_each(event, report->events->items, report->events->count) {
 		if (event->missing)
 			need(hwt_findings_add_copy(&report->findings, event->missing));
 		for (size_t j = 0; j < event->encoding_count; j++)

@@ -141,8 +141,7 @@ static size_t gather_rows(const struct trace *trace, struct row **rows)
 	size_t count = 0;
 
 	*rows = NULL;
-	for (size_t i = 0; i < trace->read_count; i++) {
-		const struct read *read = &trace->reads[i];
+	hwt_for_each_struct(read, trace->reads, trace->read_count) {
 		size_t found = count;
 
 		while (found > 0 && !same_read((*rows)[found - 1].read, read))

@@ -199,9 +199,7 @@ void split_script(struct statements *statements, const char *text, int first_lin
 
 void statements_clear(struct statements *statements)
 {
-	for (size_t i = 0; i < statements->count; i++) {
-		struct statement *statement = &statements->items[i];
-
+	hwt_for_each_struct(statement, statements->items, statements->count) {
 		for (size_t j = 0; j < statement->count; j++)
 			free(statement->words[j]);
 		free(statement->words);

@@ -92,12 +92,9 @@ static void apply_write(struct trace *trace, int cpu, const struct hwt_register 
 		write_control(trace, cpu, reg, bits);
 	else if (reg->role == HWT_ROLE_BOX_CONTROL)
 		reset_box(trace, cpu, reg, bits.value);
-	for (size_t i = 0; i < state->counter_count; i++) {
-		struct tracked *tracked = &state->counters[i];
-
+	hwt_for_each_struct(tracked, state->counters, state->counter_count)
 		if (obstacle_of(trace, cpu, tracked) == NO_OBSTACLE)
 			tracked->enabled = tracked->worked = true;
-	}
 }
 
 /* What kept a counter from counting what this read is after, or NO_OBSTACLE. */

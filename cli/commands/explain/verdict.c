@@ -201,9 +201,7 @@ void trace_judge(struct trace *trace)
 	struct judgements list = { 0 };
 	bool has_counts = false;
 
-	for (size_t i = 0; i < trace->read_count; i++) {
-		const struct read *read = &trace->reads[i];
-
+	hwt_for_each_struct(read, trace->reads, trace->read_count) {
 		if (read->control) {
 			judge_read(trace, read, &list);
 			has_counts |= is_counting(read->obstacle);

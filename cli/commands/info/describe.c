@@ -50,7 +50,6 @@ static void put_topology(struct json_object *root, struct hwt_machine *machine)
 	const struct hwt_cpuset *online = hwt_machine_online(machine);
 	struct hwt_place *places = need(calloc(HWT_MAX_CPUS, sizeof(*places)));
 	size_t count = 0, sockets = 0, cores = 0;
-	const struct hwt_core_type *type;
 	bool smt = false;
 
 	hwt_for_each_cpu(cpu, online) {
@@ -68,7 +67,7 @@ static void put_topology(struct json_object *root, struct hwt_machine *machine)
 		count++;
 	}
 	free(places);
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+	hwt_for_each_core_type(type, machine)
 		smt |= type->smt;
 	put_cpus(root, online);
 	hwt_json_put_u64(root, "sockets", sockets);
@@ -80,9 +79,7 @@ static void put_topology(struct json_object *root, struct hwt_machine *machine)
 static void put_caches(struct json_object *array, struct hwt_machine *machine,
 		       const struct hwt_core_type *type)
 {
-	const struct hwt_cache *cache;
-
-	for (size_t i = 0; (cache = hwt_machine_type_cache(machine, type, i)); i++) {
+	hwt_for_each_of(cache, hwt_machine_type_cache, machine, type) {
 		struct json_object *object = hwt_json_put_object(array, NULL);
 
 		hwt_json_put_u64(object, "level", cache->level);
@@ -212,12 +209,11 @@ static void put_findings(struct json_object *root, struct hwt_machine *machine)
 void describe_machine(struct json_object *root, struct hwt_machine *machine)
 {
 	struct json_object *types;
-	const struct hwt_core_type *type;
 
 	put_processor(root, hwt_machine_processor(machine));
 	put_topology(root, machine);
 	types = hwt_json_put_array(root, "core_types");
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+	hwt_for_each_core_type(type, machine)
 		put_core_type(hwt_json_put_object(types, NULL), machine, type);
 	put_uncore(hwt_json_put_array(root, "uncore"), machine);
 	put_findings(root, machine);

@@ -31,12 +31,11 @@ void list_counter_registers(struct accesses *accesses, struct hwt_msr *msr,
 	hwt_for_each_cpu(cpu, cpus) {
 		const struct hwt_registers *table = hwt_core_of(accesses->registers, cpu)->table;
 		const struct hwt_uncore *uncore = with_uncore ? hwt_registers_uncore(table) : NULL;
-		const struct hwt_register *reg;
 		int boxes = 0;
 
 		if (uncore && hwt_first_to_share(machine, uncore, cpus, cpu) == cpu)
 			boxes = count_boxes(machine, msr, uncore, cpu);
-		for (size_t i = 0; (reg = hwt_register_nth(table, i)); i++)
+		hwt_for_each_of(reg, hwt_register_nth, table)
 			if (reg->allowed && reg->primary == reg->address &&
 			    (!reg->uncore || (boxes && reg->box < boxes)))
 				add_read(accesses, cpu, reg->address);

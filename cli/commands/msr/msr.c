@@ -58,8 +58,7 @@ static int read_listed(struct job *job, enum hwt_severity of_fault)
 /* A guest without a PMU may answer every read with zero. */
 static void check_for_counters(struct job *job)
 {
-	for (size_t i = 0; i < job->accesses.count; i++) {
-		const struct hwt_msr_op *op = &job->accesses.ops[i];
+	hwt_for_each_struct(op, job->accesses.ops, job->accesses.count) {
 		const struct hwt_register *reg = hwt_register_at(job->registers.known, op->address);
 
 		if (reg && reg->allowed) {
@@ -135,12 +134,9 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 	struct hwt_cpuset cpus = { 0 };
 	char *list;
 
-	for (size_t i = 0; i < job->accesses.count; i++) {
-		const struct hwt_msr_op *op = &job->accesses.ops[i];
-
+	hwt_for_each_struct(op, job->accesses.ops, job->accesses.count)
 		if (op->error || ((op->value ^ value) & lasting))
 			hwt_cpuset_add(&cpus, op->cpu);
-	}
 	list = list_cpus(&cpus);
 	if (hwt_cpuset_count(&cpus))
 		hwt_findings_add(

@@ -34,7 +34,7 @@ void report_accesses(struct output *out, const struct accesses *accesses)
 		const struct hwt_subject subject = { accesses->registers, core, accesses->catalog,
 						     hwt_core_at(accesses->registers, core,
 								 op->address) };
-		hwt_auto_free char *meaning =
+		char *meaning hwt_auto_free =
 			subject.reg && !op->error ? need(hwt_describe_value(&subject, op->value)) :
 						    NULL;
 

@@ -124,8 +124,7 @@ static int check_kind(struct hwt_plan *plan, const struct hwt_event *event)
 		hwt_raise(event->missing);
 		return -ENOENT;
 	}
-	for (size_t i = 0; i < event->encoding_count; i++) {
-		const struct hwt_encoding *encoding = event->encodings[i];
+	hwt_for_each(encoding, event->encodings, event->encoding_count) {
 		int err = encoding->core_type ? hwt_direct_check_pmu(plan->direct) : 0;
 
 		if (err)

@@ -208,9 +208,7 @@ char *hwt_counter_owner(struct hwt_direct *direct, const struct hwt_journals *jo
 	const uint64_t mask = hwt_field_mask(control, counter);
 	const struct hwt_change field = { cpu, control->address, mask, .after = value & mask };
 
-	for (size_t i = 0; i < journals->count; i++) {
-		const struct hwt_journal *journal = &journals->items[i];
-
+	hwt_for_each_struct(journal, journals->items, journals->count) {
 		if (!hwt_journal_find(journal, &field))
 			continue;
 		if (journal->live)

@@ -213,8 +213,7 @@ int hwt_program_show(struct hwt_program **program, const struct hwt_options *opt
 static void report_thefts(struct hwt_lease *lease, struct hwt_findings *findings)
 {
 	hwt_lease_read(lease);
-	for (size_t i = 0; i < lease->plan.slot_count; i++) {
-		const struct hwt_slot *slot = &lease->plan.slots[i];
+	hwt_for_each_struct(slot, lease->plan.slots, lease->plan.slot_count) {
 		const struct hwt_counter_setting *broken = hwt_lease_broken(lease, slot);
 
 		if (broken)

@@ -46,13 +46,10 @@ int hwt_rdpmc_restore(struct hwt_machine *machine, int setting)
 
 int hwt_rdpmc_claim(const struct hwt_journals *journals, const struct hwt_journal *except)
 {
-	for (size_t i = 0; i < journals->count; i++) {
-		const struct hwt_journal *journal = &journals->items[i];
-
+	hwt_for_each_struct(journal, journals->items, journals->count)
 		if (journal != except && (journal->live || journal->kept) &&
 		    journal->rdpmc != HWT_NO_RDPMC)
 			return journal->rdpmc;
-	}
 	return HWT_NO_RDPMC;
 }
 

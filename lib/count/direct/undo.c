@@ -286,8 +286,7 @@ int hwt_undo(const struct hwt_undo *undo, struct hwt_journal *journal)
 
 void hwt_undo_abandoned(const struct hwt_undo *undo, bool kept_too)
 {
-	for (size_t i = 0; i < undo->others->count; i++) {
-		struct hwt_journal *journal = &undo->others->items[i];
+	hwt_for_each_struct(journal, undo->others->items, undo->others->count) {
 		const bool killed = !journal->kept && journal->count;
 		const int64_t pid = journal->pid;
 

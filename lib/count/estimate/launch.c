@@ -157,17 +157,15 @@ int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *mach
 		err = hwt_valgrind_rehearse(program, command[0]);
 	if (err)
 		return err;
-	if (!hwt_findings_add(findings, HWT_NOTE, "simulated", NULL,
-			      "Valgrind simulated user mode, from each process's last exec; these "
-			      "are estimates") ||
-	    add_all(valgrind, options) || add_file(valgrind, "--log-file", "log") ||
-	    add_file(valgrind, "--callgrind-out-file", "out") ||
-	    (costs & HWT_CACHE_COSTS && add_caches(valgrind, machine, findings)) ||
-	    (costs & HWT_BRANCH_COSTS && add_branches(valgrind, findings)) ||
-	    add(valgrind, strdup("--")) || add_all(valgrind, (const char *const *)command) ||
-	    hwt_append(valgrind->argv, valgrind->argc, (char *)NULL))
-		return hwt_no_memory();
-	return 0;
+	return hwt_add_finding(findings, HWT_NOTE, "simulated", NULL,
+			       "Valgrind simulated user mode, from each process's last exec; these "
+			       "are estimates") ||
+	       add_all(valgrind, options) || add_file(valgrind, "--log-file", "log") ||
+	       add_file(valgrind, "--callgrind-out-file", "out") ||
+	       (costs & HWT_CACHE_COSTS && add_caches(valgrind, machine, findings)) ||
+	       (costs & HWT_BRANCH_COSTS && add_branches(valgrind, findings)) ||
+	       add(valgrind, strdup("--")) || add_all(valgrind, (const char *const *)command) ||
+	       hwt_append(valgrind->argv, valgrind->argc, (char *)NULL);
 }
 
 void hwt_valgrind_clear(struct hwt_valgrind *valgrind)

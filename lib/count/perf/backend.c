@@ -126,8 +126,7 @@ static int perf_refresh(struct hwt_set *set)
 	struct perf *perf = set->backend_data;
 	bool lost_one = false;
 
-	for (size_t i = 0; i < perf->group_count; i++) {
-		struct perf_group *group = &perf->groups[i];
+	hwt_for_each_struct(group, perf->groups, perf->group_count) {
 		bool was_offline = group->offline;
 		int err = hwt_perf_read_group(group);
 

@@ -50,9 +50,7 @@ static size_t count_core_types(struct hwt_machine *machine)
 /* Whether the target can run on a core type that has the event, other than that of `except`. */
 static bool has_any_cpu(const struct perf *perf, int event, const struct hwt_encoding *except)
 {
-	const struct hwt_encoding *encoding;
-
-	for (size_t i = 0; (encoding = perf_encoding(perf, event, i)); i++) {
+	hwt_for_each_of(encoding, perf_encoding, perf, event) {
 		struct hwt_cpuset cpus = encoding->core_type->cpus;
 
 		hwt_cpuset_intersect(&cpus, &perf->set->cpus);

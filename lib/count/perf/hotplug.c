@@ -60,8 +60,8 @@ static int adopt(struct perf *perf, struct hwt_machine *machine, int cpu, bool r
 		if (!hwt_perf_serves(machine, plan, cpu))
 			continue;
 		err = revive(perf, &group, running);
-		if (!err && hwt_append(perf->groups, perf->group_count, group))
-			err = hwt_no_memory();
+		if (!err)
+			err = hwt_append(perf->groups, perf->group_count, group);
 		if (err)
 			hwt_perf_free_group(&group);
 	}

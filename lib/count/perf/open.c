@@ -137,14 +137,12 @@ static bool has_torn_group(const struct perf *perf)
 
 static int report_unsettled(struct perf *perf)
 {
-	if (!hwt_findings_add(
-		    &perf->set->findings, HWT_WARNING, "threads-changed",
-		    "start the program under hwtally, or count its cgroup",
-		    "process %lld kept starting threads while the counters were attached, "
-		    "so some of those may be left out",
-		    (long long)perf->set->options.pid))
-		return hwt_no_memory();
-	return 0;
+	return hwt_add_finding(
+		&perf->set->findings, HWT_WARNING, "threads-changed",
+		"start the program under hwtally, or count its cgroup",
+		"process %lld kept starting threads while the counters were attached, "
+		"so some of those may be left out",
+		(long long)perf->set->options.pid);
 }
 
 /*

@@ -48,8 +48,7 @@ static int distrust(struct perf *perf, struct hwt_reading *reading, const char *
 /* A thread's core types share one enabled time. The first to be read is the one to go by. */
 static void add_group(const struct perf_group *group, struct hwt_reading *readings)
 {
-	for (size_t i = 0; i < group->count; i++) {
-		const struct perf_counter *counter = &group->counters[i];
+	hwt_for_each_struct(counter, group->counters, group->count) {
 		struct hwt_reading *reading;
 
 		if (counter->channel < 0)
@@ -85,9 +84,7 @@ static void settle_times(const struct perf *perf, struct perf_channel *channel,
 
 static bool has_core_type(const struct perf *perf, int event, const struct hwt_core_type *type)
 {
-	const struct hwt_encoding *encoding;
-
-	for (size_t i = 0; (encoding = perf_encoding(perf, event, i)); i++)
+	hwt_for_each_of(encoding, perf_encoding, perf, event)
 		if (encoding->core_type == type)
 			return true;
 	return false;
@@ -99,19 +96,16 @@ static bool has_core_type(const struct perf *perf, int event, const struct hwt_c
  */
 static uint64_t time_elsewhere(const struct perf *perf, int thread, int event, bool *exact)
 {
-	const struct hwt_core_type *type;
 	uint64_t total = 0;
 
 	*exact = true;
-	for (size_t i = 0; (type = hwt_machine_core_type(perf->set->machine, i)); i++) {
+	hwt_for_each_core_type(type, perf->set->machine) {
 		uint64_t longest = 0;
 		size_t groups = 0;
 
 		if (has_core_type(perf, event, type))
 			continue;
-		for (size_t j = 0; j < perf->group_count; j++) {
-			const struct perf_group *group = &perf->groups[j];
-
+		hwt_for_each_struct(group, perf->groups, perf->group_count) {
 			if (group->target.thread == thread &&
 			    perf_lead(group->plan)->core_type == type) {
 				longest = HWT_MAX(longest, group->running_ns);
@@ -127,13 +121,10 @@ static uint64_t time_elsewhere(const struct perf *perf, int thread, int event, b
 /* Whether any of the thread's groups has run on a core type that has the event. */
 static bool has_visited(const struct perf *perf, int thread, int event)
 {
-	for (size_t i = 0; i < perf->group_count; i++) {
-		const struct perf_group *group = &perf->groups[i];
-
+	hwt_for_each_struct(group, perf->groups, perf->group_count)
 		if (group->target.thread == thread && group->running_ns &&
 		    has_core_type(perf, event, perf_lead(group->plan)->core_type))
 			return true;
-	}
 	return false;
 }
 
@@ -275,9 +266,7 @@ int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings)
 	for (size_t i = 0; i < perf->group_count; i++)
 		add_group(&perf->groups[i], readings);
 	/* Channels are numbered in the order in which their first groups come. */
-	for (size_t i = 0; i < perf->group_count; i++) {
-		const struct perf_group *group = &perf->groups[i];
-
+	hwt_for_each_struct(group, perf->groups, perf->group_count) {
 		for (size_t j = 0; j < group->count && !err; j++) {
 			if (group->counters[j].channel > judged) {
 				judged = group->counters[j].channel;

@@ -50,9 +50,7 @@ static uint64_t needed_bits(const struct hwt_register *reg, uint64_t selector)
 const struct hwt_register *hwt_needed_filter(const struct hwt_subject *subject, uint64_t selector,
 					     uint64_t *bits)
 {
-	const struct hwt_register *reg;
-
-	for (size_t i = 0; (reg = hwt_register_nth(subject->core->table, i)); i++) {
+	hwt_for_each_of(reg, hwt_register_nth, subject->core->table) {
 		*bits = reg->box == subject->reg->box ? needed_bits(reg, selector) : 0;
 		if (*bits)
 			return reg;

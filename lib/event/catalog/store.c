@@ -201,7 +201,7 @@ static int describe(const char *path, bool system, void *context)
 			info.events += catalog.sections[i].lines[j] == '\n';
 	info.folder = catalog.folder;
 	if (err)
-		err = hwt_findings_add_error(walk->findings, HWT_ERROR) ? 0 : hwt_no_memory();
+		err = hwt_add_error(walk->findings, HWT_ERROR);
 	else
 		err = walk->visit(&info, walk->context);
 	hwt_catalog_clear(&catalog);

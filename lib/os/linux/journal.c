@@ -122,8 +122,7 @@ static struct json_object *to_json(const struct hwt_journal *journal)
 	if (journal->rdpmc != HWT_NO_RDPMC)
 		hwt_json_put_int(root, "rdpmc", journal->rdpmc);
 	changes = hwt_json_put_array(root, "changes");
-	for (size_t i = 0; i < journal->count; i++) {
-		const struct hwt_change *change = &journal->changes[i];
+	hwt_for_each_struct(change, journal->changes, journal->count) {
 		struct json_object *item = hwt_json_put_object(changes, NULL);
 
 		hwt_json_put_int(item, "cpu", change->cpu);
@@ -205,13 +204,10 @@ void hwt_journal_release(struct hwt_journal *journal)
 const struct hwt_change *hwt_journal_find(const struct hwt_journal *journal,
 					  const struct hwt_change *field)
 {
-	for (size_t i = 0; i < journal->count; i++) {
-		const struct hwt_change *change = &journal->changes[i];
-
+	hwt_for_each_struct(change, journal->changes, journal->count)
 		if (change->cpu == field->cpu && change->address == field->address &&
 		    change->mask == field->mask && change->after == field->after)
 			return change;
-	}
 	return NULL;
 }
 

@@ -136,9 +136,7 @@ bool hwt_privilege_limited(void)
 
 int hwt_open_msr_device(int cpu, bool write)
 {
-	for (size_t i = 0; i < device_count; i++) {
-		const struct device *device = &devices[i];
-
+	hwt_for_each_struct(device, devices, device_count) {
 		if (device->cpu != cpu)
 			continue;
 		if (device->write_error && write)
