@@ -104,7 +104,7 @@ void usage_error(const struct call *call, const char *format, ...)
 	const struct command *command = call->command;
 	struct output out;
 	va_list args;
-	char *mistake;
+	char *mistake hwt_auto_free = NULL;
 
 	va_start(args, format);
 	mistake = need(hwt_vformat(format, args));
@@ -112,7 +112,6 @@ void usage_error(const struct call *call, const char *format, ...)
 	output_init(&out, stderr, FORMAT_TABLE);
 	output_text(&out, STYLE_PLAIN, "hwtally %s: %s\nSee 'hwtally %s --help'.\n", command->name,
 		    mistake, command->name);
-	free(mistake);
 	exit(command->usage_status ? command->usage_status : EXIT_USAGE);
 }
 
@@ -130,14 +129,13 @@ uint64_t number_argument(const struct call *call, const char *option, uint64_t l
 void append(char **text, const char *format, ...)
 {
 	va_list args;
-	char *more;
+	char *more hwt_auto_free = NULL;
 
 	va_start(args, format);
 	more = need(hwt_vformat(format, args));
 	va_end(args);
 	if (hwt_append_string(text, "%s", more))
 		need(NULL);
-	free(more);
 }
 
 void join_argument(char **list)
@@ -284,9 +282,8 @@ int command_main(const struct command *command, int argc, char **argv)
 
 char *list_cpus(const struct hwt_cpuset *cpus)
 {
-	char *list = need(hwt_cpuset_format(cpus)), *text = NULL;
+	char *list hwt_auto_free = need(hwt_cpuset_format(cpus)), *text = NULL;
 
 	append(&text, "CPU%s %s", hwt_cpuset_count(cpus) > 1 ? "s" : "", list);
-	free(list);
 	return text;
 }

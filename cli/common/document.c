@@ -8,10 +8,9 @@
 
 void put_cpus(struct json_object *object, const struct hwt_cpuset *cpus)
 {
-	char *list = need(hwt_cpuset_format(cpus));
+	char *list hwt_auto_free = need(hwt_cpuset_format(cpus));
 
 	hwt_json_put_string(object, "cpus", list);
-	free(list);
 }
 
 void put_counters(struct json_object *object, uint64_t counters)

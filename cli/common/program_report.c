@@ -26,16 +26,14 @@ static char *make_script(const struct hwt_program *program)
 				       "whatever others have set since.\n"));
 
 	hwt_for_each(running, program->counters, program->counter_count) {
-		char *cpus = need(hwt_cpuset_format(&running->cpus));
-		char *event = comment_text(running->event);
+		char *cpus hwt_auto_free = need(hwt_cpuset_format(&running->cpus));
+		char *event hwt_auto_free = comment_text(running->event);
 
 		append(&script, "# %s: %s of CPU %s, read with rdmsr 0x%x", event, running->counter,
 		       cpus, running->count_address);
 		if (running->rdpmc >= 0)
 			append(&script, " or RDPMC 0x%" PRIx64, running->rdpmc);
 		append(&script, "\n");
-		free(cpus);
-		free(event);
 	}
 	for (size_t i = 0; i < program->write_count; i++) {
 		const struct hwt_write *write = program->writes[i];
@@ -51,19 +49,17 @@ static char *make_script(const struct hwt_program *program)
 /* NULL where RDPMC reads none of the counters. */
 static char *make_snippet(const struct hwt_program *program)
 {
-	char *reads = NULL, *snippet;
+	char *reads hwt_auto_free = NULL, *snippet;
 
 	hwt_for_each(running, program->counters, program->counter_count) {
-		char *cpus = need(hwt_cpuset_format(&running->cpus));
-		char *event = comment_text(running->event);
+		char *cpus hwt_auto_free = need(hwt_cpuset_format(&running->cpus));
+		char *event hwt_auto_free = comment_text(running->event);
 
 		if (running->rdpmc >= 0)
 			append(&reads,
 			       "/* %s on CPU %s: read_counter(0x%" PRIx64
 			       "). Take differences modulo 2^%u. */\n",
 			       event, cpus, running->rdpmc, running->width);
-		free(cpus);
-		free(event);
 	}
 	if (!reads)
 		return NULL;
@@ -78,7 +74,6 @@ static char *make_snippet(const struct hwt_program *program)
 				"\treturn (uint64_t)high << 32 | low;\n"
 				"}\n\n%s",
 				reads));
-	free(reads);
 	return snippet;
 }
 

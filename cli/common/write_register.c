@@ -51,18 +51,17 @@ static void restore(struct hwt_msr *msr, struct write *write, struct hwt_msr_op 
 static void add_to_error(const char *outcome, const struct hwt_cpuset *cpus)
 {
 	const struct hwt_finding *error = hwt_last_finding();
-	char *list = hwt_cpuset_format(cpus);
+	char *list hwt_auto_free = hwt_cpuset_format(cpus);
 
 	if (list && *list)
 		hwt_set_error(error->cause, error->fix, "%s; %s CPU%s %s", error->message, outcome,
 			      hwt_cpuset_count(cpus) > 1 ? "s" : "", list);
-	free(list);
 }
 
 int write_register(struct hwt_msr *msr, const struct hwt_cores *registers, struct write *write)
 {
 	size_t count = (size_t)hwt_cpuset_count(&write->cpus);
-	struct hwt_msr_op *undo = calloc(count, sizeof(*undo));
+	struct hwt_msr_op *undo hwt_auto_free = calloc(count, sizeof(*undo));
 	int err;
 
 	if (!undo)
@@ -78,6 +77,5 @@ int write_register(struct hwt_msr *msr, const struct hwt_cores *registers, struc
 		add_to_error("the new value stays on", &write->changed);
 	}
 	hwt_hold_signals(false);
-	free(undo);
 	return err;
 }

@@ -37,7 +37,7 @@ int main(int argc, char **argv)
 {
 	struct tool tool = { "wrmsr", help };
 	struct write write;
-	uint64_t *values;
+	uint64_t *values hwt_auto_free = NULL;
 	size_t count;
 	int option;
 
@@ -55,6 +55,5 @@ int main(int argc, char **argv)
 			      hwt_cpuset_count(&write.changed) ||
 				      hwt_cpuset_count(&write.restored));
 	tool_close(&tool);
-	free(values);
 	return EXIT_SUCCESS;
 }

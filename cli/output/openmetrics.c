@@ -56,7 +56,7 @@ static const struct unit *unit_of(const struct hwt_count *count)
 
 static void put_label(FILE *out, char before, const char *name, const char *value)
 {
-	char *text = printable(value);
+	char *text hwt_auto_free = printable(value);
 
 	fprintf(out, "%c%s=\"", before, name);
 	for (const char *at = text; *at; at++) {
@@ -65,7 +65,6 @@ static void put_label(FILE *out, char before, const char *name, const char *valu
 		putc(*at, out);
 	}
 	putc('"', out);
-	free(text);
 }
 
 static void put_series(FILE *out, enum family family, const struct hwt_count *count,

@@ -106,25 +106,23 @@ char *printable(const char *text)
 static void put_styled(struct output *out, enum style style, const char *text, const char *allowed)
 {
 	const char *sequence = style_sequence(out, style);
-	char *shown = is_plain(text) ? NULL : escape_controls(text, allowed);
+	char *shown hwt_auto_free = is_plain(text) ? NULL : escape_controls(text, allowed);
 
 	if (sequence)
 		fprintf(out->file, "%s%s\033[0m", sequence, shown ? shown : text);
 	else
 		fputs(shown ? shown : text, out->file);
-	free(shown);
 }
 
 void output_text(struct output *out, enum style style, const char *format, ...)
 {
 	va_list args;
-	char *text;
+	char *text hwt_auto_free = NULL;
 
 	va_start(args, format);
 	text = need(hwt_vformat(format, args));
 	va_end(args);
 	put_styled(out, style, text, "\n\t");
-	free(text);
 }
 
 void output_padded(struct output *out, enum style style, const char *text, size_t width)

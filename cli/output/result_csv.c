@@ -172,12 +172,11 @@ static void put_regions(struct writer *writer)
 	const struct hwt_result *result = writer->result;
 
 	for (size_t i = 0; i < result->region_count; i++) {
-		char *path = need(hwt_region_path(result, i));
+		char *path hwt_auto_free = need(hwt_region_path(result, i));
 
 		writer->region = result->regions[i];
 		writer->path = path;
 		put_figures(writer, &writer->region->figures);
-		free(path);
 	}
 	writer->region = NULL;
 	writer->path = NULL;

@@ -19,10 +19,9 @@ static void print_title(struct output *out, const struct hwt_result *result)
 			    result->command_count ? ", during " : "");
 	for (size_t i = 0; i < result->command_count; i++) {
 		const char *quote = strpbrk(result->command[i], " \t\n") ? "'" : "";
-		char *word = printable(result->command[i]);
+		char *word hwt_auto_free = printable(result->command[i]);
 
 		output_text(out, STYLE_BOLD, "%s%s%s%s", i ? " " : "", quote, word, quote);
-		free(word);
 	}
 	output_text(out, STYLE_DIM, " (%s", result->backend ? result->backend : "unknown");
 	if (result->elapsed_runs.count)
@@ -187,10 +186,9 @@ static void print_shares(struct output *out, const struct hwt_result *result)
 	table = table_new(out, NULL, columns);
 	add_shares(table, &result->figures, NULL);
 	for (size_t i = 0; i < result->region_count; i++) {
-		char *path = need(hwt_region_path(result, i));
+		char *path hwt_auto_free = need(hwt_region_path(result, i));
 
 		add_shares(table, &result->regions[i]->figures, path);
-		free(path);
 	}
 	table_finish(table);
 }

@@ -50,7 +50,7 @@ static bool looks_like_formula(const char *text)
 static void csv_cell(FILE *file, const char *text)
 {
 	/* CSV is often read on a terminal too. */
-	char *shown = is_plain(text) ? NULL : escape_controls(text, "\t\r\n");
+	char *shown hwt_auto_free = is_plain(text) ? NULL : escape_controls(text, "\t\r\n");
 	bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
 
 	if (quoted)
@@ -64,18 +64,16 @@ static void csv_cell(FILE *file, const char *text)
 	}
 	if (quoted)
 		putc_unlocked('"', file);
-	free(shown);
 }
 
 static void add_column(struct table *table, const struct column *column)
 {
-	char *heading = need(strdup(column->heading));
+	char *heading hwt_auto_free = need(strdup(column->heading));
 	int flags = column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0;
 
 	for (char *c = heading; *c; c++)
 		*c = (char)(*c == '_' ? ' ' : toupper((unsigned char)*c));
 	need(scols_table_new_column(table->aligned, heading, 0, flags));
-	free(heading);
 }
 
 static void start_aligned(struct table *table, const struct column *columns)
@@ -180,13 +178,12 @@ void table_text(struct table *table, const char *text)
 void table_format(struct table *table, const char *format, ...)
 {
 	va_list args;
-	char *text;
+	char *text hwt_auto_free = NULL;
 
 	va_start(args, format);
 	text = need(hwt_vformat(format, args));
 	va_end(args);
 	table_text(table, text);
-	free(text);
 }
 
 void table_number(struct table *table, uint64_t number)
@@ -318,7 +315,7 @@ static void print_folded(struct output *out, const char *line, int margin)
 /* libsmartcols pads each line to the full width, which makes short lines wrap on a terminal. */
 static void print_trimmed(const struct table *table)
 {
-	char *text = NULL, *rest, *line;
+	char *text hwt_auto_free = NULL, *rest, *line;
 
 	if (scols_table_is_empty(table->aligned))
 		return;
@@ -330,7 +327,6 @@ static void print_trimmed(const struct table *table)
 		else
 			fprintf(table->out->file, "%s\n", line);
 	}
-	free(text);
 }
 
 void table_finish(struct table *table)

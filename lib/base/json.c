@@ -50,8 +50,7 @@ struct json_object *hwt_json_put_array(struct json_object *parent, const char *k
 struct json_object *hwt_json_new_string(const char *text)
 {
 	const char *plain = text;
-	struct json_object *string;
-	char *valid, *end;
+	char *valid hwt_auto_free = NULL, *end;
 
 	while (*plain && !(*plain & 0x80))
 		plain++;
@@ -67,9 +66,7 @@ struct json_object *hwt_json_new_string(const char *text)
 		text += length ? length : 1;
 	}
 	*end = '\0';
-	string = json_object_new_string(valid);
-	free(valid);
-	return string;
+	return json_object_new_string(valid);
 }
 
 void hwt_json_put_string(struct json_object *parent, const char *key, const char *text)

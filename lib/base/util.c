@@ -56,7 +56,7 @@ int hwt_set_string(char **field, const char *text)
 int hwt_append_string(char **text, const char *format, ...)
 {
 	size_t length = *text ? strlen(*text) : 0, extra;
-	char *more, *joined;
+	char *more hwt_auto_free = NULL, *joined;
 	va_list args;
 
 	va_start(args, format);
@@ -70,7 +70,6 @@ int hwt_append_string(char **text, const char *format, ...)
 		memcpy(joined + length, more, extra);
 		*text = joined;
 	}
-	free(more);
 	return joined ? 0 : hwt_no_memory();
 }
 

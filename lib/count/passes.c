@@ -53,7 +53,7 @@ int hwt_plan_passes_beside(const struct hwt_events *events, const struct hwt_opt
 			   const struct hwt_event *common, int *passes)
 {
 	const struct hwt_backend *backend = hwt_find_backend(options->backend);
-	struct hwt_request *requests = NULL;
+	struct hwt_request *requests hwt_auto_free = NULL;
 	size_t count = 0;
 	int made = backend ? 1 : -EINVAL;
 
@@ -74,7 +74,6 @@ int hwt_plan_passes_beside(const struct hwt_events *events, const struct hwt_opt
 	}
 	for (size_t i = 0; passes && i < events->count; i++)
 		passes[i] = pass_of(events->items[i], requests, count);
-	free(requests);
 	return made;
 }
 

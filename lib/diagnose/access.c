@@ -209,7 +209,7 @@ static void check_msrs(struct hwt_machine *machine, struct hwt_diagnosis *report
 {
 	struct hwt_answer *read = report->answers[HWT_ASK_MSR_READ];
 	struct hwt_answer *write = report->answers[HWT_ASK_MSR_WRITE];
-	struct hwt_findings gates = { 0 };
+	struct hwt_findings gates hwt_auto_clear = { 0 };
 
 	check_msr(machine, read, false);
 	check_msr(machine, write, true);
@@ -228,7 +228,6 @@ static void check_msrs(struct hwt_machine *machine, struct hwt_diagnosis *report
 			hwt_deny(read, gate->cause);
 	}
 	hwt_findings_append(&report->findings, &gates);
-	hwt_findings_clear(&gates);
 }
 
 void hwt_check_access(struct hwt_machine *machine, struct hwt_diagnosis *report)

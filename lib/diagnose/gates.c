@@ -128,7 +128,7 @@ static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
 	enum hwt_container container = hwt_host_container(host);
 	bool capabilities_help = !hwt_host_in_user_namespace(host);
 	const char *perfmon = remedies[container].perfmon;
-	char *fix = NULL;
+	char *fix hwt_auto_free = NULL;
 
 	/* setcap replaces the capabilities that the file has. */
 	if (!container && hwt_host_is_limited(host))
@@ -149,7 +149,6 @@ static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
 		hwt_append_string(&fix, "%s", hwt_container_user_hint(host));
 	if (fix)
 		hwt_finding_set_fix(finding, "%s", fix);
-	free(fix);
 }
 
 struct hwt_finding *hwt_rule_paranoid(struct hwt_machine *machine, enum hwt_scope closed,

@@ -188,7 +188,7 @@ static struct hwt_finding *judge(struct hwt_machine *machine, const struct hwt_p
 
 static void add_evidence(struct hwt_finding *finding, const struct hwt_probe_row *row)
 {
-	char *evidence = NULL;
+	char *evidence hwt_auto_free = NULL;
 
 	for (int i = 0; i < HWT_COLUMNS; i++) {
 		const struct hwt_cell *cell = row->cells[i];
@@ -204,7 +204,6 @@ static void add_evidence(struct hwt_finding *finding, const struct hwt_probe_row
 	}
 	if (evidence)
 		hwt_finding_set_evidence(finding, "%s", evidence);
-	free(evidence);
 }
 
 static void check_row(struct hwt_machine *machine, const struct hwt_probe_row *row,
@@ -248,7 +247,7 @@ static void explain_gap(const struct hwt_probe_row *row, const struct hwt_cell *
 
 static void check_absent_events(struct hwt_diagnosis *report)
 {
-	char *list = NULL;
+	char *list hwt_auto_free = NULL;
 	bool plainest = false;
 
 	hwt_for_each(row, report->rows, report->row_count) {
@@ -265,7 +264,6 @@ static void check_absent_events(struct hwt_diagnosis *report)
 				 "perf cannot count these events here: %s", list);
 	for (int i = HWT_ASK_PROGRAM; plainest && i <= HWT_ASK_MACHINE; i++)
 		hwt_deny(report->answers[i], "unsupported-event");
-	free(list);
 }
 
 /* A direct probe has written registers, or was refused: that is better than foresight. */

@@ -26,11 +26,10 @@ static bool is_arm(struct hwt_machine *machine)
 
 static void add_reason(struct hwt_usage *usage, const char *holder, const char *counter)
 {
-	char *reason = hwt_format("%s holds %s", holder, counter);
+	char *reason hwt_auto_free = hwt_format("%s holds %s", holder, counter);
 
 	if (reason && (!usage->why || (strlen(usage->why) < 1000 && !strstr(usage->why, reason))))
 		hwt_append_string(&usage->why, "%s%s", usage->why ? "; " : "", reason);
-	free(reason);
 }
 
 static uint64_t enabled_counters(const struct hwt_core_type *type, char *enabled,
@@ -169,7 +168,7 @@ static void check_pinned(struct hwt_machine *machine, const struct hwt_core_type
 
 static void check_processes(struct hwt_host *host, struct hwt_findings *findings)
 {
-	char *lines = NULL, *list = NULL, *fields[3];
+	char *lines hwt_auto_free = NULL, *list hwt_auto_free = NULL, *fields[3];
 	struct hwt_finding *finding;
 	bool complete = true;
 	size_t count = 0;
@@ -192,14 +191,12 @@ static void check_processes(struct hwt_host *host, struct hwt_findings *findings
 		hwt_finding_set_evidence(finding, "the descriptors in /proc/*/fd%s",
 					 complete ? "" : ", of which only a part could be read");
 	}
-	free(list);
-	free(lines);
 }
 
 static void check_firmware(struct hwt_host *host, struct hwt_findings *findings)
 {
 	struct hwt_finding *finding;
-	char *line = NULL;
+	char *line hwt_auto_free = NULL;
 
 	/* A seccomp filter may kill a process that asks for the log. */
 	if (!hwt_host_has_seccomp(host))
@@ -214,7 +211,6 @@ static void check_firmware(struct hwt_host *host, struct hwt_findings *findings)
 					 "may still change it");
 		hwt_finding_set_evidence(finding, "the boot log says: %s", line);
 	}
-	free(line);
 }
 
 void hwt_check_holders(struct hwt_machine *machine, char *enabled, struct hwt_diagnosis *report)

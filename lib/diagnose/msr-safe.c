@@ -99,7 +99,7 @@ static char *missing_lines(struct hwt_machine *machine, const char *list, bool w
 /* Often only administrators can read the allowlist; then it gets the benefit of the doubt. */
 int hwt_check_msr_safe_allowlist(struct hwt_machine *machine, bool write)
 {
-	char *list = NULL, *lines;
+	char *list hwt_auto_free = NULL, *lines hwt_auto_free = NULL;
 	int err = -EACCES;
 
 	if (hwt_host_read(hwt_machine_host(machine), &list, HWT_MSR_SAFE_ALLOWLIST))
@@ -116,7 +116,5 @@ int hwt_check_msr_safe_allowlist(struct hwt_machine *machine, bool write)
 		hwt_set_fix("an administrator can put these lines in the list that is written "
 			    "to " HWT_MSR_SAFE_ALLOWLIST ": %s",
 			    lines);
-	free(lines);
-	free(list);
 	return err;
 }

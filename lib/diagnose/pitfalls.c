@@ -50,16 +50,15 @@ static void check_core_types(struct hwt_machine *machine, struct hwt_findings *f
 {
 	const struct hwt_core_type *type;
 	struct hwt_finding *finding;
-	char *list = NULL;
+	char *list hwt_auto_free = NULL;
 
 	if (!hwt_machine_core_type(machine, 1))
 		return;
 	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++) {
-		char *cpus = hwt_cpuset_format(&type->cpus);
+		char *cpus hwt_auto_free = hwt_cpuset_format(&type->cpus);
 
 		hwt_append_string(&list, "%s%s on CPUs %s", i ? "; " : "", type->pmu,
 				  cpus ? cpus : "?");
-		free(cpus);
 	}
 	finding = hwt_findings_add(findings, HWT_NOTE, "wrong-core-type",
 				   "open each event once for each core type and add the counts, as "
@@ -67,7 +66,6 @@ static void check_core_types(struct hwt_machine *machine, struct hwt_findings *f
 				   "this processor has several core types: an event of one reads 0 "
 				   "while the program runs on another, and their codes differ");
 	hwt_finding_set_evidence(finding, "%s", list ? list : "");
-	free(list);
 }
 
 static void check_guest_events(struct hwt_machine *machine, struct hwt_findings *findings)
@@ -118,7 +116,7 @@ static void check_cpuset(struct hwt_machine *machine, struct hwt_findings *findi
 {
 	struct hwt_cpuset allowed, sockets = { 0 }, reached = { 0 };
 	struct hwt_place place;
-	char *list;
+	char *list hwt_auto_free = NULL;
 
 	if (!hwt_machine_allowed(machine, &allowed))
 		return;
@@ -136,7 +134,6 @@ static void check_cpuset(struct hwt_machine *machine, struct hwt_findings *findi
 				 "ask for CPUs on every socket, if the program is to run there; "
 				 "counting with -a reaches them all the same",
 				 "this process may run on no CPU of socket %s", list);
-	free(list);
 }
 
 void hwt_check_pitfalls(struct hwt_machine *machine, struct hwt_findings *findings)

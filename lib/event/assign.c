@@ -265,9 +265,8 @@ bool hwt_fit(const struct hwt_rules *rules, struct hwt_request **requests, size_
 
 int hwt_assign(struct hwt_request *requests, size_t count, uint64_t busy)
 {
-	struct hwt_request **all = calloc(count + 1, sizeof(struct hwt_request *));
+	struct hwt_request **all hwt_auto_free = calloc(count + 1, sizeof(struct hwt_request *));
 	struct hwt_rules rules = { .busy = busy };
-	int err;
 
 	if (!all)
 		return hwt_no_memory();
@@ -275,7 +274,5 @@ int hwt_assign(struct hwt_request *requests, size_t count, uint64_t busy)
 		all[i] = &requests[i];
 		requests[i].pass = 0;
 	}
-	err = hwt_fit(&rules, all, count) ? 0 : hwt_collision(&rules, all, count);
-	free(all);
-	return err;
+	return hwt_fit(&rules, all, count) ? 0 : hwt_collision(&rules, all, count);
 }

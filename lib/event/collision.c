@@ -70,7 +70,7 @@ int hwt_collision(const struct hwt_rules *rules, struct hwt_request **requests, 
 {
 	struct hwt_rules idle = { .by_linux = rules->by_linux };
 	bool only_busy = hwt_fit(&idle, requests, count);
-	char *names = NULL, *why;
+	char *names hwt_auto_free = NULL, *why hwt_auto_free = NULL;
 	int err = -ENOSPC;
 
 	count = narrow(only_busy ? rules : &idle, requests, count);
@@ -88,7 +88,5 @@ int hwt_collision(const struct hwt_rules *rules, struct hwt_request **requests, 
 			      why);
 	else
 		err = hwt_no_memory();
-	free(names);
-	free(why);
 	return err;
 }

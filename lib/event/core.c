@@ -236,7 +236,7 @@ static int finish_x86(struct hwt_draft *draft, bool intel)
 /* Whether the kernel lists an event with this number, or cannot say. */
 static bool arm_implements(const struct hwt_unit *unit, uint64_t number)
 {
-	char *names = hwt_unit_folder(unit, "events"), *terms;
+	char *names hwt_auto_free = hwt_unit_folder(unit, "events"), *terms;
 	bool found = !names;
 
 	hwt_for_each_line(name, names) {
@@ -245,7 +245,6 @@ static bool arm_implements(const struct hwt_unit *unit, uint64_t number)
 		found = strncmp(terms, "event=", 6) == 0 && strtoull(terms + 6, NULL, 16) == number;
 		free(terms);
 	}
-	free(names);
 	return found;
 }
 

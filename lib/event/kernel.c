@@ -130,7 +130,7 @@ int hwt_search_caches(struct hwt_search *search)
 
 static int offer_alias(struct hwt_search *search, const struct hwt_unit *unit, const char *name)
 {
-	char *terms = NULL;
+	char *terms hwt_auto_free = NULL;
 	int err = 0;
 
 	if (hwt_unit_alias(unit, name, &terms) == 0)
@@ -142,13 +142,12 @@ static int offer_alias(struct hwt_search *search, const struct hwt_unit *unit, c
 						       .terms = name,
 						       .description = terms,
 					       });
-	free(terms);
 	return err;
 }
 
 static int offer_aliases(struct hwt_search *search, const struct hwt_unit *unit)
 {
-	char *names;
+	char *names hwt_auto_free = NULL;
 	int err = 0;
 
 	if (search->name)
@@ -157,7 +156,6 @@ static int offer_aliases(struct hwt_search *search, const struct hwt_unit *unit)
 	hwt_for_each_line(name, names)
 		if (!err)
 			err = offer_alias(search, unit, name);
-	free(names);
 	return err;
 }
 

@@ -53,16 +53,14 @@ static int list_one(struct hwt_search *search, const struct hwt_definition *defi
 		.encoding = &draft.encoding,
 		.deprecated = definition->deprecated,
 	};
-	char *errata;
+	char *errata hwt_auto_free = NULL;
 	int err = first_sight(listing, definition);
 
 	if (err <= 0 || hwt_draft_encode(&draft, search->machine, definition, NULL) < 0)
 		return HWT_MIN(err, 0);
 	errata = join_errata(definition, &draft);
 	entry.errata = errata;
-	err = listing->visit(&entry, listing->context);
-	free(errata);
-	return err;
+	return listing->visit(&entry, listing->context);
 }
 
 int hwt_search_list(struct hwt_search search,

@@ -296,7 +296,7 @@ int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, co
 		     const char *list)
 {
 	struct parser parser = { .search = { .machine = machine, .catalog = catalog } };
-	char *copy = strdup(list ? list : ""), *rest = copy, *item;
+	char *copy hwt_auto_free = strdup(list ? list : ""), *rest = copy, *item;
 	int err = 0;
 
 	parser.events = calloc(1, sizeof(*parser.events));
@@ -310,7 +310,6 @@ int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, co
 	}
 	if (!err && !parser.events->count)
 		err = syntax_error("`hwtally list` shows the events", "no event is named");
-	free(copy);
 	if (err)
 		hwt_events_free(parser.events);
 	*events = err ? NULL : parser.events;

@@ -30,7 +30,7 @@ static bool find_in(const char *formats, const char *name, char format[static FO
 static bool find_format(const struct hwt_unit *unit, const char *name,
 			char format[static FORMAT_MAX])
 {
-	char *names, *text;
+	char *names hwt_auto_free = NULL, *text;
 	bool found = false;
 
 	if (find_in(EVERY_PMU, name, format))
@@ -47,7 +47,6 @@ static bool find_format(const struct hwt_unit *unit, const char *name,
 		free(text);
 		found = true;
 	}
-	free(names);
 	return found;
 }
 
@@ -60,7 +59,8 @@ bool hwt_unit_has_term(const struct hwt_unit *unit, const char *name)
 
 static int unknown_term(const struct hwt_unit *unit, const char *name)
 {
-	char *names = hwt_unit_folder(unit, "format"), *rest, *known, *list = NULL;
+	char *names hwt_auto_free = hwt_unit_folder(unit, "format"), *rest, *known,
+		    *list hwt_auto_free = NULL;
 
 	if (!names)
 		names = strdup(unit->formats ? unit->formats : "");
@@ -69,8 +69,6 @@ static int unknown_term(const struct hwt_unit *unit, const char *name)
 			hwt_append_string(&list, "%.*s, ", (int)strcspn(known, "="), known);
 	hwt_set_error("unknown-event", NULL, "%s has no term '%s'", unit->name, name);
 	hwt_set_fix("its terms are %sconfig, config1 and config2", list ? list : "");
-	free(list);
-	free(names);
 	return -ENOENT;
 }
 

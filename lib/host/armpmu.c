@@ -105,7 +105,7 @@ static int probe_group(char **text, const void *argument)
 
 static int group_size(const struct group *group)
 {
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 	uint64_t size;
 	int err = hwt_host_probe(group->host, &text, probe_group, group,
 				 "largest %s%sgroup of PMU %" PRIu32 "%s",
@@ -114,7 +114,6 @@ static int group_size(const struct group *group)
 
 	if (!err)
 		err = hwt_parse_u64(text, 10, &size);
-	free(text);
 	return err ? err : (int)HWT_MIN(size, MAX_COUNTERS + 1);
 }
 

@@ -29,7 +29,7 @@ int hwt_remember_cpuid(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t s
 int hwt_host_cpuid(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t subleaf,
 		   struct hwt_cpuid *registers)
 {
-	char name[NAME_MAX_LENGTH], *text = NULL, *next;
+	char name[NAME_MAX_LENGTH], *text hwt_auto_free = NULL, *next;
 	int err;
 
 	make_name(name, cpu, leaf, subleaf);
@@ -46,6 +46,5 @@ int hwt_host_cpuid(struct hwt_host *host, int cpu, uint32_t leaf, uint32_t suble
 	registers->ebx = (uint32_t)strtoul(next, &next, 16);
 	registers->ecx = (uint32_t)strtoul(next, &next, 16);
 	registers->edx = (uint32_t)strtoul(next, &next, 16);
-	free(text);
 	return 0;
 }

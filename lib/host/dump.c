@@ -182,7 +182,7 @@ static int read_lines(struct dump *dump, char *text)
 int hwt_load_dump(struct hwt_host *host, char *text, const char *file)
 {
 	struct dump dump = { host, file, .cpu = -1 };
-	char *online;
+	char *online hwt_auto_free = NULL;
 	int err;
 
 	host->source = HWT_SOURCE_DUMP;
@@ -195,6 +195,5 @@ int hwt_load_dump(struct hwt_host *host, char *text, const char *file)
 	online = hwt_cpuset_format(&dump.cpus);
 	if (!online || hwt_remember(host, HWT_CPU_DIR "/online", 0, online))
 		err = hwt_no_memory();
-	free(online);
 	return err;
 }

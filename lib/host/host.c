@@ -18,7 +18,7 @@ static void blank_code_fences(char *text)
 
 static int load(struct hwt_host *host, const char *file)
 {
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 	int err = hwt_read_text(file, HWT_FILE_MAX, &text);
 
 	if (err)
@@ -28,7 +28,6 @@ static int load(struct hwt_host *host, const char *file)
 		err = hwt_load_snapshot(host, text, file);
 	else
 		err = hwt_load_dump(host, text, file);
-	free(text);
 	return err;
 }
 
@@ -139,7 +138,7 @@ int hwt_host_read(struct hwt_host *host, char **text, const char *path, ...)
 
 int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *path, ...)
 {
-	char *text = NULL, *digits;
+	char *text hwt_auto_free = NULL, *digits;
 	uint64_t magnitude;
 	bool negative;
 	va_list args;
@@ -155,13 +154,12 @@ int hwt_host_read_number(struct hwt_host *host, int64_t *number, const char *pat
 	err = hwt_parse_u64(digits + negative, 0, &magnitude);
 	if (!err)
 		*number = (int64_t)(negative ? 0 - magnitude : magnitude);
-	free(text);
 	return err;
 }
 
 int hwt_host_read_cpus(struct hwt_host *host, struct hwt_cpuset *cpus, const char *path, ...)
 {
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 	va_list args;
 	int err;
 
@@ -170,17 +168,14 @@ int hwt_host_read_cpus(struct hwt_host *host, struct hwt_cpuset *cpus, const cha
 	va_end(args);
 	if (!err)
 		err = text[strspn(text, "0123456789,-")] ? -EINVAL : hwt_cpuset_parse(cpus, text);
-	free(text);
 	return err;
 }
 
 bool hwt_host_file_has(struct hwt_host *host, const char *path, const char *part)
 {
-	char *text = NULL;
-	bool found = hwt_host_read(host, &text, "%s", path) == 0 && strstr(text, part);
+	char *text hwt_auto_free = NULL;
 
-	free(text);
-	return found;
+	return hwt_host_read(host, &text, "%s", path) == 0 && strstr(text, part);
 }
 
 void hwt_host_withhold(struct hwt_host *host, const char *path)
@@ -191,7 +186,7 @@ void hwt_host_withhold(struct hwt_host *host, const char *path)
 
 static int list_folder(char **lines, const void *path)
 {
-	char **names, *end;
+	char **names hwt_auto_free = NULL, *end;
 	int count = hwt_list_folder(&names, path);
 	size_t size = 1;
 
@@ -202,7 +197,6 @@ static int list_folder(char **lines, const void *path)
 	end = *lines = calloc(size, 1);
 	for (int i = 0; end && i < count; i++)
 		end = stpcpy(stpcpy(end, i ? "\n" : ""), names[i]);
-	free(names);
 	return *lines ? 0 : -ENOMEM;
 }
 

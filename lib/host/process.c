@@ -18,12 +18,10 @@ static int probe_word(char **text, const void *find)
 
 static bool fact_is(struct hwt_host *host, word_finder *find, const char *name, const char *word)
 {
-	char *text = NULL;
-	bool same = hwt_host_probe(host, &text, probe_word, &find, "%s", name) == 0 &&
-		    hwt_same(text, word);
+	char *text hwt_auto_free = NULL;
 
-	free(text);
-	return same;
+	return hwt_host_probe(host, &text, probe_word, &find, "%s", name) == 0 &&
+	       hwt_same(text, word);
 }
 
 static int probe_capabilities(char **text, const void *unused)
@@ -37,11 +35,10 @@ static int probe_capabilities(char **text, const void *unused)
 uint64_t hwt_host_capabilities(struct hwt_host *host)
 {
 	uint64_t set = 0;
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 
 	if (hwt_host_probe(host, &text, probe_capabilities, NULL, "capabilities") == 0)
 		hwt_parse_u64(text, 16, &set);
-	free(text);
 	return set;
 }
 
@@ -71,13 +68,12 @@ enum hwt_container hwt_host_container(struct hwt_host *host)
 	static const char *const names[] = { "none", "docker", "podman", "kubernetes", "other" };
 	enum hwt_container container = HWT_NO_CONTAINER;
 	word_finder *find = hwt_find_container;
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 
 	hwt_host_probe(host, &text, probe_word, &find, "container");
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++)
 		if (hwt_same(text, names[i]))
 			container = (enum hwt_container)i;
-	free(text);
 	return container;
 }
 
@@ -92,7 +88,7 @@ static int probe_limit(char **text, const void *resource)
 int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *soft,
 		   uint64_t *hard)
 {
-	char *text = NULL, *rest;
+	char *text hwt_auto_free = NULL, *rest;
 	int err = hwt_host_probe(host, &text, probe_limit, &resource, "limit on %s",
 				 resource == HWT_OPEN_FILES ? "files" : "locked memory");
 
@@ -100,6 +96,5 @@ int hwt_host_limit(struct hwt_host *host, enum hwt_resource resource, uint64_t *
 		return err;
 	*soft = strtoull(text, &rest, 10);
 	*hard = strtoull(rest, NULL, 10);
-	free(text);
 	return 0;
 }

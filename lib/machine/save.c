@@ -26,12 +26,11 @@ static void record_leaves(struct hwt_machine *machine, int cpu)
 
 static void record_folder(struct hwt_host *host, const char *pmu, const char *folder)
 {
-	char *names = NULL;
+	char *names hwt_auto_free = NULL;
 
 	hwt_host_list(host, &names, HWT_PMU_DIR "/%s/%s", pmu, folder);
 	hwt_for_each_line(name, names)
 		hwt_host_read(host, NULL, HWT_PMU_DIR "/%s/%s/%s", pmu, folder, name);
-	free(names);
 }
 
 static void record_machine(struct hwt_machine *machine)

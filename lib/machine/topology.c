@@ -19,12 +19,10 @@ static int probe_affinity(char **text, const void *unused)
 
 bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus)
 {
-	char *text = NULL;
-	bool known = hwt_host_probe(machine->host, &text, probe_affinity, NULL, "affinity") == 0 &&
-		     hwt_cpuset_parse(cpus, text) == 0;
+	char *text hwt_auto_free = NULL;
 
-	free(text);
-	return known;
+	return hwt_host_probe(machine->host, &text, probe_affinity, NULL, "affinity") == 0 &&
+	       hwt_cpuset_parse(cpus, text) == 0;
 }
 
 const struct hwt_cpuset *hwt_machine_online(struct hwt_machine *machine)
@@ -117,7 +115,7 @@ static void find_place(struct hwt_machine *machine, struct hwt_place *place)
 
 int hwt_not_online(struct hwt_machine *machine, int cpu)
 {
-	char *online = hwt_cpuset_format(hwt_machine_online(machine));
+	char *online hwt_auto_free = hwt_cpuset_format(hwt_machine_online(machine));
 	struct hwt_cpuset present = { 0 };
 
 	hwt_host_read_cpus(machine->host, &present, HWT_CPU_DIR "/present");
@@ -130,7 +128,6 @@ int hwt_not_online(struct hwt_machine *machine, int cpu)
 		if (online)
 			hwt_set_fix("choose among the online CPUs, %s", online);
 	}
-	free(online);
 	return -ENXIO;
 }
 

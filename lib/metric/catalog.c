@@ -124,7 +124,7 @@ static int translate_perfmon_event(const char *name, char **spec)
 {
 	const struct spelling *renamed = find_prefix(renamed_events, name);
 	struct modified event = { .rings = "" };
-	char *copy, *rest;
+	char *copy hwt_auto_free = NULL, *rest;
 	int err = 0;
 
 	if (renamed && strlen(name) == strlen(renamed->theirs))
@@ -146,7 +146,6 @@ static int translate_perfmon_event(const char *name, char **spec)
 		err = *spec ? 0 : -ENOMEM;
 	}
 	free(event.terms);
-	free(copy);
 	return err;
 }
 

@@ -354,7 +354,7 @@ static int emit_draft(struct compiler *compiler, struct draft *draft, const char
 
 static int check_nesting(const struct compiler *compiler, const struct hwt_entry *entry)
 {
-	char *chain = NULL;
+	char *chain hwt_auto_free = NULL;
 	size_t first = 0;
 
 	while (first < compiler->depth && compiler->open[first] != entry)
@@ -368,7 +368,6 @@ static int check_nesting(const struct compiler *compiler, const struct hwt_entry
 		hwt_append_string(&chain, "%s -> ", compiler->open[i]->name);
 	hwt_set_error("bad-formula", "to mean an event of that name, put it in brackets",
 		      "a cycle of metrics: %s%s", chain ?: "", entry->name);
-	free(chain);
 	return -ELOOP;
 }
 
@@ -377,7 +376,7 @@ static int emit_formula(struct compiler *compiler, enum hwt_recipe_source source
 {
 	struct draft draft = { .source = source };
 	int term = check_nesting(compiler, entry);
-	char *text;
+	char *text hwt_auto_free = NULL;
 
 	if (term)
 		return term;
@@ -399,7 +398,6 @@ static int emit_formula(struct compiler *compiler, enum hwt_recipe_source source
 	hwt_formula_clear(&draft.formula);
 	free(draft.values);
 	free(draft.places);
-	free(text);
 	return term;
 }
 /* NOLINTEND(misc-no-recursion) */

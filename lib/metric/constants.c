@@ -46,7 +46,7 @@ static double cpus(struct hwt_machine *machine)
 
 static double count_places(struct hwt_machine *machine, bool by_core)
 {
-	struct hwt_place *seen = calloc(HWT_MAX_CPUS, sizeof(*seen)), place;
+	struct hwt_place *seen hwt_auto_free = calloc(HWT_MAX_CPUS, sizeof(*seen)), place;
 	size_t count = 0;
 
 	hwt_for_each_cpu(cpu, hwt_machine_online(machine)) {
@@ -60,7 +60,6 @@ static double count_places(struct hwt_machine *machine, bool by_core)
 		if (i == count)
 			seen[count++] = place;
 	}
-	free(seen);
 	return or_unknown((double)count);
 }
 

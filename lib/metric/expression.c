@@ -50,7 +50,7 @@ char *hwt_expression_text(const struct hwt_expression *expression,
 			  const struct hwt_count *const *counts)
 {
 	size_t count = expression->inputs.count, made = 0;
-	char **names = calloc(count + 1, sizeof(*names)), *text = NULL;
+	char **names hwt_auto_free = calloc(count + 1, sizeof(*names)), *text = NULL;
 
 	for (; names && made < count; made++) {
 		const char *name = expression->inputs.items[made]->name;
@@ -65,7 +65,6 @@ char *hwt_expression_text(const struct hwt_expression *expression,
 		text = hwt_formula_text(&expression->formula, (const char *const *)names);
 	while (made)
 		free(names[--made]);
-	free(names);
 	return text;
 }
 

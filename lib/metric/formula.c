@@ -200,7 +200,7 @@ static struct phrase term_phrase(const struct hwt_term *term, struct phrase *phr
 
 char *hwt_formula_text(const struct hwt_formula *formula, const char *const *input_names)
 {
-	struct phrase *phrases = calloc(formula->count, sizeof(*phrases));
+	struct phrase *phrases hwt_auto_free = calloc(formula->count, sizeof(*phrases));
 	char *text = NULL;
 
 	if (!phrases)
@@ -213,6 +213,5 @@ char *hwt_formula_text(const struct hwt_formula *formula, const char *const *inp
 	}
 	for (size_t i = 0; i + 1 < formula->count; i++)
 		free(phrases[i].text);
-	free(phrases);
 	return text;
 }

@@ -39,7 +39,7 @@ static int list_metric(const struct listing *listing, const struct hwt_expressio
 				     .meaning = expression->meaning,
 				     .formula = expression->text,
 				     .unit = expression->unit };
-	char *caveats = NULL;
+	char *caveats hwt_auto_free = NULL;
 	int err = 0;
 
 	if (!hwt_expression_is_countable(listing->metrics->machine, expression))
@@ -48,16 +48,15 @@ static int list_metric(const struct listing *listing, const struct hwt_expressio
 		err = hwt_append_string(&caveats, "%s%s", caveats ? "\n" : "",
 					expression->caveats.items[i]->message);
 	recipe.caveats = caveats;
-	err = err ?: listing->take(&recipe, listing->context);
-	free(caveats);
-	return err;
+	return err ?: listing->take(&recipe, listing->context);
 }
 
 static int list_group(const struct listing *listing, const char *name,
 		      const struct hwt_expressions *expressions)
 {
 	const char *prefix = hwt_metrics_prefix(listing->metrics, listing->source, name);
-	char *full_name = hwt_format("%s%s", prefix, name), *members = NULL;
+	char *full_name hwt_auto_free = hwt_format("%s%s", prefix, name),
+			*members hwt_auto_free = NULL;
 	struct hwt_recipe recipe = { .name = full_name, .source = source_names[listing->source] };
 	bool any = false, countable = false;
 	int err = full_name ? 0 : -ENOMEM;
@@ -76,8 +75,6 @@ static int list_group(const struct listing *listing, const char *name,
 					   HWT_ENTRY_MEANING, name, NULL);
 	if (!err && any)
 		err = listing->take(&recipe, listing->context);
-	free(members);
-	free(full_name);
 	return err;
 }
 

@@ -19,14 +19,12 @@ static int remember_name(struct hwt_metrics *metrics, const char *name)
 
 int hwt_metrics_load(struct hwt_metrics *metrics, const char *path)
 {
-	char *text;
+	char *text hwt_auto_free = NULL;
 	int err = hwt_read_text(path, HWT_RECIPE_FILE_MAX, &text);
 
 	if (err)
 		return err;
-	err = hwt_recipes_read(&metrics->sources[HWT_FROM_USER], path, text);
-	free(text);
-	return err;
+	return hwt_recipes_read(&metrics->sources[HWT_FROM_USER], path, text);
 }
 
 /* "@FILE" becomes a group of the file's metrics, so those for other processors are left out. */
@@ -88,7 +86,7 @@ static char *cut_item(char **list)
 /* Definitions are all read before any name is selected, so their order does not matter. */
 static int read_list(struct hwt_metrics *metrics, const char *list)
 {
-	char *copy = strdup(list), *rest = copy;
+	char *copy hwt_auto_free = strdup(list), *rest = copy;
 	size_t before = metrics->name_count;
 	int err = copy ? 0 : hwt_no_memory();
 
@@ -102,7 +100,6 @@ static int read_list(struct hwt_metrics *metrics, const char *list)
 		else if (*item)
 			err = remember_name(metrics, item);
 	}
-	free(copy);
 	if (!err && metrics->name_count == before)
 		return hwt_fail(-EINVAL, "bad-input", "name one, such as llc",
 				"the list of metrics is empty");

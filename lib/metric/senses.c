@@ -125,7 +125,7 @@ int hwt_expression_check_mixing(const struct hwt_metrics *metrics,
 
 int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
 {
-	char *senses = NULL, *text = NULL;
+	char *senses hwt_auto_free = NULL, *text hwt_auto_free = NULL;
 	size_t count = 0;
 	int err = 0;
 
@@ -144,7 +144,5 @@ int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
 			      "these LLC metrics differ because they count different things:%s",
 			      text))
 		err = hwt_no_memory();
-	free(senses);
-	free(text);
 	return err;
 }

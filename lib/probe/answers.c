@@ -158,7 +158,7 @@ int hwt_workload_run(const struct hwt_workload *workload, struct hwt_chase *chas
 
 static int find_workload(const char *name, size_t length, const struct hwt_workload **workload)
 {
-	char *names = NULL;
+	char *names hwt_auto_free = NULL;
 
 	for (*workload = hwt_workloads; (*workload)->name; ++*workload)
 		if (strlen((*workload)->name) == length &&
@@ -167,7 +167,6 @@ static int find_workload(const char *name, size_t length, const struct hwt_workl
 	for (const struct hwt_workload *known = hwt_workloads; known->name; known++)
 		hwt_append_string(&names, "%s%s", names ? ", " : "choose from ", known->name);
 	hwt_set_error("bad-input", names, "there is no workload '%.*s'", (int)length, name);
-	free(names);
 	return -EINVAL;
 }
 

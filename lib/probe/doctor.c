@@ -11,7 +11,7 @@
 
 static int describe_running(char **text, const struct hwt_running *running)
 {
-	char *cpus = hwt_cpuset_format(&running->cpus);
+	char *cpus hwt_auto_free = hwt_cpuset_format(&running->cpus);
 	int err = -ENOMEM;
 
 	if (cpus)
@@ -19,7 +19,6 @@ static int describe_running(char **text, const struct hwt_running *running)
 					running->counter, cpus,
 					hwt_replace_controls(running->event, ""), running->control,
 					running->owner, running->cause ? running->cause : "");
-	free(cpus);
 	return err;
 }
 
@@ -73,14 +72,13 @@ static char *enabled_counters(struct hwt_machine *machine)
 int hwt_machine_usage(struct hwt_usage **usage, struct hwt_machine *machine,
 		      const struct hwt_core_type *type)
 {
-	char *enabled;
+	char *enabled hwt_auto_free = NULL;
 
 	*usage = malloc(sizeof(**usage));
 	if (!*usage)
 		return hwt_no_memory();
 	enabled = enabled_counters(machine);
 	hwt_find_usage(machine, type, enabled, *usage);
-	free(enabled);
 	return 0;
 }
 
@@ -103,24 +101,22 @@ static const char *reason_to_avoid_perf(struct hwt_machine *machine, const char 
 
 static void probe_groups(struct hwt_machine *machine, struct hwt_diagnosis *report)
 {
-	char *groups = NULL;
+	char *groups hwt_auto_free = NULL;
 
 	hwt_host_probe(hwt_machine_host(machine), &groups, hwt_probe_groups, NULL, "metric groups");
 	hwt_check_groups(groups, report);
-	free(groups);
 }
 
 static void probe(struct hwt_machine *machine, const struct hwt_probe_plan *plan,
 		  struct hwt_diagnosis *report)
 {
-	char *grid = NULL;
+	char *grid hwt_auto_free = NULL;
 	int err = hwt_host_probe(hwt_machine_host(machine), &grid, hwt_probe_grid, plan, "grid");
 
 	if (err && err != -ENODATA)
 		hwt_findings_add(&report->findings, HWT_ERROR, "system-error", NULL,
 				 "the probe could not run: %s", strerror(-err));
 	hwt_check_grid(machine, grid, report);
-	free(grid);
 	if (!hwt_machine_is_live(machine) || (plan->perf && !plan->perf_refusal))
 		probe_groups(machine, report);
 	hwt_check_user_reads(machine, plan, report);

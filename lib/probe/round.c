@@ -168,8 +168,7 @@ static int open_command(const struct validation *validation, const char *events,
 {
 	struct hwt_options options = validation->options;
 	size_t count = 0;
-	char **command;
-	int err;
+	char **command hwt_auto_free = NULL;
 
 	while (options.command[count])
 		count++;
@@ -180,9 +179,7 @@ static int open_command(const struct validation *validation, const char *events,
 	command[count] = argument;
 	options.command = command;
 	options.flags |= HWT_ALLOW_MISSING;
-	err = hwt_open(counters, events, &options);
-	free(command);
-	return err;
+	return hwt_open(counters, events, &options);
 }
 
 static int run_to_the_end(struct hwt_counters *counters)
@@ -237,9 +234,9 @@ static int add_simulators_findings(const struct validation *validation,
 
 static int simulate_round(const struct validation *validation, struct round *round)
 {
-	struct hwt_value *values = calloc(2 * round->count, sizeof(*values));
+	struct hwt_value *values hwt_auto_free = calloc(2 * round->count, sizeof(*values));
 	struct hwt_counters *few = NULL, *many = NULL;
-	char *events = NULL;
+	char *events hwt_auto_free = NULL;
 	int err = values ? 0 : hwt_no_memory();
 
 	for (size_t i = 0; !err && i < round->count; i++)
@@ -255,8 +252,6 @@ static int simulate_round(const struct validation *validation, struct round *rou
 		err = add_simulators_findings(validation, hwt_counters_findings(many));
 	hwt_close(few);
 	hwt_close(many);
-	free(events);
-	free(values);
 	return err;
 }
 

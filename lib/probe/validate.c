@@ -150,7 +150,7 @@ static int run_on_cpus(struct validation *validation)
 
 static int check_wanted(const struct hwt_event *event)
 {
-	char *names = NULL;
+	char *names hwt_auto_free = NULL;
 
 	if (!(event->rings & HWT_USER))
 		return hwt_fail(-EINVAL, "bad-input", "`hwtally doctor --probe` tries the kernel",
@@ -158,16 +158,13 @@ static int check_wanted(const struct hwt_event *event)
 	for (const struct hwt_workload *workload = hwt_workloads; workload->name; workload++)
 		for (const struct hwt_known_answer *answer = workload->answers; answer->event;
 		     answer++) {
-			if (hwt_same(answer->event, event->portable)) {
-				free(names);
+			if (hwt_same(answer->event, event->portable))
 				return 0;
-			}
 			if (!names || !strstr(names, answer->event))
 				hwt_append_string(&names, "%s%s", names ? ", " : "choose from ",
 						  answer->event);
 		}
 	hwt_set_error("bad-input", names, "no workload has a known answer for %s", event->name);
-	free(names);
 	return -EINVAL;
 }
 

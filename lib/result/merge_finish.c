@@ -103,7 +103,7 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_merge_c
 	struct hwt_ranks *outliers = &count->outliers;
 	uint64_t median = count->shares.median;
 	double limit = column->part_count < 3 ? INFINITY : outlier_distance(column, median);
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 	int err = 0;
 
 	while (!err && low < high) {
@@ -121,7 +121,6 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_merge_c
 	    !hwt_findings_add(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event,
 			      text))
 		err = -ENOMEM;
-	free(text);
 	return err;
 }
 
@@ -233,7 +232,7 @@ static int name_gap(char **text, size_t gap, int first, int last)
 static int note_absent(struct hwt_merge *merge, struct hwt_result *result)
 {
 	size_t count = merge->member_count, gaps = 0, absent = 0;
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 	int err = 0;
 
 	qsort(merge->members, count, sizeof(struct hwt_member *), by_rank);
@@ -252,7 +251,6 @@ static int note_absent(struct hwt_merge *merge, struct hwt_result *result)
 		    "there is no result for rank%s %s, so the sums cover %zu of %zu ranks",
 		    absent > 1 ? "s" : "", text, count, count + absent))
 		err = -ENOMEM;
-	free(text);
 	return err;
 }
 

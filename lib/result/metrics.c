@@ -348,7 +348,8 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_expressio
 static int fill_metrics(struct worksheet *sheet, const struct hwt_expressions *expressions,
 			struct hwt_figures *figures, uint64_t time_ns)
 {
-	struct ordered_count *ordered = calloc(figures->count_count + 1, sizeof(*ordered));
+	struct ordered_count *ordered hwt_auto_free =
+		calloc(figures->count_count + 1, sizeof(*ordered));
 	struct counts_at all = { ordered, figures->count_count };
 	int err;
 
@@ -364,7 +365,6 @@ static int fill_metrics(struct worksheet *sheet, const struct hwt_expressions *e
 	for (size_t i = 0; !err && i < expressions->count; i++)
 		if (!sheet->found[i])
 			err = add_placeless(sheet, expressions->items[i], &all);
-	free(ordered);
 	return err;
 }
 

@@ -48,10 +48,10 @@ static int show(struct call *call, struct hwt_findings *findings)
 
 static int run(struct call *call)
 {
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	bool system = false, add, remove;
 	const char *action;
-	int err = 0, status;
+	int err = 0;
 
 	while (next_option(call) != -1)
 		system = true;
@@ -71,9 +71,7 @@ static int run(struct call *call)
 		err = hwt_catalog_remove(call->argv[1], system);
 	if (!err)
 		err = show(call, &findings);
-	status = err ? fail(call) : status_of_findings(&findings);
-	hwt_findings_clear(&findings);
-	return status;
+	return err ? fail(call) : status_of_findings(&findings);
 }
 
 const struct command command_catalog = {

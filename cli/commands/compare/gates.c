@@ -14,7 +14,7 @@
 static const char *parse_gate(struct comparison *comparison, const char *text)
 {
 	for (const char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
-		char *end, *name;
+		char *end, *name hwt_auto_free = NULL;
 		struct gate gate = { .limit = hwt_strtod(equals + 1, &end) / 100 };
 
 		if (end == equals + 1 || end[strspn(end, " ")] != '%')
@@ -26,7 +26,6 @@ static const char *parse_gate(struct comparison *comparison, const char *text)
 			return NULL;
 		name = need(strndup(text, (size_t)(equals - text)));
 		gate.name = need(strdup(hwt_trim(name)));
-		free(name);
 		append_item(comparison->gates, comparison->gate_count, gate);
 		return end + (*end == ',');
 	}

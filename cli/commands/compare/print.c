@@ -100,12 +100,11 @@ static void print_table(struct output *out, const struct comparison *comparison)
 	struct table *table;
 
 	for (enum side side = 0; side < SIDES; side++) {
-		char *name = printable(comparison->names[side]);
+		char *name hwt_auto_free = printable(comparison->names[side]);
 
 		output_text(out, STYLE_BOLD, "%c: %s", 'A' + side, name);
 		output_text(out, STYLE_DIM, " (%zu run%s)\n", comparison->runs[side],
 			    comparison->runs[side] == 1 ? "" : "s");
-		free(name);
 	}
 	output_text(out, STYLE_DIM, "Means, and the change from A to B with %g%% confidence.\n\n",
 		    100 * comparison->confidence);

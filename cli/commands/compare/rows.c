@@ -106,8 +106,9 @@ static void add_counts(const struct source *source, const struct hwt_figures *pl
 {
 	struct comparison *comparison = source->comparison;
 	struct hwt_figures *known = &comparison->events;
-	bool *taken = need(calloc(known->count_count + place->count_count, sizeof(*taken)));
-	size_t *events = need(calloc(place->count_count, sizeof(*events)));
+	bool *taken hwt_auto_free =
+		need(calloc(known->count_count + place->count_count, sizeof(*taken)));
+	size_t *events hwt_auto_free = need(calloc(place->count_count, sizeof(*events)));
 
 	for (size_t i = 0; i < place->count_count; i++)
 		if (!hwt_count_is_repeat(place, i))
@@ -133,8 +134,6 @@ static void add_counts(const struct source *source, const struct hwt_figures *pl
 		values->rings = count->rings;
 		add_values(source, values, &count->runs, (double)count->value, count->scale);
 	}
-	free(events);
-	free(taken);
 }
 
 static void add_counts_and_metrics(const struct source *source, const struct hwt_figures *figures)
@@ -162,7 +161,7 @@ static void add_counts_and_metrics(const struct source *source, const struct hwt
 static void add_region(struct source source, const struct hwt_result *result, size_t index)
 {
 	const struct hwt_region *region = result->regions[index];
-	char *path = need(hwt_region_path(result, index));
+	char *path hwt_auto_free = need(hwt_region_path(result, index));
 
 	/* In a forked child's tree, the regions of its parent are only places. */
 	if (region->calls || !region->tid) {
@@ -175,7 +174,6 @@ static void add_region(struct source source, const struct hwt_result *result, si
 		add_values(&source, values_of(&source, KIND_CALLS, "calls", NULL), NULL,
 			   (double)region->calls, 1);
 	}
-	free(path);
 }
 
 /* A new event may have the name of an earlier one, which then needs its rings too. */

@@ -82,7 +82,8 @@ static int examine_one(struct call *call, const struct request *request)
 
 static int examine_several(struct call *call)
 {
-	struct patient *patients = need(calloc(call->machine_count, sizeof(*patients)));
+	struct patient *patients hwt_auto_free =
+		need(calloc(call->machine_count, sizeof(*patients)));
 	int status = EXIT_SUCCESS, err = 0;
 
 	for (size_t i = 0; !err && i < call->machine_count; i++) {
@@ -102,7 +103,6 @@ static int examine_several(struct call *call)
 		report_side_by_side(&call->out, patients, call->machine_count);
 	for (size_t i = 0; i < call->machine_count; i++)
 		hwt_diagnosis_free(patients[i].diagnosis);
-	free(patients);
 	return status;
 }
 

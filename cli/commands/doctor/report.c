@@ -65,7 +65,8 @@ void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagn
 
 	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count) {
 		struct json_object *member = hwt_json_put_object(answers, answer->key), *causes;
-		char *words = need(strdup(answer->causes ? answer->causes : "")), *rest;
+		char *words hwt_auto_free = need(strdup(answer->causes ? answer->causes : "")),
+			    *rest;
 
 		hwt_json_put_string(member, "verdict", hwt_verdict_name(answer->verdict));
 		causes = hwt_json_put_array(member, "causes");
@@ -73,7 +74,6 @@ void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagn
 		     word = strtok_r(NULL, ", ", &rest))
 			hwt_json_put_string(causes, NULL, word);
 		hwt_json_put_string(member, "detail", answer->detail);
-		free(words);
 	}
 	for (size_t i = 0; i < diagnosis->setting_count; i++)
 		hwt_json_put_string(settings, diagnosis->settings[i]->name,
@@ -107,12 +107,11 @@ static void print_answers(struct output *out, const struct hwt_diagnosis *diagno
 
 	table_hide_headings(table);
 	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count) {
-		char *why = reasons(answer);
+		char *why hwt_auto_free = reasons(answer);
 
 		table_add(table, answer->question, hwt_verdict_name(answer->verdict));
 		table_style(table, styles[answer->verdict]);
 		table_text(table, why);
-		free(why);
 	}
 	table_finish(table);
 }
@@ -142,11 +141,10 @@ static void print_grid(struct output *out, const struct hwt_diagnosis *diagnosis
 		table_text(table, row->counter ? row->counter : "any");
 		table_text(table, row->event);
 		for (int ring = 0; ring < RINGS; ring++) {
-			char *text = cell_text(row->cells[ring]);
+			char *text hwt_auto_free = cell_text(row->cells[ring]);
 
 			table_text(table, text);
 			table_style(table, cell_style(row->cells[ring]));
-			free(text);
 		}
 	}
 	table_finish(table);
@@ -176,19 +174,17 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 	struct table *table = table_new(out, NULL, columns);
 
 	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count) {
-		char *why = reasons(answer);
+		char *why hwt_auto_free = reasons(answer);
 
 		table_add(table, "answer", answer->key, hwt_verdict_name(answer->verdict), why);
-		free(why);
 	}
 	for (size_t i = 0; i < diagnosis->row_count * RINGS; i++) {
 		const struct hwt_probe_row *row = diagnosis->rows[i / RINGS];
 		const struct hwt_cell *cell = row->cells[i % RINGS];
-		char *name = cell_name(row, (int)(i % RINGS)), *text = cell_text(cell);
+		char *name hwt_auto_free = cell_name(row, (int)(i % RINGS)),
+			   *text hwt_auto_free = cell_text(cell);
 
 		table_add(table, "probe", name, text, cell->cause);
-		free(text);
-		free(name);
 	}
 	for (size_t i = 0; i < diagnosis->group_count; i++)
 		table_add(table, "group", diagnosis->groups[i]->name,

@@ -42,12 +42,10 @@ static void note_machine(struct comparison *comparison, size_t machine,
 		     diagnosis->settings[i]->value);
 	for (size_t i = 0; i < diagnosis->row_count * RINGS; i++) {
 		const struct hwt_probe_row *row = diagnosis->rows[i / RINGS];
-		char *name = cell_name(row, (int)(i % RINGS));
-		char *text = cell_text(row->cells[i % RINGS]);
+		char *name hwt_auto_free = cell_name(row, (int)(i % RINGS));
+		char *text hwt_auto_free = cell_text(row->cells[i % RINGS]);
 
 		note(comparison, "probe", name, machine, text);
-		free(text);
-		free(name);
 	}
 	for (size_t i = 0; i < diagnosis->group_count; i++)
 		note(comparison, "group", diagnosis->groups[i]->name, machine,
@@ -102,7 +100,8 @@ static void print_item(struct table *table, const char *section, const char *ite
 static void print_table(struct output *out, const struct comparison *comparison,
 			const struct patient *patients)
 {
-	struct column *columns = need(calloc(comparison->machines + 4, sizeof(*columns)));
+	struct column *columns hwt_auto_free =
+		need(calloc(comparison->machines + 4, sizeof(*columns)));
 	bool csv = out->format == FORMAT_CSV;
 	struct table *table;
 
@@ -125,7 +124,6 @@ static void print_table(struct output *out, const struct comparison *comparison,
 			print_item(table, section, item, values, csv);
 	}
 	table_finish(table);
-	free(columns);
 }
 
 static void put_differences(struct json_object *array, const struct comparison *comparison)
@@ -166,7 +164,7 @@ void report_side_by_side(struct output *out, const struct patient *patients, siz
 {
 	static const char *const sections[] = { "answer", "setting", "probe", "group", "finding" };
 	struct comparison comparison = { need(json_object_new_object()), count };
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(sections); i++)
 		need(hwt_json_put_object(comparison.sections, sections[i]));
@@ -186,6 +184,5 @@ void report_side_by_side(struct output *out, const struct patient *patients, siz
 			    findings.count ? "\n" : "");
 		output_findings(out, &findings);
 	}
-	hwt_findings_clear(&findings);
 	json_object_put(comparison.sections);
 }

@@ -118,7 +118,7 @@ static void put_request(struct json_object *object, const struct report *report,
 {
 	const struct hwt_request *request = &report->requests[index];
 	const struct hwt_encoding *encoding = request->encoding;
-	char *spelling = need(hwt_encoding_spelling(request->event, encoding));
+	char *spelling hwt_auto_free = need(hwt_encoding_spelling(request->event, encoding));
 
 	hwt_json_put_string(object, "event", request->event->name);
 	hwt_json_put_string(object, "pmu", encoding->pmu);
@@ -143,7 +143,6 @@ static void put_request(struct json_object *object, const struct report *report,
 		for (char *rest = report->names[index]; rest;)
 			hwt_json_put_string(array, NULL, hwt_trim(strsep(&rest, ",")));
 	}
-	free(spelling);
 }
 
 static void put_requests(struct json_object *root, const struct report *report)
@@ -159,7 +158,7 @@ static void add_row(struct table *table, const struct report *report, size_t ind
 {
 	const struct hwt_request *request = &report->requests[index];
 	const struct hwt_encoding *encoding = request->encoding;
-	char *spelling = need(hwt_encoding_spelling(request->event, encoding));
+	char *spelling hwt_auto_free = need(hwt_encoding_spelling(request->event, encoding));
 	char counters[HWT_COUNTERS_TEXT_MAX];
 
 	table_add(table, request->event->name);
@@ -176,7 +175,6 @@ static void add_row(struct table *table, const struct report *report, size_t ind
 		table_text(table, NULL);
 	table_text(table, spelling);
 	table_text(table, report->names[index]);
-	free(spelling);
 }
 
 /* A person is shown some columns only when they hold something. */

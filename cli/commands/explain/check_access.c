@@ -43,7 +43,7 @@ const struct hwt_register *check_access(struct trace *trace, const struct hwt_co
 	const struct hwt_cores *registers = trace->registers;
 	struct hwt_subject subject = { registers, core, trace->catalog,
 				       hwt_core_at(registers, core, address) };
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	char context[64];
 	bool fine = false;
 
@@ -60,6 +60,5 @@ const struct hwt_register *check_access(struct trace *trace, const struct hwt_co
 		 registers->core_count > 1 ? "line %d, %s cores" : "line %d", trace->line,
 		 core->type->name);
 	add_findings_about(&trace->findings, &findings, HWT_NOTE, context);
-	hwt_findings_clear(&findings);
 	return fine ? subject.reg : NULL;
 }

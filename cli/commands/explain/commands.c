@@ -94,7 +94,7 @@ static bool choose_cpus(struct shell *shell, struct access *access)
 {
 	const struct hwt_cpuset *online = hwt_machine_online(shell->trace->registers->machine);
 	uint64_t cpu;
-	char *list;
+	char *list hwt_auto_free = NULL;
 
 	if (!access->cpu) {
 		access->cpus = *online;
@@ -113,7 +113,6 @@ static bool choose_cpus(struct shell *shell, struct access *access)
 	hwt_finding_set_fix(trace_report(shell->trace, HWT_ERROR, "bad-cpu", NULL,
 					 "CPU %d is offline or absent", (int)cpu),
 			    "this machine has %s; -a skips the gaps", list);
-	free(list);
 	return true;
 }
 

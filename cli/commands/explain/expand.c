@@ -120,24 +120,23 @@ static void expand_span(struct shell *shell, const char *at, const char *end, bo
 
 static char *calculate(struct shell *shell, const char *start, const char *end)
 {
-	char *expression = need(strdup("")), *result = NULL;
+	char *expression hwt_auto_free = need(strdup("")), *result = NULL;
 
 	expand_span(shell, start, end, true, &expression);
 	print_number(shell, &result, (struct number){ evaluate(expression, read_operand, shell) });
-	free(expression);
 	return result;
 }
 
 static char *output_of(struct shell *shell, const char *start, const char *end)
 {
-	char *script = need(strndup(start, (size_t)(end - start))), *output = need(strdup(""));
+	char *script hwt_auto_free = need(strndup(start, (size_t)(end - start))),
+		     *output = need(strdup(""));
 	char **outer = shell->output;
 	size_t length;
 
 	shell->output = &output;
 	run_text(shell, script);
 	shell->output = outer;
-	free(script);
 	for (length = strlen(output); length && output[length - 1] == '\n';)
 		output[--length] = '\0';
 	return output;
@@ -178,12 +177,11 @@ static const char *expand_piece(struct shell *shell, const char *at, bool quoted
 	} else if (*at == '"') {
 		expand_span(shell, at + 1, end - 1, true, text);
 	} else {
-		char *value = substitute(shell, at, end);
+		char *value hwt_auto_free = substitute(shell, at, end);
 
 		for (char *blank = value; !quoted && (blank = strpbrk(blank, " \t\n"));)
 			*blank = *BREAK;
 		append(text, "%s", value);
-		free(value);
 	}
 	return end;
 }
@@ -245,7 +243,7 @@ static bool expand_range(const char *word, struct words *words)
 
 void expand_word(struct shell *shell, const char *word, struct words *words)
 {
-	char *text, *rest;
+	char *text hwt_auto_free = NULL, *rest;
 
 	if (expand_range(word, words))
 		return;
@@ -254,7 +252,6 @@ void expand_word(struct shell *shell, const char *word, struct words *words)
 		add_word(words, strdup(""));
 	for (char *part = strtok_r(text, BREAK, &rest); part; part = strtok_r(NULL, BREAK, &rest))
 		add_word(words, strdup(part));
-	free(text);
 }
 
 void words_clear(struct words *words)

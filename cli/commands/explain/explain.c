@@ -11,8 +11,8 @@
 static void check_on_core(const struct hwt_subject *subject, uint64_t value,
 			  struct hwt_findings *findings)
 {
-	struct hwt_findings own = { 0 };
-	char *context = need(hwt_format("on %s cores", subject->core->type->name));
+	struct hwt_findings own hwt_auto_clear = { 0 };
+	char *context hwt_auto_free = need(hwt_format("on %s cores", subject->core->type->name));
 
 	if (hwt_check_presence(subject, &own) && hwt_check_writable(subject, value, &own)) {
 		hwt_check_value(subject, value, &own);
@@ -20,8 +20,6 @@ static void check_on_core(const struct hwt_subject *subject, uint64_t value,
 	}
 	add_findings_about(findings, &own, HWT_NOTE,
 			   subject->registers->core_count > 1 ? context : NULL);
-	hwt_findings_clear(&own);
-	free(context);
 }
 
 /* A name or a number that any of the kinds of core has. */
@@ -47,11 +45,10 @@ static int find_register(const struct hwt_cores *registers, const struct hwt_cor
 
 static int explain_value(struct call *call, const struct hwt_cores *registers, const char *list)
 {
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	struct hwt_subject first = { registers, .catalog = call->catalog };
 	struct hwt_cpuset cpus;
 	uint64_t value;
-	int status;
 
 	if (hwt_machine_parse_cpus(registers->machine, list ? list : "all", &cpus))
 		return fail(call);
@@ -71,15 +68,13 @@ static int explain_value(struct call *call, const struct hwt_cores *registers, c
 				    (hwt_cpuset_count(&chosen) && !subject.reg->uncore)))
 			check_on_core(&subject, value, &findings);
 	}
-	status = report_value(&call->out, &first, value, &findings);
-	hwt_findings_clear(&findings);
-	return status;
+	return report_value(&call->out, &first, value, &findings);
 }
 
 static int explain_script(struct call *call, const struct hwt_cores *registers, const char *path)
 {
-	struct trace *trace;
-	char *text;
+	struct trace *trace hwt_auto_free = NULL;
+	char *text hwt_auto_free = NULL;
 	int status;
 
 	if (hwt_read_text(path, SCRIPT_MAX, &text))
@@ -99,8 +94,6 @@ static int explain_script(struct call *call, const struct hwt_cores *registers, 
 		status = report_script(&call->out, trace);
 	}
 	trace_clear(trace);
-	free(trace);
-	free(text);
 	return status;
 }
 

@@ -120,13 +120,12 @@ static void value_as_table(struct output *out, const struct hwt_register *reg, u
 int report_value(struct output *out, const struct hwt_subject *subject, uint64_t value,
 		 const struct hwt_findings *findings)
 {
-	char *meaning = need(hwt_describe_value(subject, value));
+	char *meaning hwt_auto_free = need(hwt_describe_value(subject, value));
 
 	if (out->format == FORMAT_JSON)
 		value_as_json(out, subject, value, meaning, findings);
 	else
 		value_as_table(out, subject->reg, value, meaning, findings);
-	free(meaning);
 	return status_of_findings(findings);
 }
 
@@ -198,13 +197,12 @@ static void reads_as_table(struct output *out, const struct row *rows, size_t co
 
 int report_script(struct output *out, const struct trace *trace)
 {
-	struct row *rows;
+	struct row *rows hwt_auto_free = NULL;
 	size_t count = gather_rows(trace, &rows);
 
 	if (out->format == FORMAT_JSON)
 		reads_as_json(out, rows, count, &trace->findings);
 	else
 		reads_as_table(out, rows, count, &trace->findings);
-	free(rows);
 	return status_of_findings(&trace->findings);
 }

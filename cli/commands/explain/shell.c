@@ -174,11 +174,10 @@ static void run_simple(struct shell *shell, const struct statement *statement)
 		enter_subshell(shell);
 	for (size_t i = first; i < last; i++) {
 		size_t length = assigned_name(statement->words[i]);
-		char *value = expand_text(shell, statement->words[i] + length + 1);
+		char *value hwt_auto_free = expand_text(shell, statement->words[i] + length + 1);
 
 		set_variable(shell, statement->words[i], length, value)->exported |=
 			exports || words.count;
-		free(value);
 	}
 	if (words.count && !first) {
 		if (!starts_with(statement, "exit"))

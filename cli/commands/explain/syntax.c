@@ -108,7 +108,7 @@ static void take_redirection(struct scanner *scanner)
 {
 	size_t length = strspn(scanner->at, "<>&");
 	bool document = length == 2 && strncmp(scanner->at, "<<", 2) == 0;
-	char *target;
+	char *target hwt_auto_free = NULL;
 
 	scanner->at += length;
 	scanner->at += document && *scanner->at == '-';
@@ -121,7 +121,6 @@ static void take_redirection(struct scanner *scanner)
 		scanner->document_end = need(strndup(name, strcspn(name, "'\"")));
 		scanner->document_owner = scanner->statements->count;
 	}
-	free(target);
 }
 
 static void take_document(struct scanner *scanner)

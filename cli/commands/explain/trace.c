@@ -10,17 +10,14 @@
 struct hwt_finding *trace_report(struct trace *trace, enum hwt_severity severity, const char *cause,
 				 const char *fix, const char *format, ...)
 {
-	struct hwt_finding *finding;
 	va_list args;
-	char *message;
+	char *message hwt_auto_free = NULL;
 
 	va_start(args, format);
 	message = need(hwt_vformat(format, args));
 	va_end(args);
-	finding = need(hwt_findings_add(&trace->findings, severity, cause, fix, "line %d: %s",
-					trace->line, message));
-	free(message);
-	return finding;
+	return need(hwt_findings_add(&trace->findings, severity, cause, fix, "line %d: %s",
+				     trace->line, message));
 }
 
 static void restart(struct tracked *tracked)
@@ -200,7 +197,7 @@ static void check_placement(struct trace *trace, const struct hwt_cpuset *counti
 {
 	struct hwt_cpuset uncounted =
 		pinned ? *pinned : *hwt_machine_online(trace->registers->machine);
-	char *ours, *theirs;
+	char *ours hwt_auto_free = NULL, *theirs hwt_auto_free = NULL;
 
 	if (!hwt_cpuset_count(counting))
 		return;
@@ -222,8 +219,6 @@ static void check_placement(struct trace *trace, const struct hwt_cpuset *counti
 				"%s",
 				ours);
 	}
-	free(ours);
-	free(theirs);
 }
 
 void trace_work(struct trace *trace, const struct hwt_cpuset *cpus)

@@ -182,7 +182,8 @@ static void report(struct trace *trace, const struct judgement *judgement)
 	const struct hwt_register *control = judgement->control;
 	enum hwt_severity severity = verdicts[judgement->verdict].severity;
 	const char *fix = verdicts[judgement->verdict].fix;
-	char *made = fix ? NULL : enable_fix(trace, judgement), *cpus = list_cpus(&judgement->cpus);
+	char *made hwt_auto_free = fix ? NULL : enable_fix(trace, judgement),
+		   *cpus hwt_auto_free = list_cpus(&judgement->cpus);
 
 	/* A line that was not followed may have put it right. */
 	if (judgement->mild || trace->uncertain)
@@ -192,8 +193,6 @@ static void report(struct trace *trace, const struct judgement *judgement)
 		     "%s%s on %s %s", control->uncore ? "the counter of " : "",
 		     control->uncore ? control->name : hwt_counter_name(judgement->counter), cpus,
 		     verdicts[judgement->verdict].text);
-	free(made);
-	free(cpus);
 }
 
 void trace_judge(struct trace *trace)

@@ -142,12 +142,11 @@ static struct json_object *put_unit(struct json_object *array, const char *name,
 				    size_t boxes, const char *source)
 {
 	struct json_object *object = hwt_json_put_object(array, NULL);
-	char *unit = need(strndup(name, length));
+	char *unit hwt_auto_free = need(strndup(name, length));
 
 	hwt_json_put_string(object, "name", unit);
 	hwt_json_put_u64(object, "boxes", boxes);
 	hwt_json_put_string(object, "source", source);
-	free(unit);
 	return object;
 }
 
@@ -192,7 +191,7 @@ static void put_uncore(struct json_object *array, struct hwt_machine *machine)
 
 static void put_findings(struct json_object *root, struct hwt_machine *machine)
 {
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 
 	if (hwt_machine_check_pmu(machine))
 		hwt_findings_add_error(&findings, HWT_WARNING);
@@ -203,7 +202,6 @@ static void put_findings(struct json_object *root, struct hwt_machine *machine)
 				 "use `cpuid -r` without -1",
 				 "the processor is hybrid, and the file describes only one CPU");
 	hwt_json_put_findings(root, &findings);
-	hwt_findings_clear(&findings);
 }
 
 void describe_machine(struct json_object *root, struct hwt_machine *machine)

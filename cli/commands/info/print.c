@@ -68,14 +68,13 @@ static struct table *item(struct sheet *sheet, const char *name)
 
 static void print_list(struct sheet *sheet, const char *name, struct json_object *array)
 {
-	char *list = NULL;
+	char *list hwt_auto_free = NULL;
 
 	for (size_t i = 0; i < json_object_array_length(array); i++)
 		append(&list, "%s%s", i ? ", " : "",
 		       json_object_get_string(json_object_array_get_idx(array, i)));
 	if (list)
 		table_text(item(sheet, name), list);
-	free(list);
 }
 
 static void print_processor(struct sheet *sheet, struct json_object *root)

@@ -162,7 +162,7 @@ static int list_events(struct listing *listing)
 
 static void metric_as_row(struct table *table, const struct hwt_recipe *recipe)
 {
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 
 	if (recipe->meaning)
 		append(&text, "%s ", recipe->meaning);
@@ -177,7 +177,6 @@ static void metric_as_row(struct table *table, const struct hwt_recipe *recipe)
 	table_add(table, recipe->name);
 	table_style(table, STYLE_BOLD);
 	table_text(table, text);
-	free(text);
 }
 
 static int add_metric(const struct hwt_recipe *recipe, void *context)

@@ -132,7 +132,7 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 	const char *hypervisor = hwt_machine_processor(job->registers.machine)->hypervisor;
 	uint64_t lasting = ~hwt_register_bits(reg, HWT_FIELD_RESET, -1);
 	struct hwt_cpuset cpus = { 0 };
-	char *list;
+	char *list hwt_auto_free = NULL;
 
 	hwt_for_each_struct(op, job->accesses.ops, job->accesses.count)
 		if (op->error || ((op->value ^ value) & lasting))
@@ -144,7 +144,6 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 			hypervisor ? hwt_no_pmu_cause(job->registers.machine) : "counter-stolen",
 			"`hwtally doctor` says why",
 			"%s took the write on %s, but does not hold the value", reg->name, list);
-	free(list);
 }
 
 /* Only counter registers are read before and after: reading another may fault, or do something. */

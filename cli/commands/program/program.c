@@ -26,12 +26,11 @@ struct request {
 /* Sets our own affinity, which the command inherits. */
 static int pin_to(struct hwt_machine *machine, const char *list)
 {
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	struct hwt_cpuset cpus;
 	int err = hwt_machine_parse_cpus(machine, list, &cpus) ?: hwt_pin(0, &cpus, &findings);
 
 	report_aside(&findings);
-	hwt_findings_clear(&findings);
 	return err;
 }
 
@@ -112,7 +111,7 @@ static int program_counters(struct call *call, const struct request *request)
 {
 	const bool dry = request->flags & HWT_PROGRAM_DRY_RUN;
 	const struct hwt_options *options = &request->options;
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	struct hwt_program *program;
 	struct signals signals;
 	int status = EXIT_SUCCESS;
@@ -132,7 +131,6 @@ static int program_counters(struct call *call, const struct request *request)
 	report_aside(&findings);
 	if (status == EXIT_SUCCESS && findings.count)
 		status = EXIT_FAILURE;
-	hwt_findings_clear(&findings);
 	return status;
 }
 

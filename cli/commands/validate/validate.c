@@ -141,7 +141,7 @@ static void print_totals(const struct validation *validation, const struct hwt_f
 static int validate(struct validation *validation, struct call *call)
 {
 	const char *backend = validation->measure.options.backend;
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	int err;
 
 	hwt_json_put_string(output_document(&call->out), "backend", backend ?: "perf");
@@ -156,7 +156,6 @@ static int validate(struct validation *validation, struct call *call)
 		print_totals(validation, &findings);
 	else if (!err)
 		output_finish(&call->out, &findings);
-	hwt_findings_clear(&findings);
 	if (err)
 		return fail(call);
 	return has_passed(validation) ? EXIT_SUCCESS : EXIT_FAILURE;

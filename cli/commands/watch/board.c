@@ -11,13 +11,12 @@
 /* Returns column_count for a figure that has no column. */
 static size_t find_column(const struct board *board, const struct reading *reading)
 {
-	char *name = printable(reading->name);
+	char *name hwt_auto_free = printable(reading->name);
 	size_t i = 0;
 
 	while (i < board->column_count && (board->columns[i].is_metric != reading->is_metric ||
 					   strcmp(board->columns[i].name, name) != 0))
 		i++;
-	free(name);
 	return i;
 }
 

@@ -306,7 +306,7 @@ static void draw_grid(const struct board *board, struct view *view)
 static void draw_findings(const struct board *board, struct view *view)
 {
 	struct output out = { .width = COLS };
-	char *text = NULL, *rest;
+	char *text hwt_auto_free = NULL, *rest;
 	size_t size, lines = 0;
 
 	out.file = need(open_memstream(&text, &size));
@@ -323,7 +323,6 @@ static void draw_findings(const struct board *board, struct view *view)
 		if (line >= 0 && move(HEAD_LINES + line, 0) != ERR)
 			put(*part == ' ' ? 0 : A_BOLD, "%s", part);
 	}
-	free(text);
 }
 
 static void draw_summary(const struct board *board, const struct view *view)

@@ -34,12 +34,11 @@ struct watch {
 
 static void set_title(struct watch *watch, const struct hwt_result *result)
 {
-	char *target = printable(result->target ? result->target : "");
+	char *target hwt_auto_free = printable(result->target ? result->target : "");
 
 	free(watch->view.title);
 	watch->view.title = need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
 					    result->backend, (double)watch->period_ms / 1000));
-	free(target);
 }
 
 static int update_board(struct watch *watch)

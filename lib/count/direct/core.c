@@ -190,8 +190,8 @@ static size_t separate_siblings(struct hwt_place *places, size_t count)
 static bool assign_apart(struct hwt_plan *plan, struct hwt_schedule *schedule, uint64_t leaky,
 			 uint64_t used)
 {
-	struct hwt_encoding *narrowed = calloc(schedule->count, sizeof(*narrowed));
-	struct hwt_request *requests = calloc(schedule->count, sizeof(*requests));
+	struct hwt_encoding *narrowed hwt_auto_free = calloc(schedule->count, sizeof(*narrowed));
+	struct hwt_request *requests hwt_auto_free = calloc(schedule->count, sizeof(*requests));
 	bool fits = narrowed && requests;
 
 	for (size_t i = 0; fits && i < schedule->count; i++) {
@@ -206,8 +206,6 @@ static bool assign_apart(struct hwt_plan *plan, struct hwt_schedule *schedule, u
 		requests[i].encoding = schedule->requests[i].encoding;
 		schedule->requests[i] = requests[i];
 	}
-	free(narrowed);
-	free(requests);
 	return fits;
 }
 

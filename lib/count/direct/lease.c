@@ -188,7 +188,7 @@ int hwt_lease_keep(struct hwt_lease *lease)
 /* The registers matter more than the lock or the other journals, so neither can stop this. */
 static void give_back(struct hwt_lease *lease, struct hwt_findings *findings)
 {
-	struct hwt_findings of_others = { 0 };
+	struct hwt_findings of_others hwt_auto_clear = { 0 };
 	struct hwt_journals others = { 0 };
 	const struct hwt_undo undo = { &lease->direct, lease->folder, &others, findings };
 
@@ -198,12 +198,11 @@ static void give_back(struct hwt_lease *lease, struct hwt_findings *findings)
 	hwt_undo(&undo, &lease->journal);
 	hwt_journal_unlock(lease->folder);
 	hwt_journals_release(&others);
-	hwt_findings_clear(&of_others);
 }
 
 void hwt_lease_end(struct hwt_lease *lease, struct hwt_findings *findings)
 {
-	struct hwt_findings error = { 0 };
+	struct hwt_findings error hwt_auto_clear = { 0 };
 
 	hwt_findings_add_error(&error, HWT_ERROR);
 	/* A child of fork() has a copy of the lease, but the counters are still its parent's. */
@@ -219,5 +218,4 @@ void hwt_lease_end(struct hwt_lease *lease, struct hwt_findings *findings)
 	*lease = (struct hwt_lease){ 0 };
 	if (error.count && error.items[0]->cause[0])
 		hwt_raise(error.items[0]);
-	hwt_findings_clear(&error);
 }

@@ -12,7 +12,7 @@ static void warn_of_other_cpus(struct hwt_lease *lease, const struct hwt_options
 {
 	struct hwt_machine *machine = lease->direct.machine;
 	struct hwt_cpuset outside = { 0 };
-	char *counted, *others;
+	char *counted hwt_auto_free = NULL, *others hwt_auto_free = NULL;
 
 	if (options->pin)
 		hwt_machine_parse_cpus(machine, options->pin, &outside);
@@ -31,8 +31,6 @@ static void warn_of_other_cpus(struct hwt_lease *lease, const struct hwt_options
 						     "may also run on CPU %s",
 						     counted, others),
 				    "add --pin %s", counted);
-	free(counted);
-	free(others);
 }
 
 int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *options, bool module)

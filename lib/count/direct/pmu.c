@@ -48,7 +48,7 @@ int hwt_direct_no_pmu(const struct hwt_direct *direct)
 
 void hwt_direct_explain_device(struct hwt_machine *machine)
 {
-	struct hwt_findings earlier = { 0 };
+	struct hwt_findings earlier hwt_auto_clear = { 0 };
 	const struct hwt_finding *no_pmu = hwt_findings_add_error(&earlier, HWT_ERROR);
 	const struct hwt_finding *closed;
 
@@ -60,7 +60,6 @@ void hwt_direct_explain_device(struct hwt_machine *machine)
 		if (closed->fix && no_pmu->fix)
 			hwt_set_fix("%s; and %s", closed->fix, no_pmu->fix);
 	}
-	hwt_findings_clear(&earlier);
 }
 
 int hwt_direct_check_pmu(const struct hwt_direct *direct)

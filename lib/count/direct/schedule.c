@@ -83,8 +83,8 @@ static int refuse_busy(struct hwt_plan *plan, const struct hwt_schedule *schedul
 		&schedule->places[index >= 0 && (size_t)index < schedule->place_count ? index : 0];
 	const struct hwt_register *control =
 		hwt_local_control(schedule->table, place->box, counter);
-	char *name = hwt_slot_name(schedule->table, place->box, counter);
-	char *owner = NULL;
+	char *name hwt_auto_free = hwt_slot_name(schedule->table, place->box, counter);
+	char *owner hwt_auto_free = NULL;
 	uint64_t value;
 
 	if (hwt_direct_read(plan->direct, place->cpu, control, &value) == 0)
@@ -94,8 +94,6 @@ static int refuse_busy(struct hwt_plan *plan, const struct hwt_schedule *schedul
 		      event, owner ? owner : "another program", name ? name : "one", place->cpu);
 	hwt_set_fix("%s, choose other counters or fewer events, or take it with --force",
 		    remedy(owner));
-	free(name);
-	free(owner);
 	return -EBUSY;
 }
 

@@ -39,18 +39,15 @@ enum pass {
 
 static int write_all(struct hwt_lease *lease, enum pass pass)
 {
-	struct hwt_msr_op *ops = calloc(lease->plan.setting_count + 1, sizeof(*ops));
+	struct hwt_msr_op *ops hwt_auto_free = calloc(lease->plan.setting_count + 1, sizeof(*ops));
 	size_t next = 0, count = 0;
-	int err;
 
 	if (!ops)
 		return hwt_no_memory();
 	for (; hwt_lease_next_write(lease, &next, pass == PROBE, &ops[count]); count++)
 		if (pass == CHECK)
 			ops[count].action = HWT_MSR_CHECK;
-	err = hwt_msr_run(lease->direct.msr, ops, count, 0);
-	free(ops);
-	return err;
+	return hwt_msr_run(lease->direct.msr, ops, count, 0);
 }
 
 static int add_read(struct hwt_lease *lease, struct hwt_counter_setting *setting)

@@ -89,7 +89,7 @@ static int look_at(const struct survey *survey, const struct hwt_place *place, i
 	const struct hwt_register *control = hwt_local_control(
 		hwt_direct_table(survey->direct, place->cpu), place->box, counter);
 	struct hwt_sighting sighting = { *place, counter };
-	char *event, *owner;
+	char *event hwt_auto_free = NULL, *owner hwt_auto_free = NULL;
 	int err;
 
 	if (!control)
@@ -103,11 +103,8 @@ static int look_at(const struct survey *survey, const struct hwt_place *place, i
 	sighting.event = event = name_event(survey, control, &sighting);
 	sighting.owner = owner = hwt_counter_owner(survey->direct, &survey->journals, place->cpu,
 						   control, counter, sighting.control);
-	err = event && owner ? hwt_report_counter(survey->program, survey->direct, &sighting) :
-			       hwt_no_memory();
-	free(event);
-	free(owner);
-	return err;
+	return event && owner ? hwt_report_counter(survey->program, survey->direct, &sighting) :
+				hwt_no_memory();
 }
 
 static int look_at_cores(const struct survey *survey, const struct hwt_cpuset *cpus)
@@ -127,16 +124,14 @@ static int look_at_boxes(const struct survey *survey, const struct hwt_cpuset *c
 {
 	const struct hwt_uncore *uncore =
 		hwt_registers_uncore(survey->direct->registers.cores[0].table);
-	struct hwt_findings ignored = { 0 };
-	struct hwt_place *places = NULL;
+	struct hwt_findings ignored hwt_auto_clear = { 0 };
+	struct hwt_place *places hwt_auto_free = NULL;
 	size_t count = 0;
 	int err = uncore ? hwt_uncore_boxes(survey->direct, cpus, &places, &count, &ignored) : 0;
 
 	for (size_t i = 0; i < count; i++)
 		for (int counter = 0; !err && counter < (int)uncore->counters; counter++)
 			err = look_at(survey, &places[i], counter);
-	hwt_findings_clear(&ignored);
-	free(places);
 	return err == -ENOMEM ? err : 0;
 }
 

@@ -67,16 +67,12 @@ static unsigned int count_boxes(struct hwt_direct *direct, const struct hwt_unco
 static bool has_several_dies(struct hwt_machine *machine, int cpu)
 {
 	struct hwt_host *host = hwt_machine_host(machine);
-	char *die = NULL, *package = NULL;
-	bool several =
-		!hwt_host_read(host, &die, HWT_CPU_DIR "/cpu%d/topology/die_cpus_list", cpu) &&
-		!hwt_host_read(host, &package, HWT_CPU_DIR "/cpu%d/topology/package_cpus_list",
-			       cpu) &&
-		!hwt_same(die, package);
+	char *die hwt_auto_free = NULL, *package hwt_auto_free = NULL;
 
-	free(die);
-	free(package);
-	return several;
+	return !hwt_host_read(host, &die, HWT_CPU_DIR "/cpu%d/topology/die_cpus_list", cpu) &&
+	       !hwt_host_read(host, &package, HWT_CPU_DIR "/cpu%d/topology/package_cpus_list",
+			      cpu) &&
+	       !hwt_same(die, package);
 }
 
 int hwt_uncore_boxes(struct hwt_direct *direct, const struct hwt_cpuset *cpus,

@@ -212,7 +212,7 @@ static int undo_change(const struct hwt_undo *undo, const struct hwt_journal *jo
 /* Leaves in the journal what is still to do, and returns the last failure. */
 static int undo_changes(const struct hwt_undo *undo, struct hwt_journal *journal)
 {
-	bool *done = calloc(journal->count + 1, sizeof(*done));
+	bool *done hwt_auto_free = calloc(journal->count + 1, sizeof(*done));
 	struct hwt_cpuset stuck = { 0 };
 	size_t left = 0;
 	int failure = 0;
@@ -242,7 +242,6 @@ static int undo_changes(const struct hwt_undo *undo, struct hwt_journal *journal
 		if (!done[i])
 			journal->changes[left++] = journal->changes[i];
 	journal->count = left;
-	free(done);
 	return failure;
 }
 

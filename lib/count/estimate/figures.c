@@ -63,7 +63,7 @@ static void add_totals(char *names, char *totals, uint64_t *costs)
 static bool read_figures(const struct collector *collector, const char *name)
 {
 	FILE *file = open_in(collector->folder, name);
-	char *line = NULL, *rest, names[256] = "";
+	char *line hwt_auto_free = NULL, *rest, names[256] = "";
 	bool whole = false;
 	size_t size = 0;
 
@@ -76,7 +76,6 @@ static bool read_figures(const struct collector *collector, const char *name)
 		if (whole)
 			add_totals(names, rest, collector->simulation->costs);
 	}
-	free(line);
 	fclose(file);
 	return whole;
 }
@@ -85,7 +84,7 @@ static struct log read_log(const char *folder, const char *name)
 {
 	FILE *file = open_in(folder, name);
 	struct log log = { 0 };
-	char *line = NULL, *signed_part;
+	char *line hwt_auto_free = NULL, *signed_part;
 	size_t size = 0;
 
 	while (file && getline(&line, &size, file) > 0) {
@@ -96,7 +95,6 @@ static struct log read_log(const char *folder, const char *name)
 		if (signed_part && !*log.complaint)
 			snprintf(log.complaint, sizeof(log.complaint), "%s", hwt_trim(signed_part));
 	}
-	free(line);
 	if (file)
 		fclose(file);
 	return log;
@@ -158,7 +156,7 @@ int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *sim
 			 struct hwt_findings *findings)
 {
 	struct collector collector = { folder, pid, simulation, findings };
-	char **names;
+	char **names hwt_auto_free = NULL;
 	int count = hwt_list_folder(&names, folder), err = 0;
 	uint64_t number;
 
@@ -174,6 +172,5 @@ int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *sim
 			err = spoil(&collector, HWT_SUSPECT, "valgrind-failed", "");
 		}
 	}
-	free(names);
 	return err || collector.has_command ? err : lack_command(&collector, "");
 }

@@ -123,13 +123,12 @@ static int add_file(struct hwt_valgrind *valgrind, const char *option, const cha
 /* Valgrind would say this itself, on the user's standard error. */
 static int check_program(const char *name)
 {
-	char *path = hwt_find_program(name);
+	char *path hwt_auto_free = hwt_find_program(name);
 	int err = 0;
 
 	if (path && hwt_is_privileged_program(path))
 		err = hwt_fail(-EPERM, "privileged-exec", "run a plain copy of the program",
 			       "Valgrind cannot run %s, which is privileged or unreadable", path);
-	free(path);
 	return err;
 }
 

@@ -80,7 +80,7 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 
 static int open_plan(struct perf *perf, const struct perf_plan *plan)
 {
-	struct perf_target *targets;
+	struct perf_target *targets hwt_auto_free = NULL;
 	size_t count, refused;
 	int result = hwt_perf_list_targets(perf, plan, &targets, &count);
 
@@ -93,7 +93,6 @@ static int open_plan(struct perf *perf, const struct perf_plan *plan)
 		if (err && !(err == -ESRCH && perf->set->options.pid))
 			result = give_up(perf, plan, refused, err);
 	}
-	free(targets);
 	return result;
 }
 

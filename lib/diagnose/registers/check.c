@@ -44,14 +44,13 @@ static char *counters_here(const struct hwt_subject *subject)
 bool hwt_check_presence(const struct hwt_subject *subject, struct hwt_findings *findings)
 {
 	const struct hwt_register *reg = subject->reg;
-	char *fix;
+	char *fix hwt_auto_free = NULL;
 
 	if (!hwt_has_counters(subject->core) || hwt_register_at(subject->core->table, reg->address))
 		return true;
 	fix = counters_here(subject);
 	hwt_findings_add(findings, HWT_ERROR, "absent-register", fix, "this CPU has no %s (%#x)",
 			 reg->name, reg->address);
-	free(fix);
 	return false;
 }
 
@@ -140,7 +139,7 @@ bool hwt_check_writable(const struct hwt_subject *subject, uint64_t value,
 			struct hwt_findings *findings)
 {
 	uint64_t reserved = reserved_bits(subject->reg, value);
-	char *fix;
+	char *fix hwt_auto_free = NULL;
 
 	if (!reserved)
 		return true;
@@ -148,7 +147,6 @@ bool hwt_check_writable(const struct hwt_subject *subject, uint64_t value,
 	hwt_findings_add(findings, HWT_ERROR, "reserved-bits", fix,
 			 "%#" PRIx64 " sets reserved %s of %s, so the write faults", value,
 			 hwt_list_bits(reserved), subject->reg->name);
-	free(fix);
 	return false;
 }
 

@@ -74,7 +74,7 @@ static void report_unlisted(const struct hwt_subject *subject, uint64_t selector
 			    struct hwt_findings *findings)
 {
 	uint64_t bare = selector & ~(UINT64_C(0xff) << HWT_UMASK_LOW);
-	char *listed = NULL;
+	char *listed hwt_auto_free = NULL;
 
 	for (uint64_t umask = 0; umask <= 0x80; umask = umask ? umask << 1 : 1) {
 		const char *names = hwt_event_names(subject, bare | umask << HWT_UMASK_LOW);
@@ -89,7 +89,6 @@ static void report_unlisted(const struct hwt_subject *subject, uint64_t selector
 			 "no list for this CPU has event 0x%02" PRIx64 " with umask 0x%02" PRIx64
 			 "; an event that is not listed counts nothing, or something else",
 			 selector & 0xff, selector >> HWT_UMASK_LOW & 0xff);
-	free(listed);
 }
 
 static void check_name(const struct hwt_subject *subject, uint64_t selector,
@@ -150,8 +149,9 @@ static void check_limits(const struct hwt_subject *subject, uint64_t selector,
 	const struct hwt_core *core = subject->core;
 	const char *pmu =
 		subject->reg->uncore ? hwt_registers_uncore(core->table)->pmu : core->type->pmu;
-	char *raw = hwt_format("%s/config=%#" PRIx64 "/", pmu,
-			       hwt_bits_on(subject->reg, selector, HWT_EVENT_FIELDS, -1));
+	char *raw hwt_auto_free =
+		hwt_format("%s/config=%#" PRIx64 "/", pmu,
+			   hwt_bits_on(subject->reg, selector, HWT_EVENT_FIELDS, -1));
 	struct hwt_events *events;
 
 	if (raw &&
@@ -167,7 +167,6 @@ static void check_limits(const struct hwt_subject *subject, uint64_t selector,
 				add_about_event(findings, events->findings.items[i], raw);
 		hwt_events_free(events);
 	}
-	free(raw);
 }
 
 static void check_slices(const struct hwt_subject *subject, uint64_t selector,

@@ -30,11 +30,11 @@ uint64_t hwt_counters_with(const struct hwt_register *reg, uint64_t value, unsig
 
 const char *hwt_bits_text(char text[HWT_COUNTERS_TEXT_MAX], uint64_t bits)
 {
-	char *list = hwt_cpuset_format(&(struct hwt_cpuset){ { bits } }); /* spelt as CPUs are */
+	char *list hwt_auto_free =
+		hwt_cpuset_format(&(struct hwt_cpuset){ { bits } }); /* spelt as CPUs are */
 
 	snprintf(text, HWT_COUNTERS_TEXT_MAX, "bit%s %s", bits & (bits - 1) ? "s" : "",
 		 list ? list : "?");
-	free(list);
 	return text;
 }
 
@@ -51,7 +51,8 @@ static char *summed_names(const struct hwt_subject *subject, uint64_t selector)
 	char *sum = NULL;
 
 	hwt_for_each_bit(bit, umask) {
-		char *names = listed_names(subject, (selector & ~umask) | HWT_BIT(bit));
+		char *names hwt_auto_free =
+			listed_names(subject, (selector & ~umask) | HWT_BIT(bit));
 
 		if (!names) {
 			free(sum);
@@ -59,7 +60,6 @@ static char *summed_names(const struct hwt_subject *subject, uint64_t selector)
 		}
 		hwt_append_string(&sum, "%s%.*s", sum ? " + " : "", (int)strcspn(names, ","),
 				  names);
-		free(names);
 	}
 	return sum;
 }
@@ -126,7 +126,7 @@ const char *hwt_event_names(const struct hwt_subject *subject, uint64_t selector
 	struct found **node = tfind(&key, subject->registers->names, compare_found);
 
 	if (!node) {
-		char *names = search_names(subject, event);
+		char *names hwt_auto_free = search_names(subject, event);
 
 		found = calloc(1, sizeof(key) + (names ? strlen(names) : 0) + 1);
 		if (found) {
@@ -134,7 +134,6 @@ const char *hwt_event_names(const struct hwt_subject *subject, uint64_t selector
 			stpcpy(found->names, names ? names : "");
 			node = tsearch(found, subject->registers->names, compare_found);
 		}
-		free(names);
 		if (!node)
 			free(found);
 	}
@@ -179,7 +178,7 @@ char *hwt_describe_counting(const struct hwt_subject *subject, uint64_t value, i
 static char *describe_selector(const struct hwt_subject *subject, uint64_t value)
 {
 	const struct hwt_register *reg = subject->reg;
-	char *counting, *text = NULL;
+	char *counting hwt_auto_free = NULL, *text = NULL;
 
 	if (!value)
 		return strdup("the counter is off");
@@ -190,7 +189,6 @@ static char *describe_selector(const struct hwt_subject *subject, uint64_t value
 					  "counts" :
 					  "is off, but set to count",
 				  counting);
-	free(counting);
 	return text;
 }
 
@@ -202,7 +200,7 @@ static char *describe_fixed(const struct hwt_subject *subject, uint64_t value)
 
 	hwt_for_each_bit(counter,
 			 shown | hwt_counters_with(reg, value & reg->valid, HWT_RING_FIELDS)) {
-		char *counting = hwt_describe_counting(subject, value, counter);
+		char *counting hwt_auto_free = hwt_describe_counting(subject, value, counter);
 
 		hwt_append_string(&text, "%s%s ", text ? "; " : "", hwt_counter_name(counter));
 		if (hwt_bits_on(reg, value, HWT_RING_FIELDS, counter))
@@ -211,7 +209,6 @@ static char *describe_fixed(const struct hwt_subject *subject, uint64_t value)
 			hwt_append_string(&text, "(%s) is off",
 					  fixed_events[(counter - HWT_FIXED(0)) %
 						       HWT_ARRAY_SIZE(fixed_events)]);
-		free(counting);
 	}
 	return text ? text : strdup("the fixed counters are off");
 }

@@ -269,7 +269,7 @@ static int by_name(const void *left, const void *right)
 
 static int sort_lines(struct hwt_section *section, const char *lines, size_t length)
 {
-	const char **starts = NULL;
+	const char **starts hwt_auto_free = NULL;
 	size_t count = 0;
 	char *to;
 	int err = 0;
@@ -282,7 +282,6 @@ static int sort_lines(struct hwt_section *section, const char *lines, size_t len
 	to = section->owned;
 	for (size_t i = 0; to && i < count; i++)
 		to = mempcpy(to, starts[i], strcspn(starts[i], "\n") + 1);
-	free(starts);
 	section->lines = section->owned;
 	section->length = length;
 	return section->owned ? 0 : hwt_no_memory();
@@ -291,7 +290,7 @@ static int sort_lines(struct hwt_section *section, const char *lines, size_t len
 int hwt_section_load(struct hwt_catalog *catalog, struct hwt_section *section)
 {
 	struct hwt_records records;
-	char *lines = NULL;
+	char *lines hwt_auto_free = NULL;
 	size_t length = 0;
 	FILE *out;
 	int err;
@@ -309,6 +308,5 @@ int hwt_section_load(struct hwt_catalog *catalog, struct hwt_section *section)
 		err = hwt_no_memory();
 	if (!err)
 		err = sort_lines(section, lines, length);
-	free(lines);
 	return err;
 }

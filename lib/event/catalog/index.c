@@ -59,17 +59,15 @@ static int load_all(struct hwt_catalog *catalog, size_t *offsets, size_t *size)
 
 int hwt_index_write(struct hwt_catalog *catalog, FILE *out)
 {
-	size_t *offsets = calloc(catalog->count + 1, sizeof(*offsets)), size = 0;
+	size_t *offsets hwt_auto_free = calloc(catalog->count + 1, sizeof(*offsets)), size = 0;
 	int err = offsets ? load_all(catalog, offsets, &size) : hwt_no_memory();
 
 	if (!err && !size)
 		err = hwt_fail(-ENOENT, "bad-file",
 			       "get the event files that its mapfile.csv names",
 			       "the catalog %s has no events", catalog->folder);
-	if (err) {
-		free(offsets);
+	if (err)
 		return err;
-	}
 	fprintf(out, MAGIC VERSION "\n%s\n%zu\n", catalog->folder, size);
 	for (size_t i = 0; i < catalog->count; i++) {
 		const struct hwt_section *section = &catalog->sections[i];
@@ -82,7 +80,6 @@ int hwt_index_write(struct hwt_catalog *catalog, FILE *out)
 	for (size_t i = 0; i < catalog->count; i++)
 		if (catalog->sections[i].lines)
 			fwrite(catalog->sections[i].lines, 1, catalog->sections[i].length, out);
-	free(offsets);
 	return 0;
 }
 
@@ -138,17 +135,14 @@ static int parse(struct hwt_catalog *catalog, struct hwt_machine *machine)
 	const char *start = catalog->index, *end = start + catalog->index_size;
 	const char *gap = memmem(start, catalog->index_size, "\n\n", 2);
 	struct hwt_chooser chooser = { machine };
-	char *head;
-	int err;
+	char *head hwt_auto_free = NULL;
 
 	if (!gap || end[-1] != '\n')
 		return -EINVAL;
 	head = strndup(start, (size_t)(gap - start));
 	if (!head)
 		return hwt_no_memory();
-	err = parse_head(catalog, &chooser, head, gap + 2, (size_t)(end - gap - 2));
-	free(head);
-	return err;
+	return parse_head(catalog, &chooser, head, gap + 2, (size_t)(end - gap - 2));
 }
 
 int hwt_index_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const char *path)

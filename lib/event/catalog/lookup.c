@@ -79,12 +79,11 @@ static int search_section(struct hwt_search *search, const struct hwt_section *s
 		at = bisect(at, end, search->name);
 	for (; !err && at < end && (!search->name || hwt_name_compare(at, search->name) == 0);
 	     at = next) {
-		char *line;
+		char *line hwt_auto_free = NULL;
 
 		next = next_line(at, end);
 		line = strndup(at, (size_t)(next - at));
 		err = line ? offer_line(search, section, line) : hwt_no_memory();
-		free(line);
 	}
 	return err;
 }

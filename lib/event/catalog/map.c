@@ -110,7 +110,7 @@ bool hwt_is_json(const char *name)
 static int add_folder(struct hwt_catalog *catalog, struct hwt_section section)
 {
 	const char *folder = section.path;
-	char **names;
+	char **names hwt_auto_free = NULL;
 	int count = hwt_list_folder(&names, folder), err = 0;
 
 	if (count < 0)
@@ -125,7 +125,6 @@ static int add_folder(struct hwt_catalog *catalog, struct hwt_section section)
 			err = section.path ? hwt_catalog_append(catalog, &section) : -ENOMEM;
 			free(section.path);
 		}
-	free(names);
 	return err;
 }
 
@@ -235,7 +234,7 @@ static int read_rows(struct reader *reader, char *text, const char *path)
 /* Returns 1 if the folder has a map. */
 static int read_map(struct reader *reader, const char *folder)
 {
-	char *path = hwt_format("%s/mapfile.csv", folder), *text = NULL;
+	char *path hwt_auto_free = hwt_format("%s/mapfile.csv", folder), *text hwt_auto_free = NULL;
 	int err = path ? 0 : -ENOMEM;
 
 	if (path && hwt_file_info(path, NULL) == 0) {
@@ -246,8 +245,6 @@ static int read_map(struct reader *reader, const char *folder)
 		if (!err)
 			err = 1;
 	}
-	free(text);
-	free(path);
 	return err;
 }
 
@@ -264,11 +261,11 @@ int hwt_map_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const
 				strerror(-err));
 	for (size_t i = 0; !maps && i < HWT_ARRAY_SIZE(above); i++) {
 		for (size_t j = 0; err >= 0 && j < HWT_ARRAY_SIZE(below); j++) {
-			char *place = hwt_format("%s%s%s", catalog->folder, above[i], below[j]);
+			char *place hwt_auto_free =
+				hwt_format("%s%s%s", catalog->folder, above[i], below[j]);
 
 			err = place ? read_map(&reader, place) : -ENOMEM;
 			maps += err != 0;
-			free(place);
 		}
 	}
 	if (!maps)

@@ -81,11 +81,10 @@ static int read_standard(struct hwt_catalog *catalog, const char *folder)
 	if (!catalog->standard)
 		err = hwt_no_memory();
 	for (int i = 0; !err && i < count; i++) {
-		char *path = hwt_format("%s/%s", folder, names[i]);
+		char *path hwt_auto_free = hwt_format("%s/%s", folder, names[i]);
 
 		if (hwt_is_json(names[i]))
 			err = path ? add_standard(catalog->standard, path) : -ENOMEM;
-		free(path);
 	}
 	free(names);
 	if (err) {
@@ -97,13 +96,12 @@ static int read_standard(struct hwt_catalog *catalog, const char *folder)
 
 int hwt_records_fail(const struct hwt_records *records, const char *path, const char *name)
 {
-	char *quoted = hwt_format("\"%s\"", name);
+	char *quoted hwt_auto_free = hwt_format("\"%s\"", name);
 	const char *at = quoted ? strstr(records->text, quoted) : NULL;
 	size_t line = 1;
 
 	for (const char *c = records->text; at && c < at; c++)
 		line += *c == '\n';
-	free(quoted);
 	hwt_prefix_error("%s:%zu: %s", path, line, name);
 	return -EINVAL;
 }

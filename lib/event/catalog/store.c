@@ -58,7 +58,7 @@ static int newest_first(const void *left, const void *right)
 
 static int list_store(const char *store, struct stored **indexes, size_t *count)
 {
-	char **names;
+	char **names hwt_auto_free = NULL;
 	int listed = hwt_list_folder(&names, store), err = 0;
 	struct hwt_file_info info;
 
@@ -72,7 +72,6 @@ static int list_store(const char *store, struct stored **indexes, size_t *count)
 					   (struct stored){ path, info.modified_ns })))
 			free(path);
 	}
-	free(names);
 	if (*count)
 		qsort(*indexes, *count, sizeof(**indexes), newest_first);
 	return err;
@@ -84,7 +83,7 @@ int hwt_store_each(int (*visit)(const char *path, bool system, void *context), v
 	int err = 0;
 
 	for (int system = 0; !err && system <= 1; system++) {
-		struct stored *indexes = NULL;
+		struct stored *indexes hwt_auto_free = NULL;
 		size_t count = 0;
 
 		if (store_path(store, system))
@@ -94,7 +93,6 @@ int hwt_store_each(int (*visit)(const char *path, bool system, void *context), v
 				err = visit(indexes[i].path, system, context);
 			free(indexes[i].path);
 		}
-		free(indexes);
 	}
 	return err;
 }
@@ -170,10 +168,9 @@ static char *former_path(const char *folder)
 
 int hwt_catalog_remove(const char *folder, bool system)
 {
-	char *real = former_path(folder), path[PATH_MAX];
+	char *real hwt_auto_free = former_path(folder), path[PATH_MAX];
 	int err = index_path(path, real ? real : folder, system);
 
-	free(real);
 	if (err || remove(path) == 0)
 		return err;
 	if (errno != ENOENT)

@@ -59,13 +59,12 @@ static bool starts_with(const char *path, const char *text)
 
 bool hwt_can_run(const char *name)
 {
-	char *path = hwt_find_program(name), *interpreter;
+	char *path hwt_auto_free = hwt_find_program(name), *interpreter;
 	char start[256];
 
 	if (!path)
 		return false;
 	read_start(path, start, sizeof(start));
-	free(path);
 	if (strncmp(start, "#!", 2) != 0)
 		return true;
 	interpreter = start + 2 + strspn(start + 2, " \t");
@@ -120,7 +119,7 @@ static const char *reason_to_detach(const char *path)
 
 int hwt_check_program(const char *name)
 {
-	char *path = hwt_find_program(name);
+	char *path hwt_auto_free = hwt_find_program(name);
 	const char *reason = path ? reason_to_detach(path) : NULL;
 	int err = 0;
 
@@ -128,7 +127,6 @@ int hwt_check_program(const char *name)
 		err = hwt_fail(-EPERM, "privileged-exec", HWT_PRIVILEGED_FIX,
 			       "%s %s, so the kernel takes the counters off it at exec", path,
 			       reason);
-	free(path);
 	return err;
 }
 

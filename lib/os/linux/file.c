@@ -181,7 +181,7 @@ static int is_visible(const struct dirent *entry)
 
 int hwt_list_folder(char ***names, const char *path)
 {
-	struct dirent **entries;
+	struct dirent **entries hwt_auto_free = NULL;
 	int count = scandir(path, &entries, is_visible, versionsort);
 	size_t size = 1;
 	char *next;
@@ -198,7 +198,6 @@ int hwt_list_folder(char ***names, const char *path)
 			next = stpcpy((*names)[i] = next, entries[i]->d_name) + 1;
 		free(entries[i]);
 	}
-	free(entries);
 	return *names ? count : -ENOMEM;
 }
 

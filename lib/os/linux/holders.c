@@ -40,15 +40,13 @@ static int count_descriptors(const char *pid, long *budget)
 
 static int add_user(char **lines, const char *pid, int descriptors)
 {
-	char path[300], *name;
+	char path[300], *name hwt_auto_free = NULL;
 	int err;
 
 	snprintf(path, sizeof(path), "/proc/%s/comm", pid);
 	err = hwt_read_file(&name, path);
-	err = hwt_append_string(lines, "%s\t%d\t%s\n", pid, descriptors,
-				err ? "" : hwt_replace_controls(name, ""));
-	free(name);
-	return err;
+	return hwt_append_string(lines, "%s\t%d\t%s\n", pid, descriptors,
+				 err ? "" : hwt_replace_controls(name, ""));
 }
 
 int hwt_find_perf_users(char **lines, const void *unused)
@@ -80,7 +78,7 @@ int hwt_find_perf_users(char **lines, const void *unused)
 int hwt_find_firmware_line(char **line, const void *unused)
 {
 	int size = klogctl(LOG_SIZE, NULL, 0);
-	char *log = size > 0 ? malloc((size_t)size + 1) : NULL;
+	char *log hwt_auto_free = size > 0 ? malloc((size_t)size + 1) : NULL;
 	const char *found;
 
 	if (!log)
@@ -90,6 +88,5 @@ int hwt_find_firmware_line(char **line, const void *unused)
 	found = strstr(log, "the BIOS has corrupted hw-PMU resources");
 	if (found)
 		*line = strndup(found, strcspn(found, "\n"));
-	free(log);
 	return size < 0 ? -errno : 0;
 }

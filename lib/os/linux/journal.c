@@ -322,7 +322,7 @@ static int is_journal(const struct dirent *entry)
 int hwt_journals_load(int folder, const char *except, struct hwt_journals *journals,
 		      struct hwt_findings *findings)
 {
-	struct dirent **entries;
+	struct dirent **entries hwt_auto_free = NULL;
 	int count = scandirat(folder, ".", &entries, is_journal, versionsort);
 	int err = 0;
 
@@ -340,19 +340,17 @@ int hwt_journals_load(int folder, const char *except, struct hwt_journals *journ
 		if (err)
 			hwt_journal_release(&journal);
 	}
-	free(entries);
 	return err ? hwt_no_memory() : 0;
 }
 
 void hwt_journals_look(struct hwt_journals *journals)
 {
-	struct hwt_findings ignored = { 0 };
+	struct hwt_findings ignored hwt_auto_clear = { 0 };
 	int folder = open_folder();
 
 	if (folder < 0)
 		return;
 	hwt_journals_load(folder, NULL, journals, &ignored);
-	hwt_findings_clear(&ignored);
 	hwt_close_fd(folder);
 }
 

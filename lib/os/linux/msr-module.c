@@ -29,7 +29,7 @@ static void take_answer(struct hwt_msr_op *op, const struct hwtally_op *answer)
 void hwt_module_run(int fd, struct hwt_msr_op **ops, size_t count)
 {
 	struct hwtally_batch batch = { HWTALLY_ABI_VERSION, HWT_MIN(count, HWTALLY_BATCH_MAX) };
-	struct hwtally_op *list = calloc(batch.count, sizeof(*list));
+	struct hwtally_op *list hwt_auto_free = calloc(batch.count, sizeof(*list));
 	bool answered = false;
 	int err;
 
@@ -52,5 +52,4 @@ void hwt_module_run(int fd, struct hwt_msr_op **ops, size_t count)
 		ops[i]->error = err;
 		ops[i]->stage = HWT_MSR_OPENING;
 	}
-	free(list);
 }

@@ -175,7 +175,7 @@ const struct hwt_msr_op *hwt_msr_files_run(struct hwt_msr_files *files, struct h
 					   size_t count, unsigned int flags)
 {
 	bool keep_going = flags & HWT_MSR_KEEP_GOING;
-	struct hwt_msr_op **waiting;
+	struct hwt_msr_op **waiting hwt_auto_free = NULL;
 
 	if (!count)
 		return NULL;
@@ -194,6 +194,5 @@ const struct hwt_msr_op *hwt_msr_files_run(struct hwt_msr_files *files, struct h
 			break;
 		run_some(files, waiting, left, keep_going);
 	}
-	free(waiting);
 	return first_failure(ops, count);
 }

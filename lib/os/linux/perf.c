@@ -139,7 +139,7 @@ bool hwt_cgroup_is_removed(int fd)
 
 int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
 {
-	char path[32], **names;
+	char path[32], **names hwt_auto_free = NULL;
 	int listed, err = 0;
 
 	*threads = NULL;
@@ -152,6 +152,5 @@ int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
 				strerror(-listed));
 	for (int i = 0; !err && i < listed; i++)
 		err = hwt_append(*threads, *count, (int)strtol(names[i], NULL, 10));
-	free(names);
 	return err;
 }

@@ -85,14 +85,13 @@ static void keep_device(int cpu)
 /* A failure to open a device is kept too, so that it can be explained when the device is needed. */
 static void keep_devices(void)
 {
-	char **names;
+	char **names hwt_auto_free = NULL;
 	int count = hwt_list_folder(&names, "/dev/cpu");
 	uint64_t cpu;
 
 	for (int i = 0; i < count; i++)
 		if (hwt_parse_u64(names[i], 10, &cpu) == 0 && cpu < HWT_MAX_CPUS)
 			keep_device((int)cpu);
-	free(names);
 }
 
 static void close_devices(void)

@@ -55,14 +55,13 @@ char *hwt_host_name(char name[static HWT_HOST_NAME_MAX])
 void hwt_own_command(char ***words, size_t *count)
 {
 	FILE *file = fopen("/proc/self/cmdline", "re");
-	char *word = NULL;
+	char *word hwt_auto_free = NULL;
 	size_t size;
 
 	if (!file)
 		return;
 	while (getdelim(&word, &size, '\0', file) > 0 && hwt_append(*words, *count, word) == 0)
 		word = NULL;
-	free(word);
 	fclose(file);
 }
 

@@ -98,20 +98,20 @@ void hwt_add_process_times(struct hwt_ring_times *times, int pid)
 	size_t count = 1;
 
 	for (size_t i = 0; i < count; i++) {
-		char *children = read_text("/proc/%d/task/%d/children", queue[i], queue[i]);
+		char *children hwt_auto_free =
+			read_text("/proc/%d/task/%d/children", queue[i], queue[i]);
 		char *next = children;
 		long child;
 
 		add_task(times, read_text("/proc/%d/stat", queue[i]), true);
 		while (next && count < PROCESSES_MAX && (child = strtol(next, &next, 10)) > 0)
 			queue[count++] = (int)child;
-		free(children);
 	}
 }
 
 void hwt_add_cpu_times(struct hwt_ring_times *times, const struct hwt_cpuset *cpus)
 {
-	char *text = read_text("/proc/stat");
+	char *text hwt_auto_free = read_text("/proc/stat");
 	uint64_t columns[CPU_COLUMNS];
 
 	/* The first line is the sum of all CPUs. */
@@ -122,7 +122,6 @@ void hwt_add_cpu_times(struct hwt_ring_times *times, const struct hwt_cpuset *cp
 			add_ticks(times, columns[CPU_USER] + columns[CPU_NICE],
 				  columns[CPU_SYSTEM] + columns[CPU_IRQ] + columns[CPU_SOFTIRQ]);
 	}
-	free(text);
 }
 
 static uint64_t ns_after(const char *text, const char *key)
@@ -134,9 +133,8 @@ static uint64_t ns_after(const char *text, const char *key)
 
 void hwt_add_cgroup_times(struct hwt_ring_times *times, int folder)
 {
-	char *text = read_text("/proc/self/fd/%d/cpu.stat", folder);
+	char *text hwt_auto_free = read_text("/proc/self/fd/%d/cpu.stat", folder);
 
 	times->user_ns += ns_after(text, "user_usec ");
 	times->kernel_ns += ns_after(text, "system_usec ");
-	free(text);
 }
