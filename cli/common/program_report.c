@@ -2,10 +2,8 @@
 /* How `program` and `restore` print their counters and writes. */
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "common/document.h"
 #include "common/program_report.h"
 
 /* An event's name must not end the comment that it stands in, in C or in the shell. */

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <hwtally/privilege.h>
-#include <hwtally/util.h>
 
 #include "common.h"
 

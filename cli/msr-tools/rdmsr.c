@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <hwtally/util.h>
-
 #include "common.h"
 
 struct format {

@@ -2,7 +2,6 @@
 /* A result as a page: its data as JSON, and a script that draws it. Users' text stays text. */
 #include <json.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

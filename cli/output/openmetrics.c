@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Counts for Prometheus, named by its rules: base units, and _total for what only grows. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A result as one CSV table. The columns are named as the JSON's keys, and never move. */
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A result as aligned tables, for a person. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

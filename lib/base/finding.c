@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Lists of findings. */
-#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Gives the planner of passes a list's events, and the counters that a backend finds free. */
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

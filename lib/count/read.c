@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* hwt_read(): from the mapped pages, or else with as few system calls as the set allows. */
-#include <string.h>
 
 #include <hwtally/util.h>
 

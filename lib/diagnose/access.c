@@ -8,7 +8,6 @@
 
 #include "diagnose/checkup.h"
 #include "diagnose/msr.h"
-#include "host/process.h"
 
 #define NEEDS_SNAPSHOT "the file does not tell"
 

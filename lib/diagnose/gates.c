@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The gates in front of perf_event, and the least privilege that opens each one here. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

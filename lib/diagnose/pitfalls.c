@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What lets events open and yet spoils their counts: errata, core types, limits and cpusets. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

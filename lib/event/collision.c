@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Why events do not fit: the few that collide, and what they compete for. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "event/assign.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The events that the kernel defines: software, caches, sysfs's names and tracepoints. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "event/event.h"

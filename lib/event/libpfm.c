@@ -9,7 +9,6 @@
 
 #include "event/event.h"
 #include "os/file.h"
-#include "os/process.h"
 
 /* libpfm4's tables for each core. The first row that fits, and that it has, is taken. */
 static const struct family {

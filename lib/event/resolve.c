@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One event, in any of its spellings, to its encodings. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "event/catalog.h"

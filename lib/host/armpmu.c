@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Only the kernel can read an arm64 PMU's registers, so we count its counters with trial groups. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "host/trial.h"
 

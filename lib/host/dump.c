@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The output of `cpuid -r` and `cpuid -r -1`, as people paste it. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 

@@ -6,7 +6,6 @@
 #include <hwtally/json.h>
 
 #include "host/facts.h"
-#include "os/file.h"
 
 #define VERSION_KEY "hwtally_snapshot"
 #define VERSION 1

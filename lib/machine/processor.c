@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Which processor this is, and which hypervisor runs it. */
-#include <stdio.h>
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

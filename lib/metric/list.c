@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Lists the groups and metrics that a machine has. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/pmu.h>

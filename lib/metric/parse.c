@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reads formulas. The three languages share one grammar, and differ in how they spell names. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reads files of recipes, and looks their lines up. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,6 @@
 /* Events that look alike and count different things: senses of "LLC miss", rings, threads. */
 #include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The workloads of `validate`: their answers, their sizes, and running one. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

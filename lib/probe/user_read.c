@@ -3,7 +3,6 @@
 #include <hwtally/util.h>
 
 #include "count/fast.h"
-#include "host/process.h"
 #include "os/perf.h"
 #include "probe/probe.h"
 #include "workload/workload.h"

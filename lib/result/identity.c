@@ -6,7 +6,6 @@
  * A count has no encoding if its event was missing or if it was saved before there were ids, and
  * models encode one portable name differently. Then the name without its rings is all there is.
  */
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/identity.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Repeated runs, folded into means that keep each run's value. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/util.h>

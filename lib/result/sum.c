@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Sums of counts: over places, and over the intervals of a series. */
 #include <stdlib.h>
-#include <string.h>
 
 #include <hwtally/util.h>
 

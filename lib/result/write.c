@@ -3,7 +3,6 @@
  * A result as JSON. It is written member by member, in json-c's layout, because building json-c's
  * objects for each interval of a series would cost three times as much.
  */
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* hwtally catalog: add, list and remove folders of vendors' event files. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/catalog.h>
 
-#include "common/document.h"
 #include "common/cli.h"
 
 enum {

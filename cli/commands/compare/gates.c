@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* --fail-above. A gate that cannot be judged fails, so CI never passes by measuring nothing. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A comparison in each format. Programs get changes as fractions, people as percentages. */
 #include <math.h>
-#include <stdlib.h>
 
-#include "common/document.h"
 #include "commands/compare/compare.h"
 #include "output/figure.h"
 

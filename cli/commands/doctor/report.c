@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* One machine's diagnosis, and the list of causes, in each format. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "common/document.h"
 #include "commands/doctor/doctor.h"
 
 const char *const ring_keys[RINGS] = { "user", "kernel", "both" };

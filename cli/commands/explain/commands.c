@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The commands of a script that we know: rdmsr and wrmsr, and those that are found around them. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/cli.h"

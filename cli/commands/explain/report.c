@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/document.h"

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include <hwtally/doctor.h>
-#include <hwtally/event.h>
 #include <hwtally/register.h>
 
 #include "common/document.h"

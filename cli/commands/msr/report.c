@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include <hwtally/check.h>
 
-#include "common/document.h"
 #include "commands/msr/report.h"
 
 static void add_value(const struct output *out, struct table *table, const struct hwt_msr_op *op)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* hwtally restore: undo what `program` and killed runs have left in the registers. */
-#include <stdlib.h>
 
 #include <hwtally/privilege.h>
 

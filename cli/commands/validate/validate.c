@@ -4,7 +4,6 @@
 
 #include <hwtally/validate.h>
 
-#include "common/document.h"
 #include "common/measure.h"
 
 #define OPTION_RUN 0x100

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What a caller's options mean for counters that belong to whole CPUs. */
-#include <stdlib.h>
 
 #include <hwtally/privilege.h>
 #include <hwtally/util.h>

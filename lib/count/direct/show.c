@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Decoding the counters that are enabled now, whoever set them. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Planning for the counters of the last-level cache, which a package or a cache has once. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include <hwtally/util.h>
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The mistakes that one register's value can hold. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <hwtally/check.h>
 #include <hwtally/pmu.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Whether a selector's event exists, suits its counter, and counts what its name suggests. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/check.h>
