@@ -116,7 +116,7 @@ static void print_regions(struct output *out, const struct hwt_result *result)
 		{ "region" },
 		{ "thread", COLUMN_RIGHT },
 		{ "calls", COLUMN_RIGHT },
-		{ "figure" },
+		{ "name" },
 		{ "inclusive", COLUMN_RIGHT },
 		{ "exclusive", COLUMN_RIGHT },
 		{ "unit" },

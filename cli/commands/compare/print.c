@@ -90,7 +90,7 @@ static void add_verdict(struct table *table, const struct row *row)
 static void print_table(struct output *out, const struct comparison *comparison)
 {
 	static const struct column columns[] = {
-		{ "region" },	       { "figure" },  { "a", COLUMN_RIGHT },
+		{ "region" },	       { "name" },    { "a", COLUMN_RIGHT },
 		{ "b", COLUMN_RIGHT }, { "unit" },    { "change", COLUMN_RIGHT },
 		{ "interval" },	       { "verdict" }, { NULL },
 	};
