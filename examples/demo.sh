@@ -7,11 +7,11 @@ results=$(mktemp -d)
 trap 'rm -r "$results"' EXIT
 
 if why=$(hwtally stat -M llc -- true 2>&1); then
-	echo "This machine has counters for its last-level cache, so the figures are counted."
+	echo "This machine has counters for its last-level cache, so these are real counts."
 	set --
 else
 	printf '%s\n\n%s\n\n' "The last-level cache cannot be counted here:" "$why"
-	echo "So the figures are estimated, by a simulation of this machine's caches."
+	echo "So the counts are estimated, by a simulation of this machine's caches."
 	set -- --estimate
 fi
 

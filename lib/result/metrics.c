@@ -9,8 +9,8 @@
 #include "machine/machine.h"
 #include "metric/metrics.h"
 
-/* Rounding may carry a sum of shares just past its limit. */
-#define RANGE_SLACK 1e-9
+/* Counters are read a moment apart, which can carry a ratio just past its limit. */
+#define RANGE_SLACK 1e-4
 
 struct ordered_count {
 	const struct hwt_count *count;

@@ -93,6 +93,8 @@ test_case "more misses than references is suspect, and is not clamped"
 count skylake llc-miss-ratio "work llc-references 100; work llc-misses 150"
 expect_status 125
 expect_json "$err" '.metrics[0] | .value == 1.5 and .status == "suspect" and .cause == "out-of-range"'
+count skylake llc-miss-ratio "work llc-references 1000000; work llc-misses 1000001"
+expect_json "$err" '.metrics[0] | .value > 1 and .status == "counted"'
 
 test_case "ipc has the frequency and the kernel's share"
 count icelake ipc "work cycles 150000; work cycles 50000 ring=kernel; work ref-cycles 100000"
