@@ -47,7 +47,7 @@ static char *make_script(const struct hwt_program *program)
 /* NULL where RDPMC reads none of the counters. */
 static char *make_snippet(const struct hwt_program *program)
 {
-	char *reads hwt_auto_free = NULL, *snippet;
+	char *reads hwt_auto_free = NULL;
 
 	hwt_for_each(running, program->counters, program->counter_count) {
 		char *cpus hwt_auto_free = need(hwt_cpuset_format(&running->cpus));
@@ -61,18 +61,16 @@ static char *make_snippet(const struct hwt_program *program)
 	}
 	if (!reads)
 		return NULL;
-	snippet =
-		need(hwt_format("#include <stdint.h>\n\n"
-				"/* Each CPU has its own counters: pin the thread to one. */\n"
-				"static inline uint64_t read_counter(uint32_t index)\n"
-				"{\n"
-				"\tuint32_t low, high;\n\n"
-				"\t__asm__ volatile(\"lfence; rdpmc; lfence\"\n"
-				"\t\t\t : \"=a\"(low), \"=d\"(high) : \"c\"(index) : \"memory\");\n"
-				"\treturn (uint64_t)high << 32 | low;\n"
-				"}\n\n%s",
-				reads));
-	return snippet;
+	return need(hwt_format("#include <stdint.h>\n\n"
+			       "/* Each CPU has its own counters: pin the thread to one. */\n"
+			       "static inline uint64_t read_counter(uint32_t index)\n"
+			       "{\n"
+			       "\tuint32_t low, high;\n\n"
+			       "\t__asm__ volatile(\"lfence; rdpmc; lfence\"\n"
+			       "\t\t\t : \"=a\"(low), \"=d\"(high) : \"c\"(index) : \"memory\");\n"
+			       "\treturn (uint64_t)high << 32 | low;\n"
+			       "}\n\n%s",
+			       reads));
 }
 
 /* An event's names can be long, so for a person they go last, where they can be folded. */

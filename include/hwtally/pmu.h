@@ -24,4 +24,10 @@ bool hwt_machine_can_count(struct hwt_machine *machine);
 const char *hwt_no_pmu_cause(struct hwt_machine *machine);
 bool hwt_is_no_pmu_cause(const char *cause);
 
+/* The number of sockets, or of cores, that have an online CPU. */
+size_t hwt_machine_count_places(struct hwt_machine *machine, bool by_core);
+
+/* The length of a PMU's name without its box number: of "uncore_cha" in "uncore_cha_12". */
+size_t hwt_unit_name_length(const char *name);
+
 #endif

@@ -88,9 +88,6 @@ int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);
  */
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err);
 
-/* Makes the last error a finding of the set. */
-int hwt_set_note_error(struct hwt_set *set, enum hwt_severity severity);
-
 /* Events that the machine lacks are lost before open() is called. */
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event);
 

@@ -100,7 +100,8 @@ static void add_channel(struct hwt_counters *counters, struct hwt_tally *tally, 
 	if (!after->raw && has_run(counters, before, after))
 		doubt = hwt_zero_doubt(counters, channel, after);
 	if (doubt)
-		hwt_tally_doubt_zero(tally, doubt->status, doubt->finding->cause);
+		hwt_worsen(&tally->zero_status, &tally->zero_cause, doubt->status,
+			   doubt->finding->cause);
 }
 
 static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,

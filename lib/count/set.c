@@ -32,11 +32,6 @@ int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 	return state->lost ? 0 : hwt_no_memory();
 }
 
-int hwt_set_note_error(struct hwt_set *set, enum hwt_severity severity)
-{
-	return hwt_add_error(&set->findings, severity);
-}
-
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event)
 {
 	return hwt_counters_of(set)->states[event].lost;

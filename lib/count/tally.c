@@ -62,14 +62,6 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 		worsen(tally, HWT_SUSPECT, "counter-stolen");
 }
 
-void hwt_tally_doubt_zero(struct hwt_tally *tally, enum hwt_status status, const char *cause)
-{
-	if (status > tally->zero_status) {
-		tally->zero_status = status;
-		tally->zero_cause = cause;
-	}
-}
-
 static bool is_rare(uint64_t ns, uint64_t whole_ns)
 {
 	return whole_ns >= TELLING_NS && ns < MANY_TURNS_NS && ns <= whole_ns / RARE_SHARE;

@@ -27,9 +27,6 @@ struct hwt_tally {
 void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 		   const struct hwt_reading *before, const struct hwt_reading *after);
 
-/* One of the channels has given a zero that cannot be believed. */
-void hwt_tally_doubt_zero(struct hwt_tally *tally, enum hwt_status status, const char *cause);
-
 /*
  * The ring in which the target spent too little of this stretch for a count of that ring alone to
  * be scaled, or 0. The times are since the start, and NULL `before` is the start.

@@ -26,10 +26,9 @@ struct hwt_diagnosis *hwt_diagnosis_new(void)
 	struct hwt_diagnosis *report = calloc(1, sizeof(*report));
 
 	for (size_t i = 0; report && i < HWT_QUESTIONS; i++) {
-		struct hwt_answer *answer = malloc(sizeof(*answer));
+		struct hwt_answer *answer = hwt_append_new(report->answers, report->answer_count);
 
-		if (!answer || hwt_append(report->answers, report->answer_count, answer)) {
-			free(answer);
+		if (!answer) {
 			hwt_diagnosis_free(report);
 			return NULL;
 		}

@@ -10,14 +10,13 @@
 /* It takes over `value`. */
 static void add(struct hwt_diagnosis *report, const char *name, char *value)
 {
-	struct hwt_setting *setting = malloc(sizeof(*setting));
+	struct hwt_setting *setting = hwt_append_new(report->settings, report->setting_count);
 
-	if (!setting || hwt_append(report->settings, report->setting_count, setting)) {
-		free(setting);
+	if (setting)
+		*setting = (struct hwt_setting){ name,
+						 value ? hwt_replace_controls(value, "") : NULL };
+	else
 		free(value);
-		return;
-	}
-	*setting = (struct hwt_setting){ name, value ? hwt_replace_controls(value, "") : NULL };
 }
 
 /* Of a list of choices such as "none [integrity]", the chosen one. */

@@ -22,10 +22,8 @@ int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *e
 	size_t size = strlen(encoding->pmu) + 1;
 	struct hwt_encoding *copy = malloc(sizeof(*copy) + size);
 
-	if (!copy || hwt_append(event->encodings, event->encoding_count, copy) < 0) {
-		free(copy);
-		return hwt_no_memory();
-	}
+	if (hwt_append_owned(event->encodings, event->encoding_count, copy))
+		return -ENOMEM;
 	*copy = *encoding;
 	copy->pmu = memcpy(copy + 1, encoding->pmu, size);
 	return 0;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "event/event.h"
+#include "os/command.h"
 #include "os/file.h"
 
 /* libpfm4's tables for each core. The first row that fits, and that it has, is taken. */
@@ -115,17 +116,11 @@ static bool initialize(__typeof__(pfm_initialize) *call)
 {
 	static char inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
 	char **own = environ;
-	size_t count = 0;
 	bool done;
 
-	while (own && own[count])
-		count++;
-	pfm.environment = calloc(count + 2, sizeof(char *));
+	pfm.environment = hwt_environment_with(inactive);
 	if (!pfm.environment)
 		return false;
-	pfm.environment[0] = inactive;
-	for (size_t i = 0; i < count; i++)
-		pfm.environment[i + 1] = own[i];
 	environ = pfm.environment;
 	done = call() == PFM_SUCCESS;
 	environ = own;

@@ -31,17 +31,6 @@ static int first_sight(struct listing *listing, const struct hwt_definition *def
 	return kept ? 0 : hwt_no_memory();
 }
 
-static char *join_errata(const struct hwt_definition *definition, const struct hwt_draft *draft)
-{
-	char *errata = NULL;
-
-	if (definition->errata && *definition->errata)
-		hwt_append_string(&errata, "%s", definition->errata);
-	if (draft->erratum)
-		hwt_append_string(&errata, "%s%s", errata ? "; " : "", draft->erratum);
-	return errata;
-}
-
 static int list_one(struct hwt_search *search, const struct hwt_definition *definition)
 {
 	struct listing *listing = search->context;
@@ -58,7 +47,10 @@ static int list_one(struct hwt_search *search, const struct hwt_definition *defi
 
 	if (err <= 0 || hwt_draft_encode(&draft, search->machine, definition, NULL) < 0)
 		return HWT_MIN(err, 0);
-	errata = join_errata(definition, &draft);
+	if (definition->errata && *definition->errata)
+		hwt_append_string(&errata, "%s", definition->errata);
+	if (draft.erratum)
+		hwt_append_string(&errata, "%s%s", errata ? "; " : "", draft.erratum);
 	entry.errata = errata;
 	return listing->visit(&entry, listing->context);
 }

@@ -4,21 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/pmu.h>
+
 #include "event/event.h"
-
-/* The length of "uncore_cha" in "uncore_cha_12", or of the whole name. */
-static size_t stem_length(const char *name)
-{
-	const char *last = strrchr(name, '_');
-
-	if (last && last[1] && !last[1 + strspn(last + 1, "0123456789")])
-		return (size_t)(last - name);
-	return strlen(name);
-}
 
 size_t hwt_pmu_stem(const struct hwt_pmu *pmu)
 {
-	return pmu->kind == HWT_PMU_UNCORE ? stem_length(pmu->name) : strlen(pmu->name);
+	return pmu->kind == HWT_PMU_UNCORE ? hwt_unit_name_length(pmu->name) : strlen(pmu->name);
 }
 
 static int box_number(const char *name, size_t stem)
@@ -62,7 +54,7 @@ void hwt_unit_of_core(struct hwt_unit *unit, struct hwt_machine *machine,
 
 bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const char *name)
 {
-	size_t stem = stem_length(name);
+	size_t stem = hwt_unit_name_length(name);
 
 	/* Counting software events needs nothing discovered, which keeps their start quick. */
 	*unit = (struct hwt_unit){ .machine = machine, .kind = HWT_PMU_SOFTWARE, .box = -1 };

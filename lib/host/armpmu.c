@@ -11,7 +11,7 @@
 
 /* A server has too many CPUs to try them all, so the trial ends after these CPUs and this time. */
 #define CPUS_ALWAYS_TRIED 4
-#define PATIENCE_NS 15000000
+#define TRIAL_LIMIT_NS 15000000
 
 struct group {
 	struct hwt_host *host;
@@ -72,7 +72,7 @@ static int grow(const struct group *group)
 
 static int grow_on_each_cpu(const struct group *group)
 {
-	uint64_t deadline = hwt_now_ns() + PATIENCE_NS;
+	uint64_t deadline = hwt_now_ns() + TRIAL_LIMIT_NS;
 	struct hwt_cpuset before;
 	int least = -ENXIO, tried = 0;
 

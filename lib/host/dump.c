@@ -192,7 +192,6 @@ int hwt_load_dump(struct hwt_host *host, char *text, const char *file)
 		return malformed(&dump, (size_t)1,
 				 "this is neither a snapshot nor the output of `cpuid -r`");
 	online = hwt_cpuset_format(&dump.cpus);
-	if (!online || hwt_remember(host, HWT_CPU_DIR "/online", 0, online))
-		err = hwt_no_memory();
-	return err;
+	return !online || hwt_remember(host, HWT_CPU_DIR "/online", 0, online) ? hwt_no_memory() :
+										 0;
 }

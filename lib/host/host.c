@@ -25,10 +25,8 @@ static int load(struct hwt_host *host, const char *file)
 		return err;
 	blank_code_fences(text);
 	if (text[strspn(text, " \t\n")] == '{')
-		err = hwt_load_snapshot(host, text, file);
-	else
-		err = hwt_load_dump(host, text, file);
-	return err;
+		return hwt_load_snapshot(host, text, file);
+	return hwt_load_dump(host, text, file);
 }
 
 int hwt_host_open(struct hwt_host **host, const char *file)

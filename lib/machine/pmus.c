@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "machine/parts.h"
@@ -51,11 +52,7 @@ static const struct hwt_pmu *add_pmu(struct hwt_machine *machine, const char *na
 	pmu->name = memcpy(pmu + 1, name, size);
 	pmu->type = (uint32_t)type;
 	pmu->kind = read_kind(machine, pmu);
-	if (hwt_append(machine->pmus, machine->pmu_count, pmu)) {
-		free(pmu);
-		return NULL;
-	}
-	return pmu;
+	return hwt_append_owned(machine->pmus, machine->pmu_count, pmu) ? NULL : pmu;
 }
 
 const struct hwt_pmu *hwt_machine_find_pmu(struct hwt_machine *machine, const char *name)
@@ -64,6 +61,15 @@ const struct hwt_pmu *hwt_machine_find_pmu(struct hwt_machine *machine, const ch
 		if (strcmp(machine->pmus[i]->name, name) == 0)
 			return machine->pmus[i];
 	return machine->pmus_listed ? NULL : add_pmu(machine, name);
+}
+
+size_t hwt_unit_name_length(const char *name)
+{
+	const char *last = strrchr(name, '_');
+
+	if (last && last[1] && !last[1 + strspn(last + 1, "0123456789")])
+		return (size_t)(last - name);
+	return strlen(name);
 }
 
 static int by_name(const void *a, const void *b)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "machine/parts.h"
@@ -153,6 +154,25 @@ int hwt_machine_place(struct hwt_machine *machine, int cpu, struct hwt_place *pl
 	}
 	*place = machine->places[cpu];
 	return 0;
+}
+
+size_t hwt_machine_count_places(struct hwt_machine *machine, bool by_core)
+{
+	struct hwt_place *seen hwt_auto_free = calloc(HWT_MAX_CPUS, sizeof(*seen)), place;
+	size_t count = 0;
+
+	hwt_for_each_cpu(cpu, hwt_machine_online(machine)) {
+		size_t i = 0;
+
+		if (!seen || hwt_machine_place(machine, cpu, &place) < 0)
+			continue;
+		while (i < count &&
+		       (seen[i].socket != place.socket || (by_core && seen[i].core != place.core)))
+			i++;
+		if (i == count)
+			seen[count++] = place;
+	}
+	return count;
 }
 
 int hwt_machine_parse_cpus(struct hwt_machine *machine, const char *list, struct hwt_cpuset *cpus)

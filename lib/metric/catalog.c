@@ -200,7 +200,7 @@ static int translate_perfmon(struct json_object *record, struct hwt_term *term)
 static int translate_linux(struct hwt_term *term)
 {
 	const struct spelling *pmu;
-	char *out = term->name, *whole;
+	char *out = term->name, *whole hwt_auto_free = NULL;
 
 	for (const char *in = term->name; *in; in++) {
 		if (*in == '\\' && in[1])
@@ -215,11 +215,7 @@ static int translate_linux(struct hwt_term *term)
 	if (!pmu)
 		return 0;
 	whole = hwt_format("%s%s", pmu->ours, term->name);
-	if (!whole)
-		return -ENOMEM;
-	free(term->name);
-	term->name = whole;
-	return 0;
+	return whole ? hwt_set_string(&term->name, whole) : -ENOMEM;
 }
 
 int hwt_catalog_translate(const struct hwt_entry *entry, struct hwt_formula *formula)
@@ -316,16 +312,12 @@ static int read_hybrid(struct hwt_metrics *metrics)
 	static const char *const scopes[HWT_CORE_KINDS] = { "any:performance", "any:efficient" };
 	int err = 0;
 
-	for (int core = 0; !err && core < HWT_CORE_KINDS; core++) {
-		const struct hwt_core_type *type;
-		size_t i = 0;
-
-		while ((type = hwt_machine_core_type(metrics->machine, i)) &&
-		       !hwt_same(type->pmu, hwt_core_pmus[core]))
-			i++;
-		if (type)
-			err = read_core_type(metrics, type, scopes[core]);
-	}
+	for (int core = 0; core < HWT_CORE_KINDS; core++)
+		hwt_for_each_core_type(type, metrics->machine)
+			if (!err && hwt_same(type->pmu, hwt_core_pmus[core])) {
+				err = read_core_type(metrics, type, scopes[core]);
+				break;
+			}
 	return err;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "machine/machine.h"
@@ -44,33 +45,14 @@ static double cpus(struct hwt_machine *machine)
 	return or_unknown(hwt_cpuset_count(hwt_machine_online(machine)));
 }
 
-static double count_places(struct hwt_machine *machine, bool by_core)
-{
-	struct hwt_place *seen hwt_auto_free = calloc(HWT_MAX_CPUS, sizeof(*seen)), place;
-	size_t count = 0;
-
-	hwt_for_each_cpu(cpu, hwt_machine_online(machine)) {
-		size_t i = 0;
-
-		if (!seen || hwt_machine_place(machine, cpu, &place) < 0)
-			continue;
-		while (i < count &&
-		       (seen[i].socket != place.socket || (by_core && seen[i].core != place.core)))
-			i++;
-		if (i == count)
-			seen[count++] = place;
-	}
-	return or_unknown((double)count);
-}
-
 static double sockets(struct hwt_machine *machine)
 {
-	return count_places(machine, false);
+	return or_unknown((double)hwt_machine_count_places(machine, false));
 }
 
 static double cores(struct hwt_machine *machine)
 {
-	return count_places(machine, true);
+	return or_unknown((double)hwt_machine_count_places(machine, true));
 }
 
 static double cores_per_socket(struct hwt_machine *machine)
@@ -112,39 +94,22 @@ static double has_tsc_hz(struct hwt_machine *machine)
 	return !isnan(tsc_hz(machine));
 }
 
-/* Reads a file's number, which is in hex. */
-static double hex_number(int err, char **text)
-{
-	uint64_t number = 0;
-
-	if (err < 0)
-		return NAN;
-	err = hwt_parse_u64(*text, 16, &number);
-	free(*text);
-	return err ? NAN : or_unknown((double)number);
-}
-
 static double slots(struct hwt_machine *machine)
 {
-	char *text;
+	int64_t number = 0;
 
-	return hex_number(hwt_host_read(hwt_machine_host(machine), &text,
-					HWT_PMU_DIR "/%s/caps/slots",
-					hwt_machine_core_type(machine, 0)->pmu),
-			  &text);
+	hwt_host_read_number(hwt_machine_host(machine), &number, HWT_PMU_DIR "/%s/caps/slots",
+			     hwt_machine_core_type(machine, 0)->pmu);
+	return or_unknown((double)number);
 }
 
 /* Firmware describes persistent memory in the table NFIT. */
 static double has_pmem(struct hwt_machine *machine)
 {
-	char *names;
-	bool found;
+	char *names hwt_auto_free = NULL;
 
-	if (hwt_host_list(hwt_machine_host(machine), &names, HWT_ACPI_DIR) < 0)
-		return 0;
-	found = strstr(names, "NFIT");
-	free(names);
-	return found;
+	return hwt_host_list(hwt_machine_host(machine), &names, HWT_ACPI_DIR) == 0 &&
+	       strstr(names, "NFIT");
 }
 
 static const struct constant {
@@ -198,21 +163,14 @@ int hwt_metric_constant(struct hwt_machine *machine, const char *name, double *v
 /* True for the Arm core with this MIDR, in that version or a later one. */
 int hwt_metric_is_cpu(struct hwt_machine *machine, const char *midr, double *value)
 {
-	uint64_t wanted, own;
-	char *text;
+	uint64_t wanted, own = machine ? hwt_arm_id(machine, first_cpu(machine)) : 0;
 
 	if (hwt_parse_u64(midr, 16, &wanted) < 0)
 		return hwt_fail(-EINVAL, "bad-formula", NULL,
 				"'%s' is not an Arm MIDR, such as 0x410fd493", midr);
 	*value = NAN;
-	if (machine)
-		*value = hex_number(hwt_host_read(hwt_machine_host(machine), &text,
-						  CPU_DIR "/regs/identification/midr_el1",
-						  first_cpu(machine)),
-				    &text);
-	if (isnan(*value))
+	if (!own)
 		return check_known(*value, "the core's version");
-	own = (uint64_t)*value;
 	*value = (own | MIDR_VERSION) == (wanted | MIDR_VERSION) && own >= wanted;
 	return 0;
 }

@@ -30,8 +30,8 @@ int hwt_formula_add(struct hwt_formula *formula, struct hwt_term term)
 	if (formula->count == HWT_FORMULA_MAX_TERMS)
 		err = hwt_fail(-E2BIG, "bad-formula", NULL, "the formula has more than %d terms",
 			       HWT_FORMULA_MAX_TERMS);
-	else if (hwt_append(formula->terms, formula->count, term) < 0)
-		err = hwt_no_memory();
+	else
+		err = hwt_append(formula->terms, formula->count, term);
 	if (!err)
 		return (int)formula->count - 1;
 	free(term.name);

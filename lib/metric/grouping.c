@@ -93,11 +93,6 @@ static bool unite(struct group *group, const struct group *more)
 	return true;
 }
 
-static int add_group(struct plan *plan, const struct group *group)
-{
-	return hwt_append(plan->groups, plan->count, *group) < 0 ? hwt_no_memory() : 0;
-}
-
 /* Joins the group that grows least by it, or starts a new one. */
 static int place_together(struct plan *plan, const struct group *wanted)
 {
@@ -118,7 +113,7 @@ static int place_together(struct plan *plan, const struct group *wanted)
 		}
 	}
 	if (!best)
-		return add_group(plan, wanted);
+		return hwt_append(plan->groups, plan->count, *wanted);
 	unite(best, wanted);
 	return 0;
 }
@@ -164,7 +159,8 @@ static int place_the_rest(struct plan *plan, const struct hwt_inputs *inputs)
 		if (is_planned(plan, inputs->items[i]))
 			continue;
 		group.closed = !can_be_grouped(inputs->items[i]) || !fits(plan->machine, &group);
-		err = group.closed ? add_group(plan, &group) : place_together(plan, &group);
+		err = group.closed ? hwt_append(plan->groups, plan->count, group) :
+				     place_together(plan, &group);
 	}
 	return err;
 }

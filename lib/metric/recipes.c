@@ -63,10 +63,7 @@ int hwt_range_parse(const char *text, double range[static 2])
 
 char *hwt_recipes_keep(struct hwt_recipes *recipes, char *text)
 {
-	if (text && hwt_append(recipes->texts, recipes->text_count, text) == 0)
-		return text;
-	free(text);
-	return NULL;
+	return hwt_append_owned(recipes->texts, recipes->text_count, text) ? NULL : text;
 }
 
 int hwt_recipes_add(struct hwt_recipes *recipes, const struct hwt_entry *entry)
@@ -77,10 +74,8 @@ int hwt_recipes_add(struct hwt_recipes *recipes, const struct hwt_entry *entry)
 		return hwt_fail(-E2BIG, "bad-recipe", NULL, "more than %d definitions",
 				HWT_RECIPE_ENTRIES_MAX);
 	copy = entry->name && entry->value ? malloc(sizeof(*copy)) : NULL;
-	if (!copy || hwt_append(recipes->entries, recipes->count, copy) < 0) {
-		free(copy);
+	if (hwt_append_owned(recipes->entries, recipes->count, copy))
 		return hwt_no_memory();
-	}
 	*copy = *entry;
 	return 0;
 }

@@ -9,12 +9,7 @@
 
 static int remember_name(struct hwt_metrics *metrics, const char *name)
 {
-	char *copy = strdup(name);
-
-	if (copy && hwt_append(metrics->names, metrics->name_count, copy) == 0)
-		return 0;
-	free(copy);
-	return hwt_no_memory();
+	return hwt_append_owned(metrics->names, metrics->name_count, strdup(name));
 }
 
 int hwt_metrics_load(struct hwt_metrics *metrics, const char *path)

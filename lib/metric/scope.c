@@ -116,14 +116,10 @@ static int add_word(struct hwt_recipe_scope *scope, const struct hwt_recipes *re
 int hwt_scope_parse(const struct hwt_recipe_scope **scope, struct hwt_recipes *recipes,
 		    const char *list)
 {
-	struct hwt_recipe_scope *made = calloc(1, sizeof(*made));
+	struct hwt_recipe_scope *made = hwt_append_new(recipes->scopes, recipes->scope_count);
 	char word[HWT_WORD_MAX];
-	int err = 0;
+	int err = made ? 0 : -ENOMEM;
 
-	if (!made || hwt_append(recipes->scopes, recipes->scope_count, made) < 0) {
-		free(made);
-		return hwt_no_memory();
-	}
 	while (!err && hwt_next_word(&list, word))
 		err = add_word(made, recipes, word);
 	if (!err && !made->count)

@@ -124,11 +124,10 @@ static int add_cell(const struct bench *bench, const struct subject *subject, co
 
 static int add_row(const struct bench *bench, const struct subject *subject, const char *counter)
 {
-	int err = hwt_append_string(bench->text, "\n%s\t%s\t%d\t%s\t%s\t", bench->backend,
-				    bench->type->name, bench->cpu, subject->event, counter);
+	int err = hwt_append_string(bench->text, "\n%s\t%s\t%d\t%s\t%s\t%d", bench->backend,
+				    bench->type->name, bench->cpu, subject->event, counter,
+				    subject->per_turn * TURNS);
 
-	if (!err)
-		err = hwt_append_string(bench->text, "%d", subject->per_turn * TURNS);
 	for (enum hwt_column column = 0; !err && column < HWT_COLUMNS; column++)
 		err = add_cell(bench, subject, counter, column);
 	return err;

@@ -96,22 +96,22 @@ int hwt_count_work(struct hwt_counters *counters, int (*work)(const void *argume
 	return err;
 }
 
-struct stint {
+struct run {
 	struct round *round;
 	uint64_t turns;
 };
 
-static int run_stint(const void *argument)
+static int run_turns(const void *argument)
 {
-	const struct stint *stint = argument;
+	const struct run *run = argument;
 
-	return hwt_workload_run(stint->round->workload, &stint->round->chase, stint->turns);
+	return hwt_workload_run(run->round->workload, &run->round->chase, run->turns);
 }
 
 static int count_turns(struct round *round, struct hwt_counters *counters, uint64_t turns,
 		       struct hwt_value *value)
 {
-	return hwt_count_work(counters, run_stint, &(struct stint){ round, turns }, value);
+	return hwt_count_work(counters, run_turns, &(struct run){ round, turns }, value);
 }
 
 /* The old pages are held meanwhile, or the kernel would hand out the same unlucky ones again. */

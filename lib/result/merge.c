@@ -123,14 +123,12 @@ static int check_belongs(const struct hwt_merge *merge, const struct hwt_result 
 static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_result *result,
 				     const char *source)
 {
-	struct hwt_member *member = calloc(1, sizeof(*member));
+	struct hwt_member *member = hwt_append_new(merge->members, merge->member_count);
 	bool shared = merge->ranked && result->host && result->target &&
 		      !hwt_same(result->target, "command") && result->figures.count_count;
 
-	if (!member || hwt_append(merge->members, merge->member_count, member)) {
-		free(member);
+	if (!member)
 		return NULL;
-	}
 	member->rank = merge->ranked ? result->rank : (int)merge->member_count - 1;
 	if (hwt_set_string(&member->source, source) ||
 	    hwt_set_string(&member->host, result->host) ||

@@ -334,9 +334,8 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_expressio
 	hwt_for_each(metric, figures->metrics, figures->metric_count) {
 		bool selected = hwt_expressions_find(expressions, metric->name);
 
-		if (selected && !err &&
-		    hwt_append(dropped.metrics, dropped.metric_count, metric) < 0)
-			err = hwt_no_memory();
+		if (selected && !err)
+			err = hwt_append(dropped.metrics, dropped.metric_count, metric);
 		if (!selected || err)
 			figures->metrics[kept++] = metric;
 	}
@@ -365,17 +364,6 @@ static int fill_metrics(struct worksheet *sheet, const struct hwt_expressions *e
 	for (size_t i = 0; !err && i < expressions->count; i++)
 		if (!sheet->found[i])
 			err = add_placeless(sheet, expressions->items[i], &all);
-	return err;
-}
-
-static int fill_result(struct worksheet *sheet, const struct hwt_expressions *expressions)
-{
-	struct hwt_result *result = sheet->result;
-	int err = fill_metrics(sheet, expressions, &result->figures, result->elapsed_ns);
-
-	for (size_t i = 0; !err && i < result->region_count; i++)
-		err = fill_metrics(sheet, expressions, &result->regions[i]->figures,
-				   result->regions[i]->time_ns);
 	return err;
 }
 
@@ -418,9 +406,12 @@ int hwt_result_add_metrics(struct hwt_result *result, struct hwt_metrics *metric
 	sheet.values = calloc(terms, sizeof(*sheet.values));
 	sheet.found = calloc(expressions->count, sizeof(*sheet.found));
 	if (sheet.chosen && sheet.inputs && sheet.values && sheet.found)
-		err = fill_result(&sheet, expressions);
+		err = fill_metrics(&sheet, expressions, &result->figures, result->elapsed_ns);
 	else
 		err = hwt_no_memory();
+	for (size_t i = 0; !err && i < result->region_count; i++)
+		err = fill_metrics(&sheet, expressions, &result->regions[i]->figures,
+				   result->regions[i]->time_ns);
 	free(sheet.chosen);
 	free(sheet.inputs);
 	free(sheet.values);

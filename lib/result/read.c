@@ -155,17 +155,15 @@ static int read_stream(struct reader *reader, FILE *file, struct hwt_findings *f
 {
 	struct outline outline = { 0 };
 	size_t held = 0, room = 0, got = CHUNK;
-	char *text = NULL;
+	char *text hwt_auto_free = NULL;
 	int err = 0;
 
 	while (!err && got) {
 		if (held + CHUNK > room) {
 			char *grown = realloc(text, room = 2 * held + CHUNK);
 
-			if (!grown) {
-				err = hwt_no_memory();
-				break;
-			}
+			if (!grown)
+				return hwt_no_memory();
 			text = grown;
 		}
 		got = fread(text + held, 1, CHUNK, file);
@@ -181,7 +179,6 @@ static int read_stream(struct reader *reader, FILE *file, struct hwt_findings *f
 			held = 0;
 		}
 	}
-	free(text);
 	return err ? err : check_end(reader, findings);
 }
 

@@ -179,16 +179,12 @@ static void clear_command(struct hwt_result *result)
 
 int hwt_result_set_command(struct hwt_result *result, char *const *argv)
 {
-	clear_command(result);
-	for (; argv && *argv; argv++) {
-		char *word = strdup(*argv);
+	int err = 0;
 
-		if (!word || hwt_append(result->command, result->command_count, word)) {
-			free(word);
-			return hwt_no_memory();
-		}
-	}
-	return 0;
+	clear_command(result);
+	for (; !err && argv && *argv; argv++)
+		err = hwt_append_owned(result->command, result->command_count, strdup(*argv));
+	return err;
 }
 
 int hwt_result_set_machine(struct hwt_result *result, struct hwt_machine *machine)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Sums of counts: over places, and over the intervals of a series. */
 #include <stdlib.h>
+#include <string.h>
 
 #include <hwtally/util.h>
 
@@ -116,15 +117,10 @@ static struct hwt_count *find_earlier(const struct hwt_figures *total,
 
 int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
 {
-	char **argv = calloc(from->command_count + 1, sizeof(char *));
-	int err;
+	int err = hwt_result_set_command(to, NULL);
 
-	if (!argv)
-		return hwt_no_memory();
-	for (size_t i = 0; i < from->command_count; i++)
-		argv[i] = from->command[i];
-	err = hwt_result_set_command(to, argv);
-	free(argv);
+	for (size_t i = 0; !err && i < from->command_count; i++)
+		err = hwt_append_owned(to->command, to->command_count, strdup(from->command[i]));
 	to->family = from->family;
 	to->model = from->model;
 	to->cpus = from->cpus;

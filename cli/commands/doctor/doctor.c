@@ -82,27 +82,27 @@ static int examine_one(struct call *call, const struct request *request)
 
 static int examine_several(struct call *call)
 {
-	struct patient *patients hwt_auto_free =
-		need(calloc(call->machine_count, sizeof(*patients)));
+	struct examined *machines hwt_auto_free =
+		need(calloc(call->machine_count, sizeof(*machines)));
 	int status = EXIT_SUCCESS, err = 0;
 
 	for (size_t i = 0; !err && i < call->machine_count; i++) {
 		struct hwt_machine *machine = NULL;
 
-		patients[i].file = call->machine_files[i];
-		err = hwt_machine_open(&machine, patients[i].file);
+		machines[i].file = call->machine_files[i];
+		err = hwt_machine_open(&machine, machines[i].file);
 		if (!err)
-			err = hwt_doctor(&patients[i].diagnosis, machine, 0);
+			err = hwt_doctor(&machines[i].diagnosis, machine, 0);
 		if (!err)
-			status |= status_of_findings(&patients[i].diagnosis->findings);
+			status |= status_of_findings(&machines[i].diagnosis->findings);
 		hwt_machine_close(machine);
 	}
 	if (err)
 		status = fail(call);
 	else
-		report_side_by_side(&call->out, patients, call->machine_count);
+		report_side_by_side(&call->out, machines, call->machine_count);
 	for (size_t i = 0; i < call->machine_count; i++)
-		hwt_diagnosis_free(patients[i].diagnosis);
+		hwt_diagnosis_free(machines[i].diagnosis);
 	return status;
 }
 

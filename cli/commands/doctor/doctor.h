@@ -12,13 +12,13 @@
 extern const char *const ring_keys[RINGS];
 
 /* One of several machines. */
-struct patient {
+struct examined {
 	const char *file;
 	struct hwt_diagnosis *diagnosis;
 };
 
 void report_diagnosis(struct output *out, const struct hwt_diagnosis *diagnosis);
-void report_side_by_side(struct output *out, const struct patient *patients, size_t count);
+void report_side_by_side(struct output *out, const struct examined *examined, size_t count);
 void report_causes(struct output *out);
 
 void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagnosis);

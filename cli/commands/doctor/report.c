@@ -48,14 +48,6 @@ static void put_row(struct json_object *object, const struct hwt_probe_row *row)
 	}
 }
 
-static void put_group(struct json_object *object, const struct hwt_probe_group *group)
-{
-	hwt_json_put_string(object, "group", group->name);
-	hwt_json_put_string(object, "verdict", hwt_verdict_name(group->verdict));
-	hwt_json_put_string(object, "cause", group->cause);
-	hwt_json_put_string(object, "events", group->events);
-}
-
 void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagnosis)
 {
 	struct json_object *answers = hwt_json_put_object(object, "answers");
@@ -80,8 +72,14 @@ void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagn
 	for (size_t i = 0; i < diagnosis->row_count; i++)
 		put_row(hwt_json_put_object(grid, NULL), diagnosis->rows[i]);
 	groups = diagnosis->group_count ? hwt_json_put_array(object, "groups") : NULL;
-	for (size_t i = 0; i < diagnosis->group_count; i++)
-		put_group(hwt_json_put_object(groups, NULL), diagnosis->groups[i]);
+	hwt_for_each(group, diagnosis->groups, diagnosis->group_count) {
+		struct json_object *member = hwt_json_put_object(groups, NULL);
+
+		hwt_json_put_string(member, "group", group->name);
+		hwt_json_put_string(member, "verdict", hwt_verdict_name(group->verdict));
+		hwt_json_put_string(member, "cause", group->cause);
+		hwt_json_put_string(member, "events", group->events);
+	}
 	hwt_json_put_findings(object, &diagnosis->findings);
 }
 

@@ -98,7 +98,7 @@ static void print_item(struct table *table, const char *section, const char *ite
 }
 
 static void print_table(struct output *out, const struct comparison *comparison,
-			const struct patient *patients)
+			const struct examined *examined)
 {
 	struct column *columns hwt_auto_free =
 		need(calloc(comparison->machines + 4, sizeof(*columns)));
@@ -109,7 +109,7 @@ static void print_table(struct output *out, const struct comparison *comparison,
 	columns[1].heading = "kind";
 	columns[2].heading = "name";
 	for (size_t i = 0; i < comparison->machines; i++)
-		columns[3 + i].heading = patients[i].file;
+		columns[3 + i].heading = examined[i].file;
 	table = table_new(out, NULL, columns);
 	/* Headings are shown in capitals, which would change the names of the files. */
 	table_hide_headings(table);
@@ -145,7 +145,7 @@ static void put_differences(struct json_object *array, const struct comparison *
 }
 
 static void print_json(struct output *out, const struct comparison *comparison,
-		       const struct patient *patients, const struct hwt_findings *findings)
+		       const struct examined *examined, const struct hwt_findings *findings)
 {
 	struct json_object *root = output_document(out), *machines;
 
@@ -153,14 +153,14 @@ static void print_json(struct output *out, const struct comparison *comparison,
 	for (size_t i = 0; i < comparison->machines; i++) {
 		struct json_object *machine = hwt_json_put_object(machines, NULL);
 
-		hwt_json_put_string(machine, "file", patients[i].file);
-		put_diagnosis(machine, patients[i].diagnosis);
+		hwt_json_put_string(machine, "file", examined[i].file);
+		put_diagnosis(machine, examined[i].diagnosis);
 	}
 	put_differences(hwt_json_put_array(root, "differences"), comparison);
 	output_finish(out, findings);
 }
 
-void report_side_by_side(struct output *out, const struct patient *patients, size_t count)
+void report_side_by_side(struct output *out, const struct examined *examined, size_t count)
 {
 	static const char *const sections[] = { "answer", "setting", "probe", "group", "finding" };
 	struct comparison comparison = { need(json_object_new_object()), count };
@@ -169,15 +169,15 @@ void report_side_by_side(struct output *out, const struct patient *patients, siz
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(sections); i++)
 		need(hwt_json_put_object(comparison.sections, sections[i]));
 	for (size_t i = 0; i < count; i++) {
-		note_machine(&comparison, i, patients[i].diagnosis);
-		add_findings_about(&findings, &patients[i].diagnosis->findings,
+		note_machine(&comparison, i, examined[i].diagnosis);
+		add_findings_about(&findings, &examined[i].diagnosis->findings,
 				   out->format == FORMAT_JSON ? HWT_NOTE : HWT_WARNING,
-				   patients[i].file);
+				   examined[i].file);
 	}
 	if (out->format == FORMAT_JSON)
-		print_json(out, &comparison, patients, &findings);
+		print_json(out, &comparison, examined, &findings);
 	else
-		print_table(out, &comparison, patients);
+		print_table(out, &comparison, examined);
 	if (out->format == FORMAT_TABLE) {
 		output_text(out, STYLE_DIM,
 			    "\n* marks a difference; probes that agree are left out.\n%s",

@@ -30,11 +30,6 @@ bool mentions_msr(const char *text)
 	return strcasestr(text, "wrmsr") || strcasestr(text, "rdmsr");
 }
 
-static bool is_unknown(const char *word)
-{
-	return strpbrk(word, UNKNOWN NUMBER);
-}
-
 bool is_one_of(const char *word, const char *list)
 {
 	const char *slash = strrchr(word, '/');
@@ -117,7 +112,7 @@ static bool choose_cpus(struct shell *shell, struct access *access)
 
 static void follow_read(struct shell *shell, const struct access *access)
 {
-	struct number number = { trace_read(shell->trace, &access->cpus, access->address),
+	struct number number = { trace_access(shell->trace, &access->cpus, access->address, NULL),
 				 access->base == 'x' && !access->c_language };
 
 	if (!shell->output)
@@ -137,7 +132,7 @@ static void follow_writes(struct shell *shell, const struct access *access, char
 
 	for (size_t i = 0; i < count && !trace_is_full(shell->trace); i++) {
 		if (read_number(shell, values[i], &bits))
-			trace_write(shell->trace, &access->cpus, access->address, bits);
+			trace_access(shell->trace, &access->cpus, access->address, &bits);
 		else
 			report_error(shell);
 	}
@@ -152,7 +147,7 @@ static bool run_msr_tool(struct shell *shell, const struct invocation *call)
 
 	/* A word that is not known may be an option, or several. */
 	for (size_t i = 1; i < call->count; i++)
-		if (is_unknown(call->words[i]) &&
+		if (strpbrk(call->words[i], UNKNOWN NUMBER) &&
 		    (!access.writes || first < 0 || i <= (size_t)first))
 			return false;
 	if (first < 0)

@@ -155,8 +155,8 @@ static struct bits apply_read(struct trace *trace, int cpu, const struct hwt_reg
 }
 
 /* A value is checked once for each kind of core. */
-static struct bits access_all(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
-			      const struct bits *written)
+struct bits trace_access(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
+			 const struct bits *written)
 {
 	const struct hwt_cores *registers = trace->registers;
 	struct bits last = { 0 };
@@ -179,17 +179,6 @@ static struct bits access_all(struct trace *trace, const struct hwt_cpuset *cpus
 		}
 	}
 	return last;
-}
-
-void trace_write(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
-		 struct bits value)
-{
-	access_all(trace, cpus, address, &value);
-}
-
-struct bits trace_read(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address)
-{
-	return access_all(trace, cpus, address, NULL);
 }
 
 static void check_placement(struct trace *trace, const struct hwt_cpuset *counting,

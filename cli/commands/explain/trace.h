@@ -93,11 +93,9 @@ enum llc_event {
 
 /* trace.c */
 
-void trace_write(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
-		 struct bits value);
-
-/* Returns what the last CPU's register holds. */
-struct bits trace_read(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address);
+/* Writes a value or, with NULL, reads. A read returns what the last CPU's register holds. */
+struct bits trace_access(struct trace *trace, const struct hwt_cpuset *cpus, uint32_t address,
+			 const struct bits *written);
 
 /* Some other command runs: on these CPUs, with NULL on any, or with none it only waits. */
 void trace_work(struct trace *trace, const struct hwt_cpuset *cpus);

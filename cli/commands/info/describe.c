@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <hwtally/doctor.h>
+#include <hwtally/pmu.h>
 #include <hwtally/register.h>
 
 #include "common/document.h"
@@ -46,32 +47,14 @@ static void put_processor(struct json_object *root, const struct hwt_processor *
 
 static void put_topology(struct json_object *root, struct hwt_machine *machine)
 {
-	const struct hwt_cpuset *online = hwt_machine_online(machine);
-	struct hwt_place *places = need(calloc(HWT_MAX_CPUS, sizeof(*places)));
-	size_t count = 0, sockets = 0, cores = 0;
 	bool smt = false;
 
-	hwt_for_each_cpu(cpu, online) {
-		struct hwt_place *place = &places[count];
-		bool new_socket = true, new_core = true;
-
-		if (hwt_machine_place(machine, cpu, place))
-			continue;
-		for (const struct hwt_place *seen = places; seen < place; seen++) {
-			new_socket &= seen->socket != place->socket;
-			new_core &= seen->socket != place->socket || seen->core != place->core;
-		}
-		sockets += new_socket;
-		cores += new_core;
-		count++;
-	}
-	free(places);
 	hwt_for_each_core_type(type, machine)
 		smt |= type->smt;
-	put_cpus(root, online);
-	hwt_json_put_u64(root, "sockets", sockets);
-	hwt_json_put_u64(root, "cores", cores);
-	hwt_json_put_u64(root, "threads", count);
+	put_cpus(root, hwt_machine_online(machine));
+	hwt_json_put_u64(root, "sockets", hwt_machine_count_places(machine, false));
+	hwt_json_put_u64(root, "cores", hwt_machine_count_places(machine, true));
+	hwt_json_put_int(root, "threads", hwt_cpuset_count(hwt_machine_online(machine)));
 	hwt_json_put_bool(root, "smt", smt);
 }
 
@@ -127,16 +110,6 @@ static void put_core_type(struct json_object *object, struct hwt_machine *machin
 	put_caches(hwt_json_put_array(object, "caches"), machine, type);
 }
 
-/* The length of a PMU's name without its box: "uncore_cha" of "uncore_cha_12". */
-static size_t unit_length(const char *name)
-{
-	const char *box = strrchr(name, '_');
-
-	if (!box || !box[1] || box[1 + strspn(box + 1, "0123456789")])
-		return strlen(name);
-	return (size_t)(box - name);
-}
-
 static struct json_object *put_unit(struct json_object *array, const char *name, size_t length,
 				    size_t boxes, const char *source)
 {
@@ -158,13 +131,14 @@ static bool put_kernel_units(struct json_object *array, struct hwt_machine *mach
 	size_t boxes = 0;
 
 	for (size_t i = 0; (pmu = hwt_machine_pmu(machine, i)); i++) {
-		size_t length = unit_length(pmu->name);
+		size_t length = hwt_unit_name_length(pmu->name);
 
 		if (pmu->kind != HWT_PMU_UNCORE)
 			continue;
 		boxes++;
 		next = hwt_machine_pmu(machine, i + 1);
-		if (next && next->kind == HWT_PMU_UNCORE && unit_length(next->name) == length &&
+		if (next && next->kind == HWT_PMU_UNCORE &&
+		    hwt_unit_name_length(next->name) == length &&
 		    strncmp(next->name, pmu->name, length) == 0)
 			continue;
 		put_cpus(put_unit(array, pmu->name, length, boxes, "kernel"), &pmu->cpus);

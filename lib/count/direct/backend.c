@@ -376,8 +376,9 @@ static int add_channels(struct hwt_set *set)
 	return 0;
 }
 
-static int direct_open(struct hwt_set *set, bool module)
+static int direct_open(struct hwt_set *set)
 {
+	const bool module = hwt_find_backend(set->options.backend) == &hwt_kmod_backend;
 	struct counting *counting = calloc(1, sizeof(*counting));
 	struct hwt_lease *lease;
 	int err;
@@ -439,16 +440,6 @@ static uint64_t direct_busy(struct hwt_machine *machine, const struct hwt_core_t
 	return busy;
 }
 
-static int msr_open(struct hwt_set *set)
-{
-	return direct_open(set, false);
-}
-
-static int kmod_open(struct hwt_set *set)
-{
-	return direct_open(set, true);
-}
-
 static uint64_t msr_busy(struct hwt_machine *machine, const struct hwt_core_type *type)
 {
 	return direct_busy(machine, type, false);
@@ -459,28 +450,10 @@ static uint64_t kmod_busy(struct hwt_machine *machine, const struct hwt_core_typ
 	return direct_busy(machine, type, true);
 }
 
-const struct hwt_backend hwt_msr_backend = {
-	.name = "msr",
-	.direct = true,
-	.open = msr_open,
-	.start = direct_start,
-	.stop = direct_stop,
-	.refresh = direct_refresh,
-	.read = direct_read,
-	.close = direct_close,
-	.try_trigger = direct_try_trigger,
-	.busy = msr_busy,
-};
+#define DIRECT_CALLS                                                                     \
+	.direct = true, .open = direct_open, .start = direct_start, .stop = direct_stop, \
+	.refresh = direct_refresh, .read = direct_read, .close = direct_close,           \
+	.try_trigger = direct_try_trigger
 
-const struct hwt_backend hwt_kmod_backend = {
-	.name = "kmod",
-	.direct = true,
-	.open = kmod_open,
-	.start = direct_start,
-	.stop = direct_stop,
-	.refresh = direct_refresh,
-	.read = direct_read,
-	.close = direct_close,
-	.try_trigger = direct_try_trigger,
-	.busy = kmod_busy,
-};
+const struct hwt_backend hwt_msr_backend = { .name = "msr", .busy = msr_busy, DIRECT_CALLS };
+const struct hwt_backend hwt_kmod_backend = { .name = "kmod", .busy = kmod_busy, DIRECT_CALLS };

@@ -23,10 +23,9 @@ static int record(struct hwt_lease *lease, const struct hwt_counter_setting *set
 	if (hwt_append(journal->changes, journal->count, change))
 		return hwt_no_memory();
 	change.after = setting->probe;
-	if (setting->probe != setting->value &&
-	    hwt_append(journal->changes, journal->count, change))
-		return hwt_no_memory();
-	return 0;
+	return setting->probe == setting->value ?
+		       0 :
+		       hwt_append(journal->changes, journal->count, change);
 }
 
 static int record_all(struct hwt_lease *lease)

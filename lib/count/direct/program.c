@@ -20,29 +20,22 @@ struct job {
 	bool watched; /* the counters are ours until it is closed */
 };
 
-static int choose_route(struct job *job)
-{
-	const char *name = job->options.backend;
-	const struct hwt_backend *backend = name ? hwt_find_backend(name) : &hwt_msr_backend;
-
-	if (!backend || !backend->direct)
-		return hwt_fail(-EINVAL, "bad-input", "use msr or kmod",
-				"the backend \"%s\" cannot program the counters", name);
-	job->module = backend == &hwt_kmod_backend;
-	return 0;
-}
-
 static int prepare(struct job *job, const struct hwt_options *options)
 {
 	struct hwt_plan *plan = &job->lease.plan;
 	struct hwt_machine *machine;
+	const struct hwt_backend *backend;
 	int err = hwt_copy_options(&job->options, options);
 
-	if (!err)
-		err = choose_route(job);
-	if (!err && !job->options.machine)
-		err = hwt_machine_open(&job->own_machine, NULL);
 	if (err)
+		return err;
+	backend = hwt_find_backend(job->options.backend ?: "msr");
+	if (!backend || !backend->direct)
+		return hwt_fail(-EINVAL, "bad-input", "use msr or kmod",
+				"the backend \"%s\" cannot program the counters",
+				job->options.backend);
+	job->module = backend == &hwt_kmod_backend;
+	if (!job->options.machine && (err = hwt_machine_open(&job->own_machine, NULL)))
 		return err;
 	machine = job->own_machine ? job->own_machine : job->options.machine;
 	plan->findings = &job->public.findings;

@@ -15,7 +15,7 @@
 
 int hwt_rdpmc_switch(struct hwt_machine *machine, int setting)
 {
-	char path[128], *text = NULL;
+	char path[128], *text hwt_auto_free = NULL;
 	int result;
 
 	/* Hybrid parts show the same setting in the folder of each core type. */
@@ -25,7 +25,6 @@ int hwt_rdpmc_switch(struct hwt_machine *machine, int setting)
 		result = hwt_write_file(path, (char[]){ (char)('0' + setting), '\n', '\0' });
 	else if ((result = hwt_write_file(path, NULL) ?: hwt_read_file(&text, path)) == 0)
 		result = *text >= '0' && *text <= '2' ? *text - '0' : -EIO;
-	free(text);
 	if (result >= 0)
 		return result;
 	return hwt_fail(result, "rdpmc-off",

@@ -21,12 +21,10 @@ static const char *const purposes[] = {
 int hwt_report_write(struct hwt_program *program, int cpu, const struct hwt_register *reg,
 		     uint64_t value)
 {
-	struct hwt_write *write = malloc(sizeof(*write));
+	struct hwt_write *write = hwt_append_new(program->writes, program->write_count);
 
-	if (!write || hwt_append(program->writes, program->write_count, write)) {
-		free(write);
-		return hwt_no_memory();
-	}
+	if (!write)
+		return -ENOMEM;
 	*write = (struct hwt_write){ cpu, reg->address, value, purposes[reg->role] };
 	return 0;
 }

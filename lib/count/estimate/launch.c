@@ -20,10 +20,7 @@
 /* Takes `argument`, which may be NULL for lack of memory. */
 static int add(struct hwt_valgrind *valgrind, char *argument)
 {
-	if (argument && hwt_append(valgrind->argv, valgrind->argc, argument) == 0)
-		return 0;
-	free(argument);
-	return hwt_no_memory();
+	return hwt_append_owned(valgrind->argv, valgrind->argc, argument);
 }
 
 static int add_all(struct hwt_valgrind *valgrind, const char *const *arguments)
@@ -107,17 +104,12 @@ static int add_branches(struct hwt_valgrind *valgrind, struct hwt_findings *find
 /* Valgrind puts each process's ID for %p, so a percent sign in the folder's name is doubled. */
 static int add_file(struct hwt_valgrind *valgrind, const char *option, const char *name)
 {
-	char *argument = NULL;
-	int err = hwt_append_string(&argument, "%s=", option);
+	char *folder hwt_auto_free = NULL;
+	int err = 0;
 
 	for (const char *c = valgrind->folder; *c && !err; c++)
-		err = hwt_append_string(&argument, *c == '%' ? "%%%c" : "%c", *c);
-	if (!err)
-		err = hwt_append_string(&argument, "/%s.%%p", name);
-	if (!err)
-		return add(valgrind, argument);
-	free(argument);
-	return err;
+		err = hwt_append_string(&folder, *c == '%' ? "%%%c" : "%c", *c);
+	return err ?: add(valgrind, hwt_format("%s=%s/%s.%%p", option, folder, name));
 }
 
 /* Valgrind would say this itself, on the user's standard error. */

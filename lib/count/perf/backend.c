@@ -44,10 +44,9 @@ static int find_target(struct perf *perf)
 		if (hwt_set_string(&perf->cgroup_name, options->cgroup))
 			return hwt_no_memory();
 	}
-	if (one_task &&
-	    hwt_append(perf->threads, perf->thread_count, hwt_counters_of(set)->command.pid))
-		return hwt_no_memory();
-	return 0;
+	return one_task ? hwt_append(perf->threads, perf->thread_count,
+				     hwt_counters_of(set)->command.pid) :
+			  0;
 }
 
 static int perf_open(struct hwt_set *set)

@@ -28,25 +28,6 @@ bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding)
 	       is_software(encoding, CGROUP_SWITCHES);
 }
 
-static bool is_steady(const struct hwt_event *event)
-{
-	static const char *const names[] = { "instructions", "cycles", "ref-cycles" };
-
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++)
-		if (hwt_same(event->portable, names[i]))
-			return true;
-	return false;
-}
-
-static size_t count_core_types(struct hwt_machine *machine)
-{
-	size_t count = 0;
-
-	while (hwt_machine_core_type(machine, count))
-		count++;
-	return count;
-}
-
 /* Whether the target can run on a core type that has the event, other than that of `except`. */
 static bool has_any_cpu(const struct perf *perf, int event, const struct hwt_encoding *except)
 {
@@ -108,8 +89,10 @@ static int vet_event(struct perf *perf, int index)
 				event->name);
 	if (encoding->kind != HWT_PMU_CORE)
 		return 0;
-	perf->events[index].steady = is_steady(event);
-	perf->events[index].partial |= event->encoding_count < count_core_types(set->machine);
+	perf->events[index].steady =
+		hwt_word_in(event->portable ?: "-", "instructions cycles ref-cycles");
+	perf->events[index].partial |=
+		hwt_machine_core_type(set->machine, event->encoding_count) != NULL;
 	if (perf->events[index].partial && set->cpu_wide && !has_any_cpu(perf, index, NULL))
 		return hwt_fail(-ENOENT, "wrong-core-type", "count CPUs that have it",
 				"%s exists only on the %s cores", event->name,
@@ -182,7 +165,7 @@ static int note_refusal(struct perf *perf, int index)
 		      "%s is not counted on every type of core; the %s cores have it",
 		      perf_event_of(perf, index)->name,
 		      perf_encoding(perf, index, 0)->core_type->name);
-	return hwt_set_note_error(perf->set, HWT_WARNING);
+	return hwt_add_error(&perf->set->findings, HWT_WARNING);
 }
 
 int hwt_perf_note_events(struct perf *perf)
@@ -196,7 +179,7 @@ int hwt_perf_note_events(struct perf *perf)
 		if (perf->events[i].refused)
 			err = note_refusal(perf, (int)i);
 		if (!err && differs(perf, (int)i, &severity))
-			err = hwt_set_note_error(perf->set, severity);
+			err = hwt_add_error(&perf->set->findings, severity);
 	}
 	return err;
 }

@@ -13,17 +13,13 @@
 static int note_cpu(struct perf *perf, int cpu, bool back)
 {
 	struct hwt_findings *findings = &perf->set->findings;
-	const struct hwt_finding *finding;
 
 	if (back)
-		finding = hwt_findings_add(findings, HWT_WARNING, "cpu-offline", NULL,
-					   "CPU %d came online, and ran uncounted until the next "
-					   "read",
-					   cpu);
-	else
-		finding = hwt_findings_add(findings, HWT_NOTE, "cpu-offline", NULL,
-					   "CPU %d went offline", cpu);
-	return finding ? 0 : hwt_no_memory();
+		return hwt_add_finding(findings, HWT_WARNING, "cpu-offline", NULL,
+				       "CPU %d came online, and ran uncounted until the next "
+				       "read",
+				       cpu);
+	return hwt_add_finding(findings, HWT_NOTE, "cpu-offline", NULL, "CPU %d went offline", cpu);
 }
 
 /* A group that cannot be opened has a new gap at each try, so no sum passes for a whole one. */
@@ -39,7 +35,7 @@ static int revive(struct perf *perf, struct perf_group *group, bool running)
 		hwt_set_error("cpu-offline", "start counting again",
 			      "CPU %d came online, but its counters cannot be opened: %s",
 			      group->target.cpu, strerror(-err));
-		return hwt_set_note_error(perf->set, HWT_ERROR);
+		return hwt_add_error(&perf->set->findings, HWT_ERROR);
 	}
 	group->offline = false;
 	if (running)

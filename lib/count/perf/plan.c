@@ -122,11 +122,6 @@ static bool fits(struct perf *perf, const struct perf_plan *plan)
 	return fit == PERF_UNKNOWN ? has_assignment(perf, plan, true) : fit == PERF_FITS;
 }
 
-static int keep_plan(struct perf *perf, const struct perf_plan *plan)
-{
-	return hwt_append(perf->plans, perf->plan_count, *plan) ? hwt_no_memory() : 0;
-}
-
 static int refuse_group(struct perf *perf, const struct perf_plan *plan, int group)
 {
 	const struct hwt_events *events = perf->set->events;
@@ -205,7 +200,7 @@ static int plan_apart(struct perf *perf, struct pool *pool)
 		if (!grouped)
 			gather(perf, pool, i, false, &plan);
 		strike_off(pool, &plan);
-		err = keep_plan(perf, &plan);
+		err = hwt_append(perf->plans, perf->plan_count, plan);
 	}
 	return err;
 }
@@ -219,7 +214,7 @@ static int plan_freely(struct perf *perf, const struct pool *pool, bool together
 	for (size_t i = 0; i < pool->count && !err; i++) {
 		add_member(&plan, pool->members[i]);
 		if (!together || plan.count + 1 == HWT_GROUP_MAX || i + 1 == pool->count) {
-			err = keep_plan(perf, &plan);
+			err = hwt_append(perf->plans, perf->plan_count, plan);
 			plan.count = 0;
 		}
 	}
@@ -237,7 +232,8 @@ static int plan_pmu(struct perf *perf, struct pool *pool)
 	for (size_t i = 0; i < pool->count; i++)
 		whole &= add_member(&plan, pool->members[i]);
 	lead_with_slots(perf, &plan);
-	return whole && fits(perf, &plan) ? keep_plan(perf, &plan) : plan_apart(perf, pool);
+	return whole && fits(perf, &plan) ? hwt_append(perf->plans, perf->plan_count, plan) :
+					    plan_apart(perf, pool);
 }
 
 static size_t plans_on(const struct perf *perf, const struct hwt_encoding *encoding)
@@ -263,9 +259,7 @@ static int plan_pmu_of(struct perf *perf, const struct hwt_encoding *encoding)
 				err = hwt_append(pool.members, pool.count,
 						 (struct perf_member){ (int)i, own });
 	}
-	if (err)
-		err = hwt_no_memory();
-	else if (pool.count)
+	if (!err && pool.count)
 		err = plan_pmu(perf, &pool);
 	free(pool.members);
 	return err;
@@ -318,7 +312,7 @@ static int add_time_only_groups(struct perf *perf)
 		struct perf_plan plan = { { { PERF_HIDDEN, cycles->encodings[i] } }, 1, true };
 
 		if (!plans_on(perf, cycles->encodings[i]))
-			err = keep_plan(perf, &plan);
+			err = hwt_append(perf->plans, perf->plan_count, plan);
 	}
 	return err;
 }

@@ -42,7 +42,7 @@ static int distrust(struct perf *perf, struct hwt_reading *reading, const char *
 {
 	reading->status = HWT_SUSPECT;
 	reading->cause = cause;
-	return hwt_set_note_error(perf->set, HWT_ERROR);
+	return hwt_add_error(&perf->set->findings, HWT_ERROR);
 }
 
 /* A thread's core types share one enabled time. The first to be read is the one to go by. */
@@ -161,7 +161,7 @@ static int settle_partial(struct perf *perf, int thread, int index, struct perf_
 		hwt_set_error("wrong-core-type", fix,
 			      "the events of the %s cores leave out the program's time on others",
 			      cores);
-		return hwt_set_note_error(perf->set, HWT_NOTE);
+		return hwt_add_error(&perf->set->findings, HWT_NOTE);
 	}
 	hwt_set_error("wrong-core-type", fix,
 		      "%s counts only on the %s cores, and the program also ran on others",

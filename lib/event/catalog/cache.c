@@ -97,7 +97,7 @@ static void cache_free(void *data)
 	free(cache);
 }
 
-static int shelve(struct hwt_catalog_cache *cache, struct hwt_catalog *catalog, int err)
+static int keep_or_clear(struct hwt_catalog_cache *cache, struct hwt_catalog *catalog, int err)
 {
 	if (!err && has_events(catalog)) {
 		if (hwt_append(cache->catalogs, cache->count, *catalog) == 0)
@@ -113,7 +113,7 @@ static int add_index(const char *path, bool system, void *context)
 	struct hwt_catalog_cache *cache = context;
 	struct hwt_catalog catalog = { 0 };
 
-	return shelve(cache, &catalog, hwt_index_read(&catalog, cache->machine, path));
+	return keep_or_clear(cache, &catalog, hwt_index_read(&catalog, cache->machine, path));
 }
 
 static int add_folder(struct hwt_catalog_cache *cache, const char *dir)
@@ -125,7 +125,7 @@ static int add_folder(struct hwt_catalog_cache *cache, const char *dir)
 		err = hwt_map_read(&catalog, cache->machine, dir);
 	if (!err)
 		err = hwt_catalog_check(&catalog, cache->machine);
-	return shelve(cache, &catalog, err);
+	return keep_or_clear(cache, &catalog, err);
 }
 
 void hwt_catalog_cache_forget(struct hwt_machine *machine)

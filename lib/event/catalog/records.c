@@ -74,7 +74,7 @@ static int add_standard(struct json_object *standard, const char *path)
 
 static int read_standard(struct hwt_catalog *catalog, const char *folder)
 {
-	char **names;
+	char **names hwt_auto_free = NULL;
 	int count = hwt_list_folder(&names, folder), err = 0;
 
 	catalog->standard = json_object_new_object();
@@ -86,7 +86,6 @@ static int read_standard(struct hwt_catalog *catalog, const char *folder)
 		if (hwt_is_json(names[i]))
 			err = path ? add_standard(catalog->standard, path) : -ENOMEM;
 	}
-	free(names);
 	if (err) {
 		json_object_put(catalog->standard);
 		catalog->standard = NULL;

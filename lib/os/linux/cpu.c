@@ -32,8 +32,7 @@ int hwt_pin(pid_t thread, const struct hwt_cpuset *cpus, struct hwt_findings *fi
 {
 	static const char fix[] = "choose CPUs from Cpus_allowed_list in /proc/self/status";
 	struct hwt_cpuset granted = { 0 }, refused = *cpus;
-	char *list;
-	int err = 0;
+	char *list hwt_auto_free = NULL;
 
 	/* The kernel quietly leaves out the CPUs that the cpuset forbids, unless that is all. */
 	if (hwt_set_affinity(thread, cpus) == 0)
@@ -45,12 +44,7 @@ int hwt_pin(pid_t thread, const struct hwt_cpuset *cpus, struct hwt_findings *fi
 	if (!list)
 		return hwt_no_memory();
 	hwt_set_error("cpuset", fix, "the command is not allowed to run on CPU %s", list);
-	free(list);
-	if (!hwt_cpuset_count(&granted))
-		err = -EINVAL;
-	else if (!hwt_findings_add_error(findings, HWT_WARNING))
-		err = hwt_no_memory();
-	return err;
+	return hwt_cpuset_count(&granted) ? hwt_add_error(findings, HWT_WARNING) : -EINVAL;
 }
 
 int hwt_current_cpu(void)

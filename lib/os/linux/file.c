@@ -35,14 +35,12 @@ static bool keep_owner(FILE *draft, const char *path)
 int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void *context),
 		     void *context)
 {
-	char *draft = draft_beside(path);
+	char *draft hwt_auto_free = draft_beside(path);
 	FILE *out = draft ? fopen(draft, "wxe") : NULL;
 	int err;
 
-	if (!out) {
-		err = draft ? -errno : -ENOMEM;
-		goto free_draft;
-	}
+	if (!out)
+		return draft ? -errno : -ENOMEM;
 	keep_owner(out, path);
 	err = mode && fchmod(fileno(out), mode) ? -errno : fill(out, context);
 	if (!err && (fflush(out) || fsync(fileno(out)) || rename(draft, path)))
@@ -50,8 +48,6 @@ int hwt_replace_file(const char *path, mode_t mode, int (*fill)(FILE *out, void 
 	if (err)
 		unlink(draft);
 	fclose(out);
-free_draft:
-	free(draft);
 	return err;
 }
 
