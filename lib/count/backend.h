@@ -42,6 +42,8 @@ struct hwt_reading {
 	bool offline;		/* its CPU is, so the totals stand still */
 };
 
+#define HWT_NO_CHANNEL SIZE_MAX
+
 struct hwt_backend {
 	const char *name;
 	bool direct; /* it programs the registers itself, so it counts CPUs and chooses counters */
@@ -64,7 +66,8 @@ struct hwt_backend {
 	/*
 	 * Optional: runs a trigger (workload/trigger.h) while the channel's event is counted in
 	 * these rings. It is called in a thread of its own, which it may move. Returns 1 if the
-	 * event advanced, 0 if not, or a negative errno if it could not be tried.
+	 * event advanced, 0 if not, or a negative errno if it could not be tried. A backend that
+	 * is not direct also takes HWT_NO_CHANNEL, and then tries the event on any counter.
 	 */
 	int (*try_trigger)(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
 			   unsigned int rings, unsigned int trigger);

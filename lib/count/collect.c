@@ -102,6 +102,8 @@ static void add_channel(struct hwt_counters *counters, struct hwt_tally *tally, 
 	if (doubt)
 		hwt_worsen(&tally->zero_status, &tally->zero_cause, doubt->status,
 			   doubt->finding->cause);
+	if (counters->zeros.reassigned && counters->zeros.evidence_of[channel] != SIZE_MAX)
+		hwt_worsen(&tally->zero_status, &tally->zero_cause, HWT_SUSPECT, "not-advancing");
 }
 
 static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,

@@ -73,9 +73,13 @@ int hwt_zeros_observe(struct hwt_counters *counters, const struct hwt_sample *sa
 		if (add_channel(counters, zeros->channel_count))
 			return hwt_no_memory();
 	for (size_t i = 0; zeros->evidence_count && i < sample->count; i++) {
+		const size_t at = zeros->evidence_of[i];
+
 		zeros->any_advanced |= sample->readings[i].raw != 0;
-		if (sample->readings[i].raw && zeros->evidence_of[i] != SIZE_MAX)
-			zeros->evidence[zeros->evidence_of[i]].advanced = true;
+		if (sample->readings[i].raw && at != SIZE_MAX) {
+			zeros->evidence[at].advanced = true;
+			zeros->reassigned |= zeros->evidence[at].on_dead_counter;
+		}
 	}
 	return 0;
 }
@@ -141,11 +145,14 @@ static void note_own_work(struct hwt_counters *counters)
 /* The event has stayed at zero under a trigger that must make it happen. */
 static enum hwt_zero_fault find_fault(const struct attempt *failed)
 {
-	struct attempt wider = *failed;
+	struct attempt wider = *failed, alone = *failed;
 
 	wider.rings = HWT_BOTH_RINGS;
 	if (failed->rings != HWT_BOTH_RINGS && run_apart(&wider) > 0)
 		return HWT_ZERO_DEAD_RING;
+	alone.channel = HWT_NO_CHANNEL;
+	if (!hwt_counters_of(failed->set)->backend->direct && run_apart(&alone) > 0)
+		return HWT_ZERO_DEAD_COUNTER;
 	return HWT_ZERO_DEAD;
 }
 
@@ -176,6 +183,7 @@ static void gather(struct hwt_counters *counters, size_t index, bool counter_is_
 		zero.fault = attempt.encoding->core_type ? HWT_ZERO_UNTRIED : HWT_ZERO_NO_TRIGGER;
 	else if (known)
 		zero.fault = find_fault(&attempt);
+	evidence->on_dead_counter = zero.fault == HWT_ZERO_DEAD_COUNTER;
 	if (counter_is_dead && zero.fault != HWT_ZERO_DEAD_RING)
 		return;
 	evidence->status = zero.fault >= HWT_ZERO_DEAD_RING ? HWT_MISSING : HWT_SUSPECT;

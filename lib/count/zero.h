@@ -16,6 +16,7 @@ struct hwt_evidence {
 	size_t channel; /* the first of them */
 	bool advanced;
 	bool tried;
+	bool on_dead_counter; /* the kernel gave it one, and it counts on another */
 	/* If the trigger has not made it advance: what a zero is worth, and why. */
 	enum hwt_status status;
 	const struct hwt_finding *finding;
@@ -27,6 +28,7 @@ struct hwt_zeros {
 	size_t *evidence_of; /* an index for each channel; SIZE_MAX if its zeros need none */
 	size_t channel_count;
 	bool any_advanced;
+	bool reassigned; /* an event has left a dead counter, so any other may have it now */
 };
 
 /* Notes which channels have advanced. It comes before hwt_zero_doubt() for that sample. */

@@ -58,7 +58,7 @@ const struct hwt_finding *hwt_rule_zero(struct hwt_machine *machine, const struc
 
 	if (zero->fault == HWT_ZERO_DEAD_RING)
 		return dead_ring(zero, findings);
-	if (zero->fault != HWT_ZERO_DEAD)
+	if (zero->fault < HWT_ZERO_DEAD_RING)
 		return hwt_findings_add(
 			findings, HWT_WARNING, "zero-unproven",
 			"count the event once in a program that is sure to cause it",
@@ -69,7 +69,7 @@ const struct hwt_finding *hwt_rule_zero(struct hwt_machine *machine, const struc
 				"the workload that would show this could not be counted" :
 				"hwtally knows no workload that must cause it");
 	/* No hypervisor that offers a PMU withholds instructions. */
-	if (hwt_machine_processor(machine)->hypervisor &&
+	if (zero->fault == HWT_ZERO_DEAD && hwt_machine_processor(machine)->hypervisor &&
 	    !hwt_same(zero->event->portable, "instructions"))
 		return hwt_rule_filtered(machine, HWT_ERROR, findings);
 	return hwt_findings_add(findings, HWT_ERROR, "not-advancing",

@@ -8,10 +8,11 @@
 
 /* Why an event has never been seen to advance. From HWT_ZERO_DEAD_RING on, it cannot. */
 enum hwt_zero_fault {
-	HWT_ZERO_NO_TRIGGER, /* no workload is known that must make it happen */
-	HWT_ZERO_UNTRIED,    /* the workload could not be run or counted */
-	HWT_ZERO_DEAD_RING,  /* the workload moves it only when both rings are counted */
-	HWT_ZERO_DEAD,	     /* the workload does not move it */
+	HWT_ZERO_NO_TRIGGER,   /* no workload is known that must make it happen */
+	HWT_ZERO_UNTRIED,      /* the workload could not be run or counted */
+	HWT_ZERO_DEAD_RING,    /* the workload moves it only when both rings are counted */
+	HWT_ZERO_DEAD_COUNTER, /* the workload moves it only on another counter */
+	HWT_ZERO_DEAD,	       /* the workload does not move it */
 };
 
 struct hwt_zero {

@@ -255,24 +255,42 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 	return fit;
 }
 
-static int open_for_trigger(const struct hwt_encoding *encoding, uint64_t config, int leader,
-			    unsigned int rings)
+/* Sets *index to the encoding's place in its plan. */
+static const struct perf_plan *plan_with(const struct perf *perf,
+					 const struct hwt_encoding *encoding, size_t *index)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = encoding->type,
-		.config = config,
-		.config1 = encoding->config1,
-		.config2 = encoding->config2,
-		.pinned = leader < 0,
-		.read_format = PERF_FORMAT_GROUP | TIMES,
-	};
-
-	return open_in_rings(&attr, &(struct perf_target){ .cpu = -1 }, leader, rings);
+	for (const struct perf_plan *plan = perf->plans; plan < perf->plans + perf->plan_count;
+	     plan++)
+		for (*index = 0; *index < plan->count; ++*index)
+			if (plan->members[*index].encoding == encoding)
+				return plan;
+	return NULL;
 }
 
-/* The event is the last member of the group. */
-static int count_trigger(int leader, unsigned int trigger)
+static int open_for_trigger(struct perf_group *group, unsigned int rings)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct hwt_encoding *encoding = group->plan->members[i].encoding;
+		struct perf_event_attr attr = {
+			.size = sizeof(attr),
+			.type = encoding->type,
+			.config = encoding->config,
+			.config1 = encoding->config1,
+			.config2 = encoding->config2,
+			.disabled = i == 0,
+			.pinned = i == 0,
+			.read_format = PERF_FORMAT_GROUP | TIMES,
+		};
+		int fd = open_in_rings(&attr, &group->target, group->counters[0].fd, rings);
+
+		if (fd < 0)
+			return fd;
+		group->counters[i].fd = fd;
+	}
+	return hwt_perf_enable(group->counters[0].fd, true);
+}
+
+static int count_trigger(int leader, size_t member, unsigned int trigger)
 {
 	struct hwt_group_data data;
 	int err = hwt_run_trigger(trigger);
@@ -281,31 +299,34 @@ static int count_trigger(int leader, unsigned int trigger)
 		return err;
 	if (hwt_perf_read_fd(leader, &data, sizeof(data)) <= 0)
 		return -EBUSY;
-	if (data.values[data.count - 1])
+	if (data.values[member])
 		return 1;
 	return data.running_ns < data.enabled_ns ? -EBUSY : 0;
 }
 
-/* The set's own counters belong to its target, so the event is opened again for this thread. */
+/*
+ * The set's own counters belong to its target, so the event is opened again for this thread. Its
+ * whole group comes with it, because the kernel then gives it the same counter.
+ */
 int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
 			 unsigned int rings, unsigned int trigger)
 {
-	int leader, member = -1, result;
+	const struct perf_plan alone = { { { .encoding = encoding } }, 1 };
+	struct perf_group group = { &alone, { .cpu = -1 } };
+	size_t member = 0;
+	int result;
 
-	if (!encoding->core_type)
+	if (channel != HWT_NO_CHANNEL)
+		group.plan = plan_with(set->backend_data, encoding, &member);
+	if (!encoding->core_type || !group.plan)
 		return -EOPNOTSUPP;
 	if (hwt_machine_core_type(set->machine, 1) &&
 	    hwt_set_affinity(0, &encoding->core_type->cpus))
 		return -EINVAL;
-	leader = open_for_trigger(
-		encoding, encoding->needs_slots ? HWT_SLOTS_CONFIG : encoding->config, -1, rings);
-	if (leader < 0)
-		return leader;
-	if (encoding->needs_slots)
-		member = open_for_trigger(encoding, encoding->config, leader, rings);
-	result = encoding->needs_slots && member < 0 ? member : count_trigger(leader, trigger);
-	hwt_close_fd(member);
-	hwt_close_fd(leader);
+	result = allocate_counters(&group, group.plan->count) ?: open_for_trigger(&group, rings);
+	if (!result)
+		result = count_trigger(group.counters[0].fd, member, trigger);
+	hwt_perf_free_group(&group);
 	return result;
 }
 

@@ -89,3 +89,11 @@ for backend in perf msr; do
 done
 count --backend msr -e cycles:u@pmc1 -- known-loop
 expect_count 0 counted 6000000 7000000
+
+test_case "a zero is checked on the counter that the kernel gave the event, not on the first"
+set_pmu healthy pmc1=frozen
+count -e branches:u,branch-misses:u -- known-loop
+expect_count 0 counted 1000000 1000100
+expect_flawed 1 missing not-advancing
+count -I 100 -a -e branches,branch-misses -- sleep 0.4
+expect_json "$err" '[.[].counts[1].cause] | length > 1 and unique == ["not-advancing"]' --slurp
