@@ -5,7 +5,7 @@
 
 #include <hwtally/util.h>
 
-#include "output/html.h"
+#include "output/timeline.h"
 
 /* The files of page/, by tools/embed, in the order that meson.build gives them. */
 extern const char *const page_texts[];

@@ -50,4 +50,9 @@ int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *fi
 			 uint64_t elapsed_ns);
 void timeline_clear(struct timeline *timeline);
 
+/* html.c: writes one page that needs no network. The timeline is empty, except for a series' sum.
+ */
+int output_html(struct output *out, const struct hwt_result *result,
+		const struct timeline *timeline);
+
 #endif

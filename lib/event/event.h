@@ -68,9 +68,6 @@ int hwt_search_list(struct hwt_search search,
 		    int (*visit)(const struct hwt_event_entry *entry, void *context),
 		    void *context);
 
-/* Offers it for each core type. */
-int hwt_search_offer_cores(struct hwt_search *search, struct hwt_definition *definition);
-
 int hwt_search_software(struct hwt_search *search);
 int hwt_search_portable(struct hwt_search *search);
 int hwt_search_caches(struct hwt_search *search);

@@ -1,9 +1,34 @@
 // SPDX-License-Identifier: MIT
-/* The list of all events that a machine has. */
+/* Searching the sources of event names: for one name, or for all that a machine has. */
 #include <search.h>
 #include <stdlib.h>
 
 #include "event/event.h"
+
+/* The cheap ones come first, so that a portable name never touches a catalog or libpfm4. */
+static int (*const sources[])(struct hwt_search *) = {
+	hwt_search_portable,	hwt_search_software, hwt_search_caches,	       hwt_search_sysfs,
+	hwt_search_tracepoints, hwt_search_catalog,  hwt_search_architectural, hwt_search_libpfm,
+};
+
+int hwt_search_run(struct hwt_search *search)
+{
+	int err = 0;
+
+	search->found = 0;
+	for (size_t i = 0; !err && i < HWT_ARRAY_SIZE(sources); i++) {
+		err = sources[i](search);
+		if (search->name && search->found)
+			break;
+	}
+	return err;
+}
+
+int hwt_search_offer(struct hwt_search *search, const struct hwt_definition *definition)
+{
+	search->found++;
+	return search->visit(search, definition);
+}
 
 /* A set of the names seen on each PMU, since the first source that knows a name hides the rest. */
 struct listing {

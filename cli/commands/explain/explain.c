@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/cli.h"
-#include "commands/explain/report.h"
+#include "commands/explain/trace.h"
 
 #define SCRIPT_MAX ((size_t)256 << 10)
 

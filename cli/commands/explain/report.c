@@ -2,8 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/cli.h"
 #include "common/document.h"
-#include "commands/explain/report.h"
+#include "commands/explain/trace.h"
 
 /* One line's read, on all the CPUs where it gives the same. */
 struct row {

@@ -108,15 +108,14 @@ struct hwt_finding *trace_report(struct trace *trace, enum hwt_severity severity
 bool trace_is_full(const struct trace *trace);
 void trace_clear(struct trace *trace);
 
-/*
- * check_access.c: the register as this kind of core has it, or NULL. With `written`, NULL also if
- * the write would be refused.
- */
-const struct hwt_register *check_access(struct trace *trace, const struct hwt_core *core,
-					uint32_t address, const struct bits *written);
-
 /* verdict.c: judges the reads and the state that the script leaves. */
 void trace_judge(struct trace *trace);
+
+/* report.c: the two reports. Each returns the exit status. */
+struct output;
+int report_value(struct output *out, const struct hwt_subject *subject, uint64_t value,
+		 const struct hwt_findings *findings);
+int report_script(struct output *out, const struct trace *trace);
 
 /* shell.c: follows a script. It fails only for one that is past a limit. */
 int follow_script(struct trace *trace, const char *text);

@@ -5,7 +5,7 @@
 
 #include "common/cli.h"
 
-void describe_machine(struct json_object *root, struct hwt_machine *machine);
-void print_machine(struct output *out, struct json_object *description);
+struct json_object;
 
+void describe_machine(struct json_object *root, struct hwt_machine *machine);
 #endif

@@ -3,7 +3,7 @@
 #include <hwtally/job.h>
 
 #include "output/file.h"
-#include "output/html.h"
+#include "output/timeline.h"
 #include "common/measure.h"
 
 enum {

@@ -39,6 +39,10 @@ int hwt_lease_keep(struct hwt_lease *lease);
 /* Restores the registers, unless they are kept, and frees the lease. It keeps the last error. */
 void hwt_lease_end(struct hwt_lease *lease, struct hwt_findings *findings);
 
+/* Refuses options that make no sense for whole CPUs, and warns of a command that may leave them. */
+int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *options,
+			    bool module);
+
 /* settings.c */
 
 /* Lists the reads, and fails if one of the plan's writes is sure to be refused. */
@@ -62,11 +66,5 @@ const char *hwt_lease_report(struct hwt_lease *lease, const struct hwt_slot *slo
 /* Fills `op` from the settings of one register, starting at *next; false after the last. */
 bool hwt_lease_next_write(const struct hwt_lease *lease, size_t *next, bool probe,
 			  struct hwt_msr_op *op);
-
-/* options.c */
-
-/* Refuses options that make no sense for whole CPUs, and warns of a command that may leave them. */
-int hwt_lease_check_options(struct hwt_lease *lease, const struct hwt_options *options,
-			    bool module);
 
 #endif

@@ -124,6 +124,39 @@ static int check_program(const char *name)
 	return err;
 }
 
+/*
+ * Whether Valgrind can load a program.
+ *
+ * It complains of that before it opens its log, so on the command's standard error, which may carry
+ * JSON. It refuses an unknown option only after loading, so with one it goes that far and no
+ * further.
+ */
+#define UNKNOWN_OPTION "--hwtally-load-only"
+
+static int check_loading(char *valgrind, char *program)
+{
+	char *argv[] = { valgrind,
+			 "--tool=callgrind",
+			 "--command-line-only=yes",
+			 UNKNOWN_OPTION,
+			 "--",
+			 program,
+			 NULL };
+	char said[4096] = "";
+	int err = hwt_run_for_errors(argv, said, sizeof(said) - 1);
+
+	if (err)
+		return hwt_fail(err, "valgrind-failed", NULL, "cannot run %s: %s", valgrind,
+				strerror(-err));
+	if (strstr(said, UNKNOWN_OPTION))
+		return 0;
+	said[strcspn(said, "\n")] = '\0';
+	return hwt_fail(-ENOEXEC, "valgrind-failed",
+			"check that the program is built for this machine, and runs by itself",
+			"Valgrind cannot load '%s': %s", program,
+			*said ? said : "it does not say why");
+}
+
 int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *machine,
 			 char *const *command, unsigned int costs, struct hwt_findings *findings)
 {
@@ -145,7 +178,7 @@ int hwt_valgrind_prepare(struct hwt_valgrind *valgrind, struct hwt_machine *mach
 	if (!err)
 		err = hwt_make_temporary_folder(&valgrind->folder);
 	if (!err)
-		err = hwt_valgrind_rehearse(program, command[0]);
+		err = check_loading(program, command[0]);
 	if (err)
 		return err;
 	return hwt_add_finding(findings, HWT_NOTE, "simulated", NULL,
