@@ -59,10 +59,9 @@ int hwt_plan_passes_beside(const struct hwt_events *events, const struct hwt_opt
 	for (size_t i = 0; made > 0 && !backend->simulated && i < events->count; i++) {
 		const struct hwt_event *event = events->items[i];
 
-		for (size_t j = 0; j < event->encoding_count; j++)
-			if (event->encodings[j]->counters &&
-			    hwt_append(requests, count,
-				       (struct hwt_request){ event, event->encodings[j] }))
+		hwt_for_each(encoding, event->encodings, event->encoding_count)
+			if (encoding->counters &&
+			    hwt_append(requests, count, (struct hwt_request){ event, encoding }))
 				made = hwt_no_memory();
 	}
 	if (made > 0 && count) {

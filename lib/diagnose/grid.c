@@ -289,10 +289,9 @@ void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosi
 		settle_writes(report->rows[i], report->answers[HWT_ASK_MSR_WRITE]);
 	}
 	check_absent_events(report);
-	for (size_t i = 0; i < report->row_count; i++)
+	hwt_for_each(row, report->rows, report->row_count)
 		for (int column = 0; column < HWT_COLUMNS; column++)
-			explain_gap(report->rows[i], report->rows[i]->cells[column],
-				    &report->findings);
+			explain_gap(row, row->cells[column], &report->findings);
 }
 
 static enum hwt_verdict verdict_of(const char *status)

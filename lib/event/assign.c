@@ -234,9 +234,8 @@ static bool fit_pmu(const struct hwt_rules *rules, struct hwt_request **requests
 				     .last_resort = last_resort(first->core_type) };
 	bool every_box = false;
 
-	for (size_t i = 0; i < count; i++)
-		every_box |=
-			same_pmu(first, requests[i]->encoding) && requests[i]->encoding->box < 0;
+	hwt_for_each(request, requests, count)
+		every_box |= same_pmu(first, request->encoding) && request->encoding->box < 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct hwt_encoding *encoding = requests[i]->encoding;
 

@@ -164,11 +164,10 @@ static void suggest_metrics(const struct hwt_metrics *metrics, const char *name)
 	for (enum hwt_recipe_source source = 0; source < HWT_FROM_RESULT; source++) {
 		const struct hwt_recipes *recipes = &metrics->sources[source];
 
-		for (size_t i = 0; i < recipes->count; i++)
-			if (recipes->entries[i]->kind == HWT_ENTRY_METRIC ||
-			    (source == HWT_FROM_USER &&
-			     recipes->entries[i]->kind <= HWT_ENTRY_EVENT))
-				hwt_nearest_offer(&nearest, recipes->entries[i]->name);
+		hwt_for_each(entry, recipes->entries, recipes->count)
+			if (entry->kind == HWT_ENTRY_METRIC ||
+			    (source == HWT_FROM_USER && entry->kind <= HWT_ENTRY_EVENT))
+				hwt_nearest_offer(&nearest, entry->name);
 	}
 	if (hwt_last_finding()->fix && strstr(hwt_last_finding()->fix, "did you mean") &&
 	    (!nearest.count || nearest.distances[0] > 1))

@@ -33,10 +33,9 @@ static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 	for (enum hwt_recipe_source source = 0; source < HWT_FROM_RESULT; source++) {
 		const struct hwt_recipes *recipes = &metrics->sources[source];
 
-		for (size_t i = 0; i < recipes->count; i++)
-			if (recipes->entries[i]->kind == HWT_ENTRY_METRIC ||
-			    recipes->entries[i]->kind == HWT_ENTRY_GROUP)
-				hwt_nearest_offer(&nearest, recipes->entries[i]->name);
+		hwt_for_each(entry, recipes->entries, recipes->count)
+			if (entry->kind == HWT_ENTRY_METRIC || entry->kind == HWT_ENTRY_GROUP)
+				hwt_nearest_offer(&nearest, entry->name);
 	}
 	if (!hwt_formula_is_name(name))
 		fix = "write a formula as NAME=FORMULA, and a file as @FILE";

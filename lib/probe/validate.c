@@ -87,13 +87,12 @@ static int run_rounds(const struct validation *validation)
 		err = plan_round(validation, &round);
 		if (!err)
 			err = hwt_round_measure(validation, &round);
-		for (size_t i = 0; i < round.count; i++) {
-			struct hwt_check check =
-				hwt_round_judge(validation, &round, &round.trials[i]);
+		hwt_for_each_struct(trial, round.trials, round.count) {
+			struct hwt_check check = hwt_round_judge(validation, &round, trial);
 
 			if (!err)
 				err = report(validation, &check);
-			free(round.trials[i].event);
+			free(trial->event);
 		}
 		hwt_chase_close(&round.chase);
 		free(round.trials);

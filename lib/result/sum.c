@@ -53,11 +53,10 @@ static struct hwt_count *find_sum(const struct hwt_figures *sums, const struct h
 {
 	size_t occurrence = hwt_count_occurrence(parts, index);
 
-	for (size_t i = 0; i < sums->count_count; i++)
-		if (hwt_same_place(&sums->counts[i]->place, place) &&
-		    hwt_count_same_event(sums->counts[i], parts->counts[index], true) &&
-		    !occurrence--)
-			return sums->counts[i];
+	hwt_for_each(count, sums->counts, sums->count_count)
+		if (hwt_same_place(&count->place, place) &&
+		    hwt_count_same_event(count, parts->counts[index], true) && !occurrence--)
+			return count;
 	return NULL;
 }
 

@@ -104,7 +104,6 @@ static int from_commands(struct compare_run *compare, struct call *call)
 	struct measure *measure = &compare->measure;
 	struct schedule *schedule = &compare->schedule;
 	bool estimate = hwt_same(measure->options.backend, "estimate");
-	int err;
 
 	if (schedule->runs == NOT_GIVEN)
 		schedule->runs = estimate ? ESTIMATE_RUNS : RUNS;
@@ -112,8 +111,8 @@ static int from_commands(struct compare_run *compare, struct call *call)
 		schedule->warmup = !estimate;
 	compare->strict = measure_is_strict(measure);
 	measure->options.command = call->argv;
-	err = measure_prepare(measure, call);
-	return err ? err : compare_commands(&compare->comparison, measure, schedule);
+	return measure_prepare(measure, call) ?:
+		       compare_commands(&compare->comparison, measure, schedule);
 }
 
 /*

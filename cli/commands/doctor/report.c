@@ -65,9 +65,8 @@ void put_diagnosis(struct json_object *object, const struct hwt_diagnosis *diagn
 			hwt_json_put_string(causes, NULL, word);
 		hwt_json_put_string(member, "detail", answer->detail);
 	}
-	for (size_t i = 0; i < diagnosis->setting_count; i++)
-		hwt_json_put_string(settings, diagnosis->settings[i]->name,
-				    diagnosis->settings[i]->value);
+	hwt_for_each(setting, diagnosis->settings, diagnosis->setting_count)
+		hwt_json_put_string(settings, setting->name, setting->value);
 	grid = diagnosis->row_count ? hwt_json_put_array(object, "grid") : NULL;
 	for (size_t i = 0; i < diagnosis->row_count; i++)
 		put_row(hwt_json_put_object(grid, NULL), diagnosis->rows[i]);
@@ -182,10 +181,9 @@ static void print_csv(struct output *out, const struct hwt_diagnosis *diagnosis)
 
 		table_add(table, "probe", name, text, cell->cause);
 	}
-	for (size_t i = 0; i < diagnosis->group_count; i++)
-		table_add(table, "group", diagnosis->groups[i]->name,
-			  hwt_verdict_name(diagnosis->groups[i]->verdict),
-			  diagnosis->groups[i]->cause);
+	hwt_for_each(group, diagnosis->groups, diagnosis->group_count)
+		table_add(table, "group", group->name, hwt_verdict_name(group->verdict),
+			  group->cause);
 	hwt_for_each(finding, diagnosis->findings.items, diagnosis->findings.count)
 		table_add(table, "finding", finding->cause, hwt_severity_name(finding->severity),
 			  finding->message, finding->fix, finding->evidence);

@@ -37,9 +37,8 @@ static void note_machine(struct comparison *comparison, size_t machine,
 	hwt_for_each(answer, diagnosis->answers, diagnosis->answer_count)
 		note(comparison, "answer", answer->key, machine,
 		     answer->verdict == HWT_UNKNOWN ? NULL : hwt_verdict_name(answer->verdict));
-	for (size_t i = 0; i < diagnosis->setting_count; i++)
-		note(comparison, "setting", diagnosis->settings[i]->name, machine,
-		     diagnosis->settings[i]->value);
+	hwt_for_each(setting, diagnosis->settings, diagnosis->setting_count)
+		note(comparison, "setting", setting->name, machine, setting->value);
 	for (size_t i = 0; i < diagnosis->row_count * RINGS; i++) {
 		const struct hwt_probe_row *row = diagnosis->rows[i / RINGS];
 		char *name hwt_auto_free = cell_name(row, (int)(i % RINGS));
@@ -47,9 +46,8 @@ static void note_machine(struct comparison *comparison, size_t machine,
 
 		note(comparison, "probe", name, machine, text);
 	}
-	for (size_t i = 0; i < diagnosis->group_count; i++)
-		note(comparison, "group", diagnosis->groups[i]->name, machine,
-		     hwt_verdict_name(diagnosis->groups[i]->verdict));
+	hwt_for_each(group, diagnosis->groups, diagnosis->group_count)
+		note(comparison, "group", group->name, machine, hwt_verdict_name(group->verdict));
 	/* Backwards, so that the gravest finding of a cause is the one that stays. */
 	for (size_t i = diagnosis->findings.count; i--;) {
 		const struct hwt_finding *finding = diagnosis->findings.items[i];

@@ -67,9 +67,8 @@ static bool may_access(const struct shell *shell, const struct statement *statem
 		return false;
 	if (strstr(statement->source, "command -v") || strstr(statement->source, "which "))
 		return false;
-	for (size_t i = 0; i < shell->variable_count; i++)
-		if (mentions_msr(shell->variables[i].value) &&
-		    strstr(statement->source, shell->variables[i].name))
+	hwt_for_each_struct(variable, shell->variables, shell->variable_count)
+		if (mentions_msr(variable->value) && strstr(statement->source, variable->name))
 			return true;
 	return mentions_msr(statement->source) || starts_with(statement, ". source eval");
 }

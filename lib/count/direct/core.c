@@ -57,10 +57,9 @@ static int add_partner(struct hwt_plan *plan, const struct hwt_schedule *schedul
 {
 	const int partner = slot->counter + 1;
 	const struct hwt_register *selector = hwt_local_control(schedule->table, HWT_CORE, partner);
-	int err = hwt_slot_set(plan, slot, selector, partner,
-			       AMD_MERGE_EVENT | hwt_register_enable_bits(selector, partner));
 
-	return err ? err : enable_globally(plan, schedule, slot, partner);
+	return hwt_slot_set(plan, slot, selector, partner, AMD_MERGE_EVENT | hwt_register_enable_bits(selector, partner)) ?:
+		       enable_globally(plan, schedule, slot, partner);
 }
 
 static int add_slot(struct hwt_plan *plan, const struct hwt_schedule *schedule, size_t index,

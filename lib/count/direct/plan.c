@@ -202,10 +202,9 @@ static int compare_settings(const void *first, const void *second)
 
 static int order_settings(struct hwt_plan *plan)
 {
-	for (size_t i = 0; i < plan->slot_count; i++)
-		for (size_t j = 0; j < plan->slots[i].setting_count; j++)
-			if (hwt_append(plan->settings, plan->setting_count,
-				       &plan->slots[i].settings[j]))
+	hwt_for_each_struct(slot, plan->slots, plan->slot_count)
+		for (size_t j = 0; j < slot->setting_count; j++)
+			if (hwt_append(plan->settings, plan->setting_count, &slot->settings[j]))
 				return hwt_no_memory();
 	if (plan->settings)
 		qsort(plan->settings, plan->setting_count, sizeof(struct hwt_counter_setting *),

@@ -183,16 +183,10 @@ static int probe(struct hwt_lease *lease)
 
 int hwt_lease_check_writes(struct hwt_lease *lease)
 {
-	int err = list_reads(lease);
-
-	return err ? err : write_all(lease, CHECK);
+	return list_reads(lease) ?: write_all(lease, CHECK);
 }
 
 int hwt_lease_write(struct hwt_lease *lease)
 {
-	int err = probe(lease);
-
-	if (!err)
-		err = write_all(lease, WRITE);
-	return err ? err : read_back(lease);
+	return probe(lease) ?: write_all(lease, WRITE) ?: read_back(lease);
 }
