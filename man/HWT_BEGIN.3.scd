@@ -52,7 +52,11 @@ A mistake in a variable is reported in the result. Setuid programs ignore them.
 *HWTALLY_OUTPUT*
 	A file for the result, as JSON, written when the program exits. %h, %r and %p
 	in its name are the host, the process's rank in an MPI or Slurm job, and the
-	PID. If it cannot be written, a line on standard error says why.
+	PID. If it cannot be written, a line on standard error says why. The
+	programs that it starts or becomes add to the same file.
+
+*HWTALLY_FAMILY*
+	Set by the library, so that those programs find their common result.
 
 *HWTALLY_EVENTS*, *HWTALLY_METRICS*
 	The events and metrics of that result, as for *-e* and *-M* of *hwtally-stat*(1).

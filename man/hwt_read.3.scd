@@ -30,12 +30,13 @@ It makes no system call when a thread reads its own set, all the events are on
 the core's hardware counters at that moment, and the kernel allows it. On x86-64
 the kernel does unless _/sys/bus/event_source/devices/cpu/rdpmc_ is 0, and on
 arm64 it does if the sysctl _kernel.perf_user_access_ is 1. Otherwise it makes
-one *read*(2) for each group of events that are counted together. Another thread
+two for each group of events that are counted together: a check that the program
+has not closed the descriptor, and a *read*(2). Another thread
 or a forked child gets the counts of the thread that opened the set, by a system
 call.
 
 *hwt_sample*() takes a _sample_, which holds each counter's reading: its raw
-total, and how long it was enabled and running. That takes one system call for
+total, and how long it was enabled and running. That takes two system calls for
 each group. It allocates the sample if _\*sample_ is NULL, and reuses it
 otherwise. While an event with *:u* or *:k* is multiplexed, it also reads the
 target's user and system time from _/proc_, at most once in 10 ms.

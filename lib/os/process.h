@@ -14,6 +14,7 @@ int hwt_process_id(void);
 int hwt_thread_id(void);
 bool hwt_process_exists(int pid);
 bool hwt_process_runs(int pid); /* It exists, and has not ended. */
+uint32_t hwt_exec_id(void);	/* a number that each exec changes */
 bool hwt_is_root(void);
 
 #define HWT_HOST_NAME_MAX 65

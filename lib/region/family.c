@@ -49,8 +49,8 @@ static bool join(struct hwt_regions *regions, const void *header, const char *na
 	if (!fd || *rest != ':' || strcmp(rest + 1, name) != 0)
 		return false;
 	/* This process may have closed its copy, and the first one may have ended. */
-	if (map_from(regions, 0, fd, header, value) || map_from(regions, pid, fd, header, value))
-		family_of(regions)->ended[0] &= pid != hwt_process_id();
+	if (!map_from(regions, 0, fd, header, value))
+		map_from(regions, pid, fd, header, value);
 	return true;
 }
 
@@ -78,11 +78,11 @@ static int start(struct hwt_regions *regions, const void *header, const char *na
 	if (fd < 0 && hwt_map_memory((void **)&regions->store, regions->size, HWT_SHARED_ON_FORK))
 		return hwt_no_memory();
 	memcpy(regions->store, header, HEADER_SIZE);
-	regions->store->threads[0].pid = hwt_process_id();
 	family = family_of(regions);
 	snprintf(family->setting, sizeof(family->setting), "%d:%d:%s", hwt_process_id(), fd, name);
 	snprintf(family->path, sizeof(family->path), "%s", path);
 	family->stamp = hwt_file_stamp(path);
+	family->pid = hwt_process_id();
 	family->fd = fd;
 	family->fd_identity = hwt_file_identity(fd);
 	family->started_ns = regions->started_ns;
@@ -93,6 +93,15 @@ static int start(struct hwt_regions *regions, const void *header, const char *na
 	pthread_mutex_init(&family->lock, &shared);
 	announce(family->setting);
 	return 0;
+}
+
+static struct hwt_family *add_copy(struct hwt_family *family)
+{
+	if (family->pid == hwt_process_id()) {
+		family->copies = family->exec_id == hwt_exec_id() ? family->copies + 1 : 1;
+		family->exec_id = hwt_exec_id();
+	}
+	return family;
 }
 
 struct hwt_family *hwt_family_enter(struct hwt_regions *regions, const char *name, const char *path)
@@ -119,16 +128,20 @@ struct hwt_family *hwt_family_enter(struct hwt_regions *regions, const char *nam
 			       "the regions of the programs before this one are left out: their "
 			       "descriptor was closed, or they count other events");
 	}
-	return family_of(regions);
+	return add_copy(family_of(regions));
 }
 
-/* Returns another process that may record more, or 0. */
+/* Returns a process that may record more, or 0. */
 static int end_process(struct hwt_family *family, const struct hwt_store *store)
 {
 	uint32_t count = HWT_MIN(hwt_load(store->thread_count), HWT_THREADS_MAX);
 	int self = hwt_process_id(), other = 0;
 
-	for (uint32_t i = 0; i <= count; i++) {
+	if (family->copies && family->pid == self)
+		family->copies--;
+	else if (!hwt_process_runs(family->pid))
+		family->copies = 0;
+	for (uint32_t i = 1; i <= count; i++) {
 		int pid = store->threads[i].pid;
 
 		if (!pid || family->ended[i] || other == pid)
@@ -138,7 +151,7 @@ static int end_process(struct hwt_family *family, const struct hwt_store *store)
 		else
 			other = pid;
 	}
-	return other;
+	return family->copies ? family->pid : other;
 }
 
 static int write_json(FILE *file, void *result)
@@ -160,7 +173,7 @@ static int replace_result(struct hwt_family *family, struct hwt_store *store, in
 			       "put %p in the file's name, or " USE_STAT,
 			       "another program wrote this file meanwhile, and its regions are "
 			       "left out");
-	if (family->ended[0] &&
+	if (!family->copies &&
 	    (family->fd < 0 || hwt_file_identity(family->fd) != family->fd_identity))
 		hwt_store_note(store, HWT_WARNING, "regions-left-out", USE_STAT,
 			       "the program had no descriptor for its regions at its end, so those "

@@ -16,11 +16,16 @@ struct hwt_family {
 	char path[PATH_MAX];	     /* of the result */
 	pthread_mutex_t lock;	     /* around writing that */
 	uint64_t stamp;		     /* of that file, as the family last knew it */
+	int pid;		     /* of the first process */
 	int fd;			     /* of the store, or negative */
 	uint64_t fd_identity;
 	uint64_t started_ns;
 	uint64_t started_ticks;
-	bool ended[HWT_THREADS_MAX + 1]; /* by thread; 0 stands for the first process */
+	/* A plug-in may bring a copy of the library, so the first process ends with its last copy.
+	 */
+	uint32_t copies;
+	uint32_t exec_id;		 /* of the program that has those copies */
+	bool ended[HWT_THREADS_MAX + 1]; /* by thread, from 1 */
 };
 
 /*

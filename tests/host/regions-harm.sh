@@ -73,6 +73,8 @@ by_itself region-work runs 'HWTALLY_EVENTS=task-clock:u region-work nested'
 expect_result 'region("inner").calls == 10 and said("regions-left-out"; "another program wrote")'
 by_itself region-work runs 'region-work nested; kill -9 $PPID'
 expect_result 'region("inner").calls == 20 and said("regions-left-out"; "still running")'
+by_itself region-work outlives-plugin ./static.so
+expect_result 'region("plug-in").calls == 1 and said("regions-left-out"; "still running")'
 
 test_case "a result that cannot be written whole leaves the old one, and raises no signal"
 for blocks in 0 1; do

@@ -90,7 +90,13 @@ int main(int argc, char **argv)
 		errx(2, "usage: read-stepped RIVALS");
 	if (sigaction(SIGTRAP, &(struct sigaction){ .sa_handler = on_step }, NULL))
 		err(1, "sigaction");
+	/* A read that happens to be preempted is longer. */
 	length = interrupt_at(0);
+	for (int i = 0; i < 4; i++) {
+		int again = interrupt_at(0);
+
+		length = again < length ? again : length;
+	}
 	for (int step = 1; step <= length; step++)
 		longer += interrupt_at(step) > length;
 	printf("{\"places\": %d, \"longer\": %d, \"doubted\": %d, \"wrong\": %d}\n", length, longer,

@@ -22,6 +22,7 @@
 
 #include "pages.h"
 #include "pipes.h"
+#include "plugin.h"
 #include "spin.h"
 
 #define THREADS 4
@@ -301,6 +302,13 @@ static void rival(void)
 	HWT_END("displaced");
 }
 
+static void outlives_plugin(void)
+{
+	call_plugin(words[0], 20);
+	nested();
+	_exit(0);
+}
+
 static void runs(void)
 {
 	nested();
@@ -374,6 +382,7 @@ int main(int argc, char **argv)
 		{ "closes-files", closes_files },
 		{ "reuses-stderr", reuses_stderr },
 		{ "rival", rival },
+		{ "outlives-plugin", outlives_plugin },
 		{ "runs", runs },
 		{ "becomes", becomes },
 		{ "hollow", hollow },

@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -38,6 +40,15 @@ bool hwt_process_runs(int pid)
 
 	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
 	return readlink(path, &first, 1) == 1 || errno != ENOENT;
+}
+
+/* The C library keeps secrets in these random bytes, so they are folded. */
+uint32_t hwt_exec_id(void)
+{
+	uint32_t words[4];
+
+	memcpy(words, (const void *)getauxval(AT_RANDOM), sizeof(words));
+	return words[0] ^ words[1] ^ words[2] ^ words[3];
 }
 
 bool hwt_is_root(void)
@@ -207,7 +218,7 @@ int hwt_run_in_bare_thread(void (*function)(void *argument), void *argument)
 {
 	struct bare_thread *thread = malloc(sizeof(*thread));
 	sigset_t all, saved;
-	int err;
+	int err, cancel;
 
 	if (!thread)
 		return -ENOMEM;
@@ -216,7 +227,9 @@ int hwt_run_in_bare_thread(void (*function)(void *argument), void *argument)
 	thread->running = 1;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	err = run_bare(thread);
+	pthread_setcancelstate(cancel, NULL);
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
 	free(thread);
 	return err;
