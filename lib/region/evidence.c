@@ -66,9 +66,14 @@ static int check_relations(const struct hwt_regions *regions, struct hwt_figures
 {
 	int err = 0;
 
-	for (size_t i = 0; i < figures->count_count; i++)
+	for (size_t i = 0, column = 0; i < figures->count_count; i++) {
 		values[i] = (struct hwt_value){ .value = figures->counts[i]->value,
 						.status = figures->counts[i]->status };
+		/* Subtracting the cost of the marks can leave a short region with a zero. */
+		if (regions->asked->figures.counts[i]->status != HWT_MISSING &&
+		    regions->store->pair_cost[++column] > 0)
+			values[i].value = HWT_MAX(values[i].value, 1);
+	}
 	hwt_relations_check(&regions->relations, values, findings);
 	for (size_t i = 0; !err && i < figures->count_count; i++)
 		if (values[i].cause)

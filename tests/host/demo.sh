@@ -13,13 +13,13 @@ test_case "the walk that fits the cache hits it, and the one that does not misse
 run sh "$SOURCE/examples/demo.sh"
 expect_status 0
 case $out in
-*'figures are estimated'*)
+*'counts are estimated'*)
 	expect_match "$out" '^hwtally: [a-z-]+: '
 	expect_between "$(ratio small)" 0 0.05
 	expect_between "$(ratio large)" 0.8 1
 	;;
 *)
-	expect_match "$out" 'figures are counted'
+	expect_match "$out" 'these are real counts'
 	expect_between "$(ratio large)" "$(ratio small)" 1.1
 	;;
 esac

@@ -29,6 +29,11 @@ expect_status 0
 expect_flawed 1 suspect zero-unproven
 expect_json "$err" '[.findings[] | .severity] == ["warning"]'
 
+test_case "a user who may count only user mode is told that every group works"
+set_kernel /proc/sys/kernel/perf_event_paranoid 2
+run as_user hwtally doctor --probe=perf --format json
+expect_json "$out" '[.groups[].verdict] | length > 8 and unique == ["yes"]'
+
 set_pmu zero=4f2e,412e,02c2
 
 test_case "a filtered event has no value, and neither has what is worked out from it"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Exactly the allowlist passes. The expected lists are written out here, apart from the tables.
-# also: x86-6.12 x86-amd intel
+# also: x86-6.12 x86-amd skylake
 # needs: module:kmod msr-tools
 # seconds: 10
 . "$TESTS/lib.sh"
@@ -31,9 +31,20 @@ skylake_uncore() {
 	done
 }
 
+client_box() {
+	registers "$1" 2 0x1fc4ffff
+	registers $(($1 + 6)) 2 0xfffffffffff
+}
+
+client_uncore() {
+	for box in $(seq $((0x700)) 16 $((0x760))); do client_box "$box"; done
+	echo 0xe01 0x20000000
+	client_box 0xf70
+}
+
 expected() {
 	case $PROFILE in
-	intel) skylake_core && skylake_uncore ;;
+	skylake) skylake_core && client_uncore ;;
 	x86-amd) registers 0xc0010000 4 0x30fffc7ffff && registers 0xc0010004 4 0xffffffffffff ;;
 	*) skylake_uncore ;;
 	esac

@@ -75,12 +75,12 @@ static inline uint32_t line_of(const CPUTLBEntryFull *page, target_ulong address
 	       LAB_LINE_BITS;
 }
 
-/* The TLBs are emptied when the address space changes, and not by INVLPG. */
+/* The TLBs are emptied by a write to CR3, and not by INVLPG. */
 static inline void touch_page(struct pmu *pmu, struct cache *tlb, uint32_t page, uint64_t *hits,
 			      uint64_t *walks)
 {
-	if (unlikely(pmu->page_tables != pmu->env->cr[3])) {
-		pmu->page_tables = pmu->env->cr[3];
+	if (unlikely(pmu->tlbs_stale)) {
+		pmu->tlbs_stale = false;
 		cache_empty(&pmu->dtlb);
 		cache_empty(&pmu->itlb);
 		cache_empty(&pmu->stlb);

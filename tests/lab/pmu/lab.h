@@ -135,7 +135,7 @@ struct pmu {
 	uint64_t fixed_control, global_control, global_status;
 	uint64_t extra[MAX_EXTRA], debug_control;
 	struct cache l1, l2, l1i, dtlb, itlb, stlb;
-	target_ulong page_tables; /* the CR3 whose pages the TLBs hold */
+	bool tlbs_stale; /* CR3 has been written since the TLBs were last used */
 	uint8_t predictor[4096];
 };
 
