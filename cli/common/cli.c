@@ -126,18 +126,6 @@ uint64_t number_argument(const struct call *call, const char *option, uint64_t l
 	return number;
 }
 
-void append(char **text, const char *format, ...)
-{
-	va_list args;
-	char *more hwt_auto_free = NULL;
-
-	va_start(args, format);
-	more = need(hwt_vformat(format, args));
-	va_end(args);
-	if (hwt_append_string(text, "%s", more))
-		need(NULL);
-}
-
 void join_argument(char **list)
 {
 	append(list, "%s%s", *list ? "," : "", optarg);

@@ -89,7 +89,7 @@ void add_findings_about(struct hwt_findings *to, const struct hwt_findings *from
 			enum hwt_severity least, const char *context);
 
 /* hwt_append_string() and hwt_append(), but they exit without memory. */
-void append(char **text, const char *format, ...) HWT_PRINTF(2, 3);
+#define append(...) ((void)(hwt_append_string(__VA_ARGS__) && need(NULL)))
 #define append_item(...) ((void)(hwt_append(__VA_ARGS__) && need(NULL)))
 
 /* Gives a new string such as "CPUs 0-3". */
