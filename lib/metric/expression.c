@@ -46,26 +46,15 @@ int hwt_expression_describe(struct hwt_expression *expression, const struct hwt_
 	return range ? hwt_range_parse(range, expression->range) : 0;
 }
 
-char *hwt_expression_text(const struct hwt_expression *expression,
-			  const struct hwt_count *const *counts)
+char *hwt_expression_text(const struct hwt_expression *expression, char *const *renamed)
 {
-	size_t count = expression->inputs.count, made = 0;
-	char **names hwt_auto_free = calloc(count + 1, sizeof(*names)), *text = NULL;
+	const char **names hwt_auto_free = calloc(expression->inputs.count + 1, sizeof(*names));
 
-	for (; names && made < count; made++) {
-		const char *name = expression->inputs.items[made]->name;
-		bool renamed = counts && !hwt_same_name(name, counts[made]->event);
-
-		names[made] = hwt_format("%s%s", renamed ? counts[made]->event : name,
-					 renamed ? hwt_count_unnamed_rings(counts[made]) : "");
-		if (!names[made])
-			break;
-	}
-	if (names && made == count)
-		text = hwt_formula_text(&expression->formula, (const char *const *)names);
-	while (made)
-		free(names[--made]);
-	return text;
+	if (!names)
+		return NULL;
+	for (size_t i = 0; i < expression->inputs.count; i++)
+		names[i] = renamed && renamed[i] ? renamed[i] : expression->inputs.items[i]->name;
+	return hwt_formula_text(&expression->formula, names);
 }
 
 int hwt_expression_mark_missing(struct hwt_expression *expression)

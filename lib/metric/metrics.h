@@ -149,9 +149,8 @@ struct hwt_chip hwt_metrics_chip(const struct hwt_metrics *metrics,
 int hwt_expression_describe(struct hwt_expression *expression, const struct hwt_metrics *metrics,
 			    const struct hwt_metric_request *request);
 
-/* The formula in the inputs' names, or in the names of `counts` where they differ; to be freed. */
-char *hwt_expression_text(const struct hwt_expression *expression,
-			  const struct hwt_count *const *counts);
+/* The formula in the inputs' names, but for those that `renamed` (or NULL) has; to be freed. */
+char *hwt_expression_text(const struct hwt_expression *expression, char *const *renamed);
 
 /* The last error is the reason. */
 int hwt_expression_mark_missing(struct hwt_expression *expression);

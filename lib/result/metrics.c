@@ -144,6 +144,36 @@ static struct hwt_metric *add_metric(struct worksheet *sheet,
 	return metric;
 }
 
+/* A saved formula must name the counts that its result has, which may go by other names. */
+static int name_counts(const struct worksheet *sheet, const struct hwt_expression *expression,
+		       struct hwt_metric *metric)
+{
+	const size_t count = expression->inputs.count;
+	char **names = NULL;
+	bool failed = false;
+
+	for (size_t i = 0; i < count && !failed; i++) {
+		const struct hwt_count *chosen = sheet->chosen[i];
+
+		if (hwt_same_name(expression->inputs.items[i]->name, chosen->event))
+			continue;
+		names = names ?: calloc(count, sizeof(*names));
+		if (names)
+			names[i] =
+				hwt_format("%s%s", chosen->event, hwt_count_unnamed_rings(chosen));
+		failed = !names || !names[i];
+	}
+	if (names && !failed) {
+		free(metric->formula);
+		metric->formula = hwt_expression_text(expression, names);
+		failed = !metric->formula;
+	}
+	for (size_t i = 0; names && i < count; i++)
+		free(names[i]);
+	free(names);
+	return failed ? hwt_no_memory() : 0;
+}
+
 static int set_verdict(struct hwt_metric *metric, enum hwt_status status,
 		       const struct hwt_finding *finding)
 {
@@ -218,7 +248,6 @@ static int work_out(struct worksheet *sheet, const struct hwt_expression *expres
 {
 	struct hwt_metric *metric = add_metric(sheet, expression);
 	const char *cause = NULL;
-	bool renamed = false;
 	int err;
 
 	if (!metric)
@@ -234,16 +263,8 @@ static int work_out(struct worksheet *sheet, const struct hwt_expression *expres
 
 		sheet->inputs[i] = ticks * (count->scale != 0 ? count->scale : 1);
 		hwt_worsen(&metric->status, &cause, count->status, count->cause);
-		renamed |= !hwt_same_name(expression->inputs.items[i]->name, count->event);
 	}
-	/* A saved formula must name counts that its result has. */
-	if (renamed) {
-		free(metric->formula);
-		metric->formula = hwt_expression_text(expression, sheet->chosen);
-		if (!metric->formula)
-			return hwt_no_memory();
-	}
-	err = hwt_set_string(&metric->cause, cause);
+	err = name_counts(sheet, expression, metric) ?: hwt_set_string(&metric->cause, cause);
 	if (err || metric->status == HWT_MISSING)
 		return err;
 	return judge(sheet, expression, metric,
