@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What a measurement counts: the events that were named and those of its metrics, or a default. */
-#include <stdlib.h>
 
 #include <hwtally/region.h>
 

@@ -47,7 +47,7 @@ static void complain(const char *path, const char *reason)
 /* The path is settled now, as the program may change its folder. */
 static void enter_family(const char *pattern)
 {
-	char *name, *folder = NULL, *path;
+	char *name hwt_auto_free = NULL, *folder hwt_auto_free = NULL, *path hwt_auto_free = NULL;
 
 	own.names_host = strstr(pattern, "%h");
 	if (hwt_job_expand_path(&name, pattern)) {
@@ -59,9 +59,6 @@ static void enter_family(const char *pattern)
 	path = name ? hwt_format("%s%s%s", folder ?: "", folder ? "/" : "", name) : NULL;
 	if (path)
 		own.family = hwt_family_enter(own.measurement->regions, name, path);
-	free(path);
-	free(folder);
-	free(name);
 }
 
 static void choose_events(struct hwt_measurement *measurement)

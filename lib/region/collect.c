@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From the trees to a result: each count's status, and the findings. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/event.h>
@@ -235,7 +234,8 @@ static void report_cost(struct harvest *harvest)
 {
 	const struct hwt_figures *asked = &harvest->regions->asked->figures;
 	const int64_t *cost = harvest->store->pair_cost;
-	char *text = hwt_format("a begin and end pair costs %" PRIu64 " ns", in_ns(harvest, *cost));
+	char *text hwt_auto_free =
+		hwt_format("a begin and end pair costs %" PRIu64 " ns", in_ns(harvest, *cost));
 
 	for (size_t i = 0; text && i < asked->count_count; i++)
 		if (asked->counts[i]->status != HWT_MISSING)
@@ -245,7 +245,6 @@ static void report_cost(struct harvest *harvest)
 		hwt_findings_add(&harvest->result->findings, HWT_NOTE, "region-cost", NULL,
 				 "the cost of measuring is subtracted from regions"),
 		"%s", text ? text : "");
-	free(text);
 }
 
 static void add_findings(struct harvest *harvest)

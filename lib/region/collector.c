@@ -104,7 +104,7 @@ static int make_store(struct hwt_regions *regions, const char *list, const char 
 {
 	size_t size = hwt_store_size(regions->event_count);
 	struct hwt_store *store;
-	char *real = NULL;
+	char *real hwt_auto_free = NULL;
 	int err = named ? hwt_share_memory((void **)&store, size, &regions->path, &regions->fd) :
 			  hwt_map_memory((void **)&store, size, HWT_SHARED_ON_FORK);
 
@@ -125,7 +125,6 @@ static int make_store(struct hwt_regions *regions, const char *list, const char 
 	snprintf(store->events, sizeof(store->events), "%s", list);
 	if (catalog && hwt_real_path(&real, catalog) == 0)
 		snprintf(store->catalog, sizeof(store->catalog), "%s", real);
-	free(real);
 	regions->started_ns = hwt_now_ns();
 	regions->started_ticks = hwt_ticks();
 	return 0;

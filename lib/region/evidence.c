@@ -84,7 +84,7 @@ static int check_relations(const struct hwt_regions *regions, struct hwt_figures
 int hwt_regions_check(const struct hwt_regions *regions, struct hwt_result *result, bool totals)
 {
 	const struct hwt_figures *asked = &regions->asked->figures;
-	struct hwt_value *values = calloc(asked->count_count + 1, sizeof(*values));
+	struct hwt_value *values hwt_auto_free = calloc(asked->count_count + 1, sizeof(*values));
 	struct hwt_figures *figures;
 	int err = values ? 0 : hwt_no_memory();
 
@@ -99,6 +99,5 @@ int hwt_regions_check(const struct hwt_regions *regions, struct hwt_result *resu
 	}
 	for (size_t i = 0; !err && (figures = counts_at(result, totals, i)); i++)
 		err = check_relations(regions, figures, values, &result->findings);
-	free(values);
 	return err;
 }

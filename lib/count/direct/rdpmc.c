@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* RDPMC: the kernel's switch for it, and how it numbers the counters. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/event.h>

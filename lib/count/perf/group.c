@@ -6,7 +6,6 @@
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
-#include "machine/machine.h"
 #include "os/process.h"
 #include "workload/trigger.h"
 

@@ -2,7 +2,6 @@
 /* CPUs: where threads may run, and CPUID. Our CPU sets are laid out as the kernel's are. */
 #include <fcntl.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "os/linux/descriptors.h"
