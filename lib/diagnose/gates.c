@@ -70,8 +70,11 @@ static bool holds(struct hwt_host *host, int capability)
 	return hwt_host_capabilities(host) >> capability & 1;
 }
 
-/* Runtimes give their root user some capabilities by default, and any other user none. */
-const char *hwt_container_user_hint(struct hwt_host *host)
+/*
+ * What to append to advice that adds a capability to a container; it may be empty. Runtimes give
+ * their root user some capabilities by default, and any other user none.
+ */
+static const char *container_user_hint(struct hwt_host *host)
 {
 	if (!hwt_host_container(host) || hwt_host_capabilities(host))
 		return "";
@@ -145,7 +148,7 @@ static void set_paranoid_fix(struct hwt_finding *finding, struct hwt_host *host,
 	if (!capabilities_help)
 		hwt_append_string(&fix, "; capabilities do not count inside a user namespace");
 	else
-		hwt_append_string(&fix, "%s", hwt_container_user_hint(host));
+		hwt_append_string(&fix, "%s", container_user_hint(host));
 	if (fix)
 		hwt_finding_set_fix(finding, "%s", fix);
 }

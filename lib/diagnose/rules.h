@@ -26,9 +26,6 @@ struct hwt_finding *hwt_rule_no_pmu(struct hwt_machine *machine, struct hwt_find
 /* Whatever keeps perf_event_open() from the kernel: seccomp, gVisor, a kernel without it. */
 struct hwt_finding *hwt_rule_perf_call(struct hwt_machine *machine, struct hwt_findings *findings);
 
-/* What to append to advice that adds a capability to a container; it may be empty. */
-const char *hwt_container_user_hint(struct hwt_host *host);
-
 /* What the kernel says to a software event of this scope. */
 int hwt_try_scope(struct hwt_machine *machine, enum hwt_scope scope);
 
