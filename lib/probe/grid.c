@@ -177,7 +177,7 @@ int hwt_probe_grid(char **text, const void *argument)
 
 	if (hwt_get_affinity(0, &before))
 		return -errno;
-	/* A machine of its own: what the backends ask must stay out of a snapshot. */
+	/* It opens its own machine, so that a snapshot does not record the backends' reads. */
 	err = hwt_machine_open(&bench.machine, NULL);
 	for (size_t i = 0; !err && (bench.type = hwt_machine_core_type(bench.machine, i)); i++) {
 		struct hwt_cpuset chosen = before;

@@ -94,7 +94,7 @@ int hwt_probe_groups(char **text, const void *unused)
 {
 	struct listing listing = { .text = text };
 	struct hwt_metrics *metrics = NULL;
-	/* A machine of its own: what the backends ask must stay out of a snapshot. */
+	/* It opens its own machine, so that a snapshot does not record the backends' reads. */
 	int err = hwt_machine_open(&listing.machine, NULL);
 
 	if (!err && hwt_machine_check_pmu(listing.machine) == 0) {

@@ -15,7 +15,7 @@
 #include "probe/probe.h"
 #include "probe/round.h"
 
-/* Other work on the CPU can spoil a count once, but a fault spoils each. */
+/* Other work on the CPU can spoil one attempt, but a real fault spoils all of them. */
 #define ATTEMPTS 3
 
 static bool is_hardware(const struct hwt_known_answer *answer)

@@ -44,7 +44,7 @@ static int read_unmapped(const void *unused)
 	return cpu_has_counters() && hwt_read_counter(1, &value) ? 0 : NOT_TRIED;
 }
 
-/* The child's end releases the event and its page. */
+/* The event and its page are released when the child process exits. */
 static int read_mapped(const void *arm)
 {
 	struct perf_event_attr attr = {

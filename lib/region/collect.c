@@ -17,10 +17,10 @@
 /* A string of the store, which may lack its end. */
 #define TEXT(field) (int)strnlen(field, sizeof(field) - 1), field
 
-struct harvest {
+struct collection {
 	const struct hwt_regions *regions;
 	struct hwt_store *store;
-	struct hwt_forest forest;
+	struct hwt_summary summary;
 	struct hwt_result *result;
 	double tick_ns;
 	unsigned int open, brief, off; /* regions that findings have named */
@@ -32,9 +32,9 @@ static uint64_t at_least_zero(int64_t amount)
 }
 
 /* It rounds down, so that children never add up to more than their parent. */
-static uint64_t in_ns(const struct harvest *harvest, int64_t ticks)
+static uint64_t in_ns(const struct collection *collection, int64_t ticks)
 {
-	double ns = (double)at_least_zero(ticks) * harvest->tick_ns;
+	double ns = (double)at_least_zero(ticks) * collection->tick_ns;
 
 	return ns < 0x1p63 ? (uint64_t)ns : INT64_MAX;
 }
@@ -54,20 +54,20 @@ static int set_status(struct hwt_count *count, enum hwt_status status, const cha
 }
 
 /* The time off the PMU cannot be told from the time asleep, so a partial count is not scaled. */
-static int judge(const struct harvest *harvest, const struct hwt_branch *branch,
+static int judge(const struct collection *collection, const struct hwt_branch *branch,
 		 struct hwt_count *count)
 {
 	char word[HWT_CAUSE_SIZE];
 
 	if (!branch->calls)
 		return set_status(count, HWT_MISSING, "region-open");
-	if (branch->was_off && !harvest->forest.damaged)
+	if (branch->was_off && !collection->summary.damaged)
 		return set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING, "not-scheduled");
 	if (branch->worst_thread)
 		return set_status(
 			count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
-			cause_in(word, harvest->store->threads[branch->worst_thread].cause));
-	if (harvest->forest.damaged)
+			cause_in(word, collection->store->threads[branch->worst_thread].cause));
+	if (collection->summary.damaged)
 		return set_status(count, HWT_SUSPECT, "bad-file");
 	/* Calls that ended within a recursive call that never did. */
 	if (branch->open && count->exclusive > count->value)
@@ -75,10 +75,10 @@ static int judge(const struct harvest *harvest, const struct hwt_branch *branch,
 	return 0;
 }
 
-static int add_counts(const struct harvest *harvest, const struct hwt_branch *branch,
+static int add_counts(const struct collection *collection, const struct hwt_branch *branch,
 		      struct hwt_figures *figures, uint64_t time_ns)
 {
-	const struct hwt_figures *asked = &harvest->regions->asked->figures;
+	const struct hwt_figures *asked = &collection->regions->asked->figures;
 	size_t event = 0;
 
 	for (size_t i = 0; i < asked->count_count; i++) {
@@ -89,23 +89,23 @@ static int add_counts(const struct harvest *harvest, const struct hwt_branch *br
 			return hwt_no_memory();
 		if (count->status == HWT_MISSING)
 			continue;
-		rings = harvest->store->rings[event++] & (HWT_USER | HWT_KERNEL);
+		rings = collection->store->rings[event++] & (HWT_USER | HWT_KERNEL);
 		count->rings = rings ? rings : count->rings;
 		count->value = count->raw = at_least_zero(branch->sums[event].inclusive);
 		count->exclusive = at_least_zero(branch->sums[event].exclusive);
 		count->enabled_ns = time_ns;
 		count->running_ns = branch->was_off ? 0 : time_ns;
-		if (judge(harvest, branch, count))
+		if (judge(collection, branch, count))
 			return hwt_no_memory();
 		count->exclusive = HWT_MIN(count->exclusive, count->value);
 	}
 	return 0;
 }
 
-static void warn(struct harvest *harvest, unsigned int *named, const char *cause, const char *fix,
-		 const char *name, const char *what)
+static void warn(struct collection *collection, unsigned int *named, const char *cause,
+		 const char *fix, const char *name, const char *what)
 {
-	struct hwt_findings *findings = &harvest->result->findings;
+	struct hwt_findings *findings = &collection->result->findings;
 	size_t before = findings->count;
 
 	if (*named < NAMED_MAX)
@@ -116,52 +116,53 @@ static void warn(struct harvest *harvest, unsigned int *named, const char *cause
 	*named += findings->count > before;
 }
 
-static void add_warnings(struct harvest *harvest, const struct hwt_branch *branch, const char *name)
+static void add_warnings(struct collection *collection, const struct hwt_branch *branch,
+			 const char *name)
 {
-	double cost = (double)harvest->store->pair_cost[HWT_TIME] * (double)branch->calls;
+	double cost = (double)collection->store->pair_cost[HWT_TIME] * (double)branch->calls;
 
 	if (branch->open)
-		warn(harvest, &harvest->open, "region-open", "end it on every way out", name,
+		warn(collection, &collection->open, "region-open", "end it on every way out", name,
 		     "was left open; only its completed calls are counted");
 	if (branch->was_off)
-		warn(harvest, &harvest->off, "not-scheduled",
+		warn(collection, &collection->off, "not-scheduled",
 		     "count fewer events, and stop others that use the counters", name,
 		     "ran partly while its counters were off the PMU, so its counts are too low");
 	if (branch->calls && (double)branch->sums[HWT_TIME].inclusive < SHORT_FACTOR * cost)
-		warn(harvest, &harvest->brief, "region-short",
+		warn(collection, &collection->brief, "region-short",
 		     "mark the loop around it, or use hwt_bench()", name,
 		     "takes less than ten times the cost of measuring it, so its time and cycles "
 		     "are rough");
 }
 
-static int add_region(struct harvest *harvest, const struct hwt_branch *branch)
+static int add_region(struct collection *collection, const struct hwt_branch *branch)
 {
 	char name[HWT_NAME_MAX + 1];
 	struct hwt_region *region;
 
-	snprintf(name, sizeof(name), "%.*s", TEXT(harvest->store->names[branch->name]));
-	region = hwt_result_add_region(harvest->result, name);
+	snprintf(name, sizeof(name), "%.*s", TEXT(collection->store->names[branch->name]));
+	region = hwt_result_add_region(collection->result, name);
 	if (!region)
 		return hwt_no_memory();
 	region->depth = branch->depth;
 	region->pid = branch->pid;
 	region->tid = branch->tid;
 	region->calls = branch->calls;
-	region->time_ns = in_ns(harvest, branch->sums[HWT_TIME].inclusive);
-	region->exclusive_ns = in_ns(harvest, branch->sums[HWT_TIME].exclusive);
+	region->time_ns = in_ns(collection, branch->sums[HWT_TIME].inclusive);
+	region->exclusive_ns = in_ns(collection, branch->sums[HWT_TIME].exclusive);
 	region->exclusive_ns = HWT_MIN(region->exclusive_ns, region->time_ns);
-	add_warnings(harvest, branch, name);
-	return add_counts(harvest, branch, &region->figures, region->time_ns);
+	add_warnings(collection, branch, name);
+	return add_counts(collection, branch, &region->figures, region->time_ns);
 }
 
-static int add_tree(struct harvest *harvest, uint32_t root)
+static int add_tree(struct collection *collection, uint32_t root)
 {
-	const struct hwt_branch *branches = harvest->forest.branches;
+	const struct hwt_branch *branches = collection->summary.branches;
 	uint32_t at = branches[root].first_child;
 	int err = 0;
 
 	while (at && !err) {
-		err = add_region(harvest, &branches[at]);
+		err = add_region(collection, &branches[at]);
 		if (branches[at].first_child) {
 			at = branches[at].first_child;
 			continue;
@@ -174,39 +175,39 @@ static int add_tree(struct harvest *harvest, uint32_t root)
 }
 
 /* Exclusive counts add up without overlap, even where an outer region never ended. */
-static int add_totals(struct harvest *harvest)
+static int add_totals(struct collection *collection)
 {
-	const struct hwt_forest *forest = &harvest->forest;
+	const struct hwt_summary *summary = &collection->summary;
 	struct hwt_sums sums[HWT_COLUMNS_MAX] = { 0 };
 	struct hwt_branch total = { .sums = sums };
 
-	for (size_t i = forest->root_count; i < forest->count; i++) {
-		const struct hwt_branch *branch = &forest->branches[i];
+	for (size_t i = summary->root_count; i < summary->count; i++) {
+		const struct hwt_branch *branch = &summary->branches[i];
 
 		total.calls |= branch->calls;
 		total.has_counts |= branch->has_counts;
 		total.was_off |= branch->was_off;
 		total.worst_thread = HWT_MAX(total.worst_thread, branch->worst_thread);
-		for (size_t column = 0; column <= harvest->regions->event_count; column++)
-			harvest->forest.damaged |= __builtin_add_overflow(
+		for (size_t column = 0; column <= collection->regions->event_count; column++)
+			collection->summary.damaged |= __builtin_add_overflow(
 				sums[column].inclusive, branch->sums[column].exclusive,
 				&sums[column].inclusive);
 	}
-	hwt_figures_clear(&harvest->result->figures);
-	if (hwt_set_string(&harvest->result->target, "regions"))
+	hwt_figures_clear(&collection->result->figures);
+	if (hwt_set_string(&collection->result->target, "regions"))
 		return hwt_no_memory();
-	return add_counts(harvest, &total, &harvest->result->figures,
-			  in_ns(harvest, sums[HWT_TIME].inclusive));
+	return add_counts(collection, &total, &collection->result->figures,
+			  in_ns(collection, sums[HWT_TIME].inclusive));
 }
 
 /* They become notes, so that collecting again still finds them. */
-static void note_absences(struct harvest *harvest)
+static void note_absences(struct collection *collection)
 {
 	struct hwt_absence absence;
 
-	for (int i = 0; i < HWT_NOTES_MAX && hwt_regions_next_absence(harvest->regions, &absence);
-	     i++)
-		hwt_store_note(harvest->store, HWT_WARNING, "regions-left-out",
+	for (int i = 0;
+	     i < HWT_NOTES_MAX && hwt_regions_next_absence(collection->regions, &absence); i++)
+		hwt_store_note(collection->store, HWT_WARNING, "regions-left-out",
 			       absence.error == ENOMEM ?
 				       "raise its ulimit -v" :
 				       "let it keep its user and its /proc, or use HWTALLY_OUTPUT",
@@ -215,60 +216,60 @@ static void note_absences(struct harvest *harvest)
 			       absence.pid, TEXT(absence.program), strerror(absence.error));
 }
 
-static void add_notes(struct harvest *harvest)
+static void add_notes(struct collection *collection)
 {
-	for (uint32_t i = 1; i <= HWT_NOTES_MAX && i <= harvest->store->note_count; i++) {
-		struct hwt_note note = harvest->store->notes[i];
+	for (uint32_t i = 1; i <= HWT_NOTES_MAX && i <= collection->store->note_count; i++) {
+		struct hwt_note note = collection->store->notes[i];
 		char word[HWT_CAUSE_SIZE];
 
 		note.fix[sizeof(note.fix) - 1] = '\0';
 		if (note.ready == 1 && note.severity <= HWT_ERROR)
-			hwt_findings_add(&harvest->result->findings, note.severity,
+			hwt_findings_add(&collection->result->findings, note.severity,
 					 cause_in(word, note.cause), *note.fix ? note.fix : NULL,
 					 "%.*s", TEXT(note.message));
 	}
 }
 
 /* The figures are evidence, so that repeated runs make one finding. */
-static void report_cost(struct harvest *harvest)
+static void report_cost(struct collection *collection)
 {
-	const struct hwt_figures *asked = &harvest->regions->asked->figures;
-	const int64_t *cost = harvest->store->pair_cost;
+	const struct hwt_figures *asked = &collection->regions->asked->figures;
+	const int64_t *cost = collection->store->pair_cost;
 	char *text hwt_auto_free =
-		hwt_format("a begin and end pair costs %" PRIu64 " ns", in_ns(harvest, *cost));
+		hwt_format("a begin and end pair costs %" PRIu64 " ns", in_ns(collection, *cost));
 
 	for (size_t i = 0; text && i < asked->count_count; i++)
 		if (asked->counts[i]->status != HWT_MISSING)
 			hwt_append_string(&text, ", %" PRIu64 " %s", at_least_zero(*++cost),
 					  asked->counts[i]->event);
 	hwt_finding_set_evidence(
-		hwt_findings_add(&harvest->result->findings, HWT_NOTE, "region-cost", NULL,
+		hwt_findings_add(&collection->result->findings, HWT_NOTE, "region-cost", NULL,
 				 "the cost of measuring is subtracted from regions"),
 		"%s", text ? text : "");
 }
 
-static void add_findings(struct harvest *harvest)
+static void add_findings(struct collection *collection)
 {
-	struct hwt_findings *findings = &harvest->result->findings;
+	struct hwt_findings *findings = &collection->result->findings;
 
-	if (harvest->forest.damaged) {
+	if (collection->summary.damaged) {
 		hwt_findings_add(findings, HWT_ERROR, "bad-file",
 				 "look for a stray write in the program",
 				 "the file of the regions was overwritten; some may be lost");
-	} else if (harvest->store->refused) {
+	} else if (collection->store->refused) {
 		hwt_findings_add(findings, HWT_ERROR, "newer-version",
 				 "use the hwtally that belongs to the program's libhwtally",
 				 "a program records its regions in another format");
-	} else if (!harvest->result->region_count) {
+	} else if (!collection->result->region_count) {
 		hwt_findings_add(findings, HWT_WARNING, "no-regions",
 				 "mark some with HWT_BEGIN and HWT_END; the program must keep its "
 				 "user, its /proc and " HWT_REGIONS_VARIABLE,
 				 "the program recorded no regions");
 	}
-	note_absences(harvest);
-	add_notes(harvest);
-	if (harvest->result->region_count)
-		report_cost(harvest);
+	note_absences(collection);
+	add_notes(collection);
+	if (collection->result->region_count)
+		report_cost(collection);
 }
 
 int hwt_regions_collect(const struct hwt_regions *regions, unsigned int flags,
@@ -276,24 +277,24 @@ int hwt_regions_collect(const struct hwt_regions *regions, unsigned int flags,
 {
 	uint64_t ns = hwt_now_ns() - regions->started_ns;
 	uint64_t ticks = hwt_ticks() - regions->started_ticks;
-	struct harvest harvest = {
+	struct collection collection = {
 		.regions = regions,
 		.store = regions->store,
 		.result = result,
 		.tick_ns = ticks ? (double)ns / (double)ticks : 0,
 	};
-	int err = hwt_forest_grow(&harvest.forest, regions, flags & HWT_REGIONS_BY_THREAD);
+	int err = hwt_summary_build(&collection.summary, regions, flags & HWT_REGIONS_BY_THREAD);
 
 	if (!err)
 		err = hwt_findings_append(&result->findings, &regions->asked->findings);
-	for (uint32_t root = 0; !err && root < harvest.forest.root_count; root++)
-		err = add_tree(&harvest, root);
+	for (uint32_t root = 0; !err && root < collection.summary.root_count; root++)
+		err = add_tree(&collection, root);
 	if (!err && flags & HWT_REGIONS_TOTALS)
-		err = add_totals(&harvest);
+		err = add_totals(&collection);
 	if (!err)
 		err = hwt_regions_check(regions, result, flags & HWT_REGIONS_TOTALS);
 	if (!err)
-		add_findings(&harvest);
-	hwt_forest_clear(&harvest.forest);
+		add_findings(&collection);
+	hwt_summary_clear(&collection.summary);
 	return err;
 }

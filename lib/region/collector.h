@@ -58,7 +58,8 @@ struct hwt_branch {
 
 _Static_assert(HWT_DEPTH_MAX <= HWT_RESULT_DEPTH_MAX, "a result must hold the deepest tree");
 
-struct hwt_forest {
+/* The trees of regions that the result will show. */
+struct hwt_summary {
 	struct hwt_branch *branches; /* the roots come first */
 	size_t root_count;
 	size_t count;
@@ -67,8 +68,9 @@ struct hwt_forest {
 };
 
 /* A store that makes no sense is no failure: what cannot be used is left out, as damage. */
-int hwt_forest_grow(struct hwt_forest *forest, const struct hwt_regions *regions, bool by_thread);
-void hwt_forest_clear(struct hwt_forest *forest);
+int hwt_summary_build(struct hwt_summary *summary, const struct hwt_regions *regions,
+		      bool by_thread);
+void hwt_summary_clear(struct hwt_summary *summary);
 
 /* Marks the counts that cannot be believed. With `totals`, the result's own are the regions' too.
  */

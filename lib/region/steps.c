@@ -214,7 +214,7 @@ static void end_carefully(struct hwt_site *site, struct hwt_thread *thread)
 	step_carefully(thread, site, HWT_CAREFUL_END);
 }
 
-/* No branch but the last, so that every miss costs the same. */
+/* Only the last test is a branch, so that every miss costs the same. */
 HWT_INLINE const struct hwt_edge *known_edge(struct hwt_site *site, struct hwt_thread *thread)
 {
 	uint32_t parent = thread->top->number, name = __atomic_load_n(&site->id, __ATOMIC_RELAXED);

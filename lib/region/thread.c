@@ -245,7 +245,7 @@ static void set_up_process(void)
 	process.listening = true;
 }
 
-/* Only a process that has regions is missed. */
+/* A process that could not attach is reported only if it has regions. */
 static void report_absence(void)
 {
 	int error = __atomic_exchange_n(&process.attach_error, 0, __ATOMIC_RELAXED);
@@ -254,7 +254,7 @@ static void report_absence(void)
 		hwt_store_report_absence(collector_path(), error);
 }
 
-/* Before main(), so that all which the program forks shares one store. */
+/* This runs before main(), so that every process that the program forks shares one store. */
 static __attribute__((constructor)) void load(void)
 {
 	int saved = errno;

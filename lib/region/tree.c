@@ -76,7 +76,7 @@ static uint32_t add_node(struct hwt_thread *thread, uint32_t *children, uint32_t
 			text_of(thread, name), HWT_NODES_MAX);
 		return 0;
 	}
-	/* Its page faults belong here, not in the region. */
+	/* Touch the memory now, so that its page faults are not counted in the region. */
 	memset(node, 0, hwt_node_size(thread->event_count));
 	node->thread = thread->number;
 	node->parent = thread->top->number;
@@ -160,7 +160,7 @@ bool hwt_unwind_to(struct hwt_thread *thread, uint32_t name)
 				       text_of(thread, thread->top->name), text_of(thread, name));
 	if (frame->name != HWT_INHERITED)
 		return true;
-	/* The call is the parent process's to count. */
+	/* The parent process counts this call. */
 	drop_top(thread);
 	return false;
 }

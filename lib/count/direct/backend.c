@@ -35,7 +35,7 @@ struct counting {
 	bool cpus_may_come;
 	uint64_t asleep_ns;
 	uint64_t started_ns;
-	uint64_t longest_poll_ns; /* that no counter can wrap unseen in */
+	uint64_t longest_poll_ns; /* reads this far apart miss no wrap */
 };
 
 static void doubt(struct meter *meter, const char *cause)
@@ -51,7 +51,7 @@ static uint64_t largest_count(const struct hwt_slot *slot)
 	return UINT64_MAX >> (64 - slot->width) % 64;
 }
 
-/* The shortest time in which the counter can come full circle. */
+/* Returns the shortest time in which the counter can wrap around. */
 static uint64_t lap_ns(const struct hwt_slot *slot)
 {
 	return largest_count(slot) / FASTEST_RATE;
@@ -144,7 +144,7 @@ static void update(struct hwt_set *set, size_t index, uint64_t now)
 	counting->advanced[slot->event] |= meter->reading.raw != 0;
 }
 
-/* Whether that file of CPUs has one that we do not count. */
+/* Returns whether the list of CPUs in that file has one that we do not count. */
 static bool has_other_cpus(struct hwt_set *set, const char *file)
 {
 	struct hwt_cpuset cpus;

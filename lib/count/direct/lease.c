@@ -85,7 +85,7 @@ static int record_all(struct hwt_lease *lease)
 		if (!repeated && setting->reg->role != HWT_ROLE_COUNT)
 			err = record(lease, setting);
 	}
-	/* A free counter's count is nobody's. */
+	/* A count is saved only if the counter was taken from another tool by force. */
 	for (size_t i = 0; !err && i < plan->slot_count; i++)
 		if (plan->slots[i].forced)
 			err = record(lease, &plan->slots[i].settings[HWT_COUNT]);
@@ -148,7 +148,7 @@ static int take_locked(struct hwt_lease *lease, struct hwt_journals *others)
 	if (err)
 		return err;
 	hwt_journals_check(&lease->direct, others, undo.findings);
-	/* The module would put back at its close whatever was restored through it. */
+	/* Closing the module would undo any restore that was made through it. */
 	if (!lease->direct.module)
 		hwt_undo_abandoned(&undo, false);
 	err = plan_and_check(lease);

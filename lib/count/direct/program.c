@@ -11,7 +11,7 @@
 #include "count/options.h"
 
 struct job {
-	struct hwt_program public; /* first, so that the two addresses are one */
+	struct hwt_program public; /* first, so that it has the address of the whole struct */
 	struct hwt_options options;
 	struct hwt_machine *own_machine;
 	struct hwt_events *events;
@@ -241,7 +241,7 @@ static int restore_locked(struct job *job, int folder)
 		hwt_journals_check(undo.direct, &journals, findings);
 		hwt_undo_abandoned(&undo, true);
 	}
-	/* What a run goes on in spite of is this call's whole job. */
+	/* A measurement only warns when it cannot restore, but here that is the whole task. */
 	for (size_t i = 0; i < findings->count; i++)
 		if (findings->items[i]->severity == HWT_WARNING)
 			findings->items[i]->severity = HWT_ERROR;

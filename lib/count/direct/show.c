@@ -134,7 +134,7 @@ static int look_at_boxes(const struct survey *survey, const struct hwt_cpuset *c
 	return err == -ENOMEM ? err : 0;
 }
 
-/* A kept program has nobody to notice when perf rewrites its counters. */
+/* No process watches counters that were left running, so perf may have rewritten them. */
 static void look_for_thefts(const struct survey *survey, const struct hwt_journal *journal,
 			    const struct hwt_cpuset *cpus)
 {

@@ -225,7 +225,8 @@ static int undo_changes(const struct hwt_undo *undo, struct hwt_journal *journal
 			const struct hwt_register *reg = register_of(undo->direct, change);
 			int err;
 
-			/* A counter that we failed to stop would pass for someone else's. */
+			/* A counter that we failed to stop would later look as if another tool used
+			 * it. */
 			if (step_of(reg) != step ||
 			    (step == SHARED && hwt_cpuset_has(&stuck, change->cpu)))
 				continue;
