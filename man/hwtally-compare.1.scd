@@ -22,7 +22,8 @@ An operand is a saved result if it is a file that is not executable, or its name
 ends in .json. Save results with *-r*: a single run gives no interval.
 
 If either command has shell syntax, both run in *sh -c*; otherwise neither does.
-Their input is empty. A command that fails ends the comparison. Progress shows
+A file on standard input is rewound for each run, and any other input is empty.
+A command that fails ends the comparison. Progress shows
 when standard error is a terminal, and Ctrl-C reports the runs so far.
 
 # OPTIONS
@@ -73,7 +74,8 @@ no-detectable-change, one-run, or not-compared with a *cause*.
 
 # EXIT STATUS
 
-0 whether or not there is a change. 1 if a limit or a command failed, or if an
+0 whether or not there is a change. 1 if a limit or a command failed, if a limit
+is set on a saved run that had failed, or if an
 event or metric that you named could not be compared. 2 for bad options, and
 128+_n_ after signal _n_.
 

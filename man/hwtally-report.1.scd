@@ -14,7 +14,7 @@ Shows results that were saved with *--format json*, as a table, CSV, JSON or an 
 page. A _file_ of *-* is standard input. A file holds one result, or a _series_ of
 intervals from *hwtally stat -I*.
 
-A series may be of any length. If it is cut in mid-line, it opens with the warning
+A series may be of any length. If it stops before the end of its run, it opens with the warning
 *file-cut*. One result or interval may have at most 64 MiB, 4,096 events for each
 CPU or other place, 4,096 findings (errors, warnings and notes) and 1,024 levels of
 nested regions.

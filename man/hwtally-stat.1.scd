@@ -45,7 +45,8 @@ cache events always stay.
 # WHERE
 
 *-p*, *--pid* _pid_
-	Counts every thread of a running process.
+	Counts every thread of a running process, and the children that it starts from
+	now on. A warning names the children that it already has; *-G* counts them too.
 
 *-a*, *--all-cpus*; *-C*, *--cpus* _cpus_
 	Counts whatever runs on any CPU, or on those of a list such as 0-3,8.
@@ -80,7 +81,9 @@ cache events always stay.
 *-r*, *--repeat* _n_
 	Runs the command _n_ times, up to 100,000, and gives the mean and the sample
 	standard deviation. If a signal to hwtally cuts a run short, that run is left out,
-	unless it is the first.
+	unless it is the first. So is a run that fails while others succeed, and a warning
+	names it. If a run cannot start, the finished ones are reported. A file on standard
+	input is rewound for each run or pass; a pipe cannot be, and gets a warning.
 
 *--regions*[=thread]
 	Also reports the parts that the program marks with *HWT_BEGIN*(3), as a tree:
@@ -105,7 +108,9 @@ cache events always stay.
 
 *-o*, *--output* _file_
 	Reports to _file_, or with *-* to standard output. The file is checked before
-	the command starts, and emptied only when there is a report. In its name, *%h*
+	the command starts, and replaced only by a whole report; a series grows by whole
+	lines. If a write fails, the command still finishes. The file may not be an input
+	of the command, and only JSON may replace a saved result. In its name, *%h*
 	is the host, *%r* the process's rank (its number in the job) under Open MPI,
 	MPICH or Slurm, *%p* the PID, and *%%* a percent sign. Of a host's ranks, only
 	the first counts the whole machine.

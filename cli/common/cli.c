@@ -11,8 +11,6 @@
 
 #include "common/cli.h"
 
-#define OPTIONS_MAX 64
-
 enum {
 	OPTION_HELP = 0x1000,
 	OPTION_FORMAT,
@@ -223,6 +221,41 @@ static bool handle_common(struct call *call, int option)
 	}
 }
 
+/*
+ * Of two values the last counts, as scripts override their defaults in that way. Two targets are
+ * refused, since the count would lack one of them.
+ */
+void set_once(struct call *call, const char *option, const char *value)
+{
+	struct given_option *given = call->given;
+	struct output out;
+
+	while (given->name && strcmp(given->name, option) != 0)
+		given++;
+	if (given->name && strcmp(given->value, value) != 0) {
+		if (hwt_word_in(option, "pid cpus cgroup"))
+			usage_error(call, "--%s takes one value, but was given both '%s' and '%s'",
+				    option, given->value, value);
+		output_init(&out, stderr, FORMAT_TABLE);
+		output_text(&out, STYLE_PLAIN,
+			    "hwtally %s: --%s takes one value, so '%s' replaces '%s'\n",
+			    call->command->name, option, value, given->value);
+	}
+	*given = (struct given_option){ option, value };
+}
+
+static void check_repeat(struct call *call, const struct option *all, int option)
+{
+	while (all->name && all->val != option)
+		all++;
+	if (option == 'A')
+		set_once(call, "per", "cpu");
+	else if (all->has_arg == required_argument &&
+		 !hwt_word_in(all->name, "events metrics metrics-file fail-above script") &&
+		 !(option == OPTION_MACHINE && call->command->takes & TAKES_MACHINES))
+		set_once(call, all->name, optarg);
+}
+
 int next_option(struct call *call)
 {
 	const char *own = call->command->short_options ? call->command->short_options : "";
@@ -233,9 +266,10 @@ int next_option(struct call *call)
 
 	gather_options(call->command, all);
 	snprintf(letters, sizeof(letters), "%s:h%s", ordered ? "+" : "", own + ordered);
-	do
+	do {
 		option = getopt_long(call->argc, call->argv, letters, all, NULL);
-	while (handle_common(call, option));
+		check_repeat(call, all, option);
+	} while (handle_common(call, option));
 	if (option == '?')
 		refuse_option(call, all);
 	if (option == -1) {

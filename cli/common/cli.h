@@ -13,6 +13,7 @@
 #include "output/output.h"
 
 #define EXIT_USAGE 2
+#define OPTIONS_MAX 64
 
 /* As a shell gives them for a command. */
 #define EXIT_CANNOT_RUN 126
@@ -21,9 +22,10 @@
 
 /* The options that several commands take. */
 enum common_option {
-	TAKES_FORMAT = 1 << 0,	/* --format */
-	TAKES_MACHINE = 1 << 1, /* --machine */
-	TAKES_CATALOG = 1 << 2, /* --catalog */
+	TAKES_FORMAT = 1 << 0,	 /* --format */
+	TAKES_MACHINE = 1 << 1,	 /* --machine */
+	TAKES_CATALOG = 1 << 2,	 /* --catalog */
+	TAKES_MACHINES = 1 << 3, /* --machine may be repeated */
 };
 
 struct call;
@@ -44,6 +46,11 @@ struct command {
 	int (*run)(struct call *call);
 };
 
+struct given_option {
+	const char *name;
+	const char *value;
+};
+
 /* One run of a command. */
 struct call {
 	const struct command *command;
@@ -53,6 +60,7 @@ struct call {
 	const char *catalog;
 	const char **machine_files; /* each --machine */
 	size_t machine_count;
+	struct given_option given[OPTIONS_MAX];
 	struct hwt_machine *machine;
 	struct output out; /* standard output, in the format asked for */
 };
@@ -63,6 +71,9 @@ struct call {
  */
 int next_option(struct call *call);
 
+/* Warns or exits if the option had another value before. next_option() calls it. */
+void set_once(struct call *call, const char *option, const char *value);
+
 /* Prints the mistake and where to find help, and exits. */
 _Noreturn void usage_error(const struct call *call, const char *format, ...) HWT_PRINTF(2, 3);
 
@@ -72,7 +83,7 @@ uint64_t number_argument(const struct call *call, const char *option, uint64_t l
 /* Adds an option's argument to a comma-separated list, for options such as -e that may repeat. */
 void join_argument(char **list);
 
-/* This machine, or that of the last --machine; it is closed for you. Exits if it cannot be read. */
+/* This machine, or that of --machine; it is closed for you. Exits if it cannot be read. */
 struct hwt_machine *call_machine(struct call *call);
 
 /*

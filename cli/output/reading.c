@@ -16,6 +16,8 @@ static void read_count(struct reading *reading, const struct hwt_count *count, u
 				     .amount = (double)count->value * count->scale };
 	snprintf(reading->unit_text, sizeof(reading->unit_text), "%.24s/s",
 		 count->unit ? count->unit : "");
+	if (count->time_ns)
+		elapsed_ns = count->time_ns;
 	if (elapsed_ns) {
 		reading->level = reading->amount * (time ? 1 : 1e9) / (double)elapsed_ns;
 	} else if (count->status != HWT_MISSING) {

@@ -82,6 +82,11 @@ struct hwt_count {
 	bool uncore; /* it holds all that ran on its sockets, whatever the target */
 	char *id; /* its encoding, rings and occurrence; NULL in results from before there were ids
 		   */
+	/*
+	 * A count of CPUs in an interval: the time between its own two readings, which is the
+	 * divisor for a rate. Where this is 0, the divisor is the result's `elapsed_ns`.
+	 */
+	uint64_t time_ns;
 };
 
 struct hwt_metric {
@@ -143,6 +148,7 @@ struct hwt_result {
 	struct hwt_region **regions;
 	size_t region_count;
 	struct hwt_findings findings;
+	bool more; /* another interval follows, so a file that ends here is cut short */
 };
 
 /* These return NULL without memory. A new count or metric is missing, and has no place. */
@@ -216,7 +222,7 @@ void hwt_writer_free(struct hwt_writer *writer);
 
 /*
  * Calls `take` with each result in a file of JSON or JSON Lines, and stops at its first error.
- * `take` owns the result. A series that is cut in mid-line adds a warning to `findings`.
+ * `take` owns the result. A series that is cut short adds a warning to `findings`.
  */
 int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
 		    void *context, struct hwt_findings *findings);

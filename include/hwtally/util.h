@@ -208,9 +208,25 @@ bool hwt_raise_descriptor_limit(void);
 /* Reopens any closed standard stream, or the next file opened would get what is meant for it. */
 bool hwt_fill_standard_streams(void);
 
+/* Standard input as it was before a command's first run. A zeroed one stands for no input. */
+struct hwt_input_mark {
+	bool is_file;
+	off_t offset;
+	int pipe; /* a copy of the descriptor of a pipe or socket, or 0 */
+	bool had_data, had_ended;
+};
+
+void hwt_mark_input(struct hwt_input_mark *mark);
+void hwt_rewind_input(const struct hwt_input_mark *mark);
+
+/* Zeroes the mark. Returns whether the input is a pipe that has brought data, as far as that shows.
+ */
+bool hwt_release_input(struct hwt_input_mark *mark);
+
 /*
- * Empties standard input, and sends standard output to standard error or, without `show`, nowhere.
- * Returns the old output for hwt_restore_output(), or a negative errno and the last error.
+ * Empties standard input unless it is a file, and sends standard output to standard error or,
+ * without `show`, nowhere. Returns the old output for hwt_restore_output(), or a negative errno and
+ * the last error.
  */
 int hwt_divert_streams(bool show);
 void hwt_restore_output(int output);

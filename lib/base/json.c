@@ -177,13 +177,16 @@ int hwt_json_parse(struct json_object **object, const char *text, const char *pa
 	enum json_tokener_error error;
 	struct json_tokener *tokener;
 	struct json_object *parsed;
+	bool starved;
 
 	if (length >= INT_MAX)
 		return hwt_fail(-EFBIG, "too-large", NULL, "%s is too large", path);
 	tokener = json_tokener_new();
 	if (!tokener)
 		return hwt_no_memory();
+	errno = 0;
 	parsed = json_tokener_parse_ex(tokener, text, (int)length);
+	starved = errno == ENOMEM;
 	error = json_tokener_get_error(tokener);
 	end = json_tokener_get_parse_end(tokener);
 	json_tokener_free(tokener);
@@ -192,6 +195,8 @@ int hwt_json_parse(struct json_object **object, const char *text, const char *pa
 		return 0;
 	}
 	json_object_put(parsed);
+	if (starved)
+		return hwt_no_memory();
 	if (error == json_tokener_continue)
 		return hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
 				"%s:%zu: the JSON is cut short", path, line_at(text, end));

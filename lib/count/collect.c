@@ -204,6 +204,10 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 	count->place = counters->layout.places[place];
 	count->group = event->group;
 	count->uncore = event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE;
+	/* The events of a task or a cgroup are enabled only while that runs. */
+	if (counters->backend == &hwt_perf_backend && tally->timed &&
+	    (count->uncore || (counters->set.cpu_wide && !counters->set.options.cgroup)))
+		count->time_ns = tally->enabled_ns / tally->timed;
 	if (hwt_set_string(&count->id, hwt_event_id(event)) ||
 	    hwt_set_string(&count->cause, value.cause) ||
 	    hwt_set_string(&count->unit, event->unit && *event->unit ? event->unit : NULL) ||

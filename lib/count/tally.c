@@ -54,6 +54,7 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 		tally->unseen_ns += enabled;
 	else
 		tally->scaled += scale(raw, enabled, running);
+	tally->timed += enabled > 0;
 	tally->offline += after->offline && !enabled;
 	worsen(tally, after->status, after->cause);
 	if (after->gaps != before->gaps)

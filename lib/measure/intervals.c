@@ -2,11 +2,40 @@
 /* A run that is cut into intervals, which sum to its total. */
 #include <inttypes.h>
 
-#include "count/zero.h"
+#include "count/set.h"
 #include "measure/measurement.h"
 
 /* Beyond this many, a finding may be repeated: memory must not grow with the length of a run. */
 #define REMEMBERED_MAX 256
+
+/* A sample is taken again, this often at most, if it took over this share of its interval. */
+#define SAMPLE_TRIES 4
+#define SAMPLE_SHARE 16
+
+/*
+ * A sample's time is taken after its counts. If we lose the CPU in between, the next interval has
+ * too little time for its counts. So a sample that was far slower than usual is taken again.
+ */
+static int sample_promptly(struct hwt_measurement *measurement, const struct hwt_sample *previous,
+			   struct hwt_sample **sample)
+{
+	uint64_t *fastest = &measurement->fastest_sample_ns;
+
+	for (int tries = 1;; tries++) {
+		uint64_t start = hwt_now_ns(), took, length = measurement->options.interval_ns;
+		int err = hwt_sample(measurement->counters, sample);
+		bool usual;
+
+		if (err || measurement->backend->direct || tries == SAMPLE_TRIES)
+			return err;
+		took = hwt_now_ns() - start;
+		usual = took <= 4 * *fastest;
+		*fastest = HWT_MIN(*fastest ?: took, took);
+		length = length ?: (*sample)->time_ns - (previous ? previous->time_ns : 0);
+		if (usual || took <= length / SAMPLE_SHARE)
+			return 0;
+	}
+}
 
 /* Ends the current interval. Once `batch` intervals are kept, it forgets them first. */
 static int cut(struct hwt_measurement *measurement, size_t batch)
@@ -20,7 +49,7 @@ static int cut(struct hwt_measurement *measurement, size_t batch)
 		ticks[batch] = spare;
 		*count = 0;
 	}
-	err = hwt_sample(measurement->counters, &ticks[*count + 1].sample);
+	err = sample_promptly(measurement, ticks[*count].sample, &ticks[*count + 1].sample);
 	if (!err)
 		ticks[++*count].missed = 0;
 	return err;
@@ -40,7 +69,8 @@ static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_p
 				 "%" PRIu64 " tick%s missed, so this interval is longer; no count "
 				 "is lost",
 				 end->missed, end->missed == 1 ? " was" : "s were");
-	err = hwt_measure_complete(measurement, *interval, !measurement->described);
+	err = hwt_findings_append(&(*interval)->findings, &measurement->uncounted) ?:
+		      hwt_measure_complete(measurement, *interval, !measurement->described);
 	measurement->described = true;
 	return hwt_measure_give(interval, err);
 }
@@ -111,20 +141,25 @@ static int deliver_batch(struct hwt_measurement *measurement, size_t count,
 		if (!err) {
 			interval->exit_status = -1;
 			interval->signal = 0;
+			interval->more = true;
 			err = deliver(measurement, interval, reported);
 		}
 	}
 	return err;
 }
 
-/* Deadlines stay on one grid, so a late wake-up costs ticks and never shifts the later ones. */
+/*
+ * Deadlines stay on one grid, so a late wake-up costs ticks and never shifts the later ones. A tick
+ * that is less than half a period away is skipped too, as it would end an interval of next to no
+ * time.
+ */
 static uint64_t advance(uint64_t *deadline_ns, uint64_t period_ns)
 {
 	uint64_t now = hwt_now_ns(), missed;
 
 	if (now < *deadline_ns)
 		return 0;
-	missed = (now - *deadline_ns) / period_ns;
+	missed = (now - *deadline_ns + period_ns / 2) / period_ns;
 	*deadline_ns += (missed + 1) * period_ns;
 	return missed;
 }
@@ -140,9 +175,12 @@ static int run_to_end(struct hwt_measurement *measurement, struct hwt_findings *
 	while (!err) {
 		int ended = hwt_measure_wait(measurement, deadline_ns);
 
-		err = ended > 0 ? hwt_stop(measurement->counters) : ended;
+		err = ended > 0 ? hwt_measure_stop(measurement) : ended;
 		if (!err)
 			err = cut(measurement, batch);
+		/* Ending the run kills the command, which our own failure is no reason for. */
+		if (err && !ended && measurement->options.command)
+			hwt_measure_wait(measurement, 0);
 		if (err)
 			break;
 		measurement->ticks[measurement->interval_count].missed =

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The life of a measurement: its options, its repeated runs and its end. */
-#include <inttypes.h>
+/* The life of a measurement: its options, its start and its end. */
 #include <stdlib.h>
 
 #include "count/options.h"
@@ -175,38 +174,6 @@ int hwt_measure_give(struct hwt_result **result, int err)
 	return err;
 }
 
-static int run_once(struct hwt_measurement *measurement, struct hwt_passes *passes, uint64_t run,
-		    struct hwt_result **result)
-{
-	return passes ? hwt_passes_run(passes, run, result) :
-			hwt_measure_once(measurement, NULL, run, 0, 1, result);
-}
-
-/* A run that was cut short would drag the mean down, so it is kept only if there is no other. */
-static int repeat(struct hwt_measurement *measurement, struct hwt_passes *passes,
-		  struct hwt_result **total)
-{
-	uint64_t repeats = measurement->options.repeats, run;
-	int err = run_once(measurement, passes, 0, total);
-
-	for (run = 1; !err && !measurement->interrupted && run < repeats; run++) {
-		struct hwt_result *next = NULL;
-
-		err = run_once(measurement, passes, run, &next);
-		if (!err && !measurement->interrupted)
-			err = hwt_result_add_run(*total, next);
-		hwt_result_free(next);
-	}
-	if (!err && measurement->interrupted && repeats > 1 &&
-	    !hwt_findings_add(&(*total)->findings, HWT_WARNING, "interrupted", NULL,
-			      "stopped after %" PRIu64 " of %" PRIu64 " runs; %s",
-			      HWT_MAX(run - 1, 1), repeats,
-			      run > 1 ? "the run that was cut short is left out" :
-					"that run was cut short"))
-		return hwt_no_memory();
-	return err;
-}
-
 int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result **result)
 {
 	const struct hwt_measurement_options *options = &measurement->options;
@@ -222,8 +189,17 @@ int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result *
 				"without a command or a process, nothing would end the run");
 	if (options->flags & HWT_MEASURE_PASSES)
 		err = hwt_passes_plan(&passes, measurement);
+	if (passes || options->repeats > 1)
+		hwt_mark_input(&measurement->input);
 	if (!err)
-		err = repeat(measurement, passes, result);
+		err = hwt_measure_repeat(measurement, passes, result);
+	if (hwt_release_input(&measurement->input) && !err &&
+	    !hwt_findings_add(
+		    &(*result)->findings, HWT_WARNING, "input-not-repeated",
+		    "save the input in a file, and redirect from that",
+		    "standard input is a pipe, which cannot be rewound, so each run found "
+		    "only what the runs before it had left"))
+		err = hwt_no_memory();
 	if (!err && passes)
 		hwt_passes_note_drift(passes, &(*result)->findings);
 	hwt_passes_free(passes);

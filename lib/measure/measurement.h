@@ -8,6 +8,7 @@
 #include <hwtally/util.h>
 
 #include "count/backend.h"
+#include "os/children.h"
 
 #define HWT_BATCH_MAX 20
 
@@ -26,7 +27,12 @@ struct hwt_measurement {
 	struct hwt_events *events;   /* all that is counted */
 	struct hwt_findings notes;   /* for every result */
 	bool interrupted;	     /* on_wake() has asked for no further run */
+	bool refused;		     /* on_run() has returned an error */
+	struct hwt_input_mark input; /* where each run of the command starts to read */
 	/* The run in progress. */
+	struct hwt_process_tree tree;  /* the command's */
+	struct hwt_findings uncounted; /* about processes that the run leaves out */
+	uint64_t fastest_sample_ns;
 	struct hwt_counters *counters;
 	struct hwt_regions *regions; /* or NULL */
 	bool regions_only;	     /* the counters are too few to count the whole command too */
@@ -72,6 +78,9 @@ int hwt_measure_expect(const struct hwt_measurement *measurement, bool running);
 /* hwt_wait() that asks on_wake(). Returns 1 when the run is to end, and 0 at the deadline. */
 int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns);
 
+/* Stops the counters, and notes whether the command has left processes behind. */
+int hwt_measure_stop(struct hwt_measurement *measurement);
+
 /* Ends the run, and returns `err` if that is an error. Otherwise it gives the run's counts. */
 int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_result **result);
 
@@ -88,5 +97,13 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 /* Adds a finding that says how far all the passes so far have differed. */
 void hwt_passes_note_drift(const struct hwt_passes *passes, struct hwt_findings *findings);
 void hwt_passes_free(struct hwt_passes *passes);
+
+/* repeats.c: all the runs of hwt_measurement_run(). `passes` may be NULL. */
+int hwt_measure_repeat(struct hwt_measurement *measurement, struct hwt_passes *passes,
+		       struct hwt_result **total);
+
+/* Notes in the result of `done` runs or passes that the last error has ended the next one. */
+int hwt_measure_note_failure(struct hwt_result *result, int err, const char *what, size_t done,
+			     uint64_t wanted);
 
 #endif

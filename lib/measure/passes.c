@@ -25,6 +25,7 @@ struct hwt_passes {
 	struct hwt_measurement *measurement;
 	int *pass_of;		   /* for each of the measurement's events */
 	struct hwt_events **lists; /* for each pass: its events, and then perhaps the common one */
+	int *statuses;		   /* for each pass: how the command last ended */
 	size_t count;
 	struct drift drift;
 };
@@ -59,7 +60,8 @@ static int split(struct hwt_passes *passes, const struct hwt_event *common)
 
 	passes->pass_of = calloc(events->count, sizeof(*passes->pass_of));
 	passes->lists = calloc(events->count, sizeof(struct hwt_events *));
-	if (!passes->pass_of || !passes->lists)
+	passes->statuses = calloc(events->count, sizeof(*passes->statuses));
+	if (!passes->pass_of || !passes->lists || !passes->statuses)
 		return hwt_no_memory();
 	count = hwt_plan_passes_beside(events, &passes->measurement->counting, common,
 				       passes->pass_of);
@@ -112,6 +114,7 @@ void hwt_passes_free(struct hwt_passes *passes)
 	for (size_t i = 0; i < passes->count; i++)
 		hwt_events_free(passes->lists[i]);
 	free(passes->lists);
+	free(passes->statuses);
 	free(passes->pass_of);
 	free(passes);
 }
@@ -164,7 +167,8 @@ static int take_counts(const struct hwt_passes *passes, size_t pass, const struc
 }
 
 /* The events of the passes from `done` on are missing, as those never ran to their end. */
-static int add_lost(const struct hwt_passes *passes, size_t done, struct hwt_result *whole)
+static int add_lost(const struct hwt_passes *passes, size_t done, const char *cause,
+		    struct hwt_result *whole)
 {
 	const struct hwt_events *events = passes->measurement->events;
 
@@ -174,14 +178,51 @@ static int add_lost(const struct hwt_passes *passes, size_t done, struct hwt_res
 		if (passes->pass_of[i] < (int)done)
 			continue;
 		count = hwt_figures_add_count(&whole->figures, events->items[i]->name);
-		if (!count || hwt_set_string(&count->cause, "interrupted") ||
+		if (!count || hwt_set_string(&count->cause, cause) ||
 		    hwt_set_string(&count->id, hwt_event_id(events->items[i])))
 			return hwt_no_memory();
 	}
+	return 0;
+}
+
+/* With repeats, a run that lacks passes is left out, so its error is passed on. */
+static int end_early(const struct hwt_passes *passes, size_t done, int err,
+		     struct hwt_result *whole)
+{
+	const struct hwt_measurement *measurement = passes->measurement;
+
+	if (err && (err == -ENOMEM || measurement->refused || measurement->options.repeats > 1))
+		return err;
+	if (err)
+		return hwt_measure_note_failure(whole, err, "pass", done, passes->count) ?:
+			       add_lost(passes, done, "run-failed", whole);
 	if (!hwt_findings_add(&whole->findings, HWT_WARNING, "interrupted", NULL,
 			      "stopped after %zu of %zu passes", done, passes->count))
 		return hwt_no_memory();
-	return 0;
+	return add_lost(passes, done, "interrupted", whole);
+}
+
+/* A pass that failed while another did not may have done only a part of the work. */
+static int doubt_failed(const struct hwt_passes *passes, size_t done, struct hwt_result *whole)
+{
+	bool any_succeeded = false;
+	int err = 0;
+
+	for (size_t pass = 0; pass < done; pass++)
+		any_succeeded |= !passes->statuses[pass];
+	for (size_t i = 0; any_succeeded && !err && i < whole->figures.count_count; i++) {
+		struct hwt_count *count = whole->figures.counts[i];
+		int status = passes->statuses[count->pass - 1];
+
+		if (status <= 0)
+			continue;
+		if (hwt_worsen_copy(&count->status, &count->cause, HWT_SUSPECT, "run-failed") ||
+		    !hwt_findings_add(&whole->findings, HWT_WARNING, "run-failed", NULL,
+				      "pass %d ended with status %d, so its counts may be too low",
+				      count->pass, status))
+			err = hwt_no_memory();
+	}
+	return err;
 }
 
 /* The first pass's result becomes the whole. A later pass that was cut short is left out. */
@@ -195,6 +236,7 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 
 	if (err)
 		return err;
+	passes->statuses[0] = (*whole)->exit_status;
 	err = take_counts(passes, 0, &(*whole)->figures, &joined, &drift);
 	while (!err && !measurement->interrupted && done < passes->count) {
 		struct hwt_result *next = NULL;
@@ -202,6 +244,7 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 		err = hwt_measure_once(measurement, passes->lists[done], run, done, passes->count,
 				       &next);
 		if (!err && !measurement->interrupted) {
+			passes->statuses[done] = next->exit_status;
 			(*whole)->elapsed_ns += next->elapsed_ns;
 			err = take_counts(passes, done++, &next->figures, &joined, &drift) ?:
 				      hwt_result_add_outcome(*whole, next);
@@ -216,7 +259,9 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 	(*whole)->elapsed_ns /= done;
 	if (!measurement->interrupted)
 		passes->drift = drift;
-	return err || done == passes->count ? err : add_lost(passes, done, *whole);
+	if (doubt_failed(passes, done, *whole))
+		return -ENOMEM;
+	return !err && done == passes->count ? 0 : end_early(passes, done, err, *whole);
 }
 
 void hwt_passes_note_drift(const struct hwt_passes *passes, struct hwt_findings *findings)

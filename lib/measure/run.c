@@ -7,6 +7,9 @@
 #include "os/process.h"
 #include "region/collector.h"
 
+/* A finding names this many of the processes that are left out. */
+#define NAMED_MAX 8
+
 /* This event needs no counter, and no privilege that the regions do not need. */
 #define CLOCK_ONLY "task-clock:u"
 
@@ -95,6 +98,63 @@ int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsig
 	return hwt_regions_collect(measurement->regions, flags, result);
 }
 
+/* Only the children that a process starts from now on inherit its counters. */
+static int note_earlier_children(struct hwt_measurement *measurement)
+{
+	int pid = (int)measurement->options.pid, *pids = NULL, err = 0;
+	char *list = NULL, *cgroup, *fix;
+	size_t count = 0;
+
+	hwt_list_descendants(pid, &pids, &count);
+	if (!count)
+		return 0;
+	for (size_t i = 0; !err && i < HWT_MIN(count, NAMED_MAX); i++)
+		err = hwt_append_string(&list, "%s%d", i ? ", " : "", pids[i]);
+	cgroup = hwt_cgroup_of(pids[0]);
+	fix = hwt_format("count each with its own -p, or their whole control group with -G %s",
+			 cgroup ?: "NAME");
+	if (err || !fix ||
+	    !hwt_findings_add(
+		    &measurement->uncounted, HWT_WARNING, "children-not-counted", fix,
+		    "process %d had already started %zu other process%s, which the counts "
+		    "leave out: %s%s",
+		    pid, count, count == 1 ? "" : "es", list,
+		    count > NAMED_MAX ? " and others" : ""))
+		err = hwt_no_memory();
+	free(fix);
+	free(cgroup);
+	free(list);
+	free(pids);
+	return err;
+}
+
+static int look_for_children(struct hwt_measurement *measurement)
+{
+	const struct hwt_counters *counters = measurement->counters;
+
+	if (counters->set.cpu_wide || measurement->backend != &hwt_perf_backend)
+		return 0;
+	if (measurement->options.pid)
+		return note_earlier_children(measurement);
+	if (measurement->options.command)
+		hwt_follow_tree(&measurement->tree, counters->command.pid);
+	return 0;
+}
+
+int hwt_measure_stop(struct hwt_measurement *measurement)
+{
+	int err = hwt_stop(measurement->counters);
+
+	if (hwt_release_tree(&measurement->tree) && !hwt_command_pid(measurement->counters) &&
+	    !hwt_findings_add(
+		    &measurement->uncounted, HWT_WARNING, "children-running",
+		    "make the command wait for them, or count their control group with -G",
+		    "the command has ended, but processes that it started are still "
+		    "running, and the rest of their work is not counted"))
+		return hwt_no_memory();
+	return err;
+}
+
 /* Starts a run that counts a part of the events, or with NULL all of them. */
 static int begin(struct hwt_measurement *measurement, const struct hwt_events *part)
 {
@@ -106,6 +166,8 @@ static int begin(struct hwt_measurement *measurement, const struct hwt_events *p
 		err = open_with_regions(measurement);
 	else
 		err = open_all(measurement, &measurement->counting, &measurement->counters);
+	if (!err)
+		err = look_for_children(measurement);
 	return err ?: hwt_start(measurement->counters);
 }
 
@@ -136,15 +198,16 @@ static int collect(struct hwt_measurement *measurement, struct hwt_result **resu
 {
 	struct hwt_counters *counters = measurement->counters;
 	struct hwt_sample *end = NULL;
-	int err = hwt_stop(counters) ?: hwt_sample(counters, &end);
+	int err = hwt_measure_stop(measurement) ?: hwt_sample(counters, &end);
 
 	if (!err)
 		err = hwt_collect(counters, NULL, end, measurement->options.per, result);
 	hwt_sample_free(end);
 	if (!err && measurement->regions)
-		err = hwt_measure_give(result,
-				       hwt_measure_collect_regions(measurement, 0, *result));
-	return err;
+		err = hwt_measure_collect_regions(measurement, 0, *result);
+	if (!err)
+		err = hwt_findings_append(&(*result)->findings, &measurement->uncounted);
+	return hwt_measure_give(result, err);
 }
 
 /* hwt_close() tells of a failure only by the last error, and our caller may have one there too. */
@@ -175,6 +238,8 @@ int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_res
 		close_direct(measurement);
 	else
 		hwt_close(measurement->counters);
+	hwt_release_tree(&measurement->tree);
+	hwt_findings_clear(&measurement->uncounted);
 	hwt_regions_free(measurement->regions);
 	measurement->counters = NULL;
 	measurement->regions = NULL;
@@ -189,6 +254,8 @@ int hwt_measure_once(struct hwt_measurement *measurement, const struct hwt_event
 	const struct hwt_measurement_options *options = &measurement->options;
 	int err = options->on_run ? options->on_run(run, pass, passes, options->context) : 0;
 
+	measurement->refused = err < 0;
+	hwt_rewind_input(&measurement->input);
 	if (err >= 0)
 		err = begin(measurement, part);
 	if (!err && options->interval_ns)

@@ -7,6 +7,10 @@
 
 #include "os/ring_times.h"
 
+/* The statuses that a shell gives for a command that it cannot run. */
+#define HWT_NOT_EXECUTABLE 126
+#define HWT_NOT_FOUND 127
+
 /* How often to look for a process's end where the kernel has no descriptor for it. */
 #define HWT_LOOK_NS 2000000
 

@@ -221,6 +221,7 @@ static void get_count(struct source from, struct hwt_figures *figures)
 	count->exclusive = get_ticks(from, "exclusive", count->scale);
 	count->raw = member(from, "raw", json_type_int) ? get_u64(from, "raw") : count->value;
 	count->enabled_ns = get_u64(from, "enabled_ns");
+	count->time_ns = get_u64(from, "time_ns");
 	count->running_ns = get_u64(from, "running_ns");
 	count->rings =
 		get_word(from, "rings", hwt_rings_name, 4, "user, kernel, user+kernel or all");
@@ -349,6 +350,7 @@ static void get_result(struct source from, struct hwt_result *result)
 		get_word(from, "per", hwt_per_name, HWT_PER_BOX + 1, "cpu, core, socket or box");
 	result->interval = member(from, "time_ns", json_type_int) != NULL;
 	result->time_ns = get_u64(from, "time_ns");
+	result->more = json_object_get_boolean(member(from, "more", json_type_boolean));
 	result->elapsed_ns = get_u64(from, "elapsed_ns");
 	get_runs(from, "elapsed_runs_ns", &result->elapsed_runs, 1);
 	result->exit_status = get_index(from, "exit_status");

@@ -45,6 +45,14 @@ static int compare_places(const void *left, const void *right)
 	return a->index < b->index ? -1 : 1;
 }
 
+/* In an interval, the chosen counts may know their own time. */
+static double seconds_of(const struct worksheet *sheet, const struct hwt_expression *expression)
+{
+	if (sheet->result->interval && expression->inputs.count && sheet->chosen[0]->time_ns)
+		return (double)sheet->chosen[0]->time_ns / 1e9;
+	return sheet->seconds;
+}
+
 enum match {
 	NO_MATCH,
 	LIKELY, /* the count does not tell its rings or its encoding for certain */
@@ -268,8 +276,8 @@ static int work_out(struct worksheet *sheet, const struct hwt_expression *expres
 	if (err || metric->status == HWT_MISSING)
 		return err;
 	return judge(sheet, expression, metric,
-		     hwt_formula_value(&expression->formula, sheet->inputs, sheet->seconds,
-				       sheet->values));
+		     hwt_formula_value(&expression->formula, sheet->inputs,
+				       seconds_of(sheet, expression), sheet->values));
 }
 
 static const struct hwt_finding *not_counted(struct worksheet *sheet,

@@ -36,6 +36,9 @@ struct reader {
 	size_t length;	   /* of that result so far */
 	size_t results;
 	bool series;
+	bool more;    /* the last result says that another interval follows */
+	bool starved; /* the parser has been refused memory */
+	struct hwt_findings *findings;
 };
 
 static void pass_over(struct reader *reader, const char *text, size_t length)
@@ -43,6 +46,17 @@ static void pass_over(struct reader *reader, const char *text, size_t length)
 	for (const char *end = text + length; (text = memchr(text, '\n', (size_t)(end - text)));
 	     text++)
 		reader->line++;
+}
+
+static int note_unfinished(const struct reader *reader)
+{
+	if (reader->more && reader->findings &&
+	    !hwt_findings_add(reader->findings, HWT_WARNING, "file-cut", NULL,
+			      "a series in %s stops before the end of its run, so its later "
+			      "intervals are missing",
+			      reader->path))
+		return -ENOMEM;
+	return 0;
 }
 
 static int deliver(struct reader *reader, struct json_object *root)
@@ -55,6 +69,11 @@ static int deliver(struct reader *reader, struct json_object *root)
 		hwt_prefix_error("%s:%zu", reader->path, reader->first_line);
 		return err;
 	}
+	if ((!result->interval || result->vendor) && note_unfinished(reader)) {
+		hwt_result_free(result);
+		return -ENOMEM;
+	}
+	reader->more = result->more;
 	reader->first_line = reader->length = 0;
 	reader->results++;
 	reader->series = result->interval;
@@ -79,11 +98,16 @@ static int too_large(const struct reader *reader)
 /* Returns how many bytes it has used. */
 static ssize_t parse_some(struct reader *reader, const char *text, size_t length)
 {
-	struct json_object *root = json_tokener_parse_ex(reader->tokener, text, (int)length);
-	enum json_tokener_error error = json_tokener_get_error(reader->tokener);
-	size_t used = HWT_MIN(json_tokener_get_parse_end(reader->tokener), length);
+	enum json_tokener_error error;
+	struct json_object *root;
+	size_t used;
 	int err;
 
+	errno = 0;
+	root = json_tokener_parse_ex(reader->tokener, text, (int)length);
+	reader->starved |= errno == ENOMEM;
+	error = json_tokener_get_error(reader->tokener);
+	used = HWT_MIN(json_tokener_get_parse_end(reader->tokener), length);
 	pass_over(reader, text, used);
 	if (error == json_tokener_success) {
 		err = deliver(reader, root);
@@ -117,12 +141,14 @@ static int feed(struct reader *reader, const char *text, size_t length)
 	return 0;
 }
 
-static int check_end(const struct reader *reader, struct hwt_findings *findings)
+static int check_end(const struct reader *reader)
 {
+	struct hwt_findings *findings = reader->findings;
+
 	if (!reader->first_line && !reader->results)
 		return hwt_fail(-ENODATA, "bad-file", SAVE_AS_JSON, "%s is empty", reader->path);
 	if (!reader->first_line)
-		return 0;
+		return note_unfinished(reader);
 	if (!reader->series)
 		return hwt_fail(reader->results ? -EINVAL : -ENODATA, "bad-file",
 				"get a whole copy of the file", "%s:%zu: the result is cut short",
@@ -151,7 +177,7 @@ static void follow(struct outline *outline, const char *text, size_t length)
 	}
 }
 
-static int read_stream(struct reader *reader, FILE *file, struct hwt_findings *findings)
+static int read_stream(struct reader *reader, FILE *file)
 {
 	struct outline outline = { 0 };
 	size_t held = 0, room = 0, got = CHUNK;
@@ -179,20 +205,25 @@ static int read_stream(struct reader *reader, FILE *file, struct hwt_findings *f
 			held = 0;
 		}
 	}
-	return err ? err : check_end(reader, findings);
+	/* Without memory, json-c gives the part that it has parsed, and reports success. */
+	if (err == -EINVAL && reader->starved)
+		return hwt_no_memory();
+	return err ? err : check_end(reader);
 }
 
 int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
 		    void *context, struct hwt_findings *findings)
 {
-	struct reader reader = { .path = path, .take = take, .context = context, .line = 1 };
+	struct reader reader = {
+		.path = path, .take = take, .context = context, .findings = findings, .line = 1
+	};
 	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
 	int err;
 
 	if (!file)
 		return hwt_fail(-errno, "io-error", NULL, "cannot open %s: %m", path);
 	reader.tokener = json_tokener_new();
-	err = reader.tokener ? read_stream(&reader, file, findings) : hwt_no_memory();
+	err = reader.tokener ? read_stream(&reader, file) : hwt_no_memory();
 	if (reader.tokener)
 		json_tokener_free(reader.tokener);
 	if (file != stdin)

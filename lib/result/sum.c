@@ -60,6 +60,17 @@ static struct hwt_count *find_sum(const struct hwt_figures *sums, const struct h
 	return NULL;
 }
 
+/* The mean of the times of all their CPUs, whose enabled times are summed. */
+static uint64_t mean_time(const struct hwt_count *a, const struct hwt_count *b)
+{
+	double first = (double)a->enabled_ns, second = (double)b->enabled_ns;
+
+	if (!a->time_ns || !b->time_ns || !a->enabled_ns)
+		return HWT_MAX(a->time_ns, b->time_ns);
+	return (uint64_t)((first + second) /
+			  (first / (double)a->time_ns + second / (double)b->time_ns));
+}
+
 int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *figures)
 {
 	int err = 0;
@@ -69,6 +80,7 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 		struct hwt_count *sum = find_sum(sums, &HWT_NOWHERE, figures, i);
 
 		if (sum) {
+			sum->time_ns = mean_time(sum, count);
 			err = hwt_count_add(sum, count);
 			continue;
 		}

@@ -23,6 +23,13 @@ struct hwt_writer {
 	bool failed;
 };
 
+/* What a list of counts covers. */
+enum scope {
+	RUN,
+	INTERVAL,
+	REGION
+};
+
 static void new_line(struct hwt_writer *out)
 {
 	if (out->indented)
@@ -170,14 +177,14 @@ static void put_shares(struct hwt_writer *out, const struct hwt_count *count)
 	end(out, "]");
 }
 
-static void put_count(struct hwt_writer *out, const struct hwt_count *count, bool in_region)
+static void put_count(struct hwt_writer *out, const struct hwt_count *count, enum scope scope)
 {
 	begin(out, NULL, "{");
 	put_string(out, "event", count->event);
 	put_if_set(out, "id", count->id);
 	put_place(out, &count->place);
 	put_ticks(out, "value", count, count->value, count->scale);
-	if (in_region)
+	if (scope == REGION)
 		put_ticks(out, "exclusive", count, count->exclusive, count->scale);
 	put_string(out, "status", hwt_status_name(count->status));
 	put_if_set(out, "cause", count->cause);
@@ -188,6 +195,8 @@ static void put_count(struct hwt_writer *out, const struct hwt_count *count, boo
 	put_ticks(out, "raw", count, count->raw, 1);
 	put_u64(out, "enabled_ns", count->enabled_ns);
 	put_u64(out, "running_ns", count->running_ns);
+	if (scope == INTERVAL && count->time_ns)
+		put_u64(out, "time_ns", count->time_ns);
 	if (count->running_ns < count->enabled_ns)
 		put_double(out, "running_share",
 			   (double)count->running_ns / (double)count->enabled_ns);
@@ -218,11 +227,11 @@ static void put_metric(struct hwt_writer *out, const struct hwt_metric *metric)
 }
 
 static void put_counts_and_metrics(struct hwt_writer *out, const struct hwt_figures *figures,
-				   bool in_region)
+				   enum scope scope)
 {
 	begin(out, "counts", "[");
 	for (size_t i = 0; i < figures->count_count; i++)
-		put_count(out, figures->counts[i], in_region);
+		put_count(out, figures->counts[i], scope);
 	end(out, "]");
 	begin(out, "metrics", "[");
 	for (size_t i = 0; i < figures->metric_count; i++)
@@ -242,7 +251,7 @@ static void put_region(struct hwt_writer *out, const struct hwt_region *region)
 	put_u64(out, "calls", region->calls);
 	put_u64(out, "time_ns", region->time_ns);
 	put_u64(out, "exclusive_ns", region->exclusive_ns);
-	put_counts_and_metrics(out, &region->figures, true);
+	put_counts_and_metrics(out, &region->figures, REGION);
 	end(out, "}");
 }
 
@@ -297,11 +306,13 @@ static void put_result(struct hwt_writer *out, const struct hwt_result *result)
 		put_string(out, "per", hwt_per_name(result->per));
 	if (result->interval)
 		put_u64(out, "time_ns", result->time_ns);
+	if (result->more)
+		put_word(out, "more", "true");
 	put_u64(out, "elapsed_ns", result->elapsed_ns);
 	put_runs(out, "elapsed_runs_ns", "elapsed_stddev_ns", &result->elapsed_runs, 1);
 	put_if_known(out, "exit_status", result->exit_status);
 	put_if_known(out, "signal", result->signal ? result->signal : -1);
-	put_counts_and_metrics(out, &result->figures, false);
+	put_counts_and_metrics(out, &result->figures, result->interval ? INTERVAL : RUN);
 	begin(out, "regions", "[");
 	for (size_t i = 0; i < result->region_count; i++)
 		put_region(out, result->regions[i]);

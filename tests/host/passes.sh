@@ -45,6 +45,19 @@ expect_json "$err" 'any(.findings[]; .cause == "passes" and (.message | test("no
 test_case "the status of a later pass is not lost"
 in_passes '[ $run -ne 2 ] || exit 9' -C 0 -e $nine
 expect_status 9
+expect_json "$err" '[.counts[] | select(.status == "suspect" and .cause == "run-failed").pass] == [2, 2, 2, 2]'
+
+test_case "each pass reads a file on standard input from the start"
+echo line >input
+in_passes cat -C 0 -e $nine <input
+expect_eq "$(grep -c line "$out_file")" 3
+
+test_case "the finished passes are reported when the program has gone"
+printf '#!/bin/sh\npmu-do "work 1 10; work 2 1; work 3 1; work 4 1"; rm app\n' >app
+chmod +x app
+run pmu-model skylake -- hwtally stat --backend msr --passes --format json -C 0 -e $nine -- ./app
+expect_status 127
+expect_json "$err" '[.counts[] | .value // .cause] == [10, 1, 1, 1] + [range(5) | "run-failed"]'
 
 test_case "after a signal, the events of the other passes are missing"
 in_passes '[ $run -ne 2 ] || kill $PPID' -C 0 -e $nine

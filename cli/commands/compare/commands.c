@@ -13,6 +13,7 @@ struct runner {
 	const struct signals *signals;
 	bool in_shell;
 	char **words; /* the measurement's command, which gets the words of each side in turn */
+	struct hwt_input_mark input;
 };
 
 static bool needs_shell(const char *command)
@@ -43,6 +44,7 @@ static int run_side(struct comparison *comparison, struct runner *runner, enum s
 
 	split(runner, command);
 	err = hwt_measurement_run(runner->measurement, &result);
+	hwt_rewind_input(&runner->input);
 	free(command);
 	if (err)
 		return err;
@@ -105,8 +107,10 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 	const char *a = comparison->names[SIDE_A], *b = comparison->names[SIDE_B];
 	/* A shell is counted too, so both have one or neither does. */
 	struct runner runner = { NULL, &measure->signals, needs_shell(a) || needs_shell(b) };
-	int report = hwt_divert_streams(schedule->show_output), err;
+	int report, err;
 
+	hwt_mark_input(&runner.input);
+	report = hwt_divert_streams(schedule->show_output);
 	if (report < 0)
 		return report;
 	runner.words = need(calloc(strlen(a) + strlen(b) + 4, sizeof(char *)));
@@ -115,6 +119,11 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 	if (!err)
 		err = run_rounds(comparison, &runner, schedule);
 	measure_close(runner.measurement, !err);
+	if (hwt_release_input(&runner.input))
+		need(hwt_findings_add(&comparison->findings, HWT_WARNING, "input-not-repeated",
+				      "save the input in a file, and redirect from that",
+				      "standard input is a pipe, which cannot be rewound, so the "
+				      "commands got no input"));
 	free(runner.words);
 	hwt_restore_output(report);
 	return err;

@@ -66,6 +66,7 @@ struct comparison {
 	void *index;
 	struct hwt_figures events; /* a count for each event that has rows */
 	bool models_differ;
+	bool run_failed; /* the command of a saved result had failed, so no gate can pass */
 	size_t results;
 	size_t runs[SIDES];
 	struct gate *gates;

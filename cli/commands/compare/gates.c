@@ -124,7 +124,7 @@ bool gates_judge(struct comparison *comparison)
 	hwt_for_each_struct(gate, comparison->gates, comparison->gate_count) {
 		bool loosely = !count_rows(comparison, gate->name, false);
 
-		gate->passed = true;
+		gate->passed = !comparison->run_failed;
 		for (size_t j = 0; j < comparison->row_count; j++)
 			if (names_row(gate->name, comparison->rows[j], loosely))
 				gate->passed &=

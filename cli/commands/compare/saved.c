@@ -54,10 +54,13 @@ static int check_alike(struct comparison *comparison, const struct hwt_result *a
 		need(hwt_findings_add(&comparison->findings, HWT_WARNING, "results-differ",
 				      "measure both on one machine",
 				      "the results come from different processors"));
-	if (a->exit_status > 0 || b->exit_status > 0)
-		need(hwt_findings_add(&comparison->findings, HWT_WARNING, "command-failed", NULL,
-				      "the command of %s had failed",
-				      comparison->names[a->exit_status <= 0]));
+	comparison->run_failed = a->exit_status > 0 || b->exit_status > 0;
+	if (comparison->run_failed)
+		need(hwt_findings_add(
+			&comparison->findings, comparison->gate_count ? HWT_ERROR : HWT_WARNING,
+			"command-failed", "save a run that succeeds; if it may fail, add '|| true'",
+			"the command of %s had failed%s", comparison->names[a->exit_status <= 0],
+			comparison->gate_count ? ", so no limit can be checked" : ""));
 	return 0;
 }
 

@@ -133,7 +133,7 @@ const struct command command_doctor = {
 		"                       run a loop of known length on each event and free counter\n"
 		"  --snapshot FILE      save the facts, for --machine elsewhere\n"
 		"  --causes             list every cause that hwtally can name\n",
-	.takes = TAKES_FORMAT | TAKES_MACHINE,
+	.takes = TAKES_FORMAT | TAKES_MACHINE | TAKES_MACHINES,
 	.options =
 		(const struct option[]){ { "probe", optional_argument, NULL, OPTION_PROBE },
 					 { "snapshot", required_argument, NULL, OPTION_SNAPSHOT },

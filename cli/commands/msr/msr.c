@@ -255,6 +255,8 @@ static const struct action *read_arguments(struct job *job)
 	int option;
 
 	while ((option = next_option(call)) != -1) {
+		if (option == 'a')
+			set_once(call, "cpus", "all");
 		if (option == 'C' || option == 'a')
 			job->cpu_list = option == 'C' ? optarg : "all";
 		job->force |= option == OPTION_FORCE;

@@ -117,6 +117,7 @@ static int plot(struct report *report, const struct hwt_result *interval)
 	if (err || interval->per == HWT_PER_TOTAL)
 		return err;
 	sum = need(hwt_result_new());
+	sum->interval = true;
 	sum->elapsed_ns = interval->elapsed_ns;
 	err = hwt_figures_sum_places(&sum->figures, &interval->figures);
 	if (!err)

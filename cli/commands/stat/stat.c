@@ -272,7 +272,8 @@ static int exit_status(const struct stat_run *stat, const struct hwt_result *tot
 		return total->exit_status;
 	if (total->exit_status < 0 && !ordinary)
 		return EXIT_BY_SIGNAL(received);
-	if (measure_is_strict(&stat->measure) && has_failure(total))
+	if (hwt_findings_find(&total->findings, "run-failed") ||
+	    (measure_is_strict(&stat->measure) && has_failure(total)))
 		return EXIT_OWN_FAILURE;
 	return EXIT_SUCCESS;
 }

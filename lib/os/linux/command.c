@@ -14,9 +14,6 @@
 #include "os/command.h"
 #include "os/linux/descriptors.h"
 
-#define NOT_EXECUTABLE 126
-#define NOT_FOUND 127
-
 /* This is the most time that the kernel spends on one sleep or exit. */
 #define SWITCH_NS 1000000
 
@@ -54,11 +51,11 @@ static _Noreturn void run_child(int socket, char *const *argv, char *const *envi
 	hwt_restore_descriptor_limit();
 	reset_signals();
 	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) != 1)
-		_exit(NOT_EXECUTABLE);
+		_exit(HWT_NOT_EXECUTABLE);
 	execvpe(argv[0], argv, environment ?: environ);
 	err = errno;
 	send(socket, &err, sizeof(err), MSG_NOSIGNAL);
-	_exit(err == ENOENT ? NOT_FOUND : NOT_EXECUTABLE);
+	_exit(err == ENOENT ? HWT_NOT_FOUND : HWT_NOT_EXECUTABLE);
 }
 
 static int cannot_start(const char *name, int err)

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/linux/descriptors.h"
@@ -107,11 +108,63 @@ bool hwt_fill_standard_streams(void)
 	return true;
 }
 
+static mode_t input_type(void)
+{
+	struct stat input;
+
+	return fstat(STDIN_FILENO, &input) ? 0 : input.st_mode & S_IFMT;
+}
+
+static bool has_data(int fd)
+{
+	int bytes;
+
+	return ioctl(fd, FIONREAD, &bytes) == 0 && bytes;
+}
+
+static bool has_ended(int fd)
+{
+	return poll(&(struct pollfd){ .fd = fd, .events = POLLRDHUP }, 1, 0) > 0;
+}
+
+void hwt_mark_input(struct hwt_input_mark *mark)
+{
+	mode_t type = input_type();
+
+	*mark = (struct hwt_input_mark){ .is_file = type == S_IFREG };
+	if (mark->is_file)
+		mark->offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+	if (type != S_IFIFO && type != S_IFSOCK)
+		return;
+	mark->had_ended = has_ended(STDIN_FILENO);
+	mark->had_data = has_data(STDIN_FILENO);
+	mark->pipe = duplicate(STDIN_FILENO);
+}
+
+void hwt_rewind_input(const struct hwt_input_mark *mark)
+{
+	if (mark->is_file)
+		lseek(STDIN_FILENO, mark->offset, SEEK_SET);
+}
+
+/* Under ssh or in CI, standard input is often a pipe that stays empty, and is no input at all. */
+bool hwt_release_input(struct hwt_input_mark *mark)
+{
+	bool used = mark->had_data;
+
+	if (mark->pipe > 0) {
+		used |= has_data(mark->pipe) || has_ended(mark->pipe) != mark->had_ended;
+		close(mark->pipe);
+	}
+	*mark = (struct hwt_input_mark){ 0 };
+	return used;
+}
+
 int hwt_divert_streams(bool show)
 {
 	int output = duplicate(STDOUT_FILENO), null = open("/dev/null", O_RDWR);
 
-	if (output < 0 || null < 0 || dup2(null, STDIN_FILENO) < 0 ||
+	if (output < 0 || null < 0 || (input_type() != S_IFREG && dup2(null, STDIN_FILENO) < 0) ||
 	    dup2(show ? STDERR_FILENO : null, STDOUT_FILENO) < 0)
 		return hwt_fail(-errno, "system-error", NULL,
 				"cannot redirect the commands' output: %m");

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+/* The processes that a count may leave out. */
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/children.h"
+#include "os/file.h"
+#include "os/perf.h"
+#include "os/process.h"
+
+/* Gives the file's text, to be freed, or NULL. */
+static char *read_proc(int pid, const char *name)
+{
+	char path[80], *text;
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	if (hwt_read_file(&text, path) == 0)
+		return text;
+	free(text);
+	return NULL;
+}
+
+static bool is_alive(int pid)
+{
+	char *text = read_proc(pid, "stat");
+	const char *name_end = text ? strrchr(text, ')') : NULL;
+	bool alive = name_end && strncmp(name_end, ") Z", 3) != 0;
+
+	free(text);
+	return alive;
+}
+
+/* Each thread has its own list of children. */
+static void list_children(int pid, int **pids, size_t *count)
+{
+	char name[48], **threads;
+	int thread_count;
+
+	snprintf(name, sizeof(name), "/proc/%d/task", pid);
+	thread_count = hwt_list_folder(&threads, name);
+	for (int i = 0; i < thread_count; i++) {
+		char *text, *next;
+		int child;
+
+		snprintf(name, sizeof(name), "task/%s/children", threads[i]);
+		next = text = read_proc(pid, name);
+		while (next && (child = (int)strtol(next, &next, 10)) > 0)
+			if (child != getpid() && is_alive(child) &&
+			    hwt_append(*pids, *count, child))
+				break;
+		free(text);
+	}
+	free(threads);
+}
+
+void hwt_list_descendants(int pid, int **pids, size_t *count)
+{
+	list_children(pid, pids, count);
+	for (size_t i = 0; i < *count; i++)
+		list_children((*pids)[i], pids, count);
+}
+
+/* Where there is a perf_event hierarchy of version 1, that is the one that counts. */
+char *hwt_cgroup_of(int pid)
+{
+	char *text = read_proc(pid, "cgroup"), *name = NULL;
+	const char *line = text ? strstr(text, "perf_event:/") ?: strstr(text, "0::/") : NULL;
+
+	if (line) {
+		line = strchr(line, '/');
+		name = strndup(line, strcspn(line, "\n"));
+	}
+	free(text);
+	return name;
+}
+
+/*
+ * An inherited event hangs up once every task that has it has ended, and the tasks cannot tell that
+ * it is there. The kernel reports that only for a mapped event, and maps an inherited one only if
+ * it is bound to a CPU. This one is never enabled, so any CPU will do.
+ */
+void hwt_follow_tree(struct hwt_process_tree *tree, int pid)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.inherit = 1,
+		.exclude_kernel = 1,
+	};
+
+	tree->fd = hwt_perf_open(&attr, pid, hwt_current_cpu(), -1, 0);
+	if (tree->fd < 0 || hwt_perf_map(tree->fd, &tree->page)) {
+		hwt_close_fd(tree->fd);
+		tree->page = NULL;
+	}
+}
+
+bool hwt_release_tree(struct hwt_process_tree *tree)
+{
+	bool running;
+
+	if (!tree->page)
+		return false;
+	running = poll(&(struct pollfd){ .fd = tree->fd }, 1, 0) == 0;
+	hwt_unmap(tree->page, hwt_page_size());
+	close(tree->fd);
+	tree->page = NULL;
+	return running;
+}
