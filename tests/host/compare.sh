@@ -76,7 +76,7 @@ saved zero.json perf counted '[0, 0]'
 run hwtally compare zero.json a.json --fail-above instructions=1000%
 expect_status 1
 expect_match "$out" 'instructions:u +0 +1,000 +from zero'
-expect_match "$out" 'instructions rose from zero'
+expect_match "$out" 'instructions:u rose from zero'
 run hwtally compare --format csv zero.json a.json --fail-above instructions=1%
 expect_match "$out" '^count,,instructions:u,,0,1000,,,,higher,'
 expect_match "$out" '^finding,{10}error,above-limit,'

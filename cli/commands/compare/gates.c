@@ -90,12 +90,16 @@ int gates_check_names(const struct comparison *comparison)
 
 static bool passes(struct hwt_findings *findings, const struct gate *gate, const struct row *row)
 {
+	/* One limit can cover several rows, such as page-faults:u and page-faults:k. */
+	char *name hwt_auto_free =
+		need(hwt_format("%s%s%s", row->name, row->region ? "@" : "", row->region ?: ""));
+
 	if (row->verdict == VERDICT_NONE) {
 		need(hwt_findings_add(findings, HWT_ERROR, row->cause,
 				      "measure it on both sides; without a PMU, use --estimate",
 				      "the limit on %s cannot be checked, because its change could "
 				      "not be worked out",
-				      gate->name));
+				      name));
 		return false;
 	}
 	if (row->change <= gate->limit + ROUNDING)
@@ -103,17 +107,17 @@ static bool passes(struct hwt_findings *findings, const struct gate *gate, const
 	if (row->verdict == VERDICT_NO_CHANGE) {
 		need(hwt_findings_add(
 			findings, HWT_WARNING, "inconclusive", "add runs with -r",
-			"%s rose by more than the limit of %g%%, but that may be noise", gate->name,
+			"%s rose by more than the limit of %g%%, but that may be noise", name,
 			100 * gate->limit));
 		return true;
 	}
 	if (isfinite(row->change))
 		need(hwt_findings_add(findings, HWT_ERROR, "above-limit", NULL,
-				      "%s rose by %.4g%%, and the limit is %g%%", gate->name,
+				      "%s rose by %.2f%%, and the limit is %g%%", name,
 				      100 * row->change, 100 * gate->limit));
 	else
 		need(hwt_findings_add(findings, HWT_ERROR, "above-limit", NULL, "%s rose from zero",
-				      gate->name));
+				      name));
 	return false;
 }
 
