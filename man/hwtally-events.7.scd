@@ -30,8 +30,9 @@ event:
 *cpu/event=0x2e,umask=0x41/*, *uncore_cha/event=0x35,umask=0x21/*
 	A PMU (a set of counters) and the fields of the code, which are called terms.
 	Both are as in _/sys/bus/event_source/devices_. The first term may be an event's
-	name. *name=*_LABEL_ names the event in reports. Quotes around a label are not
-	part of it, and let it hold commas.
+	name. *name=*_LABEL_ names the event in reports, and a formula can use that
+	label unless an event or a metric has the same name. Quotes around a label are
+	not part of it, and let it hold commas.
 
 	*cpu* means the PMU of every type of core. A PMU of the uncore, outside the
 	cores, comes in several copies called boxes: *uncore_cha* means every box, and

@@ -4,6 +4,7 @@
 #include <hwtally/region.h>
 
 #include "measure/measurement.h"
+#include "metric/metrics.h"
 
 #define SOFTWARE "task-clock,context-switches,cpu-migrations,page-faults,"
 #define CYCLES "{cycles,instructions}:W,"
@@ -40,6 +41,7 @@ int hwt_metrics_from_options(struct hwt_metrics **metrics,
 {
 	int err = hwt_metrics_new(metrics, machine, options->catalog);
 
+	err = err ?: hwt_set_string(&(*metrics)->named, options->events);
 	for (size_t i = 0; !err && i < options->metrics_file_count; i++)
 		err = hwt_metrics_load(*metrics, options->metrics_files[i]);
 	return err || !options->metrics ? err : hwt_metrics_add(*metrics, options->metrics);

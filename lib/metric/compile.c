@@ -177,7 +177,37 @@ static void suggest_metrics(const struct hwt_metrics *metrics, const char *name)
 	hwt_nearest_suggest(&nearest);
 }
 
-/* A user's name is the first of: their own, our metric, an event, our event, a catalog's metric. */
+/* Emits the event that has this label, as in -e cpu/event=0x3c,name=LABEL/; or returns -ESRCH. */
+static int emit_labelled(struct compiler *compiler, const char *label)
+{
+	const struct hwt_metrics *metrics = compiler->metrics;
+	const struct hwt_event *found = NULL;
+	struct hwt_events *named;
+	int term;
+
+	if (!metrics->named || !metrics->machine)
+		return -ESRCH;
+	term = hwt_events_parse(&named, metrics->machine, metrics->catalog, metrics->named);
+	if (term)
+		return term;
+	hwt_for_each(event, named->items, named->count) {
+		if (strcasecmp(event->name, label) != 0)
+			continue;
+		if (found && !hwt_id_same_event(hwt_event_id(found), hwt_event_id(event)))
+			term = hwt_fail(-EINVAL, "bad-formula", "give each event its own label",
+					"several events have the label '%s'", label);
+		found = event;
+	}
+	if (!term)
+		term = found ? emit_event(compiler, found->spelling, NULL) : -ESRCH;
+	hwt_events_free(named);
+	return term;
+}
+
+/*
+ * A user's name is the first of: their own, our metric, an event, a label, our event, a catalog's
+ * metric.
+ */
 static int emit_users_name(struct compiler *compiler, const char *name)
 {
 	int term = emit_definition(compiler, HWT_FROM_LIBRARY, KIND(HWT_ENTRY_METRIC), name);
@@ -186,6 +216,9 @@ static int emit_users_name(struct compiler *compiler, const char *name)
 		return term;
 	term = emit_event(compiler, name, NULL);
 	if (term >= 0 || !hwt_same(hwt_last_finding()->cause, "unknown-event"))
+		return term;
+	term = emit_labelled(compiler, name);
+	if (term != -ESRCH)
 		return term;
 	if (find(compiler, HWT_FROM_LIBRARY, HWT_ENTRY_EVENT, name))
 		return emit_definition(compiler, HWT_FROM_LIBRARY, KIND(HWT_ENTRY_EVENT), name);

@@ -72,6 +72,7 @@ struct hwt_expressions {
 struct hwt_metrics {
 	struct hwt_machine *machine; /* or NULL */
 	char *catalog;
+	char *named; /* the events to count beside the metrics, whose labels formulas may use */
 	struct hwt_chip model;
 	bool hybrid;
 	bool has_model; /* without a machine, not before the first result */

@@ -84,6 +84,7 @@ void hwt_metrics_free(struct hwt_metrics *metrics)
 	hwt_events_free(metrics->needed);
 	free(metrics->needed_text);
 	free(metrics->catalog);
+	free(metrics->named);
 	free(metrics);
 }
 

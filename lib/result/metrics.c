@@ -299,8 +299,10 @@ static const struct hwt_finding *not_counted(struct worksheet *sheet,
 		"%s needs %s, which was not counted", expression->name, absent->name);
 	for (size_t i = 0; i < sheet->figures->count_count; i++)
 		hwt_nearest_offer(&nearest, sheet->figures->counts[i]->event);
-	if (nearest.count)
-		hwt_finding_set_evidence(finding, "the nearest count is %s", nearest.names[0]);
+	hwt_for_each(count, sheet->figures->counts, sheet->figures->count_count)
+		if (nearest.count && hwt_same(count->event, nearest.names[0]))
+			hwt_finding_set_evidence(finding, "the nearest count is %s%s", count->event,
+						 hwt_count_unnamed_rings(count));
 	return finding;
 }
 

@@ -36,11 +36,25 @@ without_ids kernel.json kernel-old.json
 for file in kernel.json kernel-old.json; do
 	run hwtally report --format json -M x=page-faults $file
 	expect_json "$out" '.metrics[0] | .value == null and .cause == "event-not-counted"'
+	expect_match "$out" 'the nearest count is page-faults:k'
 done
 
 test_case "a label does not make one event pass for another"
 save label.json -e 'software/config=3,name=page-faults/' -M x=page-faults -- touch-pages 2000
 expect_json "$json" '(.counts | length) == 2 and .metrics[0].value >= 2000'
+
+test_case "a formula can use a label, which stands for its event in that event's rings"
+for list in software/config=2,name=X/k '{cs,software/config=2,name=X/}:k'; do
+	save label.json -e "page-faults,$list" -M 'y=X,z=page-faults - x' -- touch-pages 2000
+	expect_json "$json" '[.metrics[].value] == [.counts[0].value - .metrics[1].value,
+		.counts[0].value - (.counts | map(select(.event == "X")))[0].value] and
+		.metrics[1].value >= 2000'
+done
+save label.json -e software/config=2,name=X/ -M y=X -- true
+expect_json "$json" '[.counts[].value] == [.metrics[].value]'
+run hwtally stat -e software/config=2,name=X/,software/config=3,name=X/ -M y=X -- true
+expect_status 125
+expect_match "$err" "several events have the label 'X'"
 
 test_case "an event is opened once, however it is spelt"
 for list in 'task-clock:u, page-faults:u' '{task-clock,page-faults}:u' 'TASK-CLOCK:u,faults:u' \
@@ -67,6 +81,7 @@ run hwtally compare --format json -r 3 -e "$groups" --fail-above page-faults=50%
 expect_status 1
 expect_json "$out" "$rows"
 expect_json "$out" '.changes[2].change > 10'
+expect_json "$out" 'any(.findings[].message; test("^page-faults:u rose by [0-9.]+%"))'
 save few.json -r 3 -e "$groups" -- touch-pages 10
 save many.json -r 3 -e "$groups" -- touch-pages 4000
 without_ids few.json few-old.json
