@@ -8,6 +8,7 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/nospec.h>
+#include <linux/sched.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -20,6 +21,9 @@ static unsigned int gid = UINT_MAX;
 module_param(gid, uint, 0644);
 MODULE_PARM_DESC(gid, "a group that may open /dev/hwtally without CAP_PERFMON");
 
+/* Interrupts are off during a cross-call, so one call runs at most this many operations. */
+#define STEPS_PER_CALL 64
+
 /* An operation that has passed the allowlist, in its CPU's queue. */
 struct step {
 	struct hwtally_op *op;
@@ -28,9 +32,14 @@ struct step {
 	struct step *next;
 };
 
+struct queue {
+	struct step *first;
+	bool failed; /* a change has, so this CPU only reads from then on */
+};
+
 /* One batch or release runs at a time. Hotplug is held off meanwhile, so it needs no lock. */
 static DEFINE_MUTEX(batch_lock);
-static DEFINE_PER_CPU(struct step *, queue);
+static DEFINE_PER_CPU(struct queue, queues);
 static struct cpumask queued_cpus;
 static enum cpuhp_state hotplug_state;
 
@@ -51,20 +60,34 @@ static int check_op(const struct client *client, struct step *step)
 	return cpumask_test_cpu(op->cpu, client->lost) ? -ESTALE : 0;
 }
 
-/* The cross-call. After a change has failed, this CPU only reads. */
+/* The cross-call. */
 static void run_queue(void *client)
 {
-	bool failed = false;
+	struct queue *queue = this_cpu_ptr(&queues);
 
-	for (struct step *step = this_cpu_read(queue); step; step = step->next) {
+	for (int i = 0; i < STEPS_PER_CALL && queue->first; i++) {
+		struct step *step = queue->first;
 		bool reading = step->op->action == HWTALLY_READ;
 
-		if (failed && !reading)
+		queue->first = step->next;
+		if (queue->failed && !reading)
 			continue;
 		step->op->result = owner_run(step->pmu, client, step->reg, step->op);
-		failed |= step->op->result && !reading;
+		queue->failed |= step->op->result && !reading;
 	}
-	this_cpu_write(queue, NULL);
+}
+
+static void run_queues(struct client *client)
+{
+	unsigned int cpu;
+
+	while (!cpumask_empty(&queued_cpus)) {
+		on_each_cpu_mask(&queued_cpus, run_queue, client, true);
+		for_each_cpu(cpu, &queued_cpus)
+			if (!per_cpu(queues, cpu).first)
+				__cpumask_clear_cpu(cpu, &queued_cpus);
+		cond_resched();
+	}
 }
 
 /* Runs nothing unless every operation passes. */
@@ -82,13 +105,15 @@ static void run_steps(struct client *client, struct hwtally_op *ops, struct step
 
 	cpumask_clear(&queued_cpus);
 	for (u32 i = count; i-- > 0;) {
+		struct queue *queue = per_cpu_ptr(&queues, ops[i].cpu);
+
 		if (ops[i].action == HWTALLY_WRITE || ops[i].action == HWTALLY_UPDATE)
-			client->has_written = true;
-		steps[i].next = per_cpu(queue, ops[i].cpu);
-		per_cpu(queue, ops[i].cpu) = &steps[i];
+			cpumask_set_cpu(ops[i].cpu, client->changed);
+		steps[i].next = queue->first;
+		*queue = (struct queue){ .first = &steps[i] };
 		__cpumask_set_cpu(ops[i].cpu, &queued_cpus);
 	}
-	on_each_cpu_mask(&queued_cpus, run_queue, client, true);
+	run_queues(client);
 }
 
 static int run_batch(struct client *client, void __user *user_ops, struct hwtally_op *ops,
@@ -156,6 +181,13 @@ static long hwtally_ioctl(struct file *file, unsigned int command, unsigned long
 	return err;
 }
 
+static void free_client(struct client *client)
+{
+	free_cpumask_var(client->changed);
+	free_cpumask_var(client->lost);
+	kfree(client);
+}
+
 static int hwtally_open(struct inode *inode, struct file *file)
 {
 	kgid_t group = make_kgid(&init_user_ns, READ_ONCE(gid));
@@ -169,20 +201,29 @@ static int hwtally_open(struct inode *inode, struct file *file)
 		return err;
 
 	client = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
-	if (!client || !zalloc_cpumask_var(&client->lost, GFP_KERNEL_ACCOUNT)) {
-		kfree(client);
+	if (!client)
+		return -ENOMEM;
+	if (!zalloc_cpumask_var(&client->lost, GFP_KERNEL_ACCOUNT) ||
+	    !zalloc_cpumask_var(&client->changed, GFP_KERNEL_ACCOUNT)) {
+		free_client(client);
 		return -ENOMEM;
 	}
 	file->private_data = client;
 	return nonseekable_open(inode, file);
 }
 
-/* NULL stands for every client. */
-static void release_everywhere(struct client *client)
+/*
+ * NULL stands for every client. Only the CPUs that a client changed are interrupted, unless one is
+ * offline now: then another CPU must restore the uncore that they share.
+ */
+static void release(struct client *client)
 {
 	cpus_read_lock();
 	mutex_lock(&batch_lock);
-	on_each_cpu(pmu_release_here, client, true);
+	if (client && cpumask_subset(client->changed, cpu_online_mask))
+		on_each_cpu_mask(client->changed, pmu_release_here, client, true);
+	else
+		on_each_cpu(pmu_release_here, client, true);
 	mutex_unlock(&batch_lock);
 	cpus_read_unlock();
 }
@@ -191,11 +232,9 @@ static int hwtally_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
-	/* A file that only looked owns nothing, and must not interrupt isolated CPUs. */
-	if (client->has_written)
-		release_everywhere(client);
-	free_cpumask_var(client->lost);
-	kfree(client);
+	if (!cpumask_empty(client->changed))
+		release(client);
+	free_client(client);
 	return 0;
 }
 
@@ -205,7 +244,7 @@ static int hwtally_release(struct inode *inode, struct file *file)
  */
 static int suspend_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	release_everywhere(NULL);
+	release(NULL);
 	return NOTIFY_OK;
 }
 

@@ -14,8 +14,8 @@
 
 /* An open file. */
 struct client {
-	cpumask_var_t lost; /* CPUs whose counters it lost to hotplug or a suspend */
-	bool has_written;
+	cpumask_var_t lost;    /* CPUs whose counters it lost to hotplug or a suspend */
+	cpumask_var_t changed; /* CPUs on which it has tried to write */
 };
 
 /* What we have done to a register. Aliases share the record of the primary address. */

@@ -108,7 +108,8 @@ them closes.
 
 Closing restores each field that still holds the file's value. A global enable
 stays set if someone else has enabled that counter since. Counts are not
-restored.
+restored. Closing interrupts only the CPUs that the file wrote on, unless one of
+them is offline.
 
 perf can still take a counter at any time. hwtally notices that, and reports the
 count as suspect. It does the same when a CPU goes offline or the machine sleeps.
@@ -130,8 +131,9 @@ struct hwtally_batch batch = { HWTALLY_ABI_VERSION, 3, (uintptr_t)ops };
 ioctl(fd, HWTALLY_RUN, &batch);    /* the count is in ops[2].found */
 ```
 
-A batch has at most 4096 operations. Those of one CPU run in order, in one
-inter-processor call. The CPUs run in parallel, and none can go offline
+A batch has at most 4096 operations. Those of one CPU run in order, up to 64 in each
+inter-processor call, so that interrupts are never off for long.
+The CPUs run in parallel, and none can go offline
 meanwhile. *HWTALLY_CHECK* makes the checks of an update, but changes nothing.
 The module fills in three members of each operation: _result_ is its outcome,
 _found_ is what the register held before, and _held_ has the bits that other

@@ -43,10 +43,10 @@ for bits in 32 64; do
 	expect cc -m$bits -fsyntax-only -I"$installed/include" -I/usr/include/x86_64-linux-gnu layout.c
 done
 
-test_case "DKMS builds it from the installed sources"
+test_case "DKMS builds it from the installed sources, but not for a kernel before 6.1"
 if [ -n "${headers:-}" ]; then
 	name=$(basename "$installed")
-	release=6.0-test # of no installed kernel, for which DKMS would make a signing key
+	release=6.1-test # of no installed kernel, for which DKMS would make a signing key
 	mkdir dkms modules
 	# Type information would need pahole, which the unpacked headers do not bring.
 	export MAKEFLAGS=CONFIG_DEBUG_INFO_BTF_MODULES=
@@ -54,6 +54,9 @@ if [ -n "${headers:-}" ]; then
 		--sourcetree "$(dirname "$installed")" --dkmstree "$tmp/dkms" --installtree "$tmp/modules"
 	expect_status 0
 	expect_match "$(find dkms -name 'hwtally.ko*')" "/$release/x86_64/module/"
+	run dkms build "hwtally/${name#hwtally-}" -k 6.0.9-test --kernelsourcedir "$headers" \
+		--sourcetree "$(dirname "$installed")" --dkmstree "$tmp/dkms" --installtree "$tmp/modules"
+	expect_match "$out$err" BUILD_EXCLUSIVE
 else
 	skip_case "there are no kernel headers"
 fi

@@ -17,7 +17,7 @@
 
 #include "kmod.h"
 
-#define BATCH_MAX 16
+#define BATCH_MAX 1024
 
 static bool parse_op(char *text, struct hwtally_op *op)
 {
