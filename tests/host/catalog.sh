@@ -102,7 +102,8 @@ expect_json "$out" '[.events[] | [.pmu, .config]] == [["armv8_a", "0xc1"], ["arm
 test_case "files as people save them give the same result"
 # shellcheck disable=SC2016 # the dollars are sed's, and a prompt's
 for change in 's/$/\r/' G 's/0xab/0XAB/; s/-FF-/-ff-/' '1s/^/\xef\xbb\xbf/' \
-	'1i[me@host perfmon]$ cat file' '1i$ cat file' '/^[FG]/s/,/;/g' '/^[FG]/s/[^,]*/"&"/g'; do
+	'1i[me@host perfmon]$ cat file' '1i$ cat file' '/^[FG]/s/,/;/g' '/^[FG]/s/[^,]*/"&"/g' \
+	'/^[FG]/s/\([^,]*\),\([^,]*\),\([^,]*\),\(.*\)/note,\3,\4,\1/'; do
 	fresh_copy
 	sed -i "$change" copy/mapfile.csv copy/NEW/*.json
 	encode --catalog copy widgets:made UNC_W.ALL
@@ -128,7 +129,7 @@ broken NEW/core.json 's/"1,2"/"1,99"/' 'core.json:3: WIDGETS.MADE: its Counter'
 broken NEW/core.json 's/"Events"/"Other"/' 'core.json:1: it has no list'
 broken mapfile.csv '3s/.json.*//' 'mapfile.csv:3: the row is cut short'
 broken mapfile.csv d 'mapfile.csv:1: it has no rows'
-broken mapfile.csv '1s/Version,Filename/Filename,Version/' 'mapfile.csv:1: the columns'
+broken mapfile.csv '1s/Filename/File/' 'mapfile.csv:1: no column has the heading Filename'
 expect_not test -e data/hwtally/catalogs
 
 test_case "a file above 64 MiB is refused"

@@ -17,6 +17,11 @@ enum {
 	FIELDS
 };
 
+#define COLUMNS_MAX 32
+
+static const char *const headings[FIELDS] = { "Family-model", "Version",   "Filename",
+					      "EventType",    "Core Type", "Native Model ID" };
+
 struct reader {
 	struct hwt_catalog *catalog;
 	struct hwt_chooser chooser;
@@ -173,56 +178,69 @@ static int add_row(struct reader *reader, char *const *fields)
 						   0;
 }
 
-/* No field holds a separator or a quote, so a spreadsheet's are simply dropped. */
-static size_t split(char *line, char **fields)
+/* No cell holds a separator or a quote, so a spreadsheet's are simply dropped. */
+static void split(char *line, char **cells)
 {
-	size_t count = 0;
+	for (size_t i = 0; i <= COLUMNS_MAX; i++) {
+		char *cell = line && i < COLUMNS_MAX ? hwt_trim(strsep(&line, ",;\t")) :
+						       cells[i - 1] + strlen(cells[i - 1]);
 
-	for (size_t i = 0; i < FIELDS; i++) {
-		char *field = line ? hwt_trim(strsep(&line, ",;\t")) :
-				     fields[i - 1] + strlen(fields[i - 1]);
-
-		field += *field == '"';
-		field[strcspn(field, "\"")] = '\0';
-		fields[i] = field;
-		count += *field && count == i;
+		cell += *cell == '"';
+		cell[strcspn(cell, "\"")] = '\0';
+		cells[i] = cell;
 	}
-	return count;
 }
 
-static bool is_reordered_header(char *const *fields)
+/* Gives COLUMNS_MAX, whose cell is always empty, if no column has this field's heading. */
+static size_t find_column(char *const *cells, size_t field)
 {
-	static const char *const headings[] = { "Family-model", "Version", "Filename",
-						"EventType" };
+	size_t column = 0;
 
-	for (size_t i = 0; i < FIELDS; i++)
-		for (size_t j = 0; j < HWT_ARRAY_SIZE(headings); j++)
-			if (i != j && strcasecmp(fields[i], headings[j]) == 0)
-				return true;
-	return false;
+	while (column < COLUMNS_MAX && strcasecmp(cells[column], headings[field]) != 0)
+		column++;
+	return column;
 }
 
+static int read_header(char *const *cells, size_t *columns, const char *path, size_t line)
+{
+	for (size_t i = 0; i < FIELDS; i++) {
+		columns[i] = find_column(cells, i);
+		if (columns[i] == COLUMNS_MAX && i <= EVENT_TYPE && i != VERSION)
+			return hwt_fail(-EINVAL, "bad-file", "use the file as its makers wrote it",
+					"%s:%zu: no column has the heading %s", path, line,
+					headings[i]);
+	}
+	return 0;
+}
+
+/* A map without a header, such as Arm's, has its columns in the usual order. */
 static int read_rows(struct reader *reader, char *text, const char *path)
 {
+	char *cells[COLUMNS_MAX + 1], *fields[FIELDS], *line;
+	size_t columns[FIELDS] = { 0, 1, 2, 3, 4, 5 };
 	bool started = false;
-	char *fields[FIELDS], *line;
 	int err = 0;
 
 	for (size_t number = 1; !err && (line = strsep(&text, "\n")); number++) {
-		bool whole = split(line, fields) > EVENT_TYPE;
+		bool header, whole;
 
-		if (*fields[0] == '#' || (!*fields[0] && !*fields[FILENAME]))
+		split(line, cells);
+		for (size_t i = 0; i < FIELDS; i++)
+			fields[i] = cells[columns[i]];
+		header = find_column(cells, FAMILY_MODEL) < COLUMNS_MAX ||
+			 find_column(cells, FILENAME) < COLUMNS_MAX;
+		whole = header ||
+			(*fields[FAMILY_MODEL] && *fields[FILENAME] && *fields[EVENT_TYPE]);
+		if (*cells[0] == '#' || (!header && !*fields[FAMILY_MODEL] && !*fields[FILENAME]))
 			continue;
-		if (is_reordered_header(fields))
-			err = hwt_fail(-EINVAL, "bad-file", "use the file as its makers wrote it",
-				       "%s:%zu: the columns are not in their usual order", path,
-				       number);
-		else if (whole && !hwt_word_in(fields[0], "Family-model"))
+		if (header)
+			err = read_header(cells, columns, path, number);
+		else if (whole)
 			err = add_row(reader, fields);
-		else if (!whole && started)
+		else if (started)
 			err = hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
 				       "%s:%zu: the row is cut short: it needs a processor, a "
-				       "version, a file and a type",
+				       "file and a type",
 				       path, number);
 		started |= whole;
 	}
