@@ -7,6 +7,20 @@
 
 #include "exporter.h"
 
+/* A file of recipes may be a pipe, so only the first measurement reads it. */
+static int start_set(struct collector *collector, const char *cgroup, struct hwt_measurement **made)
+{
+	const struct hwt_measurement *first = collector->measurements[0];
+	int err;
+
+	collector->options.cgroup = cgroup;
+	err = first ? hwt_measurement_open_like(made, first, cgroup) :
+		      hwt_measurement_open(made, &collector->options);
+	if (!err)
+		err = hwt_measurement_start(*made);
+	return err ?: hwt_measurement_check_zeros(*made);
+}
+
 int collector_start(struct collector *collector)
 {
 	size_t wanted = HWT_MAX(collector->cgroup_count, 1);
@@ -16,12 +30,8 @@ int collector_start(struct collector *collector)
 	collector->sets = need(calloc(wanted, sizeof(*collector->sets)));
 	for (size_t i = 0; !err && i < wanted; i++) {
 		collector->sets[i].cgroup = collector->cgroup_count ? collector->cgroups[i] : NULL;
-		collector->options.cgroup = collector->sets[i].cgroup;
-		err = hwt_measurement_open(&collector->measurements[i], &collector->options) ?:
-			      hwt_measurement_start(collector->measurements[i]);
+		err = start_set(collector, collector->sets[i].cgroup, &collector->measurements[i]);
 		collector->count++;
-		if (!err)
-			err = hwt_measurement_check_zeros(collector->measurements[i]);
 	}
 	return err;
 }

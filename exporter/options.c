@@ -129,6 +129,21 @@ static void take_option(struct exporter *exporter, int option)
 		refuse(NULL, NULL);
 }
 
+/* An option that holds one value would silently lose the first of two. */
+static void refuse_repeat(int option)
+{
+	static const char single[] = "Cplcu";
+	static const char *values[sizeof(single)];
+	const char *letter = option ? strchr(single, option == 'A' ? 'p' : option) : NULL;
+	const char *value = option == 'A' ? "cpu" : optarg;
+
+	if (!letter)
+		return;
+	if (values[letter - single] && strcmp(values[letter - single], value) != 0)
+		refuse("an option that takes one value was also given", value);
+	values[letter - single] = value;
+}
+
 void read_options(struct exporter *exporter, int argc, char **argv)
 {
 	struct hwt_measurement_options *asked = &exporter->collector.options;
@@ -142,6 +157,7 @@ void read_options(struct exporter *exporter, int argc, char **argv)
 	asked->flags = HWT_ALLOW_MISSING | HWT_MEASURE_COUNTS_ONLY;
 	while ((option = getopt_long(argc, argv, LETTERS, options, NULL)) != -1) {
 		per_given |= option == 'p' || option == 'A';
+		refuse_repeat(option);
 		take_option(exporter, option);
 	}
 	asked->metrics_files = exporter->metrics_files;

@@ -104,6 +104,14 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 		       "hwtally-exporter: the counters are at /metrics.\n");
 }
 
+static const char *every_interface(void)
+{
+	int fd = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	hwt_close_fd(fd);
+	return fd < 0 ? "0.0.0.0" : "::";
+}
+
 static int resolve(const char *address, struct addrinfo **found)
 {
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
@@ -117,7 +125,7 @@ static int resolve(const char *address, struct addrinfo **found)
 				"'%s' does not end in a port from 0 to 65535", address);
 	/* As for Prometheus's own programs, ":PORT" is every interface. */
 	if (!colon || colon == address)
-		host = need(strdup(colon ? "0.0.0.0" : "127.0.0.1"));
+		host = need(strdup(colon ? every_interface() : "127.0.0.1"));
 	else
 		host = need(
 			strndup(address + bracket, (size_t)(colon - address - bracket - bracket)));
@@ -135,6 +143,9 @@ static int listen_on(struct server *server, const char *address, const struct ad
 	struct sockaddr_storage bound;
 	socklen_t size = sizeof(bound);
 
+	/* "::" then takes IPv4 too, whatever the system's default is. */
+	if (where->ai_family == AF_INET6)
+		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) ||
 	    bind(fd, where->ai_addr, where->ai_addrlen) || listen(fd, SOMAXCONN) ||
 	    getsockname(fd, (struct sockaddr *)&bound, &size))

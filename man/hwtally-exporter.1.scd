@@ -29,7 +29,8 @@ above 16 KiB.
 # OPTIONS
 
 *--listen* [_host_:]_port_
-	The default is 127.0.0.1:9754. *:*_port_ is every IPv4 interface. Port 0
+	The default is 127.0.0.1:9754. *:*_port_ is every interface, by IPv4 and
+	IPv6. An IPv6 address goes in brackets, as in *[::1]:9754*. Port 0
 	takes a free one; the address is printed on standard error.
 
 *--user* _name_
@@ -74,6 +75,7 @@ Each series has the label *event*. Where they apply, it also has *cpu*, *core*,
 # FILES
 
 _hwtally-exporter.service_ reads OPTIONS from _/etc/default/hwtally-exporter_.
+It allows all three backends; load the kernel module of msr or kmod yourself.
 Recording rules and a Kubernetes DaemonSet are in _packaging/exporter_ of the
 source, and in the package's documentation folder.
 

@@ -18,6 +18,11 @@ const char *hwt_measurement_conflict(const struct hwt_measurement_options *optio
  */
 int hwt_measurement_check_zeros(struct hwt_measurement *measurement);
 
+/* Opens a measurement of the same events for another cgroup. It reads no file again, and has no
+ * metrics. */
+int hwt_measurement_open_like(struct hwt_measurement **measurement,
+			      const struct hwt_measurement *first, const char *cgroup);
+
 /* Gives the interval of the last hwt_measurement_read() again, broken down in another way. */
 int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,
 			   struct hwt_result **interval);

@@ -132,6 +132,22 @@ int hwt_measurement_open(struct hwt_measurement **measurement,
 	return err;
 }
 
+int hwt_measurement_open_like(struct hwt_measurement **measurement,
+			      const struct hwt_measurement *first, const char *cgroup)
+{
+	struct hwt_measurement_options options = first->options;
+	int err;
+
+	options.cgroup = cgroup;
+	err = hwt_measure_new(measurement, &options) ?:
+		      hwt_events_subset(&(*measurement)->events, first->events, NULL);
+	if (err) {
+		hwt_measurement_close(*measurement);
+		*measurement = NULL;
+	}
+	return err;
+}
+
 int hwt_measurement_close(struct hwt_measurement *measurement)
 {
 	const struct hwt_finding *unrestored;

@@ -82,7 +82,8 @@ for address in "$port" 127.0.0.1:70000 127.0.0.1:; do
 done
 
 test_case "a mistake in the options is named, and has the status 2"
-for options in --lisen '--per thread' '--backend what' '-G twice -G twice' '--metrics-file lone' word; do
+for options in --lisen '--per thread' '--backend what' '-G twice -G twice' '-C 0 -C 1' \
+	'--metrics-file lone' word; do
 	# shellcheck disable=SC2086
 	run timeout 10 hwtally-exporter --listen 0 $options
 	expect_status 2
