@@ -17,7 +17,7 @@ expect_json "$(cat series)" 'length > 3 and (map(.counts[0].value) | add) == 600
 expect cmp before after
 
 test_case "after a full disk or a closed pipe, the registers are restored"
-run pmu-model skylake -- sh checked "$stat -o /dev/full -- sleep 600"
+run pmu-model skylake -- sh checked "$stat -o /dev/full -- sleep 0.1"
 expect_match "$err" 'No space left'
 expect cmp before after
 run pmu-model skylake -- sh checked "$stat -o - | head -n 1"
