@@ -8,7 +8,7 @@
 #include "os/command.h"
 
 /* A finding names this many of the runs that are left out. */
-#define NAMED_MAX 8
+#define NAMED_RUNS_MAX 8
 
 /* From the best to the worst. Some commands, such as diff, fail in every run. */
 enum ending {
@@ -66,7 +66,7 @@ static int note_left_out(const struct runs *runs)
 	for (size_t i = 0; !err && i < runs->count; i++) {
 		const struct outcome *outcome = &runs->outcomes[i];
 
-		if (ending_of(*outcome) == runs->best || left_out++ >= NAMED_MAX)
+		if (ending_of(*outcome) == runs->best || left_out++ >= NAMED_RUNS_MAX)
 			continue;
 		if (!list) {
 			runs->total->exit_status = outcome->exit_status;
@@ -80,7 +80,7 @@ static int note_left_out(const struct runs *runs)
 			      "find out why the command fails, and measure again",
 			      "%zu of %zu runs failed and %s left out: %s%s", left_out, runs->count,
 			      left_out == 1 ? "is" : "are", list,
-			      left_out > NAMED_MAX ? " and others" : ""))
+			      left_out > NAMED_RUNS_MAX ? " and others" : ""))
 		err = hwt_no_memory();
 	free(list);
 	return err;

@@ -8,7 +8,7 @@
 #include "region/collector.h"
 
 /* A finding names this many of the processes that are left out. */
-#define NAMED_MAX 8
+#define NAMED_CHILDREN_MAX 8
 
 /* This event needs no counter, and no privilege that the regions do not need. */
 #define CLOCK_ONLY "task-clock:u"
@@ -108,7 +108,7 @@ static int note_earlier_children(struct hwt_measurement *measurement)
 	hwt_list_descendants(pid, &pids, &count);
 	if (!count)
 		return 0;
-	for (size_t i = 0; !err && i < HWT_MIN(count, NAMED_MAX); i++)
+	for (size_t i = 0; !err && i < HWT_MIN(count, NAMED_CHILDREN_MAX); i++)
 		err = hwt_append_string(&list, "%s%d", i ? ", " : "", pids[i]);
 	cgroup = hwt_cgroup_of(pids[0]);
 	fix = hwt_format("count each with its own -p, or their whole control group with -G %s",
@@ -119,7 +119,7 @@ static int note_earlier_children(struct hwt_measurement *measurement)
 		    "process %d had already started %zu other process%s, which the counts "
 		    "leave out: %s%s",
 		    pid, count, count == 1 ? "" : "es", list,
-		    count > NAMED_MAX ? " and others" : ""))
+		    count > NAMED_CHILDREN_MAX ? " and others" : ""))
 		err = hwt_no_memory();
 	free(fix);
 	free(cgroup);

@@ -104,8 +104,8 @@ expect_json "$out" '.findings == []'
 test_case "a report that runs out of memory says that"
 jq '.regions = [range(4000) as $i | {name: "r\($i)", depth: 0, counts}]' 0.json >large
 for mib in $(seq 8 2 40); do
-	prlimit --as=$((mib << 20)) hwtally report large 2>&1 >/dev/null || true
-done >said
+	prlimit --as=$((mib << 20)) hwtally report large >/dev/null || true
+done 2>said
 expect grep -q no-memory said
 expect_eq "$(grep -v -e no-memory -e 'shared libraries' said)" ''
 
