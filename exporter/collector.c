@@ -96,6 +96,20 @@ static int add_parts(struct hwt_figures *totals, const struct hwt_figures *parts
 	return err;
 }
 
+/* The totals go on. If the new group has gone again, the next scrape tries once more. */
+static void follow_cgroup(struct collector *collector, size_t index)
+{
+	struct hwt_measurement *fresh = NULL;
+
+	if (start_set(collector, collector->sets[index].cgroup, &fresh)) {
+		print_last_error();
+		hwt_measurement_close(fresh);
+		return;
+	}
+	hwt_measurement_close(collector->measurements[index]);
+	collector->measurements[index] = fresh;
+}
+
 static const char *why_outdated(const struct hwt_findings *findings)
 {
 	for (size_t i = 0; i < findings->count; i++) {
@@ -116,17 +130,18 @@ static bool took_turns(const struct hwt_figures *figures)
 	return false;
 }
 
-static int update_set(struct collector *collector, struct hwt_measurement *measurement,
-		      struct exposed *set)
+static int update_set(struct collector *collector, size_t index)
 {
 	struct hwt_result *result;
 	struct output log;
-	int err = hwt_measurement_read(measurement, &result);
+	int err = hwt_measurement_read(collector->measurements[index], &result);
 
 	if (err)
 		return err;
 	collector->outdated = collector->outdated ?: why_outdated(&result->findings);
-	err = add_parts(&set->totals, &result->figures);
+	if (collector->follows && hwt_findings_find(&result->findings, "cgroup-replaced"))
+		follow_cgroup(collector, index);
+	err = add_parts(&collector->sets[index].totals, &result->figures);
 	if (!err)
 		err = hwt_findings_drop_repeated(&result->findings, &collector->logged);
 	if (result->findings.count) {
@@ -145,11 +160,42 @@ int collector_update(struct collector *collector)
 	if (hwt_now_ns() < collector->next_read_ns)
 		return 0;
 	for (size_t i = 0; !err && i < collector->count; i++) {
-		err = update_set(collector, collector->measurements[i], &collector->sets[i]);
+		err = update_set(collector, i);
 		if (!err && took_turns(&collector->sets[i].totals))
 			collector->next_read_ns = hwt_now_ns() + ALL_TURNS_NS;
 	}
 	return err;
+}
+
+/* The request is one byte, and the answer is the page and a null byte. It is empty after an error.
+ */
+static char *ask_for_page(FILE *counting)
+{
+	char *text = NULL;
+	size_t size;
+
+	if (dprintf(fileno(counting), "\n") == 1 && getdelim(&text, &size, '\0', counting) > 1 &&
+	    !feof(counting))
+		return text;
+	free(text);
+	hwt_set_error("io-error", "see the exporter's log", "the counters could not be read");
+	return NULL;
+}
+
+char *collector_page(struct collector *collector)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *page;
+
+	if (collector->counting)
+		return ask_for_page(collector->counting);
+	if (collector_update(collector))
+		return NULL;
+	page = need(open_memstream(&text, &length));
+	output_openmetrics(page, collector->options.backend ?: "perf", collector->sets,
+			   collector->count);
+	return need(fclose(page) ? NULL : text);
 }
 
 void collector_stop(struct collector *collector)

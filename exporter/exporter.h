@@ -23,10 +23,15 @@ struct collector {
 	struct hwt_findings logged;
 	uint64_t next_read_ns; /* an update before then changes nothing */
 	const char *outdated;  /* the cause, once only a new start can count a CPU or a cgroup */
+	bool follows;	       /* we keep the privilege to open counters */
+	FILE *counting; /* in the serving process of --follow: the socket to the one that counts */
 };
 
 /* Opens and starts the counters. Stop the collector even if this fails. */
 int collector_start(struct collector *collector);
+
+/* The current totals as a new text for Prometheus, or NULL and the last error. */
+char *collector_page(struct collector *collector);
 
 /* Brings the totals up to now, and logs new findings. */
 int collector_update(struct collector *collector);
@@ -45,6 +50,9 @@ struct exporter {
 
 /* Exits after --help, --version or a mistake. */
 void read_options(struct exporter *exporter, int argc, char **argv);
+
+/* --follow: this process counts, and a child without privilege serves. Only this one returns. */
+int serve_from_child(struct exporter *exporter, int signal_fd);
 
 /* Binds "[HOST:]PORT". Nothing is answered before server_run(). */
 int server_open(struct server **server, const char *address, struct collector *collector);

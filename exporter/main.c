@@ -63,14 +63,17 @@ static int run(struct exporter *exporter)
 		err = server_open(&exporter->server, exporter->address, collector);
 	if (!err)
 		err = collector_start(collector);
-	if (!err)
+	if (!err && !collector->follows)
 		err = hwt_become_unprivileged(exporter->user);
 	if (!err)
 		err = hwt_measurement_wait(collector->measurements[0], hwt_now_ns() + ALL_TURNS_NS,
 					   -1);
 	if (!err)
 		err = collector_update(collector);
-	return err ?: serve(exporter, signal_fd);
+	if (err)
+		return err;
+	return collector->follows ? serve_from_child(exporter, signal_fd) :
+				    serve(exporter, signal_fd);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 exporter_sources = files(
   'collector.c',
+  'follow.c',
   'main.c',
   'options.c',
   'server.c',

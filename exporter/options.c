@@ -25,6 +25,7 @@ static const char help[] =
 	"  --listen [HOST:]PORT where to listen (127.0.0.1:" DEFAULT_PORT ")\n"
 	"  --user NAME          whom root becomes once the counters are open (nobody)\n"
 	"  --supervised         exit, to be restarted, when a CPU or cgroup is new\n"
+	"  --follow             count those at once; a parent process keeps the privilege\n"
 	"  --catalog DIR        a folder of vendor event files\n"
 	"  -h, --help           this text";
 
@@ -45,6 +46,7 @@ static const struct option options[] = {
 	{ "listen", required_argument, NULL, 'l' },
 	{ "user", required_argument, NULL, 'u' },
 	{ "supervised", no_argument, NULL, 's' },
+	{ "follow", no_argument, NULL, 'F' },
 	{ "catalog", required_argument, NULL, 'c' },
 	{ "version", no_argument, NULL, 'v' },
 	{ "help", no_argument, NULL, 'h' },
@@ -122,6 +124,8 @@ static void take_option(struct exporter *exporter, int option)
 		exporter->user = optarg;
 	else if (option == 's')
 		exporter->supervised = true;
+	else if (option == 'F')
+		exporter->collector.follows = true;
 	else if (option == 'v' || option == 'h')
 		exit(puts(option == 'h' ? help : "hwtally-exporter " HWTALLY_VERSION) < 0 ||
 		     fflush(stdout));

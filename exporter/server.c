@@ -66,19 +66,14 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int s
 
 static enum MHD_Result scrape(struct collector *collector, struct MHD_Connection *connection)
 {
-	const char *backend = collector->options.backend;
+	char *text = collector_page(collector);
 	enum MHD_Result queued;
-	char *text = NULL;
-	size_t length;
-	FILE *page;
 
-	if (collector_update(collector)) {
+	if (!text) {
 		print_last_error();
 		return respond(connection, MHD_HTTP_INTERNAL_SERVER_ERROR, hwt_last_error());
 	}
-	page = need(open_memstream(&text, &length));
-	output_openmetrics(page, backend ? backend : "perf", collector->sets, collector->count);
-	queued = fclose(page) ? MHD_NO : respond(connection, MHD_HTTP_OK, text);
+	queued = respond(connection, MHD_HTTP_OK, text);
 	free(text);
 	return queued;
 }

@@ -20,7 +20,8 @@ becomes another user. It then cannot open counters on a CPU that comes online
 later. That CPU's counts are reported as missing, and its socket's as suspect
 (probably wrong), with the cause *cpu-offline*. A control group that is removed
 and made again is suspect, with the cause *cgroup-replaced*. Restart the
-exporter to count them, or see *--supervised*.
+exporter to count them, or see *--follow* and
+*--supervised*.
 
 It has no TLS and no authentication, and its counts show machine-wide activity.
 It keeps 64 connections, closing the oldest for a new one, and refuses requests
@@ -35,6 +36,11 @@ above 16 KiB.
 
 *--user* _name_
 	The user to run as, when it is started by root. The default is nobody.
+
+*--follow*
+	Counts such a CPU or control group from the first scrape that finds it, and its
+	totals go on. For that, the process that counts keeps its privilege. Requests
+	are answered by a child that has none, and that can only ask for the totals.
 
 *--supervised*
 	Exits with status 1, a second after a scrape has found a CPU that came online

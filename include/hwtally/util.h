@@ -257,6 +257,20 @@ void hwt_send_signal(int64_t pid, int number);
 /* A new descriptor that is readable whenever one of these two is. */
 int hwt_either_fd(int first, int second);
 
+enum {
+	HWT_FIRST_READY = 1,
+	HWT_SECOND_READY = 2
+};
+
+/*
+ * Waits for `ns`, or with UINT64_MAX for ever, until one of two descriptors is readable. Either may
+ * be -1. Returns those that are, or a negative errno, and leaves the last error alone.
+ */
+int hwt_wait_for_either(int first, int second, uint64_t ns);
+
+/* Forks, and gives each side a socket to the other. Returns 1 in the child, 0, or -errno. */
+int hwt_fork_connected(FILE **peer);
+
 #define HWT_NS_PER_SECOND 1000000000
 
 /* The time of a clock that never goes back. Only the second also runs while the machine sleeps. */

@@ -48,17 +48,6 @@ void hwt_command_close(struct hwt_command *command);
 /* A descriptor that is readable once the process has ended, or -1 where the kernel gives none. */
 int hwt_watch_process(pid_t pid);
 
-enum {
-	HWT_FIRST_READY = 1,
-	HWT_SECOND_READY = 2
-};
-
-/*
- * Waits for `ns`, or with UINT64_MAX for ever, until one of two descriptors is readable. Either may
- * be -1. Returns those that are, or a negative errno, and leaves the last error alone.
- */
-int hwt_wait_for_either(int first, int second, uint64_t ns);
-
 /* The CPU time that a process has used, or 0 if that is unknown. */
 uint64_t hwt_cpu_time_ns(pid_t pid);
 

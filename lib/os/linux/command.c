@@ -197,6 +197,18 @@ void hwt_command_close(struct hwt_command *command)
 	free(command->name);
 }
 
+int hwt_fork_connected(FILE **peer)
+{
+	int sockets[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) || (pid = fork()) < 0)
+		return cannot_start("the server", -errno);
+	close(sockets[pid != 0]);
+	*peer = fdopen(sockets[pid == 0], "r");
+	return *peer ? pid == 0 : hwt_no_memory();
+}
+
 int hwt_run_program(char *const *argv, int wake_fd, bool (*woken)(void *context, int64_t pid),
 		    void *context)
 {

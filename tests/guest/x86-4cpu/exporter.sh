@@ -113,3 +113,40 @@ expect_status 0
 echo 1 >$cpu
 scrape
 expect_restart
+
+# following COMMAND...: as serve, but $pid is the process that counts, and $server its child.
+following() {
+	serve "$@" --follow
+	pid=$job
+	server=$(pidof hwtally-exporter | tr ' ' '\n' | grep -vx "$job")
+}
+
+test_case "with --follow, a CPU that comes back is counted, and the server has no privilege"
+following hwtally-exporter
+expect_eq "$(grep -Ec '^(Cap(Prm|Eff):\s0+$|Uid:\s[1-9])' "/proc/$server/status")" 3
+echo 0 >$cpu
+scrape
+echo 1 >$cpu
+scrape
+before=$(value_of 'cpu="2"')
+taskset 4 count-work pages 3000
+scrape
+expect_between $(($(value_of 'cpu="2"') - before)) 3000 9000
+expect_no_match "$out" '^hwtally_event_(missing|suspect)'
+stop
+wait_until sh -c "! grep -qs '^State:.[RS]' /proc/$server/status"
+
+test_case "so is a control group, and a pipe of recipes serves every group"
+mkfifo recipes
+echo 'faults = page-faults' >recipes &
+following hwtally-exporter -G one -G two --metrics-file recipes -M faults
+work_in one 2000
+wait_until rmdir $groups/one
+mkdir $groups/one
+scrape
+expect_match "$out" '^hwtally_event_suspect.*cgroup="one",cause="cgroup-replaced"'
+work_in one 5000
+scrape
+expect_between "$(value_of 'cgroup="one"')" 5500 8000
+expect_no_match "$out" '^hwtally_event_suspect'
+stop
