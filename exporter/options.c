@@ -133,8 +133,8 @@ static void take_option(struct exporter *exporter, int option)
 		refuse(NULL, NULL);
 }
 
-/* An option that holds one value would silently lose the first of two. */
-static void refuse_repeat(int option)
+/* As in hwtally, the last of two values counts, but a second target is refused. */
+static void check_repeat(int option)
 {
 	static const char single[] = "Cplcu";
 	static const char *values[sizeof(single)];
@@ -143,8 +143,14 @@ static void refuse_repeat(int option)
 
 	if (!letter)
 		return;
-	if (values[letter - single] && strcmp(values[letter - single], value) != 0)
-		refuse("an option that takes one value was also given", value);
+	if (values[letter - single] && strcmp(values[letter - single], value) != 0) {
+		char *shown hwt_auto_free = printable(value);
+
+		if (option == 'C')
+			refuse("--cpus takes one value, but was also given", value);
+		fprintf(stderr, "hwtally-exporter: an option takes one value, so '%s' counts\n",
+			shown);
+	}
 	values[letter - single] = value;
 }
 
@@ -161,7 +167,7 @@ void read_options(struct exporter *exporter, int argc, char **argv)
 	asked->flags = HWT_ALLOW_MISSING | HWT_MEASURE_COUNTS_ONLY;
 	while ((option = getopt_long(argc, argv, LETTERS, options, NULL)) != -1) {
 		per_given |= option == 'p' || option == 'A';
-		refuse_repeat(option);
+		check_repeat(option);
 		take_option(exporter, option);
 	}
 	asked->metrics_files = exporter->metrics_files;

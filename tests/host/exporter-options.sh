@@ -17,12 +17,15 @@ start() {
 	url=$(sed -n 's/.*listening on //p' log)
 }
 
-test_case "an option that takes one value does not get two"
-for options in '-C 0 -C 1' '--listen 0 --listen 127.0.0.1:0' '-A --per core'; do
+test_case "a second target is refused, and any other value that replaces one is named"
+run timeout 10 hwtally-exporter -C 0 -C 1
+expect_status 2
+expect_match "$err" 'takes one value'
+for options in '--listen 0 --listen 127.0.0.1:0' '-A --per core'; do
 	# shellcheck disable=SC2086
-	run timeout 10 hwtally-exporter $options
-	expect_status 2
-	expect_match "$err" 'takes one value'
+	run hwtally-exporter $options --help
+	expect_status 0
+	expect_match "$err" "takes one value, so '${options##* }' counts"
 done
 
 test_case "a pipe of recipes serves every control group"
