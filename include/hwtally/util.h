@@ -212,8 +212,9 @@ bool hwt_fill_standard_streams(void);
 struct hwt_input_mark {
 	bool is_file;
 	off_t offset;
-	int pipe; /* a copy of the descriptor of a pipe or socket, or 0 */
-	bool had_data, had_ended;
+	int pipe;    /* a copy of the descriptor of a pipe or socket, or 0 */
+	int waiting; /* the bytes that were in it */
+	bool had_ended;
 };
 
 void hwt_mark_input(struct hwt_input_mark *mark);

@@ -49,6 +49,11 @@ expect_finding "$(seq 300000 | hwtally stat -e page-faults:u --format json -r 2 
 	input-not-repeated
 expect_finding "$(yes | hwtally compare -e page-faults:u --format json -r 2 cat 'sleep 0.05')" \
 	input-not-repeated
+expect_finding "$(seq 3 | { sleep 0.2 && json -r 2 -- cat && echo "$err"; })" input-not-repeated
+mkfifo unread
+seq 3 >unread &
+{ wait $! && json -r 2 -- true; } <unread
+expect_json "$err" '.findings == []'
 mkfifo idle
 json -r 2 -- true <>idle
 expect_json "$err" '.findings == []'

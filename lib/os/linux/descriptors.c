@@ -115,11 +115,11 @@ static mode_t input_type(void)
 	return fstat(STDIN_FILENO, &input) ? 0 : input.st_mode & S_IFMT;
 }
 
-static bool has_data(int fd)
+static int bytes_waiting(int fd)
 {
 	int bytes;
 
-	return ioctl(fd, FIONREAD, &bytes) == 0 && bytes;
+	return ioctl(fd, FIONREAD, &bytes) == 0 ? bytes : 0;
 }
 
 static bool has_ended(int fd)
@@ -137,7 +137,7 @@ void hwt_mark_input(struct hwt_input_mark *mark)
 	if (type != S_IFIFO && type != S_IFSOCK)
 		return;
 	mark->had_ended = has_ended(STDIN_FILENO);
-	mark->had_data = has_data(STDIN_FILENO);
+	mark->waiting = bytes_waiting(STDIN_FILENO);
 	mark->pipe = duplicate(STDIN_FILENO);
 }
 
@@ -150,10 +150,16 @@ void hwt_rewind_input(const struct hwt_input_mark *mark)
 /* Under ssh or in CI, standard input is often a pipe that stays empty, and is no input at all. */
 bool hwt_release_input(struct hwt_input_mark *mark)
 {
-	bool used = mark->had_data;
+	bool used = false;
 
 	if (mark->pipe > 0) {
-		used |= has_data(mark->pipe) || has_ended(mark->pipe) != mark->had_ended;
+		int left = bytes_waiting(mark->pipe);
+
+		/* If it was complete and the command could read it, what is left tells. */
+		if (mark->had_ended && input_type() == S_IFIFO)
+			used = left != mark->waiting;
+		else
+			used = mark->waiting || left || has_ended(mark->pipe) != mark->had_ended;
 		close(mark->pipe);
 	}
 	*mark = (struct hwt_input_mark){ 0 };
