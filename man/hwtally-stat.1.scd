@@ -110,7 +110,8 @@ cache events always stay.
 	Reports to _file_, or with *-* to standard output. The file is checked before
 	the command starts, and replaced only by a whole report; a series grows by whole
 	lines. If a write fails, the command still finishes. The file may not be an input
-	of the command, and only JSON may replace a saved result. In its name, *%h*
+	of the command, unless it is an earlier report. Only JSON may replace a saved
+	result whose name ends in .json or .jsonl. In the file's name, *%h*
 	is the host, *%r* the process's rank (its number in the job) under Open MPI,
 	MPICH or Slurm, *%p* the PID, and *%%* a percent sign. Of a host's ranks, only
 	the first counts the whole machine.

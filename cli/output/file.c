@@ -11,6 +11,9 @@
 
 #include "output/file.h"
 
+/* This much of a file tells its kind. */
+#define START_SIZE 1024
+
 static int cannot_write(const struct report_file *file)
 {
 	return hwt_fail(-errno, "write-failed", NULL, "cannot write to %s: %m",
@@ -87,23 +90,68 @@ int refuse_replacing_input(const char *path, const char *const *inputs, size_t c
 	return 0;
 }
 
-int refuse_replacing_saved(const char *path, enum saved_kind kind)
+int refuse_replacing_recipes(const char *path, const struct hwt_measurement_options *options)
 {
-	char start[1024] = "";
-	enum saved_kind found = SAVED_OTHER;
+	char *list hwt_auto_free = need(strdup(options->metrics ?: "")), *rest = list;
+	int err = refuse_replacing_input(path, options->metrics_files, options->metrics_file_count);
+
+	while (!err && rest) {
+		const char *item = hwt_trim(strsep(&rest, ","));
+
+		if (*item == '@')
+			err = refuse_replacing_input(path, (const char *[]){ item + 1 }, 1);
+	}
+	return err;
+}
+
+/* The text is empty unless the file has anything to lose. */
+static void read_start(const char *path, char *text, size_t size)
+{
 	struct stat status;
 	FILE *old = has_content(path, &status) ? fopen(path, "re") : NULL;
 
-	if (!old)
-		return 0;
-	start[fread(start, 1, sizeof(start) - 1, old)] = '\0';
-	fclose(old);
+	text[old ? fread(text, 1, size - 1, old) : 0] = '\0';
+	if (old)
+		fclose(old);
+}
+
+static enum saved_kind kind_of(const char *start)
+{
 	if (start[strspn(start, " \t\r\n\xef\xbb\xbf")] != '{')
-		return 0;
+		return SAVED_OTHER;
 	if (strstr(start, "\"hwtally_snapshot\""))
-		found = SAVED_SNAPSHOT;
-	else if (strstr(start, "\"schema\"") || strstr(start, "\"backend\""))
-		found = SAVED_RESULT;
+		return SAVED_SNAPSHOT;
+	if (strstr(start, "\"schema\"") || strstr(start, "\"backend\""))
+		return SAVED_RESULT;
+	return SAVED_OTHER;
+}
+
+bool holds_report(const char *path)
+{
+	char start[START_SIZE], backend[16];
+	const char *bracket;
+
+	read_start(path, start, sizeof(start));
+	if (kind_of(start) == SAVED_RESULT)
+		return strstr(start, "\"backend\"");
+	if (strstr(start, "kind,event,name,value,") == start)
+		return true;
+	/* A table starts with an empty line. Its title ends in brackets that name the backend. */
+	if (*start != '\n')
+		return false;
+	start[1 + strcspn(start + 1, "\n")] = '\0';
+	bracket = strrchr(start, '(');
+	return bracket && sscanf(bracket, "(%15[a-z]", backend) == 1 &&
+	       hwt_word_in(backend, "perf msr kmod estimate");
+}
+
+int refuse_replacing_saved(const char *path, enum saved_kind kind)
+{
+	char start[START_SIZE];
+	enum saved_kind found;
+
+	read_start(path, start, sizeof(start));
+	found = kind_of(start);
 	if (found == SAVED_OTHER || found == kind)
 		return 0;
 	return hwt_fail(-EEXIST, "bad-input",
@@ -173,8 +221,13 @@ static int overwrite(const struct report_file *file)
 
 static int replace(struct report_file *file)
 {
-	int fd, err = hwt_save_file(file->path, fill_draft, file);
+	int fd, err;
 
+	/* Whoever holds such a descriptor would be left with the old file. */
+	if (strstr(file->path, "/dev/fd/") == file->path ||
+	    strstr(file->path, "/proc/") == file->path)
+		return overwrite(file);
+	err = hwt_save_file(file->path, fill_draft, file);
 	/* The folder may be closed to us, or the file may be mounted into a container. */
 	if (err == -EACCES || err == -EPERM || err == -EROFS || err == -EBUSY)
 		return overwrite(file);

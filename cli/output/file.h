@@ -3,6 +3,8 @@
 #ifndef CLI_OUTPUT_FILE_H
 #define CLI_OUTPUT_FILE_H
 
+#include <hwtally/measure.h>
+
 #include "output/output.h"
 
 struct report_file {
@@ -25,6 +27,12 @@ enum saved_kind {
 
 /* Fails if the file is standard input or one of the inputs. */
 int refuse_replacing_input(const char *path, const char *const *inputs, size_t count);
+
+/* The same for the files of --metrics-file and of -M @FILE. */
+int refuse_replacing_recipes(const char *path, const struct hwt_measurement_options *options);
+
+/* Whether the file holds a report of stat, in any format. */
+bool holds_report(const char *path);
 
 /* Fails if the file holds a result or a snapshot, and is to get another kind of content. */
 int refuse_replacing_saved(const char *path, enum saved_kind kind);

@@ -35,6 +35,21 @@ refused app hwtally stat -o app -- wc app
 refused app sh -c 'hwtally stat -o app -- wc <app'
 refused recipes hwtally stat --metrics-file recipes -M x -o recipes -- true
 refused recipes hwtally report --metrics-file recipes -M x --html recipes 0.json
+refused recipes hwtally stat -M 'y=1, @recipes' -o recipes -- true
+refused recipes hwtally report -M @recipes --html recipes 0.json
+
+test_case "an earlier report is replaced, even in another format or under a word of the command"
+for format in table table csv csv json json table; do
+	run $count --format $format -o all -- true all
+	expect_status 0
+done
+expect grep -q elapsed all
+
+test_case "a descriptor's file gets each report"
+for word in first second third; do
+	$count -o /dev/fd/3 -- true $word
+done 3>held
+expect grep -q third held
 
 test_case "a report keeps the file's mode and a link to it, and survives the file's removal"
 echo old >target
@@ -106,6 +121,26 @@ for command in "$result" "$table" "$csv" "$page" "$snapshot" "$series"; do
 	expect_between $call 4 200 "the runs of $command"
 	expect is_whole "$command"
 done
+
+test_case "a failure at each write of catalog add leaves the old index"
+export XDG_DATA_HOME="$tmp/data"
+mkdir catalog
+printf 'Family-model,Version,Filename,EventType\nGenuineIntel-6-FF,V1,/a.json,core\n' >catalog/mapfile.csv
+echo '[{ "EventName": "OLD", "EventCode": "1" }]' >catalog/a.json
+run hwtally catalog add catalog
+cp -r data old-data
+sed -i s/OLD/NEW/ catalog/a.json
+call=0
+while call=$((call + 1)); do
+	run fail-write $call hwtally catalog add catalog
+	grep -q '^fail-write: failed' "$err_file" || break
+	expect_match "$err" 'No space left'
+	expect_status 1
+	expect diff -r old-data data
+done
+expect_between $call 4 200 "the runs of catalog add"
+expect_status 0
+expect grep -rq NEW data
 
 test_case "a file in a folder that is closed to us is still written, and only whole"
 seq 1000 >folder/file

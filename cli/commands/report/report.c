@@ -225,7 +225,7 @@ static int open_page(struct report *report)
 	if (!err)
 		err = refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc);
 	if (!err)
-		err = refuse_replacing_input(path, asked->metrics_files, asked->metrics_file_count);
+		err = refuse_replacing_recipes(path, asked);
 	return err ?: report_file_open(&report->page, path, FORMAT_JSON);
 }
 

@@ -126,10 +126,26 @@ static int note_standing_by(struct hwt_result *result)
 	return 0;
 }
 
+/*
+ * Scripts reuse a report's name, which may also be a word of the command, as in "-o all make all".
+ * So an earlier report is kept only from another format, and only if its name promises JSON.
+ */
+static int check_output(const char *path, const struct stat_run *stat, const struct call *call)
+{
+	enum saved_kind kind = call->format == FORMAT_JSON ? SAVED_RESULT : SAVED_OTHER;
+	const char *extension = strrchr(path, '.');
+
+	if (!holds_report(path))
+		return refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc) ?:
+			       refuse_replacing_recipes(path, &stat->measure.options) ?:
+			       refuse_replacing_saved(path, kind);
+	if (extension && hwt_word_in(extension, ".json .jsonl"))
+		return refuse_replacing_saved(path, kind);
+	return 0;
+}
+
 static int open_report(struct stat_run *stat, const struct call *call)
 {
-	const struct hwt_measurement_options *asked = &stat->measure.options;
-	enum saved_kind kind = call->format == FORMAT_JSON ? SAVED_RESULT : SAVED_OTHER;
 	char *path;
 	int err;
 
@@ -138,11 +154,7 @@ static int open_report(struct stat_run *stat, const struct call *call)
 	err = hwt_job_expand_path(&path, stat->output);
 	if (err)
 		return err;
-	err = refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc);
-	if (!err)
-		err = refuse_replacing_input(path, asked->metrics_files, asked->metrics_file_count);
-	if (!err)
-		err = refuse_replacing_saved(path, kind);
+	err = check_output(path, stat, call);
 	if (!err)
 		err = report_file_open(&stat->report, path, call->format);
 	free(path);
