@@ -1,12 +1,12 @@
 # What the command and the exporter share.
 output_sources = files(
-  'output/figure.c',
+  'output/display.c',
   'output/file.c',
   'output/findings.c',
   'output/html.c',
   'output/openmetrics.c',
   'output/output.c',
-  'output/reading.c',
+  'output/point.c',
   'output/result_csv.c',
   'output/result_table.c',
   'output/table.c',

@@ -29,7 +29,7 @@ lib_sources = files(
   'count/direct/uncore.c',
   'count/direct/undo.c',
   'count/estimate/backend.c',
-  'count/estimate/figures.c',
+  'count/estimate/costs.c',
   'count/estimate/launch.c',
   'count/perf/backend.c',
   'count/perf/event.c',

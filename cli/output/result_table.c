@@ -5,7 +5,7 @@
 
 #include <hwtally/util.h>
 
-#include "output/figure.h"
+#include "output/display.h"
 #include "output/formats.h"
 
 static void print_title(struct output *out, const struct hwt_result *result)
@@ -33,16 +33,16 @@ static void print_title(struct output *out, const struct hwt_result *result)
 	output_text(out, STYLE_DIM, ")\n\n");
 }
 
-static void add_figure(struct table *table, const struct figure *figure, const char *formula)
+static void add_display(struct table *table, const struct display *display, const char *formula)
 {
-	table_add(table, figure->place);
-	table_format(table, "%15s", figure->value);
+	table_add(table, display->place);
+	table_format(table, "%15s", display->value);
 	table_style(table, STYLE_BOLD);
-	table_text(table, figure->unit);
-	table_text(table, figure->name);
-	table_text(table, figure->spread);
-	table_text(table, figure->status);
-	table_style(table, figure->style);
+	table_text(table, display->unit);
+	table_text(table, display->name);
+	table_text(table, display->spread);
+	table_text(table, display->status);
+	table_style(table, display->style);
 	table_text(table, formula);
 	table_style(table, STYLE_DIM);
 }
@@ -54,36 +54,36 @@ static void print_figures(struct output *out, const struct hwt_figures *figures)
 		{ "status" }, { "formula", COLUMN_WRAP }, { NULL },
 	};
 	struct table *table = table_new(out, NULL, columns);
-	struct figure figure;
+	struct display display;
 
 	table_hide_headings(table);
 	for (size_t i = 0; i < figures->count_count; i++) {
-		count_figure(&figure, figures->counts[i]);
-		add_figure(table, &figure, NULL);
+		display_count(&display, figures->counts[i]);
+		add_display(table, &display, NULL);
 	}
 	if (figures->count_count && figures->metric_count)
 		table_row(table);
 	for (size_t i = 0; i < figures->metric_count; i++) {
-		metric_figure(&figure, figures->metrics[i]);
-		add_figure(table, &figure, figures->metrics[i]->formula);
+		display_metric(&display, figures->metrics[i]);
+		add_display(table, &display, figures->metrics[i]->formula);
 	}
 	table_finish(table);
 }
 
-static void add_region_figure(struct table *table, const struct figure *figure, const char *self)
+static void add_region_display(struct table *table, const struct display *display, const char *self)
 {
-	table_text(table, figure->name);
-	table_text(table, figure->value);
+	table_text(table, display->name);
+	table_text(table, display->value);
 	table_text(table, self);
-	table_text(table, figure->unit);
-	table_text(table, figure->spread);
-	table_text(table, figure->status);
-	table_style(table, figure->style);
+	table_text(table, display->unit);
+	table_text(table, display->spread);
+	table_text(table, display->status);
+	table_style(table, display->style);
 }
 
 static void add_region(struct table *table, const struct hwt_region *region)
 {
-	struct figure figure = { .name = "time", .unit = "ms" }, self;
+	struct display display = { .name = "time", .unit = "ms" }, self;
 
 	table_row(table);
 	table_format(table, "%*s%s", 2 * (int)HWT_MIN(region->depth, 32), "", region->name);
@@ -93,20 +93,20 @@ static void add_region(struct table *table, const struct hwt_region *region)
 	else
 		table_text(table, NULL);
 	table_number(table, region->calls);
-	figure_set_number(&figure, (double)region->time_ns / 1e6);
-	figure_set_number(&self, (double)region->exclusive_ns / 1e6);
-	add_region_figure(table, &figure, self.value);
+	display_set_number(&display, (double)region->time_ns / 1e6);
+	display_set_number(&self, (double)region->exclusive_ns / 1e6);
+	add_region_display(table, &display, self.value);
 	hwt_for_each(count, region->figures.counts, region->figures.count_count) {
-		count_figure(&figure, count);
-		self = figure;
-		figure_set_ticks(&self, count, count->exclusive);
+		display_count(&display, count);
+		self = display;
+		display_set_ticks(&self, count, count->exclusive);
 		table_add(table, NULL, NULL, NULL);
-		add_region_figure(table, &figure, self.value);
+		add_region_display(table, &display, self.value);
 	}
 	for (size_t i = 0; i < region->figures.metric_count; i++) {
-		metric_figure(&figure, region->figures.metrics[i]);
+		display_metric(&display, region->figures.metrics[i]);
 		table_add(table, NULL, NULL, NULL);
-		add_region_figure(table, &figure, NULL);
+		add_region_display(table, &display, NULL);
 	}
 }
 
@@ -137,26 +137,26 @@ static void print_regions(struct output *out, const struct hwt_result *result)
 
 static void add_share(struct table *table, const struct hwt_count *count, uint64_t ticks)
 {
-	struct figure figure;
+	struct display display;
 
-	figure_set_ticks(&figure, count, ticks);
-	table_text(table, figure.value);
+	display_set_ticks(&display, count, ticks);
+	table_text(table, display.value);
 }
 
 static void add_shares(struct table *table, const struct hwt_figures *figures, const char *region)
 {
 	hwt_for_each(count, figures->counts, figures->count_count) {
-		struct figure figure;
+		struct display display;
 
 		if (!count->shares.ranks || count->status == HWT_MISSING)
 			continue;
-		count_figure(&figure, count);
+		display_count(&display, count);
 		table_add(table, region, count->event);
 		table_number(table, count->shares.ranks);
 		add_share(table, count, count->shares.min);
 		add_share(table, count, count->shares.median);
 		add_share(table, count, count->shares.max);
-		table_text(table, figure.unit);
+		table_text(table, display.unit);
 		table_format(table, "%.1f%%", 100 * hwt_count_imbalance(count));
 		table_style(table, count->outliers.count ? STYLE_WARNING : STYLE_PLAIN);
 		table_format(table, "%d", count->shares.max_rank);
@@ -210,19 +210,19 @@ static void print_ending(struct output *out, const struct hwt_result *result)
 
 /* A series is printed as it comes, so its columns cannot wait for the widest value. */
 static void print_series_line(struct output *out, const char *time, enum hwt_per per,
-			      const struct figure *figure)
+			      const struct display *display)
 {
-	fprintf(out->file, "%s  %-*s%19s  ", time, per ? 18 : 0, figure->place, figure->value);
-	output_padded(out, STYLE_PLAIN, figure->unit, 7);
-	output_padded(out, STYLE_PLAIN, figure->name, 26);
-	output_padded(out, figure->style, figure->status, 0);
+	fprintf(out->file, "%s  %-*s%19s  ", time, per ? 18 : 0, display->place, display->value);
+	output_padded(out, STYLE_PLAIN, display->unit, 7);
+	output_padded(out, STYLE_PLAIN, display->name, 26);
+	output_padded(out, display->style, display->status, 0);
 	putc('\n', out->file);
 }
 
 static void print_interval(struct output *out, const struct hwt_result *result)
 {
 	uint64_t us = result->time_ns / 1000;
-	struct figure figure;
+	struct display display;
 	char time[32];
 
 	snprintf(time, sizeof(time), "%6" PRIu64 ".%06" PRIu64, us / 1000000, us % 1000000);
@@ -231,12 +231,12 @@ static void print_interval(struct output *out, const struct hwt_result *result)
 			    result->per ? 18 : 0, result->per ? "PLACE" : "", "VALUE", "UNIT",
 			    "NAME", "STATUS");
 	for (size_t i = 0; i < result->figures.count_count; i++) {
-		count_figure(&figure, result->figures.counts[i]);
-		print_series_line(out, time, result->per, &figure);
+		display_count(&display, result->figures.counts[i]);
+		print_series_line(out, time, result->per, &display);
 	}
 	for (size_t i = 0; i < result->figures.metric_count; i++) {
-		metric_figure(&figure, result->figures.metrics[i]);
-		print_series_line(out, time, result->per, &figure);
+		display_metric(&display, result->figures.metrics[i]);
+		print_series_line(out, time, result->per, &display);
 	}
 }
 

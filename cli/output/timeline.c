@@ -6,7 +6,7 @@
 
 #include <hwtally/util.h>
 
-#include "output/reading.h"
+#include "output/point.h"
 #include "output/timeline.h"
 
 #define TRACKS_MAX 8192
@@ -54,7 +54,7 @@ static const char *keep_cause(struct timeline *timeline, const char *cause)
 	return kept ? *kept : NULL;
 }
 
-static int by_figure(const void *left, const void *right)
+static int by_name_and_place(const void *left, const void *right)
 {
 	const struct track *a = left, *b = right;
 	int order = hwt_compare_places(&a->place, &b->place);
@@ -64,23 +64,23 @@ static int by_figure(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-static struct track *find_track(struct timeline *timeline, const struct reading *reading)
+static struct track *find_track(struct timeline *timeline, const struct point *point)
 {
 	static struct track key;
 	struct track **found, *track;
 
-	key.name = (char *)reading->name;
-	key.place = *reading->place;
-	key.is_metric = reading->is_metric;
-	found = tfind(&key, &timeline->track_tree, by_figure);
+	key.name = (char *)point->name;
+	key.place = *point->place;
+	key.is_metric = point->is_metric;
+	found = tfind(&key, &timeline->track_tree, by_name_and_place);
 	if (found || timeline->track_count == TRACKS_MAX)
 		return found ? *found : NULL;
 	track = need(calloc(1, sizeof(*track)));
-	track->name = need(strdup(reading->name));
-	track->unit = need(strdup(reading->unit));
+	track->name = need(strdup(point->name));
+	track->unit = need(strdup(point->unit));
 	track->place = key.place;
 	track->is_metric = key.is_metric;
-	need(tsearch(track, &timeline->track_tree, by_figure));
+	need(tsearch(track, &timeline->track_tree, by_name_and_place));
 	if (hwt_append(timeline->tracks, timeline->track_count, track))
 		need(NULL);
 	return track;
@@ -89,11 +89,11 @@ static struct track *find_track(struct timeline *timeline, const struct reading 
 int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *figures,
 			 uint64_t elapsed_ns)
 {
-	struct reading reading;
+	struct point point;
 
-	for (size_t i = 0; get_reading(&reading, figures, i, elapsed_ns); i++) {
-		struct track *track = find_track(timeline, &reading);
-		struct slot slot = { .status = reading.status };
+	for (size_t i = 0; get_point(&point, figures, i, elapsed_ns); i++) {
+		struct track *track = find_track(timeline, &point);
+		struct slot slot = { .status = point.status };
 
 		if (!track)
 			return hwt_fail(-E2BIG, "too-large", "count fewer events, or --per socket",
@@ -103,12 +103,12 @@ int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *fi
 		if (track->last_interval == timeline->intervals)
 			continue;
 		track->last_interval = timeline->intervals;
-		slot.cause = keep_cause(timeline, reading.cause);
-		if (reading.status != HWT_MISSING) {
+		slot.cause = keep_cause(timeline, point.cause);
+		if (point.status != HWT_MISSING) {
 			slot.seconds = (double)HWT_MAX(elapsed_ns, 1) / 1e9;
-			slot.area = reading.level * slot.seconds;
-			slot.amount = reading.amount;
-			slot.low = slot.high = (float)reading.level;
+			slot.area = point.level * slot.seconds;
+			slot.amount = point.amount;
+			slot.low = slot.high = (float)point.level;
 		}
 		join_slots(&track->slots[timeline->used - 1], &slot);
 	}

@@ -6,7 +6,7 @@
 #ifndef CLI_OUTPUT_TIMELINE_H
 #define CLI_OUTPUT_TIMELINE_H
 
-#include "output/figure.h"
+#include "output/display.h"
 
 #define TIMELINE_SLOTS 512
 
@@ -19,7 +19,7 @@ struct slot {
 	const char *cause;
 };
 
-/* One figure at one place. */
+/* One count or metric at one place. */
 struct track {
 	char *name;
 	char *unit;

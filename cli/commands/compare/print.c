@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "commands/compare/compare.h"
-#include "output/figure.h"
+#include "output/display.h"
 
 static const char *const kinds[] = { "count", "metric", "time", "calls" };
 
@@ -37,15 +37,15 @@ static double mean_of(const struct values *values)
 static void add_mean(struct table *table, const struct row *row, enum side side)
 {
 	double mean = mean_of(&row->sides[side]);
-	struct figure figure = { .value = "-" };
+	struct display display = { .value = "-" };
 
 	if (hwt_same(row->unit, "ns"))
 		mean /= 1e6;
 	if (!row->unit && row->kind != KIND_METRIC && mean == floor(mean) && mean < 0x1p63)
-		group_digits(figure.value, (uint64_t)mean);
+		group_digits(display.value, (uint64_t)mean);
 	else if (!isnan(mean))
-		figure_set_number(&figure, mean);
-	table_text(table, figure.value);
+		display_set_number(&display, mean);
+	table_text(table, display.value);
 }
 
 /* Enough digits that a change is never shown as zero. */

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* The figures behind `watch`. */
+/* The counts and metrics behind `watch`. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/cli.h"
-#include "output/reading.h"
+#include "output/point.h"
 #include "commands/watch/board.h"
 
-/* Returns column_count for a figure that has no column. */
-static size_t find_column(const struct board *board, const struct reading *reading)
+/* Returns column_count for a point that has no column. */
+static size_t find_column(const struct board *board, const struct point *point)
 {
-	char *name hwt_auto_free = printable(reading->name);
+	char *name hwt_auto_free = printable(point->name);
 	size_t i = 0;
 
-	while (i < board->column_count && (board->columns[i].is_metric != reading->is_metric ||
+	while (i < board->column_count && (board->columns[i].is_metric != point->is_metric ||
 					   strcmp(board->columns[i].name, name) != 0))
 		i++;
 	return i;
@@ -22,14 +22,14 @@ static size_t find_column(const struct board *board, const struct reading *readi
 
 static void add_columns(struct board *board, const struct hwt_result *total)
 {
-	struct reading reading;
+	struct point point;
 
-	for (size_t i = 0; get_reading(&reading, &total->figures, i, total->elapsed_ns); i++)
-		if (find_column(board, &reading) == board->column_count)
+	for (size_t i = 0; get_point(&point, &total->figures, i, total->elapsed_ns); i++)
+		if (find_column(board, &point) == board->column_count)
 			append_item(board->columns, board->column_count,
-				    (struct board_column){ printable(reading.name),
-							   printable(reading.unit),
-							   reading.is_metric });
+				    (struct board_column){ printable(point.name),
+							   printable(point.unit),
+							   point.is_metric });
 }
 
 /* A cell that the next interval does not fill stays a gap. */
@@ -57,27 +57,26 @@ static struct board_row *find_row(struct board *board, const struct hwt_place *p
 	return &board->rows[board->row_count - 1];
 }
 
-/* Without a `fixed` row, each figure goes to that of its place. */
+/* Without a `fixed` row, each point goes to that of its place. */
 static void fill(struct board *board, const struct hwt_result *result, struct board_row *fixed)
 {
 	struct board_row *row = fixed;
-	struct reading reading;
+	struct point point;
 
-	for (size_t i = 0; get_reading(&reading, &result->figures, i, result->elapsed_ns); i++) {
-		size_t column = find_column(board, &reading);
+	for (size_t i = 0; get_point(&point, &result->figures, i, result->elapsed_ns); i++) {
+		size_t column = find_column(board, &point);
 		struct board_cell *cell;
 
 		/* A metric that no place has is in the total's row alone. */
 		if (column == board->column_count ||
-		    (!fixed && hwt_same_place(reading.place, &HWT_NOWHERE)))
+		    (!fixed && hwt_same_place(point.place, &HWT_NOWHERE)))
 			continue;
-		if (!fixed && (!row || !hwt_same_place(&row->place, reading.place)))
-			row = find_row(board, reading.place);
+		if (!fixed && (!row || !hwt_same_place(&row->place, point.place)))
+			row = find_row(board, point.place);
 		cell = &row->cells[column];
-		cell->status = reading.status;
-		cell->levels[0] = reading.status == HWT_MISSING ? NAN : reading.level;
-		snprintf(cell->cause, sizeof(cell->cause), "%s",
-			 reading.cause ? reading.cause : "");
+		cell->status = point.status;
+		cell->levels[0] = point.status == HWT_MISSING ? NAN : point.level;
+		snprintf(cell->cause, sizeof(cell->cause), "%s", point.cause ? point.cause : "");
 	}
 }
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* What `watch` shows: a figure in each column, a place in each row, and a short history. */
+/* What `watch` shows: a count or metric in each column, a place in each row, and a short history.
+ */
 #ifndef CLI_WATCH_BOARD_H
 #define CLI_WATCH_BOARD_H
 
-#include "output/figure.h"
+#include "output/display.h"
 
 #define HISTORY 24
 

@@ -3,7 +3,7 @@
  * Valgrind's command line.
  *
  * The tool is Callgrind. Cachegrind has the same model and is faster, but a child that it forks
- * starts with its parent's figures, and so counts them again.
+ * starts with its parent's costs, and so counts them again.
  */
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include <hwtally/event.h>
 #include <hwtally/util.h>
 
-#include "output/figure.h"
+#include "output/display.h"
 
 #define add_text(text, ...) \
 	snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
@@ -28,32 +28,32 @@ void name_place(char name[static PLACE_MAX], const struct hwt_place *place)
 					   length ? " " : "", words[i], numbers[i]);
 }
 
-static void start_figure(struct figure *figure, const char *name, const struct hwt_place *place,
-			 enum hwt_status status, const char *cause)
+static void start_display(struct display *display, const char *name, const struct hwt_place *place,
+			  enum hwt_status status, const char *cause)
 {
 	static const enum style styles[] = { STYLE_GOOD, STYLE_WARNING, STYLE_WARNING, STYLE_BAD,
 					     STYLE_BAD };
 
-	*figure =
-		(struct figure){ .name = name, .unit = "", .value = "-", .style = styles[status] };
-	name_place(figure->place, place);
-	add_text(figure->status, "%s", hwt_status_name(status));
+	*display =
+		(struct display){ .name = name, .unit = "", .value = "-", .style = styles[status] };
+	name_place(display->place, place);
+	add_text(display->status, "%s", hwt_status_name(status));
 	if (cause && status >= HWT_SUSPECT)
-		add_text(figure->status, ": %s", cause);
+		add_text(display->status, ": %s", cause);
 }
 
-void figure_set_number(struct figure *figure, double number)
+void display_set_number(struct display *display, double number)
 {
 	double size = fabs(number);
 	char digits[HWT_DIGITS_MAX];
 
 	if (size >= 1e18 || (size < 1e-4 && size != 0) || isnan(size))
-		snprintf(figure->value, sizeof(figure->value), "%.3e", number);
+		snprintf(display->value, sizeof(display->value), "%.3e", number);
 	else if (size >= 1000)
-		snprintf(figure->value, sizeof(figure->value), "%s%s", number < 0 ? "-" : "",
+		snprintf(display->value, sizeof(display->value), "%s%s", number < 0 ? "-" : "",
 			 group_digits(digits, (uint64_t)llround(size)));
 	else
-		snprintf(figure->value, sizeof(figure->value), "%.*f",
+		snprintf(display->value, sizeof(display->value), "%.*f",
 			 size >= 10		   ? 2 :
 			 size >= 1		   ? 3 :
 			 size >= 0.01 || size == 0 ? 4 :
@@ -61,45 +61,45 @@ void figure_set_number(struct figure *figure, double number)
 			 number);
 }
 
-void figure_set_ticks(struct figure *figure, const struct hwt_count *count, uint64_t ticks)
+void display_set_ticks(struct display *display, const struct hwt_count *count, uint64_t ticks)
 {
 	bool time = hwt_same(count->unit, "ns");
 
 	if (count->status == HWT_MISSING)
 		return;
-	figure->unit = time ? "ms" : count->unit ? count->unit : "";
+	display->unit = time ? "ms" : count->unit ? count->unit : "";
 	if (time || count->scale != 1)
-		figure_set_number(figure, (double)ticks * count->scale / (time ? 1e6 : 1));
+		display_set_number(display, (double)ticks * count->scale / (time ? 1e6 : 1));
 	else
-		group_digits(figure->value, ticks);
+		group_digits(display->value, ticks);
 }
 
-void count_figure(struct figure *figure, const struct hwt_count *count)
+void display_count(struct display *display, const struct hwt_count *count)
 {
-	start_figure(figure, count->event, &count->place, count->status, count->cause);
+	start_display(display, count->event, &count->place, count->status, count->cause);
 	if (count->status == HWT_MISSING)
 		return;
-	figure_set_ticks(figure, count, count->value);
+	display_set_ticks(display, count, count->value);
 	if (count->runs.count && count->value)
-		add_text(figure->spread, "+-%.2f%%",
+		add_text(display->spread, "+-%.2f%%",
 			 100 * hwt_runs_deviation(&count->runs) / hwt_runs_mean(&count->runs));
 	if (count->status == HWT_SCALED && count->enabled_ns)
-		add_text(figure->status, ", ran %.1f%%",
+		add_text(display->status, ", ran %.1f%%",
 			 floor(1000 * (double)count->running_ns / (double)count->enabled_ns) / 10);
 	if (count->rings == HWT_USER || count->rings == HWT_KERNEL)
-		add_text(figure->status, ", %s only", hwt_rings_name(count->rings));
+		add_text(display->status, ", %s only", hwt_rings_name(count->rings));
 	if (count->counter)
-		add_text(figure->status, ", on %s", count->counter);
+		add_text(display->status, ", on %s", count->counter);
 	if (count->pass)
-		add_text(figure->status, ", pass %d", count->pass);
+		add_text(display->status, ", pass %d", count->pass);
 }
 
-void metric_figure(struct figure *figure, const struct hwt_metric *metric)
+void display_metric(struct display *display, const struct hwt_metric *metric)
 {
-	start_figure(figure, metric->name, &metric->place, metric->status, metric->cause);
+	start_display(display, metric->name, &metric->place, metric->status, metric->cause);
 	if (metric->status == HWT_MISSING)
 		return;
-	figure_set_number(figure, metric->value);
+	display_set_number(display, metric->value);
 	if (metric->unit && !hwt_same(metric->unit, "ratio"))
-		figure->unit = metric->unit;
+		display->unit = metric->unit;
 }

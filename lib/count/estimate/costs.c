@@ -22,7 +22,7 @@ struct collector {
 	int pid;
 	struct hwt_simulation *simulation;
 	struct hwt_findings *findings;
-	bool has_command; /* its own process has left figures */
+	bool has_command; /* its own process has left costs */
 };
 
 struct log {
@@ -60,7 +60,7 @@ static void add_totals(char *names, char *totals, uint64_t *costs)
 }
 
 /* The totals come last, so a file that has them is whole. */
-static bool read_figures(const struct collector *collector, const char *name)
+static bool read_costs(const struct collector *collector, const char *name)
 {
 	FILE *file = open_in(collector->folder, name);
 	char *line hwt_auto_free = NULL, *rest, names[256] = "";
@@ -127,7 +127,7 @@ static int add_process(struct collector *collector, const char *log_name, int pi
 	char name[32];
 
 	snprintf(name, sizeof(name), "out.%d", pid);
-	whole = read_figures(collector, name);
+	whole = read_costs(collector, name);
 	collector->has_command |= own;
 	if (log.died_of_it) {
 		hwt_set_error("valgrind-failed",
@@ -166,7 +166,7 @@ int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *sim
 
 		if (log && hwt_parse_u64(log, 10, &number) == 0) {
 			err = add_process(&collector, names[i], (int)number);
-		} else if (out && strchr(out, '.') && !read_figures(&collector, names[i])) {
+		} else if (out && strchr(out, '.') && !read_costs(&collector, names[i])) {
 			hwt_set_error("valgrind-failed", "make room in TMPDIR",
 				      "a file of Valgrind's counts is cut short");
 			err = spoil(&collector, HWT_SUSPECT, "valgrind-failed", "");

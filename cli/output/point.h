@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* An interval's counts and metrics as one kind of thing, for the views that plot them over time. */
-#ifndef CLI_OUTPUT_READING_H
-#define CLI_OUTPUT_READING_H
+#ifndef CLI_OUTPUT_POINT_H
+#define CLI_OUTPUT_POINT_H
 
 #include <hwtally/result.h>
 
-struct reading {
+struct point {
 	const char *name;
 	const char *unit; /* of `level` */
 	const char *cause;
@@ -18,7 +18,7 @@ struct reading {
 };
 
 /* Counts come first, then metrics. Returns false past the last. */
-bool get_reading(struct reading *reading, const struct hwt_figures *figures, size_t index,
-		 uint64_t elapsed_ns);
+bool get_point(struct point *point, const struct hwt_figures *figures, size_t index,
+	       uint64_t elapsed_ns);
 
 #endif
