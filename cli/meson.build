@@ -40,7 +40,6 @@ cli_sources = files(
   'commands/info/info.c',
   'commands/list/list.c',
   'commands/msr/msr.c',
-  'commands/msr/report.c',
   'commands/program/program.c',
   'commands/report/report.c',
   'commands/restore/restore.c',

@@ -4,12 +4,11 @@
 #include <string.h>
 
 #include <hwtally/check.h>
+#include <hwtally/msr.h>
+#include <hwtally/pmu.h>
 #include <hwtally/privilege.h>
 
-#include <hwtally/pmu.h>
-
 #include "common/cli.h"
-#include "commands/msr/report.h"
 #include "common/write_register.h"
 
 enum {
@@ -25,7 +24,10 @@ struct job {
 	struct hwt_cpuset cpus;
 	struct hwt_cores registers;
 	struct hwt_msr *msr;
-	struct accesses accesses;
+	struct hwt_msr_op *ops; /* an `error` means that there is no value */
+	size_t count;
+	struct hwt_msr_op *before; /* for writes: what each register held, likewise */
+	struct hwt_findings findings;
 };
 
 static int parse_address(const struct job *job, const char *text, uint32_t *address)
@@ -37,19 +39,17 @@ static int parse_address(const struct job *job, const char *text, uint32_t *addr
 /* What could be read is shown beside what could not; with nothing to show, the command fails. */
 static int read_listed(struct job *job, enum hwt_severity of_fault)
 {
-	struct accesses *accesses = &job->accesses;
-	int err = hwt_msr_run(job->msr, accesses->ops, accesses->count, HWT_MSR_KEEP_GOING);
+	int err = hwt_msr_run(job->msr, job->ops, job->count, HWT_MSR_KEEP_GOING);
 	size_t failures = 0;
 
-	for (size_t i = 0; i < accesses->count; i++)
-		failures += accesses->ops[i].error != 0;
-	if (failures == accesses->count)
+	for (size_t i = 0; i < job->count; i++)
+		failures += job->ops[i].error != 0;
+	if (failures == job->count)
 		return err;
-	for (const struct hwt_msr_op *op = accesses->ops; op < accesses->ops + accesses->count;
-	     op++)
+	hwt_for_each_struct(op, job->ops, job->count)
 		if (op->error) {
 			hwt_msr_explain(job->msr, op);
-			hwt_findings_add_error(&accesses->findings,
+			hwt_findings_add_error(&job->findings,
 					       op->error == -EIO ? of_fault : HWT_ERROR);
 		}
 	return 0;
@@ -58,20 +58,19 @@ static int read_listed(struct job *job, enum hwt_severity of_fault)
 /* A guest without a PMU may answer every read with zero. */
 static void check_for_counters(struct job *job)
 {
-	hwt_for_each_struct(op, job->accesses.ops, job->accesses.count) {
+	hwt_for_each_struct(op, job->ops, job->count) {
 		const struct hwt_register *reg = hwt_register_at(job->registers.known, op->address);
 
 		if (reg && reg->allowed) {
-			hwt_check_machine(&job->registers, &job->accesses.findings);
+			hwt_check_machine(&job->registers, &job->findings);
 			return;
 		}
 	}
 }
 
-static void add_read(struct accesses *accesses, int cpu, uint32_t address)
+static void add_read(struct job *job, int cpu, uint32_t address)
 {
-	append_item(accesses->ops, accesses->count,
-		    (struct hwt_msr_op){ HWT_MSR_READ, cpu, address });
+	append_item(job->ops, job->count, (struct hwt_msr_op){ HWT_MSR_READ, cpu, address });
 }
 
 static int count_boxes(struct hwt_machine *machine, struct hwt_msr *msr,
@@ -91,22 +90,21 @@ static int count_boxes(struct hwt_machine *machine, struct hwt_msr *msr,
 }
 
 /* Adds each CPU's counter registers, and if asked those of each package or cache, once. */
-static void list_counter_registers(struct accesses *accesses, struct hwt_msr *msr,
-				   const struct hwt_cpuset *cpus, bool with_uncore)
+static void list_counter_registers(struct job *job)
 {
-	struct hwt_machine *machine = accesses->registers->machine;
+	struct hwt_machine *machine = job->registers.machine;
 
-	hwt_for_each_cpu(cpu, cpus) {
-		const struct hwt_registers *table = hwt_core_of(accesses->registers, cpu)->table;
-		const struct hwt_uncore *uncore = with_uncore ? hwt_registers_uncore(table) : NULL;
+	hwt_for_each_cpu(cpu, &job->cpus) {
+		const struct hwt_registers *table = hwt_core_of(&job->registers, cpu)->table;
+		const struct hwt_uncore *uncore = job->uncore ? hwt_registers_uncore(table) : NULL;
 		int boxes = 0;
 
-		if (uncore && hwt_first_to_share(machine, uncore, cpus, cpu) == cpu)
-			boxes = count_boxes(machine, msr, uncore, cpu);
+		if (uncore && hwt_first_to_share(machine, uncore, &job->cpus, cpu) == cpu)
+			boxes = count_boxes(machine, job->msr, uncore, cpu);
 		hwt_for_each_of(reg, hwt_register_nth, table)
 			if (reg->allowed && reg->primary == reg->address &&
 			    (!reg->uncore || (boxes && reg->box < boxes)))
-				add_read(accesses, cpu, reg->address);
+				add_read(job, cpu, reg->address);
 	}
 }
 
@@ -120,7 +118,7 @@ static int run_read(struct job *job)
 
 			if (err)
 				return err;
-			add_read(&job->accesses, cpu, address);
+			add_read(job, cpu, address);
 		}
 	check_for_counters(job);
 	return read_listed(job, HWT_ERROR);
@@ -128,18 +126,16 @@ static int run_read(struct job *job)
 
 static int run_dump(struct job *job)
 {
-	struct hwt_findings *findings = &job->accesses.findings;
-
-	list_counter_registers(&job->accesses, job->msr, &job->cpus, job->uncore);
-	hwt_check_machine(&job->registers, findings);
-	if (!hwt_has_counters(job->registers.cores) && findings->count) {
-		hwt_raise(findings->items[0]);
+	list_counter_registers(job);
+	hwt_check_machine(&job->registers, &job->findings);
+	if (!hwt_has_counters(job->registers.cores) && job->findings.count) {
+		hwt_raise(job->findings.items[0]);
 		return -ENODEV;
 	}
 	if (job->uncore && !hwt_registers_uncore(job->registers.cores[0].table))
-		hwt_findings_add(findings, HWT_WARNING, "unknown-register", NULL,
+		hwt_findings_add(&job->findings, HWT_WARNING, "unknown-register", NULL,
 				 "the uncore registers of this model are not known");
-	if (!job->accesses.count)
+	if (!job->count)
 		return hwt_fail(-ENODEV, "no-pmu", NULL,
 				"this processor's registers are not known");
 	return read_listed(job, HWT_WARNING);
@@ -148,7 +144,6 @@ static int run_dump(struct job *job)
 /* Refuses what the tables say would fault, and keeps the lesser findings for the report. */
 static int check_write(struct job *job, uint32_t address, uint64_t value)
 {
-	struct hwt_findings *findings = &job->accesses.findings;
 	const struct hwt_core *checked = NULL;
 
 	hwt_for_each_cpu(cpu, &job->cpus) {
@@ -159,12 +154,12 @@ static int check_write(struct job *job, uint32_t address, uint64_t value)
 		if (core == checked || !subject.reg)
 			continue;
 		checked = core;
-		if (!job->force && (!hwt_check_presence(&subject, findings) ||
-				    !hwt_check_writable(&subject, value, findings))) {
-			hwt_raise(findings->items[findings->count - 1]);
+		if (!job->force && (!hwt_check_presence(&subject, &job->findings) ||
+				    !hwt_check_writable(&subject, value, &job->findings))) {
+			hwt_raise(job->findings.items[job->findings.count - 1]);
 			return -EINVAL;
 		}
-		hwt_check_value(&subject, value, findings);
+		hwt_check_value(&subject, value, &job->findings);
 	}
 	return 0;
 }
@@ -176,38 +171,36 @@ static void check_read_back(struct job *job, const struct hwt_register *reg, uin
 	struct hwt_cpuset cpus = { 0 };
 	char *list hwt_auto_free = NULL;
 
-	hwt_for_each_struct(op, job->accesses.ops, job->accesses.count)
+	hwt_for_each_struct(op, job->ops, job->count)
 		if (op->error || ((op->value ^ value) & lasting))
 			hwt_cpuset_add(&cpus, op->cpu);
 	list = list_cpus(&cpus);
 	if (hwt_cpuset_count(&cpus))
 		hwt_findings_add(
-			&job->accesses.findings, HWT_ERROR,
+			&job->findings, HWT_ERROR,
 			hypervisor ? hwt_no_pmu_cause(job->registers.machine) : "counter-stolen",
 			"`hwtally doctor` says why",
 			"%s took the write on %s, but does not hold the value", reg->name, list);
 }
 
 /* Only counter registers are read before and after: reading another may fault, or do something. */
-static int write_and_compare(struct job *job, struct write *write, struct hwt_msr_op *before)
+static int write_and_compare(struct job *job, struct write *write)
 {
-	struct accesses *accesses = &job->accesses;
-	const struct hwt_register *reg =
-		hwt_core_at(&job->registers, hwt_core_of(&job->registers, accesses->ops[0].cpu),
-			    write->address);
+	const struct hwt_register *reg = hwt_core_at(
+		&job->registers, hwt_core_of(&job->registers, job->ops[0].cpu), write->address);
 	bool readable = reg && reg->allowed;
 	int err;
 
-	for (size_t i = 0; i < accesses->count; i++) {
-		accesses->ops[i].value = write->values[0];
-		before[i] = accesses->ops[i];
-		before[i].error = -ECANCELED;
+	for (size_t i = 0; i < job->count; i++) {
+		job->ops[i].value = write->values[0];
+		job->before[i] = job->ops[i];
+		job->before[i].error = -ECANCELED;
 	}
-	err = readable ? hwt_msr_run(job->msr, before, accesses->count, 0) : 0;
+	err = readable ? hwt_msr_run(job->msr, job->before, job->count, 0) : 0;
 	if (!err)
 		err = write_register(job->msr, &job->registers, write);
 	if (!err && hwt_is_control(reg)) {
-		hwt_msr_run(job->msr, accesses->ops, accesses->count, HWT_MSR_KEEP_GOING);
+		hwt_msr_run(job->msr, job->ops, job->count, HWT_MSR_KEEP_GOING);
 		check_read_back(job, reg, write->values[0]);
 	}
 	return err;
@@ -230,10 +223,10 @@ static int run_write(struct job *job)
 		return err;
 	write.values = &value;
 	hwt_for_each_cpu(cpu, &job->cpus)
-		add_read(&job->accesses, cpu, write.address);
+		add_read(job, cpu, write.address);
 	check_for_counters(job);
-	job->accesses.before = need(calloc(job->accesses.count, sizeof(struct hwt_msr_op)));
-	return write_and_compare(job, &write, job->accesses.before);
+	job->before = need(calloc(job->count, sizeof(struct hwt_msr_op)));
+	return write_and_compare(job, &write);
 }
 
 static const struct action {
@@ -274,6 +267,49 @@ static const struct action *read_arguments(struct job *job)
 	return action;
 }
 
+static void add_value(const struct output *out, struct table *table, const struct hwt_msr_op *op)
+{
+	if (op->error && out->format == FORMAT_TABLE)
+		table_text(table, "-");
+	else
+		table_hex(table, op->value, !op->error);
+}
+
+static void report(struct output *out, const struct job *job)
+{
+	const struct column columns[] = {
+		{ "cpu", COLUMN_RIGHT },
+		{ "register" },
+		{ "name" },
+		{ "before", job->before ? COLUMN_RIGHT : COLUMN_HIDDEN },
+		{ "value", COLUMN_RIGHT },
+		{ "meaning", COLUMN_WRAP },
+		{ NULL },
+	};
+	struct table *table = table_new(out, job->before ? "writes" : "registers", columns);
+
+	for (size_t i = 0; i < job->count; i++) {
+		const struct hwt_msr_op *op = &job->ops[i];
+		const struct hwt_core *core = hwt_core_of(&job->registers, op->cpu);
+		const struct hwt_subject subject = { &job->registers, core, job->call->catalog,
+						     hwt_core_at(&job->registers, core,
+								 op->address) };
+		char *meaning hwt_auto_free =
+			subject.reg && !op->error ? need(hwt_describe_value(&subject, op->value)) :
+						    NULL;
+
+		table_row(table);
+		table_index(table, op->cpu);
+		table_hex(table, op->address, true);
+		table_text(table, subject.reg ? subject.reg->name : NULL);
+		add_value(out, table, job->before ? &job->before[i] : op);
+		add_value(out, table, op);
+		table_text(table, meaning);
+	}
+	table_finish(table);
+	output_finish(out, &job->findings);
+}
+
 static int run(struct call *call)
 {
 	struct job job = { call, "all" };
@@ -285,19 +321,18 @@ static int run(struct call *call)
 		return fail(call);
 	action = read_arguments(&job);
 	machine = call_machine(call);
-	job.accesses = (struct accesses){ &job.registers, call->catalog };
 	if (hwt_cores_open(&job.registers, machine, true) ||
 	    hwt_check_catalog(machine, call->catalog) ||
 	    hwt_machine_parse_cpus(machine, job.cpu_list, &job.cpus) ||
 	    hwt_msr_open(&job.msr, machine, HWT_MSR_ANY) || action->run(&job)) {
 		status = fail(call);
 	} else {
-		report_accesses(&call->out, &job.accesses);
-		status = status_of_findings(&job.accesses.findings);
+		report(&call->out, &job);
+		status = status_of_findings(&job.findings);
 	}
-	hwt_findings_clear(&job.accesses.findings);
-	free(job.accesses.ops);
-	free(job.accesses.before);
+	hwt_findings_clear(&job.findings);
+	free(job.ops);
+	free(job.before);
 	hwt_msr_close(job.msr);
 	hwt_cores_close(&job.registers);
 	return status;
