@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The exporter's command line. */
-#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,13 +77,14 @@ static void add_cgroup(struct collector *collector)
 
 static const char *parse_backend(const char *earlier)
 {
-	for (char *letter = optarg; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
-	if (!hwt_word_in(optarg, "perf msr kmod"))
+	const char *backend = hwt_backend_name(optarg);
+
+	/* The simulator needs a command to run. */
+	if (!backend || hwt_same(backend, "estimate"))
 		refuse("--backend is perf, msr or kmod, not", optarg);
-	if (earlier && strcmp(earlier, optarg) != 0)
-		refuse("choose one backend, and not also", optarg);
-	return optarg;
+	if (earlier && earlier != backend)
+		refuse("choose one backend, and not also", backend);
+	return backend;
 }
 
 static enum hwt_per parse_per(void)

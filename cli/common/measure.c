@@ -9,19 +9,13 @@
 
 static void set_backend(struct measure *measure, struct call *call, const char *name)
 {
-	static const char *const backends[] = { "perf", "msr", "kmod", "estimate" };
-	const char *earlier = measure->options.backend;
+	const char *earlier = measure->options.backend, *backend = hwt_backend_name(name);
 
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(backends); i++) {
-		if (strcasecmp(name, backends[i]) != 0)
-			continue;
-		if (earlier && earlier != backends[i])
-			usage_error(call, "choose one backend, not both %s and %s", earlier,
-				    backends[i]);
-		measure->options.backend = backends[i];
-		return;
-	}
-	usage_error(call, "--backend is perf, msr or kmod, not '%s'", name);
+	if (!backend)
+		usage_error(call, "--backend is perf, msr or kmod, not '%s'", name);
+	if (earlier && earlier != backend)
+		usage_error(call, "choose one backend, not both %s and %s", earlier, backend);
+	measure->options.backend = backend;
 }
 
 static enum hwt_per parse_per(struct call *call)
@@ -79,12 +73,6 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		return false;
 	}
 	return true;
-}
-
-bool measure_is_direct(const struct measure *measure)
-{
-	return hwt_same(measure->options.backend, "msr") ||
-	       hwt_same(measure->options.backend, "kmod");
 }
 
 bool measure_is_strict(const struct measure *measure)

@@ -69,9 +69,6 @@ struct measure {
 /* Handles one of the options above. Returns false for any other. */
 bool measure_option(struct measure *measure, struct call *call, int option);
 
-/* Whether the backend programs the counters itself, and so counts CPUs. */
-bool measure_is_direct(const struct measure *measure);
-
 /* Whether events or metrics were asked for by name, and none of them may be missing. */
 bool measure_is_strict(const struct measure *measure);
 

@@ -9,6 +9,12 @@
 #include <hwtally/measure.h>
 #include <hwtally/metric.h>
 
+/* A backend's own spelling of a name in any letter case, or NULL if there is no such backend. */
+const char *hwt_backend_name(const char *name);
+
+/* Whether the backend programs the counters itself, and so counts CPUs. NULL is the default one. */
+bool hwt_backend_is_direct(const char *name);
+
 /* A sentence that says which of the options do not go together, or NULL. */
 const char *hwt_measurement_conflict(const struct hwt_measurement_options *options);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include <hwtally/measure-private.h>
 #include <hwtally/util.h>
 
 #include "count/options.h"
@@ -27,6 +28,20 @@ const struct hwt_backend *hwt_find_backend(const char *name)
 	hwt_set_error("bad-input", "choose perf, msr, kmod or estimate", "there is no backend '%s'",
 		      name);
 	return NULL;
+}
+
+const char *hwt_backend_name(const char *name)
+{
+	const struct hwt_backend *backend = hwt_find_backend(name);
+
+	return backend ? backend->name : NULL;
+}
+
+bool hwt_backend_is_direct(const char *name)
+{
+	const struct hwt_backend *backend = hwt_find_backend(name);
+
+	return backend && backend->direct;
 }
 
 static int refuse_unknown_option(void)

@@ -65,7 +65,7 @@ static bool counts_whole_machine(const struct measure *measure)
 	const struct hwt_measurement_options *asked = &measure->options;
 
 	return !asked->cpus && !asked->cgroup && !asked->pid &&
-	       ((asked->flags & HWT_ALL_CPUS) || measure_is_direct(measure));
+	       ((asked->flags & HWT_ALL_CPUS) || hwt_backend_is_direct(asked->backend));
 }
 
 static void read_options(struct stat_run *stat, struct call *call)
