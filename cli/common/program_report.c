@@ -142,14 +142,6 @@ static void print_table(struct output *out, const struct hwt_program *program,
 		output_text(out, STYLE_PLAIN, "\n%s", text);
 }
 
-void report_aside(const struct hwt_findings *findings)
-{
-	struct output err;
-
-	output_init(&err, stderr, FORMAT_TABLE);
-	output_findings(&err, findings);
-}
-
 int report_program(struct output *out, const struct hwt_program *program, enum program_report kind)
 {
 	char *text hwt_auto_free = kind == REPORT_PLANNED ? make_script(program) :
@@ -160,7 +152,7 @@ int report_program(struct output *out, const struct hwt_program *program, enum p
 	if (out->format != FORMAT_JSON) {
 		print_table(out, program, kind, text);
 		err = output_flush(out);
-		report_aside(&program->findings);
+		print_findings(&program->findings);
 		return err;
 	}
 	print_counters(out, program, kind == REPORT_FOUND);

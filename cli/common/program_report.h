@@ -17,7 +17,4 @@ enum program_report {
 /* Prints and flushes. */
 int report_program(struct output *out, const struct hwt_program *program, enum program_report kind);
 
-/* Prints findings on standard error. */
-void report_aside(const struct hwt_findings *findings);
-
 #endif

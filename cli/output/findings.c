@@ -74,17 +74,22 @@ void output_findings(struct output *out, const struct hwt_findings *findings)
 	print_routine_notes(out, findings, gap);
 }
 
-void output_finish(struct output *out, const struct hwt_findings *findings)
+void print_findings(const struct hwt_findings *findings)
 {
 	struct output errors;
 
+	output_init(&errors, stderr, FORMAT_TABLE);
+	output_findings(&errors, findings);
+}
+
+void output_finish(struct output *out, const struct hwt_findings *findings)
+{
 	if (out->format == FORMAT_JSON) {
 		if (findings)
 			hwt_json_put_findings(output_document(out), findings);
 		out->error = -hwt_json_write(output_document(out), out->file, false) ?: out->error;
 	} else if (findings && out->format == FORMAT_CSV) {
-		output_init(&errors, stderr, FORMAT_TABLE);
-		output_findings(&errors, findings);
+		print_findings(findings);
 	} else if (findings && findings->count) {
 		output_text(out, STYLE_PLAIN, "\n");
 		output_findings(out, findings);

@@ -42,8 +42,9 @@ enum style {
 /* Exits if an allocation failed. */
 void *need(void *allocated) __attribute__((returns_nonnull));
 
-/* Prints the library's last error on standard error. */
+/* These print the library's last error, or findings, on standard error. */
 void print_last_error(void);
+void print_findings(const struct hwt_findings *findings);
 
 void output_init(struct output *out, FILE *file, enum format format);
 

@@ -2,12 +2,10 @@
 /* Sets of CPUs. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <hwtally/cpuset.h>
-#include <hwtally/finding.h>
+#include <hwtally/util.h>
 
 #define WORDS (HWT_MAX_CPUS / 64)
 #define BLANKS " \t\r\n"
@@ -132,26 +130,19 @@ int hwt_cpuset_parse(struct hwt_cpuset *set, const char *list)
 
 char *hwt_cpuset_format(const struct hwt_cpuset *set)
 {
-	const char *comma = "";
 	char *list = NULL;
-	size_t size;
-	FILE *out = open_memstream(&list, &size);
+	int err = hwt_set_string(&list, "");
 
-	if (!out)
-		return NULL;
 	hwt_for_each_cpu(cpu, set) {
 		int first = cpu;
 
 		while (hwt_cpuset_has(set, cpu + 1))
 			cpu++;
-		fprintf(out, "%s%d", comma, first);
-		if (cpu > first)
-			fprintf(out, "-%d", cpu);
-		comma = ",";
+		if (!err)
+			err = hwt_append_string(&list, cpu > first ? "%s%d-%d" : "%s%d",
+						*list ? "," : "", first, cpu);
 	}
-	if (fclose(out)) {
-		free(list);
-		return NULL;
-	}
+	if (err)
+		hwt_set_string(&list, NULL);
 	return list;
 }

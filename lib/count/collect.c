@@ -252,14 +252,13 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 		    "count fewer events in a run, or put those to compare in one {group}",
 		    "events took turns on the counters, so their counts are extrapolated"))
 		return hwt_no_memory();
-	if (has_count(result, HWT_SUSPECT, "rare-ring") &&
-	    !hwt_findings_add(
-		    &result->findings, HWT_WARNING, "rare-ring",
-		    "count fewer events in a run, or use --passes",
-		    "events that count only user mode or only the kernel took turns on the "
-		    "counters, and so little time was spent in that mode that their scaled "
-		    "counts may be wrong many times over"))
-		return hwt_no_memory();
+	if (has_count(result, HWT_SUSPECT, "rare-ring"))
+		return hwt_add_finding(
+			&result->findings, HWT_WARNING, "rare-ring",
+			"count fewer events in a run, or use --passes",
+			"events that count only user mode or only the kernel took turns on the "
+			"counters, and so little time was spent in that mode that their scaled "
+			"counts may be wrong many times over");
 	return 0;
 }
 

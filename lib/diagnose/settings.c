@@ -35,11 +35,10 @@ static char *read_setting(struct hwt_host *host, const char *path)
 
 static char *describe_counters(struct hwt_machine *machine)
 {
-	const struct hwt_core_type *type;
 	char *text = NULL;
 
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
-		hwt_append_string(&text, "%s%d general + %d fixed", i ? "; " : "",
+	hwt_for_each_core_type(type, machine)
+		hwt_append_string(&text, "%s%d general + %d fixed", text ? "; " : "",
 				  __builtin_popcountll(type->general),
 				  __builtin_popcountll(type->fixed));
 	return text;

@@ -130,18 +130,17 @@ int hwt_search_caches(struct hwt_search *search)
 static int offer_alias(struct hwt_search *search, const struct hwt_unit *unit, const char *name)
 {
 	char *terms hwt_auto_free = NULL;
-	int err = 0;
 
-	if (hwt_unit_alias(unit, name, &terms) == 0)
-		err = hwt_search_offer(search, &(struct hwt_definition){
-						       .name = name,
-						       .source = "sysfs",
-						       .core_type = unit->core_type,
-						       .pmu = unit->name,
-						       .terms = name,
-						       .description = terms,
-					       });
-	return err;
+	if (hwt_unit_alias(unit, name, &terms))
+		return 0;
+	return hwt_search_offer(search, &(struct hwt_definition){
+						.name = name,
+						.source = "sysfs",
+						.core_type = unit->core_type,
+						.pmu = unit->name,
+						.terms = name,
+						.description = terms,
+					});
 }
 
 static int offer_aliases(struct hwt_search *search, const struct hwt_unit *unit)

@@ -94,12 +94,10 @@ const struct hwt_core_type *hwt_machine_core_type(struct hwt_machine *machine, s
 
 const struct hwt_core_type *hwt_machine_type_of(struct hwt_machine *machine, int cpu)
 {
-	const struct hwt_core_type *type;
-
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++)
+	hwt_for_each_core_type(type, machine)
 		if (hwt_cpuset_has(&type->cpus, cpu))
-			break;
-	return type;
+			return type;
+	return NULL;
 }
 
 uint64_t hwt_watchdog_counters(struct hwt_machine *machine, const struct hwt_core_type *type)

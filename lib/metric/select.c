@@ -152,9 +152,7 @@ int hwt_metrics_select(struct hwt_metrics *metrics, const char *text)
 	char *name hwt_auto_free = strdup(text);
 	int found = name ? hwt_metrics_look_up(metrics, name, &request, true) : hwt_no_memory();
 
-	if (found >= 0)
-		found = hwt_metrics_select_request(metrics, &request, found);
-	return found;
+	return found < 0 ? found : hwt_metrics_select_request(metrics, &request, found);
 }
 
 int hwt_metrics_sum_up(struct hwt_metrics *metrics)

@@ -100,14 +100,11 @@ static int check_mixture(const struct hwt_metrics *metrics, struct hwt_expressio
 			first = input->name;
 			first_trait = trait;
 		}
-		if (!trait || hwt_same(trait, first_trait))
-			continue;
-		if (!hwt_findings_add(&expression->caveats, HWT_WARNING, mixture->cause,
-				      mixture->fix,
-				      "%s mixes unlike events: %s counts %s, and %s counts %s",
-				      expression->name, first, first_trait, input->name, trait))
-			return hwt_no_memory();
-		break;
+		if (trait && !hwt_same(trait, first_trait))
+			return hwt_add_finding(
+				&expression->caveats, HWT_WARNING, mixture->cause, mixture->fix,
+				"%s mixes unlike events: %s counts %s, and %s counts %s",
+				expression->name, first, first_trait, input->name, trait);
 	}
 	return 0;
 }
@@ -138,10 +135,9 @@ int hwt_metrics_compare_senses(struct hwt_metrics *metrics)
 			      hwt_append_string(&text, "%s %s counts %s", count++ ? ";" : "", sense,
 						meaning_of(metrics, sense));
 	}
-	if (!err && count > 1 &&
-	    !hwt_findings_add(&metrics->findings, HWT_NOTE, "llc-senses", NULL,
-			      "these LLC metrics differ because they count different things:%s",
-			      text))
-		err = hwt_no_memory();
-	return err;
+	if (err || count < 2)
+		return err;
+	return hwt_add_finding(&metrics->findings, HWT_NOTE, "llc-senses", NULL,
+			       "these LLC metrics differ because they count different things:%s",
+			       text);
 }

@@ -12,14 +12,12 @@
 static int describe_running(char **text, const struct hwt_running *running)
 {
 	char *cpus hwt_auto_free = hwt_cpuset_format(&running->cpus);
-	int err = -ENOMEM;
 
-	if (cpus)
-		err = hwt_append_string(text, "%s\t%s\t%s\t%#" PRIx64 "\t%s\t%s\n",
-					running->counter, cpus,
-					hwt_replace_controls(running->event, ""), running->control,
-					running->owner, running->cause ? running->cause : "");
-	return err;
+	if (!cpus)
+		return -ENOMEM;
+	return hwt_append_string(text, "%s\t%s\t%s\t%#" PRIx64 "\t%s\t%s\n", running->counter, cpus,
+				 hwt_replace_controls(running->event, ""), running->control,
+				 running->owner, running->cause ? running->cause : "");
 }
 
 /* The probes open a machine of their own: what the backends ask must stay out of a snapshot. */

@@ -18,11 +18,6 @@
 /* Other work on the CPU can spoil one attempt, but a real fault spoils all of them. */
 #define ATTEMPTS 3
 
-static bool is_hardware(const struct hwt_known_answer *answer)
-{
-	return strcmp(answer->event, "page-faults") != 0;
-}
-
 struct hwt_check hwt_round_judge(const struct validation *validation, const struct round *round,
 				 const struct trial *trial)
 {
@@ -31,7 +26,7 @@ struct hwt_check hwt_round_judge(const struct validation *validation, const stru
 	double turns = (double)round->workload->turns;
 	struct hwt_check check = { .workload = round->workload->name,
 				   .event = trial->event,
-				   .hardware = is_hardware(answer),
+				   .hardware = !hwt_same(answer->event, "page-faults"),
 				   .cpu = validation->cpu,
 				   .measured = trial->value.value,
 				   .status = trial->value.status,

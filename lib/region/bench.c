@@ -153,12 +153,11 @@ static int fill_bench(struct hwt_bench_report *bench, const struct run *run,
 		if (!hwt_same(whole->findings.items[i]->cause, "multiplexed") &&
 		    !hwt_findings_add_copy(&bench->findings, whole->findings.items[i]))
 			err = hwt_no_memory();
-	if (!err && run->kept < run->options.samples &&
-	    !hwt_findings_add(&bench->findings, run->kept ? HWT_NOTE : HWT_ERROR, "not-scheduled",
-			      "count fewer events",
-			      "samples are left out, because counters were off the PMU"))
-		err = hwt_no_memory();
-	return err;
+	if (err || run->kept >= run->options.samples)
+		return err;
+	return hwt_add_finding(&bench->findings, run->kept ? HWT_NOTE : HWT_ERROR, "not-scheduled",
+			       "count fewer events",
+			       "samples are left out, because counters were off the PMU");
 }
 
 static int measure(struct hwt_bench_report *bench, struct run *run)

@@ -7,6 +7,7 @@
 #include <hwtally/util.h>
 
 #include "region/collector.h"
+#include "result/sum.h"
 
 /* A region is too short when a call takes less than this many times its own measuring. */
 #define SHORT_FACTOR 10
@@ -47,12 +48,6 @@ static const char *cause_in(char word[static HWT_CAUSE_SIZE], const char *field)
 	return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz-")] ? word : "bad-file";
 }
 
-static int set_status(struct hwt_count *count, enum hwt_status status, const char *cause)
-{
-	count->status = status;
-	return hwt_set_string(&count->cause, cause);
-}
-
 /* The time off the PMU cannot be told from the time asleep, so a partial count is not scaled. */
 static int judge(const struct collection *collection, const struct hwt_branch *branch,
 		 struct hwt_count *count)
@@ -60,18 +55,19 @@ static int judge(const struct collection *collection, const struct hwt_branch *b
 	char word[HWT_CAUSE_SIZE];
 
 	if (!branch->calls)
-		return set_status(count, HWT_MISSING, "region-open");
+		return hwt_count_set_status(count, HWT_MISSING, "region-open");
 	if (branch->was_off && !collection->summary.damaged)
-		return set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING, "not-scheduled");
+		return hwt_count_set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING,
+					    "not-scheduled");
 	if (branch->worst_thread)
-		return set_status(
+		return hwt_count_set_status(
 			count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
 			cause_in(word, collection->store->threads[branch->worst_thread].cause));
 	if (collection->summary.damaged)
-		return set_status(count, HWT_SUSPECT, "bad-file");
+		return hwt_count_set_status(count, HWT_SUSPECT, "bad-file");
 	/* Calls that ended within a recursive call that never did. */
 	if (branch->open && count->exclusive > count->value)
-		return set_status(count, HWT_SUSPECT, "region-open");
+		return hwt_count_set_status(count, HWT_SUSPECT, "region-open");
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include "count/set.h"
 #include "region/collector.h"
+#include "result/sum.h"
 
 /* The regions' own, and then the result's if those are the regions' totals. NULL past the last. */
 static struct hwt_figures *counts_at(struct hwt_result *result, bool totals, size_t index)
@@ -34,12 +35,6 @@ static bool has_only_zeros(struct hwt_result *result, size_t event)
 	return any;
 }
 
-static int distrust(struct hwt_count *count, enum hwt_status status, const char *cause)
-{
-	count->status = status;
-	return hwt_set_string(&count->cause, cause);
-}
-
 /* The threads that counted are gone, so the event is opened once more. */
 static int check_zero(const struct hwt_regions *regions, size_t event, size_t column,
 		      struct hwt_result *result, bool totals)
@@ -56,7 +51,7 @@ static int check_zero(const struct hwt_regions *regions, size_t event, size_t co
 		err = hwt_no_memory();
 	for (size_t i = 0; why && !err && (figures = counts_at(result, totals, i)); i++)
 		if (is_zero(figures->counts[event]))
-			err = distrust(figures->counts[event], status, why->cause);
+			err = hwt_count_set_status(figures->counts[event], status, why->cause);
 	hwt_close(counters);
 	return err;
 }
@@ -77,7 +72,8 @@ static int check_relations(const struct hwt_regions *regions, struct hwt_figures
 	hwt_relations_check(&regions->relations, values, findings);
 	for (size_t i = 0; !err && i < figures->count_count; i++)
 		if (values[i].cause)
-			err = distrust(figures->counts[i], values[i].status, values[i].cause);
+			err = hwt_count_set_status(figures->counts[i], values[i].status,
+						   values[i].cause);
 	return err;
 }
 

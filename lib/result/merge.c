@@ -191,10 +191,8 @@ static int discount_uncore(struct hwt_count *count, const struct hwt_member *mem
 {
 	if (!count->uncore || !member->follows || count->status == HWT_MISSING)
 		return 0;
-	if (member->scope) {
-		count->status = HWT_SUSPECT;
-		return hwt_set_string(&count->cause, "counted-elsewhere");
-	}
+	if (member->scope)
+		return hwt_count_set_status(count, HWT_SUSPECT, "counted-elsewhere");
 	count->value = count->raw = count->enabled_ns = count->running_ns = 0;
 	return 1;
 }
@@ -291,15 +289,13 @@ static int claim_uncore(struct hwt_merge *merge, struct hwt_member *member,
 	if (!first)
 		return hwt_no_memory();
 	member->follows = *first != member;
-	if (member->follows &&
-	    !hwt_findings_add(
-		    &merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
-		    "uncore events count whole sockets: %s",
-		    member->scope ?
-			    "a socket that several ranks share is in the sums more than once" :
-			    "only one rank of each host is in their sums"))
-		return -ENOMEM;
-	return 0;
+	if (!member->follows)
+		return 0;
+	return hwt_add_finding(
+		&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
+		"uncore events count whole sockets: %s",
+		member->scope ? "a socket that several ranks share is in the sums more than once" :
+				"only one rank of each host is in their sums");
 }
 
 /* Two ranks that counted the same CPUs have counted the same work. */

@@ -117,11 +117,10 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_merge_c
 	}
 	if (!err && outliers->count > RANKS_NAMED_MAX)
 		err = hwt_append_string(&text, "; and %zu more", outliers->count - RANKS_NAMED_MAX);
-	if (!err && text && findings &&
-	    !hwt_findings_add(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event,
-			      text))
-		err = -ENOMEM;
-	return err;
+	if (err || !text || !findings)
+		return err;
+	return hwt_add_finding(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event,
+			       text);
 }
 
 /* How unlike processors may be before an event stops meaning the same on them. */
@@ -142,11 +141,9 @@ static enum hwt_likeness likeness_needed(const char *event)
 static int mark_differing(struct hwt_count *count, enum hwt_status status,
 			  struct hwt_result *result, const char *why)
 {
-	count->status = HWT_MAX(count->status, status);
-	if (!hwt_findings_add(&result->findings, HWT_WARNING, "results-differ", NULL, "%s: %s",
-			      count->event, why))
-		return -ENOMEM;
-	return hwt_set_string(&count->cause, "results-differ");
+	return hwt_count_set_status(count, HWT_MAX(count->status, status), "results-differ") ?:
+		       hwt_add_finding(&result->findings, HWT_WARNING, "results-differ", NULL,
+				       "%s: %s", count->event, why);
 }
 
 static int judge(const struct hwt_merge *merge, const struct hwt_merge_node *node,
@@ -245,13 +242,12 @@ static int note_absent(struct hwt_merge *merge, struct hwt_result *result)
 		absent += (size_t)(end - first);
 		err = name_gap(&text, gaps++, first, end - 1);
 	}
-	if (!err && absent &&
-	    !hwt_findings_add(
-		    &result->findings, HWT_WARNING, "rank-absent", NULL,
-		    "there is no result for rank%s %s, so the sums cover %zu of %zu ranks",
-		    absent > 1 ? "s" : "", text, count, count + absent))
-		err = -ENOMEM;
-	return err;
+	if (err || !absent)
+		return err;
+	return hwt_add_finding(
+		&result->findings, HWT_WARNING, "rank-absent", NULL,
+		"there is no result for rank%s %s, so the sums cover %zu of %zu ranks",
+		absent > 1 ? "s" : "", text, count, count + absent);
 }
 
 static bool have_common_event(const struct hwt_merge_node *root)
@@ -270,10 +266,10 @@ static int fill(struct hwt_merge *merge, struct hwt_result *result)
 	result->elapsed_ns = merge->whole->elapsed_ns;
 	if (!err)
 		err = note_absent(merge, result);
-	if (!err && merge->likeness != HWT_SAME_MODEL &&
-	    !hwt_findings_add(&result->findings, HWT_WARNING, "results-differ", NULL,
-			      "the results come from different processors; the first one is shown"))
-		err = -ENOMEM;
+	if (!err && merge->likeness != HWT_SAME_MODEL)
+		err = hwt_add_finding(
+			&result->findings, HWT_WARNING, "results-differ", NULL,
+			"the results come from different processors; the first one is shown");
 	if (!err)
 		err = hwt_result_add_outcome(result, merge->whole);
 	if (!err)

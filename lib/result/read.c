@@ -50,13 +50,12 @@ static void pass_over(struct reader *reader, const char *text, size_t length)
 
 static int note_unfinished(const struct reader *reader)
 {
-	if (reader->more && reader->findings &&
-	    !hwt_findings_add(reader->findings, HWT_WARNING, "file-cut", NULL,
-			      "a series in %s stops before the end of its run, so its later "
-			      "intervals are missing",
-			      reader->path))
-		return -ENOMEM;
-	return 0;
+	if (!reader->more || !reader->findings)
+		return 0;
+	return hwt_add_finding(reader->findings, HWT_WARNING, "file-cut", NULL,
+			       "a series in %s stops before the end of its run, so its later "
+			       "intervals are missing",
+			       reader->path);
 }
 
 static int deliver(struct reader *reader, struct json_object *root)

@@ -9,7 +9,7 @@
 
 #define FINDINGS_KEPT 100
 
-static int set_status(struct hwt_count *count, enum hwt_status status, const char *cause)
+int hwt_count_set_status(struct hwt_count *count, enum hwt_status status, const char *cause)
 {
 	count->status = status;
 	return cause == count->cause ? 0 : hwt_set_string(&count->cause, cause);
@@ -41,9 +41,10 @@ int hwt_count_add(struct hwt_count *total, const struct hwt_count *part)
 	if (!hwt_same(total->counter, part->counter))
 		hwt_set_string(&total->counter, NULL);
 	if (add_numbers(total, part))
-		return set_status(total, HWT_SUSPECT, "too-large");
+		return hwt_count_set_status(total, HWT_SUSPECT, "too-large");
 	if (lacking != (part->status == HWT_MISSING))
-		return set_status(total, HWT_SUSPECT, lacking ? total->cause : part->cause);
+		return hwt_count_set_status(total, HWT_SUSPECT,
+					    lacking ? total->cause : part->cause);
 	return hwt_worsen_copy(&total->status, &total->cause, part->status, part->cause);
 }
 
@@ -110,7 +111,7 @@ static int add_later(struct hwt_count *total, const struct hwt_count *later)
 		return err;
 	scaled = (long double)total->raw * total->enabled_ns / total->running_ns;
 	total->value = scaled < 0x1p64L ? (uint64_t)scaled : UINT64_MAX;
-	return set_status(total, HWT_SCALED, NULL);
+	return hwt_count_set_status(total, HWT_SCALED, NULL);
 }
 
 /* Intervals nearly always list the same counts in the same order, which saves the search. */

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Sums of counts, for the parts of lib/result that fold results together. */
+/* Sums of counts, for the parts of the library that fold results together. */
 #ifndef HWT_RESULT_SUM_H
 #define HWT_RESULT_SUM_H
 
 #include <hwtally/identity.h>
+
+int hwt_count_set_status(struct hwt_count *count, enum hwt_status status, const char *cause);
 
 /* A sum that lacks a part is suspect, with that part's cause. */
 int hwt_count_add(struct hwt_count *total, const struct hwt_count *part);

@@ -85,10 +85,7 @@ static void print_item(struct table *table, const char *section, const char *ite
 	/* A grid has scores of cells, and those that agree would bury the rest. */
 	if (!different && !csv && hwt_same(section, "probe"))
 		return;
-	table_row(table);
-	table_text(table, csv ? (different ? "yes" : "no") : (different ? "*" : ""));
-	table_text(table, section);
-	table_text(table, item);
+	table_add(table, csv ? (different ? "yes" : "no") : (different ? "*" : ""), section, item);
 	for (size_t i = 0; i < json_object_array_length(values); i++) {
 		table_text(table, value_at(values, i) ? value_at(values, i) : "unknown");
 		table_style(table, different ? STYLE_WARNING : STYLE_PLAIN);

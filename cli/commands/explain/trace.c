@@ -277,8 +277,8 @@ void trace_work(struct trace *trace, const struct hwt_cpuset *cpus)
 
 	hwt_for_each_cpu(cpu, &trace->touched) {
 		trace->accesses++;
-		for (size_t i = 0; i < trace->cpus[cpu]->counter_count; i++) {
-			struct tracked *tracked = &trace->cpus[cpu]->counters[i];
+		hwt_for_each_struct(tracked, trace->cpus[cpu]->counters,
+				    trace->cpus[cpu]->counter_count) {
 			enum obstacle obstacle = obstacle_of(trace, cpu, tracked);
 
 			if (is_counting(obstacle)) {

@@ -93,13 +93,10 @@ static const struct tracked *programmed(const struct trace *trace, int cpu,
 {
 	const struct cpu_state *state = trace->cpus[cpu];
 
-	for (size_t i = 0; state && i < state->counter_count; i++) {
-		const struct tracked *tracked = &state->counters[i];
-
+	hwt_for_each_struct(tracked, state->counters, state ? state->counter_count : 0)
 		if (tracked->line && tracked->control->address == control->address &&
 		    tracked->counter == counter)
 			return tracked;
-	}
 	return NULL;
 }
 

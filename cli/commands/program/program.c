@@ -30,7 +30,7 @@ static int pin_to(struct hwt_machine *machine, const char *list)
 	struct hwt_cpuset cpus;
 	int err = hwt_machine_parse_cpus(machine, list, &cpus) ?: hwt_pin(0, &cpus, &findings);
 
-	report_aside(&findings);
+	print_findings(&findings);
 	return err;
 }
 
@@ -128,7 +128,7 @@ static int program_counters(struct call *call, const struct request *request)
 		status = run_to_end(options->command, &signals);
 	}
 	hwt_program_close(program, &findings);
-	report_aside(&findings);
+	print_findings(&findings);
 	if (status == EXIT_SUCCESS && findings.count)
 		status = EXIT_FAILURE;
 	return status;

@@ -411,14 +411,13 @@ static void direct_close(struct hwt_set *set)
 {
 	struct counting *counting = set->backend_data;
 	const struct hwt_finding *left;
-	struct hwt_findings findings = { 0 };
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 
 	hwt_lease_end(&counting->lease, &findings);
 	/* hwt_close() returns nothing, and a failed open has the more telling error. */
 	left = hwt_findings_find(&findings, "restore-incomplete");
 	if (left && counting->meters)
 		hwt_raise(left);
-	hwt_findings_clear(&findings);
 	free(counting->meters);
 	free(counting->advanced);
 	free(counting);

@@ -80,9 +80,8 @@ int hwt_report_counter(struct hwt_program *program, struct hwt_direct *direct,
 	err = describe(running, direct, sighting);
 	while (i < program->counter_count && !alike(program->counters[i], running))
 		i++;
-	if (!err && i == program->counter_count &&
-	    hwt_append(program->counters, program->counter_count, running))
-		err = hwt_no_memory();
+	if (!err && i == program->counter_count)
+		err = hwt_append(program->counters, program->counter_count, running);
 	if (err || program->counters[i] != running)
 		free_running(running);
 	if (!err)

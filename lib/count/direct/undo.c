@@ -139,12 +139,9 @@ const struct hwt_change *hwt_journals_claim(const struct hwt_journals *journals,
 {
 	const struct hwt_change *claim = NULL;
 
-	for (size_t i = 0; !claim && i < journals->count; i++) {
-		const struct hwt_journal *journal = &journals->items[i];
-
-		if (journal != except && (journal->live || journal->kept))
+	hwt_for_each_struct(journal, journals->items, journals->count)
+		if (!claim && journal != except && (journal->live || journal->kept))
 			claim = hwt_journal_find(journal, field);
-	}
 	return claim;
 }
 

@@ -24,12 +24,10 @@ static char *read_proc(int pid, const char *name)
 
 static bool is_alive(int pid)
 {
-	char *text = read_proc(pid, "stat");
+	char *text hwt_auto_free = read_proc(pid, "stat");
 	const char *name_end = text ? strrchr(text, ')') : NULL;
-	bool alive = name_end && strncmp(name_end, ") Z", 3) != 0;
 
-	free(text);
-	return alive;
+	return name_end && strncmp(name_end, ") Z", 3) != 0;
 }
 
 /* Each thread has its own list of children. */
@@ -65,15 +63,13 @@ void hwt_list_descendants(int pid, int **pids, size_t *count)
 /* Where there is a perf_event hierarchy of version 1, that is the one that counts. */
 char *hwt_cgroup_of(int pid)
 {
-	char *text = read_proc(pid, "cgroup"), *name = NULL;
+	char *text hwt_auto_free = read_proc(pid, "cgroup");
 	const char *line = text ? strstr(text, "perf_event:/") ?: strstr(text, "0::/") : NULL;
 
-	if (line) {
-		line = strchr(line, '/');
-		name = strndup(line, strcspn(line, "\n"));
-	}
-	free(text);
-	return name;
+	if (!line)
+		return NULL;
+	line = strchr(line, '/');
+	return strndup(line, strcspn(line, "\n"));
 }
 
 /*
