@@ -84,7 +84,9 @@ void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample)
 	for (size_t i = 0; i < sample->count && !wanted; i++)
 		wanted = sample->readings[i].running_ns < sample->readings[i].enabled_ns &&
 			 counts_one_ring(perf, counters->channels[i].event);
-	if (wanted && (hwt_now_ns() - perf->rings.read_ns >= REREAD_NS || !counters->running))
+	/* For one's own thread this is cheap, and each sample should cost that thread the same. */
+	if (wanted && ((perf->own_thread && !perf->inherit) || !counters->running ||
+		       hwt_now_ns() - perf->rings.read_ns >= REREAD_NS))
 		update(perf);
 	sample->times.user_ns = perf->rings.highest.user_ns - perf->rings.first.user_ns;
 	sample->times.kernel_ns = perf->rings.highest.kernel_ns - perf->rings.first.kernel_ns;

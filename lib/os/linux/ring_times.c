@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <hwtally/util.h>
@@ -86,8 +87,21 @@ static void add_task(struct hwt_ring_times *times, char *text, bool with_childre
 	free(text);
 }
 
+static uint64_t in_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * HWT_NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
+/* A thread that counts itself would also count the thousands of instructions that /proc takes. */
 void hwt_add_thread_times(struct hwt_ring_times *times, int thread)
 {
+	struct rusage usage;
+
+	if (thread == gettid() && getrusage(RUSAGE_THREAD, &usage) == 0) {
+		times->user_ns += in_ns(usage.ru_utime);
+		times->kernel_ns += in_ns(usage.ru_stime);
+		return;
+	}
 	add_task(times, read_text("/proc/self/task/%d/stat", thread), false);
 }
 

@@ -21,7 +21,7 @@ expect_json "$err" 'any(.findings[]; .cause == "paranoid" and (.message | test("
 
 test_case "twelve events with --passes are all exact, and so is a ratio among them"
 ten=$(yes instructions:u | head -n 10 | paste -sd,)
-run hwtally stat --format json --passes -e "$ten" -M ipc:u -- known-loop
+run hwtally stat --format json --passes -e "$ten,instructions:u" -M ipc:u -- known-loop
 expect_status 0
 expect_json "$err" '(.counts | length) == 12 and all(.counts[]; .status == "counted")'
 expect_json "$err" 'all(.counts[]; .value == if .event == "cycles:u" then 4000010 else 2000005 end)'
@@ -46,10 +46,10 @@ expect_json "$out" 'all(.checks[]; .verdict != "fail")'
 run hwtally validate -e instructions,llc-misses
 expect_status 1
 
-test_case "a ratio's group takes the place of the events of -e only where their order stays"
+test_case "the events of -e keep their order, and a ratio opens none of them again"
 for pair in 'instructions:u,cycles:u/instructions:u,cycles:u' 'cycles:u,instructions:u/cycles:u,instructions:u' \
 	'page-faults,cycles:u/page-faults,cycles:u,instructions:u' \
-	'instructions:u,page-faults/instructions:u,page-faults,cycles:u,instructions:u'; do
+	'instructions:u,page-faults/instructions:u,page-faults,cycles:u'; do
 	run hwtally stat --format csv -e "${pair%/*}" -M 'x=cycles:u / instructions:u' -- known-loop
 	expect_eq "$(echo "$err" | grep ^count | cut -d, -f2 | paste -sd,)" "${pair#*/}"
 	expect_match "$err" '^metric,,x,2,'

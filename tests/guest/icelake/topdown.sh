@@ -36,8 +36,10 @@ expect_near "$(values_of topdown-retiring:u)" 2000005 $step
 test_case "top-down events with different rings, or named twice, take turns"
 for events in slots:k,topdown-retiring:u topdown-be-bound:k,topdown-retiring:u \
 	topdown-retiring:u,topdown-retiring:u; do
-	stat_csv -e "$events" -- count-work spin 30000000
+	# The kernel runs so little here that its scaled counts may be suspect, which fails a strict run.
+	stat_csv --allow-missing -e "$events" -- count-work spin 30000000
 	expect_status 0
+	expect_no_match "$err" ',missing,'
 	expect_eq "$(values_of topdown-retiring:u | sort -u)" scaled: "$events"
 done
 

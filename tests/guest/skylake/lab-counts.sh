@@ -34,7 +34,7 @@ count() {
 }
 
 test_case "Linux's driver knows the model"
-run dmesg
+run cat /run/boot.log
 expect_match "$out" "Performance Events: .*$driver"
 expect_match "$out" "generic registers: +$general$"
 expect_no_match "$out" 'unchecked MSR access|Broken PMU'
