@@ -223,9 +223,7 @@ static int replace(struct report_file *file)
 {
 	int fd, err;
 
-	/* Whoever holds such a descriptor would be left with the old file. */
-	if (strstr(file->path, "/dev/fd/") == file->path ||
-	    strstr(file->path, "/proc/") == file->path)
+	if (hwt_names_descriptor(file->path))
 		return overwrite(file);
 	err = hwt_save_file(file->path, fill_draft, file);
 	/* The folder may be closed to us, or the file may be mounted into a container. */

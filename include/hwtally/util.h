@@ -176,6 +176,9 @@ void hwt_nearest_suggest(const struct hwt_nearest *nearest);
  */
 int hwt_read_text(const char *path, size_t limit, char **text);
 
+/* Such a file must be written in place: whoever holds the descriptor would keep the old one. */
+bool hwt_names_descriptor(const char *path);
+
 /*
  * Has `fill` write a draft, which takes the place of `path` only once it is whole and on the disk.
  * A `mode` of 0 leaves that to the umask. Both return 0 or a negative errno.

@@ -67,6 +67,11 @@ static int stream_behind(const char *link)
 	return -1;
 }
 
+bool hwt_names_descriptor(const char *path)
+{
+	return strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path;
+}
+
 int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void *context)
 {
 	char real[PATH_MAX];
@@ -77,7 +82,8 @@ int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void 
 	if (lstat(path, &old))
 		return hwt_replace_file(path, 0, fill, context);
 	stream = S_ISLNK(old.st_mode) ? stream_behind(path) : -1;
-	if (stream < 0 && stat(path, &old) == 0 && S_ISREG(old.st_mode) && realpath(path, real))
+	if (stream < 0 && !hwt_names_descriptor(path) && stat(path, &old) == 0 &&
+	    S_ISREG(old.st_mode) && realpath(path, real))
 		return hwt_checked(access(real, W_OK)) ?:
 			       hwt_replace_file(real, old.st_mode & ACCESSPERMS, fill, context);
 	out = stream < 0 ? fopen(path, "we") : fdopen(hwt_duplicate_device(stream), "w");

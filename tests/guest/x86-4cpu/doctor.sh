@@ -97,7 +97,8 @@ through=
 evil=$(printf 'e\033[2Jvil')
 cp "$(command -v hwtally)" "$evil"
 run "./$evil" stat -o /dev/null -e page-faults -- hwtally doctor --snapshot snapshot.json
-expect_match "$out" 'perf descriptors.*e.\[2Jvil \(process [0-9]+, 1 open\)'
+# One is the event, and the other tells whether a child outlives the command.
+expect_match "$out" 'perf descriptors.*e.\[2Jvil \(process [0-9]+, 2 open\)'
 expect_eq "$(tr -cd '\033' <"$out_file" | wc -c)" 0 "escape bytes"
 
 test_case "a snapshot holds no host name, user name or command line"
