@@ -179,8 +179,6 @@ static bool write_gates_are_hidden(struct hwt_machine *machine)
 
 static void check_msr(struct hwt_machine *machine, struct hwt_answer *answer, bool write)
 {
-	int err;
-
 	if (hwt_diagnose_msr_access(machine, HWT_MSR_ANY, write) == 0) {
 		if (write && write_gates_are_hidden(machine))
 			hwt_conclude(
@@ -191,17 +189,13 @@ static void check_msr(struct hwt_machine *machine, struct hwt_answer *answer, bo
 			hwt_conclude(answer, HWT_YES, "each write taints the kernel");
 		else
 			hwt_conclude(answer, HWT_YES, NULL);
-		return;
-	}
-	if (hwt_diagnose_msr_access(machine, HWT_MSR_MODULE, write) == 0) {
+	} else if (hwt_diagnose_msr_access(machine, HWT_MSR_MODULE, write) == 0) {
 		hwt_conclude(answer, HWT_YES, "counter registers only, through the hwtally module");
-		return;
-	}
-	err = hwt_diagnose_msr_access(machine, HWT_MSR_ANY, write);
-	if (err == -ENODATA)
+	} else if (hwt_diagnose_msr_access(machine, HWT_MSR_ANY, write) == -ENODATA) {
 		hwt_conclude(answer, HWT_UNKNOWN, NEEDS_SNAPSHOT);
-	else
+	} else {
 		hwt_deny(answer, hwt_last_finding()->cause);
+	}
 }
 
 static void check_msrs(struct hwt_machine *machine, struct hwt_diagnosis *report)

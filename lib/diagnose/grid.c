@@ -209,13 +209,12 @@ static void add_evidence(struct hwt_finding *finding, const struct hwt_probe_row
 static void check_row(struct hwt_machine *machine, const struct hwt_probe_row *row,
 		      struct hwt_diagnosis *report)
 {
-	char *subject =
+	char *subject hwt_auto_free =
 		row->counter ? hwt_format("%s (%s) on CPU %d", row->counter, row->event, row->cpu) :
 			       hwt_format("%s through perf on CPU %d", row->event, row->cpu);
 	struct hwt_finding *finding =
 		subject ? judge(machine, row, subject, &report->findings) : NULL;
 
-	free(subject);
 	if (!finding)
 		return;
 	add_evidence(finding, row);

@@ -14,11 +14,6 @@
 /* A damaged snapshot could list counters without end. */
 #define MAX_FINDINGS 1000
 
-static unsigned int count_bits(uint64_t mask)
-{
-	return (unsigned int)__builtin_popcountll(mask);
-}
-
 static bool is_arm(struct hwt_machine *machine)
 {
 	return hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM;
@@ -83,8 +78,9 @@ void hwt_find_usage(struct hwt_machine *machine, const struct hwt_core_type *typ
 			 hwt_watchdog_counters(machine, type);
 	if (!enabled && busy)
 		add_reason(usage, WATCHDOG, hwt_counter_name(__builtin_ctzll(busy)));
-	usage->free_general = count_bits(type->general & ~busy);
-	usage->free_fixed = count_bits(type->fixed & ~(busy >> HWT_FIXED(0)));
+	usage->free_general = (unsigned int)__builtin_popcountll(type->general & ~busy);
+	usage->free_fixed =
+		(unsigned int)__builtin_popcountll(type->fixed & ~(busy >> HWT_FIXED(0)));
 	if (is_arm(machine) && type->general)
 		find_arm_usage(machine, type, usage);
 }
@@ -146,7 +142,7 @@ static void check_line(char *line, struct hwt_findings *findings)
 static void check_pinned(struct hwt_machine *machine, const struct hwt_core_type *type,
 			 struct hwt_diagnosis *report)
 {
-	unsigned int all = count_bits(type->general), left;
+	unsigned int all = (unsigned int)__builtin_popcountll(type->general), left;
 	struct hwt_finding *finding;
 	struct hwt_usage usage;
 

@@ -100,7 +100,6 @@ static char *missing_lines(struct hwt_machine *machine, const char *list, bool w
 int hwt_check_msr_safe_allowlist(struct hwt_machine *machine, bool write)
 {
 	char *list hwt_auto_free = NULL, *lines hwt_auto_free = NULL;
-	int err = -EACCES;
 
 	if (hwt_host_read(hwt_machine_host(machine), &list, HWT_MSR_SAFE_ALLOWLIST))
 		return 0;
@@ -111,10 +110,10 @@ int hwt_check_msr_safe_allowlist(struct hwt_machine *machine, bool write)
 		hwt_set_error("msr-safe-allowlist", NULL,
 			      "msr-safe's allowlist lacks counter registers");
 	else
-		err = 0;
+		return 0;
 	if (lines)
 		hwt_set_fix("an administrator can put these lines in the list that is written "
 			    "to " HWT_MSR_SAFE_ALLOWLIST ": %s",
 			    lines);
-	return err;
+	return -EACCES;
 }

@@ -46,7 +46,6 @@ static void identify(struct subject *subject, struct hwt_machine *machine,
 {
 	const struct hwt_register *named = NULL;
 
-	*subject = (struct subject){ 0 };
 	if (hwt_cores_open(&subject->cores, machine, true) == 0) {
 		const struct hwt_core *core = hwt_core_of(&subject->cores, op->cpu);
 
@@ -116,7 +115,7 @@ static void not_allowed(const struct hwt_msr_op *op, const struct subject *subje
 static void access_failed(struct hwt_machine *machine, const struct hwt_msr_op *op)
 {
 	bool module = op->route == HWT_MSR_MODULE, safe = op->route == HWT_MSR_SAFE;
-	struct subject subject;
+	struct subject subject = { 0 };
 
 	identify(&subject, machine, op);
 	if (op->error == -EIO)

@@ -47,16 +47,15 @@ static void check_errata(const struct hwt_core_type *type, struct hwt_findings *
 
 static void check_core_types(struct hwt_machine *machine, struct hwt_findings *findings)
 {
-	const struct hwt_core_type *type;
 	struct hwt_finding *finding;
 	char *list hwt_auto_free = NULL;
 
 	if (!hwt_machine_core_type(machine, 1))
 		return;
-	for (size_t i = 0; (type = hwt_machine_core_type(machine, i)); i++) {
+	hwt_for_each_core_type(type, machine) {
 		char *cpus hwt_auto_free = hwt_cpuset_format(&type->cpus);
 
-		hwt_append_string(&list, "%s%s on CPUs %s", i ? "; " : "", type->pmu,
+		hwt_append_string(&list, "%s%s on CPUs %s", list ? "; " : "", type->pmu,
 				  cpus ? cpus : "?");
 	}
 	finding = hwt_findings_add(findings, HWT_NOTE, "wrong-core-type",

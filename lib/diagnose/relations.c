@@ -16,6 +16,8 @@ struct identity {
 	uint64_t code;
 };
 
+#define LARGE_CORES "sandybridge ivybridge haswell broadwell skylake icelake goldencove redwoodcove"
+
 static const struct rule {
 	struct identity first, second;
 	bool is_part;
@@ -33,12 +35,6 @@ static const struct rule {
 	{ { .code = 0x2c2 }, { "instructions", 0xc0 } }, /* retired slots */
 };
 
-static bool is_large_core(const struct hwt_core_type *type)
-{
-	return hwt_word_in(type->design, "sandybridge ivybridge haswell broadwell skylake icelake "
-					 "goldencove redwoodcove");
-}
-
 static bool is(const struct hwt_event *event, const struct identity *identity)
 {
 	const struct hwt_encoding *encoding = event->encodings[0];
@@ -46,7 +42,7 @@ static bool is(const struct hwt_event *event, const struct identity *identity)
 	if (identity->portable && hwt_same(event->portable, identity->portable))
 		return true;
 	return identity->code && encoding->selector && encoding->config == identity->code &&
-	       is_large_core(encoding->core_type);
+	       hwt_word_in(encoding->core_type->design, LARGE_CORES);
 }
 
 /* Only events of the same rings and core types saw the same work. */

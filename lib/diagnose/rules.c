@@ -6,9 +6,7 @@
 
 const char *hwt_errno_name(int err)
 {
-	const char *name = strerrorname_np(-err);
-
-	return name ? name : "an unknown error";
+	return strerrorname_np(-err) ?: "an unknown error";
 }
 
 void hwt_raise_findings(struct hwt_findings *findings)

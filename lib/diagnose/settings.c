@@ -63,21 +63,6 @@ static char *describe_capabilities(struct hwt_host *host)
 	return text ? text : strdup("none");
 }
 
-static void add_hardware(struct hwt_machine *machine, struct hwt_diagnosis *report)
-{
-	const struct hwt_core_type *type = hwt_machine_core_type(machine, 0);
-	struct hwt_platform platform = { "bare metal" };
-
-	hwt_find_platform(machine, &platform);
-	add(report, "processor", strdup(hwt_machine_processor(machine)->name));
-	add(report, "platform", strdup(platform.name));
-	add(report, "pmu-version", hwt_format("%u", type->pmu_version));
-	add(report, "counters", describe_counters(machine));
-	add(report, "architectural-events",
-	    hwt_format("%d", __builtin_popcountll(type->arch_events)));
-	add(report, "smt", strdup(type->smt ? "on" : "off"));
-}
-
 void hwt_check_settings(struct hwt_machine *machine, struct hwt_diagnosis *report)
 {
 	static const char *const containers[] = { "none", "Docker", "Podman", "Kubernetes",
@@ -92,10 +77,19 @@ void hwt_check_settings(struct hwt_machine *machine, struct hwt_diagnosis *repor
 		{ "msr.allow_writes", HWT_ALLOW_WRITES_FILE },
 	};
 	struct hwt_host *host = hwt_machine_host(machine);
+	const struct hwt_core_type *type = hwt_machine_core_type(machine, 0);
+	struct hwt_platform platform = { "bare metal" };
 	int user_read = hwt_user_read_switch(machine);
 	bool known = !hwt_host_is_dump(host);
 
-	add_hardware(machine, report);
+	hwt_find_platform(machine, &platform);
+	add(report, "processor", strdup(hwt_machine_processor(machine)->name));
+	add(report, "platform", strdup(platform.name));
+	add(report, "pmu-version", hwt_format("%u", type->pmu_version));
+	add(report, "counters", describe_counters(machine));
+	add(report, "architectural-events",
+	    hwt_format("%d", __builtin_popcountll(type->arch_events)));
+	add(report, "smt", strdup(type->smt ? "on" : "off"));
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(files); i++)
 		add(report, files[i].name, read_setting(host, files[i].path));
 	add(report, "rdpmc", user_read < 0 ? NULL : hwt_format("%d", user_read));

@@ -54,8 +54,6 @@ static struct hwt_finding *dead_ring(const struct hwt_zero *zero, struct hwt_fin
 const struct hwt_finding *hwt_rule_zero(struct hwt_machine *machine, const struct hwt_zero *zero,
 					struct hwt_findings *findings)
 {
-	const char *event = zero->event->name;
-
 	if (zero->fault == HWT_ZERO_DEAD_RING)
 		return dead_ring(zero, findings);
 	if (zero->fault < HWT_ZERO_DEAD_RING)
@@ -74,5 +72,6 @@ const struct hwt_finding *hwt_rule_zero(struct hwt_machine *machine, const struc
 		return hwt_rule_filtered(machine, HWT_ERROR, findings);
 	return hwt_findings_add(findings, HWT_ERROR, "not-advancing",
 				"`hwtally doctor --probe` tries every counter",
-				"%s stays at zero even in a workload that causes it", event);
+				"%s stays at zero even in a workload that causes it",
+				zero->event->name);
 }

@@ -70,7 +70,6 @@ int hwt_collision(const struct hwt_rules *rules, struct hwt_request **requests, 
 	struct hwt_rules idle = { .by_linux = rules->by_linux };
 	bool only_busy = hwt_fit(&idle, requests, count);
 	char *names hwt_auto_free = NULL, *why hwt_auto_free = NULL;
-	int err = -ENOSPC;
 
 	count = narrow(only_busy ? rules : &idle, requests, count);
 	for (size_t i = 0; i < count; i++) {
@@ -79,13 +78,10 @@ int hwt_collision(const struct hwt_rules *rules, struct hwt_request **requests, 
 		hwt_append_string(&names, "%s%s", i ? separator : "", requests[i]->event->name);
 	}
 	why = describe(rules, requests, count);
-	if (names && why)
-		hwt_set_error(only_busy ? "counter-busy" : "counter-conflict",
-			      only_busy ? "`hwtally doctor` shows who holds the counters" :
-					  "count them in separate runs, or let perf take turns",
-			      "%s cannot be counted%s: %s", names, count > 1 ? " together" : "",
-			      why);
-	else
-		err = hwt_no_memory();
-	return err;
+	if (!names || !why)
+		return hwt_no_memory();
+	return hwt_fail(-ENOSPC, only_busy ? "counter-busy" : "counter-conflict",
+			only_busy ? "`hwtally doctor` shows who holds the counters" :
+				    "count them in separate runs, or let perf take turns",
+			"%s cannot be counted%s: %s", names, count > 1 ? " together" : "", why);
 }

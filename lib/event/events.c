@@ -11,10 +11,7 @@ int hwt_events_grow(struct hwt_events *events, struct hwt_owned_event **owned)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "a list may have at most %d events",
 				HWT_LISTED_EVENTS_MAX);
 	*owned = calloc(1, sizeof(**owned));
-	if (*owned && hwt_append(events->items, events->count, &(*owned)->event) == 0)
-		return 0;
-	free(*owned);
-	return hwt_no_memory();
+	return hwt_append_owned(events->items, events->count, (struct hwt_event *)*owned);
 }
 
 int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *encoding)

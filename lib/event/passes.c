@@ -175,26 +175,18 @@ static int pack(struct packing *packing)
 int hwt_pack(const struct hwt_rules *rules, const struct hwt_rules *sharing,
 	     struct hwt_request *requests, size_t count)
 {
-	struct packing packing = { rules, sharing, requests, count };
-	int passes;
+	size_t *item_of hwt_auto_free = calloc(count, sizeof(*item_of));
+	size_t *next_of hwt_auto_free = calloc(count, sizeof(*next_of));
+	const struct item **top hwt_auto_free = calloc(count, sizeof(struct item *));
+	struct item *items hwt_auto_free = calloc(count, sizeof(*items));
+	struct hwt_request **scratch hwt_auto_free = calloc(count, sizeof(struct hwt_request *));
 
 	if (!count)
 		return 0;
-	packing.item_of = calloc(count, sizeof(*packing.item_of));
-	packing.next_of = calloc(count, sizeof(*packing.next_of));
-	packing.top = calloc(count, sizeof(struct item *));
-	packing.items = calloc(count, sizeof(*packing.items));
-	packing.scratch = calloc(count, sizeof(struct hwt_request *));
-	if (packing.item_of && packing.next_of && packing.top && packing.items && packing.scratch)
-		passes = pack(&packing);
-	else
-		passes = hwt_no_memory();
-	free(packing.item_of);
-	free(packing.next_of);
-	free(packing.top);
-	free(packing.items);
-	free(packing.scratch);
-	return passes;
+	if (!item_of || !next_of || !top || !items || !scratch)
+		return hwt_no_memory();
+	return pack(&(struct packing){ rules, sharing, requests, count, item_of, next_of, top,
+				       items, .scratch = scratch });
 }
 
 int hwt_assign_passes(struct hwt_request *requests, size_t count, uint64_t busy)

@@ -176,12 +176,9 @@ static int add_name(struct hwt_search *search, const char *name)
 
 static bool is_usual_pmu(const char *name)
 {
-	for (size_t i = 0; i < HWT_ARRAY_SIZE(usual_pmus); i++) {
-		size_t length = strlen(usual_pmus[i]);
-
-		if (strncmp(name, usual_pmus[i], length) == 0 && !strpbrk(name, ".:"))
-			return true;
-	}
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(usual_pmus); i++)
+		if (strncmp(name, usual_pmus[i], strlen(usual_pmus[i])) == 0)
+			return !strpbrk(name, ".:");
 	return false;
 }
 

@@ -157,16 +157,12 @@ static void read_scale_and_unit(struct hwt_draft *draft, const char *alias)
 {
 	struct hwt_host *host = hwt_machine_host(draft->unit.machine);
 	const char *pmu = draft->unit.pmu->name;
-	char *text;
+	char *scale hwt_auto_free = NULL, *unit hwt_auto_free = NULL;
 
-	if (hwt_host_read(host, &text, HWT_PMU_DIR "/%s/events/%s.scale", pmu, alias) == 0) {
-		draft->scale = hwt_strtod(text, NULL);
-		free(text);
-	}
-	if (hwt_host_read(host, &text, HWT_PMU_DIR "/%s/events/%s.unit", pmu, alias) == 0) {
-		snprintf(draft->count_unit, sizeof(draft->count_unit), "%s", text);
-		free(text);
-	}
+	if (hwt_host_read(host, &scale, HWT_PMU_DIR "/%s/events/%s.scale", pmu, alias) == 0)
+		draft->scale = hwt_strtod(scale, NULL);
+	if (hwt_host_read(host, &unit, HWT_PMU_DIR "/%s/events/%s.unit", pmu, alias) == 0)
+		snprintf(draft->count_unit, sizeof(draft->count_unit), "%s", unit);
 }
 
 static int apply_alias(struct hwt_draft *draft, const char *alias, char *terms)

@@ -61,13 +61,6 @@ static long heading(const char *line)
 	return strcmp(end + strspn(end, " \t"), ":") == 0 ? cpu : -1;
 }
 
-static bool has_leaf(struct dump *dump, uint32_t leaf)
-{
-	struct hwt_cpuid registers;
-
-	return hwt_host_cpuid(dump->host, dump->cpu, leaf, 0, &registers) == 0;
-}
-
 /*
  * A leaf below the highest may still be reserved, and some tools leave those out. AMD has no leaf
  * 0xA, and only AMD has leaf 0x80000022, from Zen 4 on.
@@ -98,10 +91,11 @@ static int finish_cpu(struct dump *dump)
 	static const uint32_t needed[] = { 0, 1, 0xa, 0x80000000, 0x80000001, 0x80000022 };
 
 	for (size_t i = 0; dump->cpu >= 0 && i < HWT_ARRAY_SIZE(needed); i++) {
-		struct hwt_cpuid highest = { .eax = UINT32_MAX };
+		struct hwt_cpuid highest = { .eax = UINT32_MAX }, leaf;
 
 		hwt_host_cpuid(dump->host, dump->cpu, needed[i] & 0x80000000, 0, &highest);
-		if (needed[i] <= highest.eax && !has_leaf(dump, needed[i]) &&
+		if (needed[i] <= highest.eax &&
+		    hwt_host_cpuid(dump->host, dump->cpu, needed[i], 0, &leaf) != 0 &&
 		    defines_leaf(dump, needed[i]))
 			return malformed(dump, dump->last_line,
 					 "the dump is cut short: CPU %d lacks leaf 0x%x", dump->cpu,

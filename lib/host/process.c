@@ -66,15 +66,14 @@ bool hwt_host_has_seccomp(struct hwt_host *host)
 enum hwt_container hwt_host_container(struct hwt_host *host)
 {
 	static const char *const names[] = { "none", "docker", "podman", "kubernetes", "other" };
-	enum hwt_container container = HWT_NO_CONTAINER;
 	word_finder *find = hwt_find_container;
 	char *text hwt_auto_free = NULL;
 
 	hwt_host_probe(host, &text, probe_word, &find, "container");
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++)
 		if (hwt_same(text, names[i]))
-			container = (enum hwt_container)i;
-	return container;
+			return (enum hwt_container)i;
+	return HWT_NO_CONTAINER;
 }
 
 static int probe_limit(char **text, const void *resource)

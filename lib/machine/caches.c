@@ -22,20 +22,18 @@ static unsigned int read_number(struct hwt_machine *machine, const char *folder,
 static bool from_sysfs(struct hwt_machine *machine, int cpu, size_t index, struct hwt_cache *cache)
 {
 	struct hwt_cpuset sharing = { 0 };
-	char folder[80], *text = NULL, *unit;
+	char folder[80], *type hwt_auto_free = NULL, *size hwt_auto_free = NULL, *unit;
 
 	snprintf(folder, sizeof(folder), HWT_CPU_DIR "/cpu%d/cache/index%zu", cpu, index);
-	if (hwt_host_read(machine->host, &text, "%s/type", folder))
+	if (hwt_host_read(machine->host, &type, "%s/type", folder))
 		return false;
 	*cache = (struct hwt_cache){ .type = "unified" };
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(kinds); i++)
-		if (strcasecmp(text, kinds[i]) == 0)
+		if (strcasecmp(type, kinds[i]) == 0)
 			cache->type = kinds[i];
-	free(text);
-	if (hwt_host_read(machine->host, &text, "%s/size", folder) == 0) {
-		cache->size = strtoull(text, &unit, 10);
+	if (hwt_host_read(machine->host, &size, "%s/size", folder) == 0) {
+		cache->size = strtoull(size, &unit, 10);
 		cache->size <<= *unit == 'K' ? 10 : *unit == 'M' ? 20 : 0;
-		free(text);
 	}
 	cache->level = read_number(machine, folder, "level");
 	cache->ways = read_number(machine, folder, "ways_of_associativity");

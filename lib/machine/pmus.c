@@ -79,14 +79,13 @@ static int by_name(const void *a, const void *b)
 
 const struct hwt_pmu *hwt_machine_pmu(struct hwt_machine *machine, size_t index)
 {
-	char *names = NULL;
+	char *names hwt_auto_free = NULL;
 
 	if (!machine->pmus_listed) {
 		hwt_host_list(machine->host, &names, HWT_PMU_DIR);
 		hwt_for_each_line(name, names)
 			if (machine->pmu_count < MAX_PMUS)
 				hwt_machine_find_pmu(machine, name);
-		free(names);
 		if (machine->pmu_count)
 			qsort(machine->pmus, machine->pmu_count, sizeof(struct hwt_pmu *), by_name);
 		machine->pmus_listed = true;

@@ -6,22 +6,15 @@
 #include "host/trial.h"
 #include "machine/machine.h"
 
-static bool lists_core_pmu(struct hwt_machine *machine)
-{
-	hwt_for_each_core_type(type, machine)
-		if (hwt_machine_find_pmu(machine, type->pmu))
-			return true;
-	return false;
-}
-
 /* Where sysfs is hidden, only a refused event shows that there is no PMU. */
 static bool kernel_lacks_pmu(struct hwt_machine *machine, const struct hwt_core_type *type)
 {
 	struct hwt_host *host = hwt_machine_host(machine);
 	int err;
 
-	if (lists_core_pmu(machine))
-		return false;
+	hwt_for_each_core_type(listed, machine)
+		if (hwt_machine_find_pmu(machine, listed->pmu))
+			return false;
 	if (hwt_machine_find_pmu(machine, "software"))
 		return true;
 	err = hwt_try_perf_event(host, HWT_SCOPE_USER, -1, PERF_TYPE_HARDWARE,

@@ -353,12 +353,6 @@ static int emit_term(struct compiler *compiler, const struct draft *draft, size_
 	return emit(compiler, copy);
 }
 
-/* The formula where it stood in its line, so that an error's column is the editor's. */
-static char *padded_text(const struct hwt_entry *entry)
-{
-	return hwt_format("%*s%s", (int)entry->column, "", entry->value);
-}
-
 static int emit_draft(struct compiler *compiler, struct draft *draft, const char *text)
 {
 	int place = 0;
@@ -412,7 +406,8 @@ static int emit_formula(struct compiler *compiler, enum hwt_recipe_source source
 
 	if (term)
 		return term;
-	text = padded_text(entry);
+	/* The formula where it stood in its line, so that an error's column is the editor's. */
+	text = hwt_format("%*s%s", (int)entry->column, "", entry->value);
 	term = text ? hwt_formula_parse(&draft.formula, text, entry->dialect) : -ENOMEM;
 	if (!term && source == HWT_FROM_CATALOG)
 		term = hwt_catalog_translate(entry, &draft.formula);

@@ -45,18 +45,10 @@ static bool same_pmus(const struct hwt_input *first, const struct hwt_input *sec
 	return true;
 }
 
-static bool holds(const struct group *group, const struct hwt_input *input)
-{
-	for (size_t i = 0; i < group->count; i++)
-		if (hwt_inputs_same(group->inputs[i], input))
-			return true;
-	return false;
-}
-
 static bool is_planned(const struct plan *plan, const struct hwt_input *input)
 {
 	for (size_t i = 0; i < plan->count; i++)
-		if (holds(&plan->groups[i], input))
+		if (hwt_input_index(input, plan->groups[i].inputs, plan->groups[i].count) >= 0)
 			return true;
 	return false;
 }
@@ -84,7 +76,7 @@ static bool fits(struct hwt_machine *machine, const struct group *group)
 static bool unite(struct group *group, const struct group *more)
 {
 	for (size_t i = 0; i < more->count; i++) {
-		if (holds(group, more->inputs[i]))
+		if (hwt_input_index(more->inputs[i], group->inputs, group->count) >= 0)
 			continue;
 		if (group->count == MAX_GROUP)
 			return false;

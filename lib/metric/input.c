@@ -11,8 +11,6 @@
 
 void hwt_input_free(struct hwt_input *input)
 {
-	if (!input)
-		return;
 	hwt_events_free(input->parsed);
 	free(input->spec);
 	free(input->name);
@@ -42,19 +40,22 @@ bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input 
 	       (encoding->counters || !hwt_machine_is_live(machine));
 }
 
-bool hwt_inputs_same(const struct hwt_input *a, const struct hwt_input *b)
+int hwt_input_index(const struct hwt_input *input, struct hwt_input *const *items, size_t count)
 {
-	return a->id ? hwt_id_same_event(a->id, b->id) : strcasecmp(a->name, b->name) == 0;
+	for (size_t i = 0; i < count; i++)
+		if (input->id ? hwt_id_same_event(input->id, items[i]->id) :
+				strcasecmp(input->name, items[i]->name) == 0)
+			return (int)i;
+	return -1;
 }
 
 int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input)
 {
-	for (size_t i = 0; i < inputs->count; i++)
-		if (hwt_inputs_same(inputs->items[i], input))
-			return (int)i;
-	if (hwt_append(inputs->items, inputs->count, input) < 0)
-		return hwt_no_memory();
-	return (int)inputs->count - 1;
+	int index = hwt_input_index(input, inputs->items, inputs->count);
+
+	if (index >= 0)
+		return index;
+	return hwt_append(inputs->items, inputs->count, input) ?: (int)inputs->count - 1;
 }
 
 /* Without a machine an event is not parsed, and its counts are found by its label or its text. */
@@ -75,10 +76,8 @@ static int fill_input(struct hwt_metrics *metrics, struct hwt_input *input)
 	if (!metrics->machine)
 		return name_input(input);
 	err = hwt_events_parse(&input->parsed, metrics->machine, metrics->catalog, input->spec);
-	if (err) {
-		input->parsed = NULL;
+	if (err)
 		return err;
-	}
 	if (input->parsed->count != 1 || input->parsed->items[0]->group >= 0)
 		return hwt_fail(-EINVAL, "bad-formula", "give each event its own brackets",
 				"'%s' is not a single event", input->spec);

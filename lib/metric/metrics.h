@@ -185,7 +185,8 @@ const struct hwt_encoding *hwt_input_encoding(const struct hwt_input *input);
 /* Whether the machine has the event. Without a machine, any event may have been counted. */
 bool hwt_input_is_countable(struct hwt_machine *machine, const struct hwt_input *input);
 
-bool hwt_inputs_same(const struct hwt_input *a, const struct hwt_input *b);
+/* Where the input's event is among `items`, or -1. */
+int hwt_input_index(const struct hwt_input *input, struct hwt_input *const *items, size_t count);
 
 /* Adds an input unless its event is there already, and returns the index. */
 int hwt_inputs_add(struct hwt_inputs *inputs, struct hwt_input *input);

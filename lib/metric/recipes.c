@@ -175,13 +175,11 @@ static int read_definition(struct hwt_recipes *recipes, const struct hwt_entry *
 	blank = strpbrk(name, BLANKS);
 	if (blank)
 		*blank++ = '\0';
-	if (!value && blank && strcasecmp(name, "format") == 0)
-		return check_version(hwt_trim(blank));
+	if (!value != !blank && strcasecmp(name, "format") == 0)
+		return check_version(hwt_trim(value ?: blank));
 	if (!value)
 		return hwt_fail(-EINVAL, "bad-recipe", "see hwtally-recipes(5)",
 				"expected NAME = FORMULA");
-	if (!blank && strcasecmp(name, "format") == 0)
-		return check_version(hwt_trim(value));
 	entry.name = blank ? hwt_trim(blank) : name;
 	entry.value = hwt_trim(value);
 	entry.column = (unsigned int)(entry.value - line);

@@ -190,10 +190,7 @@ const struct hwt_findings *hwt_metrics_findings(const struct hwt_metrics *metric
 
 static bool needs(const struct hwt_expression *expression, const struct hwt_input *event)
 {
-	for (size_t i = 0; i < expression->inputs.count; i++)
-		if (hwt_inputs_same(event, expression->inputs.items[i]))
-			return true;
-	return false;
+	return hwt_input_index(event, expression->inputs.items, expression->inputs.count) >= 0;
 }
 
 /* Extras can go. So can the metrics of a core type that is not counted, while any others stay. */

@@ -97,18 +97,10 @@ static const char *reason_to_avoid_perf(struct hwt_machine *machine, const char 
 	return NULL;
 }
 
-static void probe_groups(struct hwt_machine *machine, struct hwt_diagnosis *report)
-{
-	char *groups hwt_auto_free = NULL;
-
-	hwt_host_probe(hwt_machine_host(machine), &groups, hwt_probe_groups, NULL, "metric groups");
-	hwt_check_groups(groups, report);
-}
-
 static void probe(struct hwt_machine *machine, const struct hwt_probe_plan *plan,
 		  struct hwt_diagnosis *report)
 {
-	char *grid hwt_auto_free = NULL;
+	char *grid hwt_auto_free = NULL, *groups hwt_auto_free = NULL;
 	int err = hwt_host_probe(hwt_machine_host(machine), &grid, hwt_probe_grid, plan, "grid");
 
 	if (err && err != -ENODATA)
@@ -116,7 +108,9 @@ static void probe(struct hwt_machine *machine, const struct hwt_probe_plan *plan
 				 "the probe could not run: %s", strerror(-err));
 	hwt_check_grid(machine, grid, report);
 	if (!hwt_machine_is_live(machine) || (plan->perf && !plan->perf_refusal))
-		probe_groups(machine, report);
+		hwt_host_probe(hwt_machine_host(machine), &groups, hwt_probe_groups, NULL,
+			       "metric groups");
+	hwt_check_groups(groups, report);
 	hwt_check_user_reads(machine, plan, report);
 }
 

@@ -26,12 +26,10 @@ static int note(struct outcome *outcome, enum hwt_status status, const char *cau
 	if (status < outcome->status ||
 	    (status == outcome->status && hwt_is_listed(event, outcome->events)))
 		return 0;
-	if (status > outcome->status) {
-		outcome->status = status;
+	if (status > outcome->status)
 		hwt_set_string(&outcome->events, NULL);
-		if (hwt_set_string(&outcome->cause, cause))
-			return -ENOMEM;
-	}
+	if (hwt_worsen_copy(&outcome->status, &outcome->cause, status, cause))
+		return -ENOMEM;
 	return hwt_append_string(&outcome->events, "%s%s", outcome->events ? ", " : "", event);
 }
 

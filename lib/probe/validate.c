@@ -188,8 +188,6 @@ int hwt_validate(const char *events, const struct hwt_options *options,
 				"validation needs a machine, and a command only for an estimate");
 	if (events)
 		err = hwt_events_parse(&validation.wanted, own->machine, own->catalog, events);
-	if (err)
-		return err;
 	for (size_t i = 0; !err && events && i < validation.wanted->count; i++)
 		err = check_wanted(validation.wanted->items[i]);
 	if (!err)

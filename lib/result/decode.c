@@ -316,9 +316,9 @@ static void get_command(struct source from, struct hwt_result *result)
 
 		if (!json_object_is_type(word, json_type_string))
 			reject(from, "command", "an array of strings");
-		else if (hwt_append(result->command, result->command_count, (char *)NULL) ||
-			 hwt_set_string(&result->command[i], json_object_get_string(word)))
-			*from.err = hwt_no_memory();
+		else if (hwt_append_owned(result->command, result->command_count,
+					  strdup(json_object_get_string(word))))
+			*from.err = -ENOMEM;
 	}
 }
 

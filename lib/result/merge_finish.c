@@ -82,13 +82,12 @@ static int name_outlier(char **text, const struct hwt_merge *merge, const struct
 			uint64_t median)
 {
 	const struct hwt_member *member = part->member;
-	int err = hwt_append_string(text, "%s", *text ? "; " : "");
+	const char *separator = *text ? "; " : "";
+	int err = merge->ranked ?
+			  hwt_append_string(text, "%srank %d on %s", separator, member->rank,
+					    member->host ?: "an unknown host") :
+			  hwt_append_string(text, "%s%s", separator, member->source);
 
-	if (!err && merge->ranked)
-		err = hwt_append_string(text, "rank %d on %s", member->rank,
-					member->host ? member->host : "an unknown host");
-	else if (!err)
-		err = hwt_append_string(text, "%s", member->source);
 	if (err || !median)
 		return err ? err : hwt_append_string(text, " has some, and most have none");
 	return hwt_append_string(text, " has %.2f times the median",

@@ -41,13 +41,6 @@ struct reader {
 	struct hwt_findings *findings;
 };
 
-static void pass_over(struct reader *reader, const char *text, size_t length)
-{
-	for (const char *end = text + length; (text = memchr(text, '\n', (size_t)(end - text)));
-	     text++)
-		reader->line++;
-}
-
 static int note_unfinished(const struct reader *reader)
 {
 	if (!reader->more || !reader->findings)
@@ -107,7 +100,8 @@ static ssize_t parse_some(struct reader *reader, const char *text, size_t length
 	reader->starved |= errno == ENOMEM;
 	error = json_tokener_get_error(reader->tokener);
 	used = HWT_MIN(json_tokener_get_parse_end(reader->tokener), length);
-	pass_over(reader, text, used);
+	for (const char *at = text; (at = memchr(at, '\n', (size_t)(text + used - at))); at++)
+		reader->line++;
 	if (error == json_tokener_success) {
 		err = deliver(reader, root);
 		return err ? err : (ssize_t)used;
@@ -142,8 +136,6 @@ static int feed(struct reader *reader, const char *text, size_t length)
 
 static int check_end(const struct reader *reader)
 {
-	struct hwt_findings *findings = reader->findings;
-
 	if (!reader->first_line && !reader->results)
 		return hwt_fail(-ENODATA, "bad-file", SAVE_AS_JSON, "%s is empty", reader->path);
 	if (!reader->first_line)
@@ -152,11 +144,11 @@ static int check_end(const struct reader *reader)
 		return hwt_fail(reader->results ? -EINVAL : -ENODATA, "bad-file",
 				"get a whole copy of the file", "%s:%zu: the result is cut short",
 				reader->path, reader->line);
-	if (findings && !hwt_findings_add(findings, HWT_WARNING, "file-cut", NULL,
-					  "%s is cut short in line %zu; that interval is left out",
-					  reader->path, reader->first_line))
-		return -ENOMEM;
-	return 0;
+	if (!reader->findings)
+		return 0;
+	return hwt_add_finding(reader->findings, HWT_WARNING, "file-cut", NULL,
+			       "%s is cut short in line %zu; that interval is left out",
+			       reader->path, reader->first_line);
 }
 
 static void follow(struct outline *outline, const char *text, size_t length)

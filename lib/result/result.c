@@ -168,20 +168,15 @@ enum hwt_status hwt_figures_status(const struct hwt_figures *figures)
 	return unused && unused == figures->metric_count ? HWT_MISSING : worst;
 }
 
-static void clear_command(struct hwt_result *result)
+int hwt_result_set_command(struct hwt_result *result, char *const *argv)
 {
+	int err = 0;
+
 	for (size_t i = 0; i < result->command_count; i++)
 		free(result->command[i]);
 	free(result->command);
 	result->command = NULL;
 	result->command_count = 0;
-}
-
-int hwt_result_set_command(struct hwt_result *result, char *const *argv)
-{
-	int err = 0;
-
-	clear_command(result);
 	for (; !err && argv && *argv; argv++)
 		err = hwt_append_owned(result->command, result->command_count, strdup(*argv));
 	return err;
@@ -246,7 +241,7 @@ void hwt_result_free(struct hwt_result *result)
 	free(result->regions);
 	hwt_figures_clear(&result->figures);
 	hwt_findings_clear(&result->findings);
-	clear_command(result);
+	hwt_result_set_command(result, NULL);
 	free(result->elapsed_runs.values);
 	free(result->backend);
 	free(result->target);

@@ -11,11 +11,6 @@
 #define EVENT_LOAD_SNOOPS 0xd2
 #define ALL_SNOOPS 0xf
 
-static bool is_intel(const struct hwt_subject *subject)
-{
-	return hwt_machine_processor(subject->registers->machine)->kind == HWT_VENDOR_INTEL;
-}
-
 /* The bits of a field, if the register has one of that name. */
 static uint64_t field_named(const struct hwt_register *reg, const char *name)
 {
@@ -96,7 +91,8 @@ static void check_name(const struct hwt_subject *subject, uint64_t selector,
 	uint64_t umask = selector >> HWT_UMASK_LOW & 0xff;
 	const char *names = hwt_event_names(subject, selector);
 
-	if (is_intel(subject) && !(selector & 0xff))
+	if (hwt_machine_processor(subject->registers->machine)->kind == HWT_VENDOR_INTEL &&
+	    !(selector & 0xff))
 		hwt_findings_add(findings, HWT_ERROR, "unsupported-event",
 				 "use the fixed counter, or 0x00c0 for instructions and 0x003c for "
 				 "cycles",

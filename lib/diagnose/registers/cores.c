@@ -54,9 +54,7 @@ bool hwt_has_counters(const struct hwt_core *core)
 const struct hwt_register *hwt_core_at(const struct hwt_cores *registers,
 				       const struct hwt_core *core, uint32_t address)
 {
-	const struct hwt_register *reg = hwt_register_at(core->table, address);
-
-	return reg ? reg : hwt_register_at(registers->known, address);
+	return hwt_register_at(core->table, address) ?: hwt_register_at(registers->known, address);
 }
 
 bool hwt_is_control(const struct hwt_register *reg)

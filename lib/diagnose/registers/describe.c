@@ -98,12 +98,9 @@ static char *uncore_name(const struct hwt_subject *subject, uint64_t selector)
 
 static char *search_names(const struct hwt_subject *subject, uint64_t selector)
 {
-	char *names;
-
 	if (subject->reg->uncore)
 		return uncore_name(subject, selector);
-	names = listed_names(subject, selector);
-	return names ? names : summed_names(subject, selector);
+	return listed_names(subject, selector) ?: summed_names(subject, selector);
 }
 
 struct found {
@@ -178,18 +175,15 @@ char *hwt_describe_counting(const struct hwt_subject *subject, uint64_t value, i
 static char *describe_selector(const struct hwt_subject *subject, uint64_t value)
 {
 	const struct hwt_register *reg = subject->reg;
-	char *counting hwt_auto_free = NULL, *text = NULL;
+	char *counting hwt_auto_free = NULL;
+	bool on = value & hwt_register_enable_bits(reg, -1);
 
 	if (!value)
 		return strdup("the counter is off");
 	counting = hwt_describe_counting(subject, value, reg->counter);
-	if (counting)
-		hwt_append_string(&text, "%s %s",
-				  value & hwt_register_enable_bits(reg, -1) ?
-					  "counts" :
-					  "is off, but set to count",
-				  counting);
-	return text;
+	if (!counting)
+		return NULL;
+	return hwt_format("%s %s", on ? "counts" : "is off, but set to count", counting);
 }
 
 static char *describe_fixed(const struct hwt_subject *subject, uint64_t value)

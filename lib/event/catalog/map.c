@@ -253,17 +253,13 @@ static int read_rows(struct reader *reader, char *text, const char *path)
 static int read_map(struct reader *reader, const char *folder)
 {
 	char *path hwt_auto_free = hwt_format("%s/mapfile.csv", folder), *text hwt_auto_free = NULL;
-	int err = path ? 0 : -ENOMEM;
 
-	if (path && hwt_file_info(path, NULL) == 0) {
-		reader->folder = folder;
-		err = hwt_read_text(path, HWT_FILE_MAX, &text);
-		if (!err)
-			err = read_rows(reader, text, path);
-		if (!err)
-			err = 1;
-	}
-	return err;
+	if (!path)
+		return -ENOMEM;
+	if (hwt_file_info(path, NULL))
+		return 0;
+	reader->folder = folder;
+	return hwt_read_text(path, HWT_FILE_MAX, &text) ?: read_rows(reader, text, path) ?: 1;
 }
 
 int hwt_map_read(struct hwt_catalog *catalog, struct hwt_machine *machine, const char *folder)
