@@ -119,6 +119,7 @@ void fuzz_command(const struct command *command, struct hwt_machine *machine, ch
 	optind = 0;
 	output_init(&call.out, stdout, FORMAT_TABLE);
 	command->run(&call);
+	json_object_put(call.out.document);
 	check(call.machine == machine);
 }
 
