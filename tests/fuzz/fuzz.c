@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* libFuzzer's entry, and what the fuzzers share. */
 #include <fcntl.h>
+#include <json.h>
 #include <signal.h>
 #include <unistd.h>
 
