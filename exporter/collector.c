@@ -36,11 +36,6 @@ int collector_start(struct collector *collector)
 	return err;
 }
 
-static bool same_series(const struct hwt_count *a, const struct hwt_count *b)
-{
-	return hwt_same_place(&a->place, &b->place) && hwt_same(a->id, b->id);
-}
-
 /* The order seldom changes, so the search starts after the last one found. */
 static struct hwt_count *find_total(const struct hwt_figures *totals, const struct hwt_count *count,
 				    size_t *next)
@@ -48,7 +43,7 @@ static struct hwt_count *find_total(const struct hwt_figures *totals, const stru
 	for (size_t tries = 0; tries < totals->count_count; tries++) {
 		struct hwt_count *total = totals->counts[(*next)++ % totals->count_count];
 
-		if (same_series(total, count))
+		if (hwt_same_place(&total->place, &count->place) && hwt_same(total->id, count->id))
 			return total;
 	}
 	return NULL;
@@ -69,13 +64,11 @@ static int add_part(struct hwt_count *total, const struct hwt_count *part)
 
 static int add_series(struct hwt_figures *totals, const struct hwt_figures *parts, size_t index)
 {
-	char *name = hwt_count_distinct_name(parts, index);
+	char *name hwt_auto_free = hwt_count_distinct_name(parts, index);
 	struct hwt_count *total =
 		name ? hwt_figures_copy_count(totals, parts->counts[index]) : NULL;
-	int err = total ? hwt_set_string(&total->event, name) : -ENOMEM;
 
-	free(name);
-	return err;
+	return total ? hwt_set_string(&total->event, name) : -ENOMEM;
 }
 
 static int add_parts(struct hwt_figures *totals, const struct hwt_figures *parts)
@@ -112,9 +105,7 @@ static void follow_cgroup(struct collector *collector, size_t index)
 
 static const char *why_outdated(const struct hwt_findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct hwt_finding *finding = findings->items[i];
-
+	hwt_for_each(finding, findings->items, findings->count) {
 		/* Short of an error, the CPU has only left, or is counted again. */
 		if (hwt_same(finding->cause, "cpu-offline") && finding->severity == HWT_ERROR)
 			return "cpu-offline";
@@ -133,7 +124,6 @@ static bool took_turns(const struct hwt_figures *figures)
 static int update_set(struct collector *collector, size_t index)
 {
 	struct hwt_result *result;
-	struct output log;
 	int err = hwt_measurement_read(collector->measurements[index], &result);
 
 	if (err)
@@ -144,10 +134,8 @@ static int update_set(struct collector *collector, size_t index)
 	err = add_parts(&collector->sets[index].totals, &result->figures);
 	if (!err)
 		err = hwt_findings_drop_repeated(&result->findings, &collector->logged);
-	if (result->findings.count) {
-		output_init(&log, stderr, FORMAT_TABLE);
-		output_findings(&log, &result->findings);
-	}
+	if (result->findings.count)
+		print_findings(&result->findings);
 	hwt_result_free(result);
 	return err;
 }

@@ -33,7 +33,7 @@ static _Noreturn void serve(struct exporter *exporter, FILE *parent)
 
 static int answer(struct collector *collector, FILE *child)
 {
-	char *page;
+	char *page hwt_auto_free = NULL;
 
 	if (getc(child) == EOF)
 		return hwt_fail(-ECHILD, "system-error", NULL, "the serving process has ended");
@@ -41,7 +41,6 @@ static int answer(struct collector *collector, FILE *child)
 	if (!page)
 		print_last_error();
 	dprintf(fileno(child), "%s%c", page ?: "", '\0');
-	free(page);
 	return 0;
 }
 

@@ -66,16 +66,12 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int s
 
 static enum MHD_Result scrape(struct collector *collector, struct MHD_Connection *connection)
 {
-	char *text = collector_page(collector);
-	enum MHD_Result queued;
+	char *text hwt_auto_free = collector_page(collector);
 
-	if (!text) {
-		print_last_error();
-		return respond(connection, MHD_HTTP_INTERNAL_SERVER_ERROR, hwt_last_error());
-	}
-	queued = respond(connection, MHD_HTTP_OK, text);
-	free(text);
-	return queued;
+	if (text)
+		return respond(connection, MHD_HTTP_OK, text);
+	print_last_error();
+	return respond(connection, MHD_HTTP_INTERNAL_SERVER_ERROR, hwt_last_error());
 }
 
 /* A refusal at the first call, before any body is read, also closes the connection. */
@@ -113,7 +109,7 @@ static int resolve(const char *address, struct addrinfo **found)
 	const char *colon = strrchr(address, ':'), *port = colon ? colon + 1 : address;
 	int bracket = address[0] == '[' && colon && colon[-1] == ']', err;
 	uint64_t number;
-	char *host;
+	char *host hwt_auto_free = NULL;
 
 	if (hwt_parse_u64(port, 10, &number) || number > UINT16_MAX)
 		return hwt_fail(-EINVAL, "bad-input", "write PORT, HOST:PORT or [IPV6]:PORT",
@@ -125,7 +121,6 @@ static int resolve(const char *address, struct addrinfo **found)
 		host = need(
 			strndup(address + bracket, (size_t)(colon - address - bracket - bracket)));
 	err = getaddrinfo(host, port, &hints, found);
-	free(host);
 	if (err)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "cannot listen on %s: %s", address,
 				gai_strerror(err));

@@ -12,8 +12,7 @@
 #include "common/cli.h"
 
 enum {
-	OPTION_HELP = 0x1000,
-	OPTION_FORMAT,
+	OPTION_FORMAT = 0x1000,
 	OPTION_MACHINE,
 	OPTION_CATALOG,
 };
@@ -32,7 +31,7 @@ static const struct {
 	{ TAKES_CATALOG,
 	  { "catalog", required_argument, NULL, OPTION_CATALOG },
 	  "  --catalog DIR        a folder of vendor event files\n" },
-	{ 0, { "help", no_argument, NULL, OPTION_HELP }, "  -h, --help           this text\n" },
+	{ 0, { "help", no_argument, NULL, 'h' }, "  -h, --help           this text\n" },
 };
 
 static bool takes(const struct command *command, size_t common)
@@ -202,7 +201,6 @@ static bool handle_common(struct call *call, int option)
 {
 	switch (option) {
 	case 'h':
-	case OPTION_HELP:
 		print_help(call->command);
 		exit(output_flush(&call->out) ? fail(call) : EXIT_SUCCESS);
 	case OPTION_FORMAT:
@@ -304,8 +302,7 @@ int command_main(const struct command *command, int argc, char **argv)
 
 char *list_cpus(const struct hwt_cpuset *cpus)
 {
-	char *list hwt_auto_free = need(hwt_cpuset_format(cpus)), *text = NULL;
+	char *list hwt_auto_free = need(hwt_cpuset_format(cpus));
 
-	append(&text, "CPU%s %s", hwt_cpuset_count(cpus) > 1 ? "s" : "", list);
-	return text;
+	return need(hwt_format("CPU%s %s", hwt_cpuset_count(cpus) > 1 ? "s" : "", list));
 }

@@ -178,7 +178,6 @@ static void put_regions(struct writer *writer)
 		put_figures(writer, &writer->region->figures);
 	}
 	writer->region = NULL;
-	writer->path = NULL;
 }
 
 static void put_finding(struct writer *writer, const struct hwt_finding *finding)

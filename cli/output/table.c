@@ -66,24 +66,20 @@ static void csv_cell(FILE *file, const char *text)
 		putc_unlocked('"', file);
 }
 
-static void add_column(struct table *table, const struct column *column)
-{
-	char *heading hwt_auto_free = need(strdup(column->heading));
-	int flags = column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0;
-
-	for (char *c = heading; *c; c++)
-		*c = (char)(*c == '_' ? ' ' : toupper((unsigned char)*c));
-	need(scols_table_new_column(table->aligned, heading, 0, flags));
-}
-
 static void start_aligned(struct table *table, const struct column *columns)
 {
 	struct output *out = table->out;
 
 	table->aligned = need(scols_new_table());
 	table->folds_last = out->width && columns[table->columns - 1].flags & COLUMN_WRAP;
-	for (size_t i = 0; i < table->columns; i++)
-		add_column(table, &columns[i]);
+	for (size_t i = 0; i < table->columns; i++) {
+		char *heading hwt_auto_free = need(strdup(columns[i].heading));
+		int flags = columns[i].flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0;
+
+		for (char *c = heading; *c; c++)
+			*c = (char)(*c == '_' ? ' ' : toupper((unsigned char)*c));
+		need(scols_table_new_column(table->aligned, heading, 0, flags));
+	}
 	scols_table_set_column_separator(table->aligned, SEPARATOR);
 	scols_table_enable_colors(table->aligned, out->colour);
 	scols_table_set_termforce(table->aligned, SCOLS_TERMFORCE_NEVER);

@@ -38,14 +38,13 @@ static void split(const struct runner *runner, char *command)
 /* A run that a signal cut short is left out. */
 static int run_side(struct comparison *comparison, struct runner *runner, enum side side, bool keep)
 {
-	char *command = need(strdup(comparison->names[side]));
+	char *command hwt_auto_free = need(strdup(comparison->names[side]));
 	struct hwt_result *result;
 	int err;
 
 	split(runner, command);
 	err = hwt_measurement_run(runner->measurement, &result);
 	hwt_rewind_input(&runner->input);
-	free(command);
 	if (err)
 		return err;
 	if (runner->signals->received)
@@ -61,34 +60,28 @@ static int run_side(struct comparison *comparison, struct runner *runner, enum s
 	return err;
 }
 
-static void show_round(const struct schedule *schedule, uint64_t round, enum side side)
-{
-	if (round < schedule->warmup)
-		show_progress("warming up: %c", 'A' + side);
-	else
-		show_progress("run %" PRIu64 " of %" PRIu64 ": %c", round - schedule->warmup + 1,
-			      schedule->runs, 'A' + side);
-}
-
 /* A B, B A, A B: a machine that drifts, or a cache that the first run warms, favours neither. */
 static int run_rounds(struct comparison *comparison, struct runner *runner,
 		      const struct schedule *schedule)
 {
 	int err = 0;
 
-	for (uint64_t turn = 0; turn < SIDES * (schedule->warmup + schedule->runs); turn++) {
+	for (uint64_t turn = 0; !err && turn < SIDES * (schedule->warmup + schedule->runs);
+	     turn++) {
 		uint64_t round = turn / SIDES;
 		enum side side = (turn + round) % SIDES;
 
-		show_round(schedule, round, side);
+		if (round < schedule->warmup)
+			show_progress("warming up: %c", 'A' + side);
+		else
+			show_progress("run %" PRIu64 " of %" PRIu64 ": %c",
+				      round - schedule->warmup + 1, schedule->runs, 'A' + side);
 		err = run_side(comparison, runner, side, round >= schedule->warmup);
 		if (err || runner->signals->received)
 			break;
 		/* A misspelt gate should not cost all the runs. */
 		if (comparison->results == SIDES && turn % SIDES)
 			err = gates_check_names(comparison);
-		if (err)
-			break;
 	}
 	show_progress(NULL);
 	if (err || !runner->signals->received)

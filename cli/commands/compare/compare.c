@@ -138,16 +138,6 @@ static bool lacks_named_value(const struct compare_run *compare)
 	return unused && !has_metric;
 }
 
-static int report(struct compare_run *compare, struct call *call)
-{
-	bool passed;
-
-	comparison_judge(&compare->comparison);
-	passed = gates_judge(&compare->comparison);
-	comparison_print(&call->out, &compare->comparison);
-	return passed && !lacks_named_value(compare) ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
 static int run(struct call *call)
 {
 	struct compare_run compare = {
@@ -165,7 +155,15 @@ static int run(struct call *call)
 			    "a kind",
 			    call->argv[!saved], call->argv[saved]);
 	err = saved ? from_files(&compare, call) : from_commands(&compare, call);
-	status = err ? fail(call) : report(&compare, call);
+	if (err) {
+		status = fail(call);
+	} else {
+		comparison_judge(&compare.comparison);
+		status = gates_judge(&compare.comparison) && !lacks_named_value(&compare) ?
+				 EXIT_SUCCESS :
+				 EXIT_FAILURE;
+		comparison_print(&call->out, &compare.comparison);
+	}
 	if (saved && compare.measure.lacks_metric)
 		status = EXIT_FAILURE;
 	if (compare.measure.signals.received)

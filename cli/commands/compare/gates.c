@@ -58,13 +58,12 @@ static bool names_row(const char *name, const struct row *row, bool loosely)
 	return row->region ? *name == '@' && strcmp(name + 1, row->region) == 0 : !*name;
 }
 
-static size_t count_rows(const struct comparison *comparison, const char *name, bool loosely)
+static bool has_row(const struct comparison *comparison, const char *name, bool loosely)
 {
-	size_t count = 0;
-
-	for (size_t i = 0; i < comparison->row_count; i++)
-		count += names_row(name, comparison->rows[i], loosely);
-	return count;
+	hwt_for_each(row, comparison->rows, comparison->row_count)
+		if (names_row(name, row, loosely))
+			return true;
+	return false;
 }
 
 int gates_check_names(const struct comparison *comparison)
@@ -73,7 +72,7 @@ int gates_check_names(const struct comparison *comparison)
 		const char *name = comparison->gates[i].name;
 		struct hwt_nearest nearest = { .wanted = name };
 
-		if (count_rows(comparison, name, false) || count_rows(comparison, name, true))
+		if (has_row(comparison, name, false) || has_row(comparison, name, true))
 			continue;
 		hwt_set_error("event-not-counted", "count it with -e, -M or --regions",
 			      "--fail-above names '%s', which is neither a count nor a metric of "
@@ -126,7 +125,7 @@ bool gates_judge(struct comparison *comparison)
 	bool all = true;
 
 	hwt_for_each_struct(gate, comparison->gates, comparison->gate_count) {
-		bool loosely = !count_rows(comparison, gate->name, false);
+		bool loosely = !has_row(comparison, gate->name, false);
 
 		gate->passed = !comparison->run_failed;
 		for (size_t j = 0; j < comparison->row_count; j++)

@@ -145,15 +145,6 @@ static void put_request(struct json_object *object, const struct report *report,
 	}
 }
 
-static void put_requests(struct json_object *root, const struct report *report)
-{
-	struct json_object *events = hwt_json_put_array(root, "events");
-
-	for (size_t i = 0; i < report->count; i++)
-		put_request(hwt_json_put_object(events, NULL), report, i);
-	hwt_json_put_int(root, "passes", report->passes);
-}
-
 static void add_row(struct table *table, const struct report *report, size_t index)
 {
 	const struct hwt_request *request = &report->requests[index];
@@ -208,17 +199,19 @@ static void print_table(struct output *out, const struct report *report)
 
 static int encode(struct call *call, struct measure *asked, struct report *report)
 {
-	int err = read_events(call, asked, report) ?: add_requests(report);
-
-	if (!err)
-		err = find_names(call, report);
-	if (err)
+	if (read_events(call, asked, report) || add_requests(report) || find_names(call, report))
 		return fail(call);
 	assign(report);
-	if (call->format == FORMAT_JSON)
-		put_requests(output_document(&call->out), report);
-	else
+	if (call->format == FORMAT_JSON) {
+		struct json_object *events =
+			hwt_json_put_array(output_document(&call->out), "events");
+
+		for (size_t i = 0; i < report->count; i++)
+			put_request(hwt_json_put_object(events, NULL), report, i);
+		hwt_json_put_int(output_document(&call->out), "passes", report->passes);
+	} else {
 		print_table(&call->out, report);
+	}
 	output_finish(&call->out, &report->findings);
 	return status_of_findings(&report->findings);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/cli.h"
-#include "common/document.h"
 #include "commands/explain/trace.h"
 
 /* One line's read, on all the CPUs where it gives the same. */
@@ -16,8 +15,13 @@ struct row {
 static const struct column field_csv[] = {
 	{ "kind" }, { "name" }, { "bits" }, { "value" }, { "text" }, { "fix" }, { NULL },
 };
-static const struct column read_csv[] = {
-	{ "kind" }, { "name" }, { "line" }, { "cpus" }, { "text" }, { "fix" }, { NULL },
+static const struct column read_columns[][7] = {
+	[FORMAT_TABLE] = { { "read" },
+			   { "line", COLUMN_RIGHT },
+			   { "cpus" },
+			   { "gives", COLUMN_WRAP } },
+	[FORMAT_CSV] = { { "kind" }, { "name" }, { "line" }, { "cpus" }, { "text" }, { "fix" } },
+	[FORMAT_JSON] = { { "line" }, { "cpus" }, { "register" }, { "name" }, { "gives" } },
 };
 
 static void finish_table(struct output *out, struct table *table,
@@ -30,7 +34,9 @@ static void finish_table(struct output *out, struct table *table,
 			  finding->message, finding->fix);
 	}
 	table_finish(table);
-	if (out->format == FORMAT_CSV)
+	if (out->format == FORMAT_JSON)
+		output_finish(out, findings);
+	if (out->format != FORMAT_TABLE)
 		return;
 	output_text(out, STYLE_PLAIN, "\n");
 	output_findings(out, findings);
@@ -72,35 +78,26 @@ static void value_as_json(struct output *out, const struct hwt_subject *subject,
 	output_finish(out, findings);
 }
 
-static struct table *start_fields(struct output *out, const struct hwt_register *reg,
-				  uint64_t value, const char *meaning)
+static void value_as_table(struct output *out, const struct hwt_register *reg, uint64_t value,
+			   const char *meaning, const struct hwt_findings *findings)
 {
 	static const struct column columns[] = {
 		{ "field" }, { "bits", COLUMN_RIGHT }, { "value", COLUMN_RIGHT }, { "meaning" },
 		{ NULL },
 	};
-	struct table *table;
+	struct table *table = table_new(out, NULL, out->format == FORMAT_CSV ? field_csv : columns);
+	struct hwt_field field;
+	char bits[16];
 
 	if (out->format == FORMAT_TABLE) {
 		output_text(out, STYLE_BOLD, "%s (%#x) = 0x%" PRIx64 "\n", reg->name, reg->address,
 			    value);
 		output_text(out, STYLE_PLAIN, "  %s\n\n", meaning);
-		return table_new(out, NULL, columns);
+	} else {
+		table_add(table, "register", reg->name, NULL);
+		table_hex(table, value, true);
+		table_text(table, meaning);
 	}
-	table = table_new(out, NULL, field_csv);
-	table_add(table, "register", reg->name, NULL);
-	table_format(table, "0x%" PRIx64, value);
-	table_text(table, meaning);
-	return table;
-}
-
-static void value_as_table(struct output *out, const struct hwt_register *reg, uint64_t value,
-			   const char *meaning, const struct hwt_findings *findings)
-{
-	struct table *table = start_fields(out, reg, value, meaning);
-	struct hwt_field field;
-	char bits[16];
-
 	for (size_t i = 0; hwt_register_field(reg, value, i, &field); i++) {
 		table_row(table);
 		if (out->format == FORMAT_CSV)
@@ -152,57 +149,30 @@ static size_t gather_rows(const struct trace *trace, struct row **rows)
 	return count;
 }
 
-static void reads_as_json(struct output *out, const struct row *rows, size_t count,
-			  const struct hwt_findings *findings)
+int report_script(struct output *out, const struct trace *trace)
 {
-	struct json_object *root = output_document(out);
-	struct json_object *reads = hwt_json_put_array(root, "reads");
-
-	for (size_t i = 0; i < count; i++) {
-		struct json_object *item = hwt_json_put_object(reads, NULL);
-
-		hwt_json_put_int(item, "line", rows[i].read->line);
-		put_cpus(item, &rows[i].cpus);
-		hwt_json_put_hex(item, "register", rows[i].read->reg->address);
-		hwt_json_put_string(item, "name", rows[i].read->reg->name);
-		hwt_json_put_string(item, "gives", rows[i].read->says);
-	}
-	output_finish(out, findings);
-}
-
-static void reads_as_table(struct output *out, const struct row *rows, size_t count,
-			   const struct hwt_findings *findings)
-{
-	static const struct column columns[] = {
-		{ "read" }, { "line", COLUMN_RIGHT }, { "cpus" }, { "gives", COLUMN_WRAP },
-		{ NULL },
-	};
-	struct table *table = table_new(out, NULL, out->format == FORMAT_CSV ? read_csv : columns);
+	struct row *rows hwt_auto_free = NULL;
+	size_t count = gather_rows(trace, &rows);
+	struct table *table = table_new(out, "reads", read_columns[out->format]);
 
 	if (!count && out->format == FORMAT_TABLE) {
 		output_text(out, STYLE_PLAIN, "The script reads no counter register.\n");
 		table_hide_headings(table);
 	}
-	for (size_t i = 0; i < count; i++) {
+	hwt_for_each_struct(row, rows, count) {
 		table_row(table);
 		if (out->format == FORMAT_CSV)
 			table_text(table, "read");
-		table_text(table, rows[i].read->reg->name);
-		table_format(table, "%d", rows[i].read->line);
-		table_cpus(table, &rows[i].cpus);
-		table_text(table, rows[i].read->says);
+		if (out->format != FORMAT_JSON)
+			table_text(table, row->read->reg->name);
+		table_index(table, row->read->line);
+		table_cpus(table, &row->cpus);
+		if (out->format == FORMAT_JSON) {
+			table_hex(table, row->read->reg->address, true);
+			table_text(table, row->read->reg->name);
+		}
+		table_text(table, row->read->says);
 	}
-	finish_table(out, table, findings);
-}
-
-int report_script(struct output *out, const struct trace *trace)
-{
-	struct row *rows hwt_auto_free = NULL;
-	size_t count = gather_rows(trace, &rows);
-
-	if (out->format == FORMAT_JSON)
-		reads_as_json(out, rows, count, &trace->findings);
-	else
-		reads_as_table(out, rows, count, &trace->findings);
+	finish_table(out, table, &trace->findings);
 	return status_of_findings(&trace->findings);
 }

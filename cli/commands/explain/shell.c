@@ -190,14 +190,6 @@ static void run_simple(struct shell *shell, const struct statement *statement)
 
 static void run_list(struct shell *shell, const struct statement *at, const struct statement *end);
 
-static bool leaves_early(const struct statement *at, const struct statement *end)
-{
-	for (; at < end; at++)
-		if (starts_with(at, "break continue"))
-			return true;
-	return false;
-}
-
 static bool run_for(struct shell *shell, const struct statement *head, const struct statement *end)
 {
 	bool known = head->count >= 3 && strcasecmp(head->words[2], "in") == 0;
@@ -207,7 +199,8 @@ static bool run_for(struct shell *shell, const struct statement *head, const str
 		expand_word(shell, head->words[i], &values);
 	for (size_t i = 0; i < values.count; i++)
 		known &= !strpbrk(values.items[i], UNKNOWN "*?");
-	known &= !leaves_early(head, end);
+	for (const struct statement *at = head; at < end; at++)
+		known &= !starts_with(at, "break continue");
 	for (size_t i = 0; known && i < values.count && !shell->too_long; i++) {
 		set_variable(shell, head->words[1], strlen(head->words[1]), values.items[i]);
 		run_list(shell, head + 1, end - 1);

@@ -109,7 +109,6 @@ static void read_count(struct trace *trace, int cpu, struct read *read)
 	struct tracked *tracked = track_counter(trace, cpu, read->reg, read->reg->counter);
 	const struct hwt_subject subject = subject_of(trace, cpu, tracked->control);
 	struct read *baseline = tracked->last_read ? &trace->reads[tracked->last_read - 1] : NULL;
-	char *counting;
 
 	read->counter = tracked->counter;
 	read->control = tracked->control;
@@ -124,9 +123,7 @@ static void read_count(struct trace *trace, int cpu, struct read *read)
 	}
 	tracked->worked = true;
 	read->no_baseline = !tracked->zeroed && !baseline;
-	counting = need(hwt_describe_counting(&subject, tracked->setting, tracked->counter));
-	append(&read->says, "%s", counting);
-	free(counting);
+	read->says = need(hwt_describe_counting(&subject, tracked->setting, tracked->counter));
 	if (baseline && !is_counting(baseline->obstacle)) {
 		baseline->obstacle = NO_OBSTACLE;
 		free(baseline->says);

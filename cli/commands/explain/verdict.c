@@ -163,15 +163,13 @@ static char *enable_fix(const struct trace *trace, const struct judgement *judge
 	const struct hwt_register *reg = judgement->control;
 	int counter = judgement->counter;
 	uint64_t bits = hwt_register_enable_bits(reg, counter);
-	char *fix = NULL;
 
 	if (judgement->verdict == GLOBAL_UNSET || judgement->verdict == GLOBAL_OFF) {
 		reg = global_control_of(trace, hwt_cpuset_next(&judgement->cpus, -1), reg);
 		bits = hwt_register_bits(reg, HWT_FIELD_ENABLE, reg->uncore ? -1 : counter);
 	}
-	append(&fix, "set %s of %#x on that CPU, before the work that is to be counted",
-	       hwt_list_bits(bits), reg->address);
-	return fix;
+	return need(hwt_format("set %s of %#x on that CPU, before the work that is to be counted",
+			       hwt_list_bits(bits), reg->address));
 }
 
 static void report(struct trace *trace, const struct judgement *judgement)

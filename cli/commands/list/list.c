@@ -208,15 +208,6 @@ static int list_metrics(struct listing *listing)
 	return err;
 }
 
-static void report_no_match(struct listing *listing, bool metrics)
-{
-	hwt_set_error(metrics ? "unknown-metric" : "unknown-event",
-		      "try a shorter pattern, or none", "no %s of this machine matches",
-		      metrics ? "metric" : "event");
-	hwt_nearest_suggest(&listing->nearest);
-	need(hwt_findings_add_error(&listing->findings, HWT_ERROR));
-}
-
 static void start_listing(struct listing *listing, bool metrics)
 {
 	static struct column metric_fields[] = {
@@ -255,8 +246,13 @@ static int run(struct call *call)
 	if (listing.table)
 		table_finish(listing.table);
 	unmatched = call->argc && !listing.count;
-	if (!err && unmatched)
-		report_no_match(&listing, metrics);
+	if (!err && unmatched) {
+		hwt_set_error(metrics ? "unknown-metric" : "unknown-event",
+			      "try a shorter pattern, or none", "no %s of this machine matches",
+			      metrics ? "metric" : "event");
+		hwt_nearest_suggest(&listing.nearest);
+		need(hwt_findings_add_error(&listing.findings, HWT_ERROR));
+	}
 	if (err)
 		fail(call);
 	else

@@ -53,42 +53,29 @@ static int run_to_end(char *const *argv, struct signals *signals)
 	return status == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static void take_option(struct request *request, int option)
-{
-	switch (option) {
-	case 'e':
-		join_argument(&request->events);
-		break;
-	case 'C':
-		request->options.cpus = optarg;
-		break;
-	case OPTION_ALLOW_RDPMC:
-		request->flags |= HWT_PROGRAM_ALLOW_RDPMC;
-		break;
-	case OPTION_BACKEND:
-		request->options.backend = optarg;
-		break;
-	case OPTION_DRY_RUN:
-		request->flags |= HWT_PROGRAM_DRY_RUN;
-		break;
-	case OPTION_FORCE:
-		request->options.flags |= HWT_FORCE;
-		break;
-	case OPTION_PIN:
-		request->options.pin = optarg;
-		break;
-	default:
-		request->show = true;
-	}
-}
-
 static void parse(struct call *call, struct request *request)
 {
 	struct hwt_options *options = &request->options;
 	int option;
 
-	while ((option = next_option(call)) != -1)
-		take_option(request, option);
+	while ((option = next_option(call)) != -1) {
+		if (option == 'e')
+			join_argument(&request->events);
+		else if (option == 'C')
+			options->cpus = optarg;
+		else if (option == OPTION_ALLOW_RDPMC)
+			request->flags |= HWT_PROGRAM_ALLOW_RDPMC;
+		else if (option == OPTION_BACKEND)
+			options->backend = optarg;
+		else if (option == OPTION_DRY_RUN)
+			request->flags |= HWT_PROGRAM_DRY_RUN;
+		else if (option == OPTION_FORCE)
+			options->flags |= HWT_FORCE;
+		else if (option == OPTION_PIN)
+			options->pin = optarg;
+		else
+			request->show = true;
+	}
 	if (request->show && (request->events || request->flags || options->flags || call->argc ||
 			      options->pin || call->machine_count))
 		usage_error(call, "--show goes only with -C, --backend, --catalog and --format");

@@ -135,11 +135,8 @@ static int sum_interval(struct report *report, struct hwt_result *interval)
 	if (!report->held)
 		report->held = need(hwt_result_new());
 	err = hwt_result_add_interval(report->held, interval);
-	if (!err && report->html && !report->merge) {
-		err = measure_add_metrics(&report->asked, interval);
-		if (!err)
-			err = plot(report, interval);
-	}
+	if (!err && report->html && !report->merge)
+		err = measure_add_metrics(&report->asked, interval) ?: plot(report, interval);
 	hwt_result_free(interval);
 	return err;
 }
@@ -233,9 +230,7 @@ static int write_page(struct report *report)
 {
 	int err = output_html(&report->page.out, report->shown, &report->timeline);
 
-	if (!err)
-		err = report_file_commit(&report->page);
-	return err ?: report_file_close(&report->page);
+	return err ?: report_file_commit(&report->page) ?: report_file_close(&report->page);
 }
 
 static void read_options(struct report *report, struct call *call)
@@ -262,17 +257,15 @@ static void read_options(struct report *report, struct call *call)
 static int run(struct call *call)
 {
 	struct report report = { .call = call };
-	int err, status;
+	int status;
 
 	read_options(&report, call);
-	err = measure_select_metrics(&report.asked, call, NULL);
-	if (!err && report.html)
-		err = open_page(&report);
-	if (!err)
-		err = read_files(&report);
-	if (!err && report.html)
-		err = write_page(&report);
-	status = err ? fail(call) : report.asked.lacks_metric;
+	if (measure_select_metrics(&report.asked, call, NULL) ||
+	    (report.html && open_page(&report)) || read_files(&report) ||
+	    (report.html && write_page(&report)))
+		status = fail(call);
+	else
+		status = report.asked.lacks_metric;
 	report_file_close(&report.page);
 	timeline_clear(&report.timeline);
 	hwt_merge_free(report.merge);

@@ -120,10 +120,8 @@ static int note_standing_by(struct hwt_result *result)
 {
 	hwt_figures_clear(&result->figures);
 	hwt_findings_clear(&result->findings);
-	if (!hwt_findings_add(&result->findings, HWT_NOTE, "counted-elsewhere", NULL,
-			      "the first rank on each host counts the whole machine"))
-		return -ENOMEM;
-	return 0;
+	return hwt_add_finding(&result->findings, HWT_NOTE, "counted-elsewhere", NULL,
+			       "the first rank on each host counts the whole machine");
 }
 
 /*
@@ -146,19 +144,13 @@ static int check_output(const char *path, const struct stat_run *stat, const str
 
 static int open_report(struct stat_run *stat, const struct call *call)
 {
-	char *path;
+	char *path hwt_auto_free = NULL;
 	int err;
 
 	if (!stat->output)
 		return report_file_borrow(&stat->report, STDERR_FILENO, call->format);
-	err = hwt_job_expand_path(&path, stat->output);
-	if (err)
-		return err;
-	err = check_output(path, stat, call);
-	if (!err)
-		err = report_file_open(&stat->report, path, call->format);
-	free(path);
-	return err;
+	err = hwt_job_expand_path(&path, stat->output) ?: check_output(path, stat, call);
+	return err ?: report_file_open(&stat->report, path, call->format);
 }
 
 static int report(struct stat_run *stat, struct hwt_result *result)

@@ -146,9 +146,8 @@ static int validate(struct validation *validation, struct call *call)
 	hwt_json_put_string(output_document(&call->out), "backend", backend ?: "perf");
 	if (call->format != FORMAT_CSV)
 		validation->table = table_new(&call->out, "checks", columns);
-	err = signals_block(&validation->measure.signals);
-	if (!err)
-		err = run_checks(validation, call, &findings);
+	err = signals_block(&validation->measure.signals) ?:
+							    run_checks(validation, call, &findings);
 	if (validation->table)
 		table_finish(validation->table);
 	if (!err && call->format == FORMAT_TABLE)

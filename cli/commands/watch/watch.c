@@ -32,23 +32,18 @@ struct watch {
 	bool done;
 };
 
-static void set_title(struct watch *watch, const struct hwt_result *result)
-{
-	char *target hwt_auto_free = printable(result->target ? result->target : "");
-
-	free(watch->view.title);
-	watch->view.title = need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
-					    result->backend, (double)watch->period_ms / 1000));
-}
-
 static int update_board(struct watch *watch)
 {
+	char *target hwt_auto_free = printable(watch->total->target ?: "");
 	struct hwt_result *places;
 	int err = hwt_measurement_reread(watch->measurement, watch->view.per, &places);
 
 	if (err)
 		return err;
-	set_title(watch, watch->total);
+	free(watch->view.title);
+	watch->view.title =
+		need(hwt_format("hwtally watch: %s, through %s, every %g s", target,
+				watch->total->backend, (double)watch->period_ms / 1000));
 	board_update(&watch->board, watch->total, places);
 	hwt_result_free(places);
 	return 0;
