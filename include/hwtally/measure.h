@@ -20,6 +20,8 @@ enum hwt_measure_flags {
 	HWT_MEASURE_BY_THREAD = 1 << 17,   /* each thread's regions apart */
 	HWT_MEASURE_PASSES = 1 << 18,	   /* run the command more often instead of multiplexing */
 	HWT_MEASURE_COUNTS_ONLY = 1 << 19, /* count the metrics' events, but give no metrics */
+	HWT_MEASURE_PROFILE = 1 << 24,	   /* also where in the program the events happen */
+	HWT_MEASURE_STACKS = 1 << 25,	   /* in a profile, also the calls that led there */
 };
 
 /* The answers of the callback `on_wake`. */
@@ -65,6 +67,10 @@ struct hwt_measurement_options {
 	 */
 	enum hwt_action (*on_wake)(int64_t command, void *context);
 	void *context;
+	/* For a profile that is sampled. Set at most one of the first two. */
+	uint64_t period;     /* take a sample after this many events */
+	uint64_t frequency;  /* take about this many samples of each event in a second */
+	uint64_t ring_bytes; /* the size of each CPU's buffer for samples */
 };
 
 struct hwt_measurement;

@@ -8,6 +8,7 @@
 #define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE)
 #define OWN_FLAGS \
 	(HWT_MEASURE_REGIONS | HWT_MEASURE_BY_THREAD | HWT_MEASURE_PASSES | HWT_MEASURE_COUNTS_ONLY)
+#define PROFILE_FLAGS (HWT_MEASURE_PROFILE | HWT_MEASURE_STACKS)
 
 static bool counts_cpus(const struct hwt_measurement_options *options)
 {
@@ -75,7 +76,7 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 	static const struct hwt_sized kind = {
 		.size = sizeof(*options),
 		.first_size = offsetof(struct hwt_measurement_options, context) + sizeof(void *),
-		.flags = COUNTING_FLAGS | OWN_FLAGS,
+		.flags = COUNTING_FLAGS | OWN_FLAGS | PROFILE_FLAGS,
 	};
 	struct hwt_measurement *made = *measurement = calloc(1, sizeof(*made));
 	int err = made ? hwt_copy_sized(&made->options, options, &kind) : hwt_no_memory();
