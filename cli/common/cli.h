@@ -13,7 +13,7 @@
 #include "output/output.h"
 
 #define EXIT_USAGE 2
-#define OPTIONS_MAX 64
+#define OPTIONS_MAX 128
 
 /* As a shell gives them for a command. */
 #define EXIT_CANNOT_RUN 126

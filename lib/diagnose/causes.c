@@ -214,6 +214,8 @@ static const struct hwt_cause causes[] = {
 	{ "interrupted", TRUST, "a signal ended repeated runs or passes early", "measure again" },
 	{ "run-failed", TRUST, "one of several runs or passes failed, or could not be started",
 	  "find out why, and measure again" },
+	{ "step-failed", TRUST, "a command that was to run before or after a measured run failed",
+	  "correct it, or add '|| true' to it" },
 	{ "input-not-repeated", TRUST,
 	  "standard input is a pipe, so repeated runs do not get the same input",
 	  "redirect the input from a file" },
