@@ -6,11 +6,24 @@ output_sources = files(
   'output/html.c',
   'output/openmetrics.c',
   'output/output.c',
+  'output/page.c',
   'output/point.c',
   'output/result_csv.c',
   'output/result_table.c',
   'output/table.c',
   'output/timeline.c',
+)
+
+# The styles and scripts that pages embed.
+page_files = files(
+  'output/page/machine.js',
+  'output/page/page.css',
+  'output/page/page.js',
+  'output/page/result.js',
+  'output/page/series.css',
+  'output/page/series.js',
+  'output/page/table.js',
+  'output/page/totals.js',
 )
 
 cli_sources = files(

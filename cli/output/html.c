@@ -5,47 +5,11 @@
 
 #include <hwtally/util.h>
 
+#include "output/page.h"
 #include "output/timeline.h"
 
-/* The files of page/, by tools/embed, in the order that meson.build gives them. */
-extern const char *const page_texts[];
-enum {
-	PAGE_STYLE,
-	PAGE_SCRIPT
-};
-
-/* In JSON a '<' can stand only inside a string, and without it nothing can end the element. */
-static ssize_t write_escaped(void *page, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		if (text[i] == '<')
-			fputs("\\u003c", page);
-		else
-			putc(text[i], page);
-	return (ssize_t)length;
-}
-
-static FILE *open_data(struct output *out, const char *kind)
-{
-	fprintf(out->file, "<script type=\"application/json\" class=\"%s\">", kind);
-	return need(fopencookie(out->file, "w", (cookie_io_functions_t){ .write = write_escaped }));
-}
-
-static void close_data(struct output *out, FILE *data)
-{
-	fclose(data);
-	fputs("</script>\n", out->file);
-}
-
-static int write_data(struct output *out, const char *kind, struct json_object *object)
-{
-	FILE *data = open_data(out, kind);
-	int err = hwt_json_write(object, data, true);
-
-	close_data(out, data);
-	json_object_put(object);
-	return err;
-}
+/* Each script adds its sections, so this is their order on the page. */
+#define FILES "result.js series.css series.js totals.js machine.js"
 
 /* Six digits are more than a plot can show, and keep the page small. */
 static void put_short(struct json_object *array, double number)
@@ -84,7 +48,7 @@ static int write_track(struct output *out, const struct track *track, size_t use
 	slots = hwt_json_put_array(root, "slots");
 	for (size_t i = 0; i < used; i++)
 		put_slot(hwt_json_put_array(slots, NULL), &track->slots[i]);
-	return write_data(out, "track", root);
+	return page_put_data(out, "track", root);
 }
 
 static int write_timeline(struct output *out, const struct timeline *timeline)
@@ -98,7 +62,7 @@ static int write_timeline(struct output *out, const struct timeline *timeline)
 	hwt_json_put_u64(edges, NULL, timeline->start_ns);
 	for (size_t i = 0; i < timeline->used; i++)
 		hwt_json_put_u64(edges, NULL, timeline->ends_ns[i]);
-	err = write_data(out, "time", root);
+	err = page_put_data(out, "time", root);
 	for (size_t i = 0; !err && i < timeline->track_count; i++)
 		err = write_track(out, timeline->tracks[i], timeline->used);
 	return err;
@@ -110,20 +74,9 @@ int output_html(struct output *out, const struct hwt_result *result,
 	FILE *data;
 	int err;
 
-	fprintf(out->file,
-		"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-		"script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
-		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-		"<link rel=\"icon\" href=\"data:,\">\n<title>hwtally</title>\n"
-		"<style>\n%s</style>\n</head>\n<body>\n"
-		"<noscript>This page draws its figures with JavaScript.</noscript>\n",
-		page_texts[PAGE_STYLE]);
-	data = open_data(out, "result");
+	page_begin(out, FILES);
+	data = page_open_data(out, "result");
 	err = hwt_result_write(result, data);
-	close_data(out, data);
-	if (!err)
-		err = write_timeline(out, timeline);
-	fprintf(out->file, "<script>\n%s</script>\n</body>\n</html>\n", page_texts[PAGE_SCRIPT]);
-	return err ? err : output_flush(out);
+	page_close_data(out, data);
+	return err ?: write_timeline(out, timeline) ?: page_end(out, FILES);
 }
