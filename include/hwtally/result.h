@@ -149,6 +149,7 @@ struct hwt_result {
 	size_t region_count;
 	struct hwt_findings findings;
 	bool more; /* another interval follows, so a file that ends here is cut short */
+	struct hwt_profile *profile; /* where the events happened, as its JSON shows; or NULL */
 };
 
 /* These return NULL without memory. A new count or metric is missing, and has no place. */

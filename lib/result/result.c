@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <hwtally/event.h>
+#include <hwtally/profile.h>
 #include <hwtally/result.h>
 #include <hwtally/util.h>
 
@@ -239,6 +240,7 @@ void hwt_result_free(struct hwt_result *result)
 		free(result->regions[i]);
 	}
 	free(result->regions);
+	hwt_profile_free(result->profile);
 	hwt_figures_clear(&result->figures);
 	hwt_findings_clear(&result->findings);
 	hwt_result_set_command(result, NULL);
