@@ -49,6 +49,9 @@ struct hwt_options {
 	char *const *command;
 	const char *pin;	     /* the CPUs that the command may run on */
 	struct hwt_machine *machine; /* borrowed, to save discovering it again */
+	/* For an estimate: caches such as "L1D=48K:12,LLC=32M:16", in place of the machine's. */
+	const char *caches;
+	const char *caches_file; /* a saved machine, which has the caches that those leave open */
 };
 
 struct hwt_counters;

@@ -172,6 +172,7 @@ lib_sources = files(
   'region/summary.c',
   'region/thread.c',
   'region/tree.c',
+  'result/conditions.c',
   'result/decode.c',
   'result/identity.c',
   'result/job.c',

@@ -45,6 +45,15 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 	case OPTION_ESTIMATE:
 		set_backend(measure, call, option == OPTION_BACKEND ? optarg : "estimate");
 		break;
+	case OPTION_CACHE:
+		measure->options.caches = optarg;
+		break;
+	case OPTION_CACHES_FILE:
+		measure->options.caches_file = optarg;
+		break;
+	case OPTION_FIXED_ENVIRONMENT:
+		measure->options.flags |= HWT_MEASURE_FIXED_ENVIRONMENT;
+		break;
 	case OPTION_FORCE:
 		measure->options.flags |= HWT_FORCE;
 		break;

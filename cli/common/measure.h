@@ -12,6 +12,9 @@ enum {
 	OPTION_METRICS_FILE = 0x800,
 	OPTION_BACKEND,
 	OPTION_ESTIMATE,
+	OPTION_CACHE,
+	OPTION_CACHES_FILE,
+	OPTION_FIXED_ENVIRONMENT,
 	OPTION_PIN,
 	OPTION_PER,
 	OPTION_FORCE,
@@ -35,11 +38,17 @@ enum {
 	"  --force              msr: take counters that others have enabled\n"               \
 	"  --allow-missing      go on without what cannot be counted\n"
 
-#define COMMAND_OPTIONS                                     \
-	{ "estimate", no_argument, NULL, OPTION_ESTIMATE }, \
+#define COMMAND_OPTIONS                                                       \
+	{ "estimate", no_argument, NULL, OPTION_ESTIMATE },                   \
+	{ "cache", required_argument, NULL, OPTION_CACHE },                   \
+	{ "machine", required_argument, NULL, OPTION_CACHES_FILE },           \
+	{ "fixed-environment", no_argument, NULL, OPTION_FIXED_ENVIRONMENT }, \
 	{ "pin", required_argument, NULL, OPTION_PIN }
-#define COMMAND_HELP                                                               \
-	"  --estimate           simulate with Valgrind, where there is no PMU\n" \
+#define COMMAND_HELP                                                                         \
+	"  --estimate           simulate the command, where there is no PMU\n"               \
+	"  --cache LIST         simulate these caches, such as L1D=48K:12,LLC=32M:16\n"      \
+	"  --machine FILE       simulate the caches of a snapshot, or of cpuid -r's output\n" \
+	"  --fixed-environment  give the command the same few variables on any machine\n"    \
 	"  --pin CPUS           run the command on these CPUs only\n"
 
 #define TARGET_LETTERS "aC:G:A"

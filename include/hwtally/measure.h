@@ -22,6 +22,7 @@ enum hwt_measure_flags {
 	HWT_MEASURE_COUNTS_ONLY = 1 << 19, /* count the metrics' events, but give no metrics */
 	HWT_MEASURE_PROFILE = 1 << 24,	   /* also where in the program the events happen */
 	HWT_MEASURE_STACKS = 1 << 25,	   /* in a profile, also the calls that led there */
+	HWT_MEASURE_FIXED_ENVIRONMENT = 1 << 28, /* the command gets the same few variables anywhere */
 };
 
 /* The answers of the callback `on_wake`. */
@@ -71,6 +72,11 @@ struct hwt_measurement_options {
 	uint64_t period;     /* take a sample after this many events */
 	uint64_t frequency;  /* take about this many samples of each event in a second */
 	uint64_t ring_bytes; /* the size of each CPU's buffer for samples */
+	/* For an estimate. The first two are as in struct hwt_options. */
+	const char *caches;
+	const char *caches_file;
+	/* Called now and then with the instructions simulated so far, and with 0 at the run's end. */
+	void (*on_progress)(uint64_t instructions, void *context);
 };
 
 struct hwt_measurement;

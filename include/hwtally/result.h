@@ -120,6 +120,18 @@ struct hwt_region {
 	struct hwt_figures figures;
 };
 
+/* What an estimate depends on besides the program. */
+struct hwt_simulation {
+	char *simulator;
+	unsigned int version;  /* of its model */
+	char *valgrind;	       /* the version that it was built with */
+	char *caches;	       /* those simulated, as the option `caches` takes them; or NULL */
+	char *hidden_features; /* those of the processor that the program cannot see; or NULL */
+	uint64_t environment_bytes;
+	uint64_t threads; /* the most that one process had at once */
+	uint64_t processes;
+};
+
 struct hwt_result {
 	char *backend;
 	char **command;
@@ -150,6 +162,7 @@ struct hwt_result {
 	struct hwt_findings findings;
 	bool more; /* another interval follows, so a file that ends here is cut short */
 	struct hwt_profile *profile; /* where the events happened, as its JSON shows; or NULL */
+	struct hwt_simulation *simulation; /* NULL except in an estimate */
 };
 
 /* These return NULL without memory. A new count or metric is missing, and has no place. */

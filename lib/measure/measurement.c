@@ -43,6 +43,10 @@ const char *hwt_measurement_conflict(const struct hwt_measurement_options *optio
 		return "-r, --passes and --pin need a command";
 	if (options->interval_ns && reruns)
 		return "-I shows one run over time, so it does not go with -r or --passes";
+	if ((options->caches || options->caches_file) && !backend->simulated)
+		return "--cache and --machine choose what is simulated, so they need --estimate";
+	if (options->flags & HWT_MEASURE_FIXED_ENVIRONMENT && !options->command)
+		return "--fixed-environment needs a command";
 	if (options->interval_ns && backend->simulated)
 		return "--estimate gives only totals, so it does not go with -I";
 	if (options->flags & HWT_MEASURE_REGIONS)
@@ -76,7 +80,7 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 	static const struct hwt_sized kind = {
 		.size = sizeof(*options),
 		.first_size = offsetof(struct hwt_measurement_options, context) + sizeof(void *),
-		.flags = COUNTING_FLAGS | OWN_FLAGS | PROFILE_FLAGS,
+		.flags = HWT_MEASURE_FIXED_ENVIRONMENT | COUNTING_FLAGS | OWN_FLAGS | PROFILE_FLAGS,
 	};
 	struct hwt_measurement *made = *measurement = calloc(1, sizeof(*made));
 	int err = made ? hwt_copy_sized(&made->options, options, &kind) : hwt_no_memory();
@@ -95,6 +99,8 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 		.command = options->command,
 		.pin = options->pin,
 		.machine = options->machine,
+		.caches = options->caches,
+		.caches_file = options->caches_file,
 	};
 	made->backend = hwt_find_backend(options->backend);
 	if (!made->backend)

@@ -322,10 +322,29 @@ static void get_command(struct source from, struct hwt_result *result)
 	}
 }
 
+static void get_simulation(struct source from, struct hwt_result *result)
+{
+	struct hwt_simulation *simulation = result->simulation = calloc(1, sizeof(*simulation));
+
+	if (!simulation) {
+		*from.err = hwt_no_memory();
+		return;
+	}
+	copy_text(from, "simulator", &simulation->simulator);
+	copy_text(from, "valgrind", &simulation->valgrind);
+	copy_text(from, "caches", &simulation->caches);
+	copy_text(from, "hidden_features", &simulation->hidden_features);
+	simulation->version = (unsigned int)get_small(from, "version");
+	simulation->environment_bytes = get_u64(from, "environment_bytes");
+	simulation->threads = get_u64(from, "threads");
+	simulation->processes = get_u64(from, "processes");
+}
+
 static void get_origin(struct source from, struct hwt_result *result)
 {
 	struct source machine = { member(from, "machine", json_type_object), from.err };
 	struct source job = { member(from, "job", json_type_object), from.err };
+	struct source simulation = { member(from, "simulation", json_type_object), from.err };
 
 	get_command(from, result);
 	copy_text(from, "backend", &result->backend);
@@ -340,6 +359,8 @@ static void get_origin(struct source from, struct hwt_result *result)
 	result->rank = get_index(job, "rank");
 	result->ranks = get_small(job, "ranks");
 	result->merged = get_u64(job, "merged");
+	if (simulation.object)
+		get_simulation(simulation, result);
 }
 
 static void get_result(struct source from, struct hwt_result *result)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/conditions.h>
 #include <hwtally/event.h>
 #include <hwtally/profile.h>
 #include <hwtally/result.h>
@@ -250,6 +251,7 @@ void hwt_result_free(struct hwt_result *result)
 	free(result->vendor);
 	free(result->processor);
 	free(result->hypervisor);
+	hwt_simulation_free(result->simulation);
 	free(result->host);
 	free(result);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/conditions.h>
 #include <hwtally/util.h>
 
 #include "result/sum.h"
@@ -139,6 +140,7 @@ int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
 	to->ranks = from->ranks;
 	if (err || hwt_set_string(&to->backend, from->backend) ||
 	    hwt_set_string(&to->target, from->target) ||
+	    hwt_simulation_copy(&to->simulation, from->simulation) ||
 	    hwt_set_string(&to->vendor, from->vendor) ||
 	    hwt_set_string(&to->processor, from->processor) ||
 	    hwt_set_string(&to->hypervisor, from->hypervisor))
@@ -151,6 +153,12 @@ int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *pa
 	if (total->exit_status <= 0 && part->exit_status >= 0) {
 		total->exit_status = part->exit_status;
 		total->signal = part->signal;
+	}
+	if (total->simulation && part->simulation) {
+		struct hwt_simulation *most = total->simulation;
+
+		most->threads = HWT_MAX(most->threads, part->simulation->threads);
+		most->processes = HWT_MAX(most->processes, part->simulation->processes);
 	}
 	hwt_for_each(finding, part->findings.items, part->findings.count) {
 		size_t kept = total->findings.count;

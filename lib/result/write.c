@@ -266,6 +266,20 @@ static void put_finding(struct hwt_writer *out, const struct hwt_finding *findin
 	end(out, "}");
 }
 
+static void put_simulation(struct hwt_writer *out, const struct hwt_simulation *simulation)
+{
+	begin(out, "simulation", "{");
+	put_string(out, "simulator", simulation->simulator);
+	put_u64(out, "version", simulation->version);
+	put_string(out, "valgrind", simulation->valgrind);
+	put_string(out, "caches", simulation->caches);
+	put_string(out, "hidden_features", simulation->hidden_features);
+	put_u64(out, "environment_bytes", simulation->environment_bytes);
+	put_u64(out, "threads", simulation->threads);
+	put_u64(out, "processes", simulation->processes);
+	end(out, "}");
+}
+
 /* What was measured, and where: the part that a series gives only once. */
 static void put_origin(struct hwt_writer *out, const struct hwt_result *result)
 {
@@ -284,6 +298,8 @@ static void put_origin(struct hwt_writer *out, const struct hwt_result *result)
 	}
 	end(out, "}");
 	put_if_set(out, "target", result->target);
+	if (result->simulation)
+		put_simulation(out, result->simulation);
 	if (!result->host && result->rank < 0 && !result->merged)
 		return;
 	begin(out, "job", "{");

@@ -36,7 +36,7 @@ static const struct {
 
 struct estimate {
 	struct hwt_valgrind valgrind;
-	struct hwt_simulation simulation;
+	struct hwt_outcome simulation;
 	int pid;
 	bool collected;
 };
@@ -117,7 +117,7 @@ static int estimate_read(struct hwt_set *set, struct hwt_reading *readings)
 {
 	const struct hwt_counters *counters = hwt_counters_of(set);
 	struct estimate *estimate = set->backend_data;
-	const struct hwt_simulation *simulation = &estimate->simulation;
+	const struct hwt_outcome *simulation = &estimate->simulation;
 
 	if (counters->command.pid || !estimate->valgrind.folder) {
 		estimate->simulation.status = HWT_MISSING;

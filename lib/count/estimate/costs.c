@@ -20,7 +20,7 @@ static const char *const cost_names[HWT_COSTS] = {
 struct collector {
 	const char *folder;
 	int pid;
-	struct hwt_simulation *simulation;
+	struct hwt_outcome *simulation;
 	struct hwt_findings *findings;
 	bool has_command; /* its own process has left costs */
 };
@@ -152,7 +152,7 @@ static int add_process(struct collector *collector, const char *log_name, int pi
 	return spoil(collector, HWT_SUSPECT, "valgrind-failed", log.complaint);
 }
 
-int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *simulation,
+int hwt_valgrind_collect(const char *folder, int pid, struct hwt_outcome *simulation,
 			 struct hwt_findings *findings)
 {
 	struct collector collector = { folder, pid, simulation, findings };
@@ -160,7 +160,7 @@ int hwt_valgrind_collect(const char *folder, int pid, struct hwt_simulation *sim
 	int count = hwt_list_folder(&names, folder), err = 0;
 	uint64_t number;
 
-	*simulation = (struct hwt_simulation){ .status = HWT_ESTIMATED };
+	*simulation = (struct hwt_outcome){ .status = HWT_ESTIMATED };
 	for (int i = 0; !err && i < count; i++) {
 		const char *log = after(names[i], "log."), *out = after(names[i], "out.");
 
