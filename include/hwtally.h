@@ -32,6 +32,8 @@ enum hwt_flags {
 	HWT_ALLOW_MISSING = 1 << 2, /* an event that cannot be counted is missing, not an error */
 	HWT_FORCE = 1 << 3,	    /* the msr backend: take counters that others have enabled */
 	HWT_STOPPED = 1 << 4,	    /* wait for hwt_start() */
+	HWT_BY_TASK = 1 << 5,	    /* keep each thread's counts apart, for hwt_collect() */
+	HWT_CHILDREN = 1 << 6,	    /* a process with the descendants that it already has */
 };
 
 struct hwt_machine;

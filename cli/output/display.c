@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Counts and metrics as a person reads them. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -7,6 +8,8 @@
 #include <hwtally/util.h>
 
 #include "output/display.h"
+
+#define CGROUP_SHOWN 160
 
 #define add_text(text, ...) \
 	snprintf((text) + strlen(text), sizeof(text) - strlen(text), __VA_ARGS__)
@@ -28,15 +31,40 @@ void name_place(char name[static PLACE_MAX], const struct hwt_place *place)
 					   length ? " " : "", words[i], numbers[i]);
 }
 
-static void start_display(struct display *display, const char *name, const struct hwt_place *place,
-			  enum hwt_status status, const char *cause)
+void name_row(char name[static PLACE_MAX], const struct hwt_task *task,
+	      const struct hwt_place *place)
+{
+	char text[PLACE_MAX] = "", *shown;
+
+	name_place(name, place);
+	if (!task->cgroup && !task->comm && !task->pid)
+		return;
+	/* The end of a long path is what tells it from its neighbours. */
+	if (task->cgroup && strlen(task->cgroup) > CGROUP_SHOWN)
+		add_text(text, " ...%s", strchr(task->cgroup, '\0') - CGROUP_SHOWN);
+	else if (task->cgroup)
+		add_text(text, " %s", task->cgroup);
+	if (task->comm)
+		add_text(text, " %.32s", task->comm);
+	if (task->pid)
+		add_text(text, " %" PRId64, task->pid);
+	if (task->tid)
+		add_text(text, "/%" PRId64, task->tid);
+	if (*name)
+		add_text(text, " %.60s", name);
+	shown = printable(text + 1);
+	snprintf(name, PLACE_MAX, "%s", shown);
+	free(shown);
+}
+
+static void start_display(struct display *display, const char *name, enum hwt_status status,
+			  const char *cause)
 {
 	static const enum style styles[] = { STYLE_GOOD, STYLE_WARNING, STYLE_WARNING, STYLE_BAD,
 					     STYLE_BAD };
 
 	*display =
 		(struct display){ .name = name, .unit = "", .value = "-", .style = styles[status] };
-	name_place(display->place, place);
 	add_text(display->status, "%s", hwt_status_name(status));
 	if (cause && status >= HWT_SUSPECT)
 		add_text(display->status, ": %s", cause);
@@ -76,7 +104,8 @@ void display_set_ticks(struct display *display, const struct hwt_count *count, u
 
 void display_count(struct display *display, const struct hwt_count *count)
 {
-	start_display(display, count->event, &count->place, count->status, count->cause);
+	start_display(display, count->event, count->status, count->cause);
+	name_row(display->place, &count->task, &count->place);
 	if (count->status == HWT_MISSING)
 		return;
 	display_set_ticks(display, count, count->value);
@@ -96,7 +125,8 @@ void display_count(struct display *display, const struct hwt_count *count)
 
 void display_metric(struct display *display, const struct hwt_metric *metric)
 {
-	start_display(display, metric->name, &metric->place, metric->status, metric->cause);
+	start_display(display, metric->name, metric->status, metric->cause);
+	name_row(display->place, &metric->task, &metric->place);
 	if (metric->status == HWT_MISSING)
 		return;
 	display_set_number(display, metric->value);

@@ -5,7 +5,7 @@
 
 #include "output/output.h"
 
-#define PLACE_MAX 64
+#define PLACE_MAX 256
 
 /* Each member is ready to print. */
 struct display {
@@ -20,6 +20,10 @@ struct display {
 
 /* "cpu 3", "socket 0 core 2", or "" for everywhere. */
 void name_place(char name[static PLACE_MAX], const struct hwt_place *place);
+
+/* The same after its task: "nginx 812", "worker 812/815" or "system.slice/a.service cpu 3". */
+void name_row(char name[static PLACE_MAX], const struct hwt_task *task,
+	      const struct hwt_place *place);
 
 void display_count(struct display *display, const struct hwt_count *count);
 void display_metric(struct display *display, const struct hwt_metric *metric);

@@ -40,7 +40,7 @@ static int write_track(struct output *out, const struct track *track, size_t use
 	struct json_object *root = json_object_new_object(), *slots;
 	char place[PLACE_MAX];
 
-	name_place(place, &track->place);
+	name_row(place, &track->task, &track->place);
 	hwt_json_put_string(root, "name", track->name);
 	hwt_json_put_string(root, "unit", track->unit);
 	hwt_json_put_string(root, "place", place);

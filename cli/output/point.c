@@ -12,6 +12,7 @@ static void from_count(struct point *point, const struct hwt_count *count, uint6
 				 .unit = time ? "CPUs" : point->unit_text,
 				 .cause = count->cause,
 				 .place = &count->place,
+				 .task = &count->task,
 				 .status = count->status,
 				 .amount = (double)count->value * count->scale };
 	snprintf(point->unit_text, sizeof(point->unit_text), "%.24s/s",
@@ -34,6 +35,7 @@ static void from_metric(struct point *point, const struct hwt_metric *metric)
 				 .unit = plain ? "" : metric->unit,
 				 .cause = metric->cause,
 				 .place = &metric->place,
+				 .task = &metric->task,
 				 .status = metric->status,
 				 .is_metric = true,
 				 .level = metric->value };

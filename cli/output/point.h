@@ -10,6 +10,7 @@ struct point {
 	const char *unit; /* of `level` */
 	const char *cause;
 	const struct hwt_place *place;
+	const struct hwt_task *task;
 	enum hwt_status status;
 	bool is_metric;
 	double level;  /* a count per second, as intervals differ in length; a metric's value */

@@ -38,6 +38,9 @@ enum field {
 	MAX,
 	IMBALANCE,
 	MAX_RANK,
+	PID,
+	COMM,
+	CGROUP,
 	FIELDS,
 };
 
@@ -48,7 +51,7 @@ static const struct column columns[FIELDS + 1] = {
 	{ "core" },	  { "cpu" },	  { "box" },	    { "region" },   { "tid" },
 	{ "calls" },	  { "time_ns" },  { "elapsed_ns" }, { "severity" }, { "message" },
 	{ "fix" },	  { "ranks" },	  { "min" },	    { "median" },   { "max" },
-	{ "imbalance" },  { "max_rank" },
+	{ "imbalance" },  { "max_rank" }, { "pid" },	    { "comm" },	    { "cgroup" },
 };
 
 struct writer {
@@ -84,7 +87,15 @@ static void put_where(struct writer *writer, const struct hwt_place *place)
 			table_number(at(writer, SOCKET + i), (uint64_t)numbers[i]);
 }
 
-static void put_when(struct writer *writer)
+static void put_task(struct writer *writer, const struct hwt_task *task)
+{
+	if (task->pid)
+		table_number(at(writer, PID), (uint64_t)task->pid);
+	table_text(at(writer, COMM), task->comm);
+	table_text(at(writer, CGROUP), task->cgroup);
+}
+
+static void put_when(struct writer *writer, int64_t tid)
 {
 	const struct hwt_region *region = writer->region;
 
@@ -93,6 +104,8 @@ static void put_when(struct writer *writer)
 		if (region->tid)
 			table_number(at(writer, TID), (uint64_t)region->tid);
 		table_number(at(writer, CALLS), region->calls);
+	} else if (tid) {
+		table_number(at(writer, TID), (uint64_t)tid);
 	}
 	if (writer->result->interval)
 		table_number(at(writer, TIME), writer->result->time_ns);
@@ -139,9 +152,10 @@ static void put_count(struct writer *writer, const struct hwt_count *count)
 	if (known && writer->region)
 		put_ticks(writer, EXCLUSIVE, count->exclusive, count->scale);
 	put_where(writer, &count->place);
-	put_when(writer);
+	put_when(writer, count->task.tid);
 	if (known && count->shares.ranks)
 		put_shares(writer, count);
+	put_task(writer, &count->task);
 }
 
 static void put_metric(struct writer *writer, const struct hwt_metric *metric)
@@ -155,7 +169,8 @@ static void put_metric(struct writer *writer, const struct hwt_metric *metric)
 	table_text(at(writer, CAUSE), metric->cause);
 	table_text(at(writer, FORMULA), metric->formula);
 	put_where(writer, &metric->place);
-	put_when(writer);
+	put_when(writer, metric->task.tid);
+	put_task(writer, &metric->task);
 }
 
 static void put_figures(struct writer *writer, const struct hwt_figures *figures)
@@ -184,7 +199,7 @@ static void put_finding(struct writer *writer, const struct hwt_finding *finding
 {
 	start_row(writer, "finding");
 	table_text(at(writer, CAUSE), finding->cause);
-	put_when(writer);
+	put_when(writer, 0);
 	table_text(at(writer, SEVERITY), hwt_severity_name(finding->severity));
 	table_text(at(writer, MESSAGE), finding->message);
 	table_text(at(writer, FIX), finding->fix);

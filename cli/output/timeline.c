@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/point.h"
@@ -57,7 +58,7 @@ static const char *keep_cause(struct timeline *timeline, const char *cause)
 static int by_name_and_place(const void *left, const void *right)
 {
 	const struct track *a = left, *b = right;
-	int order = hwt_compare_places(&a->place, &b->place);
+	int order = hwt_compare_rows(a, b);
 
 	if (!order)
 		order = a->is_metric - b->is_metric;
@@ -71,6 +72,7 @@ static struct track *find_track(struct timeline *timeline, const struct point *p
 
 	key.name = (char *)point->name;
 	key.place = *point->place;
+	key.task = *point->task;
 	key.is_metric = point->is_metric;
 	found = tfind(&key, &timeline->track_tree, by_name_and_place);
 	if (found || timeline->track_count == TRACKS_MAX)
@@ -80,6 +82,8 @@ static struct track *find_track(struct timeline *timeline, const struct point *p
 	track->unit = need(strdup(point->unit));
 	track->place = key.place;
 	track->is_metric = key.is_metric;
+	if (hwt_task_copy(&track->task, &key.task))
+		need(NULL);
 	need(tsearch(track, &timeline->track_tree, by_name_and_place));
 	if (hwt_append(timeline->tracks, timeline->track_count, track))
 		need(NULL);
@@ -98,7 +102,7 @@ int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *fi
 		if (!track)
 			return hwt_fail(-E2BIG, "too-large", "count fewer events, or --per socket",
 					"a page can draw at most %d series, where each count or "
-					"metric of each CPU, core or socket is one",
+					"metric of each CPU, core, socket or task is one",
 					TRACKS_MAX);
 		if (track->last_interval == timeline->intervals)
 			continue;
@@ -133,6 +137,7 @@ static void free_track(void *node)
 
 	free(track->name);
 	free(track->unit);
+	hwt_task_clear(&track->task);
 	free(track);
 }
 

@@ -24,6 +24,7 @@ struct track {
 	char *name;
 	char *unit;
 	struct hwt_place place;
+	struct hwt_task task;
 	bool is_metric;
 	uint64_t last_interval; /* an event that is named twice is drawn once */
 	struct slot slots[TIMELINE_SLOTS];

@@ -28,10 +28,30 @@ bool hwt_id_same_event(const char *a, const char *b);
  */
 bool hwt_count_same_event(const struct hwt_count *a, const struct hwt_count *b, bool same_model);
 
-/* How many earlier counts at the same place are of this count's event. */
+/* `to` owns its strings, and may be in use. */
+int hwt_task_copy(struct hwt_task *to, const struct hwt_task *from);
+void hwt_task_clear(struct hwt_task *task);
+
+/* Orders tasks as a report lists them. A task that changes its name stays the same task. */
+int hwt_compare_tasks(const struct hwt_task *a, const struct hwt_task *b);
+
+static inline bool hwt_per_is_task(enum hwt_per per)
+{
+	return per == HWT_PER_THREAD || per == HWT_PER_PROCESS;
+}
+
+/* A row is one task in one place. These take anything that has both, as counts and metrics do. */
+#define hwt_compare_rows(a, b) \
+	(hwt_compare_tasks(&(a)->task, &(b)->task) ?: hwt_compare_places(&(a)->place, &(b)->place))
+#define hwt_same_row(a, b) (hwt_compare_rows(a, b) == 0)
+
+/* The counts from `first` to the end of its row. It borrows them, and has no metrics. */
+struct hwt_figures hwt_figures_row(const struct hwt_figures *figures, size_t first);
+
+/* How many earlier counts in the same row are of this count's event. */
 size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index);
 
-/* Whether an earlier count at the same place is of the same event, under the same name. */
+/* Whether an earlier count in the same row is of the same event, under the same name. */
 bool hwt_count_is_repeat(const struct hwt_figures *figures, size_t index);
 
 /* Whether two names of events differ at most in letter case and in a final ":u" or ":k". */

@@ -37,6 +37,20 @@ enum hwt_per {
 	HWT_PER_CORE,
 	HWT_PER_SOCKET,
 	HWT_PER_BOX,
+	HWT_PER_THREAD,
+	HWT_PER_PROCESS,
+	HWT_PER_CGROUP,
+};
+
+/*
+ * The thread, process or cgroup that a count or metric belongs to; all zero for the whole target.
+ * A `comm` without a `pid` stands for no single task: it is "(idle)" or "(others)".
+ */
+struct hwt_task {
+	int64_t pid;
+	int64_t tid;  /* 0 for a whole process */
+	char *comm;   /* its name as in /proc/PID/comm; or NULL */
+	char *cgroup; /* only where several cgroups can be counted; or NULL */
 };
 
 /* The values of repeated runs. Empty for a single run. */
@@ -87,6 +101,7 @@ struct hwt_count {
 	 * divisor for a rate. Where this is 0, the divisor is the result's `elapsed_ns`.
 	 */
 	uint64_t time_ns;
+	struct hwt_task task;
 };
 
 struct hwt_metric {
@@ -98,6 +113,7 @@ struct hwt_metric {
 	char *unit; /* "ratio" for a fraction of a whole; or NULL */
 	char *description;
 	struct hwt_place place;
+	struct hwt_task task;
 };
 
 /* What a run or a region measured. */
@@ -195,13 +211,16 @@ bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b);
 /* Orders places as a report lists them; negative if `a` comes first. */
 int hwt_compare_places(const struct hwt_place *a, const struct hwt_place *b);
 
-/* "total", "cpu", "core", "socket" or "box"; NULL for any other number. */
+/* "total", "cpu", "core", "socket", "box", "thread", "process" or "cgroup"; or else NULL. */
 const char *hwt_per_name(enum hwt_per per);
 
 /* "user", "kernel", "user+kernel", or "all" for a counter that knows no rings. */
 const char *hwt_rings_name(unsigned int rings);
 
-/* Folds another run of the same events into `total`, whose values become means. */
+/*
+ * Folds another run of the same events into `total`, whose values become means. Tasks are matched
+ * by their names and their order, and one that a run lacks counts as zero there.
+ */
 int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run);
 
 /*
@@ -210,7 +229,7 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run);
  */
 int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *interval);
 
-/* Adds each event's sum over all places to the empty `sums`. A partial sum is suspect. */
+/* Adds each event's sum over all places and tasks to the empty `sums`. A partial one is suspect. */
 int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *figures);
 
 /* How far the busiest rank is above the mean, as a fraction of the mean. */

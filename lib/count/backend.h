@@ -29,6 +29,7 @@ struct hwt_channel {
 	struct hwt_place place; /* `box` only for an uncore box */
 	unsigned int rings;	/* those really counted */
 	int counter;		/* HWT_ANY_COUNTER unless the backend chose it */
+	size_t task;		/* a number from hwt_set_add_task(), or 0 for the whole target */
 };
 
 /* A channel's totals since the start, free of wrap-around. */
@@ -40,6 +41,7 @@ struct hwt_reading {
 	const char *cause;	/* a static string; the backend adds the finding */
 	unsigned int gaps;	/* how often its CPU has been online for a while without it */
 	bool offline;		/* its CPU is, so the totals stand still */
+	bool ended;		/* its task has, so later intervals have no row for it */
 };
 
 #define HWT_NO_CHANNEL SIZE_MAX
@@ -48,6 +50,7 @@ struct hwt_backend {
 	const char *name;
 	bool direct; /* it programs the registers itself, so it counts CPUs and chooses counters */
 	bool simulated; /* it owes nothing to this machine's PMU */
+	bool by_task;	/* it honours HWT_BY_TASK */
 	/*
 	 * Adds the channels, except for events that hwt_set_has_lost(). Nothing counts yet.
 	 */
@@ -81,6 +84,15 @@ extern const struct hwt_backend hwt_perf_backend;
 extern const struct hwt_backend hwt_msr_backend;
 extern const struct hwt_backend hwt_kmod_backend;
 extern const struct hwt_backend hwt_estimate_backend;
+
+/*
+ * With HWT_BY_TASK, a backend adds each thread, and gives its channels the number that this returns.
+ * A process is named after its thread whose `tid` is its `pid`, which need have no channel.
+ */
+int hwt_set_add_task(struct hwt_set *set, const struct hwt_task *task);
+
+/* The set's copy, which may be renamed. It moves when another task is added. */
+struct hwt_task *hwt_set_task(struct hwt_set *set, size_t number);
 
 /* Returns the channel's index. */
 int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);

@@ -10,78 +10,6 @@
 #include "count/tally.h"
 #include "diagnose/perf.h"
 
-/* A channel that is wider than the breakdown, such as a socket's uncore, keeps its socket. */
-static struct hwt_place project(struct hwt_place place, enum hwt_per per)
-{
-	struct hwt_place result = HWT_NOWHERE;
-
-	if (per == HWT_PER_CPU && place.cpu >= 0)
-		result.cpu = place.cpu;
-	else if (per != HWT_PER_TOTAL)
-		result.socket = place.socket;
-	if (per == HWT_PER_CORE)
-		result.core = place.core;
-	if (per == HWT_PER_BOX)
-		result.box = place.box;
-	return result;
-}
-
-static int compare_places(const void *left, const void *right)
-{
-	return hwt_compare_places(left, right);
-}
-
-void hwt_layout_clear(struct hwt_layout *layout)
-{
-	free(layout->channel_places);
-	free(layout->places);
-	free(layout->tallies);
-	free(layout->values);
-	*layout = (struct hwt_layout){ 0 };
-}
-
-/* There is always a place, so that events which are lost have somewhere to be missing. */
-static void list_places(struct hwt_layout *layout, const struct hwt_channel *channels)
-{
-	struct hwt_place *places = layout->places;
-
-	places[0] = HWT_NOWHERE;
-	for (size_t i = 0; i < layout->channel_count; i++)
-		places[i] = project(channels[i].place, layout->per);
-	qsort(places, layout->channel_count, sizeof(*places), compare_places);
-	layout->place_count = 1;
-	for (size_t i = 1; i < layout->channel_count; i++)
-		if (compare_places(&places[i], &places[layout->place_count - 1]))
-			places[layout->place_count++] = places[i];
-	for (size_t i = 0; i < layout->channel_count; i++) {
-		struct hwt_place wanted = project(channels[i].place, layout->per);
-		const struct hwt_place *found = bsearch(&wanted, places, layout->place_count,
-							sizeof(*places), compare_places);
-
-		layout->channel_places[i] = (size_t)(found - places);
-	}
-}
-
-static int lay_out(struct hwt_counters *counters, size_t channel_count, enum hwt_per per)
-{
-	struct hwt_layout *layout = &counters->layout;
-
-	if (layout->tallies && layout->per == per && layout->channel_count == channel_count)
-		return 0;
-	hwt_layout_clear(layout);
-	layout->per = per;
-	layout->channel_count = channel_count;
-	layout->places = calloc(channel_count + 1, sizeof(*layout->places));
-	layout->channel_places = calloc(channel_count + 1, sizeof(*layout->channel_places));
-	layout->values = calloc(hwt_event_count(counters), sizeof(*layout->values));
-	if (!layout->places || !layout->channel_places || !layout->values)
-		return hwt_no_memory();
-	list_places(layout, counters->channels);
-	layout->tallies =
-		calloc(layout->place_count * hwt_event_count(counters), sizeof(*layout->tallies));
-	return layout->tallies ? 0 : hwt_no_memory();
-}
-
 /* A coarse clock can show no time for a short run, but then some other event has advanced. */
 static bool has_run(const struct hwt_counters *counters, const struct hwt_reading *before,
 		    const struct hwt_reading *after)
@@ -119,20 +47,23 @@ static int tally_up(struct hwt_counters *counters, const struct hwt_sample *befo
 				"a sample was taken from another counter set");
 	if (before && before->time_ns > after->time_ns)
 		return hwt_fail(-EINVAL, "bad-input", NULL, "the samples are in the wrong order");
-	err = lay_out(counters, after->count, per);
+	if (hwt_per_is_task(per) && !(counters->set.options.flags & HWT_BY_TASK))
+		return hwt_fail(-EINVAL, "bad-input", "open it with HWT_BY_TASK",
+				"the counter set does not tell threads or processes apart");
+	err = hwt_lay_out(counters, after->count, per);
 	if (!err)
 		err = hwt_zeros_observe(counters, after);
 	if (err)
 		return err;
-	memset(layout->tallies, 0, layout->place_count * events * sizeof(*layout->tallies));
+	memset(layout->tallies, 0, layout->row_count * events * sizeof(*layout->tallies));
 	for (size_t i = 0; i < after->count; i++) {
-		size_t at = layout->channel_places[i] * events + counters->channels[i].event;
+		size_t at = layout->channel_rows[i] * events + counters->channels[i].event;
 
 		add_channel(counters, &layout->tallies[at], i,
 			    before && i < before->count ? &before->readings[i] : &start,
 			    &after->readings[i]);
 	}
-	for (size_t i = 0; i < layout->place_count * events; i++)
+	for (size_t i = 0; i < layout->row_count * events; i++)
 		layout->tallies[i].rare_ring =
 			hwt_rare_ring(before ? &before->times : NULL, &after->times);
 	return 0;
@@ -158,12 +89,12 @@ static struct hwt_value value_of(struct hwt_counters *counters, size_t event,
 	return value;
 }
 
-static void fill_values(struct hwt_counters *counters, size_t place, struct hwt_value *values)
+static void fill_values(struct hwt_counters *counters, size_t row, struct hwt_value *values)
 {
 	const size_t events = hwt_event_count(counters);
 
 	for (size_t i = 0; i < events; i++)
-		values[i] = value_of(counters, i, &counters->layout.tallies[place * events + i]);
+		values[i] = value_of(counters, i, &counters->layout.tallies[row * events + i]);
 	hwt_relations_check(&counters->relations, values, &counters->set.findings);
 }
 
@@ -180,12 +111,22 @@ int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
 	return err;
 }
 
-static int add_count(struct hwt_counters *counters, struct hwt_result *result, size_t place,
+static int place_count(struct hwt_set *set, struct hwt_count *count, const struct hwt_row *row)
+{
+	struct hwt_task task = row->task;
+
+	if (row->named_after)
+		task.comm = hwt_set_task(set, row->named_after)->comm;
+	count->place = row->place;
+	return hwt_task_copy(&count->task, &task);
+}
+
+static int add_count(struct hwt_counters *counters, struct hwt_result *result, size_t row,
 		     size_t index)
 {
 	const struct hwt_event *event = counters->set.events->items[index];
 	const struct hwt_tally *tally =
-		&counters->layout.tallies[place * hwt_event_count(counters) + index];
+		&counters->layout.tallies[row * hwt_event_count(counters) + index];
 	struct hwt_value value = counters->layout.values[index];
 	struct hwt_count *count;
 
@@ -201,14 +142,14 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 	count->running_ns = value.running_ns;
 	count->rings = tally->channels ? tally->rings : event->rings;
 	count->scale = event->scale;
-	count->place = counters->layout.places[place];
 	count->group = event->group;
 	count->uncore = event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE;
 	/* The events of a task or a cgroup are enabled only while that runs. */
 	if (counters->backend == &hwt_perf_backend && tally->timed &&
 	    (count->uncore || (counters->set.cpu_wide && !counters->set.options.cgroup)))
 		count->time_ns = tally->enabled_ns / tally->timed;
-	if (hwt_set_string(&count->id, hwt_event_id(event)) ||
+	if (place_count(&counters->set, count, &counters->layout.rows[row]) ||
+	    hwt_set_string(&count->id, hwt_event_id(event)) ||
 	    hwt_set_string(&count->cause, value.cause) ||
 	    hwt_set_string(&count->unit, event->unit && *event->unit ? event->unit : NULL) ||
 	    (tally->channels && tally->counter != HWT_ANY_COUNTER &&
@@ -262,6 +203,18 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 	return 0;
 }
 
+static bool has_ended(const struct hwt_counters *counters, size_t row)
+{
+	const size_t events = hwt_event_count(counters);
+	unsigned int channels = 0, ended = 0;
+
+	hwt_for_each_struct(tally, counters->layout.tallies + row * events, events) {
+		channels += tally->channels;
+		ended += tally->ended;
+	}
+	return ended && ended == channels && counters->layout.per != HWT_PER_TOTAL;
+}
+
 static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 {
 	int err = 0;
@@ -273,10 +226,12 @@ static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 		result->signal = counters->command.signal;
 		result->exit_status = counters->command.exit_status;
 	}
-	for (size_t place = 0; place < counters->layout.place_count; place++) {
-		fill_values(counters, place, counters->layout.values);
+	for (size_t row = 0; row < counters->layout.row_count; row++) {
+		if (has_ended(counters, row))
+			continue;
+		fill_values(counters, row, counters->layout.values);
 		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)
-			err = add_count(counters, result, place, event);
+			err = add_count(counters, result, row, event);
 	}
 	return err ? err : add_findings(counters, result);
 }

@@ -77,7 +77,8 @@ int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
 	static const struct hwt_sized kind = {
 		.size = sizeof(*to),
 		.first_size = offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *),
-		.flags = HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED,
+		.flags = HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED |
+			 HWT_BY_TASK | HWT_CHILDREN,
 	};
 
 	return hwt_copy_sized(to, from, &kind);

@@ -21,6 +21,21 @@ int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel)
 	return (int)counters->channel_count - 1;
 }
 
+int hwt_set_add_task(struct hwt_set *set, const struct hwt_task *task)
+{
+	struct hwt_counters *counters = hwt_counters_of(set);
+
+	if (hwt_append(counters->tasks, counters->task_count, (struct hwt_task){ 0 }) ||
+	    hwt_task_copy(hwt_set_task(set, counters->task_count), task))
+		return hwt_no_memory();
+	return (int)counters->task_count;
+}
+
+struct hwt_task *hwt_set_task(struct hwt_set *set, size_t number)
+{
+	return &hwt_counters_of(set)->tasks[number - 1];
+}
+
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 {
 	struct hwt_event_state *state = &hwt_counters_of(set)->states[event];
@@ -137,6 +152,10 @@ static int set_up(struct hwt_counters *counters, const char *events,
 	counters->backend = hwt_find_backend(set->options.backend);
 	if (!counters->backend)
 		return -EINVAL;
+	if (set->options.flags & HWT_BY_TASK && !counters->backend->by_task)
+		return hwt_fail(-EINVAL, "wrong-backend", "use the perf backend",
+				"the %s backend cannot tell threads or processes apart",
+				counters->backend->name);
 	set->machine = set->options.machine;
 	counters->owns_machine = !set->machine;
 	if (!set->machine)
@@ -224,6 +243,9 @@ void hwt_close(struct hwt_counters *counters)
 	if (counters->owns_machine)
 		hwt_machine_close(counters->set.machine);
 	pthread_mutex_destroy(&counters->lock);
+	hwt_for_each_struct(task, counters->tasks, counters->task_count)
+		hwt_task_clear(task);
+	free(counters->tasks);
 	free(counters->channels);
 	free(counters->states);
 	free(counters->target);

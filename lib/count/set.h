@@ -24,15 +24,21 @@ struct hwt_event_state {
 	const struct hwt_finding *unscheduled; /* diagnosed when it first went without a counter */
 };
 
-/* Which place each channel counts towards. It is kept, because intervals ask again and again. */
+struct hwt_row {
+	struct hwt_place place;
+	struct hwt_task task; /* it borrows the cgroup, and has a name only if it has no ID */
+	size_t named_after;   /* the number of a task, or 0 */
+};
+
+/* Which row each channel counts towards. It is kept, because intervals ask again and again. */
 struct hwt_layout {
 	enum hwt_per per;
 	size_t channel_count;
-	size_t *channel_places;
-	struct hwt_place *places;
-	size_t place_count;
-	struct hwt_tally *tallies; /* by place, then by event */
-	struct hwt_value *values;  /* of one place */
+	size_t *channel_rows;
+	struct hwt_row *rows;
+	size_t row_count;
+	struct hwt_tally *tallies; /* by row, then by event */
+	struct hwt_value *values;  /* of one row */
 };
 
 struct hwt_counters {
@@ -44,6 +50,8 @@ struct hwt_counters {
 	struct hwt_event_state *states;
 	struct hwt_channel *channels;
 	size_t channel_count;
+	struct hwt_task *tasks; /* the first has the number 1 */
+	size_t task_count;
 	struct hwt_command command;
 	char *const *environment; /* the command's, or NULL for ours; valid only while opening */
 	int process;		  /* a descriptor that tells when options.pid ends, or -1 */
@@ -76,6 +84,8 @@ int hwt_choose_target(struct hwt_counters *counters);
 /* hwt_sample(), for a caller that holds the lock. */
 int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **sample);
 
+/* Makes the layout fit the first `channel_count` channels and this breakdown. */
+int hwt_lay_out(struct hwt_counters *counters, size_t channel_count, enum hwt_per per);
 void hwt_layout_clear(struct hwt_layout *layout);
 
 #endif

@@ -10,6 +10,7 @@
 struct hwt_tally {
 	unsigned int channels;
 	unsigned int offline; /* channels whose CPU was, for the whole time */
+	unsigned int ended;   /* channels whose task had, before this stretch */
 	size_t timed;	      /* channels that were enabled for any time */
 	unsigned int rings;
 	int counter;

@@ -5,7 +5,7 @@
 #include "count/options.h"
 #include "measure/measurement.h"
 
-#define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE)
+#define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_CHILDREN)
 #define OWN_FLAGS \
 	(HWT_MEASURE_REGIONS | HWT_MEASURE_BY_THREAD | HWT_MEASURE_PASSES | HWT_MEASURE_COUNTS_ONLY)
 #define PROFILE_FLAGS (HWT_MEASURE_PROFILE | HWT_MEASURE_STACKS)
@@ -22,12 +22,13 @@ static const char *regions_conflict(const struct hwt_measurement_options *option
 		return "--estimate gives only totals, so it does not go with --regions";
 	if (backend->direct)
 		return "--regions counts threads, but the msr and kmod backends count whole CPUs";
-	if (!options->command || options->pid || counts_cpus(options) || options->per)
+	if (!options->command || options->pid || counts_cpus(options) ||
+	    (options->per && options->per != HWT_PER_THREAD))
 		return "--regions counts the threads of a command, so it needs a command and does "
 		       "not go with -p, -a, -C, -G or --per";
 	if (options->interval_ns || options->flags & HWT_MEASURE_PASSES)
 		return "--regions reports whole runs, so it does not go with -I or --passes";
-	if (options->flags & HWT_MEASURE_BY_THREAD && options->repeats > 1)
+	if ((options->flags & HWT_MEASURE_BY_THREAD || options->per) && options->repeats > 1)
 		return "each run has different threads, so -r does not go with --regions=thread";
 	return NULL;
 }
@@ -51,7 +52,10 @@ const char *hwt_measurement_conflict(const struct hwt_measurement_options *optio
 		return "--estimate gives only totals, so it does not go with -I";
 	if (options->flags & HWT_MEASURE_REGIONS)
 		return regions_conflict(options, backend);
-	return options->flags & HWT_MEASURE_BY_THREAD ? "--per thread needs --regions" : NULL;
+	if (hwt_per_is_task(options->per) && options->flags & HWT_MEASURE_PASSES)
+		return "each pass has different tasks, so --passes does not go with --per thread "
+		       "or --per process";
+	return options->flags & HWT_MEASURE_BY_THREAD ? "regions by thread need --regions" : NULL;
 }
 
 /* A task moves between CPUs, so only uncore events can be broken down while a task is counted. */
@@ -63,7 +67,11 @@ static int check_breakdown(const struct hwt_measurement *measurement)
 	if (!hwt_per_name(options->per))
 		return hwt_fail(-EINVAL, "bad-input", NULL, "there is no breakdown %d",
 				options->per);
-	if (options->per == HWT_PER_TOTAL || counts_cpus(options) || measurement->backend->direct)
+	if (options->per == HWT_PER_CGROUP && !options->cgroup)
+		return hwt_fail(-EINVAL, "bad-input", "name them with -G, which takes patterns",
+				"only counts of cgroups can be broken down by cgroup");
+	if (options->per == HWT_PER_TOTAL || hwt_per_is_task(options->per) ||
+	    counts_cpus(options) || measurement->backend->direct)
 		return 0;
 	for (size_t i = 0; i < events->count; i++)
 		if (events->items[i]->encoding_count &&
@@ -88,6 +96,11 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 	if (err)
 		return err;
 	options = &made->options;
+	/* With regions, it is they that are broken down by thread, and the totals stay whole. */
+	if (options->flags & HWT_MEASURE_REGIONS && options->per == HWT_PER_THREAD) {
+		made->options.flags |= HWT_MEASURE_BY_THREAD;
+		made->options.per = HWT_PER_TOTAL;
+	}
 	made->counting = (struct hwt_options){
 		.size = sizeof(made->counting),
 		.flags = HWT_STOPPED | (options->flags & COUNTING_FLAGS),
@@ -102,6 +115,8 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 		.caches = options->caches,
 		.caches_file = options->caches_file,
 	};
+	if (hwt_per_is_task(options->per))
+		made->counting.flags |= HWT_BY_TASK;
 	made->backend = hwt_find_backend(options->backend);
 	if (!made->backend)
 		return -EINVAL;

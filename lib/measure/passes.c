@@ -135,8 +135,7 @@ static int by_place_and_event(const void *left, const void *right, void *passes)
 {
 	const struct hwt_count *const *a = left, *const *b = right;
 
-	return hwt_compare_places(&(*a)->place, &(*b)->place) ?:
-		       (int)(event_of(passes, *a) - event_of(passes, *b));
+	return hwt_compare_rows(*a, *b) ?: (int)(event_of(passes, *a) - event_of(passes, *b));
 }
 
 /* Copies the counts of a pass to `joined`, except that the common event's go to `drift`. */

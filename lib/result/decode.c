@@ -176,6 +176,14 @@ static struct hwt_place get_place(struct source from)
 				   .box = get_index(from, "box") };
 }
 
+static void get_task(struct source from, struct hwt_task *task)
+{
+	task->pid = get_small(from, "pid");
+	task->tid = get_small(from, "tid");
+	copy_text(from, "comm", &task->comm);
+	copy_text(from, "cgroup", &task->cgroup);
+}
+
 static void get_runs(struct source from, const char *key, struct hwt_runs *runs, double scale)
 {
 	for_each_item(i, from, key)
@@ -217,6 +225,7 @@ static void get_count(struct source from, struct hwt_figures *figures)
 		reject(from, "scale", "above zero");
 	count->status = get_status(from);
 	count->place = get_place(from);
+	get_task(from, &count->task);
 	count->value = get_ticks(from, "value", count->scale);
 	count->exclusive = get_ticks(from, "exclusive", count->scale);
 	count->raw = member(from, "raw", json_type_int) ? get_u64(from, "raw") : count->value;
@@ -246,6 +255,7 @@ static void get_metric(struct source from, struct hwt_figures *figures)
 	}
 	metric->status = get_status(from);
 	metric->place = get_place(from);
+	get_task(from, &metric->task);
 	metric->value = json_object_get_double(member(from, "value", json_type_double));
 	if (!isfinite(metric->value))
 		reject(from, "value", "a finite number");
@@ -263,8 +273,7 @@ static void get_figures(struct source from, struct hwt_figures *figures)
 		get_count(object_at(from, "counts", i), figures);
 		if (*from.err)
 			return;
-		if (i &&
-		    !hwt_same_place(&figures->counts[i]->place, &figures->counts[i - 1]->place))
+		if (i && !hwt_same_row(figures->counts[i], figures->counts[i - 1]))
 			here = 0;
 		check_limit(from, "events are counted in one place", ++here, HWT_LISTED_EVENTS_MAX);
 	}
@@ -367,8 +376,8 @@ static void get_result(struct source from, struct hwt_result *result)
 {
 	need_text(from, "backend");
 	get_origin(from, result);
-	result->per =
-		get_word(from, "per", hwt_per_name, HWT_PER_BOX + 1, "cpu, core, socket or box");
+	result->per = get_word(from, "per", hwt_per_name, HWT_PER_CGROUP + 1,
+			       "cpu, core, socket, box, thread, process or cgroup");
 	result->interval = member(from, "time_ns", json_type_int) != NULL;
 	result->time_ns = get_u64(from, "time_ns");
 	result->more = json_object_get_boolean(member(from, "more", json_type_boolean));

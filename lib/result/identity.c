@@ -83,7 +83,7 @@ bool hwt_count_is_repeat(const struct hwt_figures *figures, size_t index)
 {
 	const struct hwt_count *count = figures->counts[index];
 
-	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place)) {
+	while (index-- && hwt_same_row(figures->counts[index], count)) {
 		const struct hwt_count *earlier = figures->counts[index];
 
 		if (strcmp(earlier->event, count->event) == 0 && earlier->rings == count->rings &&
@@ -98,7 +98,7 @@ size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index)
 	const struct hwt_count *count = figures->counts[index];
 	size_t earlier = 0;
 
-	while (index-- && hwt_same_place(&figures->counts[index]->place, &count->place))
+	while (index-- && hwt_same_row(figures->counts[index], count))
 		earlier += hwt_count_same_event(figures->counts[index], count, true);
 	return earlier;
 }
@@ -122,8 +122,7 @@ char *hwt_count_distinct_name(const struct hwt_figures *figures, size_t index)
 	for (size_t i = 0; i < figures->count_count; i++) {
 		const struct hwt_count *other = figures->counts[i];
 
-		if (!hwt_same_place(&other->place, &count->place) ||
-		    strcmp(other->event, count->event) != 0)
+		if (!hwt_same_row(other, count) || strcmp(other->event, count->event) != 0)
 			continue;
 		if (strcmp(hwt_count_unnamed_rings(other), rings) != 0)
 			needs_rings = true;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "machine/machine.h"
@@ -38,7 +39,7 @@ struct worksheet {
 static int compare_places(const void *left, const void *right)
 {
 	const struct ordered_count *a = left, *b = right;
-	int order = hwt_compare_places(&a->count->place, &b->count->place);
+	int order = hwt_compare_rows(a->count, b->count);
 
 	if (order)
 		return order;
@@ -251,17 +252,18 @@ static int judge(struct worksheet *sheet, const struct hwt_expression *expressio
 					    expression->name, value < low ? "lower" : "higher"));
 }
 
+/* The metric goes in the row of `beside`, or with NULL in none. */
 static int work_out(struct worksheet *sheet, const struct hwt_expression *expression,
-		    const struct hwt_place *place)
+		    const struct hwt_count *beside)
 {
 	struct hwt_metric *metric = add_metric(sheet, expression);
 	const char *cause = NULL;
 	int err;
 
-	if (!metric)
+	if (!metric || (beside && hwt_task_copy(&metric->task, &beside->task)))
 		return hwt_no_memory();
-	if (place)
-		metric->place = *place;
+	if (beside)
+		metric->place = beside->place;
 	metric->status = HWT_COUNTED;
 	for (size_t i = 0; i < expression->inputs.count; i++) {
 		const struct hwt_count *count = sheet->chosen[i];
@@ -292,7 +294,7 @@ static const struct hwt_finding *not_counted(struct worksheet *sheet,
 		return hwt_findings_add(findings, HWT_ERROR, "event-not-counted",
 					"count without --per, or with --per socket",
 					"%s cannot be worked out, because its events are not all "
-					"counted for the same CPU, core or socket",
+					"counted for the same CPU, core, socket or task",
 					expression->name);
 	finding = hwt_findings_add(
 		findings, HWT_ERROR, "event-not-counted", "count again with this metric in -M",
@@ -336,11 +338,11 @@ static int fill_places(struct worksheet *sheet, const struct hwt_expressions *ex
 	int err = 0;
 
 	for (size_t start = 0; !err && start < all->count; start += here.count) {
-		const struct hwt_place *place = &all->items[start].count->place;
+		const struct hwt_count *first = all->items[start].count;
 
 		here = (struct counts_at){ all->items + start, 1 };
 		while (start + here.count < all->count &&
-		       hwt_same_place(place, &here.items[here.count].count->place))
+		       hwt_same_row(first, here.items[here.count].count))
 			here.count++;
 		for (size_t i = 0; !err && i < expressions->count; i++) {
 			const struct hwt_expression *expression = expressions->items[i];
@@ -349,7 +351,7 @@ static int fill_places(struct worksheet *sheet, const struct hwt_expressions *ex
 			    choose_counts(sheet, &here, &expression->inputs))
 				continue;
 			sheet->found[i] = true;
-			err = work_out(sheet, expression, place);
+			err = work_out(sheet, expression, first);
 		}
 	}
 	return err;

@@ -6,7 +6,7 @@
 #include <hwtally/conditions.h>
 #include <hwtally/event.h>
 #include <hwtally/profile.h>
-#include <hwtally/result.h>
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other,
@@ -20,7 +20,8 @@ int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other
 
 const char *hwt_per_name(enum hwt_per per)
 {
-	static const char *const names[] = { "total", "cpu", "core", "socket", "box" };
+	static const char *const names[] = { "total", "cpu",    "core",	  "socket",
+					     "box",   "thread", "process", "cgroup" };
 
 	return (size_t)per < HWT_ARRAY_SIZE(names) ? names[per] : NULL;
 }
@@ -93,6 +94,7 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 	count->id = count->cause = count->unit = count->counter = NULL;
 	count->runs = (struct hwt_runs){ 0 };
 	count->outliers = (struct hwt_ranks){ 0 };
+	count->task = (struct hwt_task){ 0 };
 	for (size_t i = 0; i < from->outliers.count; i++)
 		if (hwt_append(count->outliers.items, count->outliers.count,
 			       from->outliers.items[i]))
@@ -102,7 +104,8 @@ struct hwt_count *hwt_figures_copy_count(struct hwt_figures *figures, const stru
 			return NULL;
 	if (hwt_set_string(&count->id, from->id) || hwt_set_string(&count->cause, from->cause) ||
 	    hwt_set_string(&count->unit, from->unit) ||
-	    hwt_set_string(&count->counter, from->counter))
+	    hwt_set_string(&count->counter, from->counter) ||
+	    hwt_task_copy(&count->task, &from->task))
 		return NULL;
 	return count;
 }
@@ -207,6 +210,7 @@ static void free_count(struct hwt_count *count)
 	free(count->counter);
 	free(count->runs.values);
 	free(count->outliers.items);
+	hwt_task_clear(&count->task);
 	free(count);
 }
 
@@ -217,6 +221,7 @@ static void free_metric(struct hwt_metric *metric)
 	free(metric->formula);
 	free(metric->unit);
 	free(metric->description);
+	hwt_task_clear(&metric->task);
 	free(metric);
 }
 

@@ -67,7 +67,7 @@ static bool same_counts(const struct hwt_figures *a, const struct hwt_figures *b
 		return false;
 	for (size_t i = 0; i < a->count_count; i++)
 		if (!hwt_count_same_event(a->counts[i], b->counts[i], true) ||
-		    !hwt_same_place(&a->counts[i]->place, &b->counts[i]->place))
+		    !hwt_same_row(a->counts[i], b->counts[i]))
 			return false;
 	return true;
 }
@@ -156,7 +156,7 @@ static int fold_regions(struct hwt_result *total, const struct hwt_result *run)
 	return 0;
 }
 
-int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
+static int add_run(struct hwt_result *total, const struct hwt_result *run)
 {
 	if (!same_counts(&total->figures, &run->figures))
 		return hwt_fail(-EINVAL, "runs-differ", "keep the CPUs online while measuring",
@@ -165,4 +165,19 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
 	    fold_counts(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;
 	return hwt_result_add_outcome(total, run);
+}
+
+int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
+{
+	struct hwt_result aligned = *run;
+	int err;
+
+	if (run->per < HWT_PER_THREAD)
+		return add_run(total, run);
+	aligned.figures = (struct hwt_figures){ 0 };
+	err = hwt_align_tasks(&total->figures, total->elapsed_runs.count, &run->figures,
+			      &aligned.figures) ?:
+		      add_run(total, &aligned);
+	hwt_figures_clear(&aligned.figures);
+	return err;
 }

@@ -49,14 +49,14 @@ int hwt_count_add(struct hwt_count *total, const struct hwt_count *part)
 	return hwt_worsen_copy(&total->status, &total->cause, part->status, part->cause);
 }
 
-/* The count among `sums` at this place that is the same as the one at `index` of `parts`. */
-static struct hwt_count *find_sum(const struct hwt_figures *sums, const struct hwt_place *place,
+/* The count among `sums` in the row of `beside` that is like the one at `index` of `parts`. */
+static struct hwt_count *find_sum(const struct hwt_figures *sums, const struct hwt_count *beside,
 				  const struct hwt_figures *parts, size_t index)
 {
 	size_t occurrence = hwt_count_occurrence(parts, index);
 
 	hwt_for_each(count, sums->counts, sums->count_count)
-		if (hwt_same_place(&count->place, place) &&
+		if (hwt_same_row(count, beside) &&
 		    hwt_count_same_event(count, parts->counts[index], true) && !occurrence--)
 			return count;
 	return NULL;
@@ -75,11 +75,12 @@ static uint64_t mean_time(const struct hwt_count *a, const struct hwt_count *b)
 
 int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *figures)
 {
+	const struct hwt_count whole = { .place = HWT_NOWHERE };
 	int err = 0;
 
 	for (size_t i = 0; !err && i < figures->count_count; i++) {
 		const struct hwt_count *count = figures->counts[i];
-		struct hwt_count *sum = find_sum(sums, &HWT_NOWHERE, figures, i);
+		struct hwt_count *sum = find_sum(sums, &whole, figures, i);
 
 		if (sum) {
 			sum->time_ns = mean_time(sum, count);
@@ -90,6 +91,7 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 		if (!sum)
 			return -ENOMEM;
 		sum->place = HWT_NOWHERE;
+		hwt_task_clear(&sum->task);
 	}
 	return err;
 }
@@ -115,17 +117,19 @@ static int add_later(struct hwt_count *total, const struct hwt_count *later)
 	return hwt_count_set_status(total, HWT_SCALED, NULL);
 }
 
-/* Intervals nearly always list the same counts in the same order, which saves the search. */
-static struct hwt_count *find_earlier(const struct hwt_figures *total,
+/* Intervals keep their counts in one order, so the search begins at *next, after the last find. */
+static struct hwt_count *find_earlier(const struct hwt_figures *total, size_t *next,
 				      const struct hwt_figures *later, size_t index)
 {
 	const struct hwt_count *count = later->counts[index];
-	struct hwt_count *guess = index < total->count_count ? total->counts[index] : NULL;
+	size_t at = *next;
 
-	if (guess && hwt_same_place(&guess->place, &count->place) &&
-	    hwt_count_same_event(guess, count, true))
-		return guess;
-	return find_sum(total, &count->place, later, index);
+	while (at < total->count_count && !hwt_same_row(total->counts[at], count))
+		at++;
+	if (at == total->count_count || !hwt_count_same_event(total->counts[at], count, true))
+		return find_sum(total, count, later, index);
+	*next = at + 1;
+	return total->counts[at];
 }
 
 int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
@@ -176,6 +180,7 @@ int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *i
 {
 	const struct hwt_figures *figures = &interval->figures;
 	bool first = !total->figures.count_count;
+	size_t next = 0;
 	int err = 0;
 
 	if (!total->backend) {
@@ -187,10 +192,12 @@ int hwt_result_add_interval(struct hwt_result *total, const struct hwt_result *i
 	}
 	total->elapsed_ns += interval->elapsed_ns;
 	for (size_t i = 0; !err && i < figures->count_count; i++) {
-		struct hwt_count *sum = first ? NULL : find_earlier(&total->figures, figures, i);
+		struct hwt_count *sum =
+			first ? NULL : find_earlier(&total->figures, &next, figures, i);
 
 		if (sum)
-			err = add_later(sum, figures->counts[i]);
+			err = add_later(sum, figures->counts[i]) ?:
+				      hwt_task_copy(&sum->task, &figures->counts[i]->task);
 		else if (!hwt_figures_copy_count(&total->figures, figures->counts[i]))
 			err = -ENOMEM;
 	}

@@ -10,6 +10,13 @@ int hwt_count_set_status(struct hwt_count *count, enum hwt_status status, const 
 /* A sum that lacks a part is suspect, with that part's cause. */
 int hwt_count_add(struct hwt_count *total, const struct hwt_count *part);
 
+/*
+ * Gives the counts of a run in the rows of `total`, which is the mean of `runs` runs. A task that
+ * only one of them has gets a row of zeros in the other.
+ */
+int hwt_align_tasks(struct hwt_figures *total, size_t runs, const struct hwt_figures *run,
+		    struct hwt_figures *aligned);
+
 /* Copies what was measured and where, but not the host and the rank. */
 int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from);
 

@@ -131,6 +131,16 @@ static void put_place(struct hwt_writer *out, const struct hwt_place *place)
 	put_if_known(out, "box", place->box);
 }
 
+static void put_task(struct hwt_writer *out, const struct hwt_task *task)
+{
+	put_if_set(out, "cgroup", task->cgroup);
+	if (task->pid)
+		put_u64(out, "pid", (uint64_t)task->pid);
+	if (task->tid)
+		put_u64(out, "tid", (uint64_t)task->tid);
+	put_if_set(out, "comm", task->comm);
+}
+
 /* Whole numbers stay whole, to keep all 64 bits. */
 static void put_ticks(struct hwt_writer *out, const char *key, const struct hwt_count *count,
 		      uint64_t ticks, double scale)
@@ -182,6 +192,7 @@ static void put_count(struct hwt_writer *out, const struct hwt_count *count, enu
 	begin(out, NULL, "{");
 	put_string(out, "event", count->event);
 	put_if_set(out, "id", count->id);
+	put_task(out, &count->task);
 	put_place(out, &count->place);
 	put_ticks(out, "value", count, count->value, count->scale);
 	if (scope == REGION)
@@ -216,6 +227,7 @@ static void put_metric(struct hwt_writer *out, const struct hwt_metric *metric)
 {
 	begin(out, NULL, "{");
 	put_string(out, "name", metric->name);
+	put_task(out, &metric->task);
 	put_place(out, &metric->place);
 	put_double(out, "value", metric->status == HWT_MISSING ? NAN : metric->value);
 	put_string(out, "status", hwt_status_name(metric->status));

@@ -128,6 +128,7 @@ static void add_counts(const struct source *source, const struct hwt_figures *pl
 			taken[key.event] = true;
 			need(hwt_figures_copy_count(known, count));
 			known->counts[key.event]->place = HWT_NOWHERE;
+			hwt_task_clear(&known->counts[key.event]->task);
 		}
 		values = values_in(source, key);
 		worsen(values, count->status, count->cause);
@@ -141,11 +142,7 @@ static void add_counts_and_metrics(const struct source *source, const struct hwt
 	struct hwt_figures place;
 
 	for (size_t i = 0; i < figures->count_count; i += place.count_count) {
-		place = (struct hwt_figures){ figures->counts + i, 1 };
-		while (i + place.count_count < figures->count_count &&
-		       hwt_same_place(&place.counts[0]->place,
-				      &place.counts[place.count_count]->place))
-			place.count_count++;
+		place = hwt_figures_row(figures, i);
 		add_counts(source, &place);
 	}
 	/* The ratios of parts do not add up. */

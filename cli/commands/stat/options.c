@@ -52,8 +52,6 @@ void read_stat_options(struct stat_run *stat, struct call *call)
 			asked->flags |= HWT_MEASURE_PASSES;
 		else if (option == OPTION_REGIONS)
 			asked->flags |= regions_flags(call);
-		else if (option == OPTION_PER && strcasecmp(optarg, "thread") == 0)
-			asked->flags |= HWT_MEASURE_BY_THREAD;
 		else
 			measure_option(&stat->measure, call, option);
 	}
