@@ -14,24 +14,6 @@
  */
 #define FILE_DELAY_NS 20000000
 
-/*
- * Scripts reuse a report's name, which may also be a word of the command, as in "-o all make all".
- * So an earlier report is kept only from another format, and only if its name promises JSON.
- */
-static int check_output(const char *path, const struct stat_run *stat, const struct call *call)
-{
-	enum saved_kind kind = call->format == FORMAT_JSON ? SAVED_RESULT : SAVED_OTHER;
-	const char *extension = strrchr(path, '.');
-
-	if (!holds_report(path))
-		return refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc) ?:
-			       refuse_replacing_recipes(path, &stat->measure.options) ?:
-			       refuse_replacing_saved(path, kind);
-	if (extension && hwt_word_in(extension, ".json .jsonl"))
-		return refuse_replacing_saved(path, kind);
-	return 0;
-}
-
 static int open_file(struct stat_run *stat, const struct call *call)
 {
 	char *path hwt_auto_free = NULL;
@@ -39,7 +21,7 @@ static int open_file(struct stat_run *stat, const struct call *call)
 
 	if (!stat->output)
 		return report_file_borrow(&stat->report, STDERR_FILENO, call->format);
-	err = hwt_job_expand_path(&path, stat->output) ?: check_output(path, stat, call);
+	err = choose_report_path(&path, stat->output, &stat->measure, call);
 	return err ?: report_file_open(&stat->report, path, call->format);
 }
 
@@ -96,21 +78,8 @@ int open_stat_report(struct stat_run *stat, const struct call *call)
 
 void print_stat_failure(const struct stat_run *stat, struct call *call)
 {
-	const char *backend = stat->measure.options.backend;
-	struct hwt_result *result;
-	struct output out;
-
-	if (stat->output || call->format == FORMAT_TABLE) {
+	if (stat->output || call->format == FORMAT_TABLE)
 		print_last_error();
-		return;
-	}
-	result = need(hwt_result_new());
-	need(hwt_findings_add_error(&result->findings, HWT_ERROR));
-	result->backend = need(strdup(backend ? backend : "perf"));
-	result->interval = stat->measure.options.interval_ns;
-	hwt_result_set_command(result, stat->measure.options.command);
-	output_init(&out, stderr, call->format);
-	out.started = stat->report.out.started;
-	output_result(&out, result);
-	hwt_result_free(result);
+	else
+		print_failure_as_result(&stat->measure, call->format, stat->report.out.started);
 }

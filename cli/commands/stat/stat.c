@@ -89,7 +89,7 @@ int stat_main(struct call *call)
 		err = hwt_measurement_open(&measurement, &stat.measure.options);
 	if (!err)
 		err = count_and_report(&stat, measurement, &total);
-	status = err ? stat_failure_status(err) : stat_exit_status(&stat, total);
+	status = err ? measure_failure_status(err) : measure_exit_status(&stat.measure, total);
 	if (err)
 		print_stat_failure(&stat, call);
 	measure_close(measurement, !err);

@@ -3,11 +3,7 @@
 #ifndef CLI_STAT_H
 #define CLI_STAT_H
 
-#include "common/measure.h"
-#include "output/file.h"
-
-/* As in env(1) and timeout(1), which leave the other statuses to the command. */
-#define EXIT_OWN_FAILURE 125
+#include "common/outcome.h"
 
 struct stat_run {
 	struct measure measure; /* first, as it is the context of the callbacks */
@@ -33,9 +29,5 @@ int finish_series(struct stat_run *stat);
 
 /* A program that reads CSV or JSON from standard error gets the last error in that format. */
 void print_stat_failure(const struct stat_run *stat, struct call *call);
-
-/* status.c: the exit status after a measurement, and after the error `err`. */
-int stat_exit_status(const struct stat_run *stat, const struct hwt_result *total);
-int stat_failure_status(int err);
 
 #endif

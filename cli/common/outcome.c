@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+/* How the commands that wrap a user's command end. */
+#include <signal.h>
+#include <string.h>
+
+#include <hwtally/job.h>
+
+#include "common/outcome.h"
+
+/*
+ * Scripts reuse a report's name, which may also be a word of the command, as in "-o all make all".
+ * So an earlier report is kept only from another format, and only if its name promises JSON.
+ */
+static int check_output(const char *path, const struct measure *measure, const struct call *call)
+{
+	enum saved_kind kind = call->format == FORMAT_JSON ? SAVED_RESULT : SAVED_OTHER;
+	const char *extension = strrchr(path, '.');
+
+	if (!holds_report(path))
+		return refuse_replacing_input(path, (const char **)call->argv, (size_t)call->argc) ?:
+			       refuse_replacing_recipes(path, &measure->options) ?:
+			       refuse_replacing_saved(path, kind);
+	if (extension && hwt_word_in(extension, ".json .jsonl"))
+		return refuse_replacing_saved(path, kind);
+	return 0;
+}
+
+int choose_report_path(char **path, const char *output, const struct measure *measure,
+		       const struct call *call)
+{
+	return hwt_job_expand_path(path, output) ?: check_output(*path, measure, call);
+}
+
+void print_failure_as_result(const struct measure *measure, enum format format, bool started)
+{
+	struct hwt_result *result = need(hwt_result_new());
+	struct output out;
+
+	need(hwt_findings_add_error(&result->findings, HWT_ERROR));
+	result->backend = need(strdup(measure->options.backend ?: "perf"));
+	result->interval = measure->options.interval_ns;
+	hwt_result_set_command(result, measure->options.command);
+	output_init(&out, stderr, format);
+	out.started = started;
+	output_result(&out, result);
+	hwt_result_free(result);
+}
+
+/* An unproven zero is only a warning, and a region left open is the program's own mistake. */
+static bool is_failure(enum hwt_status status, const char *cause)
+{
+	return status >= HWT_SUSPECT &&
+	       !hwt_word_in(cause ?: "-", "zero-unproven region-open core-type-unused");
+}
+
+static bool has_failed_count(const struct hwt_figures *figures)
+{
+	for (size_t i = 0; i < figures->count_count; i++)
+		if (is_failure(figures->counts[i]->status, figures->counts[i]->cause))
+			return true;
+	return false;
+}
+
+/* A short region's metric may divide by zero, so only the regions' counts are looked at. */
+static bool has_failure(const struct hwt_result *result)
+{
+	const struct hwt_figures *figures = &result->figures;
+	size_t unused = 0;
+	bool failed = has_failed_count(figures);
+
+	for (size_t i = 0; i < figures->metric_count; i++) {
+		failed |= is_failure(figures->metrics[i]->status, figures->metrics[i]->cause);
+		unused += hwt_same(figures->metrics[i]->cause, "core-type-unused");
+	}
+	for (size_t i = 0; i < result->region_count; i++)
+		failed |= has_failed_count(&result->regions[i]->figures);
+	return failed || (unused && unused == figures->metric_count);
+}
+
+int measure_exit_status(const struct measure *measure, const struct hwt_result *total)
+{
+	int received = measure->signals.received;
+	/* Without a command, Ctrl-C is the ordinary way to end. */
+	bool ordinary = !received || (received == SIGINT && !measure->options.command);
+
+	if (total->exit_status > 0)
+		return total->exit_status;
+	if (total->exit_status < 0 && !ordinary)
+		return EXIT_BY_SIGNAL(received);
+	if (hwt_findings_find(&total->findings, "run-failed") ||
+	    (measure_is_strict(measure) && has_failure(total)))
+		return EXIT_OWN_FAILURE;
+	return EXIT_SUCCESS;
+}
+
+int measure_failure_status(int err)
+{
+	if (!hwt_same(hwt_last_finding()->cause, "exec-failed"))
+		return EXIT_OWN_FAILURE;
+	return err == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
