@@ -152,6 +152,7 @@ lib_sources = files(
   'os/linux/privilege.c',
   'os/linux/process.c',
   'os/linux/signals.c',
+  'os/linux/ring.c',
   'os/linux/ring_times.c',
   'os/linux/textfile.c',
   'os/linux/time.c',
