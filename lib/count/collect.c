@@ -111,7 +111,7 @@ int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
 	return err;
 }
 
-static int place_count(struct hwt_set *set, struct hwt_count *count, const struct hwt_row *row)
+static int place_count(struct hwt_set *set, struct hwt_count *count, const struct hwt_layout_row *row)
 {
 	struct hwt_task task = row->task;
 

@@ -22,10 +22,10 @@ static struct hwt_place project_place(struct hwt_place place, enum hwt_per per)
 	return result;
 }
 
-static struct hwt_row project(struct hwt_counters *counters, struct hwt_place place, size_t number)
+static struct hwt_layout_row project(struct hwt_counters *counters, struct hwt_place place, size_t number)
 {
 	enum hwt_per per = counters->layout.per;
-	struct hwt_row row = { project_place(place, per) };
+	struct hwt_layout_row row = { project_place(place, per) };
 	const struct hwt_task *task;
 
 	if (!number || per == HWT_PER_TOTAL)
@@ -43,12 +43,12 @@ static struct hwt_row project(struct hwt_counters *counters, struct hwt_place pl
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct hwt_row *a = left, *b = right;
+	const struct hwt_layout_row *a = left, *b = right;
 
 	return hwt_compare_rows(a, b);
 }
 
-static struct hwt_row *find_row(const struct hwt_layout *layout, struct hwt_row wanted)
+static struct hwt_layout_row *find_row(const struct hwt_layout *layout, struct hwt_layout_row wanted)
 {
 	return bsearch(&wanted, layout->rows, layout->row_count, sizeof(wanted), compare_rows);
 }
@@ -58,7 +58,7 @@ static void list_rows(struct hwt_counters *counters)
 {
 	const struct hwt_channel *channels = counters->channels;
 	struct hwt_layout *layout = &counters->layout;
-	struct hwt_row *rows = layout->rows;
+	struct hwt_layout_row *rows = layout->rows;
 
 	rows[0].place = HWT_NOWHERE;
 	for (size_t i = 0; i < layout->channel_count; i++)
@@ -69,7 +69,7 @@ static void list_rows(struct hwt_counters *counters)
 		if (compare_rows(&rows[i], &rows[layout->row_count - 1]))
 			rows[layout->row_count++] = rows[i];
 	for (size_t i = 0; i < layout->channel_count; i++) {
-		struct hwt_row wanted = project(counters, channels[i].place, channels[i].task);
+		struct hwt_layout_row wanted = project(counters, channels[i].place, channels[i].task);
 
 		layout->channel_rows[i] = (size_t)(find_row(layout, wanted) - rows);
 	}
@@ -79,7 +79,7 @@ static void name_processes(struct hwt_counters *counters)
 {
 	for (size_t number = 1; number <= counters->task_count; number++) {
 		const struct hwt_task *task = hwt_set_task(&counters->set, number);
-		struct hwt_row *row;
+		struct hwt_layout_row *row;
 
 		if (!task->pid || task->tid != task->pid)
 			continue;

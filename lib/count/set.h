@@ -24,7 +24,7 @@ struct hwt_event_state {
 	const struct hwt_finding *unscheduled; /* diagnosed when it first went without a counter */
 };
 
-struct hwt_row {
+struct hwt_layout_row {
 	struct hwt_place place;
 	struct hwt_task task; /* it borrows the cgroup, and has a name only if it has no ID */
 	size_t named_after;   /* the number of a task, or 0 */
@@ -35,7 +35,7 @@ struct hwt_layout {
 	enum hwt_per per;
 	size_t channel_count;
 	size_t *channel_rows;
-	struct hwt_row *rows;
+	struct hwt_layout_row *rows;
 	size_t row_count;
 	struct hwt_tally *tallies; /* by row, then by event */
 	struct hwt_value *values;  /* of one row */
