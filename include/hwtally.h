@@ -54,6 +54,11 @@ struct hwt_options {
 	/* For an estimate: caches such as "L1D=48K:12,LLC=32M:16", in place of the machine's. */
 	const char *caches;
 	const char *caches_file; /* a saved machine, which has the caches that those leave open */
+	/* Comma-separated lists of targets. Names may be a shell's patterns. */
+	const char *processes; /* IDs and names, such as "812,php-fpm*" */
+	const char *threads;   /* IDs */
+	const char *cgroups;   /* in place of `cgroup`; those that appear later are counted too */
+	const char *units;     /* systemd's units, whose cgroups are counted likewise */
 };
 
 struct hwt_counters;

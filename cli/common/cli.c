@@ -249,7 +249,7 @@ static void check_repeat(struct call *call, const struct option *all, int option
 	if (option == 'A')
 		set_once(call, "per", "cpu");
 	else if (all->has_arg == required_argument &&
-		 !hwt_word_in(all->name, "events metrics metrics-file fail-above script") &&
+		 !hwt_word_in(all->name, "events metrics metrics-file pid tid cgroup unit fail-above script") &&
 		 !(option == OPTION_MACHINE && call->command->takes & TAKES_MACHINES))
 		set_once(call, all->name, optarg);
 }

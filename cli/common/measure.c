@@ -70,7 +70,23 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		measure->options.cpus = optarg;
 		break;
 	case 'G':
-		measure->options.cgroup = optarg;
+		join_argument(&measure->cgroups);
+		measure->options.cgroups = measure->cgroups;
+		break;
+	case OPTION_UNIT:
+		join_argument(&measure->units);
+		measure->options.units = measure->units;
+		break;
+	case 'p':
+		join_argument(&measure->processes);
+		measure->options.processes = measure->processes;
+		break;
+	case 't':
+		join_argument(&measure->threads);
+		measure->options.threads = measure->threads;
+		break;
+	case OPTION_CHILDREN:
+		measure->options.flags |= HWT_CHILDREN;
 		break;
 	case 'A':
 		measure->options.per = HWT_PER_CPU;
@@ -82,6 +98,13 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		return false;
 	}
 	return true;
+}
+
+bool measure_has_target(const struct measure *measure)
+{
+	const struct hwt_measurement_options *options = &measure->options;
+
+	return options->cpus || hwt_names_tasks(options) || hwt_names_cgroups(options);
 }
 
 bool measure_is_strict(const struct measure *measure)
@@ -162,5 +185,9 @@ void measure_clear(struct measure *measure)
 	hwt_metrics_free(measure->metrics);
 	free(measure->event_names);
 	free(measure->metric_names);
+	free(measure->processes);
+	free(measure->threads);
+	free(measure->cgroups);
+	free(measure->units);
 	free(measure->metrics_files);
 }

@@ -17,6 +17,8 @@ enum {
 	OPTION_FIXED_ENVIRONMENT,
 	OPTION_PIN,
 	OPTION_PER,
+	OPTION_UNIT,
+	OPTION_CHILDREN,
 	OPTION_FORCE,
 	OPTION_ALLOW_MISSING,
 };
@@ -51,24 +53,33 @@ enum {
 	"  --fixed-environment  give the command the same few variables on any machine\n"    \
 	"  --pin CPUS           run the command on these CPUs only\n"
 
-#define TARGET_LETTERS "aC:G:A"
-#define TARGET_OPTIONS                              \
-	{ "all-cpus", no_argument, NULL, 'a' },     \
-	{ "cpus", required_argument, NULL, 'C' },   \
-	{ "cgroup", required_argument, NULL, 'G' }, \
+#define TARGET_LETTERS "p:t:aC:G:A"
+#define TARGET_OPTIONS                                      \
+	{ "pid", required_argument, NULL, 'p' },            \
+	{ "children", no_argument, NULL, OPTION_CHILDREN }, \
+	{ "tid", required_argument, NULL, 't' },            \
+	{ "all-cpus", no_argument, NULL, 'a' },             \
+	{ "cpus", required_argument, NULL, 'C' },           \
+	{ "cgroup", required_argument, NULL, 'G' },         \
+	{ "unit", required_argument, NULL, OPTION_UNIT },   \
 	{ "per", required_argument, NULL, OPTION_PER }
-#define TARGET_HELP                                                    \
-	"  -a, --all-cpus       count whatever runs on any CPU\n"      \
-	"  -C, --cpus CPUS      count these CPUs, such as 0-3,8\n"     \
-	"  -G, --cgroup NAME    count a control group's tasks\n"       \
-	"  --per WHAT, -A       by cpu (-A), core, socket or box\n"
+#define TARGET_HELP                                                                      \
+	"  -p, --pid LIST       count running processes, by ID or name: 812,'php*'\n"    \
+	"  --children           with -p, also the processes that they have started\n"    \
+	"  -t, --tid LIST       count running threads, by ID\n"                          \
+	"  -a, --all-cpus       count whatever runs on any CPU\n"                        \
+	"  -C, --cpus CPUS      count these CPUs, such as 0-3,8\n"                       \
+	"  -G, --cgroup LIST    count control groups, by name or pattern; a row each\n"  \
+	"  --unit LIST          count systemd's units, such as nginx\n"                  \
+	"  --per WHAT, -A       by thread, process, cgroup, cpu (-A), core, socket or box\n"
 /* clang-format on */
 
 /* Zero it, offer it the command line's options, then prepare it. */
 struct measure {
 	struct hwt_measurement_options options; /* their context is this struct */
-	char *event_names;			/* these three own what the options point to */
+	char *event_names;			/* these own what the options point to */
 	char *metric_names;
+	char *processes, *threads, *cgroups, *units;
 	const char **metrics_files;
 	struct signals signals;
 	struct hwt_metrics *metrics; /* after measure_select_metrics(); or NULL */
@@ -77,6 +88,9 @@ struct measure {
 
 /* Handles one of the options above. Returns false for any other. */
 bool measure_option(struct measure *measure, struct call *call, int option);
+
+/* Whether a process, a thread, a cgroup or CPUs were named. */
+bool measure_has_target(const struct measure *measure);
 
 /* Whether events or metrics were asked for by name, and none of them may be missing. */
 bool measure_is_strict(const struct measure *measure);

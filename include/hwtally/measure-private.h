@@ -8,6 +8,7 @@
 
 #include <hwtally/measure.h>
 #include <hwtally/metric.h>
+#include <hwtally/targets.h>
 
 /* A backend's own spelling of a name in any letter case, or NULL if there is no such backend. */
 const char *hwt_backend_name(const char *name);

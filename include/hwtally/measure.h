@@ -77,6 +77,11 @@ struct hwt_measurement_options {
 	const char *caches_file;
 	/* Called now and then with the instructions simulated so far, and with 0 at the run's end. */
 	void (*on_progress)(uint64_t instructions, void *context);
+	/* As in struct hwt_options. Several cgroups have a row each, even if `per` is zero. */
+	const char *processes;
+	const char *threads;
+	const char *cgroups;
+	const char *units;
 };
 
 struct hwt_measurement;

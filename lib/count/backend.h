@@ -9,14 +9,23 @@
 #define HWT_COUNT_BACKEND_H
 
 #include <hwtally/count.h>
+#include <hwtally/targets.h>
 
 #define HWT_BOTH_RINGS (HWT_USER | HWT_KERNEL)
+
+/* Flags beside those of enum hwt_flags, which only a measurement sets. */
+enum {
+	HWT_BY_CGROUP = 1 << 7,	 /* rows name their cgroup, even if there is only one */
+	HWT_WHOLE_RUN = 1 << 12, /* nothing is read before the command has ended */
+};
 
 /* The part of a counter set that its backend works with. */
 struct hwt_set {
 	struct hwt_machine *machine;
 	struct hwt_events *events;
 	struct hwt_options options; /* its strings are the caller's, and valid only in open() */
+	/* Once there are targets, the options' `pid` or `cgroup` is set, to the first of them. */
+	struct hwt_targets targets;
 	bool cpu_wide; /* set by the options; a backend that counts only CPUs sets it too */
 	struct hwt_cpuset cpus; /* those asked for, or else all online ones */
 	struct hwt_findings findings;
@@ -41,7 +50,7 @@ struct hwt_reading {
 	const char *cause;	/* a static string; the backend adds the finding */
 	unsigned int gaps;	/* how often its CPU has been online for a while without it */
 	bool offline;		/* its CPU is, so the totals stand still */
-	bool ended;		/* its task has, so later intervals have no row for it */
+	bool quiet;		/* a stretch in which it has not run needs no row for it */
 };
 
 #define HWT_NO_CHANNEL SIZE_MAX
@@ -66,6 +75,8 @@ struct hwt_backend {
 	/* Optional: fetches the totals, before each read() and at each poll. It may add channels.
 	 */
 	int (*refresh)(struct hwt_set *set);
+	/* Optional: what to do at each poll, if that is less than refresh(). */
+	int (*poll)(struct hwt_set *set);
 	/*
 	 * Optional: runs a trigger (workload/trigger.h) while the channel's event is counted in
 	 * these rings. It is called in a thread of its own, which it may move. Returns 1 if the

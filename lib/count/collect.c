@@ -69,6 +69,11 @@ static int tally_up(struct hwt_counters *counters, const struct hwt_sample *befo
 	return 0;
 }
 
+static bool counts_whole_cpus(const struct hwt_set *set)
+{
+	return set->cpu_wide && !set->options.cgroup && !(set->options.flags & HWT_BY_TASK);
+}
+
 static struct hwt_value value_of(struct hwt_counters *counters, size_t event,
 				 const struct hwt_tally *tally)
 {
@@ -80,7 +85,7 @@ static struct hwt_value value_of(struct hwt_counters *counters, size_t event,
 		return (struct hwt_value){ .status = HWT_MISSING, .cause = state->lost->cause };
 	if (!counters->started_ns)
 		return (struct hwt_value){ .status = HWT_MISSING, .cause = "not-started" };
-	value = hwt_tally_value(tally, !set->cpu_wide || set->options.cgroup);
+	value = hwt_tally_value(tally, !counts_whole_cpus(set));
 	/* Only once, because the diagnosis may search every process for the counters' holder. */
 	if (!state->unscheduled && hwt_same(value.cause, "not-scheduled")) {
 		hwt_diagnose_not_scheduled(set->machine, hwt_event_name(counters, event));
@@ -146,7 +151,7 @@ static int add_count(struct hwt_counters *counters, struct hwt_result *result, s
 	count->uncore = event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE;
 	/* The events of a task or a cgroup are enabled only while that runs. */
 	if (counters->backend == &hwt_perf_backend && tally->timed &&
-	    (count->uncore || (counters->set.cpu_wide && !counters->set.options.cgroup)))
+	    (count->uncore || counts_whole_cpus(&counters->set)))
 		count->time_ns = tally->enabled_ns / tally->timed;
 	if (place_count(&counters->set, count, &counters->layout.rows[row]) ||
 	    hwt_set_string(&count->id, hwt_event_id(event)) ||
@@ -203,16 +208,16 @@ static int add_findings(const struct hwt_counters *counters, struct hwt_result *
 	return 0;
 }
 
-static bool has_ended(const struct hwt_counters *counters, size_t row)
+static bool is_quiet(const struct hwt_counters *counters, size_t row)
 {
 	const size_t events = hwt_event_count(counters);
-	unsigned int channels = 0, ended = 0;
+	unsigned int channels = 0, quiet = 0;
 
 	hwt_for_each_struct(tally, counters->layout.tallies + row * events, events) {
 		channels += tally->channels;
-		ended += tally->ended;
+		quiet += tally->quiet;
 	}
-	return ended && ended == channels && counters->layout.per != HWT_PER_TOTAL;
+	return quiet && quiet == channels && counters->layout.per != HWT_PER_TOTAL;
 }
 
 static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
@@ -227,7 +232,7 @@ static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 		result->exit_status = counters->command.exit_status;
 	}
 	for (size_t row = 0; row < counters->layout.row_count; row++) {
-		if (has_ended(counters, row))
+		if (is_quiet(counters, row))
 			continue;
 		fill_values(counters, row, counters->layout.values);
 		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* From a caller's options to a backend and a target. */
-#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,7 +8,6 @@
 
 #include "count/options.h"
 #include "count/set.h"
-#include "os/process.h"
 
 #define LARGEST_SIZE 4096
 
@@ -78,7 +76,7 @@ int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
 		.size = sizeof(*to),
 		.first_size = offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *),
 		.flags = HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED |
-			 HWT_BY_TASK | HWT_CHILDREN,
+			 HWT_BY_TASK | HWT_CHILDREN | HWT_BY_CGROUP | HWT_WHOLE_RUN,
 	};
 
 	return hwt_copy_sized(to, from, &kind);
@@ -91,13 +89,28 @@ static int check_options(const struct hwt_options *options, bool cpu_wide)
 	if (options->pin && !options->command)
 		return hwt_fail(-EINVAL, "bad-input", "give a command to run",
 				"only a command can be pinned");
-	if (options->pid && cpu_wide)
+	if (options->flags & HWT_CHILDREN && !options->pid && !options->processes)
+		return hwt_fail(-EINVAL, "bad-input", "name a process with -p",
+				"only a running process has children to count with it");
+	if (hwt_names_tasks(options) && cpu_wide)
 		return hwt_fail(-EINVAL, "bad-input", "choose one of them",
 				"a process cannot be counted together with CPUs or a cgroup");
-	if (options->pid < 0 || options->pid > INT_MAX ||
-	    (options->pid && !hwt_process_exists((int)options->pid)))
-		return hwt_fail(-ESRCH, "no-process", NULL, "there is no process %lld",
-				(long long)options->pid);
+	return 0;
+}
+
+static int resolve_targets(struct hwt_set *set)
+{
+	struct hwt_targets *targets = &set->targets;
+	int err = hwt_targets_resolve(targets, &set->options);
+
+	if (err)
+		return err;
+	if (targets->process_count)
+		set->options.pid = targets->processes[0];
+	else if (targets->thread_count)
+		set->options.pid = targets->threads[0].pid;
+	if (targets->cgroup_count)
+		set->options.cgroup = targets->cgroups[0].name;
 	return 0;
 }
 
@@ -107,8 +120,9 @@ int hwt_choose_target(struct hwt_counters *counters)
 	const struct hwt_options *options = &set->options;
 	int err;
 
-	set->cpu_wide = options->cpus || options->cgroup || options->flags & HWT_ALL_CPUS;
-	err = check_options(options, set->cpu_wide);
+	set->cpu_wide = 
+		options->cpus || hwt_names_cgroups(options) || options->flags & HWT_ALL_CPUS;
+	err = check_options(options, set->cpu_wide) ?: resolve_targets(set);
 	if (err)
 		return err;
 	if (options->cpus)

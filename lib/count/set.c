@@ -129,14 +129,12 @@ static int name_target(struct hwt_counters *counters)
 	const struct hwt_options *options = &counters->set.options;
 	char *cpus;
 
-	if (options->cgroup) {
-		counters->target = hwt_format("cgroup %s", options->cgroup);
+	if (options->cgroup || options->pid) {
+		counters->target = hwt_targets_describe(&counters->set.targets);
 	} else if (counters->set.cpu_wide) {
 		cpus = hwt_cpuset_format(&counters->set.cpus);
 		counters->target = cpus ? hwt_format("cpus %s", cpus) : NULL;
 		free(cpus);
-	} else if (options->pid) {
-		counters->target = hwt_format("process %lld", (long long)options->pid);
 	} else {
 		counters->target = strdup(options->command ? "command" : "thread");
 	}
@@ -171,10 +169,7 @@ static int set_up(struct hwt_counters *counters, const char *events,
 		err = prepare_command(counters);
 	if (err)
 		return err;
-	if (set->options.pid) {
-		counters->process = hwt_watch_process((pid_t)set->options.pid);
-		counters->process_identity = hwt_file_identity(counters->process);
-	}
+	hwt_watch_targets(counters);
 	err = counters->backend->open(set);
 	if (!err && !counters->backend->simulated)
 		err = hwt_relations_find(&counters->relations, set->machine, set->events);
@@ -240,6 +235,7 @@ void hwt_close(struct hwt_counters *counters)
 	hwt_sample_free(counters->scratch);
 	hwt_findings_clear(&counters->set.findings);
 	hwt_events_free(counters->set.events);
+	hwt_targets_clear(&counters->set.targets);
 	if (counters->owns_machine)
 		hwt_machine_close(counters->set.machine);
 	pthread_mutex_destroy(&counters->lock);

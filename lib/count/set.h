@@ -54,7 +54,8 @@ struct hwt_counters {
 	size_t task_count;
 	struct hwt_command command;
 	char *const *environment; /* the command's, or NULL for ours; valid only while opening */
-	int process;		  /* a descriptor that tells when options.pid ends, or -1 */
+	int process;		  /* a descriptor that tells when one process ends, or -1 */
+	size_t ended_processes;	  /* so many of the targets' first ones are known to have */
 	uint64_t process_identity;
 	bool running;
 	uint64_t started_ns; /* 0 before the first start */
@@ -80,6 +81,9 @@ int hwt_open_set(struct hwt_counters **counters, const char *events,
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);
+
+/* Watches the first of the targets' processes that is not known to have ended. */
+void hwt_watch_targets(struct hwt_counters *counters);
 
 /* hwt_sample(), for a caller that holds the lock. */
 int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **sample);

@@ -56,7 +56,7 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 		tally->scaled += scale(raw, enabled, running);
 	tally->timed += enabled > 0;
 	tally->offline += after->offline && !enabled;
-	tally->ended += before->ended && !raw && !enabled;
+	tally->quiet += after->quiet && !raw && !enabled && after->gaps == before->gaps;
 	worsen(tally, after->status, after->cause);
 	if (after->gaps != before->gaps)
 		worsen(tally, HWT_SUSPECT, "cpu-offline");

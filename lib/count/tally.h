@@ -10,7 +10,7 @@
 struct hwt_tally {
 	unsigned int channels;
 	unsigned int offline; /* channels whose CPU was, for the whole time */
-	unsigned int ended;   /* channels whose task had, before this stretch */
+	unsigned int quiet;   /* channels that need no row for this stretch */
 	size_t timed;	      /* channels that were enabled for any time */
 	unsigned int rings;
 	int counter;

@@ -12,7 +12,7 @@
 
 static bool counts_cpus(const struct hwt_measurement_options *options)
 {
-	return options->cpus || options->cgroup || options->flags & HWT_ALL_CPUS;
+	return options->cpus || hwt_names_cgroups(options) || options->flags & HWT_ALL_CPUS;
 }
 
 static const char *regions_conflict(const struct hwt_measurement_options *options,
@@ -22,7 +22,7 @@ static const char *regions_conflict(const struct hwt_measurement_options *option
 		return "--estimate gives only totals, so it does not go with --regions";
 	if (backend->direct)
 		return "--regions counts threads, but the msr and kmod backends count whole CPUs";
-	if (!options->command || options->pid || counts_cpus(options) ||
+	if (!options->command || hwt_names_tasks(options) || counts_cpus(options) ||
 	    (options->per && options->per != HWT_PER_THREAD))
 		return "--regions counts the threads of a command, so it needs a command and does "
 		       "not go with -p, -a, -C, -G or --per";
@@ -67,7 +67,7 @@ static int check_breakdown(const struct hwt_measurement *measurement)
 	if (!hwt_per_name(options->per))
 		return hwt_fail(-EINVAL, "bad-input", NULL, "there is no breakdown %d",
 				options->per);
-	if (options->per == HWT_PER_CGROUP && !options->cgroup)
+	if (options->per == HWT_PER_CGROUP && !hwt_names_cgroups(options))
 		return hwt_fail(-EINVAL, "bad-input", "name them with -G, which takes patterns",
 				"only counts of cgroups can be broken down by cgroup");
 	if (options->per == HWT_PER_TOTAL || hwt_per_is_task(options->per) ||
@@ -109,6 +109,10 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 		.cgroup = options->cgroup,
 		.catalog = options->catalog,
 		.pid = options->pid,
+		.processes = options->processes,
+		.threads = options->threads,
+		.cgroups = options->cgroups,
+		.units = options->units,
 		.command = options->command,
 		.pin = options->pin,
 		.machine = options->machine,
@@ -117,6 +121,8 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 	};
 	if (hwt_per_is_task(options->per))
 		made->counting.flags |= HWT_BY_TASK;
+	if (options->per == HWT_PER_CGROUP)
+		made->counting.flags |= HWT_BY_CGROUP;
 	made->backend = hwt_find_backend(options->backend);
 	if (!made->backend)
 		return -EINVAL;
@@ -161,6 +167,7 @@ int hwt_measurement_open_like(struct hwt_measurement **measurement,
 	int err;
 
 	options.cgroup = cgroup;
+	options.cgroups = options.units = NULL;
 	err = hwt_measure_new(measurement, &options) ?:
 		      hwt_events_subset(&(*measurement)->events, first->events, NULL);
 	if (err) {
@@ -222,7 +229,8 @@ int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result *
 	measurement->interrupted = false;
 	if (err)
 		return err;
-	if (!options->command && !options->pid && !options->on_wake && !options->on_interval)
+	if (!options->command && !hwt_names_tasks(options) && !options->on_wake &&
+	    !options->on_interval)
 		return hwt_fail(-EINVAL, "bad-input", "set on_wake, or use hwt_measurement_start()",
 				"without a command or a process, nothing would end the run");
 	if (options->flags & HWT_MEASURE_PASSES)

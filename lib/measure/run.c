@@ -98,20 +98,31 @@ int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsig
 	return hwt_regions_collect(measurement->regions, flags, result);
 }
 
-/* Only the children that a process starts from now on inherit its counters. */
-static int note_earlier_children(struct hwt_measurement *measurement)
+static bool is_target(const struct hwt_targets *targets, int pid)
 {
-	int pid = (int)measurement->options.pid, *pids = NULL, err = 0;
-	char *list = NULL, *cgroup, *fix;
-	size_t count = 0;
+	for (size_t i = 0; i < targets->process_count; i++)
+		if (targets->processes[i] == pid)
+			return true;
+	return false;
+}
 
-	hwt_list_descendants(pid, &pids, &count);
+/* Only the children that a process starts from now on inherit its counters. */
+static int note_earlier_children(struct hwt_measurement *measurement, int pid)
+{
+	char *list = NULL, *cgroup, *fix;
+	int *pids hwt_auto_free = NULL, err = 0;
+	size_t found = 0, count = 0;
+
+	hwt_list_descendants(pid, &pids, &found);
+	for (size_t i = 0; i < found; i++)
+		if (!is_target(&measurement->counters->set.targets, pids[i]))
+			pids[count++] = pids[i];
 	if (!count)
 		return 0;
 	for (size_t i = 0; !err && i < HWT_MIN(count, NAMED_CHILDREN_MAX); i++)
 		err = hwt_append_string(&list, "%s%d", i ? ", " : "", pids[i]);
 	cgroup = hwt_cgroup_of(pids[0]);
-	fix = hwt_format("count each with its own -p, or their whole control group with -G %s",
+	fix = hwt_format("add --children, or count their whole control group with -G %s",
 			 cgroup ?: "NAME");
 	if (err || !fix ||
 	    !hwt_findings_add(
@@ -124,21 +135,22 @@ static int note_earlier_children(struct hwt_measurement *measurement)
 	free(fix);
 	free(cgroup);
 	free(list);
-	free(pids);
 	return err;
 }
 
 static int look_for_children(struct hwt_measurement *measurement)
 {
 	const struct hwt_counters *counters = measurement->counters;
+	const struct hwt_targets *targets = &counters->set.targets;
+	int err = 0;
 
 	if (counters->set.cpu_wide || measurement->backend != &hwt_perf_backend)
 		return 0;
-	if (measurement->options.pid)
-		return note_earlier_children(measurement);
-	if (measurement->options.command)
+	for (size_t i = 0; !err && !targets->children && i < targets->process_count; i++)
+		err = note_earlier_children(measurement, targets->processes[i]);
+	if (measurement->options.command && !counters->set.options.pid)
 		hwt_follow_tree(&measurement->tree, counters->command.pid);
-	return 0;
+	return err;
 }
 
 int hwt_measure_stop(struct hwt_measurement *measurement)
@@ -166,6 +178,8 @@ static int begin(struct hwt_measurement *measurement, const struct hwt_events *p
 		err = open_with_regions(measurement);
 	else
 		err = open_all(measurement, &measurement->counting, &measurement->counters);
+	if (!err && !measurement->options.per && measurement->counters->set.targets.several_cgroups)
+		measurement->options.per = HWT_PER_CGROUP;
 	if (!err)
 		err = look_for_children(measurement);
 	return err ?: hwt_start(measurement->counters);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The processes that a count may leave out. These calls leave the last error alone. */
+/* Other processes: their names, and their children. These calls leave the last error alone. */
 #ifndef HWT_OS_CHILDREN_H
 #define HWT_OS_CHILDREN_H
 
@@ -7,7 +7,20 @@
 
 struct perf_event_mmap_page;
 
-/* Appends a process's living descendants, other than ourselves, as hwt_append() does. */
+/* The process that a thread belongs to, or 0. */
+int hwt_process_of(int tid);
+
+/* A thread's name as a new string, or NULL. */
+char *hwt_name_of(int tid);
+
+/*
+ * Appends the living processes, other than ours, whose name matches a shell's pattern. Linux cuts a
+ * name at 15 bytes, so one of that length also goes by the words of its command line.
+ */
+int hwt_find_processes(const char *pattern, int **pids, size_t *count);
+
+/* These append a process's living children or descendants, other than ourselves. */
+void hwt_list_children(int pid, int **pids, size_t *count);
 void hwt_list_descendants(int pid, int **pids, size_t *count);
 
 /* The name of a process's control group as a new string, or NULL. */

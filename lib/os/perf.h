@@ -30,10 +30,6 @@ int hwt_perf_read_fd(int fd, void *data, size_t size);
 /* Maps the event's first page, for hwt_unmap() to release. */
 int hwt_perf_map(int fd, const volatile struct perf_event_mmap_page **page);
 
-/* Opens a cgroup by its name in /proc/PID/cgroup or by its folder. It sets the last error. */
-int hwt_perf_open_cgroup(const char *name);
-bool hwt_cgroup_is_removed(int fd);
-
 /* Gives a new array of a process's threads, in ascending order. It sets the last error. */
 int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
 

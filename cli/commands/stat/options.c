@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The command line of hwtally stat. */
-#include <limits.h>
 #include <string.h>
 
 #include "commands/stat/stat.h"
@@ -17,7 +16,6 @@ static const struct option options[] = {
 	EVENT_OPTIONS,
 	TARGET_OPTIONS,
 	COMMAND_OPTIONS,
-	{ "pid", required_argument, NULL, 'p' },
 	{ "interval", required_argument, NULL, 'I' },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "output", required_argument, NULL, 'o' },
@@ -39,9 +37,7 @@ void read_stat_options(struct stat_run *stat, struct call *call)
 	int option;
 
 	while ((option = next_option(call)) != -1) {
-		if (option == 'p')
-			asked->pid = (int64_t)number_argument(call, "-p", 1, INT_MAX);
-		else if (option == 'I')
+		if (option == 'I')
 			asked->interval_ns =
 				number_argument(call, "-I", 1, INTERVAL_MAX_MS) * 1000000;
 		else if (option == 'r')
@@ -57,8 +53,7 @@ void read_stat_options(struct stat_run *stat, struct call *call)
 	}
 	if (call->argc)
 		asked->command = call->argv;
-	else if (!asked->cpus && !asked->cgroup && !asked->pid &&
-		 !counts_whole_machine(&stat->measure))
+	else if (!measure_has_target(&stat->measure) && !counts_whole_machine(&stat->measure))
 		usage_error(call, "name a command to count, or use -p, -a, -C or -G");
 }
 
@@ -70,14 +65,14 @@ const struct command command_stat = {
 		"Counts a command with its threads and children, and reports on standard error.\n"
 		"Without a command it counts until the process ends or Ctrl-C.\n\n" EVENT_HELP
 			COMMAND_HELP
-		"  -p, --pid PID        count every thread of a running process\n" TARGET_HELP
+		TARGET_HELP
 		"  -I, --interval MS    report every MS milliseconds\n"
 		"  -r, --repeat N       run N times; report the mean and the spread\n"
 		"  --regions[=thread]   also the parts that HWT_BEGIN marks; summed, or by thread\n"
 		"  --passes             run as often as needed, in place of multiplexing\n"
 		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and PID\n",
 	.takes = TAKES_FORMAT | TAKES_CATALOG,
-	.short_options = "+" EVENT_LETTERS TARGET_LETTERS "p:I:r:o:",
+	.short_options = "+" EVENT_LETTERS TARGET_LETTERS "I:r:o:",
 	.options = options,
 	.usage_status = EXIT_OWN_FAILURE,
 	.uses_devices = true,

@@ -10,7 +10,7 @@ bool counts_whole_machine(const struct measure *measure)
 {
 	const struct hwt_measurement_options *asked = &measure->options;
 
-	return !asked->cpus && !asked->cgroup && !asked->pid &&
+	return !measure_has_target(measure) &&
 	       ((asked->flags & HWT_ALL_CPUS) || hwt_backend_is_direct(asked->backend));
 }
 

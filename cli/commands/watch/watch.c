@@ -181,7 +181,7 @@ static void read_options(struct watch *watch, struct call *call)
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		usage_error(call,
 			    "watch needs a terminal; for a file or a pipe, use stat -a -A -I 1000");
-	if (!asked->cpus && !asked->cgroup)
+	if (!measure_has_target(&watch->measure))
 		asked->flags |= HWT_ALL_CPUS;
 	watch->view.per = asked->per;
 	asked->per = HWT_PER_TOTAL;

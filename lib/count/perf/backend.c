@@ -7,7 +7,6 @@
 
 #include "count/perf/perf.h"
 #include "machine/machine.h"
-#include "os/file.h"
 #include "os/process.h"
 
 /*
@@ -16,11 +15,23 @@
  */
 #define ENERGY_POLL_NS (10ULL * HWT_NS_PER_SECOND)
 
-static void poll_energy(struct perf *perf)
+/* The search for new cgroups or threads takes no more than one part in so many of a CPU. */
+#define SEARCH_SHARE 50
+
+static bool counts_energy(const struct perf *perf)
 {
-	for (size_t i = 0; i < perf->plan_count; i++)
-		if (perf_is_energy(perf_lead(&perf->plans[i])))
-			perf->set->poll_ns = ENERGY_POLL_NS;
+	hwt_for_each_struct(plan, perf->plans, perf->plan_count)
+		if (perf_is_energy(perf_lead(plan)))
+			return true;
+	return false;
+}
+
+void hwt_perf_pace_search(struct perf *perf, uint64_t began_ns, uint64_t shortest_ns)
+{
+	uint64_t now = hwt_now_ns(), pause = HWT_MAX(SEARCH_SHARE * (now - began_ns), shortest_ns);
+
+	perf->next_search_ns = now + HWT_MIN(pause, HWT_NS_PER_SECOND * 2ULL);
+	perf->set->poll_ns = perf->next_search_ns - now;
 }
 
 static int find_target(struct perf *perf)
@@ -34,19 +45,13 @@ static int find_target(struct perf *perf)
 	perf->inherit = !perf->own_thread || options->flags & HWT_INHERIT;
 	perf->followed = set->cpus;
 	perf->opener = perf->own_thread ? hwt_thread_id() : 0;
-	if (options->cgroup) {
-		int fd = hwt_perf_open_cgroup(options->cgroup);
+	if (one_task) {
+		int pid = hwt_counters_of(set)->command.pid;
 
-		if (fd < 0)
-			return fd;
-		perf->cgroup = fd;
-		perf->cgroup_identity = hwt_file_identity(fd);
-		if (hwt_set_string(&perf->cgroup_name, options->cgroup))
-			return hwt_no_memory();
+		return hwt_append(perf->threads, perf->thread_count,
+				  (struct hwt_thread_id){ pid, pid });
 	}
-	return one_task ? hwt_append(perf->threads, perf->thread_count,
-				     hwt_counters_of(set)->command.pid) :
-			  0;
+	return hwt_perf_open_cgroups(perf);
 }
 
 static int perf_open(struct hwt_set *set)
@@ -58,7 +63,6 @@ static int perf_open(struct hwt_set *set)
 		return hwt_no_memory();
 	set->backend_data = perf;
 	perf->set = set;
-	perf->cgroup = -1;
 	perf->events = calloc(set->events->count, sizeof(*perf->events));
 	err = perf->events ? find_target(perf) : hwt_no_memory();
 	if (!err)
@@ -70,7 +74,8 @@ static int perf_open(struct hwt_set *set)
 	if (err)
 		return err;
 	hwt_perf_open_shortcuts(perf);
-	poll_energy(perf);
+	if (!set->poll_ns && counts_energy(perf))
+		set->poll_ns = ENERGY_POLL_NS;
 	return 0;
 }
 
@@ -83,7 +88,8 @@ static int switch_groups(struct perf *perf, bool on)
 		struct perf_group *group = &perf->groups[(first + i) % perf->group_count];
 		int err;
 
-		if (group->offline || (on && perf->on_exec && group->target.thread >= 0))
+		if (group->offline || group->ended ||
+		    (on && perf->on_exec && group->target.thread >= 0))
 			continue;
 		if (!hwt_perf_holds_group(group)) {
 			hwt_perf_disable_shortcuts(perf);
@@ -145,14 +151,23 @@ static int perf_refresh(struct hwt_set *set)
 	return hwt_perf_follow_cpus(perf, lost_one);
 }
 
+static int perf_poll(struct hwt_set *set)
+{
+	struct perf *perf = set->backend_data;
+
+	if (counts_energy(perf))
+		return perf_refresh(set);
+	hwt_perf_poll_ring_times(perf);
+	return hwt_perf_follow_cgroups(perf);
+}
+
 static void perf_close(struct hwt_set *set)
 {
 	struct perf *perf = set->backend_data;
 
 	hwt_perf_close_shortcuts(perf);
 	hwt_perf_close_groups(perf);
-	hwt_close_same(perf->cgroup, perf->cgroup_identity);
-	free(perf->cgroup_name);
+	hwt_perf_close_cgroups(perf);
 	hwt_events_free(perf->cycles);
 	free(perf->plans);
 	free(perf->channels);
@@ -167,6 +182,7 @@ const struct hwt_backend hwt_perf_backend = {
 	.start = perf_start,
 	.stop = perf_stop,
 	.refresh = perf_refresh,
+	.poll = perf_poll,
 	.read = hwt_perf_read,
 	.add_ring_times = hwt_perf_add_ring_times,
 	.close = perf_close,

@@ -237,7 +237,7 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 	struct perf_target *targets = NULL;
 	size_t count = 0, refused;
 
-	if (perf_lead(plan)->kind == HWT_PMU_UNCORE || (perf->set->cpu_wide && perf->cgroup < 0)) {
+	if (perf_lead(plan)->kind == HWT_PMU_UNCORE || (perf->set->cpu_wide && !perf->cgroup_count)) {
 		if (hwt_perf_list_targets(perf, plan, &targets, &count) == 0 && count)
 			group.target = targets[0];
 		free(targets);
@@ -362,7 +362,7 @@ int hwt_perf_read_group(struct perf_group *group)
 	struct hwt_group_data data;
 	ssize_t size;
 
-	if (group->offline || !hwt_perf_holds_group(group))
+	if (group->offline || group->ended || !hwt_perf_holds_group(group))
 		return 0;
 	size = read_leader(group->counters[0].fd, &data);
 	if (size < (ssize_t)HWT_GROUP_BYTES(1))
@@ -380,4 +380,11 @@ int hwt_perf_read_group(struct perf_group *group)
 	for (size_t i = 0; i < group->count; i++)
 		group->counters[i].raw = group->counters[i].earlier + data.values[i];
 	return 0;
+}
+
+void hwt_perf_end_group(struct perf_group *group)
+{
+	hwt_perf_read_group(group);
+	close_group(group);
+	group->ended = true;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* CPUs and cgroups that come and go. The kernel does not bring their events back with them. */
+/* CPUs that come and go. The kernel does not bring their events back with them. */
 #include <string.h>
 
 #include <hwtally/util.h>
@@ -43,14 +43,16 @@ static int revive(struct perf *perf, struct perf_group *group, bool running)
 	return note_cpu(perf, group->target.cpu, true);
 }
 
-static int adopt(struct perf *perf, struct hwt_machine *machine, int cpu, bool running)
+static int adopt(struct perf *perf, struct hwt_machine *machine, int cpu, size_t cgroup,
+		 bool running)
 {
 	size_t first = perf->group_count;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < perf->plan_count; i++) {
 		const struct perf_plan *plan = &perf->plans[i];
-		struct perf_group group = { plan, hwt_perf_cpu_target(perf, machine, plan, cpu),
+		struct perf_group group = { plan,
+					    hwt_perf_cpu_target(perf, machine, plan, cpu, cgroup),
 					    .offline = true };
 
 		if (!hwt_perf_serves(machine, plan, cpu))
@@ -78,22 +80,11 @@ static int adopt_newcomers(struct perf *perf, struct hwt_cpuset *online, bool ru
 	if (err)
 		return err;
 	hwt_for_each_cpu(cpu, online)
-		if (!err)
-			err = adopt(perf, machine, cpu, running);
+		for (size_t i = 0; !err && i < HWT_MAX(perf->cgroup_count, 1); i++)
+			if (!perf->cgroup_count || perf->cgroups[i].fd >= 0)
+				err = adopt(perf, machine, cpu, i, running);
 	hwt_machine_close(machine);
 	return err;
-}
-
-/* The events stay with a group that was removed, and see nothing of another that takes its name. */
-static bool cgroup_is_replaced(const struct perf *perf)
-{
-	int fd;
-
-	if (perf->cgroup < 0 || !hwt_cgroup_is_removed(perf->cgroup))
-		return false;
-	fd = hwt_perf_open_cgroup(perf->cgroup_name);
-	hwt_close_fd(fd);
-	return fd >= 0;
 }
 
 int hwt_perf_follow_cpus(struct perf *perf, bool lost_one)
@@ -101,19 +92,21 @@ int hwt_perf_follow_cpus(struct perf *perf, bool lost_one)
 	bool running = hwt_counters_of(perf->set)->running;
 	uint64_t now = hwt_now_ns();
 	struct hwt_cpuset online;
-	int err = 0;
+	int err;
 
 	if (!lost_one && now - perf->looked_ns < LOOK_EVERY_NS)
 		return 0;
 	perf->looked_ns = now;
-	perf->cgroup_replaced = perf->cgroup_replaced || cgroup_is_replaced(perf);
+	err = hwt_perf_follow_cgroups(perf);
+	if (err)
+		return err;
 	if (hwt_host_read_cpus(hwt_machine_host(perf->set->machine), &online,
 			       HWT_CPU_DIR "/online"))
 		return 0;
 	for (size_t i = 0; i < perf->group_count && !err; i++) {
 		struct perf_group *group = &perf->groups[i];
 
-		if (!group->offline)
+		if (!group->offline || group->ended)
 			continue;
 		if (hwt_cpuset_has(&online, group->target.cpu))
 			err = revive(perf, group, running);

@@ -10,13 +10,18 @@
 /* How often to try for a moment in which a process starts no thread. */
 #define ATTACH_TRIES 20
 
+void hwt_perf_drop_groups(struct perf *perf, size_t first_group)
+{
+	for (size_t i = first_group; i < perf->group_count; i++)
+		hwt_perf_free_group(&perf->groups[i]);
+	perf->group_count = first_group;
+}
+
 void hwt_perf_close_groups(struct perf *perf)
 {
-	for (size_t i = 0; i < perf->group_count; i++)
-		hwt_perf_free_group(&perf->groups[i]);
+	hwt_perf_drop_groups(perf, 0);
 	free(perf->groups);
 	perf->groups = NULL;
-	perf->group_count = 0;
 }
 
 /* Leaves the last error alone. */
@@ -33,6 +38,15 @@ static int add_group(struct perf *perf, const struct perf_plan *plan,
 	return err;
 }
 
+int hwt_perf_add_late_group(struct perf *perf, const struct perf_plan *plan,
+			    const struct perf_target *target)
+{
+	size_t refused;
+	int err = add_group(perf, plan, target, &refused);
+
+	return err ?: hwt_perf_enable(perf->groups[perf->group_count - 1].counters[0].fd, true);
+}
+
 static size_t count_descriptors(const struct perf *perf)
 {
 	size_t total = 0, count;
@@ -46,14 +60,17 @@ static size_t count_descriptors(const struct perf *perf)
 	return total;
 }
 
-static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refused, int err)
+/* `target` is the one that was refused, or NULL. */
+static int give_up(struct perf *perf, const struct perf_plan *plan,
+		   const struct perf_target *target, size_t refused, int err)
 {
 	const struct perf_member *member = &plan->members[refused];
 	struct hwt_perf_attempt attempt;
 
 	/* The diagnosis needs descriptors of its own. */
 	hwt_perf_close_groups(perf);
-	if (err == -ENOENT && perf->cgroup >= 0 && hwt_perf_check_cgroup(perf))
+	if (err == -ENOENT && target && target->flags & PERF_FLAG_PID_CGROUP &&
+	    hwt_perf_check_cgroup(perf, &perf->cgroups[target->cgroup]))
 		return err;
 	if (plan->time_only) {
 		perf->time_only_refused = true;
@@ -73,6 +90,8 @@ static int give_up(struct perf *perf, const struct perf_plan *plan, size_t refus
 		.pid = perf->set->options.pid,
 		.descriptors = err == -EMFILE ? count_descriptors(perf) : 0,
 	};
+	if (attempt.pid && target && target->thread >= 0)
+		attempt.pid = perf->threads[target->thread].pid;
 	err = hwt_set_lose_event(perf->set, (size_t)member->event,
 				 hwt_diagnose_open(perf->set->machine, &attempt, err));
 	return err ? err : PERF_AGAIN;
@@ -85,13 +104,13 @@ static int open_plan(struct perf *perf, const struct perf_plan *plan)
 	int result = hwt_perf_list_targets(perf, plan, &targets, &count);
 
 	if (!result && !count && perf_lead(plan)->kind == HWT_PMU_UNCORE)
-		result = give_up(perf, plan, 0, -ENODEV);
+		result = give_up(perf, plan, NULL, 0, -ENODEV);
 	for (size_t i = 0; i < count && !result; i++) {
 		int err = add_group(perf, plan, &targets[i], &refused);
 
 		/* A thread that has ended has nothing more to count. */
 		if (err && !(err == -ESRCH && perf->set->options.pid))
-			result = give_up(perf, plan, refused, err);
+			result = give_up(perf, plan, &targets[i], refused, err);
 	}
 	return result;
 }
@@ -110,14 +129,14 @@ static int open_plans(struct perf *perf)
 }
 
 /* Both lists are in order. */
-static bool has_new_thread(const struct perf *perf, const int *threads, size_t count)
+static bool has_new_thread(const struct perf *perf, const struct hwt_thread_id *threads, size_t count)
 {
 	size_t old = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		while (old < perf->thread_count && perf->threads[old] < threads[i])
+		while (old < perf->thread_count && perf->threads[old].tid < threads[i].tid)
 			old++;
-		if (old == perf->thread_count || perf->threads[old] != threads[i])
+		if (old == perf->thread_count || perf->threads[old].tid != threads[i].tid)
 			return true;
 	}
 	return false;
@@ -150,29 +169,34 @@ static int report_unsettled(struct perf *perf)
  */
 static int attach(struct perf *perf)
 {
-	pid_t pid = (pid_t)perf->set->options.pid;
-	int err = hwt_perf_list_threads(pid, &perf->threads, &perf->thread_count);
+	const struct hwt_targets *targets = &perf->set->targets;
+	int err = hwt_targets_list_threads(targets, &perf->threads, &perf->thread_count);
 
 	for (int tries = 1; !err; tries++) {
 		bool changed, torn;
-		int *threads = NULL;
+		struct hwt_thread_id *threads = NULL;
 		size_t count = 0;
 
 		err = open_plans(perf);
 		if (!err)
-			err = hwt_perf_list_threads(pid, &threads, &count);
+			err = hwt_targets_list_threads(targets, &threads, &count);
 		changed = has_new_thread(perf, threads, count);
+		torn = !err && has_torn_group(perf);
+		if (err || (!changed && !torn)) {
+			free(threads);
+			break;
+		}
+		if (tries >= ATTACH_TRIES && (!torn || tries == 10 * ATTACH_TRIES)) {
+			free(threads);
+			return report_unsettled(perf);
+		}
 		free(perf->threads);
 		perf->threads = threads;
 		perf->thread_count = count;
-		torn = !err && has_torn_group(perf);
-		if (err || (!changed && !torn))
-			break;
-		if (tries >= ATTACH_TRIES && (!torn || tries == 10 * ATTACH_TRIES))
-			return report_unsettled(perf);
 	}
 	if (!err && perf->plan_count && !perf->group_count)
-		return hwt_fail(-ESRCH, "no-process", NULL, "process %d has ended", pid);
+		return hwt_fail(-ESRCH, "no-process", NULL, "process %lld has ended",
+				(long long)perf->set->options.pid);
 	return err;
 }
 
@@ -198,6 +222,7 @@ static int add_channel(struct perf *perf, const struct perf_group *group, size_t
 		.place = group->target.place,
 		.rings = both ? HWT_BOTH_RINGS : perf->events[member->event].rings,
 		.counter = HWT_ANY_COUNTER,
+		.task = group->target.task,
 	};
 	int number = shared_channel(perf, group, member->event);
 

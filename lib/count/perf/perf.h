@@ -43,6 +43,16 @@ struct perf_target {
 	unsigned long flags;
 	int thread; /* its index, or -1 for a CPU */
 	struct hwt_place place;
+	size_t cgroup; /* with PERF_FLAG_PID_CGROUP, its index */
+	size_t task;   /* as in struct hwt_channel */
+};
+
+struct perf_cgroup {
+	char *name;
+	char *folder;
+	int fd; /* -1 once it has been removed */
+	uint64_t identity;
+	size_t task;
 };
 
 struct perf_counter {
@@ -62,6 +72,7 @@ struct perf_group {
 	uint64_t running_ns, earlier_running_ns;
 	unsigned int gaps;
 	bool offline;
+	bool ended; /* it has no descriptors, as its thread or cgroup is gone */
 	bool taken; /* the program has closed one of its descriptors */
 };
 
@@ -93,11 +104,10 @@ struct perf {
 	size_t group_count;
 	struct perf_channel *channels;
 	size_t channel_count;
-	int *threads; /* 0 is the caller */
+	struct hwt_thread_id *threads; /* the caller has the ID 0 */
 	size_t thread_count;
-	int cgroup; /* or -1 */
-	uint64_t cgroup_identity;
-	char *cgroup_name;
+	struct perf_cgroup *cgroups;
+	size_t cgroup_count;
 	bool own_thread; /* the target is the thread that opened the set */
 	bool inherit;
 	bool on_exec;		/* the target is the command, from its exec on */
@@ -110,6 +120,7 @@ struct perf {
 	uint64_t looked_ns;
 	bool settled; /* the set has stopped, and has been read since */
 	bool cgroup_replaced;
+	uint64_t next_search_ns; /* for new cgroups or threads */
 	int opener; /* the ID of the thread that opened the set */
 	struct {
 		struct hwt_ring_times first, highest;
@@ -159,10 +170,15 @@ int hwt_perf_note_events(struct perf *perf);
 /* plan.c. It may return PERF_AGAIN. */
 int hwt_perf_make_plans(struct perf *perf);
 
-/* target.c */
+/* cgroups.c */
+int hwt_perf_open_cgroups(struct perf *perf);
 
-/* Fails if the kernel refuses the set's cgroup whatever the event. */
-int hwt_perf_check_cgroup(const struct perf *perf);
+/* Fails if the kernel refuses the cgroup whatever the event. */
+int hwt_perf_check_cgroup(const struct perf *perf, const struct perf_cgroup *cgroup);
+int hwt_perf_follow_cgroups(struct perf *perf);
+void hwt_perf_close_cgroups(struct perf *perf);
+
+/* target.c */
 
 /* Gives a new array. */
 int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
@@ -170,8 +186,10 @@ int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 
 /* Whether a plan can be opened on a CPU, and how. `machine` may be newer than the set's. */
 bool hwt_perf_serves(struct hwt_machine *machine, const struct perf_plan *plan, int cpu);
+
+/* `cgroup` is an index, and 0 where there are no cgroups. */
 struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
-				       const struct perf_plan *plan, int cpu);
+				       const struct perf_plan *plan, int cpu, size_t cgroup);
 
 /* timekeeper.c */
 int hwt_perf_plan_timekeeper(struct perf *perf);
@@ -201,10 +219,20 @@ bool hwt_perf_holds_group(struct perf_group *group);
 
 /* Brings the group's totals up to date, and closes it if its CPU has gone offline. */
 int hwt_perf_read_group(struct perf_group *group);
+
+/* Reads the group for the last time, and closes it. */
+void hwt_perf_end_group(struct perf_group *group);
 void hwt_perf_free_group(struct perf_group *group);
 
 /* open.c */
 int hwt_perf_open_groups(struct perf *perf);
+
+/* Opens a group after the start, and lets it count. It leaves the last error alone. */
+int hwt_perf_add_late_group(struct perf *perf, const struct perf_plan *plan,
+			    const struct perf_target *target);
+
+/* Frees the groups from this one on, which must have no channels yet. */
+void hwt_perf_drop_groups(struct perf *perf, size_t first_group);
 int hwt_perf_add_channels(struct perf *perf, size_t first_group);
 void hwt_perf_close_groups(struct perf *perf);
 
@@ -216,6 +244,9 @@ int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
 void hwt_perf_start_ring_times(struct perf *perf);
 void hwt_perf_poll_ring_times(struct perf *perf);
 void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample);
+
+/* backend.c: sets when to search again, so that a search that began then takes little CPU time. */
+void hwt_perf_pace_search(struct perf *perf, uint64_t began_ns, uint64_t shortest_ns);
 
 /* hotplug.c. With `lost_one`, a group has just been found to be offline. */
 int hwt_perf_follow_cpus(struct perf *perf, bool lost_one);

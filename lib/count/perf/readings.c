@@ -60,6 +60,7 @@ static void add_group(const struct perf_group *group, struct hwt_reading *readin
 			reading->enabled_ns = group->enabled_ns;
 		reading->gaps = group->gaps;
 		reading->offline = group->offline;
+		reading->quiet = group->ended;
 	}
 }
 
@@ -234,7 +235,7 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 		hwt_set_error(
 			"cgroup-replaced", "start counting again, or count its parent",
 			"cgroup '%s' was removed and made again, and the new one is not counted",
-			perf->cgroup_name);
+			perf->cgroups[0].name);
 		return distrust(perf, reading, "cgroup-replaced");
 	}
 	if (perf_is_energy(perf_lead(group->plan)) && has_lost_energy(channel, reading->raw)) {

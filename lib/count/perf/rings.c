@@ -18,11 +18,16 @@
 static struct hwt_ring_times read_times(const struct perf *perf)
 {
 	const struct hwt_command *command = &hwt_counters_of(perf->set)->command;
+	const struct hwt_targets *targets = &perf->set->targets;
 	struct hwt_ring_times times = { 0 };
 
-	if (perf->cgroup >= 0)
-		hwt_add_cgroup_times(&times, perf->cgroup);
-	else if (perf->set->cpu_wide)
+	hwt_for_each_struct(cgroup, perf->cgroups, perf->cgroup_count)
+		hwt_add_cgroup_times(&times, cgroup->fd);
+	for (size_t i = 0; i < targets->process_count; i++)
+		hwt_add_process_times(&times, targets->processes[i]);
+	if (perf->cgroup_count || targets->process_count)
+		return times;
+	if (perf->set->cpu_wide)
 		hwt_add_cpu_times(&times, &perf->set->cpus);
 	else if (perf->set->options.pid)
 		hwt_add_process_times(&times, (int)perf->set->options.pid);
@@ -70,7 +75,7 @@ void hwt_perf_poll_ring_times(struct perf *perf)
 {
 	if (!perf->set->options.pid || !perf->rings.read_ns)
 		return;
-	perf->set->poll_ns = POLL_NS;
+	perf->set->poll_ns = HWT_MIN(perf->set->poll_ns ?: POLL_NS, POLL_NS);
 	if (hwt_now_ns() - perf->rings.read_ns >= REREAD_NS)
 		update(perf);
 }

@@ -6,38 +6,22 @@
 
 #include "count/perf/perf.h"
 
-/* In a fresh unified hierarchy, only the root has the controller until some other is enabled. */
-int hwt_perf_check_cgroup(const struct perf *perf)
-{
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-	};
-	int fd = hwt_perf_open(&attr, perf->cgroup, hwt_cpuset_next(&perf->set->cpus, -1), -1,
-			       PERF_FLAG_PID_CGROUP);
-
-	hwt_close_fd(fd);
-	if (fd != -ENOENT)
-		return 0;
-	return hwt_fail(fd, "no-cgroup",
-			"enable any controller once (echo +pids >/sys/fs/cgroup/"
-			"cgroup.subtree_control); with cgroup v1, use the perf_event hierarchy",
-			"cgroup '%s' lacks the perf_event controller", perf->cgroup_name);
-}
-
 struct perf_target hwt_perf_cpu_target(const struct perf *perf, struct hwt_machine *machine,
-				       const struct perf_plan *plan, int cpu)
+				       const struct perf_plan *plan, int cpu, size_t cgroup)
 {
 	struct perf_target target = {
 		.type = perf_lead(plan)->type,
-		.pid = perf->cgroup,
+		.pid = -1,
 		.cpu = cpu,
-		.flags = perf->cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0,
 		.thread = -1,
 	};
 
+	if (perf->cgroup_count) {
+		target.pid = perf->cgroups[cgroup].fd;
+		target.flags = PERF_FLAG_PID_CGROUP;
+		target.cgroup = cgroup;
+		target.task = perf->cgroups[cgroup].task;
+	}
 	if (hwt_machine_place(machine, cpu, &target.place))
 		target.place = HWT_NOWHERE;
 	target.place.cpu = cpu;
@@ -113,6 +97,19 @@ static int add_boxes(const struct perf *perf, const struct hwt_pmu *pmu,
 	return 0;
 }
 
+static int add_cpus(const struct perf *perf, const struct perf_plan *plan, size_t cgroup,
+		    struct perf_target **targets, size_t *count)
+{
+	struct hwt_machine *machine = perf->set->machine;
+
+	hwt_for_each_cpu(cpu, &perf->set->cpus)
+		if (hwt_perf_serves(machine, plan, cpu) &&
+		    hwt_append(*targets, *count,
+			       hwt_perf_cpu_target(perf, machine, plan, cpu, cgroup)))
+			return -ENOMEM;
+	return 0;
+}
+
 int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count)
 {
@@ -127,15 +124,13 @@ int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 		for (size_t i = 0; !err && (pmu = hwt_encoding_pmu(machine, lead, i)); i++)
 			err = add_boxes(perf, pmu, targets, count);
 	} else if (perf->set->cpu_wide) {
-		hwt_for_each_cpu(cpu, &perf->set->cpus)
-			if (!err && hwt_perf_serves(machine, plan, cpu))
-				err = hwt_append(*targets, *count,
-						 hwt_perf_cpu_target(perf, machine, plan, cpu));
+		for (size_t i = 0; !err && i < HWT_MAX(perf->cgroup_count, 1); i++)
+			err = add_cpus(perf, plan, i, targets, count);
 	} else {
 		for (size_t i = 0; !err && i < perf->thread_count; i++)
 			err = hwt_append(*targets, *count,
-					 (struct perf_target){ lead->type, perf->threads[i], -1, 0,
-							       (int)i, HWT_NOWHERE });
+					 (struct perf_target){ lead->type, perf->threads[i].tid, -1,
+							       0, (int)i, HWT_NOWHERE });
 	}
 	return err ? hwt_no_memory() : 0;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* The processes that a count may leave out. */
+/* Other processes: their names, and their children. */
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,8 @@
 #include "os/file.h"
 #include "os/perf.h"
 #include "os/process.h"
+
+#define COMM_LENGTH 15
 
 /* Gives the file's text, to be freed, or NULL. */
 static char *read_proc(int pid, const char *name)
@@ -30,8 +34,61 @@ static bool is_alive(int pid)
 	return name_end && strncmp(name_end, ") Z", 3) != 0;
 }
 
+int hwt_process_of(int tid)
+{
+	char *text hwt_auto_free = read_proc(tid, "status");
+	const char *line = text ? strstr(text, "\nTgid:") : NULL;
+
+	return line ? (int)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
+}
+
+char *hwt_name_of(int tid)
+{
+	return read_proc(tid, "comm");
+}
+
+/* A script's name is in the second word, after that of its interpreter. */
+static bool has_long_name(int pid, const char *comm, const char *pattern)
+{
+	char path[32], words[1024] = "", *word = words;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/cmdline", pid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 || read(fd, words, sizeof(words) - 2) < 0)
+		*words = '\0';
+	hwt_close_fd(fd);
+	for (int i = 0; i < 2 && *word; i++, word += strlen(word) + 1)
+		if (strncmp(basename(word), comm, COMM_LENGTH) == 0 &&
+		    fnmatch(pattern, basename(word), 0) == 0)
+			return true;
+	return false;
+}
+
+static bool has_name(int pid, const char *pattern)
+{
+	char *comm hwt_auto_free = hwt_name_of(pid);
+
+	return comm && (strcmp(pattern, comm) == 0 || fnmatch(pattern, comm, 0) == 0 ||
+			(strlen(comm) == COMM_LENGTH && has_long_name(pid, comm, pattern)));
+}
+
+int hwt_find_processes(const char *pattern, int **pids, size_t *count)
+{
+	char **names hwt_auto_free = NULL;
+	int listed = hwt_list_folder(&names, "/proc"), err = 0;
+
+	for (int i = 0; !err && i < listed; i++) {
+		int pid = (int)strtol(names[i], NULL, 10);
+
+		if (pid > 0 && pid != getpid() && has_name(pid, pattern) && is_alive(pid))
+			err = hwt_append(*pids, *count, pid);
+	}
+	return err;
+}
+
 /* Each thread has its own list of children. */
-static void list_children(int pid, int **pids, size_t *count)
+void hwt_list_children(int pid, int **pids, size_t *count)
 {
 	char name[48], **threads;
 	int thread_count;
@@ -55,9 +112,9 @@ static void list_children(int pid, int **pids, size_t *count)
 
 void hwt_list_descendants(int pid, int **pids, size_t *count)
 {
-	list_children(pid, pids, count);
+	hwt_list_children(pid, pids, count);
 	for (size_t i = 0; i < *count; i++)
-		list_children((*pids)[i], pids, count);
+		hwt_list_children((*pids)[i], pids, count);
 }
 
 /* Where there is a perf_event hierarchy of version 1, that is the one that counts. */

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* perf_event: the system call, its descriptors, and the cgroups and threads that it counts. */
-#include <fcntl.h>
-#include <limits.h>
-#include <linux/magic.h>
-#include <mntent.h>
+/* perf_event: the system call, its descriptors, and the threads that it counts. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "os/file.h"
@@ -78,63 +73,6 @@ int hwt_perf_enable(int fd, bool on)
 int hwt_perf_read_fd(int fd, void *data, size_t size)
 {
 	return (int)hwt_checked(read(fd, data, size));
-}
-
-static int open_group_folder(const char *root, const char *name)
-{
-	struct statfs system;
-	char path[PATH_MAX];
-	int fd;
-
-	if (snprintf(path, sizeof(path), "%s%s%s", root, *root ? "/" : "", name) >= PATH_MAX)
-		return -ENAMETOOLONG;
-	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	if (fstatfs(fd, &system) == 0 &&
-	    (system.f_type == CGROUP2_SUPER_MAGIC || system.f_type == CGROUP_SUPER_MAGIC))
-		return hwt_above_streams(fd);
-	close(fd);
-	return -ENOENT;
-}
-
-/* The perf_event controller is in the unified hierarchy, unless it is mounted by itself. */
-static void find_hierarchy(char *root, size_t size)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	char line[2 * PATH_MAX];
-	struct mntent mount;
-
-	*root = '\0';
-	while (mounts && getmntent_r(mounts, &mount, line, sizeof(line)))
-		if ((strcmp(mount.mnt_type, "cgroup") == 0 && hasmntopt(&mount, "perf_event")) ||
-		    (strcmp(mount.mnt_type, "cgroup2") == 0 && !*root))
-			snprintf(root, size, "%s", mount.mnt_dir);
-	if (mounts)
-		endmntent(mounts);
-}
-
-int hwt_perf_open_cgroup(const char *name)
-{
-	int fd = *name == '/' ? open_group_folder("", name) : -ENOENT;
-	char root[PATH_MAX];
-
-	if (fd >= 0)
-		return fd;
-	find_hierarchy(root, sizeof(root));
-	if (!*root)
-		return hwt_fail(-ENOENT, "no-cgroup", "mount -t cgroup2 none /sys/fs/cgroup",
-				"cgroup '%s' cannot be found: no hierarchy is mounted", name);
-	fd = *name ? open_group_folder(root, name) : -ENOENT;
-	if (fd < 0)
-		return hwt_fail(fd, "no-cgroup", "give its name as in /proc/PID/cgroup",
-				"cannot open cgroup '%s' under %s: %s", name, root, strerror(-fd));
-	return fd;
-}
-
-bool hwt_cgroup_is_removed(int fd)
-{
-	return faccessat(fd, "cgroup.procs", F_OK, 0) && errno == ENOENT;
 }
 
 int hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
