@@ -34,6 +34,7 @@ enum hwt_flags {
 	HWT_STOPPED = 1 << 4,	    /* wait for hwt_start() */
 	HWT_BY_TASK = 1 << 5,	    /* keep each thread's counts apart, for hwt_collect() */
 	HWT_CHILDREN = 1 << 6,	    /* a process with the descendants that it already has */
+	HWT_NO_INHERIT = 1 << 8,    /* without the threads and children that the target starts */
 };
 
 struct hwt_machine;

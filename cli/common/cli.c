@@ -123,6 +123,20 @@ uint64_t number_argument(const struct call *call, const char *option, uint64_t l
 	return number;
 }
 
+uint64_t time_argument(const struct call *call, const char *option, uint64_t low_ms,
+		       uint64_t high_ms)
+{
+	const uint64_t ms = 1000000;
+	uint64_t ns;
+
+	if (hwt_parse_time(optarg, ms, &ns) || ns < low_ms * ms || ns > high_ms * ms)
+		usage_error(call,
+			    "%s takes from %" PRIu64 " to %" PRIu64
+			    " milliseconds, or a time such as 1.5s, not '%s'",
+			    option, low_ms, high_ms, optarg);
+	return ns;
+}
+
 void join_argument(char **list)
 {
 	append(list, "%s%s", *list ? "," : "", optarg);

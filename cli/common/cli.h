@@ -80,6 +80,10 @@ _Noreturn void usage_error(const struct call *call, const char *format, ...) HWT
 /* An option's argument as a number in a range, or a usage error. */
 uint64_t number_argument(const struct call *call, const char *option, uint64_t low, uint64_t high);
 
+/* The same for a time such as "1.5s", in nanoseconds. A bare number is in milliseconds. */
+uint64_t time_argument(const struct call *call, const char *option, uint64_t low_ms,
+		       uint64_t high_ms);
+
 /* Adds an option's argument to a comma-separated list, for options such as -e that may repeat. */
 void join_argument(char **list);
 

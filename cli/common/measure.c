@@ -23,7 +23,7 @@ static enum hwt_per parse_per(struct call *call)
 	for (enum hwt_per per = HWT_PER_TOTAL; hwt_per_name(per); per++)
 		if (strcasecmp(optarg, hwt_per_name(per)) == 0)
 			return per;
-	usage_error(call, "--per is thread, process, cgroup, cpu, core, socket or box, not '%s'", optarg);
+	usage_error(call, "--per is thread, process, cgroup, cpu, core, die, socket, node or box, not '%s'", optarg);
 }
 
 bool measure_option(struct measure *measure, struct call *call, int option)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <hwtally/event.h>
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/display.h"
@@ -16,7 +17,7 @@
 
 void name_place(char name[static PLACE_MAX], const struct hwt_place *place)
 {
-	const char *const words[] = { "socket", "core", "box" };
+	const char *const words[] = { "socket", "core", hwt_box_name(place) };
 	const int numbers[] = { place->socket, place->core, place->box };
 	int length = 0;
 

@@ -32,7 +32,8 @@ static bool is_routine(const struct hwt_finding *finding)
 {
 	return finding->severity == HWT_NOTE &&
 	       hwt_word_in(finding->cause, "simulated multiplexed passes region-cost cpu-wide "
-					   "both-rings zero-checked events-left-out");
+					   "both-rings zero-checked events-left-out "
+					   "scheduler-times paused no-inherit");
 }
 
 /* A routine note takes one line, once for its cause. JSON has the details. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/openmetrics.h"
@@ -69,7 +70,7 @@ static void put_label(FILE *out, char before, const char *name, const char *valu
 static void put_series(FILE *out, enum family family, const struct hwt_count *count,
 		       const char *cgroup)
 {
-	const char *const names[] = { "socket", "core", "cpu", "box" };
+	const char *const names[] = { "socket", "core", "cpu", hwt_box_name(&count->place) };
 	const struct hwt_place *place = &count->place;
 	const int numbers[] = { place->socket, place->core, place->cpu, place->box };
 

@@ -67,6 +67,10 @@ struct hwt_event {
 	const char *portable; /* its first portable or perf name, even if missing; or NULL */
 	const char *spelling; /* parses to this event by itself, as `name` may not */
 	bool by_code;	      /* it was given as a raw code or as terms, not by a name */
+	bool host_only;	      /* :H leaves out the time in virtual machines */
+	bool guest_only;      /* :G counts only that time */
+	bool pinned;	      /* :D keeps its counter while other events take turns */
+	bool optional;	      /* if it cannot be counted it is missing, as with HWT_ALLOW_MISSING */
 };
 
 struct hwt_events {

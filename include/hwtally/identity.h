@@ -48,6 +48,9 @@ static inline bool hwt_per_is_task(enum hwt_per per)
 /* The counts from `first` to the end of its row. It borrows them, and has no metrics. */
 struct hwt_figures hwt_figures_row(const struct hwt_figures *figures, size_t first);
 
+/* What a place's member `box` is the number of: "box", "die" or "node". */
+const char *hwt_box_name(const struct hwt_place *place);
+
 /* How many earlier counts in the same row are of this count's event. */
 size_t hwt_count_occurrence(const struct hwt_figures *figures, size_t index);
 

@@ -16,6 +16,9 @@ const char *hwt_backend_name(const char *name);
 /* Whether the backend programs the counters itself, and so counts CPUs. NULL is the default one. */
 bool hwt_backend_is_direct(const char *name);
 
+/* The row of a breakdown that the counts of an online CPU go to. */
+struct hwt_place hwt_place_of_cpu(struct hwt_machine *machine, int cpu, enum hwt_per per);
+
 /* A sentence that says which of the options do not go together, or NULL. */
 const char *hwt_measurement_conflict(const struct hwt_measurement_options *options);
 

@@ -23,6 +23,9 @@ enum hwt_measure_flags {
 	HWT_MEASURE_PROFILE = 1 << 24,	   /* also where in the program the events happen */
 	HWT_MEASURE_STACKS = 1 << 25,	   /* in a profile, also the calls that led there */
 	HWT_MEASURE_FIXED_ENVIRONMENT = 1 << 28, /* the command gets the same few variables anywhere */
+	HWT_MEASURE_USER = 1 << 21,	   /* :u for each event and metric that names no ring */
+	HWT_MEASURE_KERNEL = 1 << 22,	   /* likewise :k */
+	HWT_MEASURE_DISABLED = 1 << 23,	   /* count nothing until hwt_measurement_enable() */
 };
 
 /* The answers of the callback `on_wake`. */
@@ -82,6 +85,11 @@ struct hwt_measurement_options {
 	const char *threads;
 	const char *cgroups;
 	const char *units;
+	const char *optional_events; /* counted after the others, or missing where they cannot be */
+	/* These three are for hwt_measurement_run(). */
+	uint64_t delay_ns;	 /* start counting this long after the command */
+	uint64_t timeout_ns;	 /* end a run this long after that, and send the command SIGTERM */
+	uint64_t interval_count; /* stop counting after this many intervals */
 };
 
 struct hwt_measurement;
@@ -110,6 +118,12 @@ int hwt_measurement_read(struct hwt_measurement *measurement, struct hwt_result 
 
 /* Ends the run, and gives the result for all of it. */
 int hwt_measurement_stop(struct hwt_measurement *measurement, struct hwt_result **result);
+
+/*
+ * Pauses the counting of the run in progress, or goes on with it. on_wake() may call this. The
+ * command runs meanwhile, and a pause is no part of a result's elapsed time.
+ */
+int hwt_measurement_enable(struct hwt_measurement *measurement, bool on);
 
 /* Frees the measurement, and fails if any run could not restore the registers. Accepts NULL. */
 int hwt_measurement_close(struct hwt_measurement *measurement);

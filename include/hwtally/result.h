@@ -30,6 +30,10 @@ extern "C" {
 /* The place of a count or metric that is not broken down. */
 #define HWT_NOWHERE ((struct hwt_place){ -1, -1, -1, -1 })
 
+/* With one of these in its `core`, a place is the die or the NUMA node whose number is in `box`. */
+#define HWT_BOX_IS_DIE (-2)
+#define HWT_BOX_IS_NODE (-3)
+
 /* How finely counts are broken down. */
 enum hwt_per {
 	HWT_PER_TOTAL,
@@ -40,6 +44,8 @@ enum hwt_per {
 	HWT_PER_THREAD,
 	HWT_PER_PROCESS,
 	HWT_PER_CGROUP,
+	HWT_PER_DIE,
+	HWT_PER_NODE,
 };
 
 /*
@@ -179,6 +185,10 @@ struct hwt_result {
 	bool more; /* another interval follows, so a file that ends here is cut short */
 	struct hwt_profile *profile; /* where the events happened, as its JSON shows; or NULL */
 	struct hwt_simulation *simulation; /* NULL except in an estimate */
+	/* The CPU time of a command that was counted to its end, as time(1) gives it. */
+	bool has_cpu_times;
+	uint64_t user_ns;
+	uint64_t system_ns;
 };
 
 /* These return NULL without memory. A new count or metric is missing, and has no place. */

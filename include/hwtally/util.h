@@ -140,6 +140,12 @@ char *hwt_trim(char *text);
  */
 int hwt_parse_u64(const char *text, int base, uint64_t *value);
 
+/*
+ * A time such as "100ms", "1.5s", "500us" or "2min". A bare number is in units of `bare_ns`. It
+ * returns what hwt_parse_u64() does.
+ */
+int hwt_parse_time(const char *text, uint64_t bare_ns, uint64_t *ns);
+
 /* Gives the number's digits, which end where the buffer does. `grouped` adds commas. */
 #define HWT_DIGITS_MAX 32
 const char *hwt_spell_number(char buffer[static HWT_DIGITS_MAX], uint64_t number, bool grouped);

@@ -16,6 +16,7 @@
 /* Flags beside those of enum hwt_flags, which only a measurement sets. */
 enum {
 	HWT_BY_CGROUP = 1 << 7,	 /* rows name their cgroup, even if there is only one */
+	HWT_LATE_START = 1 << 9, /* the command runs for a while before it is counted */
 	HWT_WHOLE_RUN = 1 << 12, /* nothing is read before the command has ended */
 };
 
@@ -114,7 +115,10 @@ int hwt_set_add_channel(struct hwt_set *set, const struct hwt_channel *channel);
  */
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err);
 
-/* Events that the machine lacks are lost before open() is called. */
+/*
+ * Whether the backend is to leave an event out. Those that the machine lacks are lost before open()
+ * is called, and the times that the set takes itself are none of the backend's business.
+ */
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event);
 
 /*

@@ -34,6 +34,18 @@ static void add_channel(struct hwt_counters *counters, struct hwt_tally *tally, 
 		hwt_worsen(&tally->zero_status, &tally->zero_cause, HWT_SUSPECT, "not-advancing");
 }
 
+/* A time belongs to no place or task, so as in perf it stands in the first row. */
+static void tally_time(struct hwt_counters *counters, size_t event, const struct hwt_sample *before,
+		       const struct hwt_sample *after)
+{
+	const struct hwt_channel channel = { event, HWT_NOWHERE, 0, HWT_ANY_COUNTER };
+	uint64_t elapsed_ns = after->time_ns - (before ? before->time_ns : 0);
+	struct hwt_reading reading = { hwt_time_between(counters, event, before, after), elapsed_ns,
+				       elapsed_ns };
+
+	hwt_tally_add(&counters->layout.tallies[event], &channel, &(struct hwt_reading){ 0 }, &reading);
+}
+
 static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,
 		    const struct hwt_sample *after, enum hwt_per per)
 {
@@ -63,6 +75,9 @@ static int tally_up(struct hwt_counters *counters, const struct hwt_sample *befo
 			    before && i < before->count ? &before->readings[i] : &start,
 			    &after->readings[i]);
 	}
+	for (size_t i = 0; i < events; i++)
+		if (hwt_is_time(counters, i))
+			tally_time(counters, i, before, after);
 	for (size_t i = 0; i < layout->row_count * events; i++)
 		layout->tallies[i].rare_ring =
 			hwt_rare_ring(before ? &before->times : NULL, &after->times);
@@ -259,6 +274,8 @@ int hwt_collect(struct hwt_counters *counters, const struct hwt_sample *before,
 		hwt_result_free(made);
 		return err;
 	}
+	if (!before)
+		hwt_add_command_times(counters, made);
 	made->per = per;
 	made->time_ns = after->time_ns;
 	made->elapsed_ns = after->time_ns - (before ? before->time_ns : 0);

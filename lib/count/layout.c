@@ -1,19 +1,29 @@
 // SPDX-License-Identifier: MIT
 /* The rows of a breakdown, and the channels that add up to each. */
 #include <hwtally/identity.h>
+#include <hwtally/measure-private.h>
 #include <hwtally/util.h>
 
 #include "count/set.h"
 #include "count/tally.h"
+#include "machine/machine.h"
 
 /* A channel that is wider than the breakdown, such as a socket's uncore, keeps its socket. */
-static struct hwt_place project_place(struct hwt_place place, enum hwt_per per)
+static struct hwt_place project_place(struct hwt_machine *machine, struct hwt_place place,
+				      enum hwt_per per)
 {
 	struct hwt_place result = HWT_NOWHERE;
 
+	if (per == HWT_PER_DIE && place.cpu >= 0)
+		return (struct hwt_place){ -1, HWT_BOX_IS_DIE, place.socket,
+					   hwt_machine_die(machine, place.cpu) };
+	if (per == HWT_PER_NODE && place.cpu >= 0)
+		return (struct hwt_place){ -1, HWT_BOX_IS_NODE, -1,
+					   hwt_machine_node(machine, place.cpu) };
 	if (per == HWT_PER_CPU && place.cpu >= 0)
 		result.cpu = place.cpu;
-	else if (per >= HWT_PER_CPU && per <= HWT_PER_BOX)
+	else if ((per >= HWT_PER_CPU && per <= HWT_PER_BOX) || per == HWT_PER_DIE ||
+		 per == HWT_PER_NODE)
 		result.socket = place.socket;
 	if (per == HWT_PER_CORE)
 		result.core = place.core;
@@ -22,10 +32,18 @@ static struct hwt_place project_place(struct hwt_place place, enum hwt_per per)
 	return result;
 }
 
+struct hwt_place hwt_place_of_cpu(struct hwt_machine *machine, int cpu, enum hwt_per per)
+{
+	struct hwt_place place = HWT_NOWHERE;
+
+	hwt_machine_place(machine, cpu, &place);
+	return project_place(machine, place, per);
+}
+
 static struct hwt_layout_row project(struct hwt_counters *counters, struct hwt_place place, size_t number)
 {
 	enum hwt_per per = counters->layout.per;
-	struct hwt_layout_row row = { project_place(place, per) };
+	struct hwt_layout_row row = { project_place(counters->set.machine, place, per) };
 	const struct hwt_task *task;
 
 	if (!number || per == HWT_PER_TOTAL)

@@ -87,7 +87,7 @@ static int sum_channels(const struct hwt_counters *counters, const struct hwt_sa
 
 	*lost = 0;
 	for (size_t i = 0; i < counters->set.events->count; i++) {
-		values[i] = 0;
+		values[i] = hwt_is_time(counters, i) ? hwt_time_between(counters, i, NULL, sample) : 0;
 		doubt |= counters->states[i].lost != NULL;
 	}
 	for (size_t i = 0; i < sample->count; i++) {
@@ -110,6 +110,8 @@ int hwt_slow_read(struct hwt_counters *counters, uint64_t *values, uint64_t *los
 		return 0;
 	pthread_mutex_lock(&counters->lock);
 	result = hwt_take_sample(counters, &counters->scratch);
+	if (result == 0 && counters->has_cpu_times)
+		counters->backend->add_ring_times(&counters->set, counters->scratch);
 	if (result == 0)
 		result = sum_channels(counters, counters->scratch, values, lost);
 	pthread_mutex_unlock(&counters->lock);

@@ -39,8 +39,9 @@ struct hwt_task *hwt_set_task(struct hwt_set *set, size_t number)
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 {
 	struct hwt_event_state *state = &hwt_counters_of(set)->states[event];
+	bool allowed = set->options.flags & HWT_ALLOW_MISSING || set->events->items[event]->optional;
 
-	if (!(set->options.flags & HWT_ALLOW_MISSING) || err == -ENOMEM)
+	if (!allowed || err == -ENOMEM)
 		return err;
 	if (!state->lost)
 		state->lost = hwt_findings_add_error(&set->findings, HWT_ERROR);
@@ -49,7 +50,9 @@ int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 
 bool hwt_set_has_lost(const struct hwt_set *set, size_t event)
 {
-	return hwt_counters_of(set)->states[event].lost;
+	const struct hwt_counters *counters = hwt_counters_of(set);
+
+	return counters->states[event].lost || hwt_is_time(counters, event);
 }
 
 static int refuse_chosen_counters(const struct hwt_counters *counters)
@@ -68,6 +71,22 @@ static int refuse_chosen_counters(const struct hwt_counters *counters)
 			return hwt_fail(-EINVAL, "wrong-backend", fix,
 					"%s: the %s backend cannot choose a counter",
 					events->items[i]->name, counters->backend->name);
+	return 0;
+}
+
+/* The kernel accepts :G for any event, and would then count the host's. */
+static int refuse_sides(struct hwt_counters *counters, size_t index)
+{
+	const struct hwt_event *event = counters->set.events->items[index];
+
+	if ((event->host_only || event->guest_only) && counters->backend != &hwt_perf_backend)
+		return hwt_fail(-EINVAL, "wrong-backend", "use the perf backend",
+				"%s: the %s backend cannot tell a guest from its host", event->name,
+				counters->backend->name);
+	if (event->guest_only && event->encoding_count && event->encodings[0]->kind != HWT_PMU_CORE)
+		return hwt_fail(-EINVAL, "bad-input", "leave out :G",
+				"%s: only the counters of a core can tell a guest from its host",
+				event->name);
 	return 0;
 }
 
@@ -93,7 +112,9 @@ static int read_events(struct hwt_counters *counters, const char *list,
 	counters->states = calloc(set->events->count, sizeof(*counters->states));
 	if (!counters->states)
 		return hwt_no_memory();
-	err = refuse_chosen_counters(counters);
+	err = refuse_chosen_counters(counters) ?: hwt_times_open(counters);
+	for (size_t i = 0; i < set->events->count && !err; i++)
+		err = refuse_sides(counters, i);
 	if (counters->backend->simulated)
 		return err;
 	for (size_t i = 0; i < set->events->count && !err; i++) {
@@ -261,18 +282,31 @@ static int start_backend(struct hwt_counters *counters)
 	return 0;
 }
 
-int hwt_start(struct hwt_counters *counters)
+int hwt_resume(struct hwt_counters *counters)
 {
-	bool has_command = counters->set.options.command;
 	int err;
 
-	if (has_command && counters->started_ns)
-		return hwt_fail(-EALREADY, "bad-input", "open another set",
-				"a counter set runs its command only once");
 	pthread_mutex_lock(&counters->lock);
 	err = counters->running ? 0 : start_backend(counters);
 	pthread_mutex_unlock(&counters->lock);
-	return err || !has_command ? err : hwt_command_exec(&counters->command);
+	return err;
+}
+
+int hwt_launch(struct hwt_counters *counters)
+{
+	if (!counters->set.options.command)
+		return 0;
+	counters->launched = true;
+	counters->paused = !counters->running;
+	return hwt_command_exec(&counters->command);
+}
+
+int hwt_start(struct hwt_counters *counters)
+{
+	if (counters->launched)
+		return hwt_fail(-EALREADY, "bad-input", "open another set",
+				"a counter set runs its command only once");
+	return hwt_resume(counters) ?: hwt_launch(counters);
 }
 
 int hwt_stop(struct hwt_counters *counters)
@@ -283,6 +317,7 @@ int hwt_stop(struct hwt_counters *counters)
 	if (counters->running) {
 		counters->stopped_ns = hwt_now_ns();
 		counters->running = false;
+		counters->paused |= counters->command.pid != 0;
 		err = counters->backend->stop(&counters->set);
 	}
 	pthread_mutex_unlock(&counters->lock);

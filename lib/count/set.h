@@ -14,7 +14,7 @@
 struct hwt_sample {
 	const struct hwt_counters *counters;
 	uint64_t time_ns;	     /* since the start */
-	struct hwt_ring_times times; /* likewise; 0 unless an event of one ring is multiplexed */
+	struct hwt_ring_times times; /* likewise; 0 unless an event needs them */
 	size_t count;
 	struct hwt_reading readings[];
 };
@@ -58,8 +58,11 @@ struct hwt_counters {
 	size_t ended_processes;	  /* so many of the targets' first ones are known to have */
 	uint64_t process_identity;
 	bool running;
+	bool launched;	     /* the command has been told to run */
+	bool has_cpu_times;  /* user_time or system_time is among the events */
 	uint64_t started_ns; /* 0 before the first start */
 	uint64_t stopped_ns;
+	bool paused; /* the command has run while the set stood still */
 	uint64_t read_ns;
 	pthread_mutex_t lock; /* around the backend's calls, as any thread may ask for a read */
 	struct hwt_sample *scratch;
@@ -84,6 +87,25 @@ int hwt_choose_target(struct hwt_counters *counters);
 
 /* Watches the first of the targets' processes that is not known to have ended. */
 void hwt_watch_targets(struct hwt_counters *counters);
+
+/*
+ * The two halves of hwt_start(). The first starts the counters, or starts them again after
+ * hwt_stop(). The second runs the command, if there is one; it comes first with HWT_LATE_START.
+ */
+int hwt_resume(struct hwt_counters *counters);
+int hwt_launch(struct hwt_counters *counters);
+
+/* times.c: duration_time, user_time and system_time, which come from samples and have no channel.
+ */
+bool hwt_is_time(const struct hwt_counters *counters, size_t event);
+int hwt_times_open(struct hwt_counters *counters);
+
+/* The time between two samples. NULL `before` is the start. */
+uint64_t hwt_time_between(const struct hwt_counters *counters, size_t event,
+			  const struct hwt_sample *before, const struct hwt_sample *after);
+
+/* Adds the command's user and system time, if the result covers all of its run. */
+void hwt_add_command_times(const struct hwt_counters *counters, struct hwt_result *result);
 
 /* hwt_sample(), for a caller that holds the lock. */
 int hwt_take_sample(struct hwt_counters *counters, struct hwt_sample **sample);

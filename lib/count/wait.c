@@ -70,7 +70,7 @@ int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd)
 	uint64_t now = hwt_now_ns(), until;
 	int result, ready;
 
-	if (has_command && !counters->started_ns)
+	if (has_command && !counters->launched)
 		return hwt_fail(-EINVAL, "bad-input", "call hwt_start() first",
 				"the command has not been started");
 	do {

@@ -28,6 +28,8 @@ static uint32_t perf_type(const struct hwt_unit *unit)
 		return unit->pmu->type;
 	if (unit->kind != HWT_PMU_SOFTWARE)
 		return unit->core_type ? PERF_TYPE_RAW : UINT32_MAX;
+	if (strcmp(unit->name, HWT_TOOL_PMU) == 0)
+		return UINT32_MAX;
 	return strcmp(unit->name, "software") == 0 ? PERF_TYPE_SOFTWARE : PERF_TYPE_TRACEPOINT;
 }
 

@@ -59,6 +59,8 @@ int hwt_events_identify_last(struct hwt_events *events)
 	err = err   ?:
 		      hwt_append_string(id, ":%s%s", event->rings & HWT_USER ? "u" : "",
 					event->rings & HWT_KERNEL ? "k" : "");
+	if (!err && (event->host_only || event->guest_only))
+		err = hwt_append_string(id, event->host_only ? "H" : "G");
 	for (size_t i = 0; !err && i + 1 < events->count; i++)
 		occurrence += hwt_id_same_event(hwt_event_id(events->items[i]), *id);
 	return err || occurrence == 1 ? err : hwt_append_string(id, "#%zu", occurrence);
@@ -78,12 +80,19 @@ bool hwt_id_same_event(const char *a, const char *b)
 	return (!*a || *a == '#') && (!*b || *b == '#');
 }
 
+/* Returns whether there are any. */
+static bool spell_modifiers(const struct hwt_event *event, char text[static 8])
+{
+	return snprintf(text, 8, "%s%s%s%s%s", event->rings == HWT_USER ? "u" : "",
+			event->rings == HWT_KERNEL ? "k" : "", event->host_only ? "H" : "",
+			event->guest_only ? "G" : "", event->pinned ? "D" : "");
+}
+
 char *hwt_encoding_spelling(const struct hwt_event *event, const struct hwt_encoding *encoding)
 {
-	const char *rings = event->rings == HWT_USER ? "u" : event->rings == HWT_KERNEL ? "k" : "";
-	const char *colon = *rings ? ":" : "";
 	bool hybrid = encoding->core_type && strncmp(encoding->pmu, "cpu_", 4) == 0;
-	char *text = NULL;
+	char *text = NULL, rings[8];
+	const char *colon = spell_modifiers(event, rings) ? ":" : "";
 
 	if (event->portable &&
 	    (encoding->kind == HWT_PMU_SOFTWARE || encoding->type == PERF_TYPE_HW_CACHE))

@@ -16,7 +16,30 @@
 #define HWT_TERMS_MAX 512
 #define HWT_GENERAL_COUNTERS 0xffffffffULL
 #define HWT_ZEN "zen1 zen2 zen3 zen4 zen5"
-#define HWT_MODIFIERS_FIX "the modifiers are u (user), k (kernel) and, after a group, W (weak)"
+#define HWT_MODIFIERS_FIX                                                                   \
+	"the modifiers are u (user), k (kernel), H (host), G (guest), D (pinned) and, after " \
+	"a group, W (weak)"
+
+/* The times that hwtally takes itself. They are the `config` of the PMU that perf calls "tool". */
+#define HWT_TOOL_PMU "tool"
+enum hwt_tool_event {
+	HWT_NO_TOOL,
+	HWT_DURATION_TIME,
+	HWT_USER_TIME,
+	HWT_SYSTEM_TIME,
+};
+
+enum hwt_tool_event hwt_tool_event_of(const struct hwt_event *event);
+
+/* Whether the encoding is of a software event that happens only in the kernel. */
+bool hwt_is_kernel_only(const struct hwt_encoding *encoding);
+
+/* The clocks run in both rings, whatever is asked for. */
+bool hwt_is_clock(const struct hwt_encoding *encoding);
+
+/* hwt_events_parse(), with these rings for each event that names none and can tell them apart. */
+int hwt_events_parse_in(struct hwt_events **events, struct hwt_machine *machine,
+			const char *catalog, const char *list, unsigned int rings);
 
 /* The bits of an x86 event selector. */
 #define HWT_SELECT_USER HWT_BIT(16)
@@ -76,6 +99,15 @@ int hwt_search_tracepoints(struct hwt_search *search);
 int hwt_search_catalog(struct hwt_search *search);
 int hwt_search_architectural(struct hwt_search *search);
 int hwt_search_libpfm(struct hwt_search *search);
+
+/* Whether a name has the form of a tracepoint's, or with `pattern` of one with wildcards. */
+bool hwt_looks_like_tracepoint(const char *name, bool pattern);
+
+/* Gives the tracepoints that a pattern such as "sched:*" matches, one on each line. */
+int hwt_match_tracepoints(struct hwt_machine *machine, const char *pattern, char **names);
+
+/* Sets the last error for a name or pattern that no tracepoint has, and returns -ENOENT. */
+int hwt_unknown_tracepoint(struct hwt_machine *machine, const char *name);
 
 /* Whether libpfm4 is installed and has this processor's events. */
 bool hwt_libpfm_knows(struct hwt_machine *machine);
@@ -204,7 +236,7 @@ struct hwt_owned_event {
 	char *id;
 	char *name;
 	char *text;	      /* as typed, which a label does not replace */
-	char group_rings[16]; /* the modifiers of its group, such as ":k" */
+	char group_rings[24]; /* the modifiers of its group, such as ":k" */
 	char *spelling;
 	char *portable;
 	char unit[32];
@@ -222,6 +254,12 @@ int hwt_events_grow(struct hwt_events *events, struct hwt_owned_event **owned);
 int hwt_events_finish_last(struct hwt_events *events);
 int hwt_events_identify_last(struct hwt_events *events);
 int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *encoding);
+
+/* Whether the text starts as a breakpoint does: "mem:0x601040/8:w". */
+bool hwt_is_breakpoint(const char *text);
+
+/* Encodes one. Its `config` is the kind of access, `config1` the address and `config2` the length. */
+int hwt_resolve_breakpoint(const char *text, struct hwt_owned_event *owned);
 
 /* Gives the event its encodings, or the reason that it has none. */
 int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned);

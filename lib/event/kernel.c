@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* The events that the kernel defines: software, caches, sysfs's names and tracepoints. */
+/* The events that the kernel defines: software, caches and sysfs's names. */
 #include <stdio.h>
 #include <string.h>
 
 #include "event/event.h"
 #include "os/perf.h"
+
+/* PERF_COUNT_SW_CGROUP_SWITCHES, which older headers lack. */
+#define CGROUP_SWITCHES 11
 
 static const struct software {
 	const char *name;
@@ -12,6 +15,7 @@ static const struct software {
 	unsigned int config;
 	const char *description;
 	const char *unit;
+	const char *pmu; /* NULL for "software" */
 } software[] = {
 	{ "task-clock", "", PERF_COUNT_SW_TASK_CLOCK, "Time on a CPU", "ns" },
 	{ "cpu-clock", "", PERF_COUNT_SW_CPU_CLOCK, "Time by each CPU's clock", "ns" },
@@ -22,8 +26,39 @@ static const struct software {
 	{ "cpu-migrations", "migrations", PERF_COUNT_SW_CPU_MIGRATIONS, "Moves to another CPU" },
 	{ "alignment-faults", "", PERF_COUNT_SW_ALIGNMENT_FAULTS, "Unaligned accesses fixed up" },
 	{ "emulation-faults", "", PERF_COUNT_SW_EMULATION_FAULTS, "Instructions emulated" },
-	{ "cgroup-switches", "", PERF_COUNT_SW_CGROUP_SWITCHES, "Switches to another cgroup" },
+	{ "cgroup-switches", "", CGROUP_SWITCHES, "Switches to another cgroup" },
+	{ "duration_time", "", HWT_DURATION_TIME, "Elapsed time", "ns", HWT_TOOL_PMU },
+	{ "user_time", "", HWT_USER_TIME, "CPU time in user mode", "ns", HWT_TOOL_PMU },
+	{ "system_time", "", HWT_SYSTEM_TIME, "CPU time in the kernel", "ns", HWT_TOOL_PMU },
 };
+
+enum hwt_tool_event hwt_tool_event_of(const struct hwt_event *event)
+{
+	const struct hwt_encoding *encoding = event->encoding_count ? event->encodings[0] : NULL;
+
+	if (!encoding || encoding->type != UINT32_MAX || !hwt_same(encoding->pmu, HWT_TOOL_PMU))
+		return HWT_NO_TOOL;
+	return encoding->config <= HWT_SYSTEM_TIME ? encoding->config : HWT_NO_TOOL;
+}
+
+static bool is_software(const struct hwt_encoding *encoding, uint64_t config)
+{
+	return encoding->type == PERF_TYPE_SOFTWARE && encoding->kind == HWT_PMU_SOFTWARE &&
+	       encoding->config == config;
+}
+
+bool hwt_is_clock(const struct hwt_encoding *encoding)
+{
+	return is_software(encoding, PERF_COUNT_SW_TASK_CLOCK) ||
+	       is_software(encoding, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+bool hwt_is_kernel_only(const struct hwt_encoding *encoding)
+{
+	return is_software(encoding, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+	       is_software(encoding, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+	       is_software(encoding, CGROUP_SWITCHES);
+}
 
 int hwt_search_software(struct hwt_search *search)
 {
@@ -41,7 +76,7 @@ int hwt_search_software(struct hwt_search *search)
 						       .name = row->name,
 						       .portable = row->name,
 						       .source = "software",
-						       .pmu = "software",
+						       .pmu = row->pmu ?: "software",
 						       .terms = terms,
 						       .description = row->description,
 						       .unit = row->unit,
@@ -174,26 +209,4 @@ int hwt_search_sysfs(struct hwt_search *search)
 			err = offer_aliases(search, &unit);
 	}
 	return err;
-}
-
-/* They are found by name, but not listed: there are thousands, and `perf list` has them. */
-int hwt_search_tracepoints(struct hwt_search *search)
-{
-	const char *colon = search->name ? strchr(search->name, ':') : NULL;
-	struct hwt_definition definition = {
-		.name = search->name,
-		.source = "tracepoint",
-		.pmu = "tracepoint",
-	};
-	char terms[32];
-	int64_t id;
-
-	if (!colon || strchr(search->name, '.') ||
-	    hwt_host_read_number(hwt_machine_host(search->machine), &id,
-				 HWT_TRACEPOINTS_DIR "/%.*s/%s/id", (int)(colon - search->name),
-				 search->name, colon + 1) < 0)
-		return 0;
-	snprintf(terms, sizeof(terms), "config=%lld", (long long)id);
-	definition.terms = terms;
-	return hwt_search_offer(search, &definition);
 }

@@ -5,17 +5,22 @@
 #include <string.h>
 
 #include "event/event.h"
+#include "os/perf.h"
 
 struct modifiers {
 	unsigned int rings;
 	unsigned int excluded;
 	bool weak;
+	bool host;
+	bool guest;
+	bool pinned;
 };
 
 struct parser {
 	struct hwt_search search;
 	struct hwt_events *events;
 	int groups;
+	unsigned int rings; /* for events that name none; or 0 */
 };
 
 /* libpfm4's and Intel's spellings of a selector's fields, as in ":c=2" and ":c2". */
@@ -29,14 +34,20 @@ static const struct attribute {
 
 #define syntax_error(fix, ...) hwt_fail(-EINVAL, "bad-input", fix, __VA_ARGS__)
 
-/* perf's letters. Precision and the hypervisor's ring change nothing that is counted here. */
+/*
+ * perf's letters. Precision, the hypervisor's ring, the value in samples (S) and counting by way of
+ * BPF (b) change nothing that is counted here.
+ */
 static bool take_letters(const char *word, struct modifiers *modifiers)
 {
-	if (!*word || word[strspn(word, "ukUKhpPW")] || strspn(word, "h") == strlen(word))
+	if (!*word || word[strspn(word, "ukUKhpPWHGDSb")] || strspn(word, "h") == strlen(word))
 		return false;
 	modifiers->rings |=
 		(strpbrk(word, "uU") ? HWT_USER : 0) | (strpbrk(word, "kK") ? HWT_KERNEL : 0);
 	modifiers->weak |= strchr(word, 'W') != NULL;
+	modifiers->host |= strchr(word, 'H') != NULL;
+	modifiers->guest |= strchr(word, 'G') != NULL;
+	modifiers->pinned |= strchr(word, 'D') != NULL;
 	return true;
 }
 
@@ -156,10 +167,26 @@ static int take_terms(char *text, struct hwt_spec *spec, struct hwt_owned_event 
 	return err;
 }
 
-static int take_apart(char *text, struct hwt_spec *spec, struct hwt_owned_event *owned,
-		      struct modifiers *modifiers)
+static int ignore_definition(struct hwt_search *search, const struct hwt_definition *definition)
 {
-	char *open = strchr(text, '/'), *close = strrchr(text, '/'), *colon;
+	return 0;
+}
+
+/* A vendor's unit mask may be spelt with the letters of modifiers, as in "L2_LINES_IN:S". */
+static bool ends_in_unit_mask(struct hwt_search search, const char *text, const char *colon)
+{
+	if (!strchr(text, '_') || !strpbrk(colon, "HGDSb") || !take_letters(colon + 1, &(struct modifiers){ 0 }))
+		return false;
+	search.name = text;
+	search.visit = ignore_definition;
+	return hwt_search_run(&search) == 0 && search.found;
+}
+
+static int take_apart(struct parser *parser, char *text, struct hwt_spec *spec,
+		      struct hwt_owned_event *owned, struct modifiers *modifiers)
+{
+	char *open = hwt_is_breakpoint(text) ? NULL : strchr(text, '/');
+	char *close = strrchr(text, '/'), *colon;
 	int err = take_counter(close ? close : text, &owned->event.counter);
 
 	if (!err && open && close) {
@@ -173,6 +200,7 @@ static int take_apart(char *text, struct hwt_spec *spec, struct hwt_owned_event 
 			err = parse_modifiers(close + 1, modifiers);
 	}
 	while (!err && !open && (colon = strrchr(text, ':')) &&
+	       !ends_in_unit_mask(parser->search, text, colon) &&
 	       (take_ring(colon + 1, modifiers) || take_attribute(colon + 1, spec)))
 		*colon = '\0';
 	text = hwt_trim(text);
@@ -182,8 +210,12 @@ static int take_apart(char *text, struct hwt_spec *spec, struct hwt_owned_event 
 	return err;
 }
 
-static int set_rings(struct hwt_event *event, const struct modifiers *modifiers)
+static int apply_modifiers(struct hwt_event *event, const struct modifiers *modifiers)
 {
+	event->weak_group = event->group >= 0 && modifiers->weak;
+	event->host_only = modifiers->host && !modifiers->guest;
+	event->guest_only = modifiers->guest && !modifiers->host;
+	event->pinned = modifiers->pinned;
 	event->rings_given = modifiers->rings || modifiers->excluded;
 	event->rings = (modifiers->rings ? modifiers->rings : HWT_USER | HWT_KERNEL) &
 		       ~modifiers->excluded;
@@ -218,15 +250,43 @@ static int keep_text(struct hwt_owned_event *owned, const char *text, const stru
 {
 	const char *slash = strrchr(text, '/'), *counter = strchrnul(slash ? slash : text, '@');
 
-	snprintf(owned->group_rings, sizeof(owned->group_rings), "%s%s%s%s",
+	snprintf(owned->group_rings, sizeof(owned->group_rings), "%s%s%s%s%s%s%s",
 		 group->rings & HWT_USER ? ":u" : "", group->rings & HWT_KERNEL ? ":k" : "",
 		 group->excluded & HWT_USER ? ":u=0" : "",
-		 group->excluded & HWT_KERNEL ? ":k=0" : "");
+		 group->excluded & HWT_KERNEL ? ":k=0" : "", group->host ? ":H" : "",
+		 group->guest ? ":G" : "", group->pinned ? ":D" : "");
 	owned->spelling =
 		hwt_format("%.*s%s%s", (int)(counter - text), text, owned->group_rings, counter);
 	owned->name = strdup(text);
 	owned->text = strdup(text);
 	return owned->spelling && owned->name && owned->text ? 0 : hwt_no_memory();
+}
+
+/* Clocks, the scheduler's events, tracepoints and the uncore have one count for both rings. */
+static bool tells_rings_apart(const struct hwt_event *event)
+{
+	const struct hwt_encoding *encoding = event->encoding_count ? event->encodings[0] : NULL;
+
+	if (!encoding || encoding->kind == HWT_PMU_CORE || encoding->type == PERF_TYPE_BREAKPOINT)
+		return true;
+	return encoding->type == PERF_TYPE_SOFTWARE && !hwt_is_clock(encoding) &&
+	       !hwt_is_kernel_only(encoding);
+}
+
+/* The event keeps its name, and is otherwise as if it had been typed with the modifier. */
+static int confine(struct hwt_owned_event *owned, unsigned int rings)
+{
+	const char *modifier = rings == HWT_USER ? ":u" : ":k";
+	struct hwt_event *event = &owned->event;
+
+	if (!rings || event->rings_given || !tells_rings_apart(event))
+		return 0;
+	event->rings = rings;
+	event->rings_given = true;
+	hwt_for_each(encoding, event->encodings, event->encoding_count)
+		encoding->selector &= ~(rings == HWT_USER ? HWT_SELECT_KERNEL : HWT_SELECT_USER);
+	return hwt_append_string(&owned->text, "%s", modifier) ?:
+		       hwt_append_string(&owned->spelling, "%s", modifier);
 }
 
 static int parse_event(struct parser *parser, char *text, int group, struct modifiers modifiers)
@@ -242,28 +302,51 @@ static int parse_event(struct parser *parser, char *text, int group, struct modi
 	if (err)
 		return err;
 	owned->event = (struct hwt_event){ .counter = HWT_ANY_COUNTER, .group = group, .scale = 1 };
-	err = take_apart(text, &spec, owned, &modifiers);
+	err = take_apart(parser, text, &spec, owned, &modifiers);
 	if (!err)
-		err = set_rings(&owned->event, &modifiers);
+		err = apply_modifiers(&owned->event, &modifiers);
 	if (err) {
 		hwt_prefix_error("%s", owned->name);
 		return err;
 	}
-	owned->event.weak_group = group >= 0 && modifiers.weak;
-	err = hwt_resolve(&parser->search, &spec, owned) ?: hwt_events_finish_last(parser->events);
+	err = hwt_resolve(&parser->search, &spec, owned) ?: confine(owned, parser->rings);
+	if (!err)
+		err = hwt_events_finish_last(parser->events);
 	return err ? err : check_counter(&owned->event);
+}
+
+/* A pattern such as "sched:*:k" stands for each tracepoint that it matches, with its modifiers. */
+static int parse_item(struct parser *parser, char *text, int group, struct modifiers modifiers)
+{
+	char *names hwt_auto_free = NULL, *suffix, event[HWT_TERMS_MAX];
+	int err;
+
+	if (!hwt_looks_like_tracepoint(text, true))
+		return parse_event(parser, text, group, modifiers);
+	suffix = strchr(strchr(text, ':') + 1, ':');
+	if (suffix)
+		*suffix++ = '\0';
+	err = hwt_match_tracepoints(parser->search.machine, text, &names);
+	hwt_for_each_line(name, names) {
+		snprintf(event, sizeof(event), "%s%s%s", name, suffix ? ":" : "", suffix ?: "");
+		if (!err)
+			err = parse_event(parser, event, group, modifiers);
+	}
+	return err;
 }
 
 /* Like strsep() at commas, but not at those between slashes or braces. */
 static char *next_item(char **rest)
 {
 	bool slashed = false, braced = false;
-	char *item = *rest, *at;
+	char *item = *rest, *event = item, *at;
 
 	if (!item)
 		return NULL;
 	for (at = item; *at && (*at != ',' || slashed || braced); at++) {
-		slashed ^= *at == '/';
+		slashed ^= *at == '/' && !hwt_is_breakpoint(event);
+		if (*at == ',' && !slashed)
+			event = at + 1;
 		braced = *at == '{' || (braced && *at != '}');
 	}
 	*rest = *at ? at + 1 : NULL;
@@ -285,17 +368,17 @@ static int parse_group(struct parser *parser, char *text)
 	err = parse_modifiers(close + 1, &modifiers);
 	while (!err && (item = next_item(&rest)))
 		if (*item)
-			err = parse_event(parser, item, parser->groups, modifiers);
+			err = parse_item(parser, item, parser->groups, modifiers);
 	parser->groups++;
 	if (!err && parser->events->count == before)
 		return syntax_error(NULL, "a group has no events");
 	return err;
 }
 
-int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, const char *catalog,
-		     const char *list)
+int hwt_events_parse_in(struct hwt_events **events, struct hwt_machine *machine,
+			const char *catalog, const char *list, unsigned int rings)
 {
-	struct parser parser = { .search = { .machine = machine, .catalog = catalog } };
+	struct parser parser = { { .machine = machine, .catalog = catalog }, .rings = rings };
 	char *copy hwt_auto_free = strdup(list ? list : ""), *rest = copy, *item;
 	int err = 0;
 
@@ -306,7 +389,7 @@ int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, co
 		if (strpbrk(item, "{}"))
 			err = parse_group(&parser, item);
 		else if (*item)
-			err = parse_event(&parser, item, -1, (struct modifiers){ 0 });
+			err = parse_item(&parser, item, -1, (struct modifiers){ 0 });
 	}
 	if (!err && !parser.events->count)
 		err = syntax_error("`hwtally list` shows the events", "no event is named");
@@ -314,4 +397,10 @@ int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, co
 		hwt_events_free(parser.events);
 	*events = err ? NULL : parser.events;
 	return err;
+}
+
+int hwt_events_parse(struct hwt_events **events, struct hwt_machine *machine, const char *catalog,
+		     const char *list)
+{
+	return hwt_events_parse_in(events, machine, catalog, list, 0);
 }

@@ -140,13 +140,12 @@ static int unknown_name(struct hwt_search *search, const char *name)
 	if (colon && (guess.stem_known || parse_raw(guess.stem, &(uint64_t){ 0 })))
 		return hwt_fail(-EINVAL, "bad-input", HWT_MODIFIERS_FIX,
 				"%s: unknown modifier '%s'", name, colon + 1);
+	if (colon && !guess.nearest.count && !strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ."))
+		return hwt_unknown_tracepoint(search->machine, name);
 	if (strpbrk(name, "._") && !hwt_catalog_has_events(search->machine, search->catalog) &&
 	    !hwt_libpfm_knows(search->machine))
 		fix = "libpfm4 is not installed or does not know this processor: get "
 		      "intel/perfmon or Linux's pmu-events, and run `hwtally catalog add DIR`";
-	else if (colon && !strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ."))
-		fix = "a tracepoint needs a readable /sys/kernel/tracing; `hwtally list` shows the "
-		      "other events";
 	hwt_set_error("unknown-event", fix, "unknown event '%s'", name);
 	hwt_nearest_suggest(&guess.nearest);
 	return -ENOENT;
@@ -243,6 +242,8 @@ int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_own
 	struct resolution resolution = { owned, NULL, spec->terms };
 	int err;
 
+	if (hwt_is_breakpoint(spec->name))
+		return hwt_resolve_breakpoint(spec->name, owned);
 	search->visit = add_definition;
 	search->context = &resolution;
 	err = spec->slashes ? add_slashed(search, spec) : add_name(search, spec->name);

@@ -59,7 +59,7 @@ bool hwt_unit_find(struct hwt_unit *unit, struct hwt_machine *machine, const cha
 	/* Counting software events needs nothing discovered, which keeps their start quick. */
 	*unit = (struct hwt_unit){ .machine = machine, .kind = HWT_PMU_SOFTWARE, .box = -1 };
 	hwt_lower_case(unit->name, sizeof(unit->name), name);
-	if (hwt_word_in(name, "software tracepoint"))
+	if (hwt_word_in(name, "software tracepoint " HWT_TOOL_PMU))
 		return true;
 	hwt_for_each_core_type(type, machine) {
 		if (strcasecmp(type->pmu, name) == 0) {

@@ -37,6 +37,10 @@ uint32_t hwt_arm_id(struct hwt_machine *machine, int cpu);
 /* The CPUs that this thread may run on. Returns false where that is unknown. */
 bool hwt_machine_allowed(struct hwt_machine *machine, struct hwt_cpuset *cpus);
 
+/* A CPU's die within its socket, and its NUMA node. Both are 0 where the kernel does not say. */
+int hwt_machine_die(struct hwt_machine *machine, int cpu);
+int hwt_machine_node(struct hwt_machine *machine, int cpu);
+
 /* Sets the last error for a CPU that is offline or absent, and returns -ENXIO. */
 int hwt_not_online(struct hwt_machine *machine, int cpu);
 

@@ -114,6 +114,27 @@ static void find_place(struct hwt_machine *machine, struct hwt_place *place)
 	place->box = (int)box;
 }
 
+int hwt_machine_die(struct hwt_machine *machine, int cpu)
+{
+	int64_t die = 0;
+
+	hwt_host_read_number(machine->host, &die, HWT_CPU_DIR "/cpu%d/topology/die_id", cpu);
+	return (int)HWT_MAX(die, 0);
+}
+
+/* The CPU's folder has a link such as "node1". */
+int hwt_machine_node(struct hwt_machine *machine, int cpu)
+{
+	char *names hwt_auto_free = NULL;
+	uint64_t node;
+
+	hwt_host_list(machine->host, &names, HWT_CPU_DIR "/cpu%d", cpu);
+	hwt_for_each_line(name, names)
+		if (strncmp(name, "node", 4) == 0 && hwt_parse_u64(name + 4, 10, &node) == 0)
+			return (int)node;
+	return 0;
+}
+
 int hwt_not_online(struct hwt_machine *machine, int cpu)
 {
 	char *online hwt_auto_free = hwt_cpuset_format(hwt_machine_online(machine));

@@ -3,6 +3,7 @@
 
 #include <hwtally/region.h>
 
+#include "event/event.h"
 #include "measure/measurement.h"
 #include "metric/metrics.h"
 
@@ -35,11 +36,29 @@ static const struct default_set simulated_set = {
 	"branch-miss-ratio,llc-miss-ratio",
 };
 
+/* The rings of --all-user or --all-kernel, or 0. */
+static unsigned int default_rings(const struct hwt_measurement_options *options)
+{
+	if (options->flags & HWT_MEASURE_USER)
+		return HWT_USER;
+	return options->flags & HWT_MEASURE_KERNEL ? HWT_KERNEL : 0;
+}
+
+static int new_metrics(struct hwt_metrics **metrics, const struct hwt_measurement_options *options,
+		       struct hwt_machine *machine)
+{
+	int err = hwt_metrics_new(metrics, machine, options->catalog);
+
+	if (!err && default_rings(options))
+		(*metrics)->rings = default_rings(options) == HWT_USER ? "u" : "k";
+	return err;
+}
+
 int hwt_metrics_from_options(struct hwt_metrics **metrics,
 			     const struct hwt_measurement_options *options,
 			     struct hwt_machine *machine)
 {
-	int err = hwt_metrics_new(metrics, machine, options->catalog);
+	int err = new_metrics(metrics, options, machine);
 
 	err = err ?: hwt_set_string(&(*metrics)->named, options->events);
 	for (size_t i = 0; !err && i < options->metrics_file_count; i++)
@@ -52,8 +71,9 @@ int hwt_measure_parse(const struct hwt_measurement *measurement, const char *lis
 {
 	hwt_events_free(*events);
 	*events = NULL;
-	return hwt_events_parse(events, measurement->counting.machine, measurement->options.catalog,
-				list);
+	return hwt_events_parse_in(events, measurement->counting.machine,
+				   measurement->options.catalog, list,
+				   default_rings(&measurement->options));
 }
 
 int hwt_measure_fits(const struct hwt_measurement *measurement, const struct hwt_events *events)
@@ -91,9 +111,27 @@ static int choose_default(struct hwt_measurement *measurement)
 	    !hwt_findings_add(&measurement->notes, HWT_NOTE, "events-left-out", NULL,
 			      "too few counters are free, so %s are left out", set->left_out))
 		return hwt_no_memory();
-	return hwt_metrics_new(&measurement->metrics, measurement->counting.machine,
-			       measurement->options.catalog) ?:
+	return new_metrics(&measurement->metrics, &measurement->options,
+			   measurement->counting.machine) ?:
 		       hwt_metrics_add(measurement->metrics, set->metrics);
+}
+
+/* Appends the optional events that are not counted yet. */
+static int add_optional(struct hwt_measurement *measurement)
+{
+	const char *list = measurement->options.optional_events;
+	struct hwt_events *optional = NULL, *all = NULL;
+	int err = list ? hwt_measure_parse(measurement, list, &optional) : 0;
+
+	if (err || !list)
+		return err;
+	hwt_for_each(event, optional->items, optional->count)
+		event->optional = true;
+	err = hwt_events_join(&all, measurement->events, optional);
+	hwt_events_free(optional);
+	hwt_events_free(measurement->events);
+	measurement->events = all;
+	return err;
 }
 
 static int join_events(struct hwt_measurement *measurement)
@@ -104,6 +142,8 @@ static int join_events(struct hwt_measurement *measurement)
 	hwt_events_free(measurement->events);
 	err = hwt_events_join(&measurement->events, measurement->named,
 			      metrics ? hwt_metrics_needed(metrics) : NULL);
+	if (!err)
+		err = add_optional(measurement);
 	if (err || measurement->events->count)
 		return err;
 	/* No metric has an event on this machine, but the command must still run and be timed. */
@@ -132,7 +172,7 @@ int hwt_measure_choose_events(struct hwt_measurement *measurement)
 	int err = 0;
 
 	if (!named && !measurement->metrics)
-		return choose_default(measurement);
+		return choose_default(measurement) ?: add_optional(measurement);
 	if (has_strict_metrics(measurement))
 		err = refuse_missing_metric(hwt_metrics_findings(measurement->metrics));
 	if (!err && named)

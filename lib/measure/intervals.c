@@ -37,6 +37,13 @@ static int sample_promptly(struct hwt_measurement *measurement, const struct hwt
 	}
 }
 
+static uint64_t time_since(uint64_t ns)
+{
+	uint64_t now = hwt_now_ns();
+
+	return now - HWT_MIN(ns, now);
+}
+
 /* Ends the current interval. Once `batch` intervals are kept, it forgets them first. */
 static int cut(struct hwt_measurement *measurement, size_t batch)
 {
@@ -50,9 +57,14 @@ static int cut(struct hwt_measurement *measurement, size_t batch)
 		*count = 0;
 	}
 	err = sample_promptly(measurement, ticks[*count].sample, &ticks[*count + 1].sample);
-	if (!err)
-		ticks[++*count].missed = 0;
-	return err;
+	if (err)
+		return err;
+	ticks[++*count].missed = 0;
+	if (measurement->window.paused)
+		ticks[*count].time_ns = time_since(measurement->window.origin_ns);
+	else
+		ticks[*count].time_ns = ticks[*count].sample->time_ns;
+	return 0;
 }
 
 static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_per per,
@@ -64,6 +76,8 @@ static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_p
 	if (err)
 		return err;
 	(*interval)->interval = true;
+	(*interval)->has_cpu_times = false;
+	(*interval)->time_ns = end->time_ns;
 	if (end->missed)
 		hwt_findings_add(&(*interval)->findings, HWT_WARNING, "missed-tick", NULL,
 				 "%" PRIu64 " tick%s missed, so this interval is longer; no count "
@@ -128,6 +142,12 @@ static int deliver(const struct hwt_measurement *measurement, struct hwt_result 
 	return HWT_MIN(err, 0);
 }
 
+/* An interval in which counting was off throughout is left out, or its counts would pass for 0. */
+static bool was_paused(const struct hwt_tick *start)
+{
+	return start[1].sample->time_ns == (start->sample ? start->sample->time_ns : 0);
+}
+
 /* Delivers the first `count` intervals. The command outlived them, even if it has ended since. */
 static int deliver_batch(struct hwt_measurement *measurement, size_t count,
 			 struct hwt_findings *reported)
@@ -137,6 +157,8 @@ static int deliver_batch(struct hwt_measurement *measurement, size_t count,
 	for (size_t i = 0; !err && i < count; i++) {
 		struct hwt_result *interval;
 
+		if (was_paused(&measurement->ticks[i]))
+			continue;
 		err = collect(measurement, i, measurement->options.per, &interval);
 		if (!err) {
 			interval->exit_status = -1;
@@ -168,13 +190,18 @@ static uint64_t advance(uint64_t *deadline_ns, uint64_t period_ns)
 static int run_to_end(struct hwt_measurement *measurement, struct hwt_findings *reported)
 {
 	uint64_t period_ns = measurement->options.interval_ns;
-	uint64_t deadline_ns = hwt_started_ns(measurement->counters) + period_ns;
+	uint64_t deadline_ns = measurement->window.origin_ns + period_ns;
+	uint64_t left = measurement->options.interval_count ?: UINT64_MAX;
 	size_t batch = HWT_MIN(HWT_MAX(measurement->options.interval_batch, 1), HWT_BATCH_MAX);
 	int err = 0;
 
 	while (!err) {
 		int ended = hwt_measure_wait(measurement, deadline_ns);
 
+		if (!ended && !--left) {
+			measurement->window.counted_out = true;
+			ended = 1;
+		}
 		err = ended > 0 ? hwt_measure_stop(measurement) : ended;
 		if (!err)
 			err = cut(measurement, batch);
@@ -204,10 +231,15 @@ int hwt_measure_intervals(struct hwt_measurement *measurement, struct hwt_result
 	if (!err)
 		err = collect(measurement, measurement->interval_count - 1,
 			      measurement->options.per, &last);
+	/* The command may run for long yet. */
+	if (!err && measurement->window.counted_out && hwt_command_pid(measurement->counters)) {
+		err = deliver(measurement, last, &reported);
+		last = NULL;
+	}
 	err = hwt_measure_end(measurement, err, total);
-	if (!err)
+	if (!err && last)
 		err = hwt_findings_append(&last->findings, &measurement->notes);
-	if (!hwt_measure_give(&last, err))
+	if (!hwt_measure_give(&last, err) && last)
 		err = deliver(measurement, last, &reported);
 	hwt_findings_clear(&reported);
 	return err;

@@ -5,9 +5,9 @@
 #include "count/options.h"
 #include "measure/measurement.h"
 
-#define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_CHILDREN)
+#define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_CHILDREN | HWT_NO_INHERIT)
 #define OWN_FLAGS \
-	(HWT_MEASURE_REGIONS | HWT_MEASURE_BY_THREAD | HWT_MEASURE_PASSES | HWT_MEASURE_COUNTS_ONLY)
+	(HWT_MEASURE_REGIONS | HWT_MEASURE_BY_THREAD | HWT_MEASURE_PASSES | HWT_MEASURE_COUNTS_ONLY | HWT_MEASURE_USER | HWT_MEASURE_KERNEL | HWT_MEASURE_DISABLED)
 #define PROFILE_FLAGS (HWT_MEASURE_PROFILE | HWT_MEASURE_STACKS)
 
 static bool counts_cpus(const struct hwt_measurement_options *options)
@@ -40,6 +40,8 @@ const char *hwt_measurement_conflict(const struct hwt_measurement_options *optio
 
 	if (!backend)
 		return hwt_last_finding()->message;
+	if (hwt_window_conflict(options, backend))
+		return hwt_window_conflict(options, backend);
 	if (!options->command && (reruns || options->pin))
 		return "-r, --passes and --pin need a command";
 	if (options->interval_ns && reruns)
@@ -123,6 +125,8 @@ int hwt_measure_new(struct hwt_measurement **measurement,
 		made->counting.flags |= HWT_BY_TASK;
 	if (options->per == HWT_PER_CGROUP)
 		made->counting.flags |= HWT_BY_CGROUP;
+	if (options->delay_ns || options->flags & HWT_MEASURE_DISABLED)
+		made->counting.flags |= HWT_LATE_START;
 	made->backend = hwt_find_backend(options->backend);
 	if (!made->backend)
 		return -EINVAL;
@@ -230,7 +234,7 @@ int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result *
 	if (err)
 		return err;
 	if (!options->command && !hwt_names_tasks(options) && !options->on_wake &&
-	    !options->on_interval)
+	    !options->on_interval && !options->timeout_ns)
 		return hwt_fail(-EINVAL, "bad-input", "set on_wake, or use hwt_measurement_start()",
 				"without a command or a process, nothing would end the run");
 	if (options->flags & HWT_MEASURE_PASSES)

@@ -15,7 +15,19 @@
 /* The end of an interval. */
 struct hwt_tick {
 	struct hwt_sample *sample;
+	uint64_t time_ns; /* since the window's origin; unlike the sample's, it includes pauses */
 	uint64_t missed; /* the ticks that passed unseen before this one */
+};
+
+/* When a run counts. The times are those of hwt_now_ns(), and 0 is never. */
+struct hwt_window {
+	uint64_t launched_ns;
+	uint64_t origin_ns; /* after the delay: intervals and the time limit are measured from here */
+	uint64_t enable_ns;
+	uint64_t end_ns;
+	bool paused; /* counting has been off for some of the run */
+	bool timed_out;
+	bool counted_out; /* the last of the intervals that were asked for has ended */
 };
 
 struct hwt_measurement {
@@ -32,6 +44,7 @@ struct hwt_measurement {
 	/* The run in progress. */
 	struct hwt_process_tree tree;  /* the command's */
 	struct hwt_findings uncounted; /* about processes that the run leaves out */
+	struct hwt_window window;
 	uint64_t fastest_sample_ns;
 	struct hwt_counters *counters;
 	struct hwt_regions *regions; /* or NULL */
@@ -83,6 +96,25 @@ int hwt_measure_stop(struct hwt_measurement *measurement);
 
 /* Ends the run, and returns `err` if that is an error. Otherwise it gives the run's counts. */
 int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_result **result);
+
+/* window.c: a sentence if the delay, the time limit or the rings do not go with the rest, or NULL. */
+const char *hwt_window_conflict(const struct hwt_measurement_options *options,
+				const struct hwt_backend *backend);
+
+/* Runs the command, and starts the counters unless they are to wait. */
+int hwt_window_open(struct hwt_measurement *measurement);
+
+/* The earlier of a deadline, where 0 is none, and the window's next change. */
+uint64_t hwt_window_deadline(const struct hwt_window *window, uint64_t deadline_ns);
+
+/* Makes the changes that are due. Returns 1 once the time limit has passed. */
+int hwt_window_advance(struct hwt_measurement *measurement);
+
+/* Adds findings about the parts of the run that were not counted. The counters have stopped. */
+int hwt_window_note(struct hwt_measurement *measurement);
+
+/* Waits for a command that has outlived the window. Its exit status goes into the result. */
+int hwt_window_close(struct hwt_measurement *measurement, struct hwt_result *result);
 
 /* intervals.c: a run that gives each interval to on_interval(). */
 int hwt_measure_intervals(struct hwt_measurement *measurement, struct hwt_result **total);

@@ -224,6 +224,14 @@ static int doubt_failed(const struct hwt_passes *passes, size_t done, struct hwt
 	return err;
 }
 
+static void add_times(struct hwt_result *whole, const struct hwt_result *pass)
+{
+	whole->elapsed_ns += pass->elapsed_ns;
+	whole->has_cpu_times &= pass->has_cpu_times;
+	whole->user_ns += pass->user_ns;
+	whole->system_ns += pass->system_ns;
+}
+
 /* The first pass's result becomes the whole. A later pass that was cut short is left out. */
 int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **whole)
 {
@@ -244,7 +252,7 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 				       &next);
 		if (!err && !measurement->interrupted) {
 			passes->statuses[done] = next->exit_status;
-			(*whole)->elapsed_ns += next->elapsed_ns;
+			add_times(*whole, next);
 			err = take_counts(passes, done++, &next->figures, &joined, &drift) ?:
 				      hwt_result_add_outcome(*whole, next);
 		}
@@ -256,6 +264,8 @@ int hwt_passes_run(struct hwt_passes *passes, uint64_t run, struct hwt_result **
 	hwt_figures_clear(&(*whole)->figures);
 	(*whole)->figures = joined;
 	(*whole)->elapsed_ns /= done;
+	(*whole)->user_ns /= done;
+	(*whole)->system_ns /= done;
 	if (!measurement->interrupted)
 		passes->drift = drift;
 	if (doubt_failed(passes, done, *whole))

@@ -144,7 +144,8 @@ static int look_for_children(struct hwt_measurement *measurement)
 	const struct hwt_targets *targets = &counters->set.targets;
 	int err = 0;
 
-	if (counters->set.cpu_wide || measurement->backend != &hwt_perf_backend)
+	if (counters->set.cpu_wide || measurement->backend != &hwt_perf_backend ||
+	    measurement->options.flags & HWT_NO_INHERIT)
 		return 0;
 	for (size_t i = 0; !err && !targets->children && i < targets->process_count; i++)
 		err = note_earlier_children(measurement, targets->processes[i]);
@@ -155,7 +156,7 @@ static int look_for_children(struct hwt_measurement *measurement)
 
 int hwt_measure_stop(struct hwt_measurement *measurement)
 {
-	int err = hwt_stop(measurement->counters);
+	int err = hwt_stop(measurement->counters) ?: hwt_window_note(measurement);
 
 	if (hwt_release_tree(&measurement->tree) && !hwt_command_pid(measurement->counters) &&
 	    !hwt_findings_add(
@@ -182,10 +183,10 @@ static int begin(struct hwt_measurement *measurement, const struct hwt_events *p
 		measurement->options.per = HWT_PER_CGROUP;
 	if (!err)
 		err = look_for_children(measurement);
-	return err ?: hwt_start(measurement->counters);
+	return err ?: hwt_window_open(measurement);
 }
 
-int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns)
+static int wait_and_ask(struct hwt_measurement *measurement, uint64_t deadline_ns)
 {
 	const struct hwt_measurement_options *options = &measurement->options;
 	int wake_fd = options->on_wake && options->wake_fd ? options->wake_fd : -1;
@@ -208,6 +209,18 @@ int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns)
 	}
 }
 
+int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns)
+{
+	int ended;
+
+	do
+		ended = wait_and_ask(measurement,
+				     hwt_window_deadline(&measurement->window, deadline_ns)) ?:
+				hwt_window_advance(measurement);
+	while (!ended && (!deadline_ns || hwt_now_ns() < deadline_ns));
+	return ended;
+}
+
 static int collect(struct hwt_measurement *measurement, struct hwt_result **result)
 {
 	struct hwt_counters *counters = measurement->counters;
@@ -221,7 +234,7 @@ static int collect(struct hwt_measurement *measurement, struct hwt_result **resu
 		err = hwt_measure_collect_regions(measurement, 0, *result);
 	if (!err)
 		err = hwt_findings_append(&(*result)->findings, &measurement->uncounted);
-	return hwt_measure_give(result, err);
+	return hwt_measure_give(result, err ?: hwt_window_close(measurement, *result));
 }
 
 /* hwt_close() tells of a failure only by the last error, and our caller may have one there too. */
@@ -292,9 +305,10 @@ int hwt_measurement_start(struct hwt_measurement *measurement)
 
 	if (err)
 		return err;
-	if (options->repeats > 1 || options->interval_ns || options->flags & HWT_MEASURE_PASSES)
+	if (options->repeats > 1 || options->interval_ns || options->flags & HWT_MEASURE_PASSES ||
+	    options->delay_ns || options->timeout_ns)
 		return hwt_fail(-EINVAL, "bad-input", NULL,
-				"repeats, passes and interval_ns need hwt_measurement_run()");
+				"repeats, passes, intervals, a delay and a time limit need hwt_measurement_run()");
 	err = begin(measurement, NULL);
 	return err ? hwt_measure_end(measurement, err, NULL) : 0;
 }

@@ -87,6 +87,7 @@ struct hwt_metrics {
 	struct hwt_findings findings;
 	struct hwt_events *needed;
 	char *needed_text;
+	const char *rings; /* "u" or "k" for each metric that is selected without either; or NULL */
 };
 
 /* select.c */

@@ -148,7 +148,7 @@ int hwt_metrics_select_request(struct hwt_metrics *metrics,
 
 int hwt_metrics_select(struct hwt_metrics *metrics, const char *text)
 {
-	struct hwt_metric_request request = { .rings = "", .core = -1 };
+	struct hwt_metric_request request = { .rings = metrics->rings ?: "", .core = -1 };
 	char *name hwt_auto_free = strdup(text);
 	int found = name ? hwt_metrics_look_up(metrics, name, &request, true) : hwt_no_memory();
 

@@ -13,6 +13,7 @@
 #define HWT_MSR_CLASS_DIR "/sys/class/msr"
 #define HWT_PMU_DIR "/sys/bus/event_source/devices"
 #define HWT_TRACEPOINTS_DIR "/sys/kernel/tracing/events"
+#define HWT_DEBUGFS_TRACEPOINTS_DIR "/sys/kernel/debug/tracing/events"
 
 #define HWT_ALLOW_WRITES_FILE "/sys/module/msr/parameters/allow_writes"
 #define HWT_BOARD_FILE "/sys/firmware/devicetree/base/compatible"

@@ -6,6 +6,7 @@
 #ifndef HWT_OS_PERF_H
 #define HWT_OS_PERF_H
 
+#include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 
 #include <hwtally/util.h>

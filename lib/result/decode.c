@@ -170,9 +170,16 @@ static enum hwt_status get_status(struct source from)
 
 static struct hwt_place get_place(struct source from)
 {
+	int socket = get_index(from, "socket"), die = get_index(from, "die");
+	int node = get_index(from, "node");
+
+	if (die >= 0)
+		return (struct hwt_place){ -1, HWT_BOX_IS_DIE, socket, die };
+	if (node >= 0)
+		return (struct hwt_place){ -1, HWT_BOX_IS_NODE, -1, node };
 	return (struct hwt_place){ .cpu = get_index(from, "cpu"),
 				   .core = get_index(from, "core"),
-				   .socket = get_index(from, "socket"),
+				   .socket = socket,
 				   .box = get_index(from, "box") };
 }
 
@@ -376,13 +383,16 @@ static void get_result(struct source from, struct hwt_result *result)
 {
 	need_text(from, "backend");
 	get_origin(from, result);
-	result->per = get_word(from, "per", hwt_per_name, HWT_PER_CGROUP + 1,
+	result->per = get_word(from, "per", hwt_per_name, HWT_PER_NODE + 1,
 			       "cpu, core, socket, box, thread, process or cgroup");
 	result->interval = member(from, "time_ns", json_type_int) != NULL;
 	result->time_ns = get_u64(from, "time_ns");
 	result->more = json_object_get_boolean(member(from, "more", json_type_boolean));
 	result->elapsed_ns = get_u64(from, "elapsed_ns");
 	get_runs(from, "elapsed_runs_ns", &result->elapsed_runs, 1);
+	result->has_cpu_times = member(from, "user_ns", json_type_int) != NULL;
+	result->user_ns = get_u64(from, "user_ns");
+	result->system_ns = get_u64(from, "system_ns");
 	result->exit_status = get_index(from, "exit_status");
 	result->signal = get_small(from, "signal");
 	get_figures(from, &result->figures);

@@ -21,9 +21,16 @@ int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other
 const char *hwt_per_name(enum hwt_per per)
 {
 	static const char *const names[] = { "total", "cpu",    "core",	  "socket",
-					     "box",   "thread", "process", "cgroup" };
+					     "box",   "thread", "process", "cgroup", "die", "node" };
 
 	return (size_t)per < HWT_ARRAY_SIZE(names) ? names[per] : NULL;
+}
+
+const char *hwt_box_name(const struct hwt_place *place)
+{
+	if (place->core == HWT_BOX_IS_DIE)
+		return "die";
+	return place->core == HWT_BOX_IS_NODE ? "node" : "box";
 }
 
 const char *hwt_rings_name(unsigned int rings)

@@ -156,11 +156,21 @@ static int fold_regions(struct hwt_result *total, const struct hwt_result *run)
 	return 0;
 }
 
+static void fold_cpu_times(struct hwt_result *total, const struct hwt_result *run)
+{
+	size_t before = HWT_MAX(total->elapsed_runs.count, 1);
+
+	total->has_cpu_times &= run->has_cpu_times;
+	fold(&total->user_ns, run->user_ns, before);
+	fold(&total->system_ns, run->system_ns, before);
+}
+
 static int add_run(struct hwt_result *total, const struct hwt_result *run)
 {
 	if (!same_counts(&total->figures, &run->figures))
 		return hwt_fail(-EINVAL, "runs-differ", "keep the CPUs online while measuring",
 				"the runs did not count the same events on the same CPUs");
+	fold_cpu_times(total, run);
 	if (add_value(&total->elapsed_runs, &total->elapsed_ns, run->elapsed_ns) ||
 	    fold_counts(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;
@@ -172,7 +182,7 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
 	struct hwt_result aligned = *run;
 	int err;
 
-	if (run->per < HWT_PER_THREAD)
+	if (!hwt_per_is_task(run->per) && run->per != HWT_PER_CGROUP)
 		return add_run(total, run);
 	aligned.figures = (struct hwt_figures){ 0 };
 	err = hwt_align_tasks(&total->figures, total->elapsed_runs.count, &run->figures,

@@ -8,6 +8,7 @@
 
 #include <json-c/json.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/json.h>
 #include <hwtally/result.h>
 #include <hwtally/util.h>
@@ -128,7 +129,7 @@ static void put_place(struct hwt_writer *out, const struct hwt_place *place)
 	put_if_known(out, "socket", place->socket);
 	put_if_known(out, "core", place->core);
 	put_if_known(out, "cpu", place->cpu);
-	put_if_known(out, "box", place->box);
+	put_if_known(out, hwt_box_name(place), place->box);
 }
 
 static void put_task(struct hwt_writer *out, const struct hwt_task *task)
@@ -338,6 +339,10 @@ static void put_result(struct hwt_writer *out, const struct hwt_result *result)
 		put_word(out, "more", "true");
 	put_u64(out, "elapsed_ns", result->elapsed_ns);
 	put_runs(out, "elapsed_runs_ns", "elapsed_stddev_ns", &result->elapsed_runs, 1);
+	if (result->has_cpu_times) {
+		put_u64(out, "user_ns", result->user_ns);
+		put_u64(out, "system_ns", result->system_ns);
+	}
 	put_if_known(out, "exit_status", result->exit_status);
 	put_if_known(out, "signal", result->signal ? result->signal : -1);
 	put_counts_and_metrics(out, &result->figures, result->interval ? INTERVAL : RUN);

@@ -169,7 +169,7 @@ static void read_options(struct watch *watch, struct call *call)
 
 	while ((option = next_option(call)) != -1) {
 		if (option == 'I')
-			watch->period_ms = number_argument(call, "-I", 10, 3600000);
+			watch->period_ms = time_argument(call, "-I", 10, 3600000) / 1000000;
 		else
 			measure_option(&watch->measure, call, option);
 	}

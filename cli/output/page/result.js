@@ -5,7 +5,7 @@
 const [result] = load("result");
 
 const nameOf = (figure) => figure.event ?? figure.name;
-const placeOf = (figure) => (figure.cpu != null ? ["cpu"] : ["socket", "core", "box"])
+const placeOf = (figure) => (figure.cpu != null ? ["cpu"] : ["socket", "core", "box", "die", "node"])
   .filter((key) => figure[key] != null).map((key) => `${key} ${figure[key]}`).join(" ");
 
 // Times are shown in milliseconds.

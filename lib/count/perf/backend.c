@@ -42,7 +42,10 @@ static int find_target(struct perf *perf)
 
 	perf->on_exec = one_task && options->command;
 	perf->own_thread = one_task && !options->command;
-	perf->inherit = !perf->own_thread || options->flags & HWT_INHERIT;
+	perf->enable_on_exec = perf->on_exec && !(options->flags & HWT_LATE_START);
+	perf->leaves_out = options->flags & (HWT_LATE_START | HWT_NO_INHERIT);
+	perf->inherit = (!perf->own_thread || options->flags & HWT_INHERIT) &&
+			!(options->flags & HWT_NO_INHERIT);
 	perf->followed = set->cpus;
 	perf->opener = perf->own_thread ? hwt_thread_id() : 0;
 	if (one_task) {
@@ -82,6 +85,7 @@ static int perf_open(struct hwt_set *set)
 /* Timekeepers start last and stop first, so that they never show more time than was counted. */
 static int switch_groups(struct perf *perf, bool on)
 {
+	bool before_exec = perf->enable_on_exec && !hwt_counters_of(perf->set)->launched;
 	size_t first = on ? perf->timekeepers : 0;
 
 	for (size_t i = 0; i < perf->group_count; i++) {
@@ -89,7 +93,7 @@ static int switch_groups(struct perf *perf, bool on)
 		int err;
 
 		if (group->offline || group->ended ||
-		    (on && perf->on_exec && group->target.thread >= 0))
+		    (on && before_exec && group->target.thread >= 0))
 			continue;
 		if (!hwt_perf_holds_group(group)) {
 			hwt_perf_disable_shortcuts(perf);
@@ -119,10 +123,14 @@ static int perf_start(struct hwt_set *set)
 static int perf_stop(struct hwt_set *set)
 {
 	struct perf *perf = set->backend_data;
+	int err;
 
 	perf->stopped_early = hwt_counters_of(set)->command.pid != 0;
+	perf->leaves_out |= perf->stopped_early;
 	perf->looked_ns = 0;
-	return switch_groups(perf, false);
+	err = switch_groups(perf, false);
+	hwt_perf_stop_ring_times(perf);
+	return err;
 }
 
 /* The groups are read here, because what they say may call for more channels. */

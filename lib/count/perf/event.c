@@ -5,29 +5,6 @@
 #include "count/perf/perf.h"
 #include "diagnose/perf.h"
 
-/* PERF_COUNT_SW_CGROUP_SWITCHES, which older headers lack. */
-#define CGROUP_SWITCHES 11
-
-static bool is_software(const struct hwt_encoding *encoding, uint64_t config)
-{
-	return encoding->type == PERF_TYPE_SOFTWARE && encoding->kind == HWT_PMU_SOFTWARE &&
-	       encoding->config == config;
-}
-
-/* The clocks run in both rings, whatever is asked for. */
-bool hwt_perf_is_clock(const struct hwt_encoding *encoding)
-{
-	return is_software(encoding, PERF_COUNT_SW_TASK_CLOCK) ||
-	       is_software(encoding, PERF_COUNT_SW_CPU_CLOCK);
-}
-
-bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding)
-{
-	return is_software(encoding, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
-	       is_software(encoding, PERF_COUNT_SW_CPU_MIGRATIONS) ||
-	       is_software(encoding, CGROUP_SWITCHES);
-}
-
 /* Whether the target can run on a core type that has the event, other than that of `except`. */
 static bool has_any_cpu(const struct perf *perf, int event, const struct hwt_encoding *except)
 {
@@ -83,13 +60,14 @@ static int vet_event(struct perf *perf, int index)
 	}
 	if (err)
 		return err;
-	if (hwt_perf_is_kernel_only(encoding) && !(event->rings & HWT_KERNEL))
+	if (hwt_is_kernel_only(encoding) && !(event->rings & HWT_KERNEL))
 		return hwt_fail(-EINVAL, "no-ring", "leave out :u",
 				"%s would always be 0, because it happens in the kernel",
 				event->name);
 	if (encoding->kind != HWT_PMU_CORE)
 		return 0;
 	perf->events[index].steady =
+		!event->guest_only &&
 		hwt_word_in(event->portable ?: "-", "instructions cycles ref-cycles");
 	perf->events[index].partial |=
 		hwt_machine_core_type(set->machine, event->encoding_count) != NULL;
@@ -137,7 +115,7 @@ static bool differs(const struct perf *perf, int index, enum hwt_severity *sever
 	const struct hwt_set *set = perf->set;
 
 	*severity = HWT_NOTE;
-	if (hwt_perf_is_clock(encoding)) {
+	if (hwt_is_clock(encoding)) {
 		if (event->rings == HWT_BOTH_RINGS)
 			return false;
 		hwt_set_error(

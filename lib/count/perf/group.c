@@ -33,6 +33,10 @@ static struct perf_event_attr describe(const struct perf *perf, const struct hwt
 		.inherit = perf->inherit && target->thread >= 0,
 	};
 
+	if (attr.type == PERF_TYPE_BREAKPOINT) {
+		attr.bp_type = (uint32_t)attr.config;
+		attr.config = 0;
+	}
 #if defined(__aarch64__)
 	/* Older cores chain two counters for a long event, and Linux then refuses the short way. */
 	if (encoding->kind == HWT_PMU_CORE && perf->own_thread && !perf->inherit &&
@@ -53,10 +57,11 @@ static int open_in_rings(struct perf_event_attr *attr, const struct perf_target 
 
 static bool may_narrow(const struct hwt_event *event, const struct hwt_encoding *encoding)
 {
-	if (hwt_perf_is_clock(encoding))
+	if (hwt_is_clock(encoding))
 		return true;
-	return !event->rings_given && !hwt_perf_is_kernel_only(encoding) &&
-	       (encoding->kind == HWT_PMU_CORE || encoding->type == PERF_TYPE_SOFTWARE);
+	return !event->rings_given && !hwt_is_kernel_only(encoding) &&
+	       (encoding->kind == HWT_PMU_CORE || encoding->type == PERF_TYPE_SOFTWARE ||
+		encoding->type == PERF_TYPE_BREAKPOINT);
 }
 
 /* Hidden slots take the rings of their top-down events, which Linux counts in the leader's. */
@@ -73,6 +78,10 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 	if (event == PERF_HIDDEN)
 		return open_in_rings(attr, target, leader, HWT_USER);
 	encoding = plan->members[index].encoding;
+	if (encoding->kind == HWT_PMU_CORE) {
+		attr->exclude_guest = perf_event_of(perf, event)->host_only;
+		attr->exclude_host = perf_event_of(perf, event)->guest_only;
+	}
 	fd = open_in_rings(attr, target, leader,
 			   encoding->kind == HWT_PMU_UNCORE ? HWT_BOTH_RINGS :
 							      perf->events[event].rings);
@@ -119,8 +128,8 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 		if (i == 0) {
 			attr.read_format = PERF_FORMAT_GROUP | TIMES;
 			attr.disabled = 1;
-			attr.enable_on_exec = perf->on_exec && group->target.thread >= 0 && !trial;
-			attr.pinned = trial;
+			attr.enable_on_exec = perf->enable_on_exec && group->target.thread >= 0 && !trial;
+			attr.pinned = trial || perf_is_pinned(perf, plan);
 		}
 		attr.inherit = attr.inherit && !trial;
 		fd = open_member(perf, plan, i, &attr, &group->target,
@@ -365,6 +374,9 @@ int hwt_perf_read_group(struct perf_group *group)
 	if (group->offline || group->ended || !hwt_perf_holds_group(group))
 		return 0;
 	size = read_leader(group->counters[0].fd, &data);
+	group->evicted |= size == 0;
+	if (size == 0)
+		return 0;
 	if (size < (ssize_t)HWT_GROUP_BYTES(1))
 		return size < 0 ? (int)size : -EIO;
 	group->enabled_ns = group->earlier_enabled_ns + data.enabled_ns;

@@ -216,7 +216,7 @@ static int shared_channel(const struct perf *perf, const struct perf_group *grou
 static int add_channel(struct perf *perf, const struct perf_group *group, size_t index)
 {
 	const struct perf_member *member = &group->plan->members[index];
-	bool both = hwt_perf_is_clock(member->encoding) || member->encoding->kind == HWT_PMU_UNCORE;
+	bool both = hwt_is_clock(member->encoding) || member->encoding->kind == HWT_PMU_UNCORE;
 	struct hwt_channel channel = {
 		.event = (size_t)member->event,
 		.place = group->target.place,

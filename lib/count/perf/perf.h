@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "count/set.h"
+#include "event/event.h"
 #include "os/perf.h"
 
 /* In place of an event's index, for a member that the kernel needs and nobody asked for. */
@@ -73,6 +74,7 @@ struct perf_group {
 	unsigned int gaps;
 	bool offline;
 	bool ended; /* it has no descriptors, as its thread or cgroup is gone */
+	bool evicted; /* it is pinned, and the kernel has found no counters for it */
 	bool taken; /* the program has closed one of its descriptors */
 };
 
@@ -110,7 +112,9 @@ struct perf {
 	size_t cgroup_count;
 	bool own_thread; /* the target is the thread that opened the set */
 	bool inherit;
-	bool on_exec;		/* the target is the command, from its exec on */
+	bool on_exec;		/* the target is the command */
+	bool enable_on_exec;	/* the kernel starts its counters, at its exec */
+	bool leaves_out;	/* it is not meant to count all of the command's work */
 	bool time_only_refused; /* the kernel has refused one */
 	bool takes_turns;	/* some core type has several plans */
 	size_t timekeepers;	/* so many of the first groups are, in the order of their threads */
@@ -125,6 +129,7 @@ struct perf {
 	struct {
 		struct hwt_ring_times first, highest;
 		uint64_t read_ns; /* 0 before the first read */
+		bool stopped;
 	} rings;
 	/* For user-space reads. */
 	struct hwt_owner *owner;
@@ -151,9 +156,17 @@ static inline const struct hwt_encoding *perf_lead(const struct perf_plan *plan)
 	return plan->members[0].encoding;
 }
 
+/* Whether a member has :D. Only events that need a counter can lose it. */
+static inline bool perf_is_pinned(const struct perf *perf, const struct perf_plan *plan)
+{
+	hwt_for_each_struct(member, plan->members, plan->count)
+		if (member->event != PERF_HIDDEN && member->encoding->kind != HWT_PMU_SOFTWARE &&
+		    perf_event_of(perf, member->event)->pinned)
+			return true;
+	return false;
+}
+
 /* event.c */
-bool hwt_perf_is_clock(const struct hwt_encoding *encoding);
-bool hwt_perf_is_kernel_only(const struct hwt_encoding *encoding);
 
 /*
  * Goes on without one core type's encoding of an event. Returns false, and changes nothing, if the
@@ -242,6 +255,7 @@ int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings);
 
 /* rings.c */
 void hwt_perf_start_ring_times(struct perf *perf);
+void hwt_perf_stop_ring_times(struct perf *perf);
 void hwt_perf_poll_ring_times(struct perf *perf);
 void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample);
 

@@ -18,7 +18,7 @@ static bool saw_both_rings(const struct perf *perf, int event, const struct hwt_
 {
 	bool ended = perf->on_exec && !hwt_counters_of(perf->set)->command.pid;
 
-	return (perf->own_thread || (ended && !perf->stopped_early)) &&
+	return (perf->own_thread || (ended && !perf->leaves_out)) &&
 	       !perf->events[event].partial && reading->running_ns >= reading->enabled_ns;
 }
 
@@ -177,12 +177,13 @@ static bool has_escaped(const struct perf *perf, const struct perf_group *group)
 	uint64_t seen = (perf->timekeepers ? &perf->groups[0] : group)->enabled_ns;
 
 	return perf->on_exec && group->target.thread >= 0 && !perf->stopped_early &&
-	       (command->changed_ids || command->user_ns > seen + seen / 4 + USER_TIME_SLACK_NS);
+	       (command->changed_ids ||
+		(!perf->leaves_out && command->user_ns > seen + seen / 4 + USER_TIME_SLACK_NS));
 }
 
 static bool never_ran(const struct perf *perf, const struct perf_group *group)
 {
-	return perf->on_exec && group->target.thread >= 0 && !group->enabled_ns &&
+	return perf->enable_on_exec && !perf->leaves_out && group->target.thread >= 0 && !group->enabled_ns &&
 	       !hwt_counters_of(perf->set)->command.pid;
 }
 
@@ -202,6 +203,19 @@ static bool is_taken(const struct perf *perf, int channel)
 			if (perf->groups[i].counters[j].channel == channel)
 				return true;
 	return false;
+}
+
+static int report_eviction(struct perf *perf, int event, struct hwt_reading *reading)
+{
+	int err;
+
+	hwt_set_error("not-scheduled", "pin fewer events, or leave out :D",
+		      "%s is pinned, but other pinned events hold the counters",
+		      perf_event_of(perf, event)->name);
+	err = distrust(perf, reading, "not-scheduled");
+	if (!reading->raw)
+		reading->status = HWT_MISSING;
+	return err;
 }
 
 static int judge(struct perf *perf, const struct perf_group *group, size_t member,
@@ -225,6 +239,8 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 		settle_times(perf, channel, reading);
 	if (err)
 		return err;
+	if (group->evicted)
+		return report_eviction(perf, event, reading);
 	if (has_escaped(perf, group)) {
 		hwt_set_error("privileged-exec", HWT_PRIVILEGED_FIX,
 			      "the command ran a setuid or otherwise privileged program, and the "

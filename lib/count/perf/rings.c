@@ -51,23 +51,48 @@ static bool counts_one_ring(const struct perf *perf, size_t event)
 /* A process that has ended has no figures any more, so the highest so far are kept. */
 static void update(struct perf *perf)
 {
-	struct hwt_ring_times now = read_times(perf), *highest = &perf->rings.highest;
+	struct hwt_ring_times now, *highest = &perf->rings.highest;
 
+	if (perf->rings.stopped)
+		return;
+	now = read_times(perf);
 	/* A command's figures start from zero. Any other target ran before it was counted. */
-	if (!perf->rings.read_ns && !perf->on_exec)
+	if (!perf->rings.read_ns && !perf->enable_on_exec)
 		perf->rings.first = now;
 	highest->user_ns = HWT_MAX(highest->user_ns, now.user_ns);
 	highest->kernel_ns = HWT_MAX(highest->kernel_ns, now.kernel_ns);
 	perf->rings.read_ns = hwt_now_ns();
 }
 
+static void leave_out_pause(struct perf *perf)
+{
+	struct hwt_ring_times before = perf->rings.highest;
+
+	perf->rings.stopped = false;
+	update(perf);
+	perf->rings.first.user_ns += perf->rings.highest.user_ns - before.user_ns;
+	perf->rings.first.kernel_ns += perf->rings.highest.kernel_ns - before.kernel_ns;
+}
+
 /* A set that fits the counters pays nothing, until other users make it take turns. */
 void hwt_perf_start_ring_times(struct perf *perf)
 {
+	if (perf->rings.stopped)
+		leave_out_pause(perf);
+	else if (hwt_counters_of(perf->set)->has_cpu_times)
+		update(perf);
 	for (size_t i = 0; perf->takes_turns && i < perf->set->events->count; i++)
 		if (!perf->rings.read_ns && counts_one_ring(perf, i))
 			update(perf);
 	hwt_perf_poll_ring_times(perf);
+}
+
+void hwt_perf_stop_ring_times(struct perf *perf)
+{
+	if (!hwt_counters_of(perf->set)->has_cpu_times)
+		return;
+	update(perf);
+	perf->rings.stopped = true;
 }
 
 /* Another's process takes its figures with it when it ends, so they are fetched as it runs. */
@@ -84,7 +109,7 @@ void hwt_perf_add_ring_times(struct hwt_set *set, struct hwt_sample *sample)
 {
 	const struct hwt_counters *counters = hwt_counters_of(set);
 	struct perf *perf = set->backend_data;
-	bool wanted = false;
+	bool wanted = counters->has_cpu_times && counters->started_ns;
 
 	for (size_t i = 0; i < sample->count && !wanted; i++)
 		wanted = sample->readings[i].running_ns < sample->readings[i].enabled_ns &&

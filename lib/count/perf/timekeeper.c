@@ -39,8 +39,11 @@ int hwt_perf_plan_timekeeper(struct perf *perf)
 	perf->takes_turns = false;
 	for (size_t i = 0; i < perf->plan_count; i++) {
 		if (is_core(&perf->plans[i])) {
-			core_plans++;
-			perf->takes_turns |= shares_its_pmu(perf, &perf->plans[i]);
+			bool pinned = perf_is_pinned(perf, &perf->plans[i]);
+
+			/* A child's pinned group that finds no counters stops, and its times do too. */
+			core_plans += 1 + pinned;
+			perf->takes_turns |= pinned || shares_its_pmu(perf, &perf->plans[i]);
 		}
 	}
 	if (core_plans < 2 || !perf->inherit || perf->set->cpu_wide || perf->time_only_refused)
