@@ -6,6 +6,7 @@
 #include "common/cli.h"
 
 extern const struct command command_stat;
+extern const struct command command_profile;
 extern const struct command command_compare;
 extern const struct command command_watch;
 extern const struct command command_report;
@@ -21,9 +22,9 @@ extern const struct command command_msr;
 extern const struct command command_validate;
 
 static const struct command *const commands[] = {
-	&command_stat,	  &command_compare, &command_watch,  &command_report,	&command_doctor,
-	&command_info,	  &command_list,    &command_encode, &command_catalog,	&command_program,
-	&command_restore, &command_explain, &command_msr,    &command_validate,
+	&command_stat,	  &command_profile, &command_compare, &command_watch,  &command_report,
+	&command_doctor,  &command_info,    &command_list,    &command_encode, &command_catalog,
+	&command_program, &command_restore, &command_explain, &command_msr,    &command_validate,
 };
 
 static void print_overview(FILE *out)

@@ -24,7 +24,7 @@ static const struct {
 } common_options[] = {
 	{ TAKES_FORMAT,
 	  { "format", required_argument, NULL, OPTION_FORMAT },
-	  "  --format FORMAT      table (default), csv or json\n" },
+	  "  --format FORMAT      table (default), %s\n" },
 	{ TAKES_MACHINE,
 	  { "machine", required_argument, NULL, OPTION_MACHINE },
 	  "  --machine FILE       answer for a snapshot, or for the output of cpuid -r\n" },
@@ -40,12 +40,25 @@ static bool takes(const struct command *command, size_t common)
 	       (command->takes & common_options[common].taken_by);
 }
 
+static bool has_format(const struct command *command, enum format format)
+{
+	if (format == FORMAT_FOLDED || format == FORMAT_CALLGRIND)
+		return command->takes & TAKES_PROFILE_FORMATS;
+	return true;
+}
+
+static const char *other_formats(const struct command *command)
+{
+	return has_format(command, FORMAT_FOLDED) ? "csv, json, folded or callgrind" :
+						    "csv or json";
+}
+
 void print_help(const struct command *command)
 {
 	fputs(command->help, stdout);
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(common_options); i++)
 		if (takes(command, i))
-			fputs(common_options[i].help, stdout);
+			printf(common_options[i].help, other_formats(command));
 }
 
 void show_progress(const char *format, ...)
@@ -154,16 +167,17 @@ struct hwt_machine *call_machine(struct call *call)
 
 static void set_format(struct call *call)
 {
-	static const char *const names[] = { "table", "csv", "json" };
+	static const char *const names[] = { "table", "csv", "json", "folded", "callgrind" };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++) {
-		if (strcasecmp(optarg, names[i]) == 0) {
+		if (strcasecmp(optarg, names[i]) == 0 &&
+		    has_format(call->command, (enum format)i)) {
 			call->format = (enum format)i;
 			output_init(&call->out, stdout, call->format);
 			return;
 		}
 	}
-	usage_error(call, "--format is table, csv or json, not '%s'", optarg);
+	usage_error(call, "--format is table, %s, not '%s'", other_formats(call->command), optarg);
 }
 
 static void gather_options(const struct command *command, struct option *all)
@@ -263,7 +277,9 @@ static void check_repeat(struct call *call, const struct option *all, int option
 	if (option == 'A')
 		set_once(call, "per", "cpu");
 	else if (all->has_arg == required_argument &&
-		 !hwt_word_in(all->name, "events metrics metrics-file pid tid cgroup unit fail-above script") &&
+		 !hwt_word_in(
+			 all->name,
+			 "events metrics metrics-file pid tid cgroup unit fail-above script") &&
 		 !(option == OPTION_MACHINE && call->command->takes & TAKES_MACHINES))
 		set_once(call, all->name, optarg);
 }

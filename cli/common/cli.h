@@ -22,10 +22,11 @@
 
 /* The options that several commands take. */
 enum common_option {
-	TAKES_FORMAT = 1 << 0,	 /* --format */
-	TAKES_MACHINE = 1 << 1,	 /* --machine */
-	TAKES_CATALOG = 1 << 2,	 /* --catalog */
-	TAKES_MACHINES = 1 << 3, /* --machine may be repeated */
+	TAKES_FORMAT = 1 << 0,		/* --format */
+	TAKES_MACHINE = 1 << 1,		/* --machine */
+	TAKES_CATALOG = 1 << 2,		/* --catalog */
+	TAKES_MACHINES = 1 << 3,	/* --machine may be repeated */
+	TAKES_PROFILE_FORMATS = 1 << 8, /* --format is also folded or callgrind */
 };
 
 struct call;

@@ -63,14 +63,15 @@ enum {
 	{ "cgroup", required_argument, NULL, 'G' },         \
 	{ "unit", required_argument, NULL, OPTION_UNIT },   \
 	{ "per", required_argument, NULL, OPTION_PER }
-#define TARGET_HELP                                                                      \
+#define TARGETS_HELP                                                                     \
 	"  -p, --pid LIST       count running processes, by ID or name: 812,'php*'\n"    \
 	"  --children           with -p, also the processes that they have started\n"    \
 	"  -t, --tid LIST       count running threads, by ID\n"                          \
 	"  -a, --all-cpus       count whatever runs on any CPU\n"                        \
 	"  -C, --cpus CPUS      count these CPUs, such as 0-3,8\n"                       \
 	"  -G, --cgroup LIST    count control groups, by name or pattern; a row each\n"  \
-	"  --unit LIST          count systemd's units, such as nginx\n"                  \
+	"  --unit LIST          count systemd's units, such as nginx\n"
+#define TARGET_HELP TARGETS_HELP \
 	"  --per WHAT, -A       by thread, process, cgroup, cpu (-A), core, socket or box\n"
 /* clang-format on */
 

@@ -32,7 +32,7 @@ static bool is_routine(const struct hwt_finding *finding)
 {
 	return finding->severity == HWT_NOTE &&
 	       hwt_word_in(finding->cause, "simulated multiplexed passes region-cost cpu-wide "
-					   "both-rings zero-checked events-left-out "
+					   "both-rings zero-checked events-left-out source-stored "
 					   "scheduler-times paused no-inherit");
 }
 

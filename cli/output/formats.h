@@ -18,6 +18,7 @@ char *escape_controls(const char *text, const char *allowed);
 int line_length(const char *text, int room);
 
 void result_as_table(struct output *out, const struct hwt_result *result);
+void result_totals_as_table(struct output *out, const struct hwt_result *result);
 void result_as_csv(struct output *out, const struct hwt_result *result);
 
 #endif

@@ -6,6 +6,7 @@
 #include <hwtally/util.h>
 
 #include "output/page.h"
+#include "output/profile.h"
 #include "output/timeline.h"
 
 /* Each script adds its sections, so this is their order on the page. */
@@ -78,5 +79,8 @@ int output_html(struct output *out, const struct hwt_result *result,
 	data = page_open_data(out, "result");
 	err = hwt_result_write(result, data);
 	page_close_data(out, data);
-	return err ?: write_timeline(out, timeline) ?: page_end(out, FILES);
+	return err					  ?:
+		       write_timeline(out, timeline)	  ?:
+		       profile_put_page_data(out, result) ?:
+							    page_end(out, FILES);
 }

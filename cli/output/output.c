@@ -7,6 +7,7 @@
 #include <hwtally/util.h>
 
 #include "output/formats.h"
+#include "output/profile.h"
 
 void *need(void *allocated)
 {
@@ -147,6 +148,8 @@ int output_result(struct output *out, const struct hwt_result *result)
 {
 	int err = 0;
 
+	if (result->profile)
+		return output_profile(out, result) ?: output_flush(out);
 	if (out->writer)
 		err = hwt_writer_write(out->writer, result, out->file);
 	else if (out->format == FORMAT_JSON)

@@ -16,18 +16,21 @@ enum format {
 	FORMAT_TABLE,
 	FORMAT_CSV,
 	FORMAT_JSON,
+	FORMAT_FOLDED, /* these two are only for profiles */
+	FORMAT_CALLGRIND,
 };
 
 struct output {
 	FILE *file;
 	enum format format;
 	bool colour;
-	int width;		      /* a terminal's columns, or 0 */
-	int error;		      /* the errno of a write that failed */
-	bool held;		      /* more follows at once, so a result is not flushed */
-	bool started;		      /* a series has had its header */
-	struct hwt_writer *writer;    /* borrowed, to speed up a series in JSON; or NULL */
-	struct json_object *document; /* see output_document() */
+	int width;			 /* a terminal's columns, or 0 */
+	int error;			 /* the errno of a write that failed */
+	bool held;			 /* more follows at once, so a result is not flushed */
+	bool started;			 /* a series has had its header */
+	struct hwt_writer *writer;	 /* borrowed, to speed up a series in JSON; or NULL */
+	struct json_object *document;	 /* see output_document() */
+	const struct profile_view *view; /* or NULL */
 };
 
 enum style {

@@ -240,6 +240,14 @@ static void print_interval(struct output *out, const struct hwt_result *result)
 	}
 }
 
+/* The part that a profile starts with. */
+void result_totals_as_table(struct output *out, const struct hwt_result *result)
+{
+	print_title(out, result);
+	print_figures(out, &result->figures);
+	print_ending(out, result);
+}
+
 void result_as_table(struct output *out, const struct hwt_result *result)
 {
 	if (!result->interval || !out->started)

@@ -38,6 +38,9 @@ void hwt_json_put_findings(struct json_object *parent, const struct hwt_findings
 /* A member if it is a string, else NULL. */
 const char *hwt_json_string(struct json_object *object, const char *key);
 
+/* Whether a call above has lacked memory since this was last asked. hwt_json_write() asks it. */
+bool hwt_json_lost_part(void);
+
 /* Writes the object and a newline: indented, or on one line. */
 int hwt_json_write(struct json_object *object, FILE *out, bool one_line);
 int hwt_json_write_text(const char *text, FILE *out); /* the same for JSON that is text already */

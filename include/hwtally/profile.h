@@ -20,6 +20,12 @@
 /* The most frames in one stack, inlined ones included. */
 #define HWT_STACK_DEPTH_MAX 2048
 
+/* The most events in one profile. */
+#define HWT_PROFILE_EVENTS_MAX 256
+
+/* What a report has in place of a name that is not known. */
+#define HWT_UNKNOWN_NAME "[unknown]"
+
 /* A count that rests on fewer samples than this is only a rough figure. */
 #define HWT_FEW_SAMPLES 30
 
@@ -36,9 +42,9 @@ enum hwt_by {
  * texts of its own frames are equal only if their pointers are.
  */
 struct hwt_frame {
-	const char *function;	 /* demangled */
-	const char *module;	 /* the path of a program or library, or a name such as "[kernel]" */
-	const char *file;	 /* that holds `line` */
+	const char *function; /* demangled */
+	const char *module;   /* the path of a program or library, or a name such as "[kernel]" */
+	const char *file;     /* that holds `line` */
 	const char *declared_in; /* the function's own file, which tells static functions apart */
 	const char *unknown;	 /* the cause of a missing function or line, such as "stripped" */
 	uint64_t address; /* only without a function: where in the module it starts, if known */
@@ -92,7 +98,7 @@ struct hwt_source_line {
 /* The lines of a file that lie around those with costs, in order, as they were when profiling. */
 struct hwt_source {
 	const char *file;
-	const char *cause; /* why there are no lines; or NULL */
+	const char *cause; /* "no-source", "source-changed" since the program was built, or NULL */
 	struct hwt_source_line *lines;
 	size_t line_count;
 };
@@ -150,11 +156,24 @@ int hwt_profile_add_remainder(struct hwt_profile *profile, size_t event, const c
 			      uint64_t value);
 
 /*
- * Gives the profile to a result that has its counts, or frees it on failure. It makes each event add
- * up to its count: what nothing explains becomes the remainder "not-sampled". If there is too much,
- * the remainders shrink, and then the costs do, in proportion.
+ * Gives the profile to a result that has its counts, or frees it on failure. It makes each event
+ * add up to its count: what nothing explains becomes the remainder "not-sampled". If there is too
+ * much, the remainders shrink, and then the costs do, in proportion.
  */
 int hwt_result_set_profile(struct hwt_result *result, struct hwt_profile *profile);
+
+/* Whether its costs come from samples, and not from a simulation. */
+bool hwt_profile_is_sampled(const struct hwt_result *result);
+
+/* The frame of the function that holds a stack's innermost code, which may be inlined. */
+const struct hwt_frame *hwt_profile_holder(const struct hwt_profile *profile, uint32_t stack);
+
+/* Stores the source lines around the largest costs. Never call it for a profile from a file. */
+int hwt_profile_read_sources(struct hwt_profile *profile);
+
+/* These give NULL for what was not stored. `file` is one of the profile's own texts. */
+const struct hwt_source *hwt_profile_source(const struct hwt_profile *profile, const char *file);
+const char *hwt_source_text(const struct hwt_source *source, unsigned int number);
 
 /* One event in one row. */
 struct hwt_row_count {
@@ -194,12 +213,22 @@ struct hwt_rows {
 /* Groups a profile that belongs to a result. */
 int hwt_profile_group(struct hwt_rows *rows, const struct hwt_profile *profile, enum hwt_by by);
 
+/*
+ * Rows for showing source. They are by line, but a line also has the costs of the code that was
+ * inlined there, so each function's lines add up to that function, and the rows overlap.
+ */
+int hwt_profile_lines(struct hwt_rows *rows, const struct hwt_profile *profile);
+
 /* Gives rows those of the result's metrics that follow from the profile's events alone. */
 int hwt_rows_add_metrics(struct hwt_row *rows, size_t count, const struct hwt_result *result);
 
-/* Does both. */
+/* Groups a result's profile, and adds the metrics. */
 int hwt_profile_rows(struct hwt_rows *rows, const struct hwt_result *result, enum hwt_by by);
 void hwt_rows_clear(struct hwt_rows *rows);
+
+/* A row as a result's JSON has it. See hwtally/json.h. */
+struct json_object *hwt_row_json(const struct hwt_row *row, enum hwt_by by,
+				 const struct hwt_result *result);
 
 /* "function", "line", "file", "module" or "thread"; NULL for any other number. */
 const char *hwt_by_name(enum hwt_by by);

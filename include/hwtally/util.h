@@ -200,6 +200,8 @@ struct hwt_file_info {
 	bool folder, executable;
 	uint64_t device, inode; /* the same pair means the same file */
 	uint64_t modified_ns;
+	bool regular, readable_by_all;
+	uint64_t owner;
 };
 
 /* Follows links. `info` may be NULL, to ask whether the file exists. Returns 0 or -errno. */

@@ -148,15 +148,21 @@ int hwt_json_write_text(const char *text, FILE *out)
 	return 0;
 }
 
+bool hwt_json_lost_part(void)
+{
+	bool lost = part_lost;
+
+	part_lost = false;
+	return lost;
+}
+
 int hwt_json_write(struct json_object *object, FILE *out, bool one_line)
 {
 	int layout = one_line ? JSON_C_TO_STRING_PLAIN :
 				JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
-	bool whole = object && !part_lost;
 	const char *text = NULL;
 
-	part_lost = false;
-	if (whole)
+	if (!hwt_json_lost_part() && object)
 		text = json_object_to_json_string_ext(object,
 						      layout | JSON_C_TO_STRING_NOSLASHESCAPE);
 	return text ? hwt_json_write_text(text, out) : hwt_no_memory();

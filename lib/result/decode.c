@@ -9,6 +9,7 @@
 #include <hwtally/util.h>
 
 #include "result/decode.h"
+#include "result/profile/parts.h"
 
 #define SAVED_FINDINGS_MAX 4096
 
@@ -400,6 +401,8 @@ static void get_result(struct source from, struct hwt_result *result)
 		get_region(object_at(from, "regions", i), result);
 	for_each_item(i, from, "findings")
 		get_finding(object_at(from, "findings", i), &result->findings);
+	if (member(from, "profile", json_type_object))
+		*from.err = hwt_profile_decode(result, member(from, "profile", json_type_object));
 }
 
 int hwt_result_decode(struct hwt_result **result, struct json_object *root)

@@ -13,6 +13,8 @@
 #include <hwtally/result.h>
 #include <hwtally/util.h>
 
+#include "result/profile/parts.h"
+
 /* The text is gathered in memory, so that the caller's stream gets a whole result or nothing. */
 struct hwt_writer {
 	FILE *stream;
@@ -324,8 +326,10 @@ static void put_origin(struct hwt_writer *out, const struct hwt_result *result)
 	end(out, "}");
 }
 
-static void put_result(struct hwt_writer *out, const struct hwt_result *result)
+static int put_result(struct hwt_writer *out, const struct hwt_result *result)
 {
+	int err = 0;
+
 	begin(out, NULL, "{");
 	put_u64(out, "schema", HWT_SCHEMA);
 	put_string(out, "backend", result->backend);
@@ -354,7 +358,12 @@ static void put_result(struct hwt_writer *out, const struct hwt_result *result)
 	for (size_t i = 0; i < result->findings.count; i++)
 		put_finding(out, result->findings.items[i]);
 	end(out, "]");
+	if (result->profile) {
+		put_word(out, "profile", "");
+		err = hwt_profile_write(result, out->stream);
+	}
 	end(out, "}");
+	return err;
 }
 
 int hwt_writer_new(struct hwt_writer **writer)
@@ -378,14 +387,16 @@ void hwt_writer_free(struct hwt_writer *writer)
 
 int hwt_writer_write(struct hwt_writer *writer, const struct hwt_result *result, FILE *out)
 {
+	int err;
+
 	rewind(writer->stream);
 	writer->indented = !result->interval;
 	writer->has_member = writer->failed = false;
-	put_result(writer, result);
+	err = put_result(writer, result);
 	putc('\0', writer->stream);
 	if (writer->failed || fflush(writer->stream) || ferror(writer->stream))
 		return hwt_no_memory();
-	return hwt_json_write_text(writer->text, out);
+	return err ?: hwt_json_write_text(writer->text, out);
 }
 
 int hwt_result_write(const struct hwt_result *result, FILE *out)

@@ -5,6 +5,7 @@
 #include "output/file.h"
 #include "output/timeline.h"
 #include "common/measure.h"
+#include "common/view.h"
 
 enum {
 	OPTION_HTML = 0x100,
@@ -18,6 +19,7 @@ static const struct option options[] = {
 	{ "html", required_argument, NULL, OPTION_HTML },
 	{ "each", no_argument, NULL, OPTION_EACH },
 	{ "total", no_argument, NULL, OPTION_TOTAL },
+	VIEW_OPTIONS,
 	{ NULL },
 };
 
@@ -25,6 +27,7 @@ struct report {
 	struct call *call;
 	struct measure asked;	   /* its metrics alone */
 	struct hwt_metrics *saved; /* the files' own metrics, to work out again for a sum */
+	struct profile_view view;
 	const char *html;
 	bool each;
 	bool sums_series;
@@ -60,13 +63,14 @@ static int remember_metrics(struct report *report, const struct hwt_result *resu
 static int show(struct report *report, struct hwt_result *result)
 {
 	struct output *out = &report->call->out;
-	int err = 0;
+	int err = profile_view_apply(&report->view, out->format, result);
 
-	if (report->html && !report->shown) {
+	out->view = &report->view;
+	if (!err && report->html && !report->shown) {
 		report->shown = result;
 		return 0;
 	}
-	if (report->html)
+	if (!err && report->html)
 		err = hwt_fail(-EINVAL, "bad-input", "give each result a page of its own",
 			       "%s holds more than one result", report->path);
 	if (!err && result->interval)
@@ -244,9 +248,10 @@ static void read_options(struct report *report, struct call *call)
 			report->each = true;
 		else if (option == OPTION_TOTAL)
 			report->sums_series = true;
-		else
+		else if (!view_option(&report->view, call, option))
 			measure_option(&report->asked, call, option);
 	}
+	check_view(&report->view, call);
 	if (!call->argc)
 		usage_error(call, "name a result%s",
 			    report->html ? "; the word after --html is the page to write" : "");
@@ -288,8 +293,8 @@ const struct command command_report = {
 		"  --metrics-file FILE  your own recipes, for -M to name\n"
 		"  --html PAGE          write a page that needs no network\n"
 		"  --each               show the files one after another, not merged\n"
-		"  --total              show a series' sum, not its intervals\n",
-	.takes = TAKES_FORMAT,
+		"  --total              show a series' sum, not its intervals\n" VIEW_HELP,
+	.takes = TAKES_FORMAT | TAKES_PROFILE_FORMATS,
 	.short_options = "M:",
 	.options = options,
 	.run = run,

@@ -151,10 +151,17 @@ int hwt_file_info(const char *path, struct hwt_file_info *info)
 	if (stat(path, &file))
 		return -errno;
 	if (info)
-		*info = (struct hwt_file_info){ S_ISDIR(file.st_mode), file.st_mode & 0111,
-						file.st_dev, file.st_ino,
-						(uint64_t)file.st_mtim.tv_sec * HWT_NS_PER_SECOND +
-							(uint64_t)file.st_mtim.tv_nsec };
+		*info = (struct hwt_file_info){
+			.folder = S_ISDIR(file.st_mode),
+			.executable = file.st_mode & 0111,
+			.device = file.st_dev,
+			.inode = file.st_ino,
+			.modified_ns = (uint64_t)file.st_mtim.tv_sec * HWT_NS_PER_SECOND +
+				       (uint64_t)file.st_mtim.tv_nsec,
+			.regular = S_ISREG(file.st_mode),
+			.readable_by_all = file.st_mode & S_IROTH,
+			.owner = file.st_uid,
+		};
 	return 0;
 }
 

@@ -41,7 +41,9 @@ static int set_counts(struct hwt_result *stand_in, const struct hwt_result *resu
 		struct hwt_count *count = stand_in->figures.counts[i];
 
 		count->value = row->counts[i].value;
-		if (total->status < HWT_SUSPECT && hwt_row_count_is_rough(&row->counts[i]))
+		if (profile->events[i].total && !profile->events[i].attributed)
+			err = hwt_count_set_status(count, HWT_MISSING, "not-sampled");
+		else if (total->status < HWT_SUSPECT && hwt_row_count_is_rough(&row->counts[i]))
 			err = hwt_count_set_status(count, HWT_SUSPECT, "few-samples");
 		else
 			err = hwt_count_set_status(count, total->status, total->cause);
@@ -81,9 +83,11 @@ int hwt_rows_add_metrics(struct hwt_row *rows, size_t count, const struct hwt_re
 		return 0;
 	stand_in = hwt_result_new();
 	err = stand_in ? make_stand_in(stand_in, result) : -ENOMEM;
-	err = err ?: hwt_metrics_new(&metrics, NULL, NULL) ?: hwt_metrics_add_saved(metrics, result);
+	err = err					    ?:
+		      hwt_metrics_new(&metrics, NULL, NULL) ?:
+							      hwt_metrics_add_saved(metrics, result);
 	for (size_t i = 0; !err && i < count; i++)
-		err = set_counts(stand_in, result, &rows[i]) ?:
+		err = set_counts(stand_in, result, &rows[i])		?:
 			      hwt_result_add_metrics(stand_in, metrics) ?:
 			      take_metrics(&rows[i], stand_in, metrics);
 	hwt_metrics_free(metrics);

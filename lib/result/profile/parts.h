@@ -8,11 +8,23 @@
 
 #include "result/profile/index.h"
 
+#define HWT_PROFILE_DATA_VERSION 1
+
 /* Points *text at the profile's own copy. NULL stays NULL. */
 int hwt_profile_keep(struct hwt_profile *profile, const char **text);
 
 /* These are for frames whose texts belong to one profile. */
 uint64_t hwt_frame_hash(const struct hwt_frame *frame);
 bool hwt_same_frame(const struct hwt_frame *a, const struct hwt_frame *b);
+
+/* *source is valid until the next one is added. Its lines must be added in order. */
+int hwt_profile_add_source(struct hwt_profile *profile, const char *file, const char *cause,
+			   struct hwt_source **source);
+int hwt_source_add_line(struct hwt_source *source, unsigned int number, const char *text,
+			size_t length);
+
+/* The value of a result's key "profile". Decoding needs a result that has its counts. */
+int hwt_profile_write(const struct hwt_result *result, FILE *out);
+int hwt_profile_decode(struct hwt_result *result, struct json_object *root);
 
 #endif

@@ -22,6 +22,11 @@ const char *hwt_base_name(const char *path)
 	return slash && slash[1] ? slash + 1 : path;
 }
 
+bool hwt_profile_is_sampled(const struct hwt_result *result)
+{
+	return !hwt_same(result->backend, "estimate");
+}
+
 int hwt_profile_new(struct hwt_profile **profile)
 {
 	*profile = calloc(1, sizeof(**profile));
@@ -69,6 +74,9 @@ static int inconsistent(const char *what)
 
 int hwt_profile_add_event(struct hwt_profile *profile, size_t count)
 {
+	if (profile->event_count == HWT_PROFILE_EVENTS_MAX)
+		return hwt_fail(-E2BIG, "too-large", NULL, "a profile has at most %d events",
+				HWT_PROFILE_EVENTS_MAX);
 	if (hwt_append(profile->events, profile->event_count,
 		       (struct hwt_profile_event){ .count = count }))
 		return hwt_no_memory();

@@ -12,10 +12,10 @@ struct grouping {
 	const struct hwt_profile *profile;
 	struct hwt_rows *rows;
 	struct hwt_index index;
+	bool for_source; /* see hwt_profile_lines() */
 };
 
-/* The frame of the function that holds a stack's innermost code. */
-static const struct hwt_frame *holder_of(const struct hwt_profile *profile, uint32_t stack)
+const struct hwt_frame *hwt_profile_holder(const struct hwt_profile *profile, uint32_t stack)
 {
 	const struct hwt_stack *at = &profile->stacks[stack];
 
@@ -24,21 +24,32 @@ static const struct hwt_frame *holder_of(const struct hwt_profile *profile, uint
 	return &profile->frames[at->frame];
 }
 
-static struct hwt_row key_of(const struct hwt_profile *profile, uint32_t stack, enum hwt_by by)
+static const struct hwt_frame *frame_of(const struct hwt_profile *profile, uint32_t stack)
 {
-	const struct hwt_frame *frame = &profile->frames[profile->stacks[stack].frame];
-	const struct hwt_frame *holder = holder_of(profile, stack);
+	return &profile->frames[profile->stacks[stack].frame];
+}
+
+static struct hwt_row key_of(const struct grouping *grouping, uint32_t stack)
+{
+	const struct hwt_frame *frame = frame_of(grouping->profile, stack);
+	const struct hwt_frame *holder = hwt_profile_holder(grouping->profile, stack);
+	enum hwt_by by = grouping->rows->by;
 	struct hwt_row row = { 0 };
 
-	if (by == HWT_BY_LINE) {
+	if (grouping->for_source) {
+		row.where = *frame;
+		row.where.inlined = false;
+		row.where.declared_in = NULL;
+	} else if (by == HWT_BY_LINE) {
 		row.where = *frame;
 		row.inlined_in = frame == holder ? NULL : holder->function;
 	} else if (by == HWT_BY_FUNCTION) {
-		row.where = (struct hwt_frame){ .function = holder->function,
-						.module = holder->module,
-						.declared_in = holder->declared_in,
-						.unknown = holder->function ? NULL : holder->unknown,
-						.address = holder->address };
+		row.where =
+			(struct hwt_frame){ .function = holder->function,
+					    .module = holder->module,
+					    .declared_in = holder->declared_in,
+					    .unknown = holder->function ? NULL : holder->unknown,
+					    .address = holder->address };
 	} else if (by == HWT_BY_FILE && frame->file) {
 		row.where.file = frame->file;
 	} else {
@@ -84,7 +95,7 @@ static int make_rows(struct grouping *grouping)
 	if (!rows->of_stack)
 		return hwt_no_memory();
 	for (uint32_t i = 0; !err && i < profile->stack_count; i++) {
-		struct hwt_row key = key_of(profile, i, rows->by);
+		struct hwt_row key = key_of(grouping, i);
 		uint64_t hash = hwt_hash_mix(hwt_frame_hash(&key.where), (uintptr_t)key.inlined_in);
 
 		err = hwt_index_find(&grouping->index, hash, is_row, rows->items, rows->count, &key,
@@ -100,23 +111,46 @@ static uint32_t row_of(const struct hwt_rows *rows, const struct hwt_cost *cost)
 	return rows->of_stack ? rows->of_stack[cost->stack] : cost->thread;
 }
 
-static int add_costs(struct hwt_rows *rows, const struct hwt_profile *profile)
+static void add_own(struct hwt_row *row, const struct hwt_cost *cost)
 {
+	row->counts[cost->event].value += cost->value;
+	row->counts[cost->event].samples += cost->samples;
+}
+
+/* Adds a cost to the lines where its code was inlined, once for each function. */
+static void add_to_inliners(const struct grouping *grouping, const struct hwt_cost *cost)
+{
+	const struct hwt_profile *profile = grouping->profile;
+	uint32_t at = cost->stack;
+
+	while (frame_of(profile, at)->inlined &&
+	       (at = profile->stacks[at].caller) != HWT_NO_STACK) {
+		uint32_t inner = cost->stack;
+
+		while (frame_of(profile, inner)->function != frame_of(profile, at)->function)
+			inner = profile->stacks[inner].caller;
+		if (inner == at)
+			add_own(&grouping->rows->items[grouping->rows->of_stack[at]], cost);
+	}
+}
+
+static int add_costs(const struct grouping *grouping)
+{
+	const struct hwt_profile *profile = grouping->profile;
+	struct hwt_rows *rows = grouping->rows;
 	/* A recursive function is on a stack many times, and must get its cost once. */
 	const struct hwt_cost **last hwt_auto_free = calloc(rows->count + 1, sizeof(void *));
 
 	if (!last)
 		return hwt_no_memory();
 	hwt_for_each_struct(cost, profile->costs, profile->cost_count) {
-		struct hwt_row_count *own = &rows->items[row_of(rows, cost)].counts[cost->event];
-
-		own->value += cost->value;
-		own->samples += cost->samples;
-		if (!rows->of_stack || !profile->has_stacks) {
-			own->inclusive += cost->value;
+		add_own(&rows->items[row_of(rows, cost)], cost);
+		if (grouping->for_source)
+			add_to_inliners(grouping, cost);
+		if (!rows->of_stack || !profile->has_stacks)
 			continue;
-		}
-		for (uint32_t at = cost->stack; at != HWT_NO_STACK; at = profile->stacks[at].caller) {
+		for (uint32_t at = cost->stack; at != HWT_NO_STACK;
+		     at = profile->stacks[at].caller) {
 			uint32_t row = rows->of_stack[at];
 
 			if (last[row] != cost)
@@ -155,7 +189,8 @@ static int find_hottest(struct hwt_rows *rows, const struct hwt_profile *profile
 		uint32_t frame = profile->stacks[cost->stack].frame;
 
 		if (cost->event == profile->lead && profile->frames[frame].line)
-			lines[count++] = (struct line_cost){ row_of(rows, cost), frame, cost->value };
+			lines[count++] =
+				(struct line_cost){ row_of(rows, cost), frame, cost->value };
 	}
 	qsort(lines, count, sizeof(*lines), compare_line_costs);
 	for (size_t i = 0; i < count; i++) {
@@ -175,7 +210,7 @@ static int find_hottest(struct hwt_rows *rows, const struct hwt_profile *profile
 static void name_files(struct hwt_rows *rows, const struct hwt_profile *profile)
 {
 	for (uint32_t i = 0; i < profile->stack_count; i++) {
-		const struct hwt_frame *frame = &profile->frames[profile->stacks[i].frame];
+		const struct hwt_frame *frame = frame_of(profile, i);
 		struct hwt_row *row = &rows->items[rows->of_stack[i]];
 
 		if (!frame->inlined && frame->file && (!row->where.file || frame == row->hottest))
@@ -190,6 +225,8 @@ static double margin_of(const struct hwt_profile_event *event, uint64_t samples)
 {
 	const double z = 1.96, n = (double)event->samples, part = (double)samples / n;
 
+	if (!event->attributed)
+		return 1;
 	if (!event->samples || event->samples >= event->attributed)
 		return 0;
 	return z * sqrt(part * (1 - part) / n + z * z / (4 * n * n)) / (1 + z * z / n) *
@@ -201,6 +238,7 @@ static void set_shares(struct hwt_row *row, const struct hwt_profile *profile)
 	for (size_t i = 0; i < profile->event_count; i++) {
 		const struct hwt_profile_event *event = &profile->events[i];
 
+		row->counts[i].inclusive = HWT_MAX(row->counts[i].inclusive, row->counts[i].value);
 		if (!event->total)
 			continue;
 		row->counts[i].share = (double)row->counts[i].value / (double)event->total;
@@ -277,13 +315,14 @@ static int sort_rows(struct grouping *grouping)
 	return 0;
 }
 
-int hwt_profile_group(struct hwt_rows *rows, const struct hwt_profile *profile, enum hwt_by by)
+static int group(struct hwt_rows *rows, const struct hwt_profile *profile, enum hwt_by by,
+		 bool for_source)
 {
-	struct grouping grouping = { .profile = profile, .rows = rows };
+	struct grouping grouping = { .profile = profile, .rows = rows, .for_source = for_source };
 	int err;
 
 	*rows = (struct hwt_rows){ .by = by };
-	err = make_rows(&grouping) ?: add_costs(rows, profile) ?: find_hottest(rows, profile);
+	err = make_rows(&grouping) ?: add_costs(&grouping) ?: find_hottest(rows, profile);
 	hwt_index_clear(&grouping.index);
 	if (!err && by == HWT_BY_FUNCTION)
 		name_files(rows, profile);
@@ -293,6 +332,16 @@ int hwt_profile_group(struct hwt_rows *rows, const struct hwt_profile *profile, 
 	if (err)
 		hwt_rows_clear(rows);
 	return err;
+}
+
+int hwt_profile_group(struct hwt_rows *rows, const struct hwt_profile *profile, enum hwt_by by)
+{
+	return group(rows, profile, by, false);
+}
+
+int hwt_profile_lines(struct hwt_rows *rows, const struct hwt_profile *profile)
+{
+	return group(rows, profile, HWT_BY_LINE, true);
 }
 
 int hwt_profile_rows(struct hwt_rows *rows, const struct hwt_result *result, enum hwt_by by)
