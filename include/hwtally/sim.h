@@ -16,6 +16,7 @@
  *				number of sets. LINE is a power of two from 16 on. A level that is
  *				not given is absent, so that all that reaches it misses it.
  *	--itlb=ENTRIES,WAYS,PAGE  a TLB; also --dtlb
+ *	--caches=TEXT		anything, for the image's `caches`
  *	--profile=addresses	also write the costs of each instruction and thread
  *	--profile=stacks	the same, for each call stack
  *	--max-threads=N		how many threads a process may have at once; the default is
@@ -66,7 +67,7 @@ enum hwt_sim_cost {
  * Each image has a file "PID.N.counts", where N is the lowest number from 0 that was free, and on
  * request a "PID.N.profile". Each cost is in exactly one image.
  */
-#define HWT_SIM_LOG "log" /* text, from all processes; absent if there was nothing to say */
+#define HWT_SIM_LOG "log" /* text, from all processes; empty if there was nothing to say */
 #define HWT_SIM_COUNTS ".counts"
 #define HWT_SIM_PROFILE ".profile"
 
@@ -92,6 +93,7 @@ enum hwt_sim_flag {
 	HWT_SIM_LOST_COUNTS = 1 << 5,	      /* a thread or a child could not write its counts */
 	HWT_SIM_LOST_PROFILE = 1 << 6,	      /* the profile could not be written whole */
 	HWT_SIM_CUT_STACKS = 1 << 7,	      /* past a limit, calls were charged to their caller */
+	HWT_SIM_RANDOM = 1 << 8, /* the program took more random bytes than the C library does */
 };
 
 #define HWT_SIM_MAGIC 0x6d69732d747768ULL /* "hwt-sim" */
@@ -118,9 +120,12 @@ struct hwt_sim_image {
 	uint32_t environment_size;    /* in bytes, with a NUL for each variable */
 	uint64_t unknown_instruction; /* the address of the first */
 	uint64_t spins;		      /* pause or yield instructions, while several threads lived */
-	char valgrind[24];	      /* its version */
-	char hidden_features[416]; /* of the CPU, by /proc/cpuinfo's names, with spaces between */
-	char program[512];	   /* as it was given to exec; perhaps cut short */
+	uint32_t forks;		      /* so as many images of the origin HWT_SIM_FORK must follow */
+	uint32_t reserved;
+	char valgrind[24];	   /* its version */
+	char hidden_features[408]; /* of the CPU, by /proc/cpuinfo's names, with spaces between */
+	char caches[160];
+	char program[512]; /* as it was given to exec; perhaps cut short */
 };
 
 struct hwt_sim_thread {
@@ -180,7 +185,10 @@ struct hwt_sim_sample {
  */
 enum hwt_sim_request {
 	HWT_SIM_DETECT = ('H' << 24 | 'T' << 16) + (HWT_SIM_VERSION << 8),
-	/* Writes the calling thread's costs in this image to the uint64_t[HWT_SIM_COSTS] at `a`. */
+	/*
+	 * Writes a thread's costs in this image to the uint64_t[HWT_SIM_COSTS] at `a`. Its tid is
+	 * `b`, or 0 for the caller. It may have ended; if the image never had it, the answer is 0.
+	 */
 	HWT_SIM_READ,
 	/* The same, summed over all the threads that the image has had. */
 	HWT_SIM_READ_PROCESS,
