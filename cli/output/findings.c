@@ -3,11 +3,15 @@
 #include <json.h>
 #include <string.h>
 
+#include <hwtally/series.h>
 #include <hwtally/util.h>
 
 #include "output/formats.h"
 
 #define INDENT 2
+
+/* From this number on, findings that differ only in their numbers are shown as one. */
+#define LIKE_FINDINGS 4
 
 /* Folds only on a terminal, so that a file keeps a sentence on one line for grep. */
 static void print_folded(struct output *out, int margin, const char *text)
@@ -55,24 +59,78 @@ static void print_routine_notes(struct output *out, const struct hwt_findings *f
 	}
 }
 
+static bool same_but_for_numbers(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += strspn(a, "0123456789,.");
+		b += strspn(b, "0123456789,.");
+		if (*a != *b || !*a)
+			return *a == *b;
+	}
+}
+
+/* The number of findings that are like this one, itself too. Only the first of them is `first`. */
+static size_t count_like(const struct hwt_findings *findings, size_t index, bool *first)
+{
+	const struct hwt_finding *finding = findings->items[index];
+	size_t like = 0;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct hwt_finding *other = findings->items[i];
+
+		if (i == index)
+			*first = !like;
+		like += other->severity == finding->severity &&
+			hwt_same(other->cause, finding->cause) && hwt_same(other->fix, finding->fix) &&
+			same_but_for_numbers(other->message, finding->message);
+	}
+	return like;
+}
+
 void output_findings(struct output *out, const struct hwt_findings *findings)
 {
 	static const enum style styles[] = { STYLE_BOLD, STYLE_WARNING, STYLE_BAD };
 	bool gap = false;
 
 	hwt_for_each(finding, findings->items, findings->count) {
-		if (is_routine(finding))
+		bool first = true;
+		size_t like = count_like(findings, finding_at, &first);
+
+		if (is_routine(finding) || (like >= LIKE_FINDINGS && !first))
 			continue;
 		output_text(out, styles[finding->severity], "%s%s: %s\n", gap ? "\n" : "",
 			    hwt_severity_name(finding->severity), finding->cause);
 		print_paragraph(out, "", finding->message);
 		if (finding->evidence)
 			print_paragraph(out, "evidence: ", finding->evidence);
+		if (like >= LIKE_FINDINGS)
+			output_text(out, STYLE_DIM, "%*sand %zu more like it, which --format json lists\n",
+				    INDENT, "", like - 1);
 		if (finding->fix)
 			print_paragraph(out, "fix: ", finding->fix);
 		gap = true;
 	}
 	print_routine_notes(out, findings, gap);
+}
+
+void print_result_findings(struct output *out, const struct hwt_result *result)
+{
+	struct hwt_findings shown hwt_auto_clear = { 0 };
+
+	if (!result->interval) {
+		output_findings(out, &result->findings);
+		return;
+	}
+	hwt_for_each(finding, result->findings.items, result->findings.count)
+		if (!hwt_same(finding->cause, HWT_LATE_CAUSE))
+			need(hwt_findings_add_copy(&shown, finding));
+	out->late_intervals += hwt_interval_is_late(result);
+	if (out->late_intervals && !result->more) {
+		if (hwt_findings_set_late(&shown, out->late_intervals))
+			need(NULL);
+		out->late_intervals = 0;
+	}
+	output_findings(out, &shown);
 }
 
 void print_findings(const struct hwt_findings *findings)

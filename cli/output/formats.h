@@ -20,5 +20,9 @@ int line_length(const char *text, int room);
 void result_as_table(struct output *out, const struct hwt_result *result);
 void result_totals_as_table(struct output *out, const struct hwt_result *result);
 void result_as_csv(struct output *out, const struct hwt_result *result);
+void print_ranks(struct output *out, const struct hwt_result *result);
+
+/* A result's findings. Those of late intervals wait for the series' end, and become one. */
+void print_result_findings(struct output *out, const struct hwt_result *result);
 
 #endif

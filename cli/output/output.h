@@ -31,6 +31,7 @@ struct output {
 	struct hwt_writer *writer;	 /* borrowed, to speed up a series in JSON; or NULL */
 	struct json_object *document;	 /* see output_document() */
 	const struct profile_view *view; /* or NULL */
+	uint64_t late_intervals;	 /* of the series in hand, that have had no warning yet */
 };
 
 enum style {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include <hwtally/series.h>
 #include <hwtally/util.h>
 
 #include "output/display.h"
@@ -260,7 +261,8 @@ void result_as_table(struct output *out, const struct hwt_result *result)
 	}
 	print_regions(out, result);
 	print_shares(out, result);
+	print_ranks(out, result);
 	if (result->findings.count && !result->interval)
 		putc('\n', out->file);
-	output_findings(out, &result->findings);
+	print_result_findings(out, result);
 }

@@ -36,7 +36,7 @@ void hwt_merge_free(struct hwt_merge *merge);
  */
 int hwt_merge_add(struct hwt_merge *merge, const struct hwt_result *result, const char *source);
 
-/* Gives sums with their shares, no metrics, and findings on outliers and absent ranks. */
+/* Gives sums, shares and members, no metrics, and findings on outliers and absent ranks. */
 int hwt_merge_finish(struct hwt_merge *merge, struct hwt_result **result);
 
 #pragma GCC visibility pop

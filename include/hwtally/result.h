@@ -189,6 +189,15 @@ struct hwt_result {
 	bool has_cpu_times;
 	uint64_t user_ns;
 	uint64_t system_ns;
+	uint64_t late_intervals; /* in a series' sum: those that were longer than asked */
+	/*
+	 * In a merged result: each rank's own totals, in the order of the ranks, without regions and
+	 * findings. Of a very large job, only the ranks that failed or are outliers are here.
+	 */
+	struct hwt_result **members;
+	size_t member_count;
+	char *source;	      /* a member's file, or NULL */
+	bool elapsed_outlier; /* a member's time is far from the others' */
 };
 
 /* These return NULL without memory. A new count or metric is missing, and has no place. */

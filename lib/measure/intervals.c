@@ -2,6 +2,8 @@
 /* A run that is cut into intervals, which sum to its total. */
 #include <inttypes.h>
 
+#include <hwtally/series.h>
+
 #include "count/set.h"
 #include "measure/measurement.h"
 
@@ -79,7 +81,7 @@ static int collect(struct hwt_measurement *measurement, size_t index, enum hwt_p
 	(*interval)->has_cpu_times = false;
 	(*interval)->time_ns = end->time_ns;
 	if (end->missed)
-		hwt_findings_add(&(*interval)->findings, HWT_WARNING, "missed-tick", NULL,
+		hwt_findings_add(&(*interval)->findings, HWT_WARNING, HWT_LATE_CAUSE, NULL,
 				 "%" PRIu64 " tick%s missed, so this interval is longer; no count "
 				 "is lost",
 				 end->missed, end->missed == 1 ? " was" : "s were");
@@ -117,7 +119,7 @@ int hwt_findings_drop_repeated(struct hwt_findings *findings, struct hwt_finding
 		hwt_findings_clear(reported);
 	for (size_t i = 0; !err && i < findings->count; i++) {
 		const struct hwt_finding *finding = findings->items[i];
-		bool its_own = hwt_same(finding->cause, "missed-tick");
+		bool its_own = hwt_same(finding->cause, HWT_LATE_CAUSE);
 		size_t known = reported->count;
 
 		if (!its_own && !hwt_findings_add_copy(reported, finding))

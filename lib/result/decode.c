@@ -376,8 +376,27 @@ static void get_origin(struct source from, struct hwt_result *result)
 	result->rank = get_index(job, "rank");
 	result->ranks = get_small(job, "ranks");
 	result->merged = get_u64(job, "merged");
+	copy_text(job, "file", &result->source);
+	result->elapsed_outlier =
+		json_object_get_boolean(member(job, "elapsed_outlier", json_type_boolean));
 	if (simulation.object)
 		get_simulation(simulation, result);
+}
+
+static void get_member(struct source from, struct hwt_result *result)
+{
+	struct hwt_result *own = hwt_result_new();
+
+	if (!own || hwt_append(result->members, result->member_count, own)) {
+		free(own);
+		*from.err = hwt_no_memory();
+		return;
+	}
+	get_origin(from, own);
+	own->elapsed_ns = get_u64(from, "elapsed_ns");
+	own->exit_status = get_index(from, "exit_status");
+	own->signal = get_small(from, "signal");
+	get_figures(from, &own->figures);
 }
 
 static void get_result(struct source from, struct hwt_result *result)
@@ -399,6 +418,9 @@ static void get_result(struct source from, struct hwt_result *result)
 	get_figures(from, &result->figures);
 	for_each_item(i, from, "regions")
 		get_region(object_at(from, "regions", i), result);
+	result->late_intervals = get_u64(from, "late_intervals");
+	for_each_item(i, from, "members")
+		get_member(object_at(from, "members", i), result);
 	for_each_item(i, from, "findings")
 		get_finding(object_at(from, "findings", i), &result->findings);
 	if (member(from, "profile", json_type_object))

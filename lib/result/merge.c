@@ -52,6 +52,7 @@ static void clear_node(struct hwt_merge_node *node)
 	for (size_t i = 0; i < node->column_count; i++)
 		free(node->columns[i].parts);
 	free(node->columns);
+	free(node->times.parts);
 	free(node->sum.name);
 	hwt_figures_clear(&node->sum.figures);
 }
@@ -79,6 +80,7 @@ void hwt_merge_free(struct hwt_merge *merge)
 		free(merge->members[i]->source);
 		free(merge->members[i]->host);
 		free(merge->members[i]->scope);
+		hwt_result_free(merge->members[i]->own);
 		free(merge->members[i]);
 	}
 	free(merge->members);
@@ -120,6 +122,23 @@ static int check_belongs(const struct hwt_merge *merge, const struct hwt_result 
 	return 0;
 }
 
+static int keep_totals(struct hwt_member *member, const struct hwt_result *result)
+{
+	struct hwt_result *own = member->own = hwt_result_new();
+
+	if (!own)
+		return -ENOMEM;
+	own->rank = member->rank;
+	own->elapsed_ns = result->elapsed_ns;
+	own->exit_status = result->exit_status;
+	own->signal = result->signal;
+	member->stands_out = result->exit_status > 0;
+	if (hwt_set_string(&own->source, member->source) || hwt_set_string(&own->host, result->host))
+		return -ENOMEM;
+	return hwt_result_copy_origin(own, result) ?:
+		       hwt_figures_sum_places(&own->figures, &result->figures);
+}
+
 static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_result *result,
 				     const char *source)
 {
@@ -131,7 +150,7 @@ static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_r
 		return NULL;
 	member->rank = merge->ranked ? result->rank : (int)merge->member_count - 1;
 	if (hwt_set_string(&member->source, source) ||
-	    hwt_set_string(&member->host, result->host) ||
+	    hwt_set_string(&member->host, result->host) || keep_totals(member, result) ||
 	    (shared && hwt_append_string(&member->scope, "%s of %s", result->target, result->host)))
 		return NULL;
 	return tsearch(member, &merge->by_rank, by_rank) ? member : NULL;
@@ -173,7 +192,7 @@ static ssize_t add_to_sum(const struct hwt_merge *merge, struct hwt_merge_node *
 }
 
 /* A member comes more than once to a region that it lists by thread. */
-static int add_part(struct hwt_merge_column *column, const struct hwt_member *member,
+static int add_part(struct hwt_merge_column *column, struct hwt_member *member,
 		    uint64_t value)
 {
 	if (column->part_count && column->parts[column->part_count - 1].member == member) {
@@ -198,7 +217,7 @@ static int discount_uncore(struct hwt_count *count, const struct hwt_member *mem
 }
 
 static int add_counts(const struct hwt_merge *merge, struct hwt_merge_node *node,
-		      const struct hwt_member *member, const struct hwt_figures *figures)
+		      struct hwt_member *member, const struct hwt_figures *figures)
 {
 	struct hwt_figures sums = { 0 };
 	int err = hwt_figures_sum_places(&sums, figures);
@@ -247,7 +266,7 @@ static struct hwt_merge_node *child_node(struct hwt_merge *merge, struct hwt_mer
 	return node;
 }
 
-static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
+static int add_regions(struct hwt_merge *merge, struct hwt_member *member,
 		       const struct hwt_result *result)
 {
 	struct hwt_merge_node *node = &merge->root;
@@ -264,7 +283,8 @@ static int add_regions(struct hwt_merge *merge, const struct hwt_member *member,
 		node->sum.calls += region->calls;
 		node->sum.time_ns += region->time_ns;
 		node->sum.exclusive_ns += region->exclusive_ns;
-		err = add_counts(merge, node, member, &region->figures);
+		err = add_part(&node->times, member, region->time_ns) ?:
+			      add_counts(merge, node, member, &region->figures);
 	}
 	return err;
 }
@@ -349,7 +369,8 @@ int hwt_merge_add(struct hwt_merge *merge, const struct hwt_result *result, cons
 	if (!member)
 		return hwt_no_memory();
 	merge->whole->elapsed_ns = HWT_MAX(merge->whole->elapsed_ns, result->elapsed_ns);
-	err = add_totals(merge, member, result);
+	err = add_part(&merge->root.times, member, result->elapsed_ns) ?:
+		      add_totals(merge, member, result);
 	if (!err)
 		err = add_regions(merge, member, result);
 	return err ? err : hwt_result_add_outcome(merge->whole, result);

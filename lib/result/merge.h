@@ -18,11 +18,13 @@ struct hwt_member {
 	char *host;   /* or NULL */
 	char *scope;  /* the host and the CPUs that it counted; NULL for its own command */
 	bool follows; /* an earlier member has counted the uncore of its host */
+	struct hwt_result *own; /* its totals, until they pass to the merged result */
+	bool stands_out;	/* it failed, or is an outlier */
 };
 
 struct hwt_part {
 	uint64_t value;
-	const struct hwt_member *member;
+	struct hwt_member *member;
 };
 
 /* One event's values, a part for each member that has one. */
@@ -38,6 +40,7 @@ struct hwt_merge_node {
 	struct hwt_region sum;
 	struct hwt_merge_column *columns; /* one for each of the sum's counts */
 	size_t column_count;
+	struct hwt_merge_column times;
 	size_t members; /* that have counts here */
 	size_t visits;	/* one for each member, or for each of its threads */
 	const struct hwt_member *last;

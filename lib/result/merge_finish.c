@@ -18,7 +18,14 @@
 #define LEAST_FRACTION 0.25
 #define CHANCE(median) (20 + 5 * sqrt(median))
 
+/* For a time, chance is what a scheduler does; in a region, also a small part of the whole job. */
+#define CHANCE_NS 20e6
+#define LEAST_OF_JOB 0.05
+
 #define RANKS_NAMED_MAX 8
+
+/* The members' counts that a result lists. With more, its JSON could be too large to read back. */
+#define MEMBER_COUNTS_MAX 40000
 
 double hwt_count_imbalance(const struct hwt_count *count)
 {
@@ -74,8 +81,7 @@ static double outlier_distance(const struct hwt_merge_column *column, uint64_t m
 		typical = distance(take_farthest(&low, &high, median), median);
 	if (column->part_count % 2 == 0)
 		typical = (typical + distance(take_farthest(&low, &high, median), median)) / 2;
-	return fmax(SCATTER_FACTOR * typical,
-		    fmax(LEAST_FRACTION * (double)median, CHANCE((double)median)));
+	return fmax(SCATTER_FACTOR * typical, LEAST_FRACTION * (double)median);
 }
 
 static int name_outlier(char **text, const struct hwt_merge *merge, const struct hwt_part *part,
@@ -94,15 +100,13 @@ static int name_outlier(char **text, const struct hwt_merge *merge, const struct
 				 (double)part->value / (double)median);
 }
 
-/* It takes three ranks to tell which one is the outlier. `findings` may be NULL. */
+/* It takes three ranks to tell which one is the outlier. *text names the first few. */
 static int find_outliers(const struct hwt_merge *merge, const struct hwt_merge_column *column,
-			 struct hwt_count *count, struct hwt_findings *findings)
+			 uint64_t median, double chance, struct hwt_ranks *outliers, char **text)
 {
 	const struct hwt_part *low = column->parts, *high = low + column->part_count - 1;
-	struct hwt_ranks *outliers = &count->outliers;
-	uint64_t median = count->shares.median;
-	double limit = column->part_count < 3 ? INFINITY : outlier_distance(column, median);
-	char *text hwt_auto_free = NULL;
+	double limit =
+		column->part_count < 3 ? INFINITY : fmax(outlier_distance(column, median), chance);
 	int err = 0;
 
 	while (!err && low < high) {
@@ -110,16 +114,34 @@ static int find_outliers(const struct hwt_merge *merge, const struct hwt_merge_c
 
 		if (distance(part, median) <= limit)
 			break;
+		part->member->stands_out = true;
+		if (column == &merge->root.times && part->member->own)
+			part->member->own->elapsed_outlier = true;
 		err = hwt_append(outliers->items, outliers->count, part->member->rank);
 		if (!err && outliers->count <= RANKS_NAMED_MAX)
-			err = name_outlier(&text, merge, part, median);
+			err = name_outlier(text, merge, part, median);
 	}
 	if (!err && outliers->count > RANKS_NAMED_MAX)
-		err = hwt_append_string(&text, "; and %zu more", outliers->count - RANKS_NAMED_MAX);
-	if (err || !text || !findings)
+		err = hwt_append_string(text, "; and %zu more", outliers->count - RANKS_NAMED_MAX);
+	return err;
+}
+
+/* A rank that waits or sleeps may count no more than the others. `region` may be NULL. */
+static int judge_times(const struct hwt_merge *merge, struct hwt_merge_column *times,
+		       const char *region, struct hwt_result *result)
+{
+	double chance = fmax(CHANCE_NS, region ? LEAST_OF_JOB * (double)result->elapsed_ns : 0);
+	uint64_t median = shares_of(times).median;
+	struct hwt_ranks outliers = { 0 };
+	char *text hwt_auto_free = NULL;
+	int err = find_outliers(merge, times, median, chance, &outliers, &text);
+
+	free(outliers.items);
+	if (err || !text)
 		return err;
-	return hwt_add_finding(findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s", count->event,
-			       text);
+	return hwt_add_finding(&result->findings, HWT_WARNING, "rank-outlier", NULL,
+			       "%s%s (median %.3f s): %s", region ? "time in " : "elapsed time",
+			       region ?: "", (double)median / 1e9, text);
 }
 
 /* How unlike processors may be before an event stops meaning the same on them. */
@@ -149,6 +171,7 @@ static int judge(const struct hwt_merge *merge, const struct hwt_merge_node *nod
 		 struct hwt_merge_column *column, struct hwt_count *count,
 		 struct hwt_result *result)
 {
+	char *text hwt_auto_free = NULL;
 	int err = 0;
 
 	free(count->runs.values);
@@ -164,8 +187,13 @@ static int judge(const struct hwt_merge *merge, const struct hwt_merge_node *nod
 			count, HWT_SUSPECT, result,
 			"only some of the results count it, or count it in these rings");
 	count->shares = shares_of(column);
-	return err ? err :
-		     find_outliers(merge, column, count, node->parent ? NULL : &result->findings);
+	if (!err)
+		err = find_outliers(merge, column, count->shares.median,
+				    CHANCE((double)count->shares.median), &count->outliers, &text);
+	if (err || !text || node->parent)
+		return err;
+	return hwt_add_finding(&result->findings, HWT_WARNING, "rank-outlier", NULL, "%s: %s",
+			       count->event, text);
 }
 
 static int add_sums(const struct hwt_merge *merge, const struct hwt_merge_node *node,
@@ -182,7 +210,7 @@ static int add_sums(const struct hwt_merge *merge, const struct hwt_merge_node *
 	return err;
 }
 
-static const struct hwt_merge_node *next_node(const struct hwt_merge_node *node)
+static struct hwt_merge_node *next_node(const struct hwt_merge_node *node)
 {
 	if (node->first_child)
 		return node->first_child;
@@ -191,11 +219,24 @@ static const struct hwt_merge_node *next_node(const struct hwt_merge_node *node)
 	return node ? node->next_sibling : NULL;
 }
 
+/* The node is that of the result's last region. */
+static int judge_region_times(const struct hwt_merge *merge, struct hwt_merge_node *node,
+			      struct hwt_result *result)
+{
+	char *path hwt_auto_free = NULL;
+
+	if ((double)node->sum.time_ns <= CHANCE_NS)
+		return 0;
+	path = hwt_region_path(result, result->region_count - 1);
+	return path ? judge_times(merge, &node->times, path, result) : -ENOMEM;
+}
+
 static int add_regions(const struct hwt_merge *merge, struct hwt_result *result)
 {
+	size_t findings_max = result->findings.count + RANKS_NAMED_MAX;
 	int err = 0;
 
-	for (const struct hwt_merge_node *node = next_node(&merge->root); !err && node;
+	for (struct hwt_merge_node *node = next_node(&merge->root); !err && node;
 	     node = next_node(node)) {
 		struct hwt_region *region = hwt_result_add_region(result, node->sum.name);
 
@@ -206,6 +247,8 @@ static int add_regions(const struct hwt_merge *merge, struct hwt_result *result)
 		region->time_ns = node->sum.time_ns;
 		region->exclusive_ns = node->sum.exclusive_ns;
 		err = add_sums(merge, node, &region->figures, result);
+		if (!err && result->findings.count < findings_max)
+			err = judge_region_times(merge, node, result);
 	}
 	return err;
 }
@@ -257,6 +300,21 @@ static bool have_common_event(const struct hwt_merge_node *root)
 	return !root->column_count;
 }
 
+static int add_members(struct hwt_merge *merge, struct hwt_result *result)
+{
+	size_t most = MEMBER_COUNTS_MAX / (merge->root.column_count + 1);
+
+	hwt_for_each(member, merge->members, merge->member_count) {
+		if (!member->own || result->member_count == most ||
+		    (merge->member_count > most && !member->stands_out))
+			continue;
+		if (hwt_append(result->members, result->member_count, member->own))
+			return hwt_no_memory();
+		member->own = NULL;
+	}
+	return 0;
+}
+
 static int fill(struct hwt_merge *merge, struct hwt_result *result)
 {
 	int err = hwt_result_copy_origin(result, merge->whole);
@@ -272,8 +330,10 @@ static int fill(struct hwt_merge *merge, struct hwt_result *result)
 	if (!err)
 		err = hwt_result_add_outcome(result, merge->whole);
 	if (!err)
+		err = judge_times(merge, &merge->root.times, NULL, result);
+	if (!err)
 		err = add_sums(merge, &merge->root, &result->figures, result);
-	return err ? err : add_regions(merge, result);
+	return err ?: add_regions(merge, result) ?: add_members(merge, result);
 }
 
 int hwt_merge_finish(struct hwt_merge *merge, struct hwt_result **result)

@@ -253,6 +253,10 @@ void hwt_result_free(struct hwt_result *result)
 		free(result->regions[i]);
 	}
 	free(result->regions);
+	for (size_t i = 0; i < result->member_count; i++)
+		hwt_result_free(result->members[i]);
+	free(result->members);
+	free(result->source);
 	hwt_profile_free(result->profile);
 	hwt_figures_clear(&result->figures);
 	hwt_findings_clear(&result->findings);

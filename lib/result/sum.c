@@ -152,8 +152,28 @@ int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
 	return 0;
 }
 
+int hwt_findings_set_late(struct hwt_findings *findings, uint64_t intervals)
+{
+	struct hwt_finding *known = (void *)hwt_findings_find(findings, HWT_LATE_CAUSE);
+	char digits[HWT_DIGITS_MAX];
+	char *message hwt_auto_free =
+		hwt_format("%s interval%s ended late, and so lasted longer than asked; no count is lost",
+			   hwt_spell_number(digits, intervals, true), intervals == 1 ? "" : "s");
+
+	if (!message)
+		return -ENOMEM;
+	if (known)
+		return hwt_set_string(&known->message, message);
+	return hwt_add_finding(findings, HWT_WARNING, HWT_LATE_CAUSE, NULL, "%s", message);
+}
+
 int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *part)
 {
+	uint64_t late = part->late_intervals + hwt_interval_is_late(part);
+
+	total->late_intervals += late;
+	if (late && hwt_findings_set_late(&total->findings, total->late_intervals))
+		return -ENOMEM;
 	if (total->exit_status <= 0 && part->exit_status >= 0) {
 		total->exit_status = part->exit_status;
 		total->signal = part->signal;
@@ -167,6 +187,8 @@ int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *pa
 	hwt_for_each(finding, part->findings.items, part->findings.count) {
 		size_t kept = total->findings.count;
 
+		if (late && hwt_same(finding->cause, HWT_LATE_CAUSE))
+			continue;
 		if (kept >= 2 * (size_t)FINDINGS_KEPT ||
 		    (kept >= FINDINGS_KEPT && hwt_findings_find(&total->findings, finding->cause)))
 			continue;

@@ -4,6 +4,7 @@
 #define HWT_RESULT_SUM_H
 
 #include <hwtally/identity.h>
+#include <hwtally/series.h>
 
 int hwt_count_set_status(struct hwt_count *count, enum hwt_status status, const char *cause);
 
@@ -17,10 +18,10 @@ int hwt_count_add(struct hwt_count *total, const struct hwt_count *part);
 int hwt_align_tasks(struct hwt_figures *total, size_t runs, const struct hwt_figures *run,
 		    struct hwt_figures *aligned);
 
-/* Copies what was measured and where, but not the host and the rank. */
-int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from);
-
-/* Keeps the first failure's status, and findings: after a hundred, only those of a new cause. */
+/*
+ * Keeps the first failure's status, and findings: after a hundred, only those of a new cause. Late
+ * intervals are counted, and have one warning.
+ */
 int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *part);
 
 #endif

@@ -323,7 +323,32 @@ static void put_origin(struct hwt_writer *out, const struct hwt_result *result)
 	put_if_known(out, "ranks", result->ranks ? result->ranks : -1);
 	if (result->merged)
 		put_u64(out, "merged", result->merged);
+	put_if_set(out, "file", result->source);
+	if (result->elapsed_outlier)
+		put_word(out, "elapsed_outlier", "true");
 	end(out, "}");
+}
+
+/* A merged result's member has only what sets it apart from the others. */
+static void put_member(struct hwt_writer *out, const struct hwt_result *member)
+{
+	begin(out, NULL, "{");
+	put_origin(out, member);
+	put_u64(out, "elapsed_ns", member->elapsed_ns);
+	put_if_known(out, "exit_status", member->exit_status);
+	put_if_known(out, "signal", member->signal ? member->signal : -1);
+	put_counts_and_metrics(out, &member->figures, RUN);
+	end(out, "}");
+}
+
+static void put_members(struct hwt_writer *out, const struct hwt_result *result)
+{
+	if (!result->member_count)
+		return;
+	begin(out, "members", "[");
+	for (size_t i = 0; i < result->member_count; i++)
+		put_member(out, result->members[i]);
+	end(out, "]");
 }
 
 static int put_result(struct hwt_writer *out, const struct hwt_result *result)
@@ -342,6 +367,8 @@ static int put_result(struct hwt_writer *out, const struct hwt_result *result)
 	if (result->more)
 		put_word(out, "more", "true");
 	put_u64(out, "elapsed_ns", result->elapsed_ns);
+	if (result->late_intervals)
+		put_u64(out, "late_intervals", result->late_intervals);
 	put_runs(out, "elapsed_runs_ns", "elapsed_stddev_ns", &result->elapsed_runs, 1);
 	if (result->has_cpu_times) {
 		put_u64(out, "user_ns", result->user_ns);
@@ -354,6 +381,7 @@ static int put_result(struct hwt_writer *out, const struct hwt_result *result)
 	for (size_t i = 0; i < result->region_count; i++)
 		put_region(out, result->regions[i]);
 	end(out, "]");
+	put_members(out, result);
 	begin(out, "findings", "[");
 	for (size_t i = 0; i < result->findings.count; i++)
 		put_finding(out, result->findings.items[i]);
