@@ -26,9 +26,15 @@ output_sources = files(
 
 # The styles and scripts that pages embed.
 page_files = files(
+  'output/page/chart.js',
+  'output/page/cursor.js',
+  'output/page/heat.js',
   'output/page/machine.js',
+  'output/page/overtime.js',
   'output/page/page.css',
   'output/page/page.js',
+  'output/page/places.js',
+  'output/page/regions.js',
   'output/page/result.js',
   'output/page/series.css',
   'output/page/series.js',
@@ -65,6 +71,7 @@ cli_sources = files(
   'commands/msr/msr.c',
   'commands/profile/profile.c',
   'commands/program/program.c',
+  'commands/report/plots.c',
   'commands/report/report.c',
   'commands/report/window.c',
   'commands/restore/restore.c',

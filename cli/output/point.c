@@ -10,6 +10,7 @@ static void from_count(struct point *point, const struct hwt_count *count, uint6
 
 	*point = (struct point){ .name = count->event,
 				 .unit = time ? "CPUs" : point->unit_text,
+				 .amount_unit = count->unit ?: "",
 				 .cause = count->cause,
 				 .place = &count->place,
 				 .task = &count->task,

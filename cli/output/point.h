@@ -8,6 +8,7 @@
 struct point {
 	const char *name;
 	const char *unit; /* of `level` */
+	const char *amount_unit;
 	const char *cause;
 	const struct hwt_place *place;
 	const struct hwt_task *task;

@@ -210,13 +210,17 @@ static void print_ending(struct output *out, const struct hwt_result *result)
 }
 
 /* A series is printed as it comes, so its columns cannot wait for the widest value. */
-static void print_series_line(struct output *out, const char *time, enum hwt_per per,
-			      const struct display *display)
+static void print_series_line(struct output *out, const char *time,
+			      const struct hwt_result *result, const struct display *display)
 {
+	enum hwt_per per = result->per;
+
 	fprintf(out->file, "%s  %-*s%19s  ", time, per ? 18 : 0, display->place, display->value);
 	output_padded(out, STYLE_PLAIN, display->unit, 7);
 	output_padded(out, STYLE_PLAIN, display->name, 26);
 	output_padded(out, display->style, display->status, 0);
+	if (hwt_interval_is_late(result))
+		output_text(out, STYLE_WARNING, ", late");
 	putc('\n', out->file);
 }
 
@@ -233,11 +237,11 @@ static void print_interval(struct output *out, const struct hwt_result *result)
 			    "NAME", "STATUS");
 	for (size_t i = 0; i < result->figures.count_count; i++) {
 		display_count(&display, result->figures.counts[i]);
-		print_series_line(out, time, result->per, &display);
+		print_series_line(out, time, result, &display);
 	}
 	for (size_t i = 0; i < result->figures.metric_count; i++) {
 		display_metric(&display, result->figures.metrics[i]);
-		print_series_line(out, time, result->per, &display);
+		print_series_line(out, time, result, &display);
 	}
 }
 

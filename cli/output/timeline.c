@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* A series thinned to a size that can be drawn. */
+/* A series in a size that a page can hold. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <hwtally/identity.h>
+#include <hwtally/series.h>
 #include <hwtally/util.h>
 
 #include "output/point.h"
 #include "output/timeline.h"
-
-#define TRACKS_MAX 8192
 
 static void join_slots(struct slot *slot, const struct slot *more)
 {
@@ -24,19 +23,28 @@ static void join_slots(struct slot *slot, const struct slot *more)
 	hwt_worsen(&slot->status, &slot->cause, more->status, more->cause);
 }
 
+static void halve_track(struct track *track)
+{
+	for (size_t i = 0; i < track->slot_count; i++)
+		if (i % 2)
+			join_slots(&track->slots[i / 2], &track->slots[i]);
+		else
+			track->slots[i / 2] = track->slots[i];
+	track->slot_count = (track->slot_count + 1) / 2;
+}
+
 static void halve(struct timeline *timeline)
 {
-	for (size_t t = 0; t < timeline->track_count; t++) {
-		struct slot *slots = timeline->tracks[t]->slots;
+	struct step *steps = timeline->steps;
 
-		for (size_t i = 0; i < TIMELINE_SLOTS / 2; i++) {
-			slots[i] = slots[2 * i];
-			join_slots(&slots[i], &slots[2 * i + 1]);
-		}
-		memset(slots + TIMELINE_SLOTS / 2, 0, TIMELINE_SLOTS / 2 * sizeof(*slots));
+	hwt_for_each(track, timeline->tracks, timeline->track_count)
+		halve_track(track);
+	for (size_t i = 0; i < timeline->step_count; i++) {
+		bool late = steps[i].late || (i % 2 && steps[i / 2].late);
+
+		steps[i / 2] = (struct step){ steps[i].end_ns, late };
 	}
-	for (size_t i = 0; i < TIMELINE_SLOTS / 2; i++)
-		timeline->ends_ns[i] = timeline->ends_ns[2 * i + 1];
+	timeline->step_count = (timeline->step_count + 1) / 2;
 	timeline->halvings++;
 }
 
@@ -75,11 +83,12 @@ static struct track *find_track(struct timeline *timeline, const struct point *p
 	key.task = *point->task;
 	key.is_metric = point->is_metric;
 	found = tfind(&key, &timeline->track_tree, by_name_and_place);
-	if (found || timeline->track_count == TRACKS_MAX)
+	if (found || timeline->track_count == PAGE_TRACKS_MAX)
 		return found ? *found : NULL;
 	track = need(calloc(1, sizeof(*track)));
 	track->name = need(strdup(point->name));
 	track->unit = need(strdup(point->unit));
+	track->amount_unit = point->is_metric ? NULL : need(strdup(point->amount_unit));
 	track->place = key.place;
 	track->is_metric = key.is_metric;
 	if (hwt_task_copy(&track->task, &key.task))
@@ -90,45 +99,72 @@ static struct track *find_track(struct timeline *timeline, const struct point *p
 	return track;
 }
 
-int timeline_add_figures(struct timeline *timeline, const struct hwt_figures *figures,
-			 uint64_t elapsed_ns)
+static void add_point(struct timeline *timeline, struct track *track, const struct point *point,
+		      uint64_t elapsed_ns)
+{
+	struct slot slot = { .status = point->status, .cause = keep_cause(timeline, point->cause) };
+
+	if (point->status != HWT_MISSING) {
+		slot.seconds = (double)HWT_MAX(elapsed_ns, 1) / 1e9;
+		slot.area = point->level * slot.seconds;
+		slot.amount = point->amount;
+		slot.low = slot.high = (float)point->level;
+	}
+	while (track->slot_count < timeline->step_count)
+		if (hwt_append(track->slots, track->slot_count, (struct slot){ 0 }))
+			need(NULL);
+	join_slots(&track->slots[track->slot_count - 1], &slot);
+	/* A task goes by its last name, which is that of the program that it has become. */
+	if (!hwt_same(track->task.comm, point->task->comm) && hwt_task_copy(&track->task, point->task))
+		need(NULL);
+}
+
+int timeline_add(struct timeline *timeline, const struct hwt_figures *figures, uint64_t elapsed_ns)
 {
 	struct point point;
 
 	for (size_t i = 0; get_point(&point, figures, i, elapsed_ns); i++) {
 		struct track *track = find_track(timeline, &point);
-		struct slot slot = { .status = point.status };
 
 		if (!track)
 			return hwt_fail(-E2BIG, "too-large", "count fewer events, or --per socket",
 					"a page can draw at most %d series, where each count or "
 					"metric of each CPU, core, socket or task is one",
-					TRACKS_MAX);
-		if (track->last_interval == timeline->intervals)
-			continue;
+					PAGE_TRACKS_MAX);
+		if (track->last_interval != timeline->intervals)
+			add_point(timeline, track, &point, elapsed_ns);
 		track->last_interval = timeline->intervals;
-		slot.cause = keep_cause(timeline, point.cause);
-		if (point.status != HWT_MISSING) {
-			slot.seconds = (double)HWT_MAX(elapsed_ns, 1) / 1e9;
-			slot.area = point.level * slot.seconds;
-			slot.amount = point.amount;
-			slot.low = slot.high = (float)point.level;
-		}
-		join_slots(&track->slots[timeline->used - 1], &slot);
 	}
+	while (timeline->step_count > 1 &&
+	       timeline->step_count * HWT_MAX(timeline->track_count, 1) > timeline->slots_max)
+		halve(timeline);
 	return 0;
 }
 
-int timeline_add(struct timeline *timeline, const struct hwt_result *interval)
+/* Time never goes back on a page, whatever the file says. */
+void timeline_advance(struct timeline *timeline, const struct hwt_result *interval)
 {
-	if (!timeline->intervals)
-		timeline->start_ns =
-			interval->time_ns - HWT_MIN(interval->elapsed_ns, interval->time_ns);
-	if (timeline->intervals >> timeline->halvings == TIMELINE_SLOTS)
-		halve(timeline);
-	timeline->used = (timeline->intervals++ >> timeline->halvings) + 1;
-	timeline->ends_ns[timeline->used - 1] = interval->time_ns;
-	return timeline_add_figures(timeline, &interval->figures, interval->elapsed_ns);
+	struct step next = { interval->time_ns - HWT_MIN(interval->elapsed_ns, interval->time_ns) };
+	struct step *step;
+
+	if (timeline->step_count)
+		next.end_ns = timeline->steps[timeline->step_count - 1].end_ns;
+	else
+		timeline->start_ns = next.end_ns;
+	if (timeline->intervals++ >> timeline->halvings == timeline->step_count &&
+	    hwt_append(timeline->steps, timeline->step_count, next))
+		need(NULL);
+	step = &timeline->steps[timeline->step_count - 1];
+	step->end_ns = HWT_MAX(step->end_ns, interval->time_ns);
+	step->late |= hwt_interval_is_late(interval);
+}
+
+struct timeline *timeline_new(size_t slots_max)
+{
+	struct timeline *timeline = need(calloc(1, sizeof(*timeline)));
+
+	timeline->slots_max = slots_max;
+	return timeline;
 }
 
 static void free_track(void *node)
@@ -137,14 +173,18 @@ static void free_track(void *node)
 
 	free(track->name);
 	free(track->unit);
+	free(track->amount_unit);
 	hwt_task_clear(&track->task);
+	free(track->slots);
 	free(track);
 }
 
-void timeline_clear(struct timeline *timeline)
+void timeline_free(struct timeline *timeline)
 {
 	tdestroy(timeline->track_tree, free_track);
 	tdestroy(timeline->causes, free);
 	free(timeline->tracks);
-	*timeline = (struct timeline){ 0 };
+	free(timeline->steps);
+	free(timeline->label);
+	free(timeline);
 }

@@ -3,14 +3,17 @@
 #include <hwtally/job.h>
 
 #include "output/file.h"
-#include "output/timeline.h"
 #include "common/measure.h"
 #include "common/view.h"
+#include "plots.h"
+#include "window.h"
 
 enum {
 	OPTION_HTML = 0x100,
 	OPTION_EACH,
 	OPTION_TOTAL,
+	OPTION_FROM,
+	OPTION_TO,
 };
 
 static const struct option options[] = {
@@ -19,6 +22,8 @@ static const struct option options[] = {
 	{ "html", required_argument, NULL, OPTION_HTML },
 	{ "each", no_argument, NULL, OPTION_EACH },
 	{ "total", no_argument, NULL, OPTION_TOTAL },
+	{ "from", required_argument, NULL, OPTION_FROM },
+	{ "to", required_argument, NULL, OPTION_TO },
 	VIEW_OPTIONS,
 	{ NULL },
 };
@@ -32,7 +37,8 @@ struct report {
 	bool each;
 	bool sums_series;
 	struct report_file page;
-	struct timeline timeline;
+	struct page_extras extras;
+	struct window window;
 	struct hwt_merge *merge;  /* or NULL */
 	struct hwt_result *shown; /* what the page will show */
 	const char *path;	  /* the file in hand */
@@ -41,6 +47,7 @@ struct report {
 	struct hwt_findings warnings;
 	int unfinished; /* files that the merge has left out */
 	const char *first_unfinished;
+	int outside; /* files that have no interval in the window */
 };
 
 /* Metrics do not add up, so a sum gets them from its own counts. */
@@ -49,6 +56,16 @@ static int add_all_metrics(struct report *report, struct hwt_result *sum)
 	int err = report->saved ? hwt_result_add_metrics(sum, report->saved) : 0;
 
 	return err ? err : measure_add_metrics(&report->asked, sum);
+}
+
+/* One rank, or one interval of it, may lack events that the whole has. */
+static int add_metrics_to_part(struct report *report, struct hwt_result *part)
+{
+	bool lacked = report->asked.lacks_metric;
+	int err = part->figures.count_count ? add_all_metrics(report, part) : 0;
+
+	report->asked.lacks_metric = lacked;
+	return err;
 }
 
 /* The ranks of a job may have different metrics, and some have them only in regions. */
@@ -99,35 +116,44 @@ static int take_run(struct report *report, struct hwt_result *result, bool is_su
 	return err;
 }
 
-static int release_held(struct report *report)
+static int release_held(struct report *report, bool more)
 {
 	struct hwt_result *held = report->held;
 
 	report->held = NULL;
 	if (!held)
 		return 0;
+	/* A table sums up its late intervals where the series ends, whatever the file says of that. */
+	if (report->call->out.format == FORMAT_TABLE)
+		held->more = more;
 	if (hwt_findings_append(&held->findings, &report->warnings))
 		need(NULL);
 	hwt_findings_clear(&report->warnings);
 	return held->interval ? show(report, held) : take_run(report, held, true);
 }
 
-/* The charts show sums over all places, and the heat map each place. */
-static int plot(struct report *report, const struct hwt_result *interval)
+/* Gives the sum over a result's places and tasks. A result that has none leaves *sum alone. */
+static int sum_rows(struct report *report, const struct hwt_result *result, struct hwt_result **sum)
 {
-	struct hwt_result *sum;
-	int err = timeline_add(&report->timeline, interval);
+	if (result->per == HWT_PER_TOTAL)
+		return 0;
+	*sum = need(hwt_result_new());
+	(*sum)->interval = result->interval;
+	(*sum)->elapsed_ns = result->elapsed_ns;
+	return hwt_figures_sum_places(&(*sum)->figures, &result->figures) ?:
+		       add_metrics_to_part(report, *sum);
+}
 
-	if (err || interval->per == HWT_PER_TOTAL)
-		return err;
-	sum = need(hwt_result_new());
-	sum->interval = true;
-	sum->elapsed_ns = interval->elapsed_ns;
-	err = hwt_figures_sum_places(&sum->figures, &interval->figures);
-	if (!err)
-		err = add_all_metrics(report, sum);
-	if (!err)
-		err = timeline_add_figures(&report->timeline, &sum->figures, sum->elapsed_ns);
+/* The charts show sums over all places, and the heat map each place. */
+static int plot(struct report *report, struct hwt_result *interval)
+{
+	struct hwt_result *sum = NULL;
+	bool lacked = report->asked.lacks_metric;
+	int err = measure_add_metrics(&report->asked, interval) ?:
+			  sum_rows(report, interval, &sum) ?:
+			  plots_add(&report->extras, interval, sum);
+
+	report->asked.lacks_metric = lacked;
 	hwt_result_free(sum);
 	return err;
 }
@@ -136,11 +162,13 @@ static int sum_interval(struct report *report, struct hwt_result *interval)
 {
 	int err;
 
+	if (!report->held && report->html)
+		plots_start(&report->extras, interval, report->path, report->call->argc);
 	if (!report->held)
 		report->held = need(hwt_result_new());
 	err = hwt_result_add_interval(report->held, interval);
-	if (!err && report->html && !report->merge)
-		err = measure_add_metrics(&report->asked, interval) ?: plot(report, interval);
+	if (!err && report->html)
+		err = plot(report, interval);
 	hwt_result_free(interval);
 	return err;
 }
@@ -148,7 +176,7 @@ static int sum_interval(struct report *report, struct hwt_result *interval)
 /* An interval is shown when the next arrives, so that the last can carry the file's warnings. */
 static int hold_interval(struct report *report, struct hwt_result *interval)
 {
-	int err = release_held(report);
+	int err = release_held(report, true);
 
 	report->held = interval;
 	return err ? err : measure_add_metrics(&report->asked, interval);
@@ -158,14 +186,14 @@ static int take(struct hwt_result *result, void *context)
 {
 	struct report *report = context;
 	bool starts = !result->interval || result->vendor || !report->held;
-	int err = starts ? release_held(report) : 0;
+	int err = starts ? release_held(report, false) : 0;
 
 	if (starts && !report->merge) {
 		hwt_metrics_free(report->saved);
 		report->saved = NULL;
 		hwt_findings_clear(&report->reported);
 	}
-	if (!err && (report->merge || (result->interval && report->sums_series)))
+	if (!err && (report->merge || report->html || (result->interval && report->sums_series)))
 		err = remember_metrics(report, result);
 	if (err) {
 		hwt_result_free(result);
@@ -178,7 +206,7 @@ static int take(struct hwt_result *result, void *context)
 
 static int show_merged(struct report *report)
 {
-	struct hwt_result *merged;
+	struct hwt_result *merged = NULL;
 	int err = hwt_merge_finish(report->merge, &merged);
 
 	hwt_merge_free(report->merge);
@@ -188,7 +216,16 @@ static int show_merged(struct report *report)
 			&merged->findings, HWT_WARNING, "file-cut", NULL,
 			"%d of %d files are empty or cut short, and left out; the first is %s",
 			report->unfinished, report->call->argc, report->first_unfinished));
-	return err ? err : take_run(report, merged, true);
+	if (!err && report->outside)
+		need(hwt_findings_add(&merged->findings, HWT_WARNING, "part-of-series", NULL,
+				      "%d of %d files have no interval in that time, and are left out",
+				      report->outside, report->call->argc));
+	for (size_t i = 0; !err && i < merged->member_count; i++)
+		err = add_metrics_to_part(report, merged->members[i]);
+	if (!err)
+		return take_run(report, merged, true);
+	hwt_result_free(merged);
+	return err;
 }
 
 /* A rank that was killed leaves an empty file, which must not hide the rest of its job. */
@@ -197,12 +234,14 @@ static int read_file(struct report *report, const char *path)
 	int err;
 
 	report->path = path;
-	err = hwt_result_read(path, take, report, &report->warnings);
-	if (err != -ENODATA || !report->merge)
-		return err ? err : release_held(report);
-	if (!report->unfinished++)
+	err = window_read(&report->window, path, take, report, &report->warnings);
+	if ((err != -ENODATA && err != -ERANGE) || !report->merge)
+		return err ? err : release_held(report, false);
+	if (err == -ERANGE)
+		report->outside++;
+	else if (!report->unfinished++)
 		report->first_unfinished = path;
-	return report->unfinished == report->call->argc ? err : 0;
+	return report->unfinished + report->outside == report->call->argc ? err : 0;
 }
 
 static int read_files(struct report *report)
@@ -232,7 +271,8 @@ static int open_page(struct report *report)
 
 static int write_page(struct report *report)
 {
-	int err = output_html(&report->page.out, report->shown, &report->timeline);
+	int err = sum_rows(report, report->shown, &report->extras.sum) ?:
+			  output_html(&report->page.out, report->shown, &report->extras);
 
 	return err ?: report_file_commit(&report->page) ?: report_file_close(&report->page);
 }
@@ -248,10 +288,17 @@ static void read_options(struct report *report, struct call *call)
 			report->each = true;
 		else if (option == OPTION_TOTAL)
 			report->sums_series = true;
+		else if (option == OPTION_FROM)
+			report->window.from_ns = window_argument(call, "--from");
+		else if (option == OPTION_TO)
+			report->window.to_ns = window_argument(call, "--to");
 		else if (!view_option(&report->view, call, option))
 			measure_option(&report->asked, call, option);
+		report->window.given |= option == OPTION_FROM || option == OPTION_TO;
 	}
 	check_view(&report->view, call);
+	if (report->window.from_ns >= report->window.to_ns)
+		usage_error(call, "--to must be later than --from");
 	if (!call->argc)
 		usage_error(call, "name a result%s",
 			    report->html ? "; the word after --html is the page to write" : "");
@@ -261,7 +308,7 @@ static void read_options(struct report *report, struct call *call)
 
 static int run(struct call *call)
 {
-	struct report report = { .call = call };
+	struct report report = { .call = call, .window = WHOLE_SERIES };
 	int status;
 
 	read_options(&report, call);
@@ -272,7 +319,8 @@ static int run(struct call *call)
 	else
 		status = report.asked.lacks_metric;
 	report_file_close(&report.page);
-	timeline_clear(&report.timeline);
+	plots_clear(&report.extras);
+	hwt_result_free(report.extras.sum);
 	hwt_merge_free(report.merge);
 	hwt_result_free(report.shown);
 	hwt_result_free(report.held);
@@ -293,7 +341,9 @@ const struct command command_report = {
 		"  --metrics-file FILE  your own recipes, for -M to name\n"
 		"  --html PAGE          write a page that needs no network\n"
 		"  --each               show the files one after another, not merged\n"
-		"  --total              show a series' sum, not its intervals\n" VIEW_HELP,
+		"  --total              show a series' sum, not its intervals\n"
+		"  --from TIME          only the intervals after this time: seconds, or as 200ms\n"
+		"  --to TIME            only those before this time\n" VIEW_HELP,
 	.takes = TAKES_FORMAT | TAKES_PROFILE_FORMATS,
 	.short_options = "M:",
 	.options = options,

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* --from and --to: a part of a saved series, made into a whole series of its own. */
-#include <math.h>
-#include <string.h>
-
 #include <hwtally/series.h>
 
 #include "window.h"
@@ -29,45 +26,14 @@ struct cut {
 	uint64_t longest_ns;
 };
 
-/* Gives NAN unless it starts with digits or a point. */
-static double take_decimal(const char **text)
+uint64_t window_argument(const struct call *call, const char *option)
 {
-	size_t length = strspn(*text, "0123456789.");
-	char *end;
-	double number = hwt_strtod(*text, &end);
-	bool plain = length && end == *text + length;
+	uint64_t ns;
 
-	*text += length;
-	return plain ? number : NAN;
-}
-
-uint64_t time_argument(const struct call *call, const char *option)
-{
-	static const struct {
-		const char *names;
-		double ns;
-	} units[] = { { "ns", 1 },	 { "us \xc2\xb5s", 1e3 }, { "ms", 1e6 },
-		      { "s sec", 1e9 },	 { "m min", 60e9 },	  { "h", 3600e9 } };
-	char *copy hwt_auto_free = need(strdup(optarg));
-	const char *text = hwt_trim(copy);
-	double number = take_decimal(&text), ns;
-	int colons = 0;
-
-	for (; *text == ':' && colons < 2; colons++) {
-		text++;
-		number = 60 * number + take_decimal(&text);
-	}
-	text += strspn(text, " ");
-	ns = *text ? NAN : number * 1e9;
-	for (size_t i = 0; *text && !colons && i < HWT_ARRAY_SIZE(units); i++)
-		if (hwt_word_in(text, units[i].names))
-			ns = number * units[i].ns;
-	if (!(ns < 0x1p63))
-		usage_error(call,
-			    "%s takes a time since the start, such as 1.5, 200ms, 2min or 1:30, "
-			    "not '%s'",
+	if (hwt_parse_time(optarg, HWT_NS_PER_SECOND, &ns))
+		usage_error(call, "%s takes seconds since the start, or a time such as 200ms, not '%s'",
 			    option, optarg);
-	return (uint64_t)llround(ns);
+	return ns;
 }
 
 /* A finding is explained once, so one from an earlier interval may be about those that are kept. */

@@ -13,8 +13,8 @@ struct window {
 
 #define WHOLE_SERIES ((struct window){ .to_ns = UINT64_MAX })
 
-/* An option's argument as a time in a series, such as 1.5, 200ms or 1:30; or a usage error. */
-uint64_t time_argument(const struct call *call, const char *option);
+/* An option's argument as a time in a series, where a bare number is in seconds. */
+uint64_t window_argument(const struct call *call, const char *option);
 
 /*
  * Works as hwt_result_read() does, but gives only the intervals whose middle is in the window.

@@ -110,9 +110,11 @@ function showFindings(findings) {
     groups.set(key, [...groups.get(key) ?? [], finding]);
   }
   const paragraph = (label, text) => (text ? html("p", {}, label && html("b", {}, label), prose(text)) : null);
+  const words = ({ message, evidence }) => [paragraph(null, message), paragraph("Evidence: ", evidence)];
   const box = (group) => html("div", { class: `finding ${group[0].severity}` },
     html("h3", {}, `${group[0].severity}: ${group[0].cause}`),
-    group.map(({ message, evidence }) => [paragraph(null, message), paragraph("Evidence: ", evidence)]),
+    group.slice(0, group.length > 5 ? 3 : 5).map(words),
+    group.length > 5 ? html("details", {}, html("summary", {}, `${group.length - 3} more`), group.slice(3).map(words)) : null,
     paragraph("Fix: ", group[0].fix));
   const gravity = ([{ severity }]) => severities.indexOf(severity);
   if (groups.size) section("Findings", [...groups.values()].sort((a, b) => gravity(a) - gravity(b)).map(box));

@@ -1,155 +1,159 @@
 // SPDX-License-Identifier: MIT
-// Draws a result. Text reaches the page only as text nodes, never as markup.
+// A series as data: a timeline has steps, and each of its tracks has a value for each step. A step
+// is one interval, unless the series was too long for that.
 "use strict";
 
 const STATUSES = ["counted", "scaled", "estimated", "suspect", "missing"];
-const SUSPECT = 3, MISSING = 4;
+const SCALED = 1, SUSPECT = 3, MISSING = 4;
 
-const [time] = load("time");
-const edges = time.edges_ns.map((ns) => ns / 1e9);
-const tracks = load("track").map((track) => ({
-  ...track,
-  slots: track.slots.map(([status, cause, mean, low, high, amount]) =>
-    ({ status, cause, mean, low, high, amount, known: Number.isFinite(high) })),
-}));
+const timelines = load("timeline").map((timeline) => {
+  const steps = timeline.lengths_ns.length;
+  const edges = new Float64Array(steps + 1), late = new Uint8Array(steps);
+  let ns = timeline.start_ns;
+  edges[0] = ns / 1e9;
+  timeline.lengths_ns.forEach((length, i) => { edges[i + 1] = (ns += length) / 1e9; });
+  for (const step of timeline.late_steps) late[step] = 1;
+  return { ...timeline, steps, edges, late };
+});
 
-// Values on hover
+// A step without a value holds NaN.
+function unpack(track) {
+  const timeline = timelines[track.timeline];
+  const floats = (values) => {
+    const array = new Float64Array(timeline.steps).fill(NaN);
+    for (let i = 0; i < values.length; i++) array[i] = values[i] ?? NaN;
+    return array;
+  };
+  const factor = track.amount_unit === "ns" ? 1 : 1e9;
+  const amounts = track.amounts && floats(track.amounts);
+  const levels = track.levels ? floats(track.levels) : amounts.map((amount, i) => amount * factor / timeline.lengths_ns[i]);
+  const verdicts = [[0, null], ...track.verdicts], marks = new Uint8Array(timeline.steps);
+  for (let i = 0, step = 0; i < track.runs.length; step += track.runs[i + 1], i += 2)
+    marks.fill(track.runs[i] + 1, step, step + track.runs[i + 1]);
+  return { ...track, timeline, amounts, levels, verdicts, marks,
+    lows: track.lows ? floats(track.lows) : levels, highs: track.highs ? floats(track.highs) : levels };
+}
+const tracks = load("track").map(unpack).sort((a, b) => a.timeline.rank - b.timeline.rank);
 
-const tip = html("div", { id: "tip", role: "tooltip" });
-
-function describe(track, index) {
-  const slot = track.slots[index];
-  const lines = [`${track.name} ${track.place}`, `${number(edges[index])} to ${number(edges[index + 1])} s`];
-  if (slot.known) {
-    lines.push(`${number(slot.mean)} ${track.unit}`);
-    if (slot.low !== slot.high) lines.push(`lowest ${number(slot.low)}, highest ${number(slot.high)}`);
-    if (!track.metric) lines.push(`${number(slot.amount)} in all`);
+// The step that holds a time, or the nearest one.
+function stepAt({ edges, steps }, time) {
+  let low = 0, high = steps - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (edges[middle] <= time) low = middle;
+    else high = middle - 1;
   }
-  const partly = slot.known && slot.status === MISSING ? "partly " : "";
-  return [...lines, partly + verdict(STATUSES[slot.status], slot.cause)].join("\n");
+  return low;
 }
 
-const span = Math.max(edges.at(-1) - edges[0], 1e-9);
-const fractionAt = (index) => (edges[index] - edges[0]) / span;
-function slotAt(fraction) {
-  const index = edges.findIndex((_, i) => i > 0 && fractionAt(i) >= fraction);
-  return index < 0 ? edges.length - 2 : index - 1;
+// Joins a track's steps from `first` up to `end`. `peak` is the step with the highest value.
+function join(track, first, end) {
+  const { timeline: { edges, late }, levels, lows, highs, amounts, marks, verdicts } = track;
+  let low = Infinity, high = -Infinity, peak = (first + end - 1) >> 1;
+  let area = 0, seconds = 0, amount = 0, status = 0, cause = null, isLate = 0;
+  for (let i = first; i < end; i++) {
+    const verdict = verdicts[marks[i]];
+    if (verdict[0] > status) [status, cause] = verdict;
+    isLate |= late[i];
+    if (Number.isNaN(levels[i])) continue;
+    const length = Math.max(edges[i + 1] - edges[i], 1e-9);
+    area += levels[i] * length;
+    seconds += length;
+    if (amounts) amount += amounts[i];
+    if (lows[i] < low) low = lows[i];
+    if (highs[i] > high) { high = highs[i]; peak = i; }
+  }
+  return { first, end, from: edges[first], to: edges[end], known: seconds > 0, mean: area / seconds,
+    low, high, peak, amount, status, cause, late: isLate };
 }
 
-// `trackAt` takes the pointer's distance from the top, as a fraction of the height.
-function explainOnHover(area, trackAt) {
-  area.addEventListener("pointermove", (event) => {
-    const box = area.getBoundingClientRect();
-    const track = trackAt((event.clientY - box.top) / box.height);
-    tip.textContent = describe(track, slotAt((event.clientX - box.left) / box.width));
-    tip.style.display = "block";
-    tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
-    tip.style.top = `${Math.max(0, Math.min(event.clientY + 14, innerHeight - tip.offsetHeight - 4))}px`;
-  });
-  area.addEventListener("pointerleave", () => { tip.style.display = "none"; });
-  return area;
+// The time that all plots show
+
+const run = {
+  from: Math.min(...timelines.map(({ edges }) => edges[0])),
+  to: Math.max(...timelines.map(({ edges }) => Math.max(edges.at(-1), edges[0] + 1e-9))),
+};
+const view = { ...run };
+const isZoomed = () => view.from > run.from || view.to < run.to;
+const fractionOf = (time) => clamp((time - view.from) / (view.to - view.from), 0, 1);
+const timeAt = (fraction) => view.from + (view.to - view.from) * fraction;
+
+// A column is the steps that are drawn as one, at least two pixels wide. Columns start at multiples
+// of their size, so that they stay the same while the view moves.
+function columnSize(timeline, width) {
+  return Math.ceil((stepAt(timeline, view.to) - stepAt(timeline, view.from) + 1) / Math.max(width / 2, 1));
 }
 
-// Time series
+function columnAt(track, step, size) {
+  const first = step - step % size;
+  return join(track, first, Math.min(first + size, track.timeline.steps));
+}
 
-function rangeOf(someTracks) {
+function columnsOf(track, width) {
+  const { timeline } = track, size = columnSize(timeline, width), columns = [];
+  for (let step = stepAt(timeline, view.from); step < timeline.steps && timeline.edges[step] < view.to;) {
+    columns.push(columnAt(track, step, size));
+    step = columns.at(-1).end;
+  }
+  return columns.filter(({ to }) => to > view.from);
+}
+
+// Axes
+
+// 1, 2 or 5 times a power of ten.
+function roundUp(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= least * (1 - 1e-9));
+}
+
+// From zero or below to a round number above all columns, in at most four parts.
+function scaleOf(columns) {
   let low = 0, high = 0;
-  for (const track of someTracks) {
-    for (const slot of track.slots.filter(({ known }) => known)) {
-      low = Math.min(low, slot.low);
-      high = Math.max(high, slot.high);
-    }
+  for (const column of columns) {
+    low = Math.min(low, column.low);
+    high = Math.max(high, column.high);
   }
-  return [low, high > low ? high : low + 1];
+  if (high === low) high = 1;
+  const step = roundUp((high - low) / 4);
+  // Rounding, or a clock that is a trace ahead, is no reason for a whole part more.
+  return { low: Math.floor(low / step) * step, high: Math.ceil(high / step - 0.02) * step, step, peak: high };
 }
 
-const causesOf = (track) =>
-  [...new Set(track.slots.filter(({ status }) => status >= SUSPECT)
-    .map(({ status, cause }) => verdict(STATUSES[status], cause)))].join("; ");
+const decimalsFor = (length) => clamp(Math.ceil(-Math.log10(length) - 1e-6), 0, 9);
+const decimalsOfSpan = (from, to) => Math.min(decimalsFor(to - from) + 1, 9);
+const timeSpan = (from, to, decimals = decimalsOfSpan(from, to)) =>
+  `${from.toFixed(decimals)} to ${to.toFixed(decimals)} s`;
 
-function chart(track) {
-  const left = 46, right = 494, top = 8, bottom = 112;
-  const [low, high] = rangeOf([track]);
-  const x = (fraction) => left + (right - left) * fraction;
-  const y = (value) => bottom - ((bottom - top) * (value - low)) / (high - low);
-  const paths = { gap: "", range: "", doubt: "", level: "" };
-  const title = html("h3", {}, track.name, " ", html("span", { class: "faint" }, track.unit));
-  const causes = causesOf(track) ? html("p", { class: "missing" }, causesOf(track)) : null;
-
-  if (!track.slots.some(({ known }) => known)) return html("div", {}, title, causes);
-  track.slots.forEach((slot, i) => {
-    const from = x(fractionAt(i)), to = x(fractionAt(i + 1));
-    const box = (upper, lower) => `M${from},${upper}H${to}V${lower}H${from}Z`;
-    if (slot.status === MISSING) paths.gap += box(top, bottom);
-    else if (slot.status > 0) paths.doubt += box(bottom + 1, bottom + 4);
-    if (!slot.known) return;
-    paths.range += box(y(slot.high), y(slot.low));
-    paths.level += `${track.slots[i - 1]?.known ? "L" : "M"}${from},${y(slot.mean)}H${to}`;
-  });
-  const levels = [low, (low + high) / 2, high].flatMap((value) => [
-    svg("path", { class: "grid", d: `M${left},${y(value)}H${right}` }),
-    svg("text", { x: left - 5, y: y(value) + 4, "text-anchor": "end" }, brief(value)),
-  ]);
-  const times = [0, 0.25, 0.5, 0.75, 1].map((fraction) =>
-    svg("text", { x: x(fraction), y: bottom + 17, "text-anchor": fraction < 1 ? "middle" : "end" },
-      `${Number((edges[0] + span * fraction).toPrecision(3))} s`));
-  const area = svg("rect", { class: "hover", x: left, y: top, width: right - left, height: bottom - top, fill: "transparent" });
-  return html("div", {}, title,
-    svg("svg", { viewBox: "0 0 500 134", role: "img", "aria-label": track.name }, levels, times,
-      Object.entries(paths).filter(([, d]) => d).map(([name, d]) => svg("path", { class: name, d })),
-      explainOnHover(area, () => track)),
-    causes);
+function timeTicks(width) {
+  const room = 45 + 8 * view.to.toFixed(decimalsFor((view.to - view.from) / 5)).length;
+  const step = roundUp((view.to - view.from) * Math.min(room / width, 0.4)), ticks = [];
+  for (let i = Math.ceil(view.from / step - 1e-9); i * step <= view.to && ticks.length < 50; i++)
+    ticks.push({ at: fractionOf(i * step), label: `${Math.abs(i * step).toFixed(decimalsFor(step))} s` });
+  return ticks;
 }
 
-function showSeries() {
-  const thinned = time.per_slot > 1 ?
-    ` Each step is the mean of ${whole(time.per_slot)}, and the band holds their lowest and highest.` : "";
-  section("Over time",
-    html("p", { class: "faint" }, `${whole(time.intervals)} intervals.${thinned} Red is a gap; ` +
-      "an amber underline marks what is scaled, estimated or suspect."),
-    html("div", { class: "charts" }, tracks.filter(({ place }) => !place).map(chart)));
+const timeAxis = (width) => timeTicks(width).filter(({ at, label }) => (1 - at) * width > 4 * label.length)
+  .map(({ at, label }) => html("span", { style: `left: ${100 * at}%` }, label));
+
+// Values in words
+
+const levelText = (track, level) =>
+  number(level) + (track.unit.startsWith("/") || !track.unit ? track.unit : ` ${track.unit}`);
+const amountText = ({ amount_unit: unit }, amount) =>
+  (unit === "ns" ? duration(amount) : `${number(amount)}${unit && ` ${unit}`}`);
+
+function describe(track, column) {
+  const { intervals, per_step: perStep } = track.timeline;
+  const joined = Math.min(column.end * perStep, intervals) - column.first * perStep;
+  const lines = [timeSpan(column.from, column.to) + (joined > 1 ? ` (${plural(joined, "interval")})` : "")];
+  if (column.known) {
+    lines.push((joined > 1 ? "mean " : "") + levelText(track, column.mean));
+    if (column.low !== column.high) lines.push(`lowest ${levelText(track, column.low)}, highest ${levelText(track, column.high)}`);
+    if (track.amounts) lines.push(`${amountText(track, column.amount)} in this time`);
+  }
+  const status = STATUSES[column.status], partly = column.known && column.status === MISSING ? "partly " : "";
+  return [html("b", {}, [track.name, track.place].filter(Boolean).join(", ")), ...lines,
+    column.known || column.status ? html("span", { class: status }, partly + verdict(status, column.cause)) : "not listed in this time",
+    ...column.late ? [html("span", { class: "warning" }, joined > 1 ? "some ended late" : "ended late")] : [],
+  ].map((line) => html("div", {}, line));
 }
-
-// The heat map
-
-const DOUBTS = { [SUSPECT]: "#e0a030", [MISSING]: "#e79a9d" };
-const heat = (fraction) => `hsl(${205 + 25 * fraction} 75% ${95 - 72 * fraction}%)`;
-const swatch = (colour) => html("span", { class: "swatch", style: `background: ${colour}` });
-
-function heatMap(rows) {
-  const width = 1024, rowHeight = Math.max(2, Math.min(22, Math.floor(512 / rows.length)));
-  const perLabel = Math.ceil(15 / rowHeight);
-  const [low, high] = rangeOf(rows);
-  const canvas = html("canvas", { width, height: rows.length, style: `height: ${rows.length * rowHeight}px` });
-  const pen = canvas.getContext("2d");
-
-  rows.forEach((track, row) => track.slots.forEach((slot, i) => {
-    const from = Math.min(Math.floor(width * fractionAt(i)), width - 1);
-    pen.fillStyle = DOUBTS[slot.status] ?? heat((slot.high - low) / (high - low));
-    pen.fillRect(from, row, Math.max(Math.floor(width * fractionAt(i + 1)) - from, 1), 1);
-  }));
-  const labels = rows.filter((_, row) => row % perLabel === 0).map(({ place }, i) =>
-    html("div", { style: `height: ${Math.min(perLabel, rows.length - i * perLabel) * rowHeight}px` }, place));
-  explainOnHover(canvas, (fraction) => rows[Math.max(0, Math.min(Math.floor(fraction * rows.length), rows.length - 1))]);
-  return html("div", { class: "heat faint" }, html("div", { class: "labels" }, labels),
-    html("div", {}, canvas, html("div", { class: "ends" },
-      html("span", {}, `${number(edges[0])} s`),
-      html("span", {}, brief(low), [0, 0.25, 0.5, 0.75, 1].map((fraction) => swatch(heat(fraction))),
-        `${brief(high)} ${rows[0].unit} `, swatch(DOUBTS[SUSPECT]), "suspect", swatch(DOUBTS[MISSING]), "missing"),
-      html("span", {}, `${number(edges.at(-1))} s`))));
-}
-
-function showHeatMap(placed) {
-  const names = [...new Set(placed.map(({ name }) => name))];
-  const choice = html("select", { "aria-label": "Figure" }, names.map((name) => html("option", {}, name)));
-  const holder = html("div", {});
-  const draw = () => holder.replaceChildren(heatMap(placed.filter(({ name }) => name === names[choice.selectedIndex])));
-
-  choice.addEventListener("change", draw);
-  section(`By ${result.per ?? "place"}`, choice, holder);
-  draw();
-}
-
-if (time.intervals) showSeries();
-if (tracks.some(({ place }) => place)) showHeatMap(tracks.filter(({ place }) => place));
-document.body.append(tip);

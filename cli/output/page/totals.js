@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// A result's counts and metrics: in all, and for each place.
+// A result's counts and metrics in all, and the columns in which other sections show theirs.
 "use strict";
 
 const amountColumn = (heading, key) => ({
@@ -19,11 +19,33 @@ const SPREAD_COLUMNS = [
   { heading: "Max rank", class: "number", cell: (figure) => figure.max_rank?.toString() },
 ];
 
+const FIGURES_ACROSS = 6;
+
+// A value, with its status unless that is the usual one.
+function figureCell(figure, isOutlier) {
+  if (!figure) return null;
+  const usual = figure.status === (result.backend === "estimate" ? "estimated" : "counted");
+  return html("span", { class: isOutlier ? "warning" : null }, withUnit(figure, figure.value),
+    usual ? null : html("small", { class: figure.status }, ` ${verdict(figure.status, figure.cause)}`));
+}
+
+// Tables with a column for each count and metric in the rows' `figures`, a few in each. All start
+// with the column `title`, and the first also has the columns `more`.
+function figureTables(title, more, rows, options = {}, allRows = rows) {
+  const columns = [...new Set(allRows.flatMap(({ figures }) => [...figures.keys()]))].map((name) => ({
+    heading: name, class: "number", sort: ({ figures }) => figures.get(name)?.value,
+    cell: (row) => figureCell(row.figures.get(name), options.isOutlier?.(row, name)),
+  }));
+  const count = Math.ceil(columns.length / FIGURES_ACROSS), each = Math.ceil(columns.length / count);
+  return Array.from({ length: count }, (_, i) =>
+    table([title, ...i ? [] : more, ...columns.slice(i * each, (i + 1) * each)], rows, options));
+}
+
 section("Totals", table([
-  { heading: "Place", cell: placeOf },
   { heading: "Name", class: "name", cell: nameOf },
+  { heading: "Place", cell: placeOf },
   amountColumn("Value", "value"),
   ...SPREAD_COLUMNS,
   { heading: "Status", cell: statusOf },
   { heading: "Formula", class: "faint long", cell: (figure) => figure.formula },
-], [...result.counts, ...result.metrics]));
+], figuresOf(totals)));
