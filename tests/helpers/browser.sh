@@ -160,6 +160,19 @@ browser_drag() {
 	_locate "$2" "$3" && _pointer "$1" "$_down, {\"type\": \"pointerMove\", \"duration\": 50, $_to}$_up"
 }
 
+# browser_pinch SELECTOR: two fingers on its middle move apart, to four times their distance.
+browser_pinch() {
+	_fingers=''
+	for _way in '0.45 0.3' '0.55 0.7'; do
+		_locate "$1" "${_way#* }" && _to=$seen
+		_locate "$1" "${_way% *}"
+		_fingers="${_fingers:+$_fingers, }{\"type\": \"pointer\", \"id\": \"finger $_way\",
+			\"parameters\": {\"pointerType\": \"touch\"}, \"actions\": [{\"type\": \"pointerMove\", $seen}
+			$_down, {\"type\": \"pointerMove\", \"duration\": 50, $_to}$_up]}"
+	done
+	_webdriver /actions "{\"actions\": [$_fingers]}"
+}
+
 # browser_screenshot FILE: the window, as PNG.
 browser_screenshot() {
 	_devtools Page.captureScreenshot '{}'

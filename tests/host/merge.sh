@@ -117,3 +117,27 @@ series_of 3 2 '{value: 10}' >a
 series_of 5 1 '{value: 1}' >b
 run hwtally report --format json a b
 expect_json "$out" '.counts | map([.value, .min, .max]) == [[65, 5, 60]]'
+
+test_case "a rank that takes long is named, though it counts no more, and each rank is listed"
+slow_job '.regions = [{name: "wait", time_ns: (.elapsed_ns - 9e8)}, {name: "tiny", time_ns: (.elapsed_ns / 100)}]'
+run hwtally report --format json ./?.json
+finding rank-outlier '^elapsed time .median 1.000 s.: rank 2 on node2 has 6.00 times'
+finding rank-outlier '^time in wait .*: rank 2 on node2 has 51.00 times'
+expect_json "$out" '(.findings | length) == 2 and (.members | map(.job.elapsed_outlier)) == [null, null, true, null]'
+expect_json "$out" '.members[2] | .command == ["sleep", "6"] and .counts[0].value == 153605 and
+	.metrics[0].value == 1.53605 and .job.file == "./2.json"'
+run hwtally report ./?.json
+expect_match "$out" '^ +2 +node2 +./2.json +6.000 s +sleep 6$'
+
+test_case "a few milliseconds make no rank slow"
+slow_job '.elapsed_ns /= 1000'
+run hwtally report --format json ./?.json
+expect_json "$out" '.findings == []'
+
+test_case "of a very large job, the ranks that failed or are outliers are listed"
+jq -c '.counts = [range(200) as $n | .counts[0] | .event = "e\($n)"] | .metrics = [] | range(200) as $rank |
+	.job += {$rank, ranks: 200} | if $rank == 7 then .exit_status = 1 elif $rank == 9 then .elapsed_ns = 1e9 else . end' \
+	0.json >large
+head -n 1 large >first && tail -n +2 large >rest
+run hwtally report --format json first rest
+expect_json "$out" '.members | map(.job.rank) == [7, 9]'

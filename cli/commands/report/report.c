@@ -193,7 +193,8 @@ static int take(struct hwt_result *result, void *context)
 		report->saved = NULL;
 		hwt_findings_clear(&report->reported);
 	}
-	if (!err && (report->merge || report->html || (result->interval && report->sums_series)))
+	if (!err && (report->merge || (result->interval && report->sums_series) ||
+		     (report->html && result->per != HWT_PER_TOTAL)))
 		err = remember_metrics(report, result);
 	if (err) {
 		hwt_result_free(result);

@@ -70,10 +70,10 @@ function chart(lines, ranks) {
       return distances.indexOf(Math.min(...distances));
     },
     rowBox: () => area.getBoundingClientRect(),
-    show(time, row) {
-      const column = lines.length === 1 && columnUnder(lines[0], plot.width, time);
-      reading.textContent = column?.known ? levelText(lines[0], column.mean) : "";
-      drawing.querySelectorAll("g").forEach((line, i) => line.classList.toggle("dimmed", time != null && row != null && row !== i));
+    show(column, row) {
+      const own = column && ranks.length === 1 && join(lines[0], column.first, column.end);
+      reading.textContent = own?.known ? levelText(lines[0], own.mean) : "";
+      drawing.querySelectorAll("g").forEach((line, i) => line.classList.toggle("dimmed", Boolean(column) && row != null && row !== i));
     },
   };
   addPlot(plot, name);

@@ -2,7 +2,7 @@
 // The cursor and the zoom that all plots share, for a mouse, a finger and the keyboard.
 "use strict";
 
-// A plot is { area, tracks, draw(width), rowAt(event, time), rowBox(row), show(time) }; see addPlot().
+// A plot is { area, tracks, draw(width), rowAt(event, time), rowBox(row), show(column, row) }.
 const plots = new Set();
 const viewWatchers = [];
 const tip = html("div", { id: "tip", role: "status", hidden: "" });
@@ -39,7 +39,7 @@ function drawCursor() {
   const column = cursor.plot && cursorColumn();
   for (const plot of plots) {
     shade(plot, column?.from, column?.to);
-    plot.show(column ? cursor.time : null, plot === cursor.plot ? cursor.row : null);
+    plot.show(column, plot === cursor.plot ? cursor.row : null);
   }
   tip.hidden = !column;
   if (!column) return;
@@ -221,7 +221,7 @@ const widthWatcher = new ResizeObserver(() => {
 });
 
 // `area` spans the view from its left edge to its right. `rowAt` gives the index of the track that a
-// pointer is on, `rowBox` where that track is, and `show` is told of the cursor's time and row.
+// pointer is on, `rowBox` where that track is, and `show` is told of the cursor's column and row.
 function addPlot(plot, label) {
   plot.band = html("div", { class: "cursor", hidden: "" });
   fill(plot.area, {

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 // A heat map: one count or metric over time, with a row for each CPU, task or rank. A value sets how
-// opaque its cell is, so an idle cell has the page's own colour, be that light or dark.
+// opaque its cell is, so an idle cell is close to the page's own colour, be that light or dark.
 "use strict";
 
 const LABELS_MAX = 32;
 const TASKS_AT_FIRST = 32;
+const IDLE_OPACITY = 0.06; // tells a zero from a time without the row
 const CELL_PIXELS = 4; // the lowest one of a cell's carries its mark
 
 function colourOf(name) {
@@ -29,7 +30,7 @@ function paintRow(image, row, columns, { low, peak }, colours) {
       for (let line = 0; line < CELL_PIXELS; line++) {
         if (!column.known) paint(x, line, colours.error, 0.25);
         else if (column.status && line === CELL_PIXELS - 1) paint(x, line, mark, 0.85);
-        else paint(x, line, colours.heat, (column.high - low) / (peak - low));
+        else paint(x, line, colours.heat, IDLE_OPACITY + (1 - IDLE_OPACITY) * (column.high - low) / (peak - low));
       }
     }
   }
@@ -60,7 +61,8 @@ function heatPlot(rows, perBand) {
         canvas.getContext("2d").putImageData(image, 0, 0);
       }
       times.replaceChildren(...timeAxis(width));
-      ramp.replaceChildren(number(scale.low), html("i", { class: "ramp" }), levelText(rows[0], scale.peak));
+      ramp.replaceChildren(number(scale.low), html("i", { class: "ramp" }), levelText(rows[0], scale.peak),
+        columns.some((row) => row.some(({ low, high }) => high > low)) ? ", by a cell's highest interval" : "");
     },
     rowAt({ clientY }) {
       const band = bands.find(({ canvas }) => clientY < canvas.getBoundingClientRect().bottom) ?? bands.at(-1);
@@ -71,8 +73,8 @@ function heatPlot(rows, perBand) {
       const box = bands[Math.floor(row / perBand)].canvas.getBoundingClientRect();
       return new DOMRect(box.left, box.top + box.height * (row % perBand) / perBand, box.width, box.height / perBand);
     },
-    show(time, row) {
-      marker.hidden = time == null || row == null;
+    show(column, row) {
+      marker.hidden = !column || row == null;
       if (marker.hidden) return;
       const box = plot.rowBox(row);
       marker.style.top = `${box.top - area.getBoundingClientRect().top}px`;

@@ -55,7 +55,7 @@ function showSeries() {
     zoomBar(),
     html("p", { class: "keys" },
       ranked && charted.length ? ranks.map(({ label }, i) => key(`stroke line${i}`, label)) : null,
-      charted.length && intervals > 150 ? key("range", "lowest to highest, where intervals share a point") : null,
+      charted.length && timelines.some((timeline) => timeline.intervals > 150) ? key("range", "lowest to highest, where intervals share a point") : null,
       charted.length && result.late_intervals ? key("late", `${plural(result.late_intervals, "interval")} ended late`) : null),
     html("div", { class: "charts" }, [...groups.values()].map((lines) => chart(lines, ranks))),
     placed.length ? heatMap(placed, ofTasks) : null);

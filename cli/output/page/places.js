@@ -14,7 +14,7 @@ function showPlaces() {
   const per = result.per === "cpu" ? "CPU" : result.per;
   if (ofTasks) rows.sort((a, b) => part(b) - part(a));
   section(`By ${per}`, figureTables(
-    { heading: per[0].toUpperCase() + per.slice(1), class: "name", cell: (row) => row.name || "all" },
+    { heading: per[0].toUpperCase() + per.slice(1), class: ofTasks ? "name" : "name short", cell: (row) => row.name || "all" },
     [{ heading: `Share of ${name}`, class: "number", cell: (row) => share(part(row)), sort: part }], rows));
 }
 
@@ -25,7 +25,7 @@ function showRanks() {
   const isOutlier = (row, name) => outliers.get(name)?.includes(row.job.rank);
   const standsOut = (row) => Boolean(row.job.elapsed_outlier || row.exit_status || [...outliers.keys()].some((name) => isOutlier(row, name)));
   const ending = ({ signal, exit_status: status }) => (signal ? `signal ${signal}` : status ? `status ${status}` : null);
-  const rank = { heading: "Rank", class: "name", cell: ({ job }) => `rank ${job.rank}` };
+  const rank = { heading: "Rank", class: "name short", cell: ({ job }) => `rank ${job.rank}` };
   const options = { rowClass: (row) => (standsOut(row) ? "outlier" : null), isOutlier };
   if (rows.length > ROWS_AT_FIRST) rows.sort((a, b) => standsOut(b) - standsOut(a));
   section("Ranks",

@@ -57,6 +57,7 @@ function showRegions() {
       menu("region-count", "Shares of", ["time", ...names], (index) => { name = names[index - 1] ?? null; draw(); }),
       all.length > roots.length ? menu("region-layout", "Layout", ["nested", "flat"], (index) => { nested = !index; draw(); }) : null),
     holder,
+    all.some(({ figures }) => figures.size) ? html("p", { class: "hint" }, "All counts and metrics, each with the regions inside.") : null,
     figureTables(regionColumn(true), [], roots, { children: ({ children }) => children }, all));
 }
 

@@ -26,7 +26,8 @@ function figureCell(figure, isOutlier) {
   if (!figure) return null;
   const usual = figure.status === (result.backend === "estimate" ? "estimated" : "counted");
   return html("span", { class: isOutlier ? "warning" : null }, withUnit(figure, figure.value),
-    usual ? null : html("small", { class: figure.status }, ` ${verdict(figure.status, figure.cause)}`));
+    figure.stddev == null ? null : html("small", { class: "faint" }, ` ± ${withUnit(figure, figure.stddev)}`),
+    usual ? null : html("small", {}, " ", statusOf(figure)));
 }
 
 // Tables with a column for each count and metric in the rows' `figures`, a few in each. All start
