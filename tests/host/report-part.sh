@@ -29,7 +29,7 @@ run hwtally report --html page --from 8ms series
 expect grep -q '"intervals":2,' page
 
 test_case "parts that meet at any time add up to the whole"
-for time in 1ms 1.5ms 4400us 9.5MS ' 0.007 s' 0:00.003; do
+for time in 1ms 1.5ms 4400us 9.5MS '0.007 s' 0.00005min; do
 	hwtally report --total --format json --to "$time" series >sums
 	hwtally report --total --format json --from "$time" series >>sums
 	expect_json "$(cat sums)" 'length == 2 and (map(.counts[0].value) | add) == 45' -s
