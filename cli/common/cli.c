@@ -213,9 +213,23 @@ static _Noreturn void refuse_long_option(const struct call *call, const struct o
 	usage_error(call, "there is no option --%s", name);
 }
 
+static void refuse_absent_option(const struct call *call)
+{
+	const struct absent_option *absent = call->command->absent_options;
+	const char *name = optopt ? "" : call->argv[optind - 1] + strlen("--");
+	size_t length = strcspn(name, "=");
+
+	for (; absent && absent->name; absent++)
+		if (optopt ? optopt == absent->letter :
+			     strlen(absent->name) == length && strncmp(name, absent->name, length) == 0)
+			usage_error(call, "perf's --%s is not taken here; %s", absent->name,
+				    absent->answer);
+}
+
 /* getopt leaves an unknown letter in optopt, or the value of a known long option, or else 0. */
 static _Noreturn void refuse_option(const struct call *call, const struct option *all)
 {
+	refuse_absent_option(call);
 	if (!optopt)
 		refuse_long_option(call, all, call->argv[optind - 1]);
 	for (; all->name; all++)
@@ -279,7 +293,7 @@ static void check_repeat(struct call *call, const struct option *all, int option
 	else if (all->has_arg == required_argument &&
 		 !hwt_word_in(
 			 all->name,
-			 "events metrics metrics-file pid tid cgroup unit fail-above script") &&
+			 "events metrics metrics-file pid tid cgroup for-each-cgroup unit fail-above script") &&
 		 !(option == OPTION_MACHINE && call->command->takes & TAKES_MACHINES))
 		set_once(call, all->name, optarg);
 }

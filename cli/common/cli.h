@@ -31,6 +31,13 @@ enum common_option {
 
 struct call;
 
+/* An option that users know from another program, and what they can do instead. NULL ends a list. */
+struct absent_option {
+	const char *name;
+	char letter; /* or 0 */
+	const char *answer;
+};
+
 struct command {
 	const char *name;
 	const char *summary;
@@ -38,6 +45,7 @@ struct command {
 	unsigned int takes;	   /* enum common_option */
 	const char *short_options; /* for getopt; a leading '+' ends options at the first operand */
 	const struct option *options; /* its own; values below 0x1000 */
+	const struct absent_option *absent_options; /* or NULL */
 	int usage_status;	      /* EXIT_USAGE if 0 */
 	/*
 	 * Whether it can work with CAP_SYS_RAWIO as a file capability, which it must then drop

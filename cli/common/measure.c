@@ -111,7 +111,8 @@ bool measure_is_strict(const struct measure *measure)
 {
 	const struct hwt_measurement_options *options = &measure->options;
 
-	return (options->events || options->metrics) && !(options->flags & HWT_ALLOW_MISSING);
+	return (options->events || options->metrics) &&
+	       (!(options->flags & HWT_ALLOW_MISSING) || measure->excuses_unsupported);
 }
 
 int measure_drop_privilege(const struct measure *measure)

@@ -72,7 +72,7 @@ enum {
 	"  -G, --cgroup LIST    count control groups, by name or pattern; a row each\n"  \
 	"  --unit LIST          count systemd's units, such as nginx\n"
 #define TARGET_HELP TARGETS_HELP \
-	"  --per WHAT, -A       by thread, process, cgroup, cpu (-A), core, socket or box\n"
+	"  --per WHAT, -A       by thread, process, cgroup, cpu (-A), core, die, socket, node, box\n"
 /* clang-format on */
 
 /* Zero it, offer it the command line's options, then prepare it. */
@@ -84,6 +84,7 @@ struct measure {
 	const char **metrics_files;
 	struct signals signals;
 	struct hwt_metrics *metrics; /* after measure_select_metrics(); or NULL */
+	bool excuses_unsupported;    /* it is strict, except about events that the machine lacks */
 	bool lacks_metric;	     /* a saved result did not have the events for one */
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <hwtally/job.h>
+#include <hwtally/pmu.h>
 
 #include "common/outcome.h"
 
@@ -46,34 +47,59 @@ void print_failure_as_result(const struct measure *measure, enum format format, 
 	hwt_result_free(result);
 }
 
-/* An unproven zero is only a warning, and a region left open is the program's own mistake. */
-static bool is_failure(enum hwt_status status, const char *cause)
+bool is_unsupported(const char *cause)
 {
+	return cause && (hwt_is_no_pmu_cause(cause) ||
+			 hwt_word_in(cause, "unsupported-event unsupported-metric no-extra-register "
+					    "no-uncore"));
+}
+
+static bool is_in_list(const char *list, const char *event)
+{
+	size_t length = strlen(event);
+
+	for (const char *at = list; at && (at = strcasestr(at, event)); at++)
+		if ((at == list || strchr(",{", at[-1])) && strchr(",}", at[length]))
+			return true;
+	return false;
+}
+
+static bool is_optional(const struct measure *measure, const struct hwt_count *count)
+{
+	return is_in_list(measure->options.optional_events, count->event) &&
+	       !is_in_list(measure->options.events, count->event);
+}
+
+/* An unproven zero is only a warning, and a region left open is the program's own mistake. */
+static bool is_failure(const struct measure *measure, enum hwt_status status, const char *cause)
+{
+	if (measure->excuses_unsupported && is_unsupported(cause))
+		return false;
 	return status >= HWT_SUSPECT &&
 	       !hwt_word_in(cause ?: "-", "zero-unproven region-open core-type-unused");
 }
 
-static bool has_failed_count(const struct hwt_figures *figures)
+static bool has_failed_count(const struct measure *measure, const struct hwt_figures *figures)
 {
-	for (size_t i = 0; i < figures->count_count; i++)
-		if (is_failure(figures->counts[i]->status, figures->counts[i]->cause))
+	hwt_for_each(count, figures->counts, figures->count_count)
+		if (is_failure(measure, count->status, count->cause) && !is_optional(measure, count))
 			return true;
 	return false;
 }
 
 /* A short region's metric may divide by zero, so only the regions' counts are looked at. */
-static bool has_failure(const struct hwt_result *result)
+static bool has_failure(const struct measure *measure, const struct hwt_result *result)
 {
 	const struct hwt_figures *figures = &result->figures;
 	size_t unused = 0;
-	bool failed = has_failed_count(figures);
+	bool failed = has_failed_count(measure, figures);
 
 	for (size_t i = 0; i < figures->metric_count; i++) {
-		failed |= is_failure(figures->metrics[i]->status, figures->metrics[i]->cause);
+		failed |= is_failure(measure, figures->metrics[i]->status, figures->metrics[i]->cause);
 		unused += hwt_same(figures->metrics[i]->cause, "core-type-unused");
 	}
 	for (size_t i = 0; i < result->region_count; i++)
-		failed |= has_failed_count(&result->regions[i]->figures);
+		failed |= has_failed_count(measure, &result->regions[i]->figures);
 	return failed || (unused && unused == figures->metric_count);
 }
 
@@ -88,7 +114,7 @@ int measure_exit_status(const struct measure *measure, const struct hwt_result *
 	if (total->exit_status < 0 && !ordinary)
 		return EXIT_BY_SIGNAL(received);
 	if (hwt_findings_find(&total->findings, "run-failed") ||
-	    (measure_is_strict(measure) && has_failure(total)))
+	    (measure_is_strict(measure) && has_failure(measure, total)))
 		return EXIT_OWN_FAILURE;
 	return EXIT_SUCCESS;
 }

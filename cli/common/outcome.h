@@ -16,6 +16,9 @@ int choose_report_path(char **path, const char *output, const struct measure *me
 /* Prints the last error on standard error, as a result in a format for programs. */
 void print_failure_as_result(const struct measure *measure, enum format format, bool started);
 
+/* Whether a count with this cause is missing because the machine has no such event. */
+bool is_unsupported(const char *cause);
+
 /* The exit status after a measurement, and after the error `err`. */
 int measure_exit_status(const struct measure *measure, const struct hwt_result *total);
 int measure_failure_status(int err);

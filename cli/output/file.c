@@ -49,6 +49,9 @@ static int attach_stream(struct report_file *file, int fd, enum format format)
 int report_file_borrow(struct report_file *file, int fd, enum format format)
 {
 	*file = (struct report_file){ 0 };
+	/* A descriptor that exec would close is none that we were given, but our own. */
+	if (fd > STDERR_FILENO && (fcntl(fd, F_GETFD) || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY))
+		return hwt_fail(-EBADF, "write-failed", NULL, "descriptor %d is not open for writing", fd);
 	return attach_stream(file, fcntl(fd, F_DUPFD_CLOEXEC, 0), format);
 }
 
@@ -134,7 +137,7 @@ bool holds_report(const char *path)
 	read_start(path, start, sizeof(start));
 	if (kind_of(start) == SAVED_RESULT)
 		return strstr(start, "\"backend\"");
-	if (strstr(start, "kind,event,name,value,") == start)
+	if (strstr(start, "kind,event,name,value,") == start || strstr(start, "# started on ") == start)
 		return true;
 	/* A table starts with an empty line. Its title ends in brackets that name the backend. */
 	if (*start != '\n')
@@ -160,13 +163,14 @@ int refuse_replacing_saved(const char *path, enum saved_kind kind)
 			found == SAVED_RESULT ? "result" : "snapshot");
 }
 
-int report_file_open(struct report_file *file, const char *path, enum format format)
+static int open_named(struct report_file *file, const char *path, enum format format, bool shared)
 {
-	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, fd = standard_stream(path);
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (shared ? O_APPEND : 0);
+	int fd = standard_stream(path);
 
 	if (fd >= 0)
 		return report_file_borrow(file, fd, format);
-	*file = (struct report_file){ .path = need(strdup(path)) };
+	*file = (struct report_file){ .path = need(strdup(path)), .shared = shared };
 	fd = open(path, flags | O_EXCL, 0666);
 	file->created = fd >= 0;
 	if (fd < 0 && errno == EEXIST)
@@ -175,11 +179,27 @@ int report_file_open(struct report_file *file, const char *path, enum format for
 		return attach_stream(file, fd, format);
 	file->regular = true;
 	file->fd = fd;
-	if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+	if (flock(fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 || errno != EWOULDBLOCK)
 		return attach(file, open_memstream(&file->text, &file->length), format);
 	file->created = false;
 	return hwt_fail(-EBUSY, "write-failed", "give each run its own file, with %r or %p",
 			"another run is writing its report to %s", path);
+}
+
+int report_file_open(struct report_file *file, const char *path, enum format format)
+{
+	return open_named(file, path, format, false);
+}
+
+int report_file_append(struct report_file *file, const char *path, enum format format)
+{
+	struct stat status;
+	int err = open_named(file, path, format, true);
+
+	/* One header serves all the rows. */
+	if (!err && format == FORMAT_CSV)
+		file->out.started = has_content(path, &status);
+	return err;
 }
 
 static int write_at(const struct report_file *file, off_t offset)
@@ -248,7 +268,7 @@ int report_file_commit(struct report_file *file)
 	if (err || !file->length)
 		return err;
 	/* The command may have removed the file that we opened. */
-	if (!file->begun && fstat(file->fd, &old) == 0 && (old.st_size || !old.st_nlink))
+	if (!file->begun && fstat(file->fd, &old) == 0 && ((old.st_size && !file->shared) || !old.st_nlink))
 		err = replace(file);
 	else
 		err = append_whole(file);
@@ -267,7 +287,7 @@ int report_file_close(struct report_file *file)
 
 	if (file->out.file && fclose(file->out.file) && !err)
 		err = cannot_write(file);
-	if (file->created && !file->begun)
+	if (file->created && !file->begun && !(file->shared && lseek(file->fd, 0, SEEK_END) > 0))
 		unlink(file->path);
 	/* A network file system may report a failed write only now. */
 	if (file->fd && close(file->fd) && !err)

@@ -12,6 +12,7 @@ struct report_file {
 	char *path;   /* NULL for a standard stream */
 	bool regular; /* not a pipe or a terminal */
 	bool created; /* by us */
+	bool shared;  /* others may append to it too */
 	bool begun;   /* it holds a report of ours */
 	int fd;	      /* a regular file that was named, or 0; `out` then fills `text` */
 	char *text;
@@ -39,6 +40,9 @@ int refuse_replacing_saved(const char *path, enum saved_kind kind);
 
 /* "-" is standard output. */
 int report_file_open(struct report_file *file, const char *path, enum format format);
+
+/* The same, but the file keeps what it holds, and other runs may add to it meanwhile. */
+int report_file_append(struct report_file *file, const char *path, enum format format);
 
 /* A buffered report on standard output or error. */
 int report_file_borrow(struct report_file *file, int fd, enum format format);

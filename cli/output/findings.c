@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <hwtally/series.h>
+#include <hwtally/pmu.h>
 #include <hwtally/util.h>
 
 #include "output/formats.h"
@@ -34,10 +35,12 @@ static void print_paragraph(struct output *out, const char *label, const char *t
 
 static bool is_routine(const struct hwt_finding *finding)
 {
+	if (finding->severity == HWT_NOTE && !finding->fix && hwt_is_no_pmu_cause(finding->cause))
+		return true;
 	return finding->severity == HWT_NOTE &&
 	       hwt_word_in(finding->cause, "simulated multiplexed passes region-cost cpu-wide "
 					   "both-rings zero-checked events-left-out source-stored "
-					   "scheduler-times paused no-inherit");
+					   "scheduler-times paused no-inherit timed-out");
 }
 
 /* A routine note takes one line, once for its cause. JSON has the details. */

@@ -164,9 +164,16 @@ int output_result(struct output *out, const struct hwt_result *result)
 	return out->held && !out->error ? 0 : output_flush(out);
 }
 
+static bool digit_groups = true;
+
+void use_digit_groups(bool on)
+{
+	digit_groups = on;
+}
+
 const char *group_digits(char buffer[static HWT_DIGITS_MAX], uint64_t number)
 {
-	const char *text = hwt_spell_number(buffer, number, true);
+	const char *text = hwt_spell_number(buffer, number, digit_groups);
 
 	return memmove(buffer, text, strlen(text) + 1);
 }

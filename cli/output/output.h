@@ -79,6 +79,9 @@ void output_finish(struct output *out, const struct hwt_findings *findings);
 /* A whole result, or the next interval of a series, in the output's format. */
 int output_result(struct output *out, const struct hwt_result *result);
 
+/* Whether large numbers for people have commas. They do until this says otherwise. */
+void use_digit_groups(bool on);
+
 /* "1,234,567", in `buffer`. */
 const char *group_digits(char buffer[static HWT_DIGITS_MAX], uint64_t number);
 

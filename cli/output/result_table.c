@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include <hwtally/series.h>
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/display.h"
 #include "output/formats.h"
+#include "output/rates.h"
 
 static void print_title(struct output *out, const struct hwt_result *result)
 {
@@ -48,19 +50,37 @@ static void add_display(struct table *table, const struct display *display, cons
 	table_style(table, STYLE_DIM);
 }
 
-static void print_figures(struct output *out, const struct hwt_figures *figures)
+static void add_counts(struct table *table, const struct hwt_result *result,
+		       const struct hwt_figures *row)
+{
+	hwt_for_each(count, row->counts, row->count_count) {
+		struct rate rate = find_rate(result, row, count);
+		struct display display;
+		char text[96] = "";
+
+		if (rate.name && rate.status < HWT_SUSPECT)
+			snprintf(text, sizeof(text), "%.*f%s %s", rate.decimals, rate.value,
+				 rate.percent ? "%" : "", is_clock(count) ? "CPUs used" : rate.name);
+		display_count(&display, count);
+		add_display(table, &display, *text ? text : NULL);
+	}
+}
+
+static void print_figures(struct output *out, const struct hwt_result *result)
 {
 	static const struct column columns[] = {
 		{ "place" },  { "value", COLUMN_RIGHT },  { "unit" }, { "name" }, { "spread" },
 		{ "status" }, { "formula", COLUMN_WRAP }, { NULL },
 	};
+	const struct hwt_figures *figures = &result->figures;
 	struct table *table = table_new(out, NULL, columns);
+	struct hwt_figures row;
 	struct display display;
 
 	table_hide_headings(table);
-	for (size_t i = 0; i < figures->count_count; i++) {
-		display_count(&display, figures->counts[i]);
-		add_display(table, &display, NULL);
+	for (size_t i = 0; i < figures->count_count; i += row.count_count) {
+		row = hwt_figures_row(figures, i);
+		add_counts(table, result, &row);
 	}
 	if (figures->count_count && figures->metric_count)
 		table_row(table);
@@ -207,6 +227,9 @@ static void print_ending(struct output *out, const struct hwt_result *result)
 	else if (result->exit_status > 0)
 		output_text(out, STYLE_WARNING, "; exit status %d", result->exit_status);
 	putc('\n', out->file);
+	if (result->has_cpu_times)
+		output_text(out, STYLE_PLAIN, "%15.6f  s user\n%15.6f  s system\n",
+			    (double)result->user_ns / 1e9, (double)result->system_ns / 1e9);
 }
 
 /* A series is printed as it comes, so its columns cannot wait for the widest value. */
@@ -249,7 +272,7 @@ static void print_interval(struct output *out, const struct hwt_result *result)
 void result_totals_as_table(struct output *out, const struct hwt_result *result)
 {
 	print_title(out, result);
-	print_figures(out, &result->figures);
+	print_figures(out, result);
 	print_ending(out, result);
 }
 
@@ -260,7 +283,7 @@ void result_as_table(struct output *out, const struct hwt_result *result)
 	if (result->interval) {
 		print_interval(out, result);
 	} else {
-		print_figures(out, &result->figures);
+		print_figures(out, result);
 		print_ending(out, result);
 	}
 	print_regions(out, result);

@@ -14,16 +14,40 @@ bool hwt_is_time(const struct hwt_counters *counters, size_t event)
 	return tool_of(counters, event) && !counters->backend->simulated;
 }
 
+/* Only the unified hierarchy, whose folders have this file, keeps a cgroup's times with it. */
+static bool has_times(const struct hwt_cgroup *cgroup)
+{
+	char *path hwt_auto_free = hwt_format("%s/cgroup.controllers", cgroup->folder);
+
+	return path && hwt_file_info(path, NULL) == 0;
+}
+
+/* What keeps the scheduler's figures from being those of the target, or NULL. */
+static const char *obstacle(const struct hwt_counters *counters)
+{
+	const struct hwt_targets *targets = &counters->set.targets;
+
+	if (!counters->backend->add_ring_times)
+		return "with this backend";
+	if (targets->thread_count || counters->set.options.flags & HWT_NO_INHERIT)
+		return "for some of a process's threads";
+	if (targets->several_cgroups)
+		return "for several cgroups";
+	if (targets->cgroup_count && !has_times(&targets->cgroups[0]))
+		return "for a cgroup outside the unified hierarchy";
+	return NULL;
+}
+
 static int open_cpu_time(struct hwt_counters *counters, size_t event)
 {
 	struct hwt_set *set = &counters->set;
 
-	if (!counters->backend->add_ring_times)
-		return hwt_set_lose_event(set, event,
-					  hwt_fail(-EOPNOTSUPP, "unsupported-event",
-						   "use the perf backend",
-						   "%s is not counted by a core's or a cache's counter",
-						   hwt_event_name(counters, event)));
+	if (obstacle(counters)) {
+		hwt_set_error("unsupported-event", "count task-clock, or cycles:u and cycles:k",
+			      "%s cannot be counted %s", hwt_event_name(counters, event),
+			      obstacle(counters));
+		return hwt_set_lose_event(set, event, -EOPNOTSUPP);
+	}
 	counters->has_cpu_times = true;
 	return hwt_add_finding(&set->findings, HWT_NOTE, "scheduler-times", NULL,
 			       "user_time and system_time are the scheduler's figures, which are "

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "count/options.h"
+#include "event/event.h"
 #include "measure/measurement.h"
 
 #define COUNTING_FLAGS (HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_CHILDREN | HWT_NO_INHERIT)
@@ -69,6 +70,11 @@ static int check_breakdown(const struct hwt_measurement *measurement)
 	if (!hwt_per_name(options->per))
 		return hwt_fail(-EINVAL, "bad-input", NULL, "there is no breakdown %d",
 				options->per);
+	for (size_t i = 0; options->per && i < events->count; i++)
+		if (hwt_tool_event_of(events->items[i]) > HWT_DURATION_TIME)
+			return hwt_fail(-EINVAL, "bad-input", "count task-clock instead",
+					"%s cannot be broken down by %s", events->items[i]->name,
+					hwt_per_name(options->per));
 	if (options->per == HWT_PER_CGROUP && !hwt_names_cgroups(options))
 		return hwt_fail(-EINVAL, "bad-input", "name them with -G, which takes patterns",
 				"only counts of cgroups can be broken down by cgroup");

@@ -2,9 +2,8 @@
 /* The command line of hwtally stat. */
 #include <string.h>
 
-#include "commands/stat/stat.h"
+#include "commands/stat/perf_options.h"
 
-#define INTERVAL_MAX_MS 86400000
 #define REPEATS_MAX 100000
 
 enum {
@@ -21,6 +20,7 @@ static const struct option options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "regions", optional_argument, NULL, OPTION_REGIONS },
 	{ "passes", no_argument, NULL, OPTION_PASSES },
+	PERF_OPTIONS,
 	{ NULL },
 };
 
@@ -31,6 +31,27 @@ static uint64_t regions_flags(const struct call *call)
 	return HWT_MEASURE_REGIONS | (optarg ? HWT_MEASURE_BY_THREAD : 0);
 }
 
+static void set_repeats(struct stat_run *stat, const struct call *call)
+{
+	stat->measure.options.repeats = number_argument(call, "-r", 0, REPEATS_MAX);
+	stat->forever = !stat->measure.options.repeats;
+}
+
+/* perf counts every CPU if it is given no target. A command that was forgotten is no such wish. */
+static void choose_target(struct stat_run *stat, const struct call *call)
+{
+	struct hwt_measurement_options *asked = &stat->measure.options;
+
+	if (call->argc)
+		asked->command = call->argv;
+	else if (measure_has_target(&stat->measure) || counts_whole_machine(&stat->measure))
+		return;
+	else if (asked->interval_ns || asked->timeout_ns || asked->per)
+		asked->flags |= HWT_ALL_CPUS;
+	else
+		usage_error(call, "name a command to count, or use -p, -a, -C or -G");
+}
+
 void read_stat_options(struct stat_run *stat, struct call *call)
 {
 	struct hwt_measurement_options *asked = &stat->measure.options;
@@ -38,23 +59,23 @@ void read_stat_options(struct stat_run *stat, struct call *call)
 
 	while ((option = next_option(call)) != -1) {
 		if (option == 'I')
-			asked->interval_ns =
-				number_argument(call, "-I", 1, INTERVAL_MAX_MS) * 1000000;
+			asked->interval_ns = time_argument(call, "-I", 1, TIME_MAX_MS);
 		else if (option == 'r')
-			asked->repeats = number_argument(call, "-r", 1, REPEATS_MAX);
+			set_repeats(stat, call);
 		else if (option == 'o')
 			stat->output = optarg;
 		else if (option == OPTION_PASSES)
 			asked->flags |= HWT_MEASURE_PASSES;
 		else if (option == OPTION_REGIONS)
 			asked->flags |= regions_flags(call);
-		else
+		else if (!perf_option(stat, call, option))
 			measure_option(&stat->measure, call, option);
 	}
-	if (call->argc)
-		asked->command = call->argv;
-	else if (!measure_has_target(&stat->measure) && !counts_whole_machine(&stat->measure))
-		usage_error(call, "name a command to count, or use -p, -a, -C or -G");
+	choose_target(stat, call);
+	if (stat->forever && (!asked->command || asked->interval_ns))
+		usage_error(call, "-r 0 runs a command again and again, so it needs one and does "
+				  "not go with -I");
+	finish_perf_options(stat, call);
 }
 
 const struct command command_stat = {
@@ -67,13 +88,14 @@ const struct command command_stat = {
 			COMMAND_HELP
 		TARGET_HELP
 		"  -I, --interval MS    report every MS milliseconds\n"
-		"  -r, --repeat N       run N times; report the mean and the spread\n"
+		"  -r, --repeat N       run N times; report the mean and the spread (0: for ever)\n"
 		"  --regions[=thread]   also the parts that HWT_BEGIN marks; summed, or by thread\n"
 		"  --passes             run as often as needed, in place of multiplexing\n"
-		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and PID\n",
+		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and PID\n" PERF_HELP,
 	.takes = TAKES_FORMAT | TAKES_CATALOG,
-	.short_options = "+" EVENT_LETTERS TARGET_LETTERS "I:r:o:",
+	.short_options = "+" EVENT_LETTERS TARGET_LETTERS PERF_LETTERS "I:r:o:",
 	.options = options,
+	.absent_options = perf_absent_options,
 	.usage_status = EXIT_OWN_FAILURE,
 	.uses_devices = true,
 	.run = stat_main,

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* hwtally stat: count a command, a process, CPUs or a control group. */
-#include <inttypes.h>
-
 #include <hwtally/job.h>
 
 #include "commands/stat/stat.h"
@@ -25,9 +23,11 @@ static int stand_by(struct stat_run *stat)
 	stat->bystander = true;
 	asked->flags = HWT_ALLOW_MISSING;
 	asked->events = "task-clock:u";
-	asked->metrics = asked->backend = NULL;
+	asked->metrics = asked->optional_events = asked->backend = NULL;
 	asked->per = HWT_PER_TOTAL;
-	asked->interval_ns = 0;
+	asked->interval_ns = asked->interval_count = asked->delay_ns = 0;
+	stat->measure.excuses_unsupported = false;
+	stat->perf.control = NULL;
 	return 0;
 }
 
@@ -39,29 +39,21 @@ static int note_standing_by(struct hwt_result *result)
 			       "the first rank on each host counts the whole machine");
 }
 
-static int show_run(uint64_t run, size_t pass, size_t passes, void *context)
+static int count_and_report(struct stat_run *stat, struct hwt_result **total)
 {
-	struct stat_run *stat = context;
-	uint64_t repeats = stat->measure.options.repeats;
+	struct hwt_findings failure hwt_auto_clear = { 0 };
+	int err = hwt_measurement_run(stat->measurement, total);
+	int received = stat->measure.signals.received;
 
-	stat->progress = passes > 1 || repeats > 1;
-	if (passes > 1)
-		show_progress("pass %zu of %zu", pass + 1, passes);
-	else if (repeats > 1)
-		show_progress("run %" PRIu64 " of %" PRIu64, run + 1, repeats);
-	return 0;
-}
-
-static int count_and_report(struct stat_run *stat, struct hwt_measurement *measurement,
-			    struct hwt_result **total)
-{
-	int err = hwt_measurement_run(measurement, total),
-	    received = stat->measure.signals.received;
-
-	if (stat->progress)
-		show_progress(NULL);
-	if (err || stat->measure.options.interval_ns)
-		return err ?: finish_series(stat);
+	if (err)
+		need(hwt_findings_add_error(&failure, HWT_ERROR));
+	finish_run(stat);
+	if (err) {
+		hwt_raise(failure.items[0]);
+		return err;
+	}
+	if (stat->measure.options.interval_ns)
+		return finish_series(stat, *total);
 	if (received && hwt_findings_find(&(*total)->findings, "interrupted"))
 		(*total)->exit_status = EXIT_BY_SIGNAL(received);
 	if (stat->bystander)
@@ -69,36 +61,57 @@ static int count_and_report(struct stat_run *stat, struct hwt_measurement *measu
 	return err ?: write_stat_report(stat, *total);
 }
 
+static int open_and_count(struct stat_run *stat, struct call *call, struct hwt_result **total)
+{
+	int err = measure_prepare(&stat->measure, call);
+
+	if (!err && call->argc && counts_whole_machine(&stat->measure) && hwt_job_local_rank() > 0)
+		err = stand_by(stat);
+	if (!err)
+		err = open_steps(stat, call) ?: open_stat_report(stat, call);
+	if (!err)
+		err = hwt_measurement_open(&stat->measurement, &stat->measure.options);
+	while (!err && (!*total || (stat->forever && !stat->measure.signals.received))) {
+		hwt_result_free(*total);
+		err = count_and_report(stat, total);
+	}
+	return err;
+}
+
+/* These words are taken for commands first, as there may be programs of those names. */
+static void explain_subcommand(const struct call *call)
+{
+	if (hwt_same(hwt_last_finding()->cause, "exec-failed") &&
+	    hwt_word_in(call->argv[0], "record report"))
+		hwt_set_fix("for perf stat's record and report, use `hwtally stat --format json -o "
+			    "FILE` and `hwtally report FILE`");
+}
+
 int stat_main(struct call *call)
 {
 	struct stat_run stat = { 0 };
-	struct hwt_measurement *measurement = NULL;
 	struct hwt_result *total = NULL;
 	int err, status;
 
 	read_stat_options(&stat, call);
-	err = measure_prepare(&stat.measure, call);
-	if (!err && call->argc && counts_whole_machine(&stat.measure) && hwt_job_local_rank() > 0)
-		err = stand_by(&stat);
-	if (!err)
-		err = open_stat_report(&stat, call);
-	/* Progress would spoil a report for programs on standard error. */
-	if (stat.output || call->format == FORMAT_TABLE)
-		stat.measure.options.on_run = show_run;
-	if (!err)
-		err = hwt_measurement_open(&measurement, &stat.measure.options);
-	if (!err)
-		err = count_and_report(&stat, measurement, &total);
+	err = open_and_count(&stat, call, &total);
 	status = err ? measure_failure_status(err) : measure_exit_status(&stat.measure, total);
-	if (err)
+	if (!status && (stat.post_failed || hwt_findings_find(&total->findings, "not-started")))
+		status = EXIT_OWN_FAILURE;
+	if (err) {
+		explain_subcommand(call);
 		print_stat_failure(&stat, call);
-	measure_close(measurement, !err);
+	}
+	measure_close(stat.measurement, !err);
 	if (report_file_close(&stat.report) && !err) {
 		print_last_error();
 		status = EXIT_OWN_FAILURE;
 	}
+	hwt_control_close(&stat.control);
 	hwt_result_free(total);
 	hwt_findings_clear(&stat.unwritten);
+	hwt_findings_clear(&stat.notes);
+	free(stat.cpus);
 	measure_clear(&stat.measure);
 	return status;
 }
