@@ -190,6 +190,7 @@ lib_sources = files(
   'result/merge.c',
   'result/merge_finish.c',
   'result/metrics.c',
+  'result/profile/add.c',
   'result/profile/decode.c',
   'result/profile/index.c',
   'result/profile/metrics.c',

@@ -13,6 +13,7 @@
 #define FILES                                                                            \
 	"result.js totals.js series.css series.js cursor.js chart.js heat.js overtime.js " \
 	"places.js regions.js machine.js"
+#define PROFILE_FILES "result.js totals.js profile.css profile.js flame.js source.js places.js machine.js"
 
 /* Five digits are more than a plot can show, and keep the page small. */
 #define LEVEL_DIGITS 5
@@ -197,9 +198,10 @@ static int write_result(struct output *out, const char *kind, const struct hwt_r
 int output_html(struct output *out, const struct hwt_result *result,
 		const struct page_extras *extras)
 {
+	const char *files = result->profile ? PROFILE_FILES : FILES;
 	int err;
 
-	page_begin(out, FILES);
+	page_begin(out, files);
 	err = write_result(out, "result", result);
 	if (!err && extras->sum)
 		err = write_result(out, "sum", extras->sum);
@@ -207,5 +209,5 @@ int output_html(struct output *out, const struct hwt_result *result,
 		err = page_put_data(out, "tracks-max", json_object_new_int(PAGE_TRACKS_MAX));
 	for (size_t i = 0; !err && i < extras->timeline_count; i++)
 		err = write_timeline(out, extras->timelines[i], i);
-	return err ?: profile_put_page_data(out, result) ?: page_end(out, FILES);
+	return err ?: profile_put_page_data(out, result) ?: page_end(out, files);
 }

@@ -7,6 +7,7 @@
 #include <hwtally/util.h>
 
 #include "result/merge.h"
+#include "result/profile/parts.h"
 #include "result/sum.h"
 
 #define SEE_APART "name the files of one job, or see them apart with hwtally report --each"
@@ -85,6 +86,7 @@ void hwt_merge_free(struct hwt_merge *merge)
 	}
 	free(merge->members);
 	hwt_result_free(merge->whole);
+	hwt_profile_free(merge->profile);
 	free(merge);
 }
 
@@ -318,6 +320,30 @@ static int claim_uncore(struct hwt_merge *merge, struct hwt_member *member,
 				"only one rank of each host is in their sums");
 }
 
+/* It follows add_counts(), which has given each of the profile's events a column. */
+static int add_profile(struct hwt_merge *merge, const struct hwt_member *member,
+		       const struct hwt_result *result)
+{
+	const struct hwt_figures *sums = &merge->root.sum.figures;
+	size_t counts[HWT_PROFILE_EVENTS_MAX];
+	char label[32];
+
+	if (!result->profile)
+		return 0;
+	hwt_for_each_struct(event, result->profile->events, result->profile->event_count) {
+		size_t at = 0, earlier = hwt_count_occurrence(&result->figures, event->count);
+
+		while (at < sums->count_count &&
+		       (!can_add(merge, sums->counts[at], result->figures.counts[event->count]) ||
+			earlier--))
+			at++;
+		counts[event_at] = at;
+	}
+	snprintf(label, sizeof(label), "rank %d", member->rank);
+	return (merge->profile ? 0 : hwt_profile_new(&merge->profile)) ?:
+		       hwt_profile_add(merge->profile, result->profile, counts, label);
+}
+
 /* Two ranks that counted the same CPUs have counted the same work. */
 static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 		      const struct hwt_result *result)
@@ -329,7 +355,7 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 		return hwt_no_memory();
 	if (*first == member)
 		return claim_uncore(merge, member, result) ?:
-			       add_counts(merge, &merge->root, member, &result->figures);
+			       add_counts(merge, &merge->root, member, &result->figures) ?: add_profile(merge, member, result);
 	return hwt_add_finding(
 		&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
 		"where ranks counted the same CPUs of a host, only one is in the sums");

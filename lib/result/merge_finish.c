@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/profile.h>
 #include <hwtally/util.h>
 
 #include "result/merge.h"
@@ -349,6 +350,10 @@ int hwt_merge_finish(struct hwt_merge *merge, struct hwt_result **result)
 			"the results do not merge: no event is counted alike in all of them");
 	made = hwt_result_new();
 	err = made ? fill(merge, made) : -ENOMEM;
+	if (!err && merge->profile) {
+		err = hwt_result_set_profile(made, merge->profile);
+		merge->profile = NULL;
+	}
 	if (err)
 		hwt_result_free(made);
 	else

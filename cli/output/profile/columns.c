@@ -10,7 +10,7 @@
 #define METRIC_WIDTH 8
 
 /* A report that goes to a file has every column, and gives its texts this much. */
-#define FILE_ROOM 110
+#define FILE_ROOM 100
 
 /* Returns false if the column is optional, and would leave the texts less than `kept`. */
 static bool add_column(struct columns *columns, const char *heading, size_t width, size_t kept)

@@ -119,14 +119,15 @@ static void note_position(struct reader *reader, struct positions *positions, ui
 static void get_threads(struct reader *reader, struct json_object *data, struct positions *threads)
 {
 	for_each_item(item, reader, data, "threads") {
-		int64_t pid = (int64_t)number_at(reader, item, 0, INT64_MAX);
-		int64_t tid = (int64_t)number_at(reader, item, 1, INT64_MAX);
-		const char *name = name_at(reader, item, 2);
+		struct hwt_profile_thread thread = {
+			.pid = (int64_t)number_at(reader, item, 0, INT64_MAX),
+			.tid = (int64_t)number_at(reader, item, 1, INT64_MAX),
+			.name = name_at(reader, item, 2),
+		};
 		uint32_t position = 0;
 
 		if (!reader->err)
-			reader->err =
-				hwt_profile_add_thread(reader->profile, pid, tid, name, &position);
+			reader->err = hwt_profile_add_named_thread(reader->profile, &thread, &position);
 		note_position(reader, threads, position);
 	}
 }

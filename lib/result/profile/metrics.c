@@ -92,5 +92,6 @@ int hwt_rows_add_metrics(struct hwt_row *rows, size_t count, const struct hwt_re
 			      take_metrics(&rows[i], stand_in, metrics);
 	hwt_metrics_free(metrics);
 	hwt_result_free(stand_in);
-	return err;
+	/* A formula that this version cannot read must not cost the rows their counts. */
+	return err == -ENOMEM ? err : 0;
 }

@@ -17,6 +17,17 @@ int hwt_profile_keep(struct hwt_profile *profile, const char **text);
 uint64_t hwt_frame_hash(const struct hwt_frame *frame);
 bool hwt_same_frame(const struct hwt_frame *a, const struct hwt_frame *b);
 
+/* Here threads are equal only if their names are too, since hosts use the same numbers. */
+int hwt_profile_add_named_thread(struct hwt_profile *profile,
+				 const struct hwt_profile_thread *thread, uint32_t *index);
+
+/*
+ * Adds `part` to a profile that no result has yet. `counts` says for each of the part's events
+ * which of the sum's counts it belongs to, and `label` goes after its threads' names.
+ */
+int hwt_profile_add(struct hwt_profile *sum, const struct hwt_profile *part, const size_t *counts,
+		    const char *label);
+
 /* *source is valid until the next one is added. Its lines must be added in order. */
 int hwt_profile_add_source(struct hwt_profile *profile, const char *file, const char *cause,
 			   struct hwt_source **source);

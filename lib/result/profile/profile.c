@@ -166,23 +166,34 @@ static bool is_thread(const void *items, uint32_t position, const void *key)
 	const struct hwt_profile_thread *a = (const struct hwt_profile_thread *)items + position;
 	const struct hwt_profile_thread *b = key;
 
-	return a->pid == b->pid && a->tid == b->tid;
+	return a->pid == b->pid && a->tid == b->tid && (!b->name || a->name == b->name);
+}
+
+int hwt_profile_add_named_thread(struct hwt_profile *profile,
+				 const struct hwt_profile_thread *thread, uint32_t *index)
+{
+	struct hwt_profile_thread own = { HWT_MAX(thread->pid, 0), HWT_MAX(thread->tid, 0),
+					  thread->name };
+	uint64_t hash = hwt_hash_mix(hwt_hash_mix(0, (uint64_t)own.pid), (uint64_t)own.tid);
+	int found = hwt_profile_keep(profile, &own.name) ?:
+			    hwt_index_find(&profile->indexes->threads, hash, is_thread,
+					   profile->threads, profile->thread_count, &own, index);
+
+	if (found <= 0)
+		return found;
+	return hwt_append(profile->threads, profile->thread_count, own) ? hwt_no_memory() : 0;
 }
 
 int hwt_profile_add_thread(struct hwt_profile *profile, int64_t pid, int64_t tid, const char *name,
 			   uint32_t *index)
 {
-	struct hwt_profile_thread thread = { .pid = HWT_MAX(pid, 0), .tid = HWT_MAX(tid, 0) };
-	uint64_t hash = hwt_hash_mix(hwt_hash_mix(0, (uint64_t)thread.pid), (uint64_t)thread.tid);
-	int found = hwt_index_find(&profile->indexes->threads, hash, is_thread, profile->threads,
-				   profile->thread_count, &thread, index);
+	struct hwt_profile_thread thread = { .pid = pid, .tid = tid };
+	int err = hwt_profile_add_named_thread(profile, &thread, index) ?:
+			  hwt_profile_keep(profile, &name);
 
-	if (found < 0 || (found && hwt_append(profile->threads, profile->thread_count, thread)) ||
-	    hwt_profile_keep(profile, &name))
-		return hwt_no_memory();
-	if (name)
+	if (!err && name)
 		profile->threads[*index].name = name;
-	return 0;
+	return err;
 }
 
 static bool is_stack(const void *items, uint32_t position, const void *key)
