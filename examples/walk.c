@@ -17,8 +17,8 @@
 #define SMALL_LAPS 64
 #define LARGE_LAPS 2
 
-/* Many Arm guests describe no caches. An estimate then has Valgrind's default, which is this. */
-#define GUESSED_SIZE (256 << 10)
+/* Many Arm guests describe no caches. An estimate then has a last level of this size. */
+#define GUESSED_SIZE (8 << 20)
 
 struct line {
 	struct line *next;

@@ -139,6 +139,17 @@ static enum hwt_action take_signals(int64_t command, void *context)
 	return signals->received ? HWT_FINISH : HWT_CONTINUE;
 }
 
+static void show_simulated(uint64_t instructions, void *context)
+{
+	char digits[HWT_DIGITS_MAX];
+
+	if (instructions)
+		show_progress("simulated %s million instructions",
+			      hwt_spell_number(digits, instructions / 1000000, true));
+	else
+		show_progress(NULL);
+}
+
 int measure_prepare(struct measure *measure, struct call *call)
 {
 	const char *conflict = hwt_measurement_conflict(&measure->options);
@@ -153,6 +164,8 @@ int measure_prepare(struct measure *measure, struct call *call)
 	measure->options.machine = call->machine;
 	measure->options.wake_fd = measure->signals.fd;
 	measure->options.on_wake = take_signals;
+	if (hwt_terminal_width(stderr) >= 0)
+		measure->options.on_progress = show_simulated;
 	measure->options.context = measure;
 	return err;
 }

@@ -38,7 +38,8 @@ static bool is_routine(const struct hwt_finding *finding)
 	if (finding->severity == HWT_NOTE && !finding->fix && hwt_is_no_pmu_cause(finding->cause))
 		return true;
 	return finding->severity == HWT_NOTE &&
-	       hwt_word_in(finding->cause, "simulated multiplexed passes region-cost cpu-wide "
+	       hwt_word_in(finding->cause, "simulated hidden-features "
+					   "multiplexed passes region-cost cpu-wide "
 					   "both-rings zero-checked events-left-out source-stored "
 					   "scheduler-times paused no-inherit timed-out");
 }

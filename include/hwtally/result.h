@@ -152,6 +152,7 @@ struct hwt_simulation {
 	uint64_t environment_bytes;
 	uint64_t threads; /* the most that one process had at once */
 	uint64_t processes;
+	bool random; /* a process asked the kernel for random bytes */
 };
 
 struct hwt_result {

@@ -88,6 +88,8 @@ struct hwt_backend {
 			   unsigned int rings, unsigned int trigger);
 	/* Optional: fills in a sample's `times`. hwt_read() never waits for this. */
 	void (*add_ring_times)(struct hwt_set *set, struct hwt_sample *sample);
+	/* Optional: adds to a result what only the backend knows. */
+	int (*describe)(struct hwt_set *set, struct hwt_result *result);
 	/* Optional: the counters of this type that others hold now, as a mask. */
 	uint64_t (*busy)(struct hwt_machine *machine, const struct hwt_core_type *type);
 };
@@ -96,6 +98,7 @@ extern const struct hwt_backend hwt_perf_backend;
 extern const struct hwt_backend hwt_msr_backend;
 extern const struct hwt_backend hwt_kmod_backend;
 extern const struct hwt_backend hwt_estimate_backend;
+extern const struct hwt_backend hwt_inside_backend; /* replaces others in a simulated program */
 
 /*
  * With HWT_BY_TASK, a backend adds each thread, and gives its channels the number that this returns.

@@ -253,6 +253,8 @@ static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)
 			err = add_count(counters, result, row, event);
 	}
+	if (!err && counters->backend->describe)
+		err = counters->backend->describe(&counters->set, result);
 	return err ? err : add_findings(counters, result);
 }
 

@@ -112,6 +112,8 @@ static int read_events(struct hwt_counters *counters, const char *list,
 	counters->states = calloc(set->events->count, sizeof(*counters->states));
 	if (!counters->states)
 		return hwt_no_memory();
+	if (hwt_counts_inside(set))
+		counters->backend = &hwt_inside_backend;
 	err = refuse_chosen_counters(counters) ?: hwt_times_open(counters);
 	for (size_t i = 0; i < set->events->count && !err; i++)
 		err = refuse_sides(counters, i);
@@ -139,7 +141,7 @@ static int prepare_command(struct hwt_counters *counters)
 	if (!err && counters->backend->wrap)
 		err = counters->backend->wrap(set, &argv);
 	if (!err)
-		err = hwt_command_fork(&counters->command, argv, counters->environment);
+		err = hwt_command_fork(&counters->command, argv, counters->setup.environment);
 	if (!err && set->options.pin)
 		err = hwt_pin(counters->command.pid, &pin, &set->findings);
 	return err;
@@ -199,7 +201,7 @@ static int set_up(struct hwt_counters *counters, const char *events,
 
 int hwt_open_set(struct hwt_counters **counters, const char *events,
 		 const struct hwt_events *parsed, const struct hwt_options *options,
-		 char *const *environment)
+		 const struct hwt_command_setup *setup)
 {
 	static const struct hwt_owner nobody;
 	struct hwt_counters *opened;
@@ -215,7 +217,8 @@ int hwt_open_set(struct hwt_counters **counters, const char *events,
 	opened->fast.owner = &nobody;
 	opened->fast.fd = -1;
 	opened->process = -1;
-	opened->environment = environment;
+	if (setup)
+		opened->setup = *setup;
 	hwt_command_init(&opened->command);
 	pthread_mutex_init(&opened->lock, NULL);
 

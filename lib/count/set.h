@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "count/backend.h"
+#include "count/estimate/estimate.h"
 #include "os/command.h"
 #include "count/fast.h"
 #include "count/zero.h"
@@ -41,6 +42,12 @@ struct hwt_layout {
 	struct hwt_value *values;  /* of one row */
 };
 
+/* How a measurement wants its command to be run, beyond what the options of a set can say. */
+struct hwt_command_setup {
+	char *const *environment; /* or NULL for ours; valid only while opening */
+	struct hwt_estimate_request estimate;
+};
+
 struct hwt_counters {
 	struct hwt_fast fast;
 	struct hwt_set set;
@@ -53,7 +60,7 @@ struct hwt_counters {
 	struct hwt_task *tasks; /* the first has the number 1 */
 	size_t task_count;
 	struct hwt_command command;
-	char *const *environment; /* the command's, or NULL for ours; valid only while opening */
+	struct hwt_command_setup setup;
 	int process;		  /* a descriptor that tells when one process ends, or -1 */
 	size_t ended_processes;	  /* so many of the targets' first ones are known to have */
 	uint64_t process_identity;
@@ -76,11 +83,10 @@ static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)
 	return (struct hwt_counters *)((char *)set - offsetof(struct hwt_counters, set));
 }
 
-/* Opens `events` or `parsed`. The command gets `environment` instead of ours, unless that is NULL.
- */
+/* Opens `events` or `parsed`. `setup` may be NULL. */
 int hwt_open_set(struct hwt_counters **counters, const char *events,
 		 const struct hwt_events *parsed, const struct hwt_options *options,
-		 char *const *environment);
+		 const struct hwt_command_setup *setup);
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);

@@ -61,6 +61,8 @@ int hwt_metrics_from_options(struct hwt_metrics **metrics,
 	int err = new_metrics(metrics, options, machine);
 
 	err = err ?: hwt_set_string(&(*metrics)->named, options->events);
+	if (!err)
+		(*metrics)->simulated = hwt_same(hwt_backend_name(options->backend), "estimate");
 	for (size_t i = 0; !err && i < options->metrics_file_count; i++)
 		err = hwt_metrics_load(*metrics, options->metrics_files[i]);
 	return err || !options->metrics ? err : hwt_metrics_add(*metrics, options->metrics);
@@ -95,7 +97,7 @@ static int choose_default(struct hwt_measurement *measurement)
 	int err;
 
 	measurement->counting.flags |= HWT_ALLOW_MISSING;
-	if (measurement->options.flags & HWT_MEASURE_REGIONS) {
+	if (measurement->options.flags & HWT_MEASURE_REGIONS && !backend->simulated) {
 		for_regions.events = hwt_regions_default_events();
 		set = &for_regions;
 		smaller = 0;

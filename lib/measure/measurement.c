@@ -19,8 +19,6 @@ static bool counts_cpus(const struct hwt_measurement_options *options)
 static const char *regions_conflict(const struct hwt_measurement_options *options,
 				    const struct hwt_backend *backend)
 {
-	if (backend->simulated)
-		return "--estimate gives only totals, so it does not go with --regions";
 	if (backend->direct)
 		return "--regions counts threads, but the msr and kmod backends count whole CPUs";
 	if (!options->command || hwt_names_tasks(options) || counts_cpus(options) ||

@@ -76,6 +76,11 @@ int hwt_measure_fits(const struct hwt_measurement *measurement, const struct hwt
 /* Leaves out the optional metrics of a group if they cannot be counted. Returns 1 if it did. */
 int hwt_measure_drop_extras(struct hwt_measurement *measurement);
 
+/* open.c: opens a set for a run. `setting` is a "NAME=VALUE" for the command, or NULL. */
+int hwt_measure_open_set(const struct hwt_measurement *measurement, const struct hwt_events *events,
+			 const struct hwt_options *counting, char *setting,
+			 struct hwt_counters **counters);
+
 /* run.c: makes the store in which programs record their regions. */
 int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named);
 int hwt_measure_collect_regions(const struct hwt_measurement *measurement, unsigned int flags,

@@ -10,6 +10,7 @@
 
 #include <hwtally/job.h>
 
+#include "count/estimate/estimate.h"
 #include "measure/measurement.h"
 #include "os/file.h"
 #include "os/process.h"
@@ -98,6 +99,7 @@ static void start(void)
 		.flags = HWT_MEASURE_REGIONS | HWT_ALLOW_MISSING,
 		.events = setting("HWTALLY_EVENTS"),
 		.metrics = setting("HWTALLY_METRICS"),
+		.backend = hwt_is_simulated() ? "estimate" : NULL,
 	};
 
 	own.error_stream = hwt_file_identity(STDERR_FILENO);
@@ -123,12 +125,14 @@ struct hwt_store *hwt_own_result_start(void)
 static int fill(struct hwt_result *result)
 {
 	struct hwt_measurement *measurement = own.measurement;
-	int err = hwt_set_string(&result->backend, "perf") ?:
+	int err = hwt_set_string(&result->backend, measurement->backend->name) ?:
 			  hwt_result_set_job(result, own.names_host);
 
 	result->elapsed_ns = hwt_now_ns() - measurement->regions->started_ns;
 	if (!err)
 		err = hwt_measure_collect_regions(measurement, HWT_REGIONS_TOTALS, result);
+	if (!err && measurement->backend->simulated)
+		err = hwt_inside_describe(result);
 	if (!err)
 		err = hwt_measure_complete(measurement, result, true);
 	hwt_own_command(&result->command, &result->command_count);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* One run of a measurement, from opening the counters to closing them. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "count/set.h"
 #include "measure/measurement.h"
@@ -10,6 +11,8 @@
 /* A finding names this many of the processes that are left out. */
 #define NAMED_CHILDREN_MAX 8
 
+#define REGIONS_PATH_LENGTH 24
+
 /* This event needs no counter, and no privilege that the regions do not need. */
 #define CLOCK_ONLY "task-clock:u"
 
@@ -18,11 +21,11 @@ static int open_all(struct hwt_measurement *measurement, const struct hwt_option
 		    struct hwt_counters **counters)
 {
 	struct hwt_findings kept = { 0 };
-	int err = hwt_open_events(counters, measurement->events, options);
+	int err = hwt_measure_open_set(measurement, measurement->events, options, NULL, counters);
 	const struct hwt_finding *refusal = err ? hwt_findings_add_error(&kept, HWT_ERROR) : NULL;
 
 	if (refusal && hwt_measure_drop_extras(measurement) > 0)
-		err = hwt_open_events(counters, measurement->events, options);
+		err = hwt_measure_open_set(measurement, measurement->events, options, NULL, counters);
 	else if (refusal)
 		hwt_raise(refusal);
 	hwt_findings_clear(&kept);
@@ -31,7 +34,10 @@ static int open_all(struct hwt_measurement *measurement, const struct hwt_option
 
 int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named)
 {
-	struct hwt_options options = hwt_regions_trial_options(&measurement->counting);
+	/* Only the simulator's own backend knows what it can estimate, and that needs the command. */
+	struct hwt_options options = measurement->backend->simulated ?
+					     measurement->counting :
+					     hwt_regions_trial_options(&measurement->counting);
 	struct hwt_counters *trial;
 	int err = open_all(measurement, &options, &trial);
 
@@ -56,27 +62,34 @@ static bool fits_twice(const struct hwt_measurement *measurement)
 	return fits;
 }
 
+/* The path holds a process ID. Slashes make up for its digits, as the length moves an estimate. */
+static char *regions_setting(const struct hwt_measurement *measurement)
+{
+	const char *path = hwt_regions_path(measurement->regions);
+	int padding = measurement->backend->simulated ? REGIONS_PATH_LENGTH - (int)strlen(path) : 0;
+
+	return hwt_format(HWT_REGIONS_VARIABLE "=%.*s%s", HWT_MAX(padding, 0), "////////////////",
+			  path);
+}
+
 static int open_with_regions(struct hwt_measurement *measurement)
 {
 	struct hwt_events *clock = NULL;
-	char *setting, **environment;
+	char *setting hwt_auto_free = NULL;
 	int err = hwt_measure_open_regions(measurement, true);
 
 	if (err)
 		return err;
 	measurement->regions_only = !fits_twice(measurement);
-	setting = hwt_format(HWT_REGIONS_VARIABLE "=%s", hwt_regions_path(measurement->regions));
-	environment = setting ? hwt_environment_with(setting) : NULL;
-	if (!environment)
+	setting = regions_setting(measurement);
+	if (!setting)
 		err = hwt_no_memory();
 	else if (measurement->regions_only)
 		err = hwt_measure_parse(measurement, CLOCK_ONLY, &clock);
 	if (!err)
-		err = hwt_open_set(&measurement->counters, NULL, clock ?: measurement->events,
-				   &measurement->counting, environment);
+		err = hwt_measure_open_set(measurement, clock ?: measurement->events,
+					   &measurement->counting, setting, &measurement->counters);
 	hwt_events_free(clock);
-	free(environment);
-	free(setting);
 	return err;
 }
 
@@ -174,7 +187,8 @@ static int begin(struct hwt_measurement *measurement, const struct hwt_events *p
 	int err;
 
 	if (part)
-		err = hwt_open_events(&measurement->counters, part, &measurement->counting);
+		err = hwt_measure_open_set(measurement, part, &measurement->counting, NULL,
+					   &measurement->counters);
 	else if (measurement->options.flags & HWT_MEASURE_REGIONS)
 		err = open_with_regions(measurement);
 	else

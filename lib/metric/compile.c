@@ -274,7 +274,10 @@ static int ask_machine(struct compiler *compiler, const struct hwt_term *term, d
 
 	switch (term->op) {
 	case HWT_OP_CONSTANT:
-		return hwt_metric_constant(metrics->machine, term->name, value);
+		if (strcasecmp(term->name, "simulated") != 0)
+			return hwt_metric_constant(metrics->machine, term->name, value);
+		*value = metrics->simulated;
+		return 0;
 	case HWT_OP_IS_CPU:
 		return hwt_metric_is_cpu(metrics->machine, term->name, value);
 	case HWT_OP_SOURCE_COUNT:

@@ -75,6 +75,7 @@ struct hwt_metrics {
 	char *named; /* the events to count beside the metrics, whose labels formulas may use */
 	struct hwt_chip model;
 	bool hybrid;
+	bool simulated; /* the counts are estimates */
 	bool has_model; /* without a machine, not before the first result */
 	struct hwt_recipes sources[HWT_SOURCES];
 	size_t built_in_read; /* how many of the files */

@@ -93,18 +93,19 @@ static int select_again(struct hwt_metrics *metrics)
 int hwt_metrics_follow(struct hwt_metrics *metrics, const struct hwt_result *result)
 {
 	struct hwt_chip model = { hwt_vendor_named(result->vendor), result->family, result->model };
-	bool hybrid;
+	bool hybrid, simulated = hwt_same(result->backend, "estimate");
 	int err;
 
 	/* Only the first interval of a series names the processor. */
 	if (metrics->machine || (metrics->has_model && !result->vendor))
 		return 0;
 	hybrid = names_core_types(&result->figures);
-	if (metrics->has_model && hybrid == metrics->hybrid &&
+	if (metrics->has_model && hybrid == metrics->hybrid && simulated == metrics->simulated &&
 	    memcmp(&model, &metrics->model, sizeof(model)) == 0)
 		return 0;
 	metrics->model = model;
 	metrics->hybrid = hybrid;
+	metrics->simulated = simulated;
 	metrics->has_model = true;
 	err = select_again(metrics);
 	/* Half a selection must not serve the next result of this processor. */

@@ -46,10 +46,9 @@ const struct hwt_workload hwt_workloads[] = {
 	{ "chase-l1", HWT_WORK_IN_L1, 1000000, {
 		{ "L1-dcache-loads", { 1, 0.98, 1.1 }, EXACTLY(1) },
 		{ "L1-dcache-load-misses", NONE } } },
-	/* The simulator has no L2, so there each miss of the first level asks the last. */
 	{ "chase-l2", HWT_WORK_IN_L2, 1000000, {
 		{ "L1-dcache-load-misses", ONE_MISS, EXACTLY(1) },
-		{ "llc-references", CONFLICT_MISSES, EXACTLY(1), { 8, 20 } } } },
+		{ "llc-references", CONFLICT_MISSES, NONE, { 8, 20 } } } },
 	{ "chase-llc", HWT_WORK_IN_LLC, 500000, {
 		{ "llc-references", ONE_MISS, EXACTLY(1) },
 		{ "llc-misses", FEW_MISSES, NONE, { 20, 60 } } } },

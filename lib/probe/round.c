@@ -207,7 +207,7 @@ static int simulate_turns(const struct validation *validation, const struct roun
 	hwt_sample_free(sample);
 	if (!err && hwt_command_status(*counters) != 0)
 		return hwt_fail(-ECHILD, "valgrind-failed",
-				"check that 'valgrind --tool=callgrind' can run a program",
+				"see what 'hwtally stat --estimate -- true' says",
 				"the workload %s failed in the simulator", round->workload->name);
 	return err;
 }

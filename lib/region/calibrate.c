@@ -5,6 +5,8 @@
  */
 #include <string.h>
 
+#include <hwtally/sim.h>
+
 #include "region/order.h"
 #include "region/thread.h"
 
@@ -63,7 +65,10 @@ static void measure(struct hwt_thread *thread, const struct trial *trial,
 		memset(thread->bottom->marks, 0, (1 + count) * sizeof(struct hwt_mark));
 		if (trial->forget)
 			trial->forget->id = 0;
+		/* A recorder starts with the simulator paused, but the marks must be seen to cost. */
+		hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
 		trial->run();
+		hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
 		for (size_t i = 0; i <= count; i++) {
 			uint64_t before = inner->marks[i].start - outer->marks[i].start;
 			uint64_t within = outer->marks[i].inside;

@@ -48,10 +48,22 @@ static const char *cause_in(char word[static HWT_CAUSE_SIZE], const char *field)
 	return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz-")] ? word : "bad-file";
 }
 
+/* An older library counts the simulator itself, and a simulated program cannot count. */
+static int refuse_other_backend(const struct collection *collection, struct hwt_count *count)
+{
+	return hwt_add_finding(&collection->result->findings, HWT_ERROR, "wrong-backend",
+			       "give --estimate and --regions to the same hwtally, and link the "
+			       "program with this release of libhwtally",
+			       "a thread recorded counts where estimates were asked for, or the "
+			       "reverse") ?:
+		       hwt_count_set_status(count, HWT_MISSING, "wrong-backend");
+}
+
 /* The time off the PMU cannot be told from the time asleep, so a partial count is not scaled. */
 static int judge(const struct collection *collection, const struct hwt_branch *branch,
 		 struct hwt_count *count)
 {
+	const struct hwt_thread_record *worst = &collection->store->threads[branch->worst_thread];
 	char word[HWT_CAUSE_SIZE];
 
 	if (!branch->calls)
@@ -59,10 +71,11 @@ static int judge(const struct collection *collection, const struct hwt_branch *b
 	if (branch->was_off && !collection->summary.damaged)
 		return hwt_count_set_status(count, count->value ? HWT_SUSPECT : HWT_MISSING,
 					    "not-scheduled");
+	if (branch->worst_thread && worst->status < HWT_SUSPECT)
+		return refuse_other_backend(collection, count);
 	if (branch->worst_thread)
-		return hwt_count_set_status(
-			count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
-			cause_in(word, collection->store->threads[branch->worst_thread].cause));
+		return hwt_count_set_status(count, branch->has_counts ? HWT_SUSPECT : HWT_MISSING,
+					    cause_in(word, worst->cause));
 	if (collection->summary.damaged)
 		return hwt_count_set_status(count, HWT_SUSPECT, "bad-file");
 	/* Calls that ended within a recursive call that never did. */
@@ -124,7 +137,8 @@ static void add_warnings(struct collection *collection, const struct hwt_branch 
 		warn(collection, &collection->off, "not-scheduled",
 		     "count fewer events, and stop others that use the counters", name,
 		     "ran partly while its counters were off the PMU, so its counts are too low");
-	if (branch->calls && (double)branch->sums[HWT_TIME].inclusive < SHORT_FACTOR * cost)
+	if (branch->calls && collection->regions->status == HWT_COUNTED &&
+	    (double)branch->sums[HWT_TIME].inclusive < SHORT_FACTOR * cost)
 		warn(collection, &collection->brief, "region-short",
 		     "mark the loop around it, or use hwt_bench()", name,
 		     "takes less than ten times the cost of measuring it, so its time and cycles "

@@ -27,7 +27,8 @@ const char *hwt_regions_default_events(void)
 }
 
 /* Of all that a trial can find, only the reasons for missing events hold for other threads too. */
-static int describe_events(struct hwt_result *asked, const struct hwt_counters *trial)
+static int describe_events(struct hwt_result *asked, const struct hwt_counters *trial,
+			   enum hwt_status usual)
 {
 	const struct hwt_events *events = hwt_counters_events(trial);
 
@@ -39,14 +40,14 @@ static int describe_events(struct hwt_result *asked, const struct hwt_counters *
 		if (!count || hwt_set_string(&count->id, hwt_event_id(event)) ||
 		    hwt_set_string(&count->unit, *event->unit ? event->unit : NULL))
 			return hwt_no_memory();
-		count->status = missing ? HWT_MISSING : HWT_COUNTED;
+		count->status = missing ? HWT_MISSING : usual;
 		count->rings = event->rings;
 		count->scale = event->scale;
 		count->group = event->group;
 		if (missing && (hwt_set_string(&count->cause, missing->cause) ||
 				!hwt_findings_add_copy(&asked->findings, missing)))
 			return hwt_no_memory();
-		if (!missing && event->encodings[0]->kind == HWT_PMU_UNCORE)
+		if (!missing && event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE)
 			return hwt_fail(-EINVAL, "bad-input", "count it without regions",
 					"%s counts a whole socket, so it cannot be counted for one "
 					"thread's region",
@@ -140,11 +141,13 @@ int hwt_regions_create(struct hwt_regions **regions, const struct hwt_counters *
 	if (!made)
 		return hwt_no_memory();
 	made->fd = made->mailbox = -1;
+	made->status = trial && trial->backend->simulated ? HWT_ESTIMATED : HWT_COUNTED;
 	made->asked = hwt_result_new();
 	err = made->asked ? 0 : hwt_no_memory();
 	if (!err && trial)
-		err = describe_events(made->asked, trial) ?: list_events(made, trial, &made->list);
-	if (!err && trial)
+		err = describe_events(made->asked, trial, made->status) ?:
+			      list_events(made, trial, &made->list);
+	if (!err && trial && made->status == HWT_COUNTED)
 		err = prepare_checks(made, trial);
 	if (!err)
 		err = make_store(made, made->list ?: "", catalog, named);

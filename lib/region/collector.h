@@ -16,6 +16,7 @@ struct hwt_regions {
 	char *path;
 	/* A count for each event that was asked for. Those that are not missing have a column. */
 	struct hwt_result *asked;
+	enum hwt_status status; /* of those, and of each thread that counts as it should */
 	size_t event_count;
 	char *list;		 /* the columns' events, as the programs open them */
 	char *catalog;		 /* or NULL */

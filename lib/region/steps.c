@@ -5,7 +5,13 @@
 
 #include <hwtally/util.h>
 
+#include "count/set.h"
 #include "region/thread.h"
+
+/* The simulator is told that this code has no costs. The linker gives the section's bounds. */
+#define UNSEEN __attribute__((section("hwt_marks")))
+extern const char marks_start[] __asm__("__start_hwt_marks") __attribute__((visibility("hidden")));
+extern const char marks_end[] __asm__("__stop_hwt_marks") __attribute__((visibility("hidden")));
 
 struct reading {
 	uint64_t lost_ns;
@@ -214,6 +220,43 @@ static void end_carefully(struct hwt_site *site, struct hwt_thread *thread)
 	step_carefully(thread, site, HWT_CAREFUL_END);
 }
 
+/* The simulator is paused, so one reading is enough, and the work leaves its caches as they were. */
+static __attribute__((noinline)) void step_paused(struct hwt_thread *thread, struct hwt_site *site,
+						  enum hwt_step step)
+{
+	struct reading now = { .values[HWT_TIME] = hwt_ticks() };
+
+	hwt_inside_read(&thread->counters->set, now.values + 1);
+	if (step == HWT_CAREFUL_BEGIN || step == HWT_NAMED_BEGIN)
+		begin_checked(thread, site, step, &now);
+	else
+		end_checked(thread, site, step, &now);
+	thread->columns[HWT_TIME].bias += hwt_ticks() - now.values[HWT_TIME];
+}
+
+static UNSEEN void step_simulated(struct hwt_thread *thread, struct hwt_site *site,
+				  enum hwt_step step)
+{
+	hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
+	step_paused(thread, site, step);
+	hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
+}
+
+static UNSEEN void begin_simulated(struct hwt_site *site, struct hwt_thread *thread)
+{
+	step_simulated(thread, site, HWT_CAREFUL_BEGIN);
+}
+
+static UNSEEN void end_simulated(struct hwt_site *site, struct hwt_thread *thread)
+{
+	step_simulated(thread, site, HWT_CAREFUL_END);
+}
+
+void hwt_hide_steps(void)
+{
+	hwt_sim_request(HWT_SIM_IGNORE, marks_start, marks_end);
+}
+
 /* Only the last test is a branch, so that every miss costs the same. */
 HWT_INLINE const struct hwt_edge *known_edge(struct hwt_site *site, struct hwt_thread *thread)
 {
@@ -305,7 +348,9 @@ void hwt_choose_steps(struct hwt_thread *thread)
 	bool mapped = fast && fast->owner->thread == __builtin_thread_pointer();
 	size_t count = thread->event_count;
 
-	if (thread->skipped)
+	if (thread->simulated)
+		thread->steps = (struct hwt_steps){ begin_simulated, end_simulated };
+	else if (thread->skipped)
 		thread->steps = (struct hwt_steps){ begin_carefully, end_carefully };
 	else if (mapped && count <= HWT_ARRAY_SIZE(by_pages))
 		thread->steps = by_pages[count - 1];
@@ -315,14 +360,14 @@ void hwt_choose_steps(struct hwt_thread *thread)
 		thread->steps = (struct hwt_steps){ begin_any, end_any };
 }
 
-void hwt_site_begin(struct hwt_site *site)
+UNSEEN void hwt_site_begin(struct hwt_site *site)
 {
 	struct hwt_thread *thread = hwt_this_thread;
 
 	thread->steps.begin(site, thread);
 }
 
-void hwt_site_end(struct hwt_site *site)
+UNSEEN void hwt_site_end(struct hwt_site *site)
 {
 	struct hwt_thread *thread = hwt_this_thread;
 
@@ -334,18 +379,24 @@ HWT_INLINE void step_by_name(const char *name, enum hwt_step step)
 	struct hwt_thread *thread = hwt_this_thread;
 	struct hwt_site site = { .name = name };
 
+	if (hwt_likely(thread->native)) {
+		step_carefully(thread, &site, step);
+		return;
+	}
 	if (!thread->store)
 		thread = hwt_thread_start();
-	if (thread)
+	if (thread && thread->simulated)
+		step_simulated(thread, &site, step);
+	else if (thread)
 		step_carefully(thread, &site, step);
 }
 
-void hwt_region_begin(const char *name)
+UNSEEN void hwt_region_begin(const char *name)
 {
 	step_by_name(name, HWT_NAMED_BEGIN);
 }
 
-void hwt_region_end(const char *name)
+UNSEEN void hwt_region_end(const char *name)
 {
 	step_by_name(name, HWT_NAMED_END);
 }

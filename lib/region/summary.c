@@ -74,7 +74,7 @@ static void add_node(struct builder *builder, struct hwt_branch *branch,
 		__builtin_add_overflow(branch->calls, node->calls, &branch->calls);
 	branch->was_off |= node->lost_ns != 0;
 	branch->has_counts |= status != HWT_MISSING;
-	if (status != HWT_COUNTED)
+	if (status != builder->regions->status)
 		branch->worst_thread = node->thread;
 	for (size_t i = 0; i < columns; i++) {
 		struct hwt_sums *sums = &branch->sums[i];

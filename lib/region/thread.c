@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The life of recorders: the process's start, a thread's first region and its end, and fork. */
+/*
+ * The life of recorders: the process's start, a thread's first region and its end, and fork. In the
+ * simulator this work is paused, so that it is no part of the program's counts.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +12,7 @@
 #include <hwtally/region.h>
 #include <hwtally/util.h>
 
+#include "count/set.h"
 #include "os/file.h"
 #include "os/process.h"
 #include "region/own.h"
@@ -145,6 +149,9 @@ static void open_counters(struct hwt_thread *thread)
 		return;
 	}
 	thread->fast = hwt_counters_fast(thread->counters);
+	thread->simulated = thread->counters->backend->simulated;
+	if (thread->simulated)
+		hwt_thread_mark(thread, HWT_ESTIMATED, "simulated");
 	inspect(thread);
 }
 
@@ -176,6 +183,7 @@ static struct hwt_thread *start_recorder(void)
 	process.recorders++;
 	if (thread->event_count)
 		open_counters(thread);
+	thread->native = !thread->simulated;
 	hwt_choose_steps(thread);
 	hwt_this_thread = thread;
 	hwt_calibrate(thread);
@@ -199,9 +207,11 @@ static void drop_recorder(struct hwt_thread *thread)
 static void end_thread(void *recorder)
 {
 	unavailable = true;
+	hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
 	pthread_mutex_lock(&process.lock);
 	drop_recorder(recorder);
 	pthread_mutex_unlock(&process.lock);
+	hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
 	unavailable = false;
 }
 
@@ -243,6 +253,7 @@ static void set_up_process(void)
 	process.event_count = store->event_count;
 	process.store = store;
 	process.listening = true;
+	hwt_hide_steps();
 }
 
 /* A process that could not attach is reported only if it has regions. */
@@ -260,7 +271,9 @@ static __attribute__((constructor)) void load(void)
 	int saved = errno;
 
 	unavailable = true;
+	hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
 	pthread_once(&process.once, set_up_process);
+	hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
 	unavailable = false;
 	errno = saved;
 }
@@ -292,6 +305,7 @@ static __attribute__((destructor(101))) void unload(void)
 
 	if (!process.listening)
 		return;
+	hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
 	hwt_own_result_write();
 	unavailable = true;
 	/* A signal's handler may have called exit() while this very thread held the lock. */
@@ -303,6 +317,7 @@ static __attribute__((destructor(101))) void unload(void)
 		release();
 		pthread_mutex_unlock(&process.lock);
 	}
+	hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
 	unavailable = was_unavailable;
 	errno = saved;
 }
@@ -315,6 +330,7 @@ struct hwt_thread *hwt_thread_start(void)
 	if (unavailable)
 		return NULL;
 	unavailable = true;
+	hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	pthread_once(&process.once, set_up_process);
 	if (process.listening) {
@@ -325,6 +341,7 @@ struct hwt_thread *hwt_thread_start(void)
 		report_absence();
 	}
 	pthread_setcancelstate(cancel, NULL);
+	hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
 	unavailable = !thread;
 	errno = saved;
 	return thread;

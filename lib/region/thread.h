@@ -78,6 +78,8 @@ struct hwt_thread {
 	size_t event_count;
 	struct hwt_clock columns[HWT_COLUMNS_MAX];
 	struct hwt_counters *counters;
+	bool native;	/* it is no stand-in, and its counters are not the simulator's */
+	bool simulated; /* they are */
 	struct hwt_store *store;
 	struct hwt_thread_record *record;
 	const struct hwt_thread *forebear; /* kept, so that a leak checker can still reach it */
@@ -109,6 +111,9 @@ HWT_INLINE struct hwt_edge *hwt_edge_for(const struct hwt_thread *thread, uint32
 
 /* steps.c */
 void hwt_choose_steps(struct hwt_thread *thread);
+
+/* Has the simulator, if the program runs in it, leave out the code that the marks call. */
+void hwt_hide_steps(void);
 
 /* tree.c: a name's number, and the node for it inside the open region. They report what fails. */
 uint32_t hwt_name_number(struct hwt_thread *thread, const char *name);

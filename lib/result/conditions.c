@@ -44,7 +44,8 @@ bool hwt_estimate_can_vary(const struct hwt_result *result)
 {
 	const struct hwt_simulation *simulation = result->simulation;
 
-	return !simulation || simulation->threads > 1 || simulation->processes > 1;
+	return !simulation || simulation->threads > 1 || simulation->processes > 1 ||
+	       simulation->random;
 }
 
 #define warn(findings, ...) hwt_add_finding(findings, HWT_WARNING, "results-differ", __VA_ARGS__)

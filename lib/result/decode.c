@@ -355,6 +355,7 @@ static void get_simulation(struct source from, struct hwt_result *result)
 	simulation->environment_bytes = get_u64(from, "environment_bytes");
 	simulation->threads = get_u64(from, "threads");
 	simulation->processes = get_u64(from, "processes");
+	simulation->random = json_object_get_boolean(member(from, "random", json_type_boolean));
 }
 
 static void get_origin(struct source from, struct hwt_result *result)

@@ -183,6 +183,7 @@ int hwt_result_add_outcome(struct hwt_result *total, const struct hwt_result *pa
 
 		most->threads = HWT_MAX(most->threads, part->simulation->threads);
 		most->processes = HWT_MAX(most->processes, part->simulation->processes);
+		most->random |= part->simulation->random;
 	}
 	hwt_for_each(finding, part->findings.items, part->findings.count) {
 		size_t kept = total->findings.count;

@@ -292,6 +292,7 @@ static void put_simulation(struct hwt_writer *out, const struct hwt_simulation *
 	put_u64(out, "environment_bytes", simulation->environment_bytes);
 	put_u64(out, "threads", simulation->threads);
 	put_u64(out, "processes", simulation->processes);
+	put_word(out, "random", simulation->random ? "true" : "false");
 	end(out, "}");
 }
 

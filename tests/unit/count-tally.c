@@ -2,7 +2,6 @@
 /* From readings to a value and its status, and the caches that estimates are made with. */
 #include "unit.h"
 
-#include "count/estimate/valgrind.h"
 #include "count/tally.h"
 
 static const struct hwt_reading start;
@@ -108,19 +107,6 @@ static void only_a_scaled_count_of_the_rare_ring_is_suspect(void **state)
 	}
 }
 
-static void the_model_keeps_a_caches_size(void **state)
-{
-	struct hwt_cache odd = { .size = 37486592, .ways = 11, .line = 64 };
-	struct hwt_cache even = { .size = 49152, .ways = 12, .line = 64 };
-	struct hwt_cache vague = { .size = 1 << 20 };
-
-	assert_int_equal(hwt_valgrind_geometry(odd).size, 37748736);
-	assert_int_equal(hwt_valgrind_geometry(odd).ways, 18);
-	assert_int_equal(hwt_valgrind_geometry(even).size, even.size);
-	assert_int_equal(hwt_valgrind_geometry(even).ways, 12);
-	assert_int_equal(hwt_valgrind_geometry(vague).size, vague.size);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,7 +117,6 @@ int main(void)
 		cmocka_unit_test(an_offline_cpu_adds_nothing_and_a_gap_is_suspect),
 		cmocka_unit_test(a_ring_is_rare_with_a_small_share_and_few_turns),
 		cmocka_unit_test(only_a_scaled_count_of_the_rare_ring_is_suspect),
-		cmocka_unit_test(the_model_keeps_a_caches_size),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

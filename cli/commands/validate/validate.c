@@ -194,7 +194,7 @@ const struct command command_validate = {
 		"  -e, --events LIST    check only these, such as instructions:u@pmc2\n"
 		"  -C, --cpus CPUS      check these CPUs; by default one of each core type\n"
 		"  --backend NAME       perf (default); msr or kmod check each counter too\n"
-		"  --estimate           check Valgrind's simulator\n"
+		"  --estimate           check the simulator\n"
 		"  --force              msr: take counters that others have enabled\n"
 		"  --run WORKLOAD       only run one workload, for another tool to count\n",
 	.takes = TAKES_FORMAT | TAKES_CATALOG,

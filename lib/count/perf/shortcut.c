@@ -5,6 +5,7 @@
 
 #include <hwtally/util.h>
 
+#include "count/estimate/estimate.h"
 #include "count/perf/perf.h"
 #include "os/file.h"
 
@@ -35,7 +36,7 @@ static bool under_valgrind(void)
 {
 	const char *preload = secure_getenv("LD_PRELOAD");
 
-	return preload && strstr(preload, "vgpreload_core");
+	return hwt_is_simulated() || (preload && strstr(preload, "vgpreload_core"));
 }
 
 static bool may_map(const struct perf *perf)

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
@@ -174,6 +175,16 @@ int hwt_real_path(char **real, const char *path)
 int hwt_own_program(char **path)
 {
 	return hwt_real_path(path, "/proc/self/exe");
+}
+
+int hwt_own_library(char **path)
+{
+	struct link_map *object;
+	Dl_info info;
+
+	if (!dladdr1(__func__, &info, (void **)&object, RTLD_DL_LINKMAP) || !*object->l_name)
+		return -ENOENT;
+	return hwt_real_path(path, object->l_name);
 }
 
 void *hwt_library_function(const char *library, const char *name)
