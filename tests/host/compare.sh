@@ -172,7 +172,7 @@ else
 fi
 
 test_case "an estimate gates where there is no PMU"
-need valgrind
+need hwtally-sim
 run hwtally compare --estimate -r 2 -e instructions --format json --fail-above instructions=1% \
 	'region-work lasting 1000000' 'region-work lasting 1020000'
 expect_status 1

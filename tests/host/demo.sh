@@ -3,7 +3,7 @@
 # seconds: 5
 . "$TESTS/lib.sh"
 
-need valgrind
+need hwtally-sim
 
 ratio() {
 	printf '%s\n' "$out" | awk -v size="$1" '$1 == size && $2 == "walk:" { print $4 }'

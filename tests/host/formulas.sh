@@ -281,7 +281,7 @@ expect_json "$err" '[.metrics[] | [.name, .formula]] == [["llc-miss-ratio", "llc
 	["llc-mpki", "1000 * llc-misses / instructions"]]'
 expect_json "$err" '.counts[0].status != "missing" or ([.counts[0], .metrics[] | .cause] | unique | length) == 1'
 
-need valgrind
+need hwtally-sim
 
 test_case "-M llc under --estimate"
 run hwtally stat --format json --estimate -M llc -- true

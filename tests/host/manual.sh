@@ -45,7 +45,7 @@ test_case "the examples' files can be made"
 . "$TESTS/helpers/software.sh"
 . "$TESTS/helpers/model.sh"
 
-need mpirun valgrind
+need mpirun hwtally-sim
 need_whole_machine
 need_shared_data perfmon
 [ "$(nproc)" -ge 2 ] || skip "the examples pin to CPU 1"

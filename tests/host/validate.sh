@@ -31,7 +31,7 @@ else
 	expect_match "$out" '^[0-9]+,pages,page-faults:u,2000,1990,2010,[0-9]+,counted,pass,'
 fi
 
-need valgrind
+need hwtally-sim
 
 test_case "all that the simulator has passes"
 run hwtally validate --estimate --format json
