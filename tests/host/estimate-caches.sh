@@ -1,6 +1,5 @@
 #!/bin/sh
 # The caches of an estimate: the machine's, another's and those typed; and the metrics on them.
-# seconds: 5
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 . "$TESTS/helpers/dump.sh"

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Programs that simulators are known to get wrong.
 # packages: clang
-# seconds: 10
+# seconds: 4
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 need hwtally-sim

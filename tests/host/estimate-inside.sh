@@ -1,11 +1,10 @@
 #!/bin/sh
 # A simulated program that counts itself: regions, hwt_open() and HWTALLY_OUTPUT.
-# seconds: 5
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 need hwtally-sim
 
-# The marks are passed four times. A named one's end also loads its name, as calibration did.
+# The marks are passed four times.
 exact='[.regions[] | [.name, .calls, (.counts[] | .value, .exclusive)]] == [
 	["outer", 4, 16008, 8004, 8000, 4000], ["inner", 4, 8004, 8004, 4000, 4000],
 	["empty", 4, 0, 0, 0, 0], ["named", 4, 8004, 8004, 4000, 4000]] and
@@ -29,8 +28,8 @@ count --estimate --regions=thread -e instructions -- estimate-work regions 1
 expect_json "$err" '[.regions[] | select(.name == "inner") | .counts[0].value] | sort == [2001, 2001, 4002]'
 
 test_case "the marks leave the caches as they were"
-count --estimate --regions --cache L1D=32K:8 -e L1-dcache-load-misses -- estimate-work cold 480
-expect_json "$err" '[.regions[].counts[0].value] | .[0] >= 480 and .[0] <= 484 and .[1] <= 4'
+count --estimate --regions --cache L1D=32K:8 -e L1-dcache-load-misses -- estimate-work cold 320
+expect_json "$err" '[.regions[].counts[0].value] | .[0] >= 320 and .[0] <= 324 and .[1] <= 4'
 
 test_case "regions have the default events and metrics, and repeat exactly"
 count --estimate --regions -r 2 -- estimate-work cold 1000

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Estimates of whole commands, and all that can go wrong with one.
-# seconds: 8
+# seconds: 4
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 need hwtally-sim
