@@ -22,6 +22,7 @@ output_sources = files(
   'output/result_csv.c',
   'output/result_table.c',
   'output/table.c',
+  'output/task_table.c',
   'output/timeline.c',
 )
 

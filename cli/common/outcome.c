@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/job.h>
 #include <hwtally/pmu.h>
 
@@ -70,13 +71,16 @@ static bool is_optional(const struct measure *measure, const struct hwt_count *c
 	       !is_in_list(measure->options.events, count->event);
 }
 
-/* An unproven zero is only a warning, and a region left open is the program's own mistake. */
+/*
+ * An unproven zero is only a warning, as are the first moments of a new thread. A region left open
+ * is the program's own mistake.
+ */
 static bool is_failure(const struct measure *measure, enum hwt_status status, const char *cause)
 {
 	if (measure->excuses_unsupported && is_unsupported(cause))
 		return false;
 	return status >= HWT_SUSPECT &&
-	       !hwt_word_in(cause ?: "-", "zero-unproven region-open core-type-unused");
+	       !hwt_word_in(cause ?: "-", "zero-unproven region-open core-type-unused tasks-unseen");
 }
 
 static bool has_failed_count(const struct measure *measure, const struct hwt_figures *figures)
@@ -87,7 +91,7 @@ static bool has_failed_count(const struct measure *measure, const struct hwt_fig
 	return false;
 }
 
-/* A short region's metric may divide by zero, so only the regions' counts are looked at. */
+/* The metric of a short region or an idle task may divide by zero, which is no failure. */
 static bool has_failure(const struct measure *measure, const struct hwt_result *result)
 {
 	const struct hwt_figures *figures = &result->figures;
@@ -95,8 +99,11 @@ static bool has_failure(const struct measure *measure, const struct hwt_result *
 	bool failed = has_failed_count(measure, figures);
 
 	for (size_t i = 0; i < figures->metric_count; i++) {
-		failed |= is_failure(measure, figures->metrics[i]->status, figures->metrics[i]->cause);
-		unused += hwt_same(figures->metrics[i]->cause, "core-type-unused");
+		const struct hwt_metric *metric = figures->metrics[i];
+
+		if (!hwt_has_task(&metric->task) || !hwt_same(metric->cause, "division-by-zero"))
+			failed |= is_failure(measure, metric->status, metric->cause);
+		unused += hwt_same(metric->cause, "core-type-unused");
 	}
 	for (size_t i = 0; i < result->region_count; i++)
 		failed |= has_failed_count(measure, &result->regions[i]->figures);

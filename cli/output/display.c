@@ -6,6 +6,7 @@
 
 #include <hwtally/event.h>
 #include <hwtally/identity.h>
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/display.h"
@@ -38,7 +39,7 @@ void name_row(char name[static PLACE_MAX], const struct hwt_task *task,
 	char text[PLACE_MAX] = "", *shown;
 
 	name_place(name, place);
-	if (!task->cgroup && !task->comm && !task->pid)
+	if (!hwt_has_task(task))
 		return;
 	/* The end of a long path is what tells it from its neighbours. */
 	if (task->cgroup && strlen(task->cgroup) > CGROUP_SHOWN)

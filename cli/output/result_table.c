@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/series.h>
 #include <hwtally/identity.h>
 #include <hwtally/util.h>
@@ -89,6 +90,39 @@ static void print_figures(struct output *out, const struct hwt_result *result)
 		add_display(table, &display, figures->metrics[i]->formula);
 	}
 	table_finish(table);
+}
+
+static bool is_by_task(enum hwt_per per)
+{
+	return hwt_per_is_task(per) || per == HWT_PER_CGROUP;
+}
+
+/* Tasks are followed by their sums, unless one cgroup is inside another. */
+static void print_rows(struct output *out, const struct hwt_result *result)
+{
+	struct hwt_result whole = *result;
+	struct hwt_figures *rest = &whole.figures;
+	bool sums = !hwt_findings_find(&result->findings, "cgroups-overlap");
+
+	if (!is_by_task(result->per) || !print_task_lines(out, &result->figures)) {
+		print_figures(out, result);
+		return;
+	}
+	*rest = (struct hwt_figures){ 0 };
+	if (sums && hwt_figures_sum_places(rest, &result->figures))
+		need(NULL);
+	hwt_for_each(count, result->figures.counts, result->figures.count_count)
+		if (!sums && !hwt_has_task(&count->task))
+			need(hwt_figures_copy_count(rest, count));
+	hwt_for_each(metric, result->figures.metrics, result->figures.metric_count)
+		if (!hwt_has_task(&metric->task) &&
+		    hwt_append(rest->metrics, rest->metric_count, metric))
+			need(NULL);
+	putc('\n', out->file);
+	print_figures(out, &whole);
+	/* The metrics are only borrowed. */
+	rest->metric_count = 0;
+	hwt_figures_clear(rest);
 }
 
 static void add_region_display(struct table *table, const struct display *display, const char *self)
@@ -232,13 +266,19 @@ static void print_ending(struct output *out, const struct hwt_result *result)
 			    (double)result->user_ns / 1e9, (double)result->system_ns / 1e9);
 }
 
+static int place_width(const struct hwt_result *result)
+{
+	if (is_by_task(result->per))
+		return 32;
+	return result->per ? 18 : 0;
+}
+
 /* A series is printed as it comes, so its columns cannot wait for the widest value. */
 static void print_series_line(struct output *out, const char *time,
 			      const struct hwt_result *result, const struct display *display)
 {
-	enum hwt_per per = result->per;
-
-	fprintf(out->file, "%s  %-*s%19s  ", time, per ? 18 : 0, display->place, display->value);
+	fprintf(out->file, "%s  %-*s%19s  ", time, place_width(result), display->place,
+		display->value);
 	output_padded(out, STYLE_PLAIN, display->unit, 7);
 	output_padded(out, STYLE_PLAIN, display->name, 26);
 	output_padded(out, display->style, display->status, 0);
@@ -256,7 +296,7 @@ static void print_interval(struct output *out, const struct hwt_result *result)
 	snprintf(time, sizeof(time), "%6" PRIu64 ".%06" PRIu64, us / 1000000, us % 1000000);
 	if (!out->started)
 		output_text(out, STYLE_BOLD, "%13s  %-*s%19s  %-6s %-24s  %s\n", "TIME (s)",
-			    result->per ? 18 : 0, result->per ? "PLACE" : "", "VALUE", "UNIT",
+			    place_width(result), result->per ? "PLACE" : "", "VALUE", "UNIT",
 			    "NAME", "STATUS");
 	for (size_t i = 0; i < result->figures.count_count; i++) {
 		display_count(&display, result->figures.counts[i]);
@@ -283,7 +323,7 @@ void result_as_table(struct output *out, const struct hwt_result *result)
 	if (result->interval) {
 		print_interval(out, result);
 	} else {
-		print_figures(out, result);
+		print_rows(out, result);
 		print_ending(out, result);
 	}
 	print_regions(out, result);

@@ -35,6 +35,11 @@ void hwt_task_clear(struct hwt_task *task);
 /* Orders tasks as a report lists them. A task that changes its name stays the same task. */
 int hwt_compare_tasks(const struct hwt_task *a, const struct hwt_task *b);
 
+static inline bool hwt_has_task(const struct hwt_task *task)
+{
+	return task->pid || task->comm || task->cgroup;
+}
+
 static inline bool hwt_per_is_task(enum hwt_per per)
 {
 	return per == HWT_PER_THREAD || per == HWT_PER_PROCESS;

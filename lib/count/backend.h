@@ -52,6 +52,7 @@ struct hwt_reading {
 	unsigned int gaps;	/* how often its CPU has been online for a while without it */
 	bool offline;		/* its CPU is, so the totals stand still */
 	bool quiet;		/* a stretch in which it has not run needs no row for it */
+	bool unseen;		/* its times are those of tasks that had no counter for the event */
 };
 
 #define HWT_NO_CHANNEL SIZE_MAX

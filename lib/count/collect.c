@@ -34,16 +34,17 @@ static void add_channel(struct hwt_counters *counters, struct hwt_tally *tally, 
 		hwt_worsen(&tally->zero_status, &tally->zero_cause, HWT_SUSPECT, "not-advancing");
 }
 
-/* A time belongs to no place or task, so as in perf it stands in the first row. */
+/* A time belongs to no place or task, so it stands in the layout's row for times. */
 static void tally_time(struct hwt_counters *counters, size_t event, const struct hwt_sample *before,
 		       const struct hwt_sample *after)
 {
 	const struct hwt_channel channel = { event, HWT_NOWHERE, 0, HWT_ANY_COUNTER };
+	size_t at = counters->layout.times_row * hwt_event_count(counters) + event;
 	uint64_t elapsed_ns = after->time_ns - (before ? before->time_ns : 0);
 	struct hwt_reading reading = { hwt_time_between(counters, event, before, after), elapsed_ns,
 				       elapsed_ns };
 
-	hwt_tally_add(&counters->layout.tallies[event], &channel, &(struct hwt_reading){ 0 }, &reading);
+	hwt_tally_add(&counters->layout.tallies[at], &channel, &(struct hwt_reading){ 0 }, &reading);
 }
 
 static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,
@@ -247,7 +248,9 @@ static int fill_result(struct hwt_counters *counters, struct hwt_result *result)
 		result->exit_status = counters->command.exit_status;
 	}
 	for (size_t row = 0; row < counters->layout.row_count; row++) {
-		if (is_quiet(counters, row))
+		/* If nothing ran at all, the last row stays to say so. */
+		if (is_quiet(counters, row) &&
+		    (result->figures.count_count || row + 1 < counters->layout.row_count))
 			continue;
 		fill_values(counters, row, counters->layout.values);
 		for (size_t event = 0; !err && event < hwt_event_count(counters); event++)

@@ -71,21 +71,34 @@ static struct hwt_layout_row *find_row(const struct hwt_layout *layout, struct h
 	return bsearch(&wanted, layout->rows, layout->row_count, sizeof(wanted), compare_rows);
 }
 
+static bool has_times(const struct hwt_counters *counters)
+{
+	for (size_t i = 0; i < hwt_event_count(counters); i++)
+		if (hwt_is_time(counters, i))
+			return true;
+	return false;
+}
+
 /* There is always a row, so that events which are lost have somewhere to be missing. */
 static void list_rows(struct hwt_counters *counters)
 {
 	const struct hwt_channel *channels = counters->channels;
 	struct hwt_layout *layout = &counters->layout;
-	struct hwt_layout_row *rows = layout->rows;
+	struct hwt_layout_row *rows = layout->rows, whole = { HWT_NOWHERE };
+	size_t count = layout->channel_count;
+	bool times_apart;
 
-	rows[0].place = HWT_NOWHERE;
+	rows[count] = whole;
 	for (size_t i = 0; i < layout->channel_count; i++)
 		rows[i] = project(counters, channels[i].place, channels[i].task);
-	qsort(rows, layout->channel_count, sizeof(*rows), compare_rows);
+	times_apart = counters->task_count && layout->per != HWT_PER_TOTAL && has_times(counters);
+	count += times_apart;
+	qsort(rows, count, sizeof(*rows), compare_rows);
 	layout->row_count = 1;
-	for (size_t i = 1; i < layout->channel_count; i++)
+	for (size_t i = 1; i < count; i++)
 		if (compare_rows(&rows[i], &rows[layout->row_count - 1]))
 			rows[layout->row_count++] = rows[i];
+	layout->times_row = times_apart ? (size_t)(find_row(layout, whole) - rows) : 0;
 	for (size_t i = 0; i < layout->channel_count; i++) {
 		struct hwt_layout_row wanted = project(counters, channels[i].place, channels[i].task);
 

@@ -38,6 +38,7 @@ struct hwt_layout {
 	size_t *channel_rows;
 	struct hwt_layout_row *rows;
 	size_t row_count;
+	size_t times_row; /* as in perf the first, unless that is a task's */
 	struct hwt_tally *tallies; /* by row, then by event */
 	struct hwt_value *values;  /* of one row */
 };

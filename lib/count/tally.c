@@ -57,6 +57,7 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 	tally->timed += enabled > 0;
 	tally->offline += after->offline && !enabled;
 	tally->quiet += after->quiet && !raw && !enabled && after->gaps == before->gaps;
+	tally->unseen += after->unseen && enabled;
 	worsen(tally, after->status, after->cause);
 	if (after->gaps != before->gaps)
 		worsen(tally, HWT_SUSPECT, "cpu-offline");
@@ -92,6 +93,9 @@ struct hwt_value hwt_tally_value(const struct hwt_tally *tally, bool alike)
 	/* Where other channels have counted, the sum is short rather than absent. */
 	worsen(&sum, sum.raw ? HWT_MIN(sum.zero_status, HWT_SUSPECT) : sum.zero_status,
 	       sum.zero_cause);
+	if (sum.unseen)
+		worsen(&sum, sum.unseen == sum.channels ? HWT_MISSING : HWT_SUSPECT,
+		       "tasks-unseen");
 	if (sum.offline == sum.channels) {
 		worsen(&sum, HWT_MISSING, "cpu-offline");
 	} else if (sum.enabled_ns && !sum.running_ns) {

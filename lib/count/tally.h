@@ -11,6 +11,7 @@ struct hwt_tally {
 	unsigned int channels;
 	unsigned int offline; /* channels whose CPU was, for the whole time */
 	unsigned int quiet;   /* channels that need no row for this stretch */
+	unsigned int unseen;  /* channels for time in which tasks had no counter */
 	size_t timed;	      /* channels that were enabled for any time */
 	unsigned int rings;
 	int counter;

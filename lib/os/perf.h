@@ -25,6 +25,9 @@ uint64_t hwt_perf_id(int fd);
 
 int hwt_perf_enable(int fd, bool on);
 
+/* Enables a sampling event until it has taken one sample. */
+int hwt_perf_enable_once(int fd);
+
 /* Returns the number of bytes, which is 0 for a pinned group that got no counters. */
 int hwt_perf_read_fd(int fd, void *data, size_t size);
 

@@ -57,6 +57,18 @@ static int find_target(struct perf *perf)
 	return hwt_perf_open_cgroups(perf);
 }
 
+/* The thread that reads the rings must wait until they are all there. */
+static int open_tasks(struct perf *perf)
+{
+	pthread_mutex_t *lock = &hwt_counters_of(perf->set)->lock;
+	int err;
+
+	pthread_mutex_lock(lock);
+	err = hwt_perf_open_tasks(perf);
+	pthread_mutex_unlock(lock);
+	return err;
+}
+
 static int perf_open(struct hwt_set *set)
 {
 	struct perf *perf = calloc(1, sizeof(*perf));
@@ -69,11 +81,11 @@ static int perf_open(struct hwt_set *set)
 	perf->events = calloc(set->events->count, sizeof(*perf->events));
 	err = perf->events ? find_target(perf) : hwt_no_memory();
 	if (!err)
-		err = hwt_perf_vet_events(perf);
+		err = hwt_perf_choose_split(perf) ?: hwt_perf_vet_events(perf);
 	if (!err)
 		err = hwt_perf_open_groups(perf);
 	if (!err)
-		err = hwt_perf_note_events(perf);
+		err = hwt_perf_note_events(perf) ?: open_tasks(perf);
 	if (err)
 		return err;
 	hwt_perf_open_shortcuts(perf);
@@ -133,12 +145,8 @@ static int perf_stop(struct hwt_set *set)
 	return err;
 }
 
-/* The groups are read here, because what they say may call for more channels. */
-static int perf_refresh(struct hwt_set *set)
+static int read_groups(struct perf *perf, bool *lost_one)
 {
-	struct perf *perf = set->backend_data;
-	bool lost_one = false;
-
 	hwt_for_each_struct(group, perf->groups, perf->group_count) {
 		bool was_offline = group->offline;
 		int err = hwt_perf_read_group(group);
@@ -149,14 +157,28 @@ static int perf_refresh(struct hwt_set *set)
 		if (group->taken)
 			hwt_perf_disable_shortcuts(perf);
 		hwt_perf_mend_enabled(perf, group);
-		lost_one |= group->offline != was_offline;
+		*lost_one |= group->offline != was_offline;
 	}
+	return 0;
+}
+
+/* The groups are read here, because what they say may call for more channels. */
+static int perf_refresh(struct hwt_set *set)
+{
+	struct perf *perf = set->backend_data;
+	bool lost_one = false;
+	int err = hwt_perf_follow_tasks(perf) ?:
+			  read_groups(perf, &lost_one) ?:
+							 hwt_perf_settle_tasks(perf);
+
+	if (err)
+		return err;
 	hwt_perf_poll_ring_times(perf);
 	/* What CPUs do after the last sample of a set that has stopped is of no concern. */
 	if (!set->cpu_wide || perf->settled)
 		return 0;
 	perf->settled = hwt_counters_of(set)->started_ns && !hwt_counters_of(set)->running;
-	return hwt_perf_follow_cpus(perf, lost_one);
+	return hwt_perf_follow_cpus(perf, lost_one) ?: hwt_perf_follow_tasks(perf);
 }
 
 static int perf_poll(struct hwt_set *set)
@@ -166,13 +188,14 @@ static int perf_poll(struct hwt_set *set)
 	if (counts_energy(perf))
 		return perf_refresh(set);
 	hwt_perf_poll_ring_times(perf);
-	return hwt_perf_follow_cgroups(perf);
+	return hwt_perf_follow_cgroups(perf) ?: hwt_perf_follow_tasks(perf);
 }
 
 static void perf_close(struct hwt_set *set)
 {
 	struct perf *perf = set->backend_data;
 
+	hwt_perf_close_tasks(perf);
 	hwt_perf_close_shortcuts(perf);
 	hwt_perf_close_groups(perf);
 	hwt_perf_close_cgroups(perf);
@@ -186,6 +209,7 @@ static void perf_close(struct hwt_set *set)
 
 const struct hwt_backend hwt_perf_backend = {
 	.name = "perf",
+	.by_task = true,
 	.open = perf_open,
 	.start = perf_start,
 	.stop = perf_stop,

@@ -24,7 +24,7 @@ static int add_cgroup(struct perf *perf, const struct hwt_cgroup *found, int fd)
 		hwt_close_fd(fd);
 		return hwt_no_memory();
 	}
-	if (follows(perf) || perf->set->options.flags & HWT_BY_CGROUP)
+	if (perf->set->targets.several_cgroups || perf->set->options.flags & HWT_BY_CGROUP)
 		task = hwt_set_add_task(perf->set, &(struct hwt_task){ .cgroup = found->name });
 	if (task < 0)
 		return task;

@@ -76,7 +76,8 @@ static int open_member(struct perf *perf, const struct perf_plan *plan, size_t i
 		if (plan->members[i].encoding->needs_slots)
 			event = plan->members[i].event;
 	if (event == PERF_HIDDEN)
-		return open_in_rings(attr, target, leader, HWT_USER);
+		return open_in_rings(attr, target, leader,
+				     attr->context_switch ? HWT_BOTH_RINGS : HWT_USER);
 	encoding = plan->members[index].encoding;
 	if (encoding->kind == HWT_PMU_CORE) {
 		attr->exclude_guest = perf_event_of(perf, event)->host_only;
@@ -114,6 +115,21 @@ static void close_group(struct perf_group *group)
 	}
 }
 
+static void describe_split(const struct perf *perf, const struct perf_group *group, size_t index,
+			   struct perf_event_attr *attr)
+{
+	if (perf->split == PERF_OWN_GROUPS) {
+		attr->inherit = attr->inherit && perf_lead(group->plan) == &hwt_perf_dummy;
+		attr->enable_on_exec = attr->enable_on_exec && !group->target.late;
+	} else if (perf->split == PERF_AT_EXITS && attr->inherit) {
+		attr->inherit_stat = 1;
+		attr->read_format |= TIMES;
+	} else if (perf->split == PERF_AT_SWITCHES && index == group->plan->count) {
+		attr->read_format = PERF_FORMAT_GROUP | TIMES;
+		hwt_perf_describe_switches(attr);
+	}
+}
+
 /* `trial` pins the group, and keeps it to the calling thread. */
 static int open_members(struct perf *perf, struct perf_group *group, size_t *refused, bool trial)
 {
@@ -132,6 +148,7 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 			attr.pinned = trial || perf_is_pinned(perf, plan);
 		}
 		attr.inherit = attr.inherit && !trial;
+		describe_split(perf, group, i, &attr);
 		fd = open_member(perf, plan, i, &attr, &group->target,
 				 i ? group->counters[0].fd : -1);
 		if (fd < 0) {
@@ -174,7 +191,7 @@ static int open_out_of_reach(struct perf *perf, struct perf_group *group, size_t
 	return opening.err;
 }
 
-static int allocate_counters(struct perf_group *group, size_t count)
+int hwt_perf_allocate_counters(struct perf_group *group, size_t count)
 {
 	group->counters = calloc(count, sizeof(*group->counters));
 	if (!group->counters)
@@ -196,8 +213,10 @@ int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *ref
 			 (perf_lead(plan)->kind == HWT_PMU_CORE ||
 			  perf_lead(plan)->type == PERF_TYPE_SOFTWARE);
 
+	if (perf->split == PERF_AT_SWITCHES)
+		companion = hwt_perf_is_shared(perf, group);
 	*refused = 0;
-	if (!group->counters && allocate_counters(group, plan->count + companion))
+	if (!group->counters && hwt_perf_allocate_counters(group, plan->count + companion))
 		return -ENOMEM;
 	if (perf->own_thread && !group->target.pid)
 		return open_out_of_reach(perf, group, refused);
@@ -253,7 +272,7 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 		if (!count)
 			return PERF_FITS;
 	}
-	if (allocate_counters(&group, plan->count))
+	if (hwt_perf_allocate_counters(&group, plan->count))
 		return PERF_UNKNOWN;
 	if (open_members(perf, &group, &refused, true))
 		fit = judge_refusal(perf, &group, refused);
@@ -331,7 +350,7 @@ int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_e
 	if (hwt_machine_core_type(set->machine, 1) &&
 	    hwt_set_affinity(0, &encoding->core_type->cpus))
 		return -EINVAL;
-	result = allocate_counters(&group, group.plan->count) ?: open_for_trigger(&group, rings);
+	result = hwt_perf_allocate_counters(&group, group.plan->count) ?: open_for_trigger(&group, rings);
 	if (!result)
 		result = count_trigger(group.counters[0].fd, member, trigger);
 	hwt_perf_free_group(&group);

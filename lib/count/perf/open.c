@@ -201,11 +201,12 @@ static int attach(struct perf *perf)
 }
 
 /* The channel that another core type already has for this event of this thread, or -1. */
-static int shared_channel(const struct perf *perf, const struct perf_group *group, int event)
+static int shared_channel(const struct perf *perf, const struct perf_group *first,
+			  const struct perf_group *group, int event)
 {
 	if (group->target.thread < 0 || perf_event_of(perf, event)->encoding_count < 2)
 		return -1;
-	for (const struct perf_group *other = perf->groups; other < group; other++)
+	for (const struct perf_group *other = first; other < group; other++)
 		for (size_t i = 0;
 		     other->target.thread == group->target.thread && i < other->plan->count; i++)
 			if (other->plan->members[i].event == event)
@@ -213,7 +214,8 @@ static int shared_channel(const struct perf *perf, const struct perf_group *grou
 	return -1;
 }
 
-static int add_channel(struct perf *perf, const struct perf_group *group, size_t index)
+static int add_channel(struct perf *perf, size_t first_group, const struct perf_group *group,
+		       size_t index)
 {
 	const struct perf_member *member = &group->plan->members[index];
 	bool both = hwt_is_clock(member->encoding) || member->encoding->kind == HWT_PMU_UNCORE;
@@ -224,7 +226,7 @@ static int add_channel(struct perf *perf, const struct perf_group *group, size_t
 		.counter = HWT_ANY_COUNTER,
 		.task = group->target.task,
 	};
-	int number = shared_channel(perf, group, member->event);
+	int number = shared_channel(perf, &perf->groups[first_group], group, member->event);
 
 	if (number < 0) {
 		if (hwt_append(perf->channels, perf->channel_count, (struct perf_channel){ 0 }))
@@ -244,12 +246,13 @@ int hwt_perf_add_channels(struct perf *perf, size_t first_group)
 {
 	int err = 0;
 
-	for (size_t i = first_group; i < perf->group_count; i++) {
-		const struct perf_group *group = &perf->groups[i];
+	for (size_t i = first_group; !err && i < perf->group_count; i++) {
+		struct perf_group *group = &perf->groups[i];
 
+		err = hwt_perf_find_task(perf, group);
 		for (size_t j = 0; j < group->plan->count && !err; j++)
 			if (group->plan->members[j].event != PERF_HIDDEN)
-				err = add_channel(perf, group, j);
+				err = add_channel(perf, first_group, group, j);
 	}
 	return err;
 }

@@ -26,6 +26,14 @@ static inline bool perf_is_energy(const struct hwt_encoding *encoding)
 	return encoding->pmu && strncmp(encoding->pmu, "power", strlen("power")) == 0;
 }
 
+/* How threads are told apart; see tasks.h. */
+enum perf_split {
+	PERF_TOGETHER,
+	PERF_OWN_GROUPS,  /* running processes, and a command that is read as it runs: threads.c */
+	PERF_AT_EXITS,	  /* a command's whole run: exits.c */
+	PERF_AT_SWITCHES, /* CPUs and cgroups: switches.c */
+};
+
 struct perf_member {
 	int event;
 	const struct hwt_encoding *encoding;
@@ -46,6 +54,7 @@ struct perf_target {
 	struct hwt_place place;
 	size_t cgroup; /* with PERF_FLAG_PID_CGROUP, its index */
 	size_t task;   /* as in struct hwt_channel */
+	bool late;     /* it is a thread that was found after the start */
 };
 
 struct perf_cgroup {
@@ -62,6 +71,7 @@ struct perf_counter {
 	uint64_t id; /* tells our event from whatever else gets its descriptor's number */
 	uint64_t raw;
 	uint64_t earlier; /* what it had counted when its CPU last went offline */
+	uint64_t seen;	  /* how much of `raw` tasks have been credited with */
 };
 
 struct perf_group {
@@ -71,7 +81,10 @@ struct perf_group {
 	size_t count;
 	uint64_t enabled_ns, earlier_enabled_ns;
 	uint64_t running_ns, earlier_running_ns;
+	uint64_t seen_enabled_ns, seen_running_ns;
 	unsigned int gaps;
+	bool credited; /* it never had descriptors, and holds a task's part of other groups */
+	bool recorded; /* it has a ring for its context switches */
 	bool offline;
 	bool ended; /* it has no descriptors, as its thread or cgroup is gone */
 	bool evicted; /* it is pinned, and the kernel has found no counters for it */
@@ -110,6 +123,8 @@ struct perf {
 	size_t thread_count;
 	struct perf_cgroup *cgroups;
 	size_t cgroup_count;
+	enum perf_split split;
+	struct perf_tasks *tasks;
 	bool own_thread; /* the target is the thread that opened the set */
 	bool inherit;
 	bool on_exec;		/* the target is the command */
@@ -209,6 +224,9 @@ int hwt_perf_plan_timekeeper(struct perf *perf);
 void hwt_perf_count_timekeepers(struct perf *perf);
 void hwt_perf_mend_enabled(const struct perf *perf, struct perf_group *group);
 
+/* Works out how long a credited group was enabled from running times alone. */
+void hwt_perf_time_credited(const struct perf *perf, struct perf_group *group);
+
 /* group.c. These leave the last error alone. */
 extern const struct hwt_encoding hwt_perf_dummy;
 
@@ -223,6 +241,8 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 /* For struct hwt_backend. */
 int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_encoding *encoding,
 			 unsigned int rings, unsigned int trigger);
+
+int hwt_perf_allocate_counters(struct perf_group *group, size_t count);
 
 /* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
@@ -248,6 +268,23 @@ int hwt_perf_add_late_group(struct perf *perf, const struct perf_plan *plan,
 void hwt_perf_drop_groups(struct perf *perf, size_t first_group);
 int hwt_perf_add_channels(struct perf *perf, size_t first_group);
 void hwt_perf_close_groups(struct perf *perf);
+
+/* tasks.c. The last four do nothing where threads are not told apart. */
+int hwt_perf_choose_split(struct perf *perf);
+
+/* Whether the group counts many threads, which are then credited with their parts. */
+bool hwt_perf_is_shared(const struct perf *perf, const struct perf_group *group);
+int hwt_perf_hide_shared(const struct perf *perf, struct hwt_reading *readings);
+
+/* Sets the task of a group that is about to get its channels. */
+int hwt_perf_find_task(struct perf *perf, struct perf_group *group);
+int hwt_perf_open_tasks(struct perf *perf);
+int hwt_perf_follow_tasks(struct perf *perf); /* before the groups are read, and at each poll */
+int hwt_perf_settle_tasks(struct perf *perf); /* after they have been read */
+void hwt_perf_close_tasks(struct perf *perf);
+
+/* switches.c: makes a group's last member record the others at each context switch. */
+void hwt_perf_describe_switches(struct perf_event_attr *attr);
 
 /* readings.c */
 bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading);

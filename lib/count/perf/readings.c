@@ -16,7 +16,8 @@
 /* Whether the target must have run in both rings while this event had a counter. */
 static bool saw_both_rings(const struct perf *perf, int event, const struct hwt_reading *reading)
 {
-	bool ended = perf->on_exec && !hwt_counters_of(perf->set)->command.pid;
+	bool ended = perf->on_exec && perf->split != PERF_OWN_GROUPS &&
+		     !hwt_counters_of(perf->set)->command.pid;
 
 	return (perf->own_thread || (ended && !perf->leaves_out)) &&
 	       !perf->events[event].partial && reading->running_ns >= reading->enabled_ns;
@@ -183,7 +184,7 @@ static bool has_escaped(const struct perf *perf, const struct perf_group *group)
 
 static bool never_ran(const struct perf *perf, const struct perf_group *group)
 {
-	return perf->enable_on_exec && !perf->leaves_out && group->target.thread >= 0 && !group->enabled_ns &&
+	return perf->enable_on_exec && !perf->leaves_out && group->target.thread >= 0 && !group->target.late && !group->enabled_ns &&
 	       !hwt_counters_of(perf->set)->command.pid;
 }
 
@@ -226,18 +227,21 @@ static int judge(struct perf *perf, const struct perf_group *group, size_t membe
 	struct hwt_reading *reading = &readings[number];
 	int err = 0;
 
-	if (group->taken || (channel->groups > 1 && is_taken(perf, number))) {
+	if (group->taken || (channel->groups > 1 && !group->ended && is_taken(perf, number))) {
 		hwt_set_error("counter-closed",
 			      "close descriptors before counting begins, or only the program's own",
 			      "the program closed the counters' descriptors, so the counts lack "
 			      "what came after that");
 		return distrust(perf, reading, "counter-closed");
 	}
-	if (group->target.thread >= 0 && perf->events[event].partial)
+	if (group->target.thread >= 0 && perf->events[event].partial &&
+	    !hwt_perf_is_shared(perf, group))
 		err = settle_partial(perf, group->target.thread, event, channel, reading);
 	else if (channel->groups > 1)
 		settle_times(perf, channel, reading);
-	if (err)
+	reading->unseen = group->credited && perf->split == PERF_OWN_GROUPS &&
+			  !hwt_is_clock(group->plan->members[member].encoding);
+	if (err || group->credited)
 		return err;
 	if (group->evicted)
 		return report_eviction(perf, event, reading);
@@ -291,5 +295,5 @@ int hwt_perf_read(struct hwt_set *set, struct hwt_reading *readings)
 			}
 		}
 	}
-	return err;
+	return err || perf->split <= PERF_OWN_GROUPS ? err : hwt_perf_hide_shared(perf, readings);
 }

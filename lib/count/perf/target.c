@@ -110,6 +110,25 @@ static int add_cpus(const struct perf *perf, const struct perf_plan *plan, size_
 	return 0;
 }
 
+/* An inherited event can have a ring only if it is bound to a CPU. */
+static int add_thread(const struct perf *perf, const struct perf_plan *plan, int thread,
+		      struct perf_target **targets, size_t *count)
+{
+	struct perf_target target = {
+		perf_lead(plan)->type, perf->threads[thread].tid, -1, 0, thread, HWT_NOWHERE
+	};
+
+	if (perf->split != PERF_AT_EXITS)
+		return hwt_append(*targets, *count, target);
+	hwt_for_each_cpu(cpu, hwt_machine_online(perf->set->machine)) {
+		target.cpu = cpu;
+		if (hwt_perf_serves(perf->set->machine, plan, cpu) &&
+		    hwt_append(*targets, *count, target))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count)
 {
@@ -128,9 +147,7 @@ int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 			err = add_cpus(perf, plan, i, targets, count);
 	} else {
 		for (size_t i = 0; !err && i < perf->thread_count; i++)
-			err = hwt_append(*targets, *count,
-					 (struct perf_target){ lead->type, perf->threads[i].tid, -1,
-							       0, (int)i, HWT_NOWHERE });
+			err = add_thread(perf, plan, (int)i, targets, count);
 	}
 	return err ? hwt_no_memory() : 0;
 }

@@ -30,6 +30,13 @@ static bool shares_its_pmu(const struct perf *perf, const struct perf_plan *plan
 	return false;
 }
 
+static bool needs_timekeeper(const struct perf *perf, size_t core_plans)
+{
+	if (perf->split == PERF_OWN_GROUPS)
+		return perf->plan_count;
+	return core_plans > (perf->split == PERF_AT_EXITS ? 0 : 1);
+}
+
 /* Its plan comes first, so that it is read before the groups whose time it vouches for. */
 int hwt_perf_plan_timekeeper(struct perf *perf)
 {
@@ -46,7 +53,7 @@ int hwt_perf_plan_timekeeper(struct perf *perf)
 			perf->takes_turns |= pinned || shares_its_pmu(perf, &perf->plans[i]);
 		}
 	}
-	if (core_plans < 2 || !perf->inherit || perf->set->cpu_wide || perf->time_only_refused)
+	if (!needs_timekeeper(perf, core_plans) || !perf->inherit || perf->set->cpu_wide || perf->time_only_refused)
 		return 0;
 	if (hwt_append(perf->plans, perf->plan_count, plan))
 		return hwt_no_memory();
@@ -69,11 +76,25 @@ static int by_thread(const void *left, const void *right)
 	return a->target.thread - b->target.thread;
 }
 
+/* A task's credited groups stand together, in the order of the plans. */
+void hwt_perf_time_credited(const struct perf *perf, struct perf_group *group)
+{
+	const struct perf_group *keeper = group;
+
+	group->enabled_ns = group->running_ns;
+	if (!perf->timekeepers || !is_core(group->plan))
+		return;
+	while (perf_lead(keeper->plan) != &hwt_perf_dummy)
+		keeper--;
+	group->enabled_ns =
+		HWT_MAX(group->running_ns, keeper->running_ns - CLOCK_SLACK(keeper->running_ns));
+}
+
 void hwt_perf_mend_enabled(const struct perf *perf, struct perf_group *group)
 {
 	const struct perf_group *keeper;
 
-	if (!perf->takes_turns || !is_core(group->plan))
+	if (!perf->takes_turns || !is_core(group->plan) || perf->split)
 		return;
 	keeper = bsearch(group, perf->groups, perf->timekeepers, sizeof(*group), by_thread);
 	if (keeper)

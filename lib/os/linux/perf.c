@@ -70,6 +70,11 @@ int hwt_perf_enable(int fd, bool on)
 	return hwt_checked(ioctl(fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
 }
 
+int hwt_perf_enable_once(int fd)
+{
+	return hwt_checked(ioctl(fd, PERF_EVENT_IOC_REFRESH, 1));
+}
+
 int hwt_perf_read_fd(int fd, void *data, size_t size)
 {
 	return (int)hwt_checked(read(fd, data, size));
