@@ -174,6 +174,7 @@ lib_sources = files(
   'os/linux/signals.c',
   'os/linux/ring.c',
   'os/linux/ring_times.c',
+  'os/linux/streams.c',
   'os/linux/textfile.c',
   'os/linux/time.c',
   'probe/answers.c',

@@ -119,6 +119,7 @@ struct hwt_metric {
 	char *unit; /* "ratio" for a fraction of a whole; or NULL */
 	char *description;
 	struct hwt_place place;
+	struct hwt_runs runs; /* empty also if the metric has no value in some run */
 	struct hwt_task task;
 };
 
@@ -140,6 +141,8 @@ struct hwt_region {
 	uint64_t time_ns;
 	uint64_t exclusive_ns;
 	struct hwt_figures figures;
+	struct hwt_runs calls_runs; /* of the runs that entered the region */
+	struct hwt_runs time_runs;
 };
 
 /* What an estimate depends on besides the program. */
@@ -199,6 +202,10 @@ struct hwt_result {
 	size_t member_count;
 	char *source;	      /* a member's file, or NULL */
 	bool elapsed_outlier; /* a member's time is far from the others' */
+	/* What a command inherited. `output` is NULL where this is not recorded. */
+	char *output; /* its standard output: "pipe", "file", "terminal" or "null" */
+	bool fixed_environment;
+	uint64_t environment_bytes; /* 0 for the fixed one */
 };
 
 /* These return NULL without memory. A new count or metric is missing, and has no place. */

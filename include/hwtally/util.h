@@ -207,6 +207,18 @@ struct hwt_file_info {
 /* Follows links. `info` may be NULL, to ask whether the file exists. Returns 0 or -errno. */
 int hwt_file_info(const char *path, struct hwt_file_info *info);
 
+/*
+ * Lists a folder, without its hidden entries and with "cpu2" before "cpu10". Returns the number of
+ * names or a negative errno. One free() releases *names, which is NULL after a failure.
+ */
+int hwt_list_folder(char ***names, const char *path);
+
+/* Makes the missing folders above a file. With `for_all`, the umask does not restrict them. */
+void hwt_make_parents(char *path, bool for_all);
+
+/* The file that execvp() would run, to be freed, or NULL. */
+char *hwt_find_program(const char *name);
+
 /* Gives the path of the running program as a new string. Returns 0 or -errno. */
 int hwt_own_program(char **path);
 
@@ -234,14 +246,6 @@ void hwt_rewind_input(const struct hwt_input_mark *mark);
 /* Zeroes the mark. Returns whether the input is a pipe that has brought data, as far as that shows.
  */
 bool hwt_release_input(struct hwt_input_mark *mark);
-
-/*
- * Empties standard input unless it is a file, and sends standard output to standard error or,
- * without `show`, nowhere. Returns the old output for hwt_restore_output(), or a negative errno and
- * the last error.
- */
-int hwt_divert_streams(bool show);
-void hwt_restore_output(int output);
 
 /* Returns a terminal's columns, 0 if it does not tell, or a negative errno for any other file. */
 int hwt_terminal_width(FILE *file);

@@ -2,6 +2,8 @@
 /* The life of a measurement: its options, its start and its end. */
 #include <stdlib.h>
 
+#include <hwtally/streams.h>
+
 #include "count/options.h"
 #include "event/event.h"
 #include "measure/measurement.h"
@@ -205,6 +207,17 @@ int hwt_measurement_close(struct hwt_measurement *measurement)
 	return unrestored ? -EIO : 0;
 }
 
+/* Both change what a program does, so a comparison needs to know them. */
+static int record_inheritance(const struct hwt_measurement_options *options,
+			      struct hwt_result *result)
+{
+	if (!options->command)
+		return 0;
+	result->fixed_environment = options->flags & HWT_MEASURE_FIXED_ENVIRONMENT;
+	result->environment_bytes = result->fixed_environment ? 0 : hwt_environment_bytes();
+	return hwt_set_string(&result->output, hwt_output_kind());
+}
+
 int hwt_measure_complete(struct hwt_measurement *measurement, struct hwt_result *result,
 			 bool describe)
 {
@@ -215,6 +228,7 @@ int hwt_measure_complete(struct hwt_measurement *measurement, struct hwt_result 
 	if (err || !describe)
 		return err;
 	return hwt_result_set_command(result, measurement->options.command) ?:
+		       record_inheritance(&measurement->options, result) ?:
 		       hwt_result_set_machine(result, measurement->counting.machine);
 }
 

@@ -54,9 +54,6 @@ uint64_t hwt_cpu_time_ns(pid_t pid);
 /* Runs the program at the path argv[0], and keeps the start of its standard error in `text`. */
 int hwt_run_for_errors(char *const *argv, char *text, size_t size);
 
-/* The file that execvp() would run, to be freed, or NULL. */
-char *hwt_find_program(const char *name);
-
 /* Whether exec would find the program, and a script's interpreter. */
 bool hwt_can_run(const char *name);
 

@@ -26,15 +26,6 @@ void hwt_close_same(int fd, uint64_t identity);
 /* Calls a function whose writes must fail rather than raise SIGPIPE or SIGXFSZ. */
 void hwt_without_write_signals(void (*function)(void));
 
-/*
- * Lists a folder, without its hidden entries and with "cpu2" before "cpu10". Returns the number of
- * names or a negative errno. One free() releases *names, which is NULL after a failure.
- */
-int hwt_list_folder(char ***names, const char *path);
-
-/* Makes the missing folders above a file. With `for_all`, the umask does not restrict them. */
-void hwt_make_parents(char *path, bool for_all);
-
 /* Makes a private folder in TMPDIR, and gives its absolute path. It sets the last error. */
 int hwt_make_temporary_folder(char **path);
 

@@ -200,6 +200,21 @@ static void get_runs(struct source from, const char *key, struct hwt_runs *runs,
 			*from.err = hwt_no_memory();
 }
 
+/* Unlike a count, a metric may be negative. */
+static void get_metric_runs(struct source from, struct hwt_runs *runs)
+{
+	for_each_item(i, from, "runs") {
+		struct json_object *value = item(from, "runs", i);
+		bool number = json_object_is_type(value, json_type_int) ||
+			      json_object_is_type(value, json_type_double);
+
+		if (!number || !isfinite(json_object_get_double(value)))
+			reject(from, "runs", "an array of finite numbers");
+		else if (hwt_append(runs->values, runs->count, json_object_get_double(value)))
+			*from.err = hwt_no_memory();
+	}
+}
+
 static void get_shares(struct source from, struct hwt_count *count)
 {
 	count->shares = (struct hwt_shares){ .ranks = get_u64(from, "ranks"),
@@ -271,6 +286,7 @@ static void get_metric(struct source from, struct hwt_figures *figures)
 	copy_text(from, "formula", &metric->formula);
 	copy_text(from, "unit", &metric->unit);
 	copy_text(from, "description", &metric->description);
+	get_metric_runs(from, &metric->runs);
 }
 
 static void get_figures(struct source from, struct hwt_figures *figures)
@@ -307,6 +323,8 @@ static void get_region(struct source from, struct hwt_result *result)
 	region->calls = get_u64(from, "calls");
 	region->time_ns = get_u64(from, "time_ns");
 	region->exclusive_ns = get_u64(from, "exclusive_ns");
+	get_runs(from, "calls_runs", &region->calls_runs, 1);
+	get_runs(from, "time_runs_ns", &region->time_runs, 1);
 	get_figures(from, &region->figures);
 }
 
@@ -367,6 +385,10 @@ static void get_origin(struct source from, struct hwt_result *result)
 	get_command(from, result);
 	copy_text(from, "backend", &result->backend);
 	copy_text(from, "target", &result->target);
+	copy_text(from, "output", &result->output);
+	result->fixed_environment =
+		json_object_get_boolean(member(from, "fixed_environment", json_type_boolean));
+	result->environment_bytes = get_u64(from, "environment_bytes");
 	copy_text(machine, "vendor", &result->vendor);
 	copy_text(machine, "name", &result->processor);
 	copy_text(machine, "hypervisor", &result->hypervisor);

@@ -29,6 +29,7 @@ struct worksheet {
 	struct hwt_result *result;
 	struct hwt_figures *figures;
 	double seconds;
+	const struct hwt_runs *times_ns; /* of each run */
 	bool same_model;		 /* the selection's machine is of the model that counted */
 	const struct hwt_count **chosen; /* for each input of a metric */
 	double *inputs;
@@ -253,6 +254,42 @@ static int judge(struct worksheet *sheet, const struct hwt_expression *expressio
 }
 
 /* The metric goes in the row of `beside`, or with NULL in none. */
+static double in_units(const struct hwt_count *count, double ticks)
+{
+	return ticks * (count->scale != 0 ? count->scale : 1);
+}
+
+/* Gives a metric its value in each run, if each of its counts has one and all are finite. */
+static int work_out_runs(struct worksheet *sheet, const struct hwt_expression *expression,
+			 struct hwt_runs *runs)
+{
+	const struct hwt_runs *times = sheet->times_ns;
+	size_t inputs = expression->inputs.count;
+	size_t count = inputs ? sheet->chosen[0]->runs.count : times->count;
+
+	hwt_for_each(input, sheet->chosen, inputs)
+		if (input->runs.count != count)
+			return 0;
+	for (size_t run = 0; run < count; run++) {
+		/* Older files lack a region's times. A formula that needs them then has no runs. */
+		double seconds = times->count == count ? times->values[run] / 1e9 : NAN, value;
+
+		for (size_t i = 0; i < inputs; i++)
+			sheet->inputs[i] =
+				in_units(sheet->chosen[i], sheet->chosen[i]->runs.values[run]);
+		value = hwt_formula_value(&expression->formula, sheet->inputs, seconds,
+					  sheet->values);
+		if (!isfinite(value)) {
+			free(runs->values);
+			*runs = (struct hwt_runs){ 0 };
+			return 0;
+		}
+		if (hwt_append(runs->values, runs->count, value))
+			return hwt_no_memory();
+	}
+	return 0;
+}
+
 static int work_out(struct worksheet *sheet, const struct hwt_expression *expression,
 		    const struct hwt_count *beside)
 {
@@ -271,15 +308,16 @@ static int work_out(struct worksheet *sheet, const struct hwt_expression *expres
 		double ticks =
 			count->runs.count ? hwt_runs_mean(&count->runs) : (double)count->value;
 
-		sheet->inputs[i] = ticks * (count->scale != 0 ? count->scale : 1);
+		sheet->inputs[i] = in_units(count, ticks);
 		hwt_worsen(&metric->status, &cause, count->status, count->cause);
 	}
 	err = name_counts(sheet, expression, metric) ?: hwt_set_string(&metric->cause, cause);
 	if (err || metric->status == HWT_MISSING)
 		return err;
-	return judge(sheet, expression, metric,
-		     hwt_formula_value(&expression->formula, sheet->inputs,
-				       seconds_of(sheet, expression), sheet->values));
+	err = judge(sheet, expression, metric,
+		    hwt_formula_value(&expression->formula, sheet->inputs,
+				      seconds_of(sheet, expression), sheet->values));
+	return err ?: work_out_runs(sheet, expression, &metric->runs);
 }
 
 static const struct hwt_finding *not_counted(struct worksheet *sheet,
@@ -378,7 +416,8 @@ static int drop_selected(struct hwt_figures *figures, const struct hwt_expressio
 }
 
 static int fill_metrics(struct worksheet *sheet, const struct hwt_expressions *expressions,
-			struct hwt_figures *figures, uint64_t time_ns)
+			struct hwt_figures *figures, uint64_t time_ns,
+			const struct hwt_runs *times_ns)
 {
 	struct ordered_count *ordered hwt_auto_free =
 		calloc(figures->count_count + 1, sizeof(*ordered));
@@ -392,6 +431,7 @@ static int fill_metrics(struct worksheet *sheet, const struct hwt_expressions *e
 	qsort(ordered, all.count, sizeof(*ordered), compare_places);
 	sheet->figures = figures;
 	sheet->seconds = (double)time_ns / 1e9;
+	sheet->times_ns = times_ns;
 	memset(sheet->found, 0, expressions->count * sizeof(*sheet->found));
 	err = drop_selected(figures, expressions) ?: fill_places(sheet, expressions, &all);
 	for (size_t i = 0; !err && i < expressions->count; i++)
@@ -439,12 +479,13 @@ int hwt_result_add_metrics(struct hwt_result *result, struct hwt_metrics *metric
 	sheet.values = calloc(terms, sizeof(*sheet.values));
 	sheet.found = calloc(expressions->count, sizeof(*sheet.found));
 	if (sheet.chosen && sheet.inputs && sheet.values && sheet.found)
-		err = fill_metrics(&sheet, expressions, &result->figures, result->elapsed_ns);
+		err = fill_metrics(&sheet, expressions, &result->figures, result->elapsed_ns,
+				   &result->elapsed_runs);
 	else
 		err = hwt_no_memory();
 	for (size_t i = 0; !err && i < result->region_count; i++)
 		err = fill_metrics(&sheet, expressions, &result->regions[i]->figures,
-				   result->regions[i]->time_ns);
+				   result->regions[i]->time_ns, &result->regions[i]->time_runs);
 	free(sheet.chosen);
 	free(sheet.inputs);
 	free(sheet.values);

@@ -228,6 +228,7 @@ static void free_metric(struct hwt_metric *metric)
 	free(metric->formula);
 	free(metric->unit);
 	free(metric->description);
+	free(metric->runs.values);
 	hwt_task_clear(&metric->task);
 	free(metric);
 }
@@ -249,6 +250,8 @@ void hwt_result_free(struct hwt_result *result)
 		return;
 	for (size_t i = 0; i < result->region_count; i++) {
 		hwt_figures_clear(&result->regions[i]->figures);
+		free(result->regions[i]->calls_runs.values);
+		free(result->regions[i]->time_runs.values);
 		free(result->regions[i]->name);
 		free(result->regions[i]);
 	}
@@ -264,6 +267,7 @@ void hwt_result_free(struct hwt_result *result)
 	free(result->elapsed_runs.values);
 	free(result->backend);
 	free(result->target);
+	free(result->output);
 	free(result->vendor);
 	free(result->processor);
 	free(result->hypervisor);

@@ -72,13 +72,58 @@ static bool same_counts(const struct hwt_figures *a, const struct hwt_figures *b
 	return true;
 }
 
-static int fold_counts(struct hwt_figures *total, const struct hwt_figures *run)
+static int fold_metric(struct hwt_metric *total, const struct hwt_metric *run)
+{
+	struct hwt_runs *runs = &total->runs;
+
+	if (!run)
+		return hwt_worsen_copy(&total->status, &total->cause, HWT_MISSING, "runs-differ");
+	if (hwt_worsen_copy(&total->status, &total->cause, run->status, run->cause) ||
+	    (!runs->count && hwt_append(runs->values, runs->count, total->value)) ||
+	    hwt_append(runs->values, runs->count, run->value))
+		return -ENOMEM;
+	total->value += (run->value - total->value) / (double)runs->count;
+	return 0;
+}
+
+/* Runs nearly always list their metrics in one order, so the search starts at the same index. */
+static const struct hwt_metric *same_metric(const struct hwt_figures *figures, size_t index,
+					    const struct hwt_metric *wanted)
+{
+	for (size_t i = 0; i < figures->metric_count; i++) {
+		const struct hwt_metric *metric =
+			figures->metrics[(index + i) % figures->metric_count];
+
+		if (hwt_same(metric->name, wanted->name) && hwt_same_row(metric, wanted))
+			return metric;
+	}
+	return NULL;
+}
+
+static int fold_figures(struct hwt_figures *total, const struct hwt_figures *run)
 {
 	int err = 0;
 
 	for (size_t i = 0; !err && i < run->count_count; i++)
 		err = fold_count(total->counts[i], run->counts[i]);
+	for (size_t i = 0; !err && i < total->metric_count; i++)
+		err = fold_metric(total->metrics[i], same_metric(run, i, total->metrics[i]));
 	return err;
+}
+
+static int copy_metric(struct hwt_figures *figures, const struct hwt_metric *from)
+{
+	struct hwt_metric *metric = hwt_figures_add_metric(figures, from->name);
+
+	if (!metric)
+		return -ENOMEM;
+	metric->status = from->status;
+	metric->value = from->value;
+	metric->place = from->place;
+	return hwt_set_string(&metric->cause, from->cause) ?:
+		       hwt_set_string(&metric->formula, from->formula) ?:
+		       hwt_set_string(&metric->unit, from->unit) ?:
+		       hwt_set_string(&metric->description, from->description);
 }
 
 /* The index of the child of `parent` (-1 for the top) that matches, or -1. */
@@ -115,6 +160,9 @@ static ssize_t adopt_region(struct hwt_result *total, ssize_t parent, const stru
 	for (size_t i = 0; i < from->figures.count_count; i++)
 		if (!hwt_figures_copy_count(&region->figures, from->figures.counts[i]))
 			return -ENOMEM;
+	for (size_t i = 0; i < from->figures.metric_count; i++)
+		if (copy_metric(&region->figures, from->figures.metrics[i]))
+			return -ENOMEM;
 	while (at < last && total->regions[at]->depth >= from->depth)
 		at++;
 	memmove(&total->regions[at + 1], &total->regions[at],
@@ -128,17 +176,16 @@ static ssize_t fold_region(struct hwt_result *total, ssize_t parent, const struc
 {
 	ssize_t index = find_child(total, parent, run);
 	struct hwt_region *region;
-	size_t before = 1;
 
 	if (index < 0 || !same_counts(&total->regions[index]->figures, &run->figures))
 		return adopt_region(total, parent, run);
 	region = total->regions[index];
-	if (region->figures.count_count)
-		before = HWT_MAX(region->figures.counts[0]->runs.count, 1);
-	fold(&region->calls, run->calls, before);
-	fold(&region->time_ns, run->time_ns, before);
-	fold(&region->exclusive_ns, run->exclusive_ns, before);
-	return fold_counts(&region->figures, &run->figures) ? -ENOMEM : index;
+	fold(&region->exclusive_ns, run->exclusive_ns, HWT_MAX(region->time_runs.count, 1));
+	if (add_value(&region->calls_runs, &region->calls, run->calls) ||
+	    add_value(&region->time_runs, &region->time_ns, run->time_ns) ||
+	    fold_figures(&region->figures, &run->figures))
+		return -ENOMEM;
+	return index;
 }
 
 static int fold_regions(struct hwt_result *total, const struct hwt_result *run)
@@ -172,7 +219,7 @@ static int add_run(struct hwt_result *total, const struct hwt_result *run)
 				"the runs did not count the same events on the same CPUs");
 	fold_cpu_times(total, run);
 	if (add_value(&total->elapsed_runs, &total->elapsed_ns, run->elapsed_ns) ||
-	    fold_counts(&total->figures, &run->figures) || fold_regions(total, run))
+	    fold_figures(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;
 	return hwt_result_add_outcome(total, run);
 }

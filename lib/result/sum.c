@@ -142,8 +142,11 @@ int hwt_result_copy_origin(struct hwt_result *to, const struct hwt_result *from)
 	to->model = from->model;
 	to->cpus = from->cpus;
 	to->ranks = from->ranks;
+	to->fixed_environment = from->fixed_environment;
+	to->environment_bytes = from->environment_bytes;
 	if (err || hwt_set_string(&to->backend, from->backend) ||
 	    hwt_set_string(&to->target, from->target) ||
+	    hwt_set_string(&to->output, from->output) ||
 	    hwt_simulation_copy(&to->simulation, from->simulation) ||
 	    hwt_set_string(&to->vendor, from->vendor) ||
 	    hwt_set_string(&to->processor, from->processor) ||

@@ -164,10 +164,12 @@ static void put_runs(struct hwt_writer *out, const char *key, const char *deviat
 	put_double(out, deviation_key, hwt_runs_deviation(runs) * scale);
 	begin(out, key, "[");
 	for (size_t i = 0; i < runs->count; i++) {
-		if (scale == 1 && runs->values[i] < 0x1p63)
-			put_u64(out, NULL, (uint64_t)runs->values[i]);
+		double value = runs->values[i] * scale;
+
+		if (scale == 1 && value >= 0 && value < 0x1p63 && value == floor(value))
+			put_u64(out, NULL, (uint64_t)value);
 		else
-			put_double(out, NULL, runs->values[i] * scale);
+			put_double(out, NULL, value);
 	}
 	end(out, "]");
 }
@@ -238,6 +240,8 @@ static void put_metric(struct hwt_writer *out, const struct hwt_metric *metric)
 	put_string(out, "formula", metric->formula);
 	put_if_set(out, "unit", metric->unit);
 	put_if_set(out, "description", metric->description);
+	if (metric->status != HWT_MISSING)
+		put_runs(out, "runs", "stddev", &metric->runs, 1);
 	end(out, "}");
 }
 
@@ -266,6 +270,8 @@ static void put_region(struct hwt_writer *out, const struct hwt_region *region)
 	put_u64(out, "calls", region->calls);
 	put_u64(out, "time_ns", region->time_ns);
 	put_u64(out, "exclusive_ns", region->exclusive_ns);
+	put_runs(out, "calls_runs", "calls_stddev", &region->calls_runs, 1);
+	put_runs(out, "time_runs_ns", "time_stddev_ns", &region->time_runs, 1);
 	put_counts_and_metrics(out, &region->figures, REGION);
 	end(out, "}");
 }
@@ -314,6 +320,11 @@ static void put_origin(struct hwt_writer *out, const struct hwt_result *result)
 	}
 	end(out, "}");
 	put_if_set(out, "target", result->target);
+	put_if_set(out, "output", result->output);
+	if (result->fixed_environment)
+		put_word(out, "fixed_environment", "true");
+	else if (result->output)
+		put_u64(out, "environment_bytes", result->environment_bytes);
 	if (result->simulation)
 		put_simulation(out, result->simulation);
 	if (!result->host && result->rank < 0 && !result->merged)

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/streams.h>
+
 #include "commands/compare/compare.h"
 
 #define BLANKS " \t"
@@ -100,12 +102,13 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 	const char *a = comparison->names[SIDE_A], *b = comparison->names[SIDE_B];
 	/* A shell is counted too, so both have one or neither does. */
 	struct runner runner = { NULL, &measure->signals, needs_shell(a) || needs_shell(b) };
-	int report, err;
+	struct hwt_streams *streams;
+	int err;
 
 	hwt_mark_input(&runner.input);
-	report = hwt_divert_streams(schedule->show_output);
-	if (report < 0)
-		return report;
+	err = hwt_divert_streams(&streams, schedule->show_output);
+	if (err)
+		return err;
 	runner.words = need(calloc(strlen(a) + strlen(b) + 4, sizeof(char *)));
 	measure->options.command = runner.words;
 	err = hwt_measurement_open(&runner.measurement, &measure->options);
@@ -118,6 +121,6 @@ int compare_commands(struct comparison *comparison, struct measure *measure,
 				      "standard input is a pipe, which cannot be rewound, so the "
 				      "commands got no input"));
 	free(runner.words);
-	hwt_restore_output(report);
+	hwt_restore_streams(streams);
 	return err;
 }

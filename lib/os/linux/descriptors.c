@@ -166,25 +166,6 @@ bool hwt_release_input(struct hwt_input_mark *mark)
 	return used;
 }
 
-int hwt_divert_streams(bool show)
-{
-	int output = duplicate(STDOUT_FILENO), null = open("/dev/null", O_RDWR);
-
-	if (output < 0 || null < 0 || (input_type() != S_IFREG && dup2(null, STDIN_FILENO) < 0) ||
-	    dup2(show ? STDERR_FILENO : null, STDOUT_FILENO) < 0)
-		return hwt_fail(-errno, "system-error", NULL,
-				"cannot redirect the commands' output: %m");
-	if (null > STDERR_FILENO)
-		close(null);
-	return output;
-}
-
-void hwt_restore_output(int output)
-{
-	dup2(output, STDOUT_FILENO);
-	close(output);
-}
-
 int hwt_terminal_width(FILE *file)
 {
 	struct winsize window;
