@@ -179,7 +179,7 @@ void measure_close(struct hwt_measurement *measurement, bool reported)
 int measure_select_metrics(struct measure *measure, struct call *call, struct hwt_machine *machine)
 {
 	finish_options(measure, call);
-	return measure->metric_names ?
+	return measure->metric_names || measure->options.metrics_file_count ?
 		       hwt_metrics_from_options(&measure->metrics, &measure->options, machine) :
 		       0;
 }

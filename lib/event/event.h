@@ -86,6 +86,16 @@ struct hwt_search {
 int hwt_search_run(struct hwt_search *search);
 int hwt_search_offer(struct hwt_search *search, const struct hwt_definition *definition);
 
+/* Gives our name for one of LIKWID's. Returns 1 if there is one, 0 if not, or a negative errno. */
+int hwt_likwid_event(const struct hwt_search *search, const char *name,
+		     char ours[static HWT_EVENT_NAME_MAX]);
+
+/* Whether the word is one of LIKWID's counters in a core, such as "PMC0". */
+bool hwt_is_likwid_counter(const char *word);
+
+/* Turns an option such as "EDGEDETECT" into "edge=1". Any other word comes back as it is. */
+const char *hwt_likwid_flag(const char *word);
+
 /* hwt_events_each(), for a search without a name. */
 int hwt_search_list(struct hwt_search search,
 		    int (*visit)(const struct hwt_event_entry *entry, void *context),

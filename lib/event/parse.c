@@ -23,12 +23,12 @@ struct parser {
 	unsigned int rings; /* for events that name none; or 0 */
 };
 
-/* libpfm4's and Intel's spellings of a selector's fields, as in ":c=2" and ":c2". */
+/* libpfm4's, Intel's and LIKWID's spellings of a selector's fields, as in ":c=2" and ":c2". */
 static const struct attribute {
 	const char *names;
 	const char *term;
 } attributes[] = {
-	{ "c cmask", "cmask" }, { "e edge", "edge" }, { "i inv", "inv" },
+	{ "c cmask threshold", "cmask" }, { "e edge", "edge" }, { "i inv", "inv" },
 	{ "t any", "any" },	{ "eq", "eq" },	      { "ocr_msr_val offcore_rsp", "offcore_rsp" },
 };
 
@@ -199,9 +199,11 @@ static int take_apart(struct parser *parser, char *text, struct hwt_spec *spec,
 		if (!err)
 			err = parse_modifiers(close + 1, modifiers);
 	}
+	/* LIKWID needs to be told a counter. We choose one that suits the event. */
 	while (!err && !open && (colon = strrchr(text, ':')) &&
 	       !ends_in_unit_mask(parser->search, text, colon) &&
-	       (take_ring(colon + 1, modifiers) || take_attribute(colon + 1, spec)))
+	       (take_ring(colon + 1, modifiers) || hwt_is_likwid_counter(colon + 1) ||
+ take_attribute(hwt_likwid_flag(colon + 1), spec)))
 		*colon = '\0';
 	text = hwt_trim(text);
 	if (!err && (!*text || strlen(text) >= sizeof(spec->name)))

@@ -155,7 +155,7 @@ static int add_name(struct hwt_search *search, const char *name)
 {
 	const struct resolution *resolution = search->context;
 	const struct hwt_owned_event *owned = resolution->owned;
-	char terms[32];
+	char terms[32], respelt[HWT_EVENT_NAME_MAX];
 	uint64_t code;
 	int err;
 
@@ -165,6 +165,11 @@ static int add_name(struct hwt_search *search, const char *name)
 	}
 	search->name = name;
 	err = hwt_search_run(search);
+	if (!err && !search->found && (err = hwt_likwid_event(search, name, respelt)) > 0) {
+		search->name = respelt;
+		err = hwt_search_run(search);
+		search->name = name;
+	}
 	if (err || owned->event.encoding_count || owned->missing.count)
 		return err;
 	if (search->found)

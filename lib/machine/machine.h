@@ -44,6 +44,9 @@ int hwt_machine_node(struct hwt_machine *machine, int cpu);
 /* Sets the last error for a CPU that is offline or absent, and returns -ENXIO. */
 int hwt_not_online(struct hwt_machine *machine, int cpu);
 
+/* Reads a list of CPUs in LIKWID's spelling, such as "S0:0-3". */
+int hwt_parse_domains(struct hwt_machine *machine, const char *list, struct hwt_cpuset *cpus);
+
 /* The counters of this type that the NMI watchdog is expected to hold, as a mask. */
 uint64_t hwt_watchdog_counters(struct hwt_machine *machine, const struct hwt_core_type *type);
 

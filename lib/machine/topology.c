@@ -200,8 +200,12 @@ int hwt_machine_parse_cpus(struct hwt_machine *machine, const char *list, struct
 {
 	const struct hwt_cpuset *online = hwt_machine_online(machine);
 	struct hwt_cpuset wanted = *online;
-	int err = strcasecmp(list, "all") == 0 ? 0 : hwt_cpuset_parse(&wanted, list);
+	int err = 0;
 
+	if (*list && strchr("CDELMNScdelmns", *list))
+		err = hwt_parse_domains(machine, list, &wanted);
+	else if (strcasecmp(list, "all") != 0)
+		err = hwt_cpuset_parse(&wanted, list);
 	if (err)
 		return err;
 	if (!hwt_cpuset_count(&wanted))

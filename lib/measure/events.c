@@ -65,7 +65,14 @@ int hwt_metrics_from_options(struct hwt_metrics **metrics,
 		(*metrics)->simulated = hwt_same(hwt_backend_name(options->backend), "estimate");
 	for (size_t i = 0; !err && i < options->metrics_file_count; i++)
 		err = hwt_metrics_load(*metrics, options->metrics_files[i]);
-	return err || !options->metrics ? err : hwt_metrics_add(*metrics, options->metrics);
+	if (!err && options->metrics)
+		return hwt_metrics_add(*metrics, options->metrics);
+	/* A file of LIKWID's is one group, so to name the file is to ask for that group. */
+	if (!err && (*metrics)->likwid_group)
+		return hwt_metrics_add(*metrics, (*metrics)->likwid_group);
+	hwt_metrics_free(*metrics);
+	*metrics = NULL;
+	return err;
 }
 
 int hwt_measure_parse(const struct hwt_measurement *measurement, const char *list,

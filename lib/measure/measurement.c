@@ -150,7 +150,7 @@ static int prepare(struct hwt_measurement *measurement)
 	if (!options->interval_ns != !options->on_interval)
 		return hwt_fail(-EINVAL, "bad-input", NULL,
 				"interval_ns and on_interval must be set together");
-	if (options->metrics)
+	if (options->metrics || options->metrics_file_count)
 		err = hwt_metrics_from_options(&measurement->metrics, options,
 					       measurement->counting.machine);
 	if (!err)

@@ -84,7 +84,8 @@ struct hwt_metrics {
 	char **names; /* what was asked for, to select it again for another processor */
 	size_t name_count;
 	struct hwt_expressions selected;
-	struct hwt_findings given_up; /* notes on extras that were left out */
+	struct hwt_findings given_up; /* on metrics that were left out */
+	const char *likwid_group; /* that of the last such file, or NULL */
 	struct hwt_findings findings;
 	struct hwt_events *needed;
 	char *needed_text;
@@ -220,5 +221,12 @@ int hwt_expression_check_mixing(const struct hwt_metrics *metrics,
 
 /* Says why the selected LLC ratios differ, if there are several. */
 int hwt_metrics_compare_senses(struct hwt_metrics *metrics);
+
+/* Our metric or group for a usual name of LIKWID's, such as "FLOPS_DP"; or NULL. */
+const char *hwt_likwid_group(const char *name);
+
+/* Adds the metrics of a LIKWID group's file, and a group of them with the file's name. */
+bool hwt_is_likwid_file(const char *text);
+int hwt_metrics_read_likwid(struct hwt_metrics *metrics, const char *path, const char *text);
 
 #endif

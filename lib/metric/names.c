@@ -108,7 +108,12 @@ int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_metr
 	request->name = text;
 	if (*text != '@')
 		err = read_suffixes(metrics, text, request);
-	return err ?: find_source(metrics, request, prefer_group);
+	err = err ?: find_source(metrics, request, prefer_group);
+	if (err != -ENOENT || !hwt_likwid_group(text))
+		return err;
+	request->name = hwt_likwid_group(text);
+	request->source = HWT_FROM_LIBRARY;
+	return find_source(metrics, request, prefer_group);
 }
 
 /* The groups that are being expanded, innermost first. */

@@ -15,9 +15,11 @@ static int remember_name(struct hwt_metrics *metrics, const char *name)
 int hwt_metrics_load(struct hwt_metrics *metrics, const char *path)
 {
 	char *text hwt_auto_free = NULL;
+	int err = hwt_read_text(path, HWT_RECIPE_FILE_MAX, &text);
 
-	return hwt_read_text(path, HWT_RECIPE_FILE_MAX, &text) ?:
-		       hwt_recipes_read(&metrics->sources[HWT_FROM_USER], path, text);
+	if (!err && hwt_is_likwid_file(text))
+		return hwt_metrics_read_likwid(metrics, path, text);
+	return err ?: hwt_recipes_read(&metrics->sources[HWT_FROM_USER], path, text);
 }
 
 /* "@FILE" becomes a group of the file's metrics, so those for other processors are left out. */

@@ -11,6 +11,7 @@
 #define HWT_DMI_DIR "/sys/class/dmi/id"
 #define HWT_MODULES_DIR "/sys/module"
 #define HWT_MSR_CLASS_DIR "/sys/class/msr"
+#define HWT_NODE_DIR "/sys/devices/system/node"
 #define HWT_PMU_DIR "/sys/bus/event_source/devices"
 #define HWT_TRACEPOINTS_DIR "/sys/kernel/tracing/events"
 #define HWT_DEBUGFS_TRACEPOINTS_DIR "/sys/kernel/debug/tracing/events"
