@@ -281,8 +281,9 @@ int hwt_writer_write(struct hwt_writer *writer, const struct hwt_result *result,
 void hwt_writer_free(struct hwt_writer *writer);
 
 /*
- * Calls `take` with each result in a file of JSON or JSON Lines, and stops at its first error.
- * `take` owns the result. A series that is cut short adds a warning to `findings`.
+ * Calls `take` with each result in a file, and stops at its first error. The file is our JSON or
+ * CSV, or that of `perf stat`. `take` owns the result. A series that is cut short adds a warning
+ * to `findings`.
  */
 int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
 		    void *context, struct hwt_findings *findings);

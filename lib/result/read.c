@@ -7,9 +7,10 @@
 #include <hwtally/util.h>
 
 #include "result/decode.h"
+#include "result/import/import.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define SAVE_AS_JSON "results are read from JSON: save them with --format json -o FILE"
+#define SAVE_AS_JSON "save a result with --format json -o FILE"
 
 /*
  * As objects, JSON takes many times the room of its text. So the rest of a result that is longer
@@ -38,7 +39,9 @@ struct reader {
 	bool series;
 	bool more;    /* the last result says that another interval follows */
 	bool starved; /* the parser has been refused memory */
+	bool in_comment;
 	struct hwt_findings *findings;
+	struct hwt_import import; /* gathers the lines of perf's JSON */
 };
 
 static int note_unfinished(const struct reader *reader)
@@ -54,8 +57,13 @@ static int note_unfinished(const struct reader *reader)
 static int deliver(struct reader *reader, struct json_object *root)
 {
 	struct hwt_result *result;
-	int err = hwt_result_decode(&result, root);
+	int err = hwt_import_finish(&reader->import);
 
+	if (err) {
+		json_object_put(root);
+		return err;
+	}
+	err = hwt_result_decode(&result, root);
 	json_object_put(root);
 	if (err) {
 		hwt_prefix_error("%s:%zu", reader->path, reader->first_line);
@@ -72,11 +80,22 @@ static int deliver(struct reader *reader, struct json_object *root)
 	return reader->take(result, reader->context);
 }
 
-static int not_a_result(const struct reader *reader, unsigned char first)
+static int take_object(struct reader *reader, struct json_object *root)
 {
-	if (first >= 0xfe)
-		return hwt_fail(-EINVAL, "bad-file", "convert it: iconv -f UTF-16 -t UTF-8",
-				"%s is UTF-16 or binary, not UTF-8", reader->path);
+	int err;
+
+	reader->import.line = reader->first_line;
+	err = hwt_import_perf_object(&reader->import, root);
+	if (!err)
+		return deliver(reader, root);
+	json_object_put(root);
+	reader->first_line = reader->length = 0;
+	reader->results++;
+	return HWT_MIN(err, 0);
+}
+
+static int not_a_result(const struct reader *reader)
+{
 	return hwt_fail(-EINVAL, "bad-file", SAVE_AS_JSON, "%s:%zu: a result does not start here",
 			reader->path, reader->line);
 }
@@ -103,7 +122,7 @@ static ssize_t parse_some(struct reader *reader, const char *text, size_t length
 	for (const char *at = text; (at = memchr(at, '\n', (size_t)(text + used - at))); at++)
 		reader->line++;
 	if (error == json_tokener_success) {
-		err = deliver(reader, root);
+		err = take_object(reader, root);
 		return err ? err : (ssize_t)used;
 	}
 	if (error != json_tokener_continue || !used)
@@ -113,19 +132,29 @@ static ssize_t parse_some(struct reader *reader, const char *text, size_t length
 	return reader->length > HWT_FILE_MAX ? too_large(reader) : (ssize_t)used;
 }
 
+/* Steps over what may stand between results. perf begins each run in a file with a comment. */
+static bool pass_over(struct reader *reader, char c)
+{
+	if (!reader->in_comment && (!c || !strchr("# \t\r\n" BYTE_ORDER_MARK, c)))
+		return false;
+	reader->line += c == '\n';
+	reader->in_comment = c != '\n' && c != '\r' && (reader->in_comment || c == '#');
+	return true;
+}
+
 static int feed(struct reader *reader, const char *text, size_t length)
 {
 	while (length) {
 		ssize_t used = 1;
 
-		if (!reader->first_line && *text == '{')
+		if (!reader->first_line && !reader->in_comment && *text == '{')
 			reader->first_line = reader->line;
 		if (reader->first_line)
 			used = parse_some(reader, text, length);
-		else if (*text && strchr(" \t\r\n" BYTE_ORDER_MARK, *text))
-			reader->line += *text == '\n';
-		else
-			return not_a_result(reader, (unsigned char)*text);
+		else if (!pass_over(reader, *text))
+			return not_a_result(reader);
+		else if (*text == '#')
+			used = hwt_import_finish(&reader->import) ?: 1;
 		if (used < 0)
 			return (int)used;
 		text += used;
@@ -199,22 +228,36 @@ static int read_stream(struct reader *reader, FILE *file)
 	/* Without memory, json-c gives the part that it has parsed, and reports success. */
 	if (err == -EINVAL && reader->starved)
 		return hwt_no_memory();
-	return err ? err : check_end(reader);
+	return err ?: check_end(reader) ?: hwt_import_finish(&reader->import);
+}
+
+/* The first character that matters tells JSON from CSV. */
+static int read_any(struct reader *reader, FILE *file)
+{
+	int c;
+
+	do
+		c = getc(file);
+	while (c != EOF && pass_over(reader, (char)c));
+	ungetc(c, file);
+	reader->import.line = reader->line;
+	return c == '{' || c == EOF ? read_stream(reader, file) :
+				      hwt_import_csv(&reader->import, file);
 }
 
 int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
 		    void *context, struct hwt_findings *findings)
 {
-	struct reader reader = {
-		.path = path, .take = take, .context = context, .findings = findings, .line = 1
-	};
+	struct reader reader = { path, take, context, .line = 1, .findings = findings,
+				 .import = { path, take, context } };
 	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
 	int err;
 
 	if (!file)
 		return hwt_fail(-errno, "io-error", NULL, "cannot open %s: %m", path);
 	reader.tokener = json_tokener_new();
-	err = reader.tokener ? read_stream(&reader, file) : hwt_no_memory();
+	err = reader.tokener ? read_any(&reader, file) : hwt_no_memory();
+	hwt_import_clear(&reader.import);
 	if (reader.tokener)
 		json_tokener_free(reader.tokener);
 	if (file != stdin)
