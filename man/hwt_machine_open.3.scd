@@ -51,7 +51,7 @@ PMUs that sysfs lists, in the order of their names. The output of *cpuid -r* has
 none. *hwt_machine_place*() gives a CPU's core, socket and last-level cache. On
 arm64 a core has the number of its first CPU.
 
-*hwt_machine_parse_cpus*() reads a list such as "0-3,8", or "all".
+*hwt_machine_parse_cpus*() reads a list such as "0-3,8", "S0:0-3" or "all"; see *hwtally*(1).
 
 # RETURN VALUE
 

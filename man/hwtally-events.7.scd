@@ -22,6 +22,11 @@ event:
 	*:t=1*, which set the register's fields for the counter mask, inversion, edge
 	detection and AnyThread (both threads of a core).
 
+*MEM_LOAD_RETIRED_L3_MISS*, *INSTR_RETIRED_ANY:FIXC0*
+	LIKWID's spellings, with an underscore for each dot. They may end in
+	*:EDGEDETECT*, *:INVERT*, *:ANYTHREAD* or *:THRESHOLD=*_N_. A counter such as
+	*:PMC0* is accepted and ignored; *@pmc0* really chooses one.
+
 *r412e*, *0x43412e*
 	A code in hex. On x86, a code with the USR, OS or EN bit set is taken as the whole
 	value of the event-select register, and its USR and OS bits choose between user

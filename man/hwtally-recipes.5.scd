@@ -112,6 +112,22 @@ names include *sandybridge*, *ivybridge*, *haswell*, *broadwell*, *skylake*,
 *icelake*, *rapids*, *coves*, *gracemont*, *crestmont*, *zen2* to *zen5*, *zen* and
 *neoverse*.
 
+# LIKWID'S GROUPS
+
+A file that has a line *EVENTSET* is read as one of LIKWID's performance groups.
+*--metrics-file* _dir_/*L3CACHE.txt* defines the group *L3CACHE*, and selects it
+if there is no *-M*. The metric "L3 miss ratio" gets the name *l3-miss-ratio*.
+
+As in LIKWID, the cores' events count user mode unless they have the option
+*KERNEL*. Energy and the memory channels' reads and writes come from Linux's
+counters. A metric that needs another event outside the cores, or an event whose
+name LIKWID has made up, is left out with a warning.
+
+Without a file, *-M* takes these names for our nearest metric or group:
+*FLOPS_DP*, *FLOPS_SP*, *MEM*, *CACHE*, *L2CACHE*, *L3CACHE*, *ICACHE*,
+*TLB_DATA*, *TLB_INSTR*, *TMA*, *CLOCK*, *BRANCH* and *ENERGY*. The formulas are
+then ours. LIKWID's *L2* measures bandwidth, while our *l2* measures misses.
+
 # LIMITS
 
 Brackets and choices may nest 100 deep, and metrics or groups 32 deep. A metric

@@ -14,6 +14,9 @@ Shows results that were saved with *--format json*, as a table, CSV, JSON or an 
 page. A _file_ of *-* is standard input. A file holds one result, or a _series_ of
 intervals from *hwtally stat -I*.
 
+It also reads our own CSV, and the output of *perf stat -x* and *perf stat -j*.
+These record less than our JSON, and a note says what they lack.
+
 A series may be of any length. If it stops before the end of its run, it opens with the warning
 *file-cut*. One result or interval may have at most 64 MiB, 4,096 events for each
 CPU or other place, 4,096 findings (errors, warnings and notes) and 1,024 levels of

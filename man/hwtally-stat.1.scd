@@ -117,7 +117,7 @@ cache events always stay.
 	the first counts the whole machine.
 
 *--format* table|csv|json, *--catalog* _folder_
-	See *hwtally*(1). *hwtally-report*(1) reads JSON.
+	See *hwtally*(1). *hwtally-report*(1) reads JSON and CSV.
 
 # SIGNALS
 

@@ -116,6 +116,17 @@ Options may follow operands, but they end at *--* or where a measured command be
 *-h*, *--help*
 	Print the command's options.
 
+# LISTS OF CPUS
+
+A list of CPUs is written as *0-3,8*, or as *all*.
+
+LIKWID's spellings work too. They name a _domain_: the machine (*N*), a socket
+(*S0*), a die (*D0*), the CPUs that share a last-level cache (*C0*) or a NUMA
+node (*M0*). *S1:0-3* is the first four CPUs of the second socket, where each
+core's first thread comes before any core's second. *S0:0@S1:0* joins two lists.
+*E:N:4:1:2* takes four CPUs, one out of every two, with each core's threads next
+to each other.
+
 # ENVIRONMENT
 
 *NO_COLOR*

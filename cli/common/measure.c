@@ -23,7 +23,10 @@ static enum hwt_per parse_per(struct call *call)
 	for (enum hwt_per per = HWT_PER_TOTAL; hwt_per_name(per); per++)
 		if (strcasecmp(optarg, hwt_per_name(per)) == 0)
 			return per;
-	usage_error(call, "--per is thread, process, cgroup, cpu, core, die, socket, node or box, not '%s'", optarg);
+	usage_error(
+		call,
+		"--per is thread, process, cgroup, cpu, core, die, socket, node or box, not '%s'",
+		optarg);
 }
 
 bool measure_option(struct measure *measure, struct call *call, int option)
@@ -124,8 +127,6 @@ int measure_drop_privilege(const struct measure *measure)
 
 static void finish_options(struct measure *measure, const struct call *call)
 {
-	if (measure->metrics_files && !measure->metric_names)
-		usage_error(call, "--metrics-file only makes recipes known: name them with -M");
 	measure->options.size = sizeof(measure->options);
 	measure->options.catalog = call->catalog;
 }

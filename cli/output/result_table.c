@@ -251,6 +251,9 @@ static void print_ending(struct output *out, const struct hwt_result *result)
 {
 	const struct hwt_runs *runs = &result->elapsed_runs;
 
+	/* Files from perf do not record it. */
+	if (!result->elapsed_ns)
+		return;
 	output_text(out, STYLE_PLAIN, "\n%15.6f  s elapsed", (double)result->elapsed_ns / 1e9);
 	if (runs->count && result->elapsed_ns)
 		output_text(out, STYLE_PLAIN, "  +-%.2f%%",

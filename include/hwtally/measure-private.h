@@ -37,10 +37,12 @@ int hwt_measurement_open_like(struct hwt_measurement **measurement,
 int hwt_measurement_reread(struct hwt_measurement *measurement, enum hwt_per per,
 			   struct hwt_result **interval);
 
-/*
- * Loads the options' recipe files, and selects their metrics. *metrics is NULL if none is asked
- * for. Free it even after a failure.
- */
+/* Loads the options' recipe files. Free *metrics even after a failure. */
+int hwt_metrics_load_options(struct hwt_metrics **metrics,
+			     const struct hwt_measurement_options *options,
+			     struct hwt_machine *machine);
+
+/* The same, and it selects the metrics that the options ask for. */
 int hwt_metrics_from_options(struct hwt_metrics **metrics,
 			     const struct hwt_measurement_options *options,
 			     struct hwt_machine *machine);

@@ -16,7 +16,7 @@
 #define HWT_TERMS_MAX 512
 #define HWT_GENERAL_COUNTERS 0xffffffffULL
 #define HWT_ZEN "zen1 zen2 zen3 zen4 zen5"
-#define HWT_MODIFIERS_FIX                                                                   \
+#define HWT_MODIFIERS_FIX                                                                     \
 	"the modifiers are u (user), k (kernel), H (host), G (guest), D (pinned) and, after " \
 	"a group, W (weak)"
 
@@ -268,7 +268,8 @@ int hwt_event_add_encoding(struct hwt_event *event, const struct hwt_encoding *e
 /* Whether the text starts as a breakpoint does: "mem:0x601040/8:w". */
 bool hwt_is_breakpoint(const char *text);
 
-/* Encodes one. Its `config` is the kind of access, `config1` the address and `config2` the length. */
+/* Encodes one. Its `config` is the kind of access, `config1` the address and `config2` the length.
+ */
 int hwt_resolve_breakpoint(const char *text, struct hwt_owned_event *owned);
 
 /* Gives the event its encodings, or the reason that it has none. */

@@ -28,8 +28,12 @@ static const struct attribute {
 	const char *names;
 	const char *term;
 } attributes[] = {
-	{ "c cmask threshold", "cmask" }, { "e edge", "edge" }, { "i inv", "inv" },
-	{ "t any", "any" },	{ "eq", "eq" },	      { "ocr_msr_val offcore_rsp", "offcore_rsp" },
+	{ "c cmask threshold", "cmask" },
+	{ "e edge", "edge" },
+	{ "i inv", "inv" },
+	{ "t any", "any" },
+	{ "eq", "eq" },
+	{ "ocr_msr_val offcore_rsp", "offcore_rsp" },
 };
 
 #define syntax_error(fix, ...) hwt_fail(-EINVAL, "bad-input", fix, __VA_ARGS__)
@@ -175,7 +179,8 @@ static int ignore_definition(struct hwt_search *search, const struct hwt_definit
 /* A vendor's unit mask may be spelt with the letters of modifiers, as in "L2_LINES_IN:S". */
 static bool ends_in_unit_mask(struct hwt_search search, const char *text, const char *colon)
 {
-	if (!strchr(text, '_') || !strpbrk(colon, "HGDSb") || !take_letters(colon + 1, &(struct modifiers){ 0 }))
+	if (!strchr(text, '_') || !strpbrk(colon, "HGDSb") ||
+	    !take_letters(colon + 1, &(struct modifiers){ 0 }))
 		return false;
 	search.name = text;
 	search.visit = ignore_definition;
@@ -203,7 +208,7 @@ static int take_apart(struct parser *parser, char *text, struct hwt_spec *spec,
 	while (!err && !open && (colon = strrchr(text, ':')) &&
 	       !ends_in_unit_mask(parser->search, text, colon) &&
 	       (take_ring(colon + 1, modifiers) || hwt_is_likwid_counter(colon + 1) ||
- take_attribute(hwt_likwid_flag(colon + 1), spec)))
+		take_attribute(hwt_likwid_flag(colon + 1), spec)))
 		*colon = '\0';
 	text = hwt_trim(text);
 	if (!err && (!*text || strlen(text) >= sizeof(spec->name)))

@@ -18,8 +18,9 @@
 static int read_last_cache(struct hwt_host *host, int cpu, struct hwt_cpuset *peers)
 {
 	for (int index = CACHE_LEVELS_MAX; index-- > 0;)
-		if (hwt_host_read_cpus(host, peers, HWT_CPU_DIR "/cpu%d/cache/index%d/shared_cpu_list",
-				       cpu, index) == 0)
+		if (hwt_host_read_cpus(host, peers,
+				       HWT_CPU_DIR "/cpu%d/cache/index%d/shared_cpu_list", cpu,
+				       index) == 0)
 			return 0;
 	return -ENOENT;
 }
@@ -62,7 +63,8 @@ static int find_peers(struct hwt_machine *machine, char kind, int cpu, struct hw
 	case 'S':
 		return add_neighbours(machine, cpu, false, peers);
 	case 'D':
-		return hwt_host_read_cpus(hwt_machine_host(machine), peers, TOPOLOGY "die_cpus_list", cpu);
+		return hwt_host_read_cpus(hwt_machine_host(machine), peers,
+					  TOPOLOGY "die_cpus_list", cpu);
 	case 'C':
 		return read_last_cache(hwt_machine_host(machine), cpu, peers);
 	default:
@@ -102,7 +104,7 @@ struct order {
 	struct thread {
 		int cpu;
 		int rank; /* among the threads of its core */
-	} *threads;
+	} * threads;
 	size_t count;
 };
 
@@ -119,7 +121,8 @@ static int list_threads(struct hwt_machine *machine, const struct hwt_cpuset *do
 			continue;
 		hwt_for_each_cpu(cpu, &core) {
 			hwt_cpuset_add(&listed, cpu);
-			if (hwt_append(order->threads, order->count, (struct thread){ cpu, rank++ }))
+			if (hwt_append(order->threads, order->count,
+				       (struct thread){ cpu, rank++ }))
 				return hwt_no_memory();
 		}
 	}
@@ -140,9 +143,11 @@ static int pick_by_index(const struct order *order, const char *domain, const ch
 
 	for (int rank = 0; !err && (size_t)index < order->count; rank++)
 		hwt_for_each_struct(thread, order->threads, order->count)
-			if (thread->rank == rank && (index++, !list || hwt_cpuset_has(&wanted, index - 1)))
+			if (thread->rank == rank &&
+			    (index++, !list || hwt_cpuset_has(&wanted, index - 1)))
 				hwt_cpuset_add(cpus, thread->cpu);
-	return !err && list && hwt_cpuset_next(&wanted, index - 1) >= 0 ? too_few(order, domain) : err;
+	return !err && list && hwt_cpuset_next(&wanted, index - 1) >= 0 ? too_few(order, domain) :
+									  err;
 }
 
 /* "COUNT[:CHUNK:STRIDE]" takes CHUNK threads of every STRIDE, until it has COUNT. */
@@ -155,9 +160,11 @@ static int pick_by_stride(const struct order *order, const char *domain, char *r
 	while (rest && given < HWT_ARRAY_SIZE(numbers) &&
 	       hwt_parse_u64(strsep(&rest, ":"), 10, &numbers[given]) == 0)
 		given++;
-	if (rest || given % 2 == 0 || !numbers[1] || numbers[2] < numbers[1] || numbers[2] > INT32_MAX)
+	if (rest || given % 2 == 0 || !numbers[1] || numbers[2] < numbers[1] ||
+	    numbers[2] > INT32_MAX)
 		return hwt_fail(-EINVAL, "bad-input", SYNTAX,
-				"after E:%s comes a count, or a count, a chunk and a stride", domain);
+				"after E:%s comes a count, or a count, a chunk and a stride",
+				domain);
 	for (uint64_t i = 0; i < numbers[0]; i++) {
 		uint64_t index = i / numbers[1] * numbers[2] + i % numbers[1];
 

@@ -54,7 +54,7 @@ static int new_metrics(struct hwt_metrics **metrics, const struct hwt_measuremen
 	return err;
 }
 
-int hwt_metrics_from_options(struct hwt_metrics **metrics,
+int hwt_metrics_load_options(struct hwt_metrics **metrics,
 			     const struct hwt_measurement_options *options,
 			     struct hwt_machine *machine)
 {
@@ -65,14 +65,24 @@ int hwt_metrics_from_options(struct hwt_metrics **metrics,
 		(*metrics)->simulated = hwt_same(hwt_backend_name(options->backend), "estimate");
 	for (size_t i = 0; !err && i < options->metrics_file_count; i++)
 		err = hwt_metrics_load(*metrics, options->metrics_files[i]);
+	return err;
+}
+
+int hwt_metrics_from_options(struct hwt_metrics **metrics,
+			     const struct hwt_measurement_options *options,
+			     struct hwt_machine *machine)
+{
+	int err = hwt_metrics_load_options(metrics, options, machine);
+
 	if (!err && options->metrics)
 		return hwt_metrics_add(*metrics, options->metrics);
 	/* A file of LIKWID's is one group, so to name the file is to ask for that group. */
 	if (!err && (*metrics)->likwid_group)
 		return hwt_metrics_add(*metrics, (*metrics)->likwid_group);
-	hwt_metrics_free(*metrics);
-	*metrics = NULL;
-	return err;
+	return err   ?:
+		       hwt_fail(-EINVAL, "bad-input",
+				"name them with -M, or select them all with -M @FILE",
+				"a file of recipes only makes them known");
 }
 
 int hwt_measure_parse(const struct hwt_measurement *measurement, const char *list,
@@ -120,8 +130,7 @@ static int choose_default(struct hwt_measurement *measurement)
 	    !hwt_findings_add(&measurement->notes, HWT_NOTE, "events-left-out", NULL,
 			      "too few counters are free, so %s are left out", set->left_out))
 		return hwt_no_memory();
-	return new_metrics(&measurement->metrics, &measurement->options,
-			   measurement->counting.machine) ?:
+	return new_metrics(&measurement->metrics, &measurement->options, measurement->counting.machine) ?:
 		       hwt_metrics_add(measurement->metrics, set->metrics);
 }
 

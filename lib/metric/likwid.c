@@ -214,7 +214,8 @@ static size_t word_length(const char *text, const char *others)
 {
 	size_t length = 0;
 
-	while (isalnum((unsigned char)text[length]) || (text[length] && strchr(others, text[length])))
+	while (isalnum((unsigned char)text[length]) ||
+	       (text[length] && strchr(others, text[length])))
 		length++;
 	return length;
 }
@@ -276,11 +277,10 @@ static int add_entry(struct group_file *file, enum hwt_entry_kind kind, const ch
 	return hwt_recipes_add(file->recipes, &entry);
 }
 
-/* The unit stands in brackets after the title, and goes into the name only to tell two apart. */
+/* The unit stands in brackets after the title. Two metrics may differ in nothing else. */
 static int add_metric(struct group_file *file, char *title, const char *formula)
 {
-	char *with_unit = hwt_recipes_keep(file->recipes, name_from(title)), *name;
-	char *unit = strrchr(title, '[');
+	char *unit = strrchr(title, '['), *name;
 	int err;
 
 	if (unit) {
@@ -288,11 +288,14 @@ static int add_metric(struct group_file *file, char *title, const char *formula)
 		unit[strcspn(unit, "]")] = '\0';
 	}
 	name = hwt_recipes_keep(file->recipes, name_from(title));
-	if (!name || !with_unit)
+	if (name && is_taken(file, name))
+		name = hwt_recipes_keep(file->recipes,
+					hwt_format("%.100s-%zu", name, file->kept + 1));
+	if (!name)
 		return hwt_no_memory();
-	name = is_taken(file, name) ? with_unit : name;
 	if (!hwt_formula_is_name(name) || is_taken(file, name))
-		return hwt_fail(-EINVAL, "bad-recipe", "give it a title of its own, in Latin letters",
+		return hwt_fail(-EINVAL, "bad-recipe",
+				"give it a title of its own, in Latin letters",
 				"'%.100s' does not make a new name for a metric", title);
 	file->kept++;
 	err = add_entry(file, HWT_ENTRY_METRIC, name, formula);
@@ -324,7 +327,7 @@ static int read_metric(struct group_file *file, char *line)
 
 static int read_lines(struct group_file *file, char *rest)
 {
-	int (*read)(struct group_file *file, char *line) = NULL;
+	int (*read)(struct group_file * file, char *line) = NULL;
 	char *line;
 	int err = 0;
 

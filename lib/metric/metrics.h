@@ -85,7 +85,7 @@ struct hwt_metrics {
 	size_t name_count;
 	struct hwt_expressions selected;
 	struct hwt_findings given_up; /* on metrics that were left out */
-	const char *likwid_group; /* that of the last such file, or NULL */
+	const char *likwid_group;     /* that of the last such file, or NULL */
 	struct hwt_findings findings;
 	struct hwt_events *needed;
 	char *needed_text;

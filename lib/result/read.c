@@ -248,7 +248,11 @@ static int read_any(struct reader *reader, FILE *file)
 int hwt_result_read(const char *path, int (*take)(struct hwt_result *result, void *context),
 		    void *context, struct hwt_findings *findings)
 {
-	struct reader reader = { path, take, context, .line = 1, .findings = findings,
+	struct reader reader = { path,
+				 take,
+				 context,
+				 .line = 1,
+				 .findings = findings,
 				 .import = { path, take, context } };
 	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
 	int err;

@@ -209,7 +209,7 @@ expect_json "$out" '[.metrics[] | select(.source == "file").name] == ["faults"]'
 run hwtally encode --metrics-file soft -M faults --format json
 expect_json "$out" '[.events[].event] == ["page-faults", "task-clock"]'
 run hwtally encode --metrics-file soft cycles
-expect_status 2
+expect_status 1
 run hwtally list --metrics-file absent
 expect_status 1
 

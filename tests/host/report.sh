@@ -77,7 +77,7 @@ refused() {
 }
 : >bad && refused 'is empty'
 head -c 100 0.json >bad && refused 'cut short'
-hwtally report --format csv 0.json >bad && refused 'does not start here'
+hwtally report 0.json >bad && refused 'does not start here'
 iconv -t UTF-16 0.json >bad && refused 'UTF-16'
 sed '3s/{/{{/' series >bad && refused ':3: not valid JSON'
 echo '{"findings": []}' >bad && refused 'not a result'

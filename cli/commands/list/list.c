@@ -199,7 +199,7 @@ static int list_metrics(struct listing *listing)
 	int err;
 
 	listing->asked.options.catalog = listing->call->catalog;
-	err = hwt_metrics_from_options(&metrics, &listing->asked.options,
+	err = hwt_metrics_load_options(&metrics, &listing->asked.options,
 				       call_machine(listing->call));
 	if (!err)
 		err = hwt_metrics_list(metrics, add_metric, listing);

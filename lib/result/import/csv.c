@@ -23,16 +23,18 @@ struct csv {
 	struct hwt_record header; /* empty unless the file is ours */
 };
 
+/* Gives a line feed for every kind of line end, and a blank for a no-break space. */
 static int next_character(FILE *file)
 {
 	int c = getc_unlocked(file), after;
 
-	if (c != '\r')
+	if (c != '\r' && c != 0xc2)
 		return c;
 	after = getc_unlocked(file);
-	if (after != '\n')
-		ungetc(after, file);
-	return '\n';
+	if (after == (c == '\r' ? '\n' : 0xa0))
+		return c == '\r' ? '\n' : ' ';
+	ungetc(after, file);
+	return c == '\r' ? '\n' : c;
 }
 
 /* Returns 0 at the end of the file. Only our own fields can hold a line end, between quotes. */
@@ -65,21 +67,11 @@ static int read_line(struct csv *csv)
 	return length || csv->whole;
 }
 
-static char *trim(char *field)
-{
-	size_t length;
-
-	while (strncmp(field = hwt_trim(field), "\u00a0", 2) == 0)
-		field += 2;
-	while ((length = strlen(field)) >= 2 && strcmp(field + length - 2, "\u00a0") == 0)
-		field[length - 2] = '\0';
-	return hwt_trim(field);
-}
-
 /* Like strsep(), but it takes the quotes off a field, and passes over what they enclose. */
 static char *cut_field(char **rest, char separator)
 {
-	char *field = *rest + (separator == ' ' ? 0 : strspn(*rest, " ")), *in = field, *out = field;
+	char *field = *rest + (separator == ' ' ? 0 : strspn(*rest, " ")), *in = field,
+	     *out = field;
 	bool quoted = *in == '"';
 
 	for (in += quoted; *in && (quoted || *in != separator); in++) {
@@ -90,7 +82,7 @@ static char *cut_field(char **rest, char separator)
 	}
 	*rest = *in ? in + 1 : NULL;
 	*out = '\0';
-	return trim(field);
+	return hwt_trim(field);
 }
 
 static void split(struct hwt_record *record, char *copy, const char *text, char separator)
@@ -109,6 +101,9 @@ static int try_line(struct csv *csv, char separator)
 	split(&csv->record, csv->copy, csv->text, separator);
 	if (hwt_is_own_header(&csv->record)) {
 		split(&csv->header, csv->header_text, csv->text, separator);
+		hwt_for_each(name, csv->header.fields, csv->header.count)
+			while ((name = strpbrk(name, " -")))
+				*name = '_';
 		return hwt_import_finish(csv->import) ?: 1;
 	}
 	if (csv->header.count)
@@ -118,10 +113,11 @@ static int try_line(struct csv *csv, char separator)
 
 static int not_a_result(const struct hwt_import *import)
 {
-	return hwt_fail(import->skipped ? -EINVAL : -ENODATA, "bad-file",
-			"save one with hwtally stat --format json -o FILE, or with perf stat -x, or -j",
-			import->skipped ? "%s:%zu: a result does not start here" : "%s has no counts",
-			import->path, import->first_skipped);
+	return hwt_fail(
+		import->skipped ? -EINVAL : -ENODATA, "bad-file",
+		"save one with hwtally stat --format json -o FILE, or with perf stat -x, or -j",
+		import->skipped ? "%s:%zu: a result does not start here" : "%s has no counts",
+		import->path, import->first_skipped);
 }
 
 /* perf writes to standard error, so the command's own lines may stand among its rows. */

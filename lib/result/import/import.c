@@ -29,12 +29,27 @@ static const char *copy_digits(const char *text, const char *marks, char **out)
 		if (strncmp(text, "\u202f", 3) == 0 || strncmp(text, "\u2019", 3) == 0)
 			mark = 3;
 		else
-			mark = strncmp(text, "\u00a0", 2) == 0 ? 2 : *text && strchr(marks, *text);
+			mark = *text && strchr(marks, *text);
 		if (!may_group || !mark || strspn(text + mark, DIGITS) != 3)
 			return text;
 		text += mark;
 		length = 3;
 	}
+}
+
+/* A spreadsheet may write 1.25E+02, which is exact, or 1.25E+09, which has lost its last digits. */
+static bool has_all_digits(const char *text, uint64_t *number)
+{
+	size_t decimals = strchr(".,", text[1]) ? strspn(text + 2, DIGITS) : 0;
+	const char *mark = text + 1 + (decimals ? decimals + 1 : 0);
+	char digits[NUMBER_MAX];
+	uint64_t exponent;
+
+	if (strncasecmp(mark, "E+", 2) != 0 || hwt_parse_u64(mark + 2, 10, &exponent) ||
+	    exponent > decimals || exponent + strspn(text + 2 + exponent, "0") < decimals)
+		return false;
+	snprintf(digits, sizeof(digits), "%c%.*s", *text, (int)exponent, text + 2);
+	return hwt_parse_u64(digits, 10, number) == 0;
 }
 
 bool hwt_import_whole(const char *text, uint64_t *number)
@@ -43,6 +58,8 @@ bool hwt_import_whole(const char *text, uint64_t *number)
 
 	if (strlen(text) >= sizeof(plain))
 		return false;
+	if (strstr(text, "E+") || strstr(text, "e+"))
+		return has_all_digits(text, number);
 	text = copy_digits(text, ",.' ", &out);
 	if (*text == '.' || *text == ',')
 		text += 1 + strspn(text + 1, "0");
@@ -125,41 +142,49 @@ static int sort_by_row(struct hwt_figures *figures)
 	return 0;
 }
 
+static enum hwt_per breakdown_of(const struct hwt_count *count)
+{
+	const struct hwt_place *place = &count->place;
+
+	if (count->task.pid)
+		return count->task.tid ? HWT_PER_THREAD : HWT_PER_PROCESS;
+	if (place->box >= 0 && place->core == HWT_BOX_IS_DIE)
+		return HWT_PER_DIE;
+	if (place->box >= 0)
+		return place->core == HWT_BOX_IS_NODE ? HWT_PER_NODE : HWT_PER_BOX;
+	if (place->cpu >= 0)
+		return HWT_PER_CPU;
+	if (place->core >= 0)
+		return HWT_PER_CORE;
+	if (place->socket >= 0)
+		return HWT_PER_SOCKET;
+	return count->task.cgroup ? HWT_PER_CGROUP : HWT_PER_TOTAL;
+}
+
+/* An uncore's counts may be coarser than the rest, and only they can have a box. */
 static enum hwt_per finest_breakdown(const struct hwt_figures *figures)
 {
-	bool has[HWT_PER_CGROUP + 1] = { [HWT_PER_TOTAL] = true };
-	static const enum hwt_per finest_first[] = { HWT_PER_THREAD, HWT_PER_PROCESS, HWT_PER_BOX,
-						     HWT_PER_CPU,    HWT_PER_CORE,    HWT_PER_SOCKET,
-						     HWT_PER_CGROUP, HWT_PER_TOTAL };
-	const enum hwt_per *per = finest_first;
+	enum hwt_per per = HWT_PER_TOTAL;
 
-	hwt_for_each(count, figures->counts, figures->count_count) {
-		has[HWT_PER_THREAD] |= count->task.tid != 0;
-		has[HWT_PER_PROCESS] |= count->task.pid != 0;
-		has[HWT_PER_CGROUP] |= count->task.cgroup != NULL;
-		has[HWT_PER_BOX] |= count->place.box >= 0;
-		has[HWT_PER_CPU] |= count->place.cpu >= 0;
-		has[HWT_PER_CORE] |= count->place.core >= 0;
-		has[HWT_PER_SOCKET] |= count->place.socket >= 0;
-	}
-	while (!has[*per])
-		per++;
-	return *per;
+	hwt_for_each(count, figures->counts, figures->count_count)
+		if (breakdown_of(count) && (!per || per == HWT_PER_SOCKET))
+			per = breakdown_of(count);
+	return per;
 }
 
 static int add_notes(struct hwt_import *import, struct hwt_findings *findings)
 {
-	const char *lacking = import->from_perf ?
-				      "is from perf stat, which does not record the machine, each "
-				      "run's counts, or whether the command failed" :
-				      "is CSV, which does not record the machine, the command, each "
-				      "run's counts, or whether the command succeeded";
+	const char *lacking =
+		import->from_perf ? "is from perf stat, which does not record the machine, each "
+				    "run's counts, or whether the command succeeded" :
+				    "is CSV, which does not record the machine, the command, each "
+				    "run's counts, or whether the command succeeded";
 	size_t skipped = import->skipped;
 
 	import->skipped = 0;
-	if (!import->results && !hwt_findings_add(findings, HWT_NOTE, "imported", NULL, "%s %s",
-						  strcmp(import->path, "-") ? "the file" : "the input",
-						  lacking))
+	if (!import->results &&
+	    !hwt_findings_add(findings, HWT_NOTE, "imported", NULL, "%s %s",
+			      strcmp(import->path, "-") ? "the file" : "the input", lacking))
 		return hwt_no_memory();
 	if (!skipped)
 		return 0;
@@ -205,6 +230,9 @@ static int start_result(struct hwt_import *import, uint64_t time_ns)
 		return hwt_no_memory();
 	hwt_json_put_u64(root, "schema", HWT_SCHEMA);
 	hwt_json_put_string(root, "backend", "perf");
+	if (!import->results || new_series)
+		hwt_json_put_string(root, "target",
+				    import->from_perf ? "saved by perf stat" : "saved as CSV");
 	if (time_ns) {
 		hwt_json_put_u64(root, "time_ns", time_ns);
 		hwt_json_put_u64(root, "elapsed_ns", time_ns - (new_series ? 0 : import->last_ns));

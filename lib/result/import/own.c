@@ -11,7 +11,8 @@
 
 #define TEXT_COLUMNS "event name unit cause formula message fix comm cgroup"
 #define WORD_COLUMNS "status rings severity"
-#define WHOLE_COLUMNS "raw enabled_ns running_ns socket core cpu box tid pid ranks max_rank"
+#define WHOLE_COLUMNS \
+	"raw enabled_ns running_ns socket core cpu box die node tid pid ranks max_rank"
 #define AMOUNT_COLUMNS "value exclusive min median max"
 
 struct row {
@@ -164,7 +165,8 @@ static int find_owner(const struct row *row, struct json_object **owner)
 	    json_object_get_uint64(json_object_object_get(*owner, "tid")) == tid)
 		return 0;
 	*owner = hwt_json_put_object(regions, NULL);
-	if (!*owner || !hwt_json_put_array(*owner, "counts") || !hwt_json_put_array(*owner, "metrics"))
+	if (!*owner || !hwt_json_put_array(*owner, "counts") ||
+	    !hwt_json_put_array(*owner, "metrics"))
 		return hwt_no_memory();
 	put_name(regions, *owner, path);
 	hwt_json_put_string(*owner, "path", path);
@@ -210,10 +212,10 @@ int hwt_import_own_row(struct hwt_import *import, const struct hwt_record *heade
 				"%s:%zu: the row is cut short", import->path, import->line);
 	err = get_whole(&row, "time_ns", &time_ns) ?: hwt_import_enter(import, time_ns);
 	if (!err && hwt_word_in(kind, "finding"))
-		err = copy_cells(&row,
-				 hwt_json_put_object(json_object_object_get(import->root, "findings"),
-						     NULL),
-				 false);
+		err = copy_cells(
+			&row,
+			hwt_json_put_object(json_object_object_get(import->root, "findings"), NULL),
+			false);
 	else if (!err)
 		err = add_figure(&row, hwt_word_in(kind, "count"));
 	return err ?: 1;

@@ -16,9 +16,9 @@
 
 #define EVENT_MAX 1024
 #define PERF_TIMES "duration_time user_time system_time"
-#define SOFTWARE_EVENTS                                                                      \
-	PERF_TIMES " task-clock cpu-clock context-switches cs cpu-migrations migrations "    \
-		   "page-faults faults minor-faults major-faults alignment-faults "          \
+#define SOFTWARE_EVENTS                                                                   \
+	PERF_TIMES " task-clock cpu-clock context-switches cs cpu-migrations migrations " \
+		   "page-faults faults minor-faults major-faults alignment-faults "       \
 		   "emulation-faults cgroup-switches dummy bpf-output"
 
 /* Each member is text, and empty where perf left it out. A further metric has no event. */
@@ -41,7 +41,7 @@ static bool is_real(const struct hwt_import *import, const char *text)
 
 static bool is_value(const struct hwt_import *import, const char *text)
 {
-	return strncasecmp(text, "<not ", 5) == 0 || is_real(import, text);
+	return strncasecmp(text, "<not", 4) == 0 || is_real(import, text);
 }
 
 /* "CPU3", "S0", "S0-D0", "S0-D0-C3", "N1", or a thread's name and ID as in "nginx-812". */
@@ -49,7 +49,11 @@ static int put_place(const struct hwt_import *import, struct json_object *to, co
 {
 	static const struct {
 		const char *mark, *key;
-	} parts[] = { { "CPU", "cpu" }, { "S", "socket" }, { "D", "die" }, { "C", "core" }, { "N", "node" } };
+	} parts[] = { { "CPU", "cpu" },
+		      { "S", "socket" },
+		      { "D", "die" },
+		      { "C", "core" },
+		      { "N", "node" } };
 	const char *dash = strrchr(place, '-');
 	char *end = (char *)place;
 	uint64_t tid;
@@ -72,11 +76,13 @@ static int put_place(const struct hwt_import *import, struct json_object *to, co
 		if (*number >= '0' && *number <= '9')
 			hwt_json_put_u64(to, parts[i].key, strtoull(number, &end, 10));
 	}
+	if (json_object_object_get(to, "core"))
+		json_object_object_del(to, "die");
 	return *end ? refuse(import, "a CPU, core, die, socket, node or thread", place) : 0;
 }
 
-static struct json_object *add_to(struct hwt_import *import, const char *list, const struct row *row,
-				  int *err)
+static struct json_object *add_to(struct hwt_import *import, const char *list,
+				  const struct row *row, int *err)
 {
 	struct json_object *added =
 		hwt_json_put_object(json_object_object_get(import->root, list), NULL);
@@ -131,12 +137,14 @@ static void put_missing(struct hwt_import *import, struct json_object *count, co
 
 	set_status(count, HWT_MISSING, cause);
 	if (!import->results)
-		hwt_import_add_finding(import, "warning", cause, message,
-				       "count it with hwtally stat on that machine, which says why");
+		hwt_import_add_finding(
+			import, "warning", cause, message,
+			"count it with hwtally stat on that machine, which says why");
 }
 
 /* Gives whether the value is above zero, or a negative errno. */
-static int put_value(const struct hwt_import *import, struct json_object *count, const struct row *row)
+static int put_value(const struct hwt_import *import, struct json_object *count,
+		     const struct row *row)
 {
 	bool in_ms = hwt_word_in(row->unit, "msec"), has_unit = *row->unit;
 	uint64_t whole;
@@ -147,7 +155,8 @@ static int put_value(const struct hwt_import *import, struct json_object *count,
 		return whole > 0;
 	}
 	/* An exponent means that a spreadsheet has dropped digits. */
-	if (!hwt_import_real(import, row->value, &real) || real < 0 || strpbrk(row->value, "eE"))
+	if (!hwt_import_real(import, row->value, &real) || real < 0 ||
+	    (!in_ms && strpbrk(row->value, "eE")))
 		return refuse(import, "a count with all its digits", row->value);
 	hwt_json_put_double(count, "value", in_ms ? round(real * 1e6) : real);
 	if (!in_ms)
@@ -172,9 +181,10 @@ static int put_counted(struct hwt_import *import, struct json_object *count, con
 			 (uint64_t)fmin((double)run_ns * 100 / fmax(percent, 0.005), 0x1p63));
 	if (!positive && !is_software(row->event)) {
 		set_status(count, HWT_SUSPECT, "zero-unproven");
-		hwt_import_add_finding(import, "warning", "zero-unproven",
-				       "perf does not check whether an event that stayed 0 can advance",
-				       "count it with hwtally stat on that machine, which does");
+		hwt_import_add_finding(
+			import, "warning", "zero-unproven",
+			"perf does not check whether an event that stayed 0 can advance",
+			"count it with hwtally stat on that machine, which does");
 	} else {
 		set_status(count, percent < 100 ? HWT_SCALED : HWT_COUNTED,
 			   percent < 100 ? "multiplexed" : NULL);
@@ -192,7 +202,8 @@ static int add_count(struct hwt_import *import, const struct row *row)
 	hwt_json_put_string(count, "event", row->event);
 	hwt_json_put_string(count, "rings", rings_of(row->event));
 	if (*row->unit)
-		hwt_json_put_string(count, "unit", hwt_word_in(row->unit, "msec") ? "ns" : row->unit);
+		hwt_json_put_string(count, "unit",
+				    hwt_word_in(row->unit, "msec") ? "ns" : row->unit);
 	if (*row->value == '<')
 		put_missing(import, count, row);
 	else
@@ -214,7 +225,8 @@ static int add_metric(struct hwt_import *import, const struct row *row)
 	int err;
 
 	if (!count || !*row->metric_unit || strstr(row->metric_unit, "/sec") ||
-	    strcmp(row->metric_unit, "(null)") == 0 || !hwt_import_real(import, row->metric, &value))
+	    strcmp(row->metric_unit, "(null)") == 0 ||
+	    !hwt_import_real(import, row->metric, &value))
 		return 0;
 	metric = add_to(import, "metrics", row, &err);
 	if (err)
@@ -235,8 +247,8 @@ static int add_row(struct hwt_import *import, const struct row *row)
 	/* The summary repeats what the intervals hold. */
 	if (hwt_word_in(row->time, "summary") || (!*row->time && import->root && import->last_ns))
 		return 1;
-	if (*row->time && (!hwt_import_real(import, row->time, &seconds) || seconds <= 0 ||
-			   seconds > 1e9))
+	if (*row->time &&
+	    (!hwt_import_real(import, row->time, &seconds) || seconds <= 0 || seconds > 1e9))
 		return refuse(import, "a time in seconds", row->time);
 	import->from_perf = true;
 	err = hwt_import_enter(import, (uint64_t)llround(seconds * HWT_NS_PER_SECOND));
