@@ -68,6 +68,10 @@ _command_, _pin_, _pid_ (*-p*), _cpus_ (*-C*), _cgroup_ (*-G*), _backend_, _cata
 	Where and how to count, as in *hwt_open*(3). The words of the command are read
 	at each run, so they may change between runs.
 
+_caches_ (*--cache*), _caches_file_ (*--machine*), _on_progress_
+	For the backend "estimate": the caches to simulate, and a callback that gets the
+	instructions so far about once a second, and then 0 when the run has ended.
+
 _per_ (*--per*)
 	Breaks the counts down by CPU, core, socket or box. A box is one unit of the
 	uncore, the counters outside the cores.
@@ -78,6 +82,7 @@ _flags_
 	parts that the command marks with *HWT_BEGIN*(3), and *HWT_MEASURE_BY_THREAD*
 	keeps their threads apart. *HWT_MEASURE_PASSES* (*--passes*) runs the command
 	several times if the events do not all fit on the counters.
+	*HWT_MEASURE_FIXED_ENVIRONMENT* is *--fixed-environment*.
 	*HWT_MEASURE_COUNTS_ONLY* counts the events of the metrics, but gives no
 	metrics.
 

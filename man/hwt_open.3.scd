@@ -63,6 +63,11 @@ _command_, _pin_
 _backend_
 	The way of counting. "perf", the default, uses the kernel's driver. "msr" and
 	"kmod" program the counters' registers directly. "estimate" simulates a command.
+	In a program that itself runs in the simulator, a set for the calling thread gives
+	estimates by default, unless it has only the kernel's own events.
+
+_caches_, _caches_file_
+	The caches for "estimate", as *--cache* and *--machine* of *hwtally-stat*(1) take them.
 
 _catalog_
 	A folder of vendor event files.

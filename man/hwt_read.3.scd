@@ -35,6 +35,9 @@ has not closed the descriptor, and a *read*(2). Another thread
 or a forked child gets the counts of the thread that opened the set, by a system
 call.
 
+In a program that runs under *hwtally stat --estimate*, the values are estimates,
+and the call returns a positive value to say so.
+
 *hwt_sample*() takes a _sample_, which holds each counter's reading: its raw
 total, and how long it was enabled and running. That takes two system calls for
 each group. It allocates the sample if _\*sample_ is NULL, and reuses it

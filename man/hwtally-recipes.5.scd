@@ -54,7 +54,8 @@ The constants are *#smt_on* (or *#hyperthreading_on*), *#threads_per_core*,
 *#core_wide* (1 without SMT), *#num_cpus* and *#num_cpus_online* (both the online
 CPUs), *#num_cores*, *#num_dies*, *#num_packages* (or *#socket_count*),
 *#cores_per_socket*, *#chas_per_socket*, *#system_tsc_freq* (in Hz),
-*#has_tsc_freq*, *#slots* (Arm's issue width) and *#has_pmem*. A metric is missing
+*#has_tsc_freq*, *#slots* (Arm's issue width), *#has_pmem* and *#simulated* (1 in an
+estimate). A metric is missing
 if it needs one that is not known, as in a saved result.
 
 # FILES

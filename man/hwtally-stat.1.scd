@@ -74,9 +74,24 @@ cache events always stay.
 	With the msr backend, takes counters that others have enabled.
 
 *--estimate*
-	Runs the command under Valgrind's simulator, for machines without hardware
-	counters. It gives instructions, branches and cache events for this machine's
-	cache sizes. The model has no L2 and no prefetcher, and sees user mode only.
+	Runs the command in a simulator, for machines without hardware counters. It gives
+	the instructions, branches, cache misses and TLB misses of user mode, also by region,
+	thread or process. The model has no time and no prefetcher. _docs/estimate.md_
+	describes it.
+
+*--cache* _list_
+	Simulates these caches in place of the machine's, as in *L1D=48K:12,L2=2M:16,LLC=32M:16*.
+	Each item is _level_=_size_[:_ways_[:_line_]], for the levels L1I, L1D, L2 and LLC.
+	*L2=none* leaves that level out. ITLB and DTLB take _entries_[:_ways_[:_page_]].
+
+*--machine* _file_
+	Simulates the caches of the machine in a snapshot of *hwtally-doctor*(1), or in the
+	output of *cpuid -r*. *--cache* overrides single levels.
+
+*--fixed-environment*
+	Gives the command the same few variables on any machine, because their number moves a
+	count. They are a PATH of /usr/local/bin:/usr/bin:/bin, OMP_WAIT_POLICY=passive,
+	PERL_HASH_SEED=0 and PYTHONHASHSEED=0.
 
 *-r*, *--repeat* _n_
 	Runs the command _n_ times, up to 100,000, and gives the mean and the sample

@@ -65,7 +65,7 @@ The verdict is *pass*, *fail*, *missing* for an event that cannot be counted, or
 	They count the whole CPU, so it should be idle.
 
 *--estimate*
-	Checks Valgrind's simulator, with tighter limits for the caches.
+	Checks the simulator, with tighter limits for the caches.
 
 *--force*
 	With the msr backend, takes counters that others have enabled.

@@ -42,6 +42,9 @@ expect meson install --quiet -C checkout/build
 rm -rf checkout parent
 run "$prefix/bin/hwtally" stat --format json --allow-missing -e page-faults:u -M llc -- true
 expect_json "$err" '.counts[0].value > 0 and .metrics[0].name == "llc-miss-ratio"'
+run env PATH=/usr/bin:/bin "$prefix/bin/hwtally" stat --format json --estimate -e instructions -- \
+	"$(command -v known-loop)"
+expect_json "$err" '.counts[0] | .status == "estimated" and .value >= 2000000 and .value <= 2000005'
 for file in sbin/rdmsr lib/tmpfiles.d/hwtally.conf share/hwtally/result.schema.json; do
 	expect test -s "$prefix/$file"
 done
@@ -92,6 +95,22 @@ expect cmake -G Ninja -B cmake -DCMAKE_PREFIX_PATH="$tmp/moved"
 expect cmake --build cmake
 expect_counting cmake/shared
 expect_counting cmake/static
+
+test_case "the command and the library find the simulator there too"
+run env PATH=/usr/bin:/bin moved/bin/hwtally stat --format json --estimate -e instructions -- true
+expect_json "$err" '.counts[0].status == "estimated"'
+echo '#include <hwtally.h>
+int main(void)
+{
+	struct hwt_options options = { .backend = "estimate", .command = (char *[]){ "true", 0 } };
+	struct hwt_counters *counters;
+	int err = hwt_open(&counters, "instructions", &options);
+
+	hwt_close(counters);
+	return err != 0;
+}' >estimate.c
+expect cc estimate.c -Imoved/include -Lmoved/lib -lhwtally -Wl,-rpath,"$tmp/moved/lib" -o estimate
+expect env PATH=/usr/bin:/bin ./estimate
 
 test_case "systemd accepts the exporter's unit"
 need systemd-analyze "$tmp/moved/bin/hwtally-exporter"

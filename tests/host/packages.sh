@@ -23,3 +23,10 @@ libraries=$tmp/root/usr/lib/$(cc -print-multiarch)
 expect cc -Iroot/usr/include "$SOURCE/examples/count.c" -L"$libraries" -lhwtally -o count
 run env LD_LIBRARY_PATH="$libraries" ./count page-faults:u
 expect_match "$out" '^hwt_delta: +[1-9][0-9]* page-faults:u \(counted\)'
+
+test_case "the packaged command estimates, with the simulator of a package under the GPL"
+run env PATH=/usr/bin:/bin root/usr/bin/hwtally stat --format json --estimate -M llc -- \
+	"$(command -v known-loop)"
+expect_json "$err" '.counts[2] | .status == "estimated" and .value >= 2000000 and .value <= 2000005'
+expect_match "$(dpkg-deb --field checkout/dist/hwtally-sim_*.deb Built-Using)" '^valgrind \(= '
+expect grep -q 'License: GPL-2+' root/usr/share/doc/hwtally-sim/copyright

@@ -126,7 +126,7 @@ expect_status 0
 expect_eq "$(cat other)" precious
 
 test_case "what regions cannot do is refused before the command starts"
-for options in --estimate '--backend msr' '-I 100' --passes -a '--regions=thread -r 2' --regions=x; do
+for options in '--backend msr' '-I 100' --passes -a '--regions=thread -r 2' --regions=x; do
 	# shellcheck disable=SC2086
 	run hwtally stat --regions $faults $options -- touch ran
 	expect_status 125
