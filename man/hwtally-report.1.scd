@@ -72,8 +72,15 @@ uncore is the counters outside the cores, which all ranks on a host share.
 *--total*
 	Shows a series' sum, not its intervals.
 
-*--format* table|csv|json
-	See *hwtally*(1).
+*--by* _what_; *--sort* _event_; *--top* _n_; *--annotate* _function_
+	Choose the view of a profile, as in *hwtally-profile*(1). The page of a profile has
+	a table for each grouping, a flame graph and the source. The profiles of several
+	files are merged like their counts. Source comes only from the profile itself:
+	*report* opens no file that a profile names. A profile may have at most 256 events,
+	and stacks of 2,048 frames.
+
+*--format* table|csv|json|folded|callgrind
+	See *hwtally*(1). The last two are for profiles.
 
 # EXIT STATUS
 
@@ -82,4 +89,4 @@ events were not saved; 2 for a mistake in the options.
 
 # SEE ALSO
 
-*hwtally*(1), *hwtally-stat*(1), *hwt_result_read*(3), *hwt_merge_new*(3)
+*hwtally*(1), *hwtally-stat*(1), *hwtally-profile*(1), *hwt_result_read*(3), *hwt_merge_new*(3)

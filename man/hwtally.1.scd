@@ -77,6 +77,9 @@ _Snapshot_
 *hwtally-stat*(1)
 	Count a command, a process, CPUs or a control group.
 
+*hwtally-profile*(1)
+	Find the functions and lines that cause the events.
+
 *hwtally-compare*(1)
 	Tell whether one command differs from another, beyond noise.
 

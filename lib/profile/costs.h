@@ -20,8 +20,8 @@ void hwt_costs_free(struct hwt_costs *costs);
 int hwt_costs_thread(struct hwt_costs *costs, int pid, int tid, const char *name, uint32_t *thread);
 
 /*
- * Makes *stack one frame deeper. Start with HWT_NO_STACK and the outermost frame. A caller's location
- * lies within its call instruction. The module must outlive the costs.
+ * Makes *stack one frame deeper. Start with HWT_NO_STACK and the outermost frame. A caller's
+ * location lies within its call instruction. The module must outlive the costs.
  */
 int hwt_costs_push(struct hwt_costs *costs, uint32_t *stack, struct hwt_location location);
 

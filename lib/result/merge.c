@@ -135,7 +135,8 @@ static int keep_totals(struct hwt_member *member, const struct hwt_result *resul
 	own->exit_status = result->exit_status;
 	own->signal = result->signal;
 	member->stands_out = result->exit_status > 0;
-	if (hwt_set_string(&own->source, member->source) || hwt_set_string(&own->host, result->host))
+	if (hwt_set_string(&own->source, member->source) ||
+	    hwt_set_string(&own->host, result->host))
 		return -ENOMEM;
 	return hwt_result_copy_origin(own, result) ?:
 		       hwt_figures_sum_places(&own->figures, &result->figures);
@@ -194,8 +195,7 @@ static ssize_t add_to_sum(const struct hwt_merge *merge, struct hwt_merge_node *
 }
 
 /* A member comes more than once to a region that it lists by thread. */
-static int add_part(struct hwt_merge_column *column, struct hwt_member *member,
-		    uint64_t value)
+static int add_part(struct hwt_merge_column *column, struct hwt_member *member, uint64_t value)
 {
 	if (column->part_count && column->parts[column->part_count - 1].member == member) {
 		column->parts[column->part_count - 1].value += value;
@@ -354,8 +354,9 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 	if (!first)
 		return hwt_no_memory();
 	if (*first == member)
-		return claim_uncore(merge, member, result) ?:
-			       add_counts(merge, &merge->root, member, &result->figures) ?: add_profile(merge, member, result);
+		return claim_uncore(merge, member, result)				 ?:
+			       add_counts(merge, &merge->root, member, &result->figures) ?:
+			       add_profile(merge, member, result);
 	return hwt_add_finding(
 		&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,
 		"where ranks counted the same CPUs of a host, only one is in the sums");

@@ -34,7 +34,8 @@ _hwtally_argument() {
 	case $prev in
 	-e | --events) _hwtally_names ;;
 	-M | --metrics) _hwtally_names --metrics ;;
-	--format) _hwtally_offer "$cur" < <(printf '%s\n' table csv json) ;;
+	--format) _hwtally_offer "$cur" < <(sed -n 's/^  --format FORMAT *//p' <<<"$help" | grep -oE '[a-z]+' | grep -vxE 'default|or') ;;
+	--by) _hwtally_offer "$cur" < <(printf '%s\n' function line file module thread) ;;
 	--backend) _hwtally_offer "$cur" < <(printf '%s\n' perf msr kmod) ;;
 	--per) _hwtally_offer "$cur" < <(printf '%s\n' cpu core socket box) ;;
 	--catalog) _filedir -d ;;
@@ -77,7 +78,7 @@ _hwtally() {
 	fi
 
 	help=$("$program" help "${words[1]}" 2>/dev/null) || return
-	if [[ ${words[1]} == stat || ${words[1]} == program ]] && place=$(_hwtally_measured); then
+	if [[ ${words[1]} == stat || ${words[1]} == profile || ${words[1]} == program ]] && place=$(_hwtally_measured); then
 		_hwtally_hand_over "$place"
 	elif [[ $split == true ]] || _hwtally_takes_argument "$prev"; then
 		_hwtally_argument

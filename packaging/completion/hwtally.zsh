@@ -32,7 +32,8 @@ for row in ${(f)"$($program help $command 2>/dev/null)"}; do
 	case $name in
 	--events) action=_hwtally_events ;;
 	--metrics) action=_hwtally_metrics ;;
-	--format) action='(table csv json)' ;;
+	--format) [[ $row == *folded* ]] && action='(table csv json folded callgrind)' || action='(table csv json)' ;;
+	--by) action='(function line file module thread)' ;;
 	--backend) action='(perf msr kmod)' ;;
 	--per) action='(cpu core socket box)' ;;
 	--catalog) action='_files -/' ;;
@@ -48,7 +49,7 @@ for row in ${(f)"$($program help $command 2>/dev/null)"}; do
 done
 
 case $command in
-stat | program) specs+=('(-)1:command:_command_names -e' '*::argument:_normal') ;;
+stat | profile | program) specs+=('(-)1:command:_command_names -e' '*::argument:_normal') ;;
 catalog) specs+=('1:action:(add list remove)' '2:folder:_files -/') ;;
 msr) specs+=('1:action:(dump read write)' '*:register: ') ;;
 encode | list) specs+=('*:event:_hwtally_events') ;;

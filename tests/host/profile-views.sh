@@ -59,7 +59,7 @@ expect_match "$out" '^ +20% from solve$'
 expect_match "$out" '^ 1\.0% .* ~10,000 +~1\.000 .* main'
 expect_match "$out" '^ 1\.0% +10,000 +0 +\(samples-lost\)$'
 expect_match "$out" '^90\.1% +1\.0% +main +app$'
-expect_match "$out" '^app\.c:12  sum \+= grid\[column\]\[row\];$'
+expect_match "$out" '^app\.c:12:  sum \+= grid\[column\]\[row\];$'
 
 test_case "--top sums the rest, and --sort takes another event"
 run hwtally report p.json --top 1 --sort LLC-References
@@ -67,7 +67,7 @@ expect_match "$out" '^60\.0% .* walk '
 expect_match "$out" '^40\.0% +2,000,000 +700,000 +\(3 more\)$'
 
 test_case "-M gives rows a new metric, but not a rate"
-run hwtally report p.json -M 'hits=llc-references - llc-misses,rate=llc-misses / seconds' --format json
+run hwtally report p.json -M 'hits=llc-references - llc-misses,rate=llc-misses / duration_time' --format json
 expect_json "$out" '.profile.rows[0].metrics | map({(.name): .value}) | add == {"llc-miss-ratio": 0.6, hits: 400000}'
 expect_json "$out" '.metrics | any(.name == "rate" and .value == 1010000)'
 
@@ -122,7 +122,7 @@ planted_profile '.profile.data.names[1] = "bool ns::Grid<" + ("std::vector<int, 
 	"int>::operator<(ns::Cell const&, int) const"' >long.json
 run hwtally report long.json
 expect_match "$out" ' bool ns::Grid<\.\.\.>::operator<\(ns::Cell const&, int\) const +app\.c:12$'
-expect_between "$(wc -L <"$out_file")" 80 140
+expect_between "$(wc -L <"$out_file")" 80 165
 run hwtally report long.json --annotate 'Grid::operator<'
 expect_match "$out" ' 12 +sum \+= grid'
 

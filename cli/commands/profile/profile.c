@@ -214,7 +214,12 @@ const struct command command_profile = {
 		"Samples a command with its threads and children, and reports on standard error\n"
 		"where the events happen. The default event is cycles, or else cpu-clock.\n"
 		"Save the profile with -o FILE.json, and hwtally report shows every other "
-		"view.\n\n" EVENT_HELP COMMAND_HELP TARGETS_HELP
+		"view.\n\n"
+		"  -e, --events LIST    events, such as llc-misses,page-faults\n"
+		"  -M, --metrics LIST   groups and metrics, such as llc; each row gets its own\n"
+		"  --metrics-file FILE  your own recipes, for -M to name\n"
+		"  --allow-missing      go on without what cannot be counted\n" COMMAND_HELP
+			TARGETS_HELP
 		"  -g, --stacks         also record the calls that led to each event\n"
 		"  -c, --period N       take a sample after every N events\n"
 		"  -F, --frequency HZ   take about HZ samples of each event in a second\n"

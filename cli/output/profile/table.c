@@ -263,11 +263,19 @@ static void print_top_line(const struct ranking *ranking, struct output *out)
 	const char *text = source && !source->cause ? hwt_source_text(source, frame->line) : NULL;
 	char *place hwt_auto_free = text ? frame_place(frame) : NULL;
 	char *line hwt_auto_free = text ? expand_tabs(text) : NULL;
+	char *inlined hwt_auto_free =
+		text && frame->inlined ? shorten_name(frame->function ?: HWT_UNKNOWN_NAME, 30) :
+					 NULL;
 
 	if (!text)
 		return;
 	putc('\n', out->file);
-	output_padded(out, STYLE_BOLD, place, strlen(place) + 2);
+	output_padded(out, STYLE_BOLD, place, 0);
+	if (inlined) {
+		output_text(out, STYLE_PLAIN, " in ");
+		output_padded(out, STYLE_BOLD, inlined, 0);
+	}
+	fputs(":  ", out->file);
 	output_padded(out, STYLE_PLAIN, hwt_trim(line), 0);
 	putc('\n', out->file);
 }

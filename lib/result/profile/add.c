@@ -90,7 +90,8 @@ static int add_source(struct hwt_profile *sum, const struct hwt_source *from)
 int hwt_profile_add(struct hwt_profile *sum, const struct hwt_profile *part, const size_t *counts,
 		    const char *label)
 {
-	size_t items = part->event_count + part->thread_count + part->frame_count + part->stack_count;
+	size_t items =
+		part->event_count + part->thread_count + part->frame_count + part->stack_count;
 	uint32_t *all hwt_auto_free = calloc(items + 1, sizeof(*all));
 	bool first = !sum->event_count;
 	struct positions at = { .events = all };

@@ -127,7 +127,8 @@ static void get_threads(struct reader *reader, struct json_object *data, struct 
 		uint32_t position = 0;
 
 		if (!reader->err)
-			reader->err = hwt_profile_add_named_thread(reader->profile, &thread, &position);
+			reader->err =
+				hwt_profile_add_named_thread(reader->profile, &thread, &position);
 		note_position(reader, threads, position);
 	}
 }
