@@ -18,7 +18,8 @@ int hwt_compare_conditions(const struct hwt_result *a, const char *a_name,
 
 /*
  * Whether simulating the command again may give other counts, because its threads or processes took
- * turns, or it asked for random bytes. A program that acts on the time varies even if this is false.
+ * turns, or it asked for random bytes. A program that acts on the time varies even if this is
+ * false.
  */
 bool hwt_estimate_can_vary(const struct hwt_result *result);
 

@@ -24,21 +24,49 @@ static char **fixed_environment_with(char *setting)
 	return copy;
 }
 
+/*
+ * A shell puts the path of the program that it runs in "_". That is ours, so an estimate would
+ * depend on where we are installed. The command gets its own path, as it does when it is not
+ * measured.
+ */
+static char *own_path_setting(const struct hwt_measurement *measurement)
+{
+	char *const *command = measurement->options.command;
+	char *path hwt_auto_free = NULL;
+
+	if (measurement->backend->simulated && command && *command && getenv("_"))
+		path = hwt_find_program(*command);
+	return path ? hwt_format("_=%s", path) : NULL;
+}
+
+static char **environment_with(char *setting, char *own_path)
+{
+	char **copy = hwt_environment_with(setting ?: own_path);
+
+	for (char **entry = copy; own_path && entry && *entry; entry++)
+		if (strncmp(*entry, "_=", strlen("_=")) == 0)
+			*entry = own_path;
+	return copy;
+}
+
 int hwt_measure_open_set(const struct hwt_measurement *measurement, const struct hwt_events *events,
 			 const struct hwt_options *counting, char *setting,
 			 struct hwt_counters **counters)
 {
 	const struct hwt_measurement_options *options = &measurement->options;
 	bool fixed = options->flags & HWT_MEASURE_FIXED_ENVIRONMENT;
+	char *own_path hwt_auto_free = own_path_setting(measurement);
 	char **environment hwt_auto_free = NULL;
 	struct hwt_command_setup setup = {
 		.estimate = { .on_progress = options->on_progress, .context = options->context },
 	};
 
 	if (options->flags & HWT_MEASURE_PROFILE)
-		setup.estimate.profile = options->flags & HWT_MEASURE_STACKS ? "stacks" : "addresses";
-	if (fixed || setting) {
-		environment = fixed ? fixed_environment_with(setting) : hwt_environment_with(setting);
+		setup.estimate.profile =
+			options->flags & HWT_MEASURE_STACKS ? "stacks" : "addresses";
+	if (fixed || setting || own_path) {
+		environment = fixed ? fixed_environment_with(setting) :
+				      environment_with(setting, own_path);
 		if (!environment)
 			return hwt_no_memory();
 	}

@@ -121,7 +121,7 @@ static int fill_figure(struct hwt_bench_figure **made, const struct run *run, si
 
 	if (!figure)
 		return hwt_no_memory();
-	if (whole->status >= HWT_SUSPECT) {
+	if (whole->status >= HWT_ESTIMATED) {
 		figure->status = whole->status;
 		cause = whole->cause;
 	}

@@ -65,7 +65,7 @@ static void measure(struct hwt_thread *thread, const struct trial *trial,
 		memset(thread->bottom->marks, 0, (1 + count) * sizeof(struct hwt_mark));
 		if (trial->forget)
 			trial->forget->id = 0;
-		/* A recorder starts with the simulator paused, but the marks must be seen to cost. */
+		/* The simulator is paused here, but it must see what the marks cost. */
 		hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
 		trial->run();
 		hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);

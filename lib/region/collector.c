@@ -47,7 +47,8 @@ static int describe_events(struct hwt_result *asked, const struct hwt_counters *
 		if (missing && (hwt_set_string(&count->cause, missing->cause) ||
 				!hwt_findings_add_copy(&asked->findings, missing)))
 			return hwt_no_memory();
-		if (!missing && event->encoding_count && event->encodings[0]->kind == HWT_PMU_UNCORE)
+		if (!missing && event->encoding_count &&
+		    event->encodings[0]->kind == HWT_PMU_UNCORE)
 			return hwt_fail(-EINVAL, "bad-input", "count it without regions",
 					"%s counts a whole socket, so it cannot be counted for one "
 					"thread's region",

@@ -220,7 +220,7 @@ static void end_carefully(struct hwt_site *site, struct hwt_thread *thread)
 	step_carefully(thread, site, HWT_CAREFUL_END);
 }
 
-/* The simulator is paused, so one reading is enough, and the work leaves its caches as they were. */
+/* The simulator is paused, so one reading is enough, and its caches stay as they were. */
 static __attribute__((noinline)) void step_paused(struct hwt_thread *thread, struct hwt_site *site,
 						  enum hwt_step step)
 {

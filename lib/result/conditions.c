@@ -34,9 +34,9 @@ int hwt_simulation_copy(struct hwt_simulation **to, const struct hwt_simulation 
 		return from ? hwt_no_memory() : 0;
 	*copy = *from;
 	copy->simulator = copy->valgrind = copy->caches = copy->hidden_features = NULL;
-	return hwt_set_string(&copy->simulator, from->simulator) ?:
+	return hwt_set_string(&copy->simulator, from->simulator)       ?:
 		       hwt_set_string(&copy->valgrind, from->valgrind) ?:
-		       hwt_set_string(&copy->caches, from->caches) ?:
+		       hwt_set_string(&copy->caches, from->caches)     ?:
 		       hwt_set_string(&copy->hidden_features, from->hidden_features);
 }
 
@@ -72,7 +72,7 @@ static const char *next_level(const char *level)
 	return comma ? comma + 1 : NULL;
 }
 
-/* A level that only one result has was not simulated for the other, and so moved no shared count. */
+/* A level that only one result has moved none of the counts that they share. */
 static bool same_caches(const char *a, const char *b)
 {
 	for (const char *x = a; x; x = next_level(x))
@@ -143,11 +143,13 @@ int hwt_compare_conditions(const struct hwt_result *a, const char *a_name,
 		return 0;
 	/* Only the results that came from Callgrind do not name their simulator. */
 	if (!a->simulation != !b->simulation)
-		err = warn(&found, SAVE_AGAIN,
-			   "the simulators differ: %s comes from Callgrind, which has no L2, leaves "
-			   "out most calls and jumps, and counts each turn of a string instruction",
-			   a->simulation ? b_name : a_name);
-	for (size_t i = 0; !err && a->simulation && b->simulation && i < HWT_ARRAY_SIZE(checks); i++)
+		err = warn(
+			&found, SAVE_AGAIN,
+			"the simulators differ: %s comes from Callgrind, which has no L2, leaves "
+			"out most calls and jumps, and counts each turn of a string instruction",
+			a->simulation ? b_name : a_name);
+	for (size_t i = 0; !err && a->simulation && b->simulation && i < HWT_ARRAY_SIZE(checks);
+	     i++)
 		err = checks[i]((struct side){ a_name, a->simulation },
 				(struct side){ b_name, b->simulation }, &found);
 	return err ?: hwt_findings_append(findings, &found) ?: (int)found.count;

@@ -40,6 +40,10 @@ test_case "hwt_read() gives estimates, says so, and gives them to any thread"
 run hwtally stat --estimate -e instructions -- estimate-work inside 100000 instructions
 expect_json "$out" '. == {more: 200000, answer: 1, status: "estimated", other: .other} and .other < 5000'
 
+test_case "a microbenchmark gives estimates too"
+run hwtally stat --estimate -e instructions -- estimate-work bench 0
+expect_eq "$out" '2001 estimated'
+
 test_case "an event that is not being simulated is refused, with the remedy"
 run hwtally stat --estimate -e instructions -- estimate-work inside 1 llc-misses
 expect_status 1

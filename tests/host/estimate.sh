@@ -121,6 +121,10 @@ run env PATH="${PATH#*"$BUILD":}" MORE=1 TMPDIR="$tmp" a/much/longer/prefix/bin/
 	--format json --estimate --fixed-environment -M llc -- true
 expect_json "$err" "[.simulation, .counts[].value] == $here"
 
+test_case "the variable in which a shell names hwtally names the command instead"
+run env _=/where/hwtally/is hwtally stat --estimate -e instructions -- printenv _
+expect_eq "$out" "$(command -v printenv)"
+
 test_case "the command's environment is the caller's, or else the fixed one"
 run env -i PATH="$PATH" ONE=1 hwtally stat --estimate -e instructions --format json -- env
 expect_eq "$out" "$(env -i PATH="$PATH" ONE=1 env)"

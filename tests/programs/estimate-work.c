@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Programs that a simulation can get wrong, and some that count themselves: estimate-work SCENE N */
+/* Programs to simulate, some of which count themselves: estimate-work SCENE N [EVENT] */
 /* build: shared -O2 -pthread */
 #include <err.h>
 #include <inttypes.h>
@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include <hwtally.h>
+#include <hwtally/bench.h>
 
 #include "spin.h"
 
@@ -216,6 +217,23 @@ static void inside(void)
 	hwt_close(counters);
 }
 
+static void known(void *unused)
+{
+	KNOWN();
+}
+
+static void bench(void)
+{
+	struct hwt_bench_options options = { .size = sizeof(options), .samples = 11 };
+	struct hwt_bench_report *report;
+
+	if (hwt_bench(&report, "instructions", known, NULL, &options))
+		errx(1, "%s", hwt_last_error());
+	printf("%.0f %s\n", report->figures[0]->median,
+	       hwt_status_name(report->figures[0]->status));
+	hwt_bench_free(report);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -225,6 +243,7 @@ int main(int argc, char **argv)
 		{ "children", children }, { "clear", clear },	     { "crowd", crowd },
 		{ "handled", handled },	  { "laps", laps },	     { "regions", regions },
 		{ "tasks", tasks },	  { "cold", cold_and_warm }, { "inside", inside },
+		{ "bench", bench },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {

@@ -6,7 +6,7 @@
 #include "count/estimate/parts.h"
 #include "count/set.h"
 
-/* Progress is shown this often, unless reading it would take more than a small share of the time. */
+/* Progress is shown this often, unless reading it would take much of the time. */
 #define PROGRESS_NS 1000000000
 #define PROGRESS_SHARE 50
 
@@ -40,10 +40,9 @@ static int warn_of_guesses(struct hwt_set *set, const struct hwt_model *model, u
 
 	if (err || !guessed)
 		return err;
-	return hwt_add_finding(&set->findings, HWT_WARNING, "caches-guessed",
-			       "give the real sizes with --cache",
-			       "the machine does not describe all its caches, so the model has %s",
-			       guessed);
+	return hwt_add_finding(
+		&set->findings, HWT_WARNING, "caches-guessed", "give the real sizes with --cache",
+		"the machine does not describe all its caches, so the model has %s", guessed);
 }
 
 /* A command that cannot be run is left as it is, to fail as it would with any other backend. */
@@ -84,8 +83,9 @@ static int add_channels(struct hwt_set *set, const struct hwt_task *task, const 
 	channel.task = (size_t)result;
 	for (; result >= 0 && channel.event < set->events->count; channel.event++)
 		if (!hwt_set_has_lost(set, channel.event))
-			result = hwt_append(estimate->channel_costs, estimate->channel_count, costs) ?:
-					 hwt_set_add_channel(set, &channel);
+			result =
+				hwt_append(estimate->channel_costs, estimate->channel_count, costs) ?:
+					hwt_set_add_channel(set, &channel);
 	return HWT_MIN(result, 0);
 }
 
@@ -107,13 +107,15 @@ static int estimate_open(struct hwt_set *set)
 }
 
 /* A process that has run several programs is named after the last one. */
-static char *name_of(const struct hwt_images *images, const struct hwt_image *image, uint32_t thread)
+static char *name_of(const struct hwt_images *images, const struct hwt_image *image,
+		     uint32_t thread)
 {
 	const struct hwt_image *end = images->items + images->count;
 
 	if (image->threads[thread].tid != image->header.pid)
 		return image->threads[thread].name;
-	while (image + 1 < end && image[1].header.pid == image->header.pid && image[1].header.threads)
+	while (image + 1 < end && image[1].header.pid == image->header.pid &&
+	       image[1].header.threads)
 		image++;
 	return image->threads[0].name;
 }
@@ -179,9 +181,9 @@ static int estimate_refresh(struct hwt_set *set)
 
 	if (estimate->collected)
 		return 0;
-	estimate->verdict = (struct hwt_verdict){
-		HWT_MISSING, counters->command.pid ? "still-running" : "exec-failed"
-	};
+	estimate->verdict =
+		(struct hwt_verdict){ HWT_MISSING,
+				      counters->command.pid ? "still-running" : "exec-failed" };
 	if (!estimate->launch.folder || !counters->started_ns)
 		return 0;
 	if (!counters->command.pid || !counters->running)

@@ -161,8 +161,9 @@ static int check_geometry(enum hwt_level level, const struct hwt_geometry *geome
 				LINES_MAX);
 	if (geometry->size % set == 0)
 		return 0;
-	hwt_set_error("bad-input", NULL, "the size is no multiple of one set, which is %" PRIu64 " %s",
-		      set, is_tlb(level) ? "entries" : "bytes");
+	hwt_set_error("bad-input", NULL,
+		      "the size is no multiple of one set, which is %" PRIu64 " %s", set,
+		      is_tlb(level) ? "entries" : "bytes");
 	hwt_set_fix(geometry->size < set ? "give the size a unit, such as K or M" :
 					   "leave the ways out, or change them or the size");
 	return -EINVAL;
@@ -183,7 +184,8 @@ static int parse_geometry(enum hwt_level level, struct hwt_geometry *geometry, c
 	if (!geometry->size || !geometry->ways)
 		return refuse(EXAMPLE, "the size and the ways must be whole numbers above zero");
 	if (!is_line(geometry->line))
-		return refuse(NULL, "the size of a line or page must be a power of two, from 16 on");
+		return refuse(NULL,
+			      "the size of a line or page must be a power of two, from 16 on");
 	if (!ways)
 		geometry->ways = fitting_ways(lines_in(level, geometry), geometry->ways);
 	return check_geometry(level, geometry);

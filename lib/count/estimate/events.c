@@ -38,11 +38,12 @@ unsigned int hwt_event_costs(const struct hwt_event *event, bool has_l2)
 		if (hwt_word_in(event->portable, events[i].names))
 			costs = has_l2 ? events[i].costs : events[i].without_l2 ?: events[i].costs;
 	if (!costs) {
-		hwt_set_error("unsupported-event",
-			      "choose from instructions, branches, branch-misses, l2-references, "
-			      "l2-misses, llc-references, llc-misses, and perf's names for the loads "
-			      "and stores of the L1-dcache, the LLC and the dTLB",
-			      "the simulator has no %s", event->name);
+		hwt_set_error(
+			"unsupported-event",
+			"choose from instructions, branches, branch-misses, l2-references, "
+			"l2-misses, llc-references, llc-misses, and perf's names for the loads "
+			"and stores of the L1-dcache, the LLC and the dTLB",
+			"the simulator has no %s", event->name);
 	} else if (event->rings_given && event->rings & HWT_KERNEL) {
 		hwt_set_error("unsupported-event", "ask for :u",
 			      "%s: the simulator does not see the kernel", event->name);

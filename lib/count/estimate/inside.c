@@ -133,7 +133,8 @@ static int inside_read(struct hwt_set *set, struct hwt_reading *readings)
 	}
 	if (known)
 		return 0;
-	return hwt_add_finding(&set->findings, HWT_ERROR, "wrong-backend", "open a set in the child",
+	return hwt_add_finding(&set->findings, HWT_ERROR, "wrong-backend",
+			       "open a set in the child",
 			       "in the simulator, a forked child cannot read its parent's set");
 }
 

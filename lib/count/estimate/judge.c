@@ -104,9 +104,10 @@ static int judge_state(struct trial *trial, const struct hwt_sim_image *image)
 		return spoil(trial, HWT_SUSPECT, "children-running");
 	}
 	if (image->state == HWT_SIM_LOADING) {
-		hwt_set_error(FAILED,
-			      "check that the program is built for this machine, and runs by itself",
-			      "the simulator could not load %s", image->program);
+		hwt_set_error(
+			FAILED,
+			"check that the program is built for this machine, and runs by itself",
+			"the simulator could not load %s", image->program);
 		return spoil(trial, image->origin == HWT_SIM_COMMAND ? HWT_MISSING : HWT_SUSPECT,
 			     FAILED);
 	}
@@ -128,11 +129,12 @@ static int judge_image(struct trial *trial, const struct hwt_sim_image *image)
 	}
 	if (err || !(image->flags & HWT_SIM_UNKNOWN_SYSCALL))
 		return err;
-	return hwt_add_finding(trial->findings, HWT_WARNING, "unknown-syscall",
-			       "build hwtally with a newer Valgrind",
-			       "Valgrind %s does not know system call %u, so it failed in %s, which "
-			       "may then have done other work",
-			       image->valgrind, image->unknown_syscall, image->program);
+	return hwt_add_finding(
+		trial->findings, HWT_WARNING, "unknown-syscall",
+		"build hwtally with a newer Valgrind",
+		"Valgrind %s does not know system call %u, so it failed in %s, which "
+		"may then have done other work",
+		image->valgrind, image->unknown_syscall, image->program);
 }
 
 /* Each fork and each exec begins an image, so a difference is one that has no file. */
@@ -161,8 +163,10 @@ static int judge_files(struct trial *trial, const struct hwt_images *images)
 	}
 	if (trial->command->pid || (!images->damaged && !lacks_image(images)))
 		return 0;
-	hwt_set_error(FAILED, "make room in TMPDIR, and make the command wait for its children",
-		      "the counts of one of the command's programs are absent or cut short");
+	hwt_set_error(
+		FAILED,
+		"let the command keep its user and wait for its children, and make room in TMPDIR",
+		"the counts of one of the command's programs are absent or cut short");
 	return spoil(trial, HWT_SUSPECT, FAILED);
 }
 

@@ -42,7 +42,8 @@ static char *find_near(int (*find_file)(char **path))
 /* The nearest comes first, as it is the likeliest to be of this version. */
 static char *find_simulator(void)
 {
-	return find_near(hwt_own_library) ?: find_near(hwt_own_program) ?:
+	return find_near(hwt_own_library)				    ?:
+		       find_near(hwt_own_program)			    ?:
 		       hwt_find_program(HWT_SIM_FOLDER "/" HWT_SIM_PROGRAM) ?:
 		       hwt_find_program(HWT_SIM_PROGRAM);
 }
@@ -55,7 +56,9 @@ static int add(struct hwt_launch *launch, char *argument)
 
 static int add_model(struct hwt_launch *launch, const struct hwt_model *model, unsigned int costs)
 {
-	static const char *const options[HWT_LEVELS] = { "l1i", "l1d", "l2", "llc", "itlb", "dtlb" };
+	static const char *const options[HWT_LEVELS] = {
+		"l1i", "l1d", "l2", "llc", "itlb", "dtlb"
+	};
 	char *caches hwt_auto_free = NULL;
 	int err = add(launch, hwt_format("--costs=%u", costs)) ?:
 			  hwt_model_spell(&caches, model, hwt_levels_behind(costs));
@@ -64,9 +67,9 @@ static int add_model(struct hwt_launch *launch, const struct hwt_model *model, u
 		const struct hwt_geometry *geometry = &model->levels[level];
 
 		if (geometry->size)
-			err = add(launch,
-				  hwt_format("--%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64, options[level],
-					     geometry->size, geometry->ways, geometry->line));
+			err = add(launch, hwt_format("--%s=%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+						     options[level], geometry->size, geometry->ways,
+						     geometry->line));
 	}
 	return err || !caches ? err : add(launch, hwt_format("--caches=%s", caches));
 }

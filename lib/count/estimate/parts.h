@@ -5,15 +5,17 @@
 
 #include "count/estimate/estimate.h"
 
-#define HWT_L1_MISSES \
-	(HWT_SIM_COST(L1_FETCH_MISSES) | HWT_SIM_COST(L1_LOAD_MISSES) | HWT_SIM_COST(L1_STORE_MISSES))
-#define HWT_L2_MISSES \
-	(HWT_SIM_COST(L2_FETCH_MISSES) | HWT_SIM_COST(L2_LOAD_MISSES) | HWT_SIM_COST(L2_STORE_MISSES))
-#define HWT_LLC_MISSES                                                     \
+#define HWT_L1_MISSES                                                   \
+	(HWT_SIM_COST(L1_FETCH_MISSES) | HWT_SIM_COST(L1_LOAD_MISSES) | \
+	 HWT_SIM_COST(L1_STORE_MISSES))
+#define HWT_L2_MISSES                                                   \
+	(HWT_SIM_COST(L2_FETCH_MISSES) | HWT_SIM_COST(L2_LOAD_MISSES) | \
+	 HWT_SIM_COST(L2_STORE_MISSES))
+#define HWT_LLC_MISSES                                                    \
 	(HWT_SIM_COST(LLC_FETCH_MISSES) | HWT_SIM_COST(LLC_LOAD_MISSES) | \
 	 HWT_SIM_COST(LLC_STORE_MISSES))
 
-/* events.c: the costs that add up to an event, as a mask; 0 and the last error if there are none. */
+/* events.c: the costs that add up to an event, as a mask; or 0 and the last error. */
 unsigned int hwt_event_costs(const struct hwt_event *event, bool has_l2);
 
 /* caches.c */
@@ -47,7 +49,7 @@ int hwt_model_choose(struct hwt_model *model, const struct hwt_options *options,
 unsigned int hwt_levels_behind(unsigned int costs);
 
 /* Spells some levels as the option `caches` takes them. *text stays NULL if there are none. */
-int hwt_model_spell(char **text, const struct hwt_model *model, unsigned int levels);
+int hwt_model_spell(char **text, const struct hwt_model *model, unsigned int wanted);
 
 /* "L1I", "L2" and so on. */
 const char *hwt_level_name(enum hwt_level level);
