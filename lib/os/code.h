@@ -24,6 +24,9 @@ struct hwt_mapping {
 	uint64_t mapped_ns;   /* when it was mapped, since 1970 */
 };
 
+/* Whether a mapping is of a program or a library, and not of memory that the process filled. */
+bool hwt_maps_a_file(const struct hwt_mapping *mapping);
+
 /* Calls `take` with each executable mapping of a process, and stops at its first error. */
 int hwt_list_mappings(int pid, int (*take)(const struct hwt_mapping *mapping, void *context),
 		      void *context);
@@ -47,14 +50,14 @@ int hwt_describe_code(int fd, struct hwt_code_file *file);
 int hwt_open_code(int pid, const char *path);
 int hwt_open_mapped(const struct hwt_mapping *mapping, unsigned int way);
 
-/* The file in which a process names the code that it generates, if it is that process's own. */
-int hwt_open_perf_map(int pid);
+/* The file in which a process names the code that it generates, unless it is another's. */
+int hwt_open_perf_map(int pid, uint64_t mapped_ns);
 
-/* Reads a file from its start into a new string, of at most `limit` bytes. */
-int hwt_read_code(int fd, size_t limit, char **text, size_t *size);
+/* The kernel's list of its symbols. */
+int hwt_open_kernel_symbols(void);
 
-/* Gives /proc/kallsyms as a new string. */
-int hwt_read_kernel_symbols(char **text);
+/* Returns the number of bytes, which is 0 at the file's end. */
+ssize_t hwt_read_code(int fd, void *data, size_t size, uint64_t offset);
 
 /* This process's vDSO, which is that of every process of the same word size; or NULL. */
 const void *hwt_own_vdso(void);

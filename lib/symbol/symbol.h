@@ -66,6 +66,13 @@ char *hwt_demangle(const char *symbol);
 
 /* A thread's registers, by DWARF's numbers, and a copy of its stack from the stack pointer on. */
 #define HWT_UNWIND_REGISTERS 33
+#if defined(__aarch64__)
+#define HWT_STACK_POINTER 31
+#define HWT_PROGRAM_COUNTER 32
+#else
+#define HWT_STACK_POINTER 7
+#define HWT_PROGRAM_COUNTER 16
+#endif
 
 struct hwt_unwinding {
 	uint64_t registers[HWT_UNWIND_REGISTERS];
