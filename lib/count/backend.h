@@ -31,6 +31,7 @@ struct hwt_set {
 	struct hwt_cpuset cpus; /* those asked for, or else all online ones */
 	struct hwt_findings findings;
 	uint64_t poll_ns; /* how soon after a refresh() the backend wants another, or 0 */
+	const struct hwt_sampling *sampling; /* or NULL */
 	void *backend_data;
 };
 

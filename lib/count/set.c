@@ -201,7 +201,7 @@ static int set_up(struct hwt_counters *counters, const char *events,
 
 int hwt_open_set(struct hwt_counters **counters, const char *events,
 		 const struct hwt_events *parsed, const struct hwt_options *options,
-		 const struct hwt_command_setup *setup)
+		 const struct hwt_command_setup *setup, const struct hwt_sampling *sampling)
 {
 	static const struct hwt_owner nobody;
 	struct hwt_counters *opened;
@@ -217,6 +217,7 @@ int hwt_open_set(struct hwt_counters **counters, const char *events,
 	opened->fast.owner = &nobody;
 	opened->fast.fd = -1;
 	opened->process = -1;
+	opened->set.sampling = sampling;
 	if (setup)
 		opened->setup = *setup;
 	hwt_command_init(&opened->command);
@@ -236,13 +237,13 @@ int hwt_open_set(struct hwt_counters **counters, const char *events,
 
 int hwt_open(struct hwt_counters **counters, const char *events, const struct hwt_options *options)
 {
-	return hwt_open_set(counters, events, NULL, options, NULL);
+	return hwt_open_set(counters, events, NULL, options, NULL, NULL);
 }
 
 int hwt_open_events(struct hwt_counters **counters, const struct hwt_events *events,
 		    const struct hwt_options *options)
 {
-	return hwt_open_set(counters, NULL, events, options, NULL);
+	return hwt_open_set(counters, NULL, events, options, NULL, NULL);
 }
 
 void hwt_close(struct hwt_counters *counters)

@@ -84,10 +84,10 @@ static inline struct hwt_counters *hwt_counters_of(const struct hwt_set *set)
 	return (struct hwt_counters *)((char *)set - offsetof(struct hwt_counters, set));
 }
 
-/* Opens `events` or `parsed`. `setup` may be NULL. */
+/* Opens `events` or `parsed`. The last two may be NULL, and `sampling` must outlive the set. */
 int hwt_open_set(struct hwt_counters **counters, const char *events,
 		 const struct hwt_events *parsed, const struct hwt_options *options,
-		 const struct hwt_command_setup *setup);
+		 const struct hwt_command_setup *setup, const struct hwt_sampling *sampling);
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);

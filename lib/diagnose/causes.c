@@ -14,6 +14,7 @@
 #define EVENTS "Events and metrics"
 #define VALUES "Hand-written register values"
 #define REGIONS "Regions and comparisons"
+#define PROFILES "Profiles"
 #define INPUT "Input and files"
 
 static const struct hwt_cause causes[] = {
@@ -52,7 +53,8 @@ static const struct hwt_cause causes[] = {
 	  "there are too few file descriptors for each event on each CPU or thread",
 	  "raise the hard limit, or count less" },
 	{ "locked-memory", PERMISSION,
-	  "the allowance of locked memory is used up, so reads take a system call",
+	  "the allowance of locked memory is used up, so reads take a system call, and a profile "
+	  "gets no buffers",
 	  "raise ulimit -l" },
 	{ "rdpmc-off", PERMISSION, "programs may not read counters without a system call",
 	  "set the PMU's rdpmc file, or kernel.perf_user_access, to 1" },
@@ -380,6 +382,47 @@ static const struct hwt_cause causes[] = {
 	{ "inconclusive", REGIONS,
 	  "a change is above the limit of --fail-above, but cannot be told from noise",
 	  "add runs with -r" },
+
+	{ "cannot-sample", PROFILES,
+	  "the event can be counted but not sampled, as with uncore and top-down events",
+	  "count it with hwtally stat" },
+	{ "no-samples", PROFILES, "the run was too short, or the event too rare, to give a sample",
+	  "run for longer, or sample more often with -F or -c" },
+	{ "not-sampled", PROFILES,
+	  "a part of the total is in no row, such as what each thread did after its last sample",
+	  "sample more often with -F or -c" },
+	{ "samples-lost", PROFILES, "samples came faster than they were read, and a buffer was full",
+	  "give a larger --ring-size, or sample less often" },
+	{ "throttled", PROFILES,
+	  "samples came faster than the kernel allows, so it paused them and their counter",
+	  "sample less often, or raise kernel.perf_event_max_sample_rate" },
+	{ "kernel-hidden", PROFILES, "a clock counts the kernel's time, which was not sampled",
+	  "get CAP_PERFMON, or set kernel.perf_event_paranoid to 1" },
+	{ "skid", PROFILES, "a sample is taken some instructions after the one that caused it",
+	  "look at the lines before it too, or use --estimate" },
+	{ "stack-cut", PROFILES,
+	  "a stack lacks its outer callers, as it is too deep or cannot be unwound",
+	  "its innermost frames are still right" },
+	{ "stripped", PROFILES, "a program or library has no symbol for the function",
+	  "install its debug package, or do not strip it" },
+	{ "no-debug-info", PROFILES, "a function has a name, but its lines are not known",
+	  "build with -g, or install the debug package" },
+	{ "binary-replaced", PROFILES, "a program or library is no longer the file that ran",
+	  "profile again, and leave it alone meanwhile" },
+	{ "binary-deleted", PROFILES, "a program or library was gone before it could be read",
+	  "keep it until the profile has ended" },
+	{ "binary-unreadable", PROFILES, "a program or library may not be read",
+	  "profile as a user who may read it" },
+	{ "binary-damaged", PROFILES, "a program or library is cut short, or is not sound ELF",
+	  "build or install it again" },
+	{ "no-libdw", PROFILES, "libdw, which reads programs' names and lines, is not installed",
+	  "install libdw1 or elfutils-libs" },
+	{ "kernel-symbols-hidden", PROFILES, "/proc/kallsyms does not give the kernel's addresses",
+	  "profile as root, with kernel.kptr_restrict below 2" },
+	{ "generated-code", PROFILES, "code was generated at run time, and nothing names it",
+	  "have the runtime write /tmp/perf-PID.map" },
+	{ "no-mapping", PROFILES, "it is not known what a process had mapped at an address",
+	  "start the program under hwtally, or profile as root" },
 
 	{ "bad-input", INPUT, "an argument makes no sense", "see the message" },
 	{ "bad-cpu", INPUT, "the CPU is offline or does not exist",

@@ -189,6 +189,8 @@ int hwt_measure_choose_events(struct hwt_measurement *measurement)
 	const char *named = measurement->options.events;
 	int err = 0;
 
+	if (!named && !measurement->metrics && hwt_measure_samples(measurement))
+		return hwt_measure_choose_sampled(measurement);
 	if (!named && !measurement->metrics)
 		return choose_default(measurement) ?: add_optional(measurement);
 	if (has_strict_metrics(measurement))

@@ -45,6 +45,8 @@ const char *hwt_measurement_conflict(const struct hwt_measurement_options *optio
 		return hwt_last_finding()->message;
 	if (hwt_window_conflict(options, backend))
 		return hwt_window_conflict(options, backend);
+	if (hwt_profile_conflict(options, backend))
+		return hwt_profile_conflict(options, backend);
 	if (!options->command && (reruns || options->pin))
 		return "-r, --passes and --pin need a command";
 	if (options->interval_ns && reruns)
@@ -200,6 +202,7 @@ int hwt_measurement_close(struct hwt_measurement *measurement)
 	if (unrestored)
 		hwt_raise(unrestored);
 	hwt_findings_clear(&measurement->notes);
+	hwt_modules_clear(&measurement->modules);
 	hwt_events_free(measurement->events);
 	hwt_events_free(measurement->named);
 	hwt_metrics_free(measurement->metrics);

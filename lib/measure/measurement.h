@@ -9,6 +9,7 @@
 
 #include "count/backend.h"
 #include "os/children.h"
+#include "symbol/symbol.h"
 
 #define HWT_BATCH_MAX 20
 
@@ -41,7 +42,10 @@ struct hwt_measurement {
 	bool interrupted;	     /* on_wake() has asked for no further run */
 	bool refused;		     /* on_run() has returned an error */
 	struct hwt_input_mark input; /* where each run of the command starts to read */
+	struct hwt_modules modules;  /* the files that name a profile's addresses */
+	bool may_use_clock;	     /* a profile's event was not named, and is still cycles */
 	/* The run in progress. */
+	struct hwt_sampler *sampler; /* or NULL */
 	struct hwt_process_tree tree;  /* the command's */
 	struct hwt_findings uncounted; /* about processes that the run leaves out */
 	struct hwt_window window;
@@ -120,6 +124,26 @@ int hwt_window_note(struct hwt_measurement *measurement);
 
 /* Waits for a command that has outlived the window. Its exit status goes into the result. */
 int hwt_window_close(struct hwt_measurement *measurement, struct hwt_result *result);
+
+/* Opens all the events, or without those that only optional metrics need if that fails. */
+int hwt_measure_open_all(struct hwt_measurement *measurement, const struct hwt_options *options,
+			 struct hwt_counters **counters);
+
+/* profile.c */
+const char *hwt_profile_conflict(const struct hwt_measurement_options *options,
+				 const struct hwt_backend *backend);
+
+static inline bool hwt_measure_samples(const struct hwt_measurement *measurement)
+{
+	return measurement->options.flags & HWT_MEASURE_PROFILE && !measurement->backend->simulated;
+}
+
+/* The event for a profile that names none. */
+int hwt_measure_choose_sampled(struct hwt_measurement *measurement);
+int hwt_measure_open_sampled(struct hwt_measurement *measurement);
+
+/* Gives a result that has its counts the profile, if one was asked for. */
+int hwt_measure_collect_profile(struct hwt_measurement *measurement, struct hwt_result *result);
 
 /* intervals.c: a run that gives each interval to on_interval(). */
 int hwt_measure_intervals(struct hwt_measurement *measurement, struct hwt_result **total);

@@ -4,6 +4,7 @@
 
 #include "count/set.h"
 #include "measure/measurement.h"
+#include "profile/sampler.h"
 
 /* Besides a PATH, these keep common runtimes from waiting in loops and from seeding at random. */
 static const char *const fixed_environment[] = {
@@ -71,5 +72,6 @@ int hwt_measure_open_set(const struct hwt_measurement *measurement, const struct
 			return hwt_no_memory();
 	}
 	setup.environment = environment;
-	return hwt_open_set(counters, NULL, events, counting, &setup);
+	return hwt_open_set(counters, NULL, events, counting, &setup,
+			    measurement->sampler ? hwt_sampler_sampling(measurement->sampler) : NULL);
 }

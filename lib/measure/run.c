@@ -6,6 +6,7 @@
 #include "count/set.h"
 #include "measure/measurement.h"
 #include "os/process.h"
+#include "profile/sampler.h"
 #include "region/collector.h"
 
 /* A finding names this many of the processes that are left out. */
@@ -16,9 +17,8 @@
 /* This event needs no counter, and no privilege that the regions do not need. */
 #define CLOCK_ONLY "task-clock:u"
 
-/* If the events are refused, it tries once more without those that only optional metrics need. */
-static int open_all(struct hwt_measurement *measurement, const struct hwt_options *options,
-		    struct hwt_counters **counters)
+int hwt_measure_open_all(struct hwt_measurement *measurement, const struct hwt_options *options,
+			 struct hwt_counters **counters)
 {
 	struct hwt_findings kept = { 0 };
 	int err = hwt_measure_open_set(measurement, measurement->events, options, NULL, counters);
@@ -39,7 +39,7 @@ int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named)
 					     measurement->counting :
 					     hwt_regions_trial_options(&measurement->counting);
 	struct hwt_counters *trial;
-	int err = open_all(measurement, &options, &trial);
+	int err = hwt_measure_open_all(measurement, &options, &trial);
 
 	if (!err)
 		err = hwt_regions_create(&measurement->regions, trial, options.catalog, named);
@@ -191,9 +191,12 @@ static int begin(struct hwt_measurement *measurement, const struct hwt_events *p
 					   &measurement->counters);
 	else if (measurement->options.flags & HWT_MEASURE_REGIONS)
 		err = open_with_regions(measurement);
+	else if (hwt_measure_samples(measurement))
+		err = hwt_measure_open_sampled(measurement);
 	else
-		err = open_all(measurement, &measurement->counting, &measurement->counters);
-	if (!err && !measurement->options.per && measurement->counters->set.targets.several_cgroups)
+		err = hwt_measure_open_all(measurement, &measurement->counting, &measurement->counters);
+	if (!err && !measurement->options.per && !measurement->sampler &&
+	    measurement->counters->set.targets.several_cgroups)
 		measurement->options.per = HWT_PER_CGROUP;
 	if (!err)
 		err = look_for_children(measurement);
@@ -247,6 +250,8 @@ static int collect(struct hwt_measurement *measurement, struct hwt_result **resu
 	if (!err && measurement->regions)
 		err = hwt_measure_collect_regions(measurement, 0, *result);
 	if (!err)
+		err = hwt_measure_collect_profile(measurement, *result);
+	if (!err)
 		err = hwt_findings_append(&(*result)->findings, &measurement->uncounted);
 	return hwt_measure_give(result, err ?: hwt_window_close(measurement, *result));
 }
@@ -282,6 +287,8 @@ int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_res
 	hwt_release_tree(&measurement->tree);
 	hwt_findings_clear(&measurement->uncounted);
 	hwt_regions_free(measurement->regions);
+	hwt_sampler_free(measurement->sampler);
+	measurement->sampler = NULL;
 	measurement->counters = NULL;
 	measurement->regions = NULL;
 	measurement->interval_count = 0;

@@ -24,6 +24,7 @@
 #define HWT_MLOCK_FILE "/proc/sys/kernel/perf_event_mlock_kb"
 #define HWT_PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
 #define HWT_RELEASE_FILE "/proc/sys/kernel/osrelease"
+#define HWT_SAMPLE_RATE_FILE "/proc/sys/kernel/perf_event_max_sample_rate"
 #define HWT_SELINUX_FILE "/sys/fs/selinux/enforce"
 #define HWT_USER_ACCESS_FILE "/proc/sys/kernel/perf_user_access"
 #define HWT_WATCHDOG_FILE "/proc/sys/kernel/nmi_watchdog"

@@ -65,8 +65,8 @@ static bool may_narrow(const struct hwt_event *event, const struct hwt_encoding 
 }
 
 /* Hidden slots take the rings of their top-down events, which Linux counts in the leader's. */
-static int open_member(struct perf *perf, const struct perf_plan *plan, size_t index,
-		       struct perf_event_attr *attr, const struct perf_target *target, int leader)
+int hwt_perf_open_member(struct perf *perf, const struct perf_plan *plan, size_t index,
+			 struct perf_event_attr *attr, const struct perf_target *target, int leader)
 {
 	int event = index < plan->count ? plan->members[index].event : PERF_HIDDEN;
 	const struct hwt_encoding *encoding;
@@ -149,8 +149,11 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 		}
 		attr.inherit = attr.inherit && !trial;
 		describe_split(perf, group, i, &attr);
-		fd = open_member(perf, plan, i, &attr, &group->target,
-				 i ? group->counters[0].fd : -1);
+		if (hwt_perf_may_sample(perf, plan))
+			fd = hwt_perf_open_sampling(perf, group, i, &attr, trial);
+		else
+			fd = hwt_perf_open_member(perf, plan, i, &attr, &group->target,
+						  i ? group->counters[0].fd : -1);
 		if (fd < 0) {
 			*refused = HWT_MIN(i, plan->count - 1);
 			close_group(group);

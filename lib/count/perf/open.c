@@ -200,11 +200,11 @@ static int attach(struct perf *perf)
 	return err;
 }
 
-/* The channel that another core type already has for this event of this thread, or -1. */
+/* The channel that another core type or CPU already has for this event of this thread, or -1. */
 static int shared_channel(const struct perf *perf, const struct perf_group *first,
 			  const struct perf_group *group, int event)
 {
-	if (group->target.thread < 0 || perf_event_of(perf, event)->encoding_count < 2)
+	if (group->target.thread < 0 || (perf_event_of(perf, event)->encoding_count < 2 && !perf->set->sampling))
 		return -1;
 	for (const struct perf_group *other = first; other < group; other++)
 		for (size_t i = 0;

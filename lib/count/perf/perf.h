@@ -95,6 +95,7 @@ struct perf_event {
 	unsigned int rings; /* those to ask for */
 	bool steady;	    /* it advances whenever the CPU runs */
 	bool partial;	    /* some core types of a hybrid CPU lack it */
+	bool sampled;
 	uint64_t refused;   /* bit n: the kernel does not offer its encoding n */
 };
 
@@ -244,6 +245,10 @@ int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_e
 
 int hwt_perf_allocate_counters(struct perf_group *group, size_t count);
 
+/* Opens one member, in user mode alone if the kernel allows no more. Returns its descriptor. */
+int hwt_perf_open_member(struct perf *perf, const struct perf_plan *plan, size_t index,
+			 struct perf_event_attr *attr, const struct perf_target *target, int leader);
+
 /* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);
 
@@ -285,6 +290,13 @@ void hwt_perf_close_tasks(struct perf *perf);
 
 /* switches.c: makes a group's last member record the others at each context switch. */
 void hwt_perf_describe_switches(struct perf_event_attr *attr);
+
+/* sampling.c. The second is hwt_perf_open_member() for such a plan, and the third adds targets. */
+bool hwt_perf_may_sample(const struct perf *perf, const struct perf_plan *plan);
+int hwt_perf_open_sampling(struct perf *perf, const struct perf_group *group, size_t index,
+			   struct perf_event_attr *attr, bool trial);
+int hwt_perf_list_sampled(const struct perf *perf, const struct perf_plan *plan,
+			  struct perf_target **targets, size_t *count);
 
 /* readings.c */
 bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading);

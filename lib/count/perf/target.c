@@ -145,6 +145,8 @@ int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 	} else if (perf->set->cpu_wide) {
 		for (size_t i = 0; !err && i < HWT_MAX(perf->cgroup_count, 1); i++)
 			err = add_cpus(perf, plan, i, targets, count);
+	} else if (hwt_perf_may_sample(perf, plan)) {
+		err = hwt_perf_list_sampled(perf, plan, targets, count);
 	} else {
 		for (size_t i = 0; !err && i < perf->thread_count; i++)
 			err = add_thread(perf, plan, (int)i, targets, count);

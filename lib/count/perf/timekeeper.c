@@ -32,7 +32,8 @@ static bool shares_its_pmu(const struct perf *perf, const struct perf_plan *plan
 
 static bool needs_timekeeper(const struct perf *perf, size_t core_plans)
 {
-	if (perf->split == PERF_OWN_GROUPS)
+	/* A group that samples is for one CPU, and is off while its thread is on any other. */
+	if (perf->split == PERF_OWN_GROUPS || perf->set->sampling)
 		return perf->plan_count;
 	return core_plans > (perf->split == PERF_AT_EXITS ? 0 : 1);
 }
@@ -94,7 +95,7 @@ void hwt_perf_mend_enabled(const struct perf *perf, struct perf_group *group)
 {
 	const struct perf_group *keeper;
 
-	if (!perf->takes_turns || !is_core(group->plan) || perf->split)
+	if (!(perf->takes_turns || perf->set->sampling) || !is_core(group->plan) || perf->split)
 		return;
 	keeper = bsearch(group, perf->groups, perf->timekeepers, sizeof(*group), by_thread);
 	if (keeper)

@@ -60,6 +60,22 @@ int hwt_index_find(struct hwt_index *index, uint64_t hash,
 	}
 }
 
+bool hwt_index_has(const struct hwt_index *index, uint64_t hash,
+		   bool (*same)(const void *items, uint32_t position, const void *key),
+		   const void *items, size_t length, const void *key)
+{
+	for (size_t at = hash; index->room; at++) {
+		const struct hwt_index_slot *slot = &index->slots[at & (index->room - 1)];
+
+		if (!slot->after)
+			break;
+		if (slot->hash == (uint32_t)hash && slot->after <= length &&
+		    same(items, slot->after - 1, key))
+			return true;
+	}
+	return false;
+}
+
 void hwt_index_clear(struct hwt_index *index)
 {
 	free(index->slots);

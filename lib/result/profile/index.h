@@ -24,6 +24,11 @@ int hwt_index_find(struct hwt_index *index, uint64_t hash,
 		   bool (*same)(const void *items, uint32_t position, const void *key),
 		   const void *items, size_t length, const void *key, uint32_t *position);
 
+/* Whether there is such an item. It adds none. */
+bool hwt_index_has(const struct hwt_index *index, uint64_t hash,
+		   bool (*same)(const void *items, uint32_t position, const void *key),
+		   const void *items, size_t length, const void *key);
+
 void hwt_index_clear(struct hwt_index *index);
 
 #endif
