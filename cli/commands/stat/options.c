@@ -31,10 +31,12 @@ static uint64_t regions_flags(const struct call *call)
 	return HWT_MEASURE_REGIONS | (optarg ? HWT_MEASURE_BY_THREAD : 0);
 }
 
-static void set_repeats(struct stat_run *stat, const struct call *call)
+static uint64_t repeats_argument(const struct call *call)
 {
-	stat->measure.options.repeats = number_argument(call, "-r", 0, REPEATS_MAX);
-	stat->forever = !stat->measure.options.repeats;
+	if (strcmp(optarg, "0") == 0)
+		usage_error(call, "-r takes a whole number from 1 to %d, not '0'; for perf's runs "
+				  "without end, use: while hwtally stat ...; do :; done", REPEATS_MAX);
+	return number_argument(call, "-r", 1, REPEATS_MAX);
 }
 
 /* perf counts every CPU if it is given no target. A command that was forgotten is no such wish. */
@@ -61,7 +63,7 @@ void read_stat_options(struct stat_run *stat, struct call *call)
 		if (option == 'I')
 			asked->interval_ns = time_argument(call, "-I", 1, TIME_MAX_MS);
 		else if (option == 'r')
-			set_repeats(stat, call);
+			asked->repeats = repeats_argument(call);
 		else if (option == 'o')
 			stat->output = optarg;
 		else if (option == OPTION_PASSES)
@@ -72,9 +74,6 @@ void read_stat_options(struct stat_run *stat, struct call *call)
 			measure_option(&stat->measure, call, option);
 	}
 	choose_target(stat, call);
-	if (stat->forever && (!asked->command || asked->interval_ns))
-		usage_error(call, "-r 0 runs a command again and again, so it needs one and does "
-				  "not go with -I");
 	finish_perf_options(stat, call);
 }
 
@@ -88,7 +87,7 @@ const struct command command_stat = {
 			COMMAND_HELP
 		TARGET_HELP
 		"  -I, --interval MS    report every MS milliseconds\n"
-		"  -r, --repeat N       run N times; report the mean and the spread (0: for ever)\n"
+		"  -r, --repeat N       run N times; report the mean and the spread\n"
 		"  --regions[=thread]   also the parts that HWT_BEGIN marks; summed, or by thread\n"
 		"  --passes             run as often as needed, in place of multiplexing\n"
 		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and PID\n" PERF_HELP,

@@ -71,11 +71,7 @@ static int open_and_count(struct stat_run *stat, struct call *call, struct hwt_r
 		err = open_steps(stat, call) ?: open_stat_report(stat, call);
 	if (!err)
 		err = hwt_measurement_open(&stat->measurement, &stat->measure.options);
-	while (!err && (!*total || (stat->forever && !stat->measure.signals.received))) {
-		hwt_result_free(*total);
-		err = count_and_report(stat, total);
-	}
-	return err;
+	return err ?: count_and_report(stat, total);
 }
 
 /* These words are taken for commands first, as there may be programs of those names. */

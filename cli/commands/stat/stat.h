@@ -46,7 +46,6 @@ struct stat_run {
 	struct hwt_findings notes;     /* for the next result that is reported */
 	uint64_t intervals;	       /* how many have been reported */
 	bool default_events;	       /* neither -e nor -M was given */
-	bool forever;		       /* -r 0 */
 	bool bystander;		       /* another rank counts this machine */
 	/* steps.c */
 	struct hwt_control control;
