@@ -18,6 +18,16 @@ static void set_backend(struct measure *measure, struct call *call, const char *
 	measure->options.backend = backend;
 }
 
+static void set_pin(struct measure *measure, struct call *call, bool each_thread)
+{
+	struct hwt_measurement_options *options = &measure->options;
+
+	if (options->pin && !(options->flags & HWT_PIN_THREADS) == each_thread)
+		usage_error(call, "choose --pin or --pin-threads, not both");
+	options->pin = optarg;
+	options->flags |= each_thread ? HWT_PIN_THREADS : 0;
+}
+
 static enum hwt_per parse_per(struct call *call)
 {
 	for (enum hwt_per per = HWT_PER_TOTAL; hwt_per_name(per); per++)
@@ -64,7 +74,8 @@ bool measure_option(struct measure *measure, struct call *call, int option)
 		measure->options.flags |= HWT_ALLOW_MISSING;
 		break;
 	case OPTION_PIN:
-		measure->options.pin = optarg;
+	case OPTION_PIN_THREADS:
+		set_pin(measure, call, option == OPTION_PIN_THREADS);
 		break;
 	case 'a':
 		measure->options.flags |= HWT_ALL_CPUS;

@@ -16,6 +16,7 @@ enum {
 	OPTION_CACHES_FILE,
 	OPTION_FIXED_ENVIRONMENT,
 	OPTION_PIN,
+	OPTION_PIN_THREADS,
 	OPTION_PER,
 	OPTION_UNIT,
 	OPTION_CHILDREN,
@@ -45,13 +46,15 @@ enum {
 	{ "cache", required_argument, NULL, OPTION_CACHE },                   \
 	{ "machine", required_argument, NULL, OPTION_CACHES_FILE },           \
 	{ "fixed-environment", no_argument, NULL, OPTION_FIXED_ENVIRONMENT }, \
+	{ "pin-threads", required_argument, NULL, OPTION_PIN_THREADS },       \
 	{ "pin", required_argument, NULL, OPTION_PIN }
 #define COMMAND_HELP                                                                         \
 	"  --estimate           simulate the command, where there is no PMU\n"               \
 	"  --cache LIST         simulate these caches, such as L1D=48K:12,LLC=32M:16\n"      \
 	"  --machine FILE       simulate the caches of a snapshot, or of cpuid -r's output\n" \
 	"  --fixed-environment  give the command the same few variables on any machine\n"    \
-	"  --pin CPUS           run the command on these CPUs only\n"
+	"  --pin CPUS           run the command on these CPUs only\n"                    \
+	"  --pin-threads CPUS   the same, and give each thread one of them, as for OpenMP\n"
 
 #define TARGET_LETTERS "p:t:aC:G:A"
 #define TARGET_OPTIONS                                      \

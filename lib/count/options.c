@@ -77,7 +77,7 @@ int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
 		.first_size = offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *),
 		.flags = HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED |
 			 HWT_BY_TASK | HWT_CHILDREN | HWT_BY_CGROUP | HWT_WHOLE_RUN |
-			 HWT_NO_INHERIT | HWT_LATE_START,
+			 HWT_NO_INHERIT | HWT_LATE_START | HWT_PIN_THREADS,
 	};
 
 	return hwt_copy_sized(to, from, &kind);
@@ -87,6 +87,8 @@ static int check_options(const struct hwt_options *options, bool cpu_wide)
 {
 	if (options->command && !options->command[0])
 		return hwt_fail(-EINVAL, "bad-input", NULL, "the command is empty");
+	if (options->flags & HWT_PIN_THREADS && !options->pin)
+		return hwt_fail(-EINVAL, "bad-input", NULL, "threads can be pinned only to named CPUs");
 	if (options->pin && !options->command)
 		return hwt_fail(-EINVAL, "bad-input", "give a command to run",
 				"only a command can be pinned");

@@ -138,12 +138,16 @@ static int prepare_command(struct hwt_counters *counters)
 
 	if (set->options.pin)
 		err = hwt_machine_parse_cpus(set->machine, set->options.pin, &pin);
+	if (!err && set->options.flags & HWT_PIN_THREADS)
+		err = hwt_pinning_open(counters, &pin, &counters->setup.environment);
 	if (!err && counters->backend->wrap)
 		err = counters->backend->wrap(set, &argv);
 	if (!err)
 		err = hwt_command_fork(&counters->command, argv, counters->setup.environment);
 	if (!err && set->options.pin)
 		err = hwt_pin(counters->command.pid, &pin, &set->findings);
+	if (!err && counters->pinning)
+		hwt_pinning_start(counters);
 	return err;
 }
 
@@ -251,6 +255,7 @@ void hwt_close(struct hwt_counters *counters)
 	if (!counters)
 		return;
 	hwt_command_close(&counters->command);
+	hwt_pinning_close(counters->pinning);
 	if (counters->set.backend_data)
 		counters->backend->close(&counters->set);
 	hwt_close_same(counters->process, counters->process_identity);

@@ -61,6 +61,7 @@ struct hwt_counters {
 	struct hwt_task *tasks; /* the first has the number 1 */
 	size_t task_count;
 	struct hwt_command command;
+	struct hwt_pinning *pinning; /* with HWT_PIN_THREADS */
 	struct hwt_command_setup setup;
 	int process;		  /* a descriptor that tells when one process ends, or -1 */
 	size_t ended_processes;	  /* so many of the targets' first ones are known to have */
@@ -91,6 +92,15 @@ int hwt_open_set(struct hwt_counters **counters, const char *events,
 
 /* Refuses options that contradict each other or the machine, and works out the set's target. */
 int hwt_choose_target(struct hwt_counters *counters);
+
+/* pin.c. The first replaces the command's environment, and the second follows its pinning. */
+int hwt_pinning_open(struct hwt_counters *counters, const struct hwt_cpuset *cpus,
+		     char *const **environment);
+void hwt_pinning_start(struct hwt_counters *counters);
+
+/* Pins the threads that are new, if it is time to. Returns the next such time. */
+uint64_t hwt_pinning_poll(struct hwt_counters *counters, uint64_t now);
+void hwt_pinning_close(struct hwt_pinning *pinning);
 
 /* Watches the first of the targets' processes that is not known to have ended. */
 void hwt_watch_targets(struct hwt_counters *counters);

@@ -67,7 +67,7 @@ int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd)
 {
 	bool has_command = counters->set.options.command;
 	uint64_t deadline = deadline_ns ? deadline_ns : UINT64_MAX;
-	uint64_t now = hwt_now_ns(), until;
+	uint64_t now = hwt_now_ns(), until, pinning_ns;
 	int result, ready;
 
 	if (has_command && !counters->launched)
@@ -80,6 +80,8 @@ int hwt_wait(struct hwt_counters *counters, uint64_t deadline_ns, int wake_fd)
 		result = poll_backend(counters, now, &until);
 		if (result)
 			return result;
+		pinning_ns = hwt_pinning_poll(counters, now);
+		until = HWT_MIN(until, pinning_ns);
 		until = HWT_MIN(until, must_look ? HWT_MIN(now + HWT_LOOK_NS, deadline) : deadline);
 		ready = hwt_wait_for_either(
 			ended, wake_fd, until == UINT64_MAX ? until : until - HWT_MIN(now, until));

@@ -24,7 +24,7 @@ struct collection {
 	struct hwt_summary summary;
 	struct hwt_result *result;
 	double tick_ns;
-	unsigned int open, brief, off; /* regions that findings have named */
+	unsigned int open, brief, off, team; /* regions that findings have named */
 };
 
 static uint64_t at_least_zero(int64_t amount)
@@ -133,6 +133,16 @@ static void add_warnings(struct collection *collection, const struct hwt_branch 
 	if (branch->open)
 		warn(collection, &collection->open, "region-open", "end it on every way out", name,
 		     "was left open; only its completed calls are counted");
+	if (branch->others_ran && !branch->has_team)
+		warn(collection, &collection->team, "region-team",
+		     "put the marks inside the parallel section. If it has none, the threads were "
+		     "waiting in a loop, which OMP_WAIT_POLICY=passive stops",
+		     name, "counts only its own thread, but other threads ran while it was open");
+	if (branch->split)
+		warn(collection, &collection->team, "region-team",
+		     "give it another name in each place", name,
+		     "is in parallel sections below several regions, which have only the first "
+		     "thread's calls; those of the other threads are at the top");
 	if (branch->was_off)
 		warn(collection, &collection->off, "not-scheduled",
 		     "count fewer events, and stop others that use the counters", name,

@@ -50,6 +50,9 @@ struct hwt_branch {
 	uint32_t next;
 	unsigned int depth;
 	bool open;
+	bool others_ran;       /* other threads did while it was open */
+	bool has_team;	       /* it holds the regions of an OpenMP team's other threads */
+	bool split;	       /* it is a team's, and their first thread has it in several places */
 	bool has_counts;       /* from at least one thread */
 	bool was_off;	       /* the counters were off the PMU */
 	uint32_t worst_thread; /* a thread whose counts are missing or suspect, or 0 */
@@ -58,6 +61,25 @@ struct hwt_branch {
 };
 
 _Static_assert(HWT_DEPTH_MAX <= HWT_RESULT_DEPTH_MAX, "a result must hold the deepest tree");
+
+/* A region that the first thread of an OpenMP team began directly in a parallel section. */
+struct hwt_entry_node {
+	int pid;
+	uint32_t name;
+	uint32_t parent; /* the node that was open when the section started, or 0 */
+};
+
+struct hwt_teams {
+	struct hwt_entry_node *entries;
+	size_t count;
+};
+
+/* Looks among so many of the store's nodes. Free the entries even after a failure. */
+int hwt_teams_find(struct hwt_teams *teams, const struct hwt_regions *regions, uint32_t nodes);
+
+/* Returns how many entries a process has with this name. They follow *first. */
+size_t hwt_teams_entries(const struct hwt_teams *teams, int pid, uint32_t name,
+			 const struct hwt_entry_node **first);
 
 /* The trees of regions that the result will show. */
 struct hwt_summary {

@@ -175,6 +175,8 @@ static void begin_checked(struct hwt_thread *thread, struct hwt_site *site, enum
 	if (edge) {
 		prepare(thread, thread->event_count, edge);
 		push(thread, thread->event_count, step, now);
+		if (thread->watches_left)
+			hwt_watch_begin(thread);
 		return;
 	}
 	skip(thread, step, now);
@@ -189,6 +191,8 @@ static void end_checked(struct hwt_thread *thread, struct hwt_site *site, enum h
 		thread->skipped--;
 		hwt_choose_steps(thread);
 	} else if (hwt_unwind_to(thread, number_at(thread, site))) {
+		if (thread->top->name == HWT_WATCHED)
+			hwt_watch_end(thread);
 		pop(thread, thread->event_count, step, now);
 		return;
 	}

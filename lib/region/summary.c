@@ -8,6 +8,7 @@
 
 #include <hwtally/util.h>
 
+#include "os/openmp.h"
 #include "region/collector.h"
 
 #define LEFT_OUT UINT32_MAX
@@ -21,6 +22,7 @@ struct builder {
 	uint32_t *branch_of; /* for each node */
 	uint32_t *slots;     /* branches, by parent and name */
 	size_t slot_count;
+	struct hwt_teams teams;
 };
 
 static uint32_t add_branch(struct builder *builder, uint32_t parent, uint32_t name)
@@ -61,17 +63,13 @@ static uint32_t find_branch(struct builder *builder, uint32_t parent, uint32_t n
 	}
 }
 
-static void add_node(struct builder *builder, struct hwt_branch *branch,
-		     const struct hwt_node *node)
+/* For a branch around the node's own, only the inclusive sums grow. */
+static void add_sums(struct builder *builder, struct hwt_branch *branch,
+		     const struct hwt_node *node, bool is_own)
 {
 	uint32_t status = builder->regions->store->threads[node->thread].status;
 	size_t columns = status == HWT_MISSING ? 1 : 1 + builder->regions->event_count;
 
-	branch->open |= node->open != 0;
-	if (!node->calls)
-		return;
-	builder->summary->damaged |=
-		__builtin_add_overflow(branch->calls, node->calls, &branch->calls);
 	branch->was_off |= node->lost_ns != 0;
 	branch->has_counts |= status != HWT_MISSING;
 	if (status != builder->regions->status)
@@ -82,19 +80,62 @@ static void add_node(struct builder *builder, struct hwt_branch *branch,
 		builder->summary->damaged |= __builtin_add_overflow(
 			sums->inclusive, node->sums[i].inclusive, &sums->inclusive);
 		builder->summary->damaged |= __builtin_add_overflow(
-			sums->exclusive, node->sums[i].exclusive, &sums->exclusive);
+			sums->exclusive, is_own ? node->sums[i].exclusive : 0, &sums->exclusive);
 	}
+}
+
+static void add_node(struct builder *builder, struct hwt_branch *branch,
+		     const struct hwt_node *node)
+{
+	struct hwt_branch *branches = builder->summary->branches;
+
+	branch->open |= node->open != 0;
+	if (!node->calls)
+		return;
+	builder->summary->damaged |=
+		__builtin_add_overflow(branch->calls, node->calls, &branch->calls);
+	branch->others_ran |= node->others_ran && !builder->by_thread;
+	add_sums(builder, branch, node, true);
+	/* A worker's region that has joined its team's is no part of any sum around it yet. */
+	for (branch = &branches[branch->parent]; !node->parent && branch->name;
+	     branch = &branches[branch->parent]) {
+		branch->has_team = true;
+		add_sums(builder, branch, node, false);
+	}
+}
+
+/*
+ * The branch in which the first thread of a worker's team has the same region, or 0. A worker has
+ * one node for all sections, so that is given up as *split if the first thread has several.
+ */
+static uint32_t branch_of_team(const struct builder *builder, const struct hwt_node *node,
+			       uint32_t number, bool *split)
+{
+	const struct hwt_entry_node *entries;
+	int pid = builder->regions->store->threads[node->thread].pid;
+	size_t count = hwt_teams_entries(&builder->teams, pid, node->name, &entries);
+	uint32_t found = 0;
+
+	hwt_for_each_struct(entry, entries, count) {
+		uint32_t branch = entry->parent < number ? builder->branch_of[entry->parent] : LEFT_OUT;
+
+		*split |= branch == LEFT_OUT || (entry != entries && branch != found);
+		found = branch;
+	}
+	return *split ? 0 : found;
 }
 
 /* The branch that a node belongs below, or LEFT_OUT if it makes no sense. */
 static uint32_t parent_of(const struct builder *builder, const struct hwt_node *node,
-			  uint32_t number)
+			  uint32_t number, bool *split)
 {
 	uint32_t root = builder->by_thread ? node->thread : 0, parent;
 
 	if (node->name > HWT_NAMES_MAX || !node->thread || node->thread > builder->thread_count ||
 	    node->parent >= number)
 		return LEFT_OUT;
+	if (!node->parent && node->role == HWT_WORKER && !builder->by_thread)
+		root = branch_of_team(builder, node, number, split);
 	parent = node->parent ? builder->branch_of[node->parent] : root;
 	if (parent == LEFT_OUT || builder->summary->branches[parent].depth + 1 >= HWT_DEPTH_MAX)
 		return LEFT_OUT;
@@ -109,6 +150,7 @@ static void take_node(struct builder *builder, uint32_t number)
 		char bytes[sizeof(struct hwt_node) + HWT_COLUMNS_MAX * sizeof(struct hwt_sums) +
 			   64];
 	} copy;
+	bool split = false;
 	uint32_t parent;
 
 	memcpy(&copy, hwt_store_node(builder->regions->store, event_count, number),
@@ -116,12 +158,13 @@ static void take_node(struct builder *builder, uint32_t number)
 	builder->branch_of[number] = LEFT_OUT;
 	if (!copy.node.name)
 		return;
-	parent = parent_of(builder, &copy.node, number);
+	parent = parent_of(builder, &copy.node, number, &split);
 	if (parent == LEFT_OUT) {
 		builder->summary->damaged = true;
 		return;
 	}
 	builder->branch_of[number] = find_branch(builder, parent, copy.node.name);
+	builder->summary->branches[builder->branch_of[number]].split |= split;
 	add_node(builder, &builder->summary->branches[builder->branch_of[number]], &copy.node);
 }
 
@@ -178,12 +221,15 @@ int hwt_summary_build(struct hwt_summary *summary, const struct hwt_regions *reg
 	builder.slots = calloc(builder.slot_count, sizeof(*builder.slots));
 	if (!summary->branches || !summary->sums || !builder.branch_of || !builder.slots)
 		err = hwt_no_memory();
+	if (!err)
+		err = hwt_teams_find(&builder.teams, regions, nodes);
 	for (uint32_t root = 1; !err && root < summary->root_count; root++)
 		name_root(summary, store, root);
 	for (uint32_t number = 1; !err && number <= nodes; number++)
 		take_node(&builder, number);
 	for (size_t column = 0; !err && column <= regions->event_count; column++)
 		give_back(summary, column);
+	free(builder.teams.entries);
 	free(builder.slots);
 	free(builder.branch_of);
 	return err;

@@ -187,6 +187,7 @@ static struct hwt_thread *start_recorder(void)
 	hwt_choose_steps(thread);
 	hwt_this_thread = thread;
 	hwt_calibrate(thread);
+	hwt_start_watching(thread);
 	if (forebear)
 		hwt_inherit_frames(thread, forebear);
 	thread->forebear = forebear;

@@ -11,12 +11,17 @@
 
 #include <hwtally.h>
 
+#include "os/openmp.h"
 #include "region/store.h"
 
 #define HWT_EDGES 2048
 
 /* In a frame: it matches no site, so that its end takes the careful way. */
 #define HWT_INHERITED UINT32_MAX
+
+/* Likewise, for a call that watch.c looks at. */
+#define HWT_WATCHED (UINT32_MAX - 1)
+#define HWT_WATCHES_MAX 32
 
 enum hwt_step {
 	HWT_QUICK_BEGIN,
@@ -62,6 +67,11 @@ struct hwt_edge {
 	struct hwt_node *node;
 };
 
+struct hwt_watch {
+	const struct hwt_frame *frame;
+	struct hwt_thread_times times; /* when it began */
+};
+
 struct hwt_thread;
 
 struct hwt_steps {
@@ -87,6 +97,9 @@ struct hwt_thread {
 	uint32_t first_node;
 	uint32_t spare_name;
 	uint64_t skipped; /* open calls that are past a limit */
+	unsigned int watches_left;
+	size_t watch_count;
+	struct hwt_watch watches[HWT_WATCHES_MAX];
 };
 
 /* Never NULL: before a thread's first region it is a stand-in whose steps start a recorder. */
@@ -124,6 +137,11 @@ bool hwt_unwind_to(struct hwt_thread *thread, uint32_t name);
 
 /* Gives a forked child the regions that were open, as places for its own. */
 void hwt_inherit_frames(struct hwt_thread *thread, const struct hwt_thread *parent);
+
+/* watch.c. The last two are for the innermost call, and the first comes after the calibration. */
+void hwt_start_watching(struct hwt_thread *thread);
+void hwt_watch_begin(struct hwt_thread *thread);
+void hwt_watch_end(struct hwt_thread *thread);
 
 /* calibrate.c: for the calling thread, before its first region; one thread at a time. */
 void hwt_calibrate(struct hwt_thread *thread);

@@ -80,6 +80,7 @@ static uint32_t add_node(struct hwt_thread *thread, uint32_t *children, uint32_t
 	memset(node, 0, hwt_node_size(thread->event_count));
 	node->thread = thread->number;
 	node->parent = thread->top->number;
+	node->role = hwt_openmp_role();
 	node->sibling = *children;
 	*children = number;
 	hwt_publish(node->name, name);
@@ -157,7 +158,8 @@ bool hwt_unwind_to(struct hwt_thread *thread, uint32_t name)
 				       "end it on every way out",
 				       "region '%s' was still open when '%s' ended; that call is "
 				       "left out",
-				       text_of(thread, thread->top->name), text_of(thread, name));
+				       text_of(thread, thread->top->node->name),
+				       text_of(thread, name));
 	if (frame->name != HWT_INHERITED)
 		return true;
 	/* The parent process counts this call. */
