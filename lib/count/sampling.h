@@ -29,6 +29,7 @@ struct hwt_sampled_counter {
 };
 
 struct hwt_sampling {
+	struct hwt_cpuset cpus; /* on which to sample a thread */
 	uint64_t period; /* or 0 for the frequency */
 	uint64_t frequency;
 	bool every_software_event; /* but the clocks; in place of the frequency */

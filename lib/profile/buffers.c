@@ -116,14 +116,14 @@ static size_t first_size(const struct hwt_sampler *sampler)
 
 static int list_cpus(struct hwt_sampler *sampler)
 {
-	struct hwt_cpuset online;
-	int err = hwt_host_read_cpus(hwt_machine_host(sampler->machine), &online,
+	struct hwt_cpuset *online = &sampler->sampling.cpus;
+	int err = hwt_host_read_cpus(hwt_machine_host(sampler->machine), online,
 				     HWT_CPU_DIR "/online");
 
 	if (err)
 		return hwt_fail(err, "system-error", NULL, "cannot tell which CPUs are online: %s",
 				strerror(-err));
-	hwt_for_each_cpu(cpu, &online)
+	hwt_for_each_cpu(cpu, online)
 		if (hwt_append(sampler->cpus, sampler->cpu_count,
 			       (struct cpu_buffers){ cpu, { -1 }, { -1 } }))
 			return -ENOMEM;

@@ -81,12 +81,13 @@ add_system() {
 	printf '%s\n' root:x:0: user:x:1000: nogroup:x:65534: >"$tree/etc/group"
 }
 
-# Without their debugging information, which a guest would take long to unpack.
+# Without their debugging information, which a guest would take long to unpack. Only a profile needs it.
 add_built_programs() {
 	local file
 	for file in $(programs_for "$build" "${scripts[@]}" | grep -v -e '\.a$' -e ^tests/model/); do
 		mkdir -p "$(dirname "$tree/hwtally/build/$file")"
 		"$triplet-strip" --strip-debug -o "$tree/hwtally/build/$file" "$build/$file"
+		[[ $file != */profile-work ]] || cp "$build/$file" "$tree/hwtally/build/$file"
 		add_libraries_of "$build/$file"
 	done
 	find "$build" -maxdepth 1 -type l -exec cp -P -t "$tree/hwtally/build" {} +

@@ -113,7 +113,7 @@ int hwt_perf_list_sampled(const struct perf *perf, const struct perf_plan *plan,
 			  struct perf_target **targets, size_t *count)
 {
 	for (size_t i = 0; i < perf->thread_count; i++) {
-		hwt_for_each_cpu(cpu, &perf->set->cpus) {
+		hwt_for_each_cpu(cpu, &perf->set->sampling->cpus) {
 			struct perf_target target = {
 				perf_lead(plan)->type, perf->threads[i].tid, cpu, 0, (int)i, HWT_NOWHERE
 			};
