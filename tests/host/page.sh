@@ -89,12 +89,12 @@ browser_open series.html
 browser_click '#whole' && browser_keys Tab && expect_tip '^instructions\|0.00'
 
 test_case "after Back, the menu and the heat map agree, and the zoom is as it was"
-browser_click '#zoom-in' && browser_click '#later' && expect_view 10 20
+browser_keys Home + && browser_click '#later' && expect_view 5 15
 browser_eval 'one("#map").focus()' && browser_keys Down
-browser_eval 'new Promise(function wait(done) { location.hash.includes("time=10-20") ? done() : setTimeout(wait, 20, done) })'
+browser_eval 'new Promise(function wait(done) { location.hash.includes(`time=${+view.from.toFixed(9)}-`) ? done() : setTimeout(wait, 20, done) })'
 browser_open cut.html && browser_back
 expect_page "[one('#map').value, one('$map').ariaLabel]" '. == ["task-clock", "task-clock, as a heat map"]'
-expect_view 10 20
+expect_view 5 15
 
 test_case "in the dark, an idle cell is dark and a busy one is light"
 browser_open series.html

@@ -203,7 +203,10 @@ function followPointers(plot) {
       hideCursor();
     },
     pointerleave(event) {
-      if (event.pointerType === "mouse" && cursor.plot === plot && !area.matches(":focus-visible")) hideCursor();
+      if (event.pointerType !== "mouse" || cursor.plot !== plot || area.matches(":focus-visible")) return;
+      // The buttons zoom around a tap, but not around where the mouse happened to leave.
+      cursor.time = null;
+      hideCursor();
     },
     dblclick: showWholeRun,
   }, []);
