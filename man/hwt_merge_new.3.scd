@@ -33,9 +33,10 @@ replaces %h, %r, %p and %% as *hwtally-stat*(1) does; _path_ is to be freed.
 *hwt_job_local_rank*() is the rank on this host, or -1.
 
 A merge sums results by the rules of *hwtally-report*(1). *hwt_merge_add*()
-keeps only a result's counts. _source_ is the name that messages use for that
+keeps only a result's counts, times and origin. _source_ is the name that messages use for that
 result. *hwt_merge_finish*() gives a new result without metrics. Its counts have
-_shares_, which say how each is spread over the ranks, and _outliers_.
+_shares_, which say how each is spread over the ranks, and _outliers_. Its
+_members_ are the ranks' own totals, each a result without regions or findings.
 *hwt_count_imbalance*() is how far the busiest rank is above the mean, as a
 fraction of the mean.
 

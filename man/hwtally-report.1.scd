@@ -29,9 +29,15 @@ mean, minus one. Metrics are worked out again from the sums, and the elapsed
 time is the longest. A series contributes its total. Findings name absent ranks
 and outliers.
 
+A table lists each rank's host, time and, where they differ, command; of more than 16,
+it lists those that failed or took longest. JSON and the page also have each rank's counts and
+metrics. Past about 40,000 such counts, they list only the ranks that failed or are
+outliers.
+
 A rank is an outlier if its count differs from the median by at least a quarter, by
 3.5 robust standard deviations, and by more than chance would explain in a small
-count. There must be at least three ranks.
+count. There must be at least three ranks. The elapsed time and the time in each region
+are judged likewise; they must differ by over 20 ms, and a region's also by 5% of the job's time.
 
 # WHAT MERGES
 
@@ -61,16 +67,19 @@ uncore is the counters outside the cores, which all ranks on a host share.
 	Works out more metrics from the saved counts, as in *hwtally-stat*(1).
 
 *--html* _page_
-	Writes one page that needs no network: time series, a heat map of CPUs or other
-	places over time, totals, regions, findings and the machine. Missing data is a
-	gap with its cause. A series is thinned to at most 512 steps, each with its
-	lowest and highest value; a page holds up to 8,192 series.
+	Writes one page that needs no network. See *THE PAGE*.
 
 *--each*
 	Shows the files one after another, not merged.
 
 *--total*
 	Shows a series' sum, not its intervals.
+
+*--from* _time_; *--to* _time_
+	Uses only a part of each series, in any format: the intervals whose middle is
+	at or after *--from* and before *--to*. A _time_ counts from the start of the
+	run, in seconds or with a unit, as in *1.5*, *200ms* or *2min*. The part keeps the
+	run's command, exit status and earlier findings, and has the note *part-of-series*.
 
 *--by* _what_; *--sort* _event_; *--top* _n_; *--annotate* _function_
 	Choose the view of a profile, as in *hwtally-profile*(1). The page of a profile has
@@ -81,6 +90,47 @@ uncore is the counters outside the cores, which all ranks on a host share.
 
 *--format* table|csv|json|folded|callgrind
 	See *hwtally*(1). The last two are for profiles.
+
+# THE PAGE
+
+The page has the totals; a chart of each count and metric of a series; a heat
+map and a table of the CPUs, threads or other places; a job's ranks; regions;
+findings; and the machine. Pressing a table's heading sorts it. The page fits a
+phone, follows the reader's choice of light or dark, and prints every row.
+
+A missing value is a red gap. A line below a chart or a cell marks a value that is
+suspect (red), or scaled or estimated (amber). A tick above a chart marks an interval
+that ended late. All charts and the heat map show the same time, which is kept in the
+page's address.
+
+[[ *To*
+:[ *Keyboard*
+:[ *Mouse*
+:[ *Finger*
+|  Read a value
+:  Tab to a chart, then the arrows, Home or End
+:  Point
+:  Tap
+|  Zoom
+:  + and -
+:  Drag, or Ctrl and the wheel
+:  Pinch
+|  Move in time
+:  Page Up and Page Down
+:  Shift and drag
+:  Drag
+|  See the whole run
+:  0
+:  Double-click
+:  The button All
+
+A page holds up to 8,192 series, each of which is one count or metric of one place or
+of their sum, and 2,000,000 values in all: for example, 100,000 intervals of 20
+series. Past that many values, neighbouring intervals are joined, keeping their lowest
+and highest value, and the page gives the *--from* and *--to* for the part that is in view.
+
+The series of a job's ranks are not added up, because each is timed from its own start.
+Up to eight ranks share each chart, and the heat map has a row for every rank.
 
 # EXIT STATUS
 

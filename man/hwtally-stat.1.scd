@@ -115,7 +115,8 @@ cache events always stay.
 *-I*, *--interval* _ms_
 	Reports every _ms_ milliseconds, which must be at least 1. JSON becomes JSON
 	Lines. The deadlines are measured from the start, so they do not drift. An
-	interval that ends late is longer, and is marked *missed-tick*. The last, partial
+	interval that ends late is longer, and is marked *missed-tick*; a table marks it
+	*late*, and has one warning for all of them at its end. The last, partial
 	interval is included, so counted intervals sum to the total. A pipe or a terminal
 	gets each interval at once; a file gets those of up to 20 ms in one write.
 

@@ -139,7 +139,7 @@ static int keep_totals(struct hwt_member *member, const struct hwt_result *resul
 	    hwt_set_string(&own->host, result->host))
 		return -ENOMEM;
 	return hwt_result_copy_origin(own, result) ?:
-		       hwt_figures_sum_places(&own->figures, &result->figures);
+		       hwt_figures_sum_rows(&own->figures, &result->figures, &result->findings);
 }
 
 static struct hwt_member *add_member(struct hwt_merge *merge, const struct hwt_result *result,
@@ -355,7 +355,7 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 		return hwt_no_memory();
 	if (*first == member)
 		return claim_uncore(merge, member, result)				 ?:
-			       add_counts(merge, &merge->root, member, &result->figures) ?:
+			       add_counts(merge, &merge->root, member, &member->own->figures) ?:
 			       add_profile(merge, member, result);
 	return hwt_add_finding(
 		&merge->whole->findings, HWT_NOTE, "counted-elsewhere", NULL,

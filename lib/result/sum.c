@@ -96,6 +96,18 @@ int hwt_figures_sum_places(struct hwt_figures *sums, const struct hwt_figures *f
 	return err;
 }
 
+int hwt_figures_sum_rows(struct hwt_figures *sums, const struct hwt_figures *figures,
+			 const struct hwt_findings *findings)
+{
+	const struct hwt_finding *overlap = hwt_findings_find(findings, "cgroups-overlap");
+	int err = hwt_figures_sum_places(sums, figures);
+
+	for (size_t i = 0; !err && overlap && i < sums->count_count; i++)
+		err = hwt_worsen_copy(&sums->counts[i]->status, &sums->counts[i]->cause, HWT_SUSPECT,
+				      overlap->cause);
+	return err;
+}
+
 static bool only_waited(const struct hwt_count *count)
 {
 	return count->status <= HWT_SCALED ||

@@ -42,7 +42,7 @@ expect_eq "$out" "$(cat merged)"
 run hwtally report merged
 expect_match "$out" '^instructions +4 +9,900 +10,050 +20,000 +60\.0% +2$'
 run hwtally report --format csv merged
-expect_match "$out" ',4,9900,10050,20000,0\.6,2$'
+expect_match "$out" ',4,9900,10050,20000,0\.6,2,*$'
 
 test_case "absent ranks are named"
 run hwtally report --format json 1.json 2.json
@@ -76,6 +76,10 @@ expect_json "$out" 'length == 4' -s
 test_case "ranks that counted the same CPUs are summed once"
 job '.target = "cpus 0-1" | .job.host = "node\(.job.rank / 2 | floor)"'
 expect_json "$out" '.counts[0].value == 30000'
+
+test_case "a rank whose rows overlap makes the sum suspect"
+job . '.findings = [{cause: "cgroups-overlap", severity: "note", message: "-"}]'
+expect_json "$out" '.counts[0] | .status == "suspect" and .cause == "cgroups-overlap"'
 
 test_case "the uncore is summed once for each host, and the ranks' own counts in full"
 job '.counts[1].uncore = true | .job.host = "node\(.job.rank / 2 | floor)"'
@@ -119,7 +123,8 @@ run hwtally report --format json a b
 expect_json "$out" '.counts | map([.value, .min, .max]) == [[65, 5, 60]]'
 
 test_case "a rank that takes long is named, though it counts no more, and each rank is listed"
-slow_job '.regions = [{name: "wait", time_ns: (.elapsed_ns - 9e8)}, {name: "tiny", time_ns: (.elapsed_ns / 100)}]'
+slow_job '.regions = [{name: "wait", time_ns: (.elapsed_ns - 9e8), counts},
+	{name: "tiny", time_ns: (.elapsed_ns / 100), counts}]'
 run hwtally report --format json ./?.json
 finding rank-outlier '^elapsed time .median 1.000 s.: rank 2 on node2 has 6.00 times'
 finding rank-outlier '^time in wait .*: rank 2 on node2 has 51.00 times'

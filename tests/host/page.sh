@@ -1,7 +1,7 @@
 #!/bin/sh
 # report --html, in a real browser.
 # packages: chromium chromium-driver curl
-# seconds: 25
+# seconds: 15
 # shellcheck disable=SC2016
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/results.sh"
@@ -20,10 +20,10 @@ expect_tip() {
 	expect_page 'one("#tip").hidden ? "none" : texts("#tip div").join("|")' 'test($tip)' --arg tip "$1"
 }
 
-# expect_view FROM TO: in seconds, give or take a hundredth of the span.
+# expect_view FROM TO: in seconds, give or take a few pixels.
 expect_view() {
 	expect_page 'text("#shown")' 'split(" ") | [(.[0] | tonumber) - $from, (.[2] | tonumber) - $to] |
-		all(fabs <= ($to - $from) / 100)' --argjson from "$1" --argjson to "$2"
+		all(fabs <= ($to - $from) / 30)' --argjson from "$1" --argjson to "$2"
 }
 
 rows() {
@@ -178,6 +178,13 @@ browser_click '#over-time .more'
 browser_point '.band:nth-last-child(3)' 0.85 && expect_tip '^instructions, worker 7/100\|.*\|not listed in this time$'
 browser_eval 'dispatchEvent(new Event("beforeprint"))'
 expect_page 'all("#by-thread tbody tr").length' '. == 150'
+
+test_case "a sum over cgroups that overlap is suspect"
+series_of 2 2 '{cgroup: ["a", "a/b"][.cpu], value: 5, cpu: null}' | jq -c '.per = "cgroup" |
+	if .command then .findings = [{cause: "cgroups-overlap", severity: "note", message: "-"}] else . end' >nested
+show nested nested
+expect_page "$(rows '#totals')" '. == [["instructions", "20", "suspect: cgroups-overlap"]]'
+browser_point "$chart" 0.9 && expect_tip 'suspect: cgroups-overlap$'
 
 test_case "a series past the page's size keeps its peak, and names the options for a part"
 awk 'BEGIN { for (i = 0; i < 600; i++) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* hwtally report: saved results as tables, CSV, JSON or a page; a job's results as one. */
 #include <hwtally/job.h>
+#include <hwtally/series.h>
 
 #include "output/file.h"
 #include "common/measure.h"
@@ -135,12 +136,15 @@ static int release_held(struct report *report, bool more)
 /* Gives the sum over a result's places and tasks. A result that has none leaves *sum alone. */
 static int sum_rows(struct report *report, const struct hwt_result *result, struct hwt_result **sum)
 {
+	/* A series has a finding only once, so it is looked for in the sum so far. */
+	const struct hwt_result *whole = result->interval ? report->held : result;
+
 	if (result->per == HWT_PER_TOTAL)
 		return 0;
 	*sum = need(hwt_result_new());
 	(*sum)->interval = result->interval;
 	(*sum)->elapsed_ns = result->elapsed_ns;
-	return hwt_figures_sum_places(&(*sum)->figures, &result->figures) ?:
+	return hwt_figures_sum_rows(&(*sum)->figures, &result->figures, &whole->findings) ?:
 		       add_metrics_to_part(report, *sum);
 }
 

@@ -60,17 +60,18 @@ function hideCursor() {
   drawCursor();
 }
 
-let redrawing = false;
+let stale = false;
+function redraw() {
+  stale = false;
+  for (const plot of plots) plot.width = plot.area.clientWidth || 500;
+  for (const plot of plots) plot.draw(plot.width);
+  for (const watcher of viewWatchers) watcher();
+  drawCursor();
+}
+
 function redrawSoon() {
-  if (redrawing) return;
-  redrawing = true;
-  requestAnimationFrame(() => {
-    redrawing = false;
-    for (const plot of plots) plot.width = plot.area.clientWidth || 500;
-    for (const plot of plots) plot.draw(plot.width);
-    for (const watcher of viewWatchers) watcher();
-    drawCursor();
-  });
+  if (!stale) requestAnimationFrame(() => stale && redraw());
+  stale = true;
 }
 
 let remembering;

@@ -101,7 +101,7 @@ function heatMap(placed, ofTasks) {
     if (plot) removePlot(plot);
     plot = heatPlot(rows, ofTasks ? 1 : Math.ceil(rows.length / LABELS_MAX));
     holder.replaceChildren(plot.node, ...rows.length < all.length ? [html("p", { class: "hint" },
-      `These are the ${rows.length} with the most. `, html("button", { class: "more", click }, `Show all ${whole(all.length)}`))] : []);
+      `These are the ${rows.length} busiest. `, html("button", { class: "more", click }, `Show all ${whole(all.length)}`))] : []);
   };
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawSoon);
   return [html("div", { class: "controls" }, menu("map", "Heat map of", names, draw)), holder];

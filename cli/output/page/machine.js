@@ -7,7 +7,7 @@ function showMachine() {
   const facts = [["Processor", "name"], ["Vendor", "vendor"], ["Family", "family"], ["Model", "model"],
     ["CPUs", "cpus"], ["Hypervisor", "hypervisor"], ["Host", "host"], ["Rank", "rank"]];
   section("Machine", machine.vendor ?
-    table(facts.map(([heading, key]) => ({ heading, cell: () => machine[key]?.toString() })), [machine]) :
+    table(facts.map(([heading, key]) => ({ heading, cell: () => (machine[key] || key === "rank" ? machine[key]?.toString() : null) })), [machine]) :
     html("p", { class: "faint" }, "The file does not record it."));
 }
 

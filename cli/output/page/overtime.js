@@ -62,7 +62,8 @@ function showSeries() {
   document.body.append(tip);
   const [from, to] = (recall("time") ?? "").split("-").map(Number);
   if (to > from) setView(from, to);
-  redrawSoon();
+  // A preview or a hidden tab may never get another frame.
+  redraw();
 }
 
 if (tracks.length) showSeries();
