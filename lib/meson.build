@@ -199,6 +199,7 @@ lib_sources = files(
   'profile/records.c',
   'profile/sample.c',
   'profile/sampler.c',
+  'profile/simulated.c',
   'profile/tasks.c',
   'region/bench.c',
   'region/calibrate.c',

@@ -191,6 +191,9 @@ int hwt_measure_choose_events(struct hwt_measurement *measurement)
 
 	if (!named && !measurement->metrics && hwt_measure_samples(measurement))
 		return hwt_measure_choose_sampled(measurement);
+	/* A simulation has no cycles, and instructions are the nearest to them. */
+	if (!named && !measurement->metrics && measurement->options.flags & HWT_MEASURE_PROFILE)
+		return hwt_measure_parse(measurement, "instructions", &measurement->events);
 	if (!named && !measurement->metrics)
 		return choose_default(measurement) ?: add_optional(measurement);
 	if (has_strict_metrics(measurement))

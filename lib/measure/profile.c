@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A measurement that also asks where its events happen. */
+#include "count/set.h"
 #include "measure/measurement.h"
 #include "profile/sampler.h"
+#include "profile/simulated.h"
 
 #define RING_MAX ((uint64_t)1 << 30)
 
@@ -73,5 +75,8 @@ int hwt_measure_collect_profile(struct hwt_measurement *measurement, struct hwt_
 {
 	if (measurement->sampler)
 		return hwt_sampler_finish(measurement->sampler, measurement->counters, result);
+	if (measurement->options.flags & HWT_MEASURE_PROFILE)
+		return hwt_add_simulated_profile(&measurement->counters->set, &measurement->modules,
+						 result);
 	return 0;
 }
