@@ -191,7 +191,10 @@ static void get_costs(struct reader *reader, struct json_object *data)
 	free(stacks.items);
 }
 
-/* A profile that has lost a part of its costs would otherwise pass for a whole one. */
+/*
+ * A profile that has lost a part of its costs would otherwise pass for a whole one. A count with a
+ * scale was rounded when it was saved, so its ticks are not known exactly.
+ */
 static void check_sums(struct reader *reader, bool exactly)
 {
 	hwt_for_each_struct(event, reader->profile->events, reader->profile->event_count) {
@@ -201,7 +204,7 @@ static void check_sums(struct reader *reader, bool exactly)
 
 		hwt_for_each_struct(part, event->remainders, event->remainder_count)
 			overflow |= __builtin_add_overflow(sum, part->value, &sum);
-		if (total->status != HWT_MISSING &&
+		if (total->status != HWT_MISSING && total->scale == 1 &&
 		    (overflow || sum > total->value || (exactly && sum != total->value)))
 			reader->err = hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
 					       "the profile of %s does not add up to its count",
