@@ -39,14 +39,16 @@ A profile that is saved as JSON holds its names and the source lines near its la
 
 *TOTAL*
 	With *-g*: the share together with all that the row calls. The main callers stand under
-	the largest functions, and a second table has the largest totals.
+	the largest functions, and a second table has the largest totals, without the functions
+	that hand all their work to one other.
 
 *~*
 	Marks a count that rests on fewer than 30 samples, and a metric that is made from one or
 	is suspect for another reason.
 
 *WHERE*
-	The function's line with the most events. Without lines it is the module, and without a
+	The function's line with the most events, where code from the system's headers counts for
+	the line that uses it. Without lines it is the module, and without a
 	name it is the cause of that.
 
 Each row also has the metrics of *-M*, except those that divide by the elapsed time. On a

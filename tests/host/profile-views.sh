@@ -54,12 +54,18 @@ expect_json "$out" "def name: .module; $misses == [[\"app\", 910], [\"libz.so.1\
 test_case "the table has callers, totals, the remainder and the top line"
 run hwtally report p.json
 expect_match "$out" '^59\.4% +3\.0 +65\.3% +600,000 +0\.6000 +1,000,000 +solve +app\.c:12$'
-expect_match "$out" '^ +80% from main$'
-expect_match "$out" '^ +20% from solve$'
+expect_match "$out" '^ +80% from +main$'
+expect_match "$out" '^ +20% from +solve$'
 expect_match "$out" '^ 1\.0% .* ~10,000 +~1\.000 .* main'
 expect_match "$out" '^ 1\.0% +10,000 +0 +\(samples-lost\)$'
 expect_match "$out" '^90\.1% +1\.0% +main +app$'
+expect_no_match "$out" '% +worker +app$'
 expect_match "$out" '^app\.c:12:  sum \+= grid\[column\]\[row\];$'
+
+test_case "a function's top line is the one that uses a system header's code"
+planted_profile '.profile.data |= (.names[7] = "/usr/include/grid.h" | .costs[0][3] = 50000 | .costs[2][3] = 550000)' >header.json
+run hwtally report header.json
+expect_match "$out" ' solve +app\.c:11$'
 
 test_case "--top sums the rest, and --sort takes another event"
 run hwtally report p.json --top 1 --sort LLC-References

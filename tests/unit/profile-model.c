@@ -148,8 +148,10 @@ static void long_names_keep_what_tells_them_apart(void **state)
 		{ "a::operator<<(std::ostream&, a::b const&)", "a::operator<<(...)" },
 		{ "a<char const*>::operator()(char const*, int)", "a<...>::operator()(...)" },
 		{ "(anonymous namespace)::f(long, long)", "(anonymous namespace)::f(...)" },
-		{ "<alloc::vec::Vec<T,A> as core::Drop>::drop", "...c<T,A> as core::Drop>::drop" },
-		{ "ééééééééééééééééé", "...ééééééééééééé" },
+		{ "<alloc::vec::Vec<T,A> as core::Drop>::drop", "...Vec as core::Drop>::drop" },
+		{ "ééééééééééééééééé", "ééééééééééééé..." },
+		{ "std::_Rb_tree<int, long>::_M_erase(node*)", "std::_Rb_tree<...>::_M_erase" },
+		{ "/a/folder/with/a/long/name/solve.c", "...er/with/a/long/name/solve.c" },
 	};
 
 	hwt_for_each(pair, cases, HWT_ARRAY_SIZE(cases)) {

@@ -2,13 +2,14 @@
 // A profile's flame graph. Callers are above their callees, and a box is as wide as its share.
 "use strict";
 
-const FLAME_ROW_PX = 22, FLAME_HUES = [28, 205, 130, 290, 52, 350, 170];
+const FLAME_ROW_PX = 22, FLAME_LETTER_PX = 7.3, FLAME_HUES = [28, 205, 130, 290, 52, 350, 170];
 
 // Stacks that differ only in their lines become one node. Without stacks, modules are the top row.
 function flameTree() {
   const { names, frames, stacks, costs, remainders } = profile.data;
   const root = { name: `all ${eventTotals[lead].event}`, value: 0, own: 0, depth: 0, children: new Map() };
-  const modules = new Map(), scale = eventTotals[lead].scale ?? 1;
+  const hues = new Map(groupings.get("module").rows.map(({ path }, i) => [path, FLAME_HUES[i % FLAME_HUES.length]]));
+  const scale = eventTotals[lead].scale ?? 1;
   const child = (parent, key, describe) => {
     if (!parent.children.has(key))
       parent.children.set(key, { ...describe(), parent, value: 0, own: 0, depth: parent.depth + 1, children: new Map() });
@@ -21,8 +22,7 @@ function flameTree() {
   const nodes = [];
   for (const [caller, frame] of stacks) {
     const [name, path, , home, cause, , inlined, address] = frames[frame], module = baseName(names[path]);
-    if (!modules.has(path)) modules.set(path, FLAME_HUES[modules.size % FLAME_HUES.length]);
-    const hue = module == null ? null : modules.get(path);
+    const hue = module == null ? null : hues.get(names[path]) ?? FLAME_HUES.at(-1);
     const top = profile.stacks ? root : child(root, `module ${path}`, () => ({ name: module ?? "[unknown]", hue }));
     nodes.push(child(nodes[caller] ?? top, `${name} ${path} ${home} ${address} ${path < 0 && cause}`, () => ({
       name: functionName({ function: names[name], module, cause: names[cause], address: address && `0x${address.toString(16)}` }),
@@ -43,6 +43,14 @@ function flameTree() {
 // A match inside another match is counted once.
 function matchedValue(node, matches) {
   return matches(node) ? node.value : node.children.reduce((sum, next) => sum + matchedValue(next, matches), 0);
+}
+
+// A box cuts off the end of its text, so a name that does not fit loses its outer scopes first.
+function boxLabel(name, room) {
+  let label = shortName(name, room, 4000);
+  if (label.length > room) label = label.replace(/(<…>|\(…\)|(?<=\w)(?<!operator)\(\))( const)?/g, "");
+  for (let scope; label.length > room && (scope = label.indexOf("::")) >= 0;) label = label.slice(scope + 2);
+  return label;
 }
 
 function describeNode(node, root) {
@@ -70,7 +78,7 @@ function showFlameGraph() {
       "aria-label": `${shortName(node.name)}, ${describeNode(node, root)}`,
       style: `left: ${100 * left}%; width: ${100 * width}%; top: ${node.depth * FLAME_ROW_PX}px; --hue: ${node.hue ?? 0}`,
       click: () => zoom(node), pointerenter: () => explain(node), focus: () => select(node),
-    }, width * pixels > 24 ? shortName(node.name, Math.max(40, Math.floor(width * pixels / 7))) : null);
+    }, width * pixels > 24 ? boxLabel(node.name, width * pixels / FLAME_LETTER_PX - 1) : null);
     boxes.set(node, box);
   }
 

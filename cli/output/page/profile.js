@@ -23,14 +23,14 @@ function functionName({ function: name, module, address, cause }) {
   return address ? `${module}+${address}` : `[unknown in ${module}]`;
 }
 
-// Gives up template arguments first, then parameters, then the start.
-function shortName(name, room = 90) {
+// Gives up template arguments first, then parameters, and beyond `most` letters the start.
+function shortName(name, room = 70, most = room) {
   let short = name.slice(0, 65536);
-  for (const [brackets, mark, shown] of [[/(?<=[\w\]])<[^<>]*>/g, "\uE000", "<…>"], [/(?<=[\w>])\([^()]+\)/g, "\uE001", "(…)"]]) {
+  for (const [brackets, mark, shown] of [[/(?<=[\w\]]|operator<+ )(?<!operator)<[^<>]*>/g, "\uE000", "<…>"], [/(?<=[\w>\])=<+*-])\([^()]+\)/g, "\uE001", "(…)"]]) {
     for (let before; short.length > room && before !== short;) [before, short] = [short, short.replace(brackets, mark)];
     short = short.replaceAll(mark, shown);
   }
-  return short.length > room ? `…${short.slice(1 - room)}` : short;
+  return short.length > most ? `…${short.slice(1 - most)}` : short;
 }
 
 const roughly = (text, rough, why) =>

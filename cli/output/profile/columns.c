@@ -185,6 +185,14 @@ void columns_add_row(struct columns *columns, const struct hwt_row *row)
 	}
 }
 
+void columns_add_note(struct columns *columns, const char *text)
+{
+	table_row(columns->table);
+	skip_cells(columns->table, columns->count - 1);
+	table_text(columns->table, text);
+	table_style(columns->table, STYLE_DIM);
+}
+
 void columns_add_sums(struct columns *columns, const uint64_t *sums)
 {
 	const struct hwt_profile *profile = columns->result->profile;

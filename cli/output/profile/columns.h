@@ -24,7 +24,7 @@ struct columns {
 
 /*
  * Starts a table for `rows`, whose columns of numbers leave at least `room` for the columns
- * `texts`. The caller fills those cells after each of the next two calls.
+ * `texts`. The caller fills those cells after each call that starts a row.
  */
 void columns_begin(struct columns *columns, struct output *out, const struct hwt_result *result,
 		   const struct hwt_rows *rows, const struct column *texts, size_t room);
@@ -34,6 +34,9 @@ void columns_add_row(struct columns *columns, const struct hwt_row *row);
 
 /* The same for a sum, of which there is one for each of the profile's events. */
 void columns_add_sums(struct columns *columns, const uint64_t *sums);
+
+/* The same for a row that has only a word or two, next to its texts. */
+void columns_add_note(struct columns *columns, const char *text);
 
 /* Prints the table. With `legend`, it then says what the margins and marks mean. */
 void columns_end(struct columns *columns, bool legend);

@@ -76,21 +76,35 @@ static void collapse(char *name, const char *pair, const char *instead)
 	*to = '\0';
 }
 
-char *shorten_name(const char *name, size_t room)
+/* The end of a scoped name or of a path says more than its start. Not so for a name in C. */
+static void cut(char *text, size_t room)
 {
-	char *text = need(strdup(name)), *tail;
+	size_t kept = room - strlen(ELLIPSIS);
+	char *tail = text + strlen(text) - kept, *scope = strstr(tail, "::");
 
-	if (strlen(text) > room)
-		collapse(text, "<>", "<" ELLIPSIS ">");
-	if (strlen(text) > room)
-		collapse(text, "()", "(" ELLIPSIS ")");
-	if (strlen(text) <= room || room <= strlen(ELLIPSIS))
-		return text;
-	/* The end of a name, or of a path, says more than its start. */
-	tail = text + strlen(text) - (room - strlen(ELLIPSIS));
+	if (!strpbrk(text, ":/+")) {
+		while (kept && (text[kept] & 0xc0) == 0x80)
+			kept--;
+		strcpy(text + kept, ELLIPSIS);
+		return;
+	}
+	tail = scope ? scope + 2 : tail;
 	while ((*tail & 0xc0) == 0x80)
 		tail++;
 	memmove(mempcpy(text, ELLIPSIS, strlen(ELLIPSIS)), tail, strlen(tail) + 1);
+}
+
+char *shorten_name(const char *name, size_t room)
+{
+	static const char *const steps[][2] = {
+		{ "<>", "<" ELLIPSIS ">" }, { "()", "(" ELLIPSIS ")" }, { "()", "" }, { "<>", "" }
+	};
+	char *text = need(strdup(name));
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(steps) && strlen(text) > room; i++)
+		collapse(text, steps[i][0], steps[i][1]);
+	if (strlen(text) > room && room > strlen(ELLIPSIS))
+		cut(text, room);
 	return text;
 }
 

@@ -8,8 +8,8 @@
 
 #define TOP_ROWS 15
 #define SMALLEST_SHARE 0.001 /* of a row that is shown without --top */
-#define TEXT_ROOM 34
-#define PLACE_ROOM 24
+#define TEXT_ROOM 38
+#define PLACE_ROOM 20
 
 /* With stacks: so many rows get so many callers, and a second table has the largest totals. */
 #define ROWS_WITH_CALLERS 5
@@ -103,14 +103,14 @@ static void add_callers(struct ranking *ranking, size_t index)
 	}
 	for (int i = 0; i < CALLERS; i++) {
 		size_t best = largest_of(from, rows->count);
-		char *name hwt_auto_free = row_name(&rows->items[best], rows->by), prefix[32];
+		char *name hwt_auto_free = row_name(&rows->items[best], rows->by), note[32];
 
 		if (from[best] <= own / 20)
 			break;
-		snprintf(prefix, sizeof(prefix), "  %.0f%% from ",
+		snprintf(note, sizeof(note), "%.0f%% from",
 			 100 * (double)from[best] / (double)own);
-		columns_add_row(&ranking->columns, NULL);
-		add_texts(ranking, prefix, name, "", STYLE_DIM);
+		columns_add_note(&ranking->columns, note);
+		add_texts(ranking, "  ", name, "", STYLE_DIM);
 		from[best] = 0;
 	}
 }
@@ -207,12 +207,33 @@ static void print_rows(struct ranking *ranking, struct output *out, const struct
 
 	columns_begin(&ranking->columns, out, result, &ranking->rows, texts, TEXT_ROOM);
 	ranking->place_room =
-		HWT_MIN(ranking->place_room, HWT_MAX(ranking->columns.room / 3, PLACE_ROOM - 8));
+		HWT_MIN(ranking->place_room, HWT_MAX(ranking->columns.room / 3, PLACE_ROOM));
 	for (size_t i = 0; i < ranking->shown; i++)
 		add_row(ranking, i);
 	add_rest(ranking, sums);
 	add_remainders(ranking, sums);
 	columns_end(&ranking->columns, true);
+}
+
+/* Clears the totals of functions such as _start, which hand all their work to one other. */
+static void drop_wrappers(const struct ranking *ranking, uint64_t *totals)
+{
+	const struct hwt_rows *rows = &ranking->rows;
+	size_t lead = ranking->profile->lead;
+
+	hwt_for_each_struct(stack, ranking->profile->stacks, ranking->profile->stack_count) {
+		uint32_t outer =
+			stack->caller == HWT_NO_STACK ? HWT_NO_ROW : rows->of_stack[stack->caller];
+		uint32_t inner = rows->of_stack[stack_at];
+		uint64_t whole, part;
+
+		if (outer == HWT_NO_ROW || inner == HWT_NO_ROW || inner == outer)
+			continue;
+		whole = rows->items[outer].counts[lead].inclusive;
+		part = rows->items[inner].counts[lead].inclusive;
+		if (part <= whole && whole - part <= whole / 100 && totals[inner])
+			totals[outer] = 0;
+	}
 }
 
 /* A function that does little itself, and calls much, would never reach the first table. */
@@ -231,6 +252,7 @@ static void print_totals(const struct ranking *ranking, struct output *out)
 
 	for (size_t i = 0; i < rows->count; i++)
 		totals[i] = rows->items[i].counts[lead].inclusive;
+	drop_wrappers(ranking, totals);
 	putc('\n', out->file);
 	for (size_t i = 0; i < HWT_MIN((out->view ? out->view->top : 0) ?: TOP_TOTALS, rows->count);
 	     i++) {

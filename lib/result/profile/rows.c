@@ -177,6 +177,20 @@ static int compare_line_costs(const void *left, const void *right)
 	return (a->frame > b->frame) - (a->frame < b->frame);
 }
 
+/* A line inside std::vector is of less help to its user than the line that uses the vector. */
+static uint32_t users_frame(const struct hwt_profile *profile, uint32_t stack)
+{
+	for (;; stack = profile->stacks[stack].caller) {
+		const struct hwt_frame *frame = frame_of(profile, stack);
+		const char *file = frame->file ?: "";
+
+		if (!frame->inlined || profile->stacks[stack].caller == HWT_NO_STACK ||
+		    !(strstr(file, "/usr/include/") || strstr(file, "/usr/lib/") ||
+		      strstr(file, "/include/c++/") || strstr(file, "/rustc/")))
+			return profile->stacks[stack].frame;
+	}
+}
+
 static int find_hottest(struct hwt_rows *rows, const struct hwt_profile *profile)
 {
 	struct line_cost *lines hwt_auto_free = calloc(profile->cost_count + 1, sizeof(*lines));
@@ -186,7 +200,9 @@ static int find_hottest(struct hwt_rows *rows, const struct hwt_profile *profile
 	if (!lines)
 		return hwt_no_memory();
 	hwt_for_each_struct(cost, profile->costs, profile->cost_count) {
-		uint32_t frame = profile->stacks[cost->stack].frame;
+		uint32_t frame = rows->by == HWT_BY_LINE || rows->by == HWT_BY_FILE ?
+					 profile->stacks[cost->stack].frame :
+					 users_frame(profile, cost->stack);
 
 		if (cost->event == profile->lead && profile->frames[frame].line)
 			lines[count++] =
