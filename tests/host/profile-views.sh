@@ -40,6 +40,11 @@ planted_profile '.profile.data |= (.costs |= map(select(.[2] == 1)) | .remainder
 run hwtally report none.json --format json
 expect_json "$out" '[.profile.rows[].metrics[]] | length > 0 and all(.value == null and .cause == "not-sampled")'
 
+test_case "rows that lack much of an event have suspect metrics"
+planted_profile '.counts[0].value += 500000 | .profile.data.remainders[0][2] += 500000' >lost.json
+run hwtally report lost.json --format json
+expect_json "$out" '.profile.rows[0].metrics[0] | .status == "suspect" and .cause == "samples-lost"'
+
 test_case "writing and reading lose nothing"
 hwtally report p.json --by line --format json >line.json
 run hwtally report line.json --by function --format json

@@ -107,8 +107,7 @@ static void add_callers(struct ranking *ranking, size_t index)
 
 		if (from[best] <= own / 20)
 			break;
-		snprintf(note, sizeof(note), "%.0f%% from",
-			 100 * (double)from[best] / (double)own);
+		snprintf(note, sizeof(note), "%.0f%% from", 100 * (double)from[best] / (double)own);
 		columns_add_note(&ranking->columns, note);
 		add_texts(ranking, "  ", name, "", STYLE_DIM);
 		from[best] = 0;

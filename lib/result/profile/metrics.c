@@ -30,6 +30,18 @@ static int make_stand_in(struct hwt_result *stand_in, const struct hwt_result *r
 	return err;
 }
 
+/*
+ * Rows that lack much of one event would give wrong ratios to another. What the kernel hides is
+ * not among that, as it belongs to no row that is there.
+ */
+static const char *shortfall_of(const struct hwt_profile_event *event)
+{
+	hwt_for_each_struct(part, event->remainders, event->remainder_count)
+		if (part->value > event->total / 10 && !hwt_same(part->cause, "kernel-hidden"))
+			return part->cause;
+	return NULL;
+}
+
 static int set_counts(struct hwt_result *stand_in, const struct hwt_result *result,
 		      const struct hwt_row *row)
 {
@@ -39,12 +51,15 @@ static int set_counts(struct hwt_result *stand_in, const struct hwt_result *resu
 	for (size_t i = 0; !err && i < profile->event_count; i++) {
 		const struct hwt_count *total = result->figures.counts[profile->events[i].count];
 		struct hwt_count *count = stand_in->figures.counts[i];
+		const char *doubt = hwt_row_count_is_rough(&row->counts[i]) ?
+					    "few-samples" :
+					    shortfall_of(&profile->events[i]);
 
 		count->value = row->counts[i].value;
 		if (profile->events[i].total && !profile->events[i].attributed)
 			err = hwt_count_set_status(count, HWT_MISSING, "not-sampled");
-		else if (total->status < HWT_SUSPECT && hwt_row_count_is_rough(&row->counts[i]))
-			err = hwt_count_set_status(count, HWT_SUSPECT, "few-samples");
+		else if (total->status < HWT_SUSPECT && doubt)
+			err = hwt_count_set_status(count, HWT_SUSPECT, doubt);
 		else
 			err = hwt_count_set_status(count, total->status, total->cause);
 	}
