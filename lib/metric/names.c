@@ -100,18 +100,44 @@ static int read_suffixes(const struct hwt_metrics *metrics, char *name,
 	return 0;
 }
 
+/* The built-in name for one of perf's, such as "TopdownL1" or "tma_frontend_bound"; or NULL. */
+static const char *from_perf(struct hwt_metrics *metrics, const char *name)
+{
+	static const char *const others[][2] = {
+		{ "CPI", "cycles-per-instruction" },
+		{ "TopdownL1 TmaL1 PipelineL1", "topdown-l1" },
+		{ "TopdownL2 TmaL2 PipelineL2", "topdown-l2" },
+		{ "insn_per_cycle", "ipc" },
+	};
+	const struct hwt_entry *metric = NULL;
+	char ours[HWT_WORD_MAX];
+
+	for (size_t i = 0; i < HWT_ARRAY_SIZE(others); i++)
+		if (hwt_word_in(name, others[i][0]))
+			return others[i][1];
+	snprintf(ours, sizeof(ours), "%s", name + (strncasecmp(name, "tma_", 4) ? 0 : 4));
+	for (char *at = ours; (at = strchr(at, '_'));)
+		*at = '-';
+	if (hwt_metrics_read_built_in(metrics, ours) == 0)
+		metric = hwt_recipes_find(&metrics->sources[HWT_FROM_LIBRARY], HWT_ENTRY_METRIC, ours,
+					  NULL);
+	return metric ? metric->name : NULL;
+}
+
 int hwt_metrics_look_up(struct hwt_metrics *metrics, char *text, struct hwt_metric_request *request,
 			bool prefer_group)
 {
+	const char *other;
 	int err = 0;
 
 	request->name = text;
 	if (*text != '@')
 		err = read_suffixes(metrics, text, request);
 	err = err ?: find_source(metrics, request, prefer_group);
-	if (err != -ENOENT || !hwt_likwid_group(text))
+	other = err == -ENOENT ? hwt_likwid_group(text) ?: from_perf(metrics, text) : NULL;
+	if (!other)
 		return err;
-	request->name = hwt_likwid_group(text);
+	request->name = other;
 	request->source = HWT_FROM_LIBRARY;
 	return find_source(metrics, request, prefer_group);
 }

@@ -156,7 +156,7 @@ expect_json "$out" '.passes == 2 and (.findings[0].message | test("0x1a6"))'
 
 test_case "mistakes are named"
 refuses skylake cylces unknown-event "did you mean cycles"
-refuses skylake cycles:G bad-input "unknown modifier 'G'"
+refuses skylake cycles:Q bad-input "unknown modifier 'Q'"
 refuses skylake r412e:x bad-input "unknown modifier 'x'"
 refuses skylake cpu/evnt=1/ unknown-event "no term 'evnt'.*event, umask"
 refuses skylake cpu/event=0x100/ bad-input "too large for 'event'"
