@@ -4,7 +4,7 @@ hwt_measurement_open(3)
 
 hwt_measurement_open, hwt_measurement_run, hwt_measurement_start,
 hwt_measurement_wait, hwt_measurement_read, hwt_measurement_stop,
-hwt_measurement_close - do what hwtally stat does
+hwt_measurement_enable, hwt_measurement_close - do what hwtally stat does
 
 # SYNOPSIS
 
@@ -24,6 +24,8 @@ int hwt_measurement_read(struct hwt_measurement *measurement,
                          struct hwt_result **interval);
 int hwt_measurement_stop(struct hwt_measurement *measurement,
                          struct hwt_result **result);
+
+int hwt_measurement_enable(struct hwt_measurement *measurement, bool on);
 ```
 
 # DESCRIPTION
@@ -49,6 +51,12 @@ the result and kills a command that still runs. Between the two,
 *hwt_measurement_wait*() waits as *hwt_wait*(3) does. With the backends msr and
 kmod, spend long pauses in that call, so that no counter wraps around unseen.
 
+*hwt_measurement_enable*() pauses the counting of the run in progress, or goes on
+with it, while the command keeps running. The callback _on_wake_ may call it. A
+pause is no part of a result's elapsed time. With the flag
+*HWT_MEASURE_DISABLED*, each run begins paused. Estimates, regions and profiles
+cannot be paused.
+
 *hwt_measurement_close*() ends a run that is in progress, and frees the
 measurement. It accepts NULL.
 
@@ -64,6 +72,9 @@ _events_ (*-e*), _metrics_ (*-M*), _metrics_files_, _metrics_file_count_
 	before the command starts. With neither events nor metrics, a default set
 	is counted as far as the machine allows.
 
+_optional_events_
+	Further events, which are missing from the result where they cannot be counted.
+
 _command_, _pin_, _pid_ (*-p*), _cpus_ (*-C*), _cgroup_ (*-G*), _backend_, _catalog_, _machine_
 	Where and how to count, as in *hwt_open*(3). The words of the command are read
 	at each run, so they may change between runs.
@@ -73,7 +84,7 @@ _caches_ (*--cache*), _caches_file_ (*--machine*), _on_progress_
 	instructions so far about once a second, and then 0 when the run has ended.
 
 _per_ (*--per*)
-	Breaks the counts down by CPU, core, socket or box. A box is one unit of the
+	Breaks the counts down by CPU, core, die, socket, NUMA node or box. A box is one unit of the
 	uncore, the counters outside the cores.
 
 _flags_
@@ -83,6 +94,8 @@ _flags_
 	keeps their threads apart. *HWT_MEASURE_PASSES* (*--passes*) runs the command
 	several times if the events do not all fit on the counters.
 	*HWT_MEASURE_FIXED_ENVIRONMENT* is *--fixed-environment*.
+	*HWT_MEASURE_USER* is *--all-user*, *HWT_MEASURE_KERNEL* is *--all-kernel*, and
+	*HWT_NO_INHERIT* is *-i*.
 	*HWT_MEASURE_COUNTS_ONLY* counts the events of the metrics, but gives no
 	metrics.
 
@@ -97,6 +110,10 @@ _interval_ns_ (*-I*), _on_interval_, _interval_batch_
 	Calls _on_interval_ with a result for each interval, and frees that result
 	afterwards. The call's own result is the total. With _interval_batch_, up to
 	20 intervals are kept and then given in a row, which takes less CPU time.
+
+_delay_ns_ (*-D*), _timeout_ns_, _interval_count_
+	Start counting late, and stop it after a time or after so many intervals. At the
+	time limit the command is sent SIGTERM. The call then waits for the command's end.
 
 _on_run_
 	Is called before each run of the command, for example to show progress.

@@ -80,6 +80,9 @@ _flags_
 	*HWT_INHERIT*: also count the threads and children that the calling thread
 	starts; every read is then a system call.
 
+	*HWT_NO_INHERIT*: leave out the threads and children that a command or a
+	process starts.
+
 	*HWT_ALL_CPUS*: count every online CPU, and those that come online later.
 
 	*HWT_ALLOW_MISSING*: an event that cannot be counted has the status missing,

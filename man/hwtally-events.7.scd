@@ -9,7 +9,7 @@ hwtally-events - how to name an event
 An event is something that can be counted. In a list, events are separated by
 commas. Names may be in any letter case. An unknown name is an error, which
 suggests similar names. An event that this machine lacks is reported as
-_missing_, with the cause; it never counts as 0. There are five ways to name an
+_missing_, with the cause; it never counts as 0. These are the ways to name an
 event:
 
 *instructions*, *cycles*, *llc-misses*, *page-faults*, ...
@@ -45,13 +45,32 @@ event:
 	and of AMD's L3 work even if the kernel has no driver for that PMU.
 
 *power/energy-pkg/*, *sched:sched_switch*
-	The events that the kernel names, and tracepoints.
+	The events that the kernel names, and tracepoints. A pattern such as *sched:\**
+	stands for every tracepoint that it matches. Tracepoints need tracefs to be mounted
+	at _/sys/kernel/tracing_, which usually only root may read.
+
+*mem:*_ADDRESS_[*/*_LENGTH_][*:*_ACCESS_]
+	A breakpoint, which counts the accesses to 1, 2, 4 or 8 bytes at an address, as in
+	*mem:0x404040/8:w*. The access is *r*, *w*, *rw* or *x*; the default is *rw* on
+	4 bytes. Most processors have four breakpoints, and x86 cannot watch reads alone.
+
+*duration_time*, *user_time*, *system_time*
+	The elapsed time, and the target's CPU time in user mode and in the kernel, in
+	nanoseconds. The last two are the scheduler's figures, which are good to about
+	10 ms. For a process they include its descendants, and they cannot be broken down.
 
 # MODIFIERS
 
 *:u*, *:k*
 	Count only in user mode, or only in the kernel. The colon is optional after a slash.
-	perf's *p* and *P* only matter to sampling, and change nothing.
+	perf's *p*, *P*, *S* and *b* change nothing.
+
+*:H*, *:G*
+	Count only while the host runs, or only while one of its virtual machines does.
+	They need the perf backend, and *:G* needs an event of the cores.
+
+*:D*
+	Pins the event, so that it keeps its counter while the others take turns.
 
 *@pmc*_N_, *@fixed*_N_
 	Use this general-purpose or fixed counter. That needs *--backend msr* or

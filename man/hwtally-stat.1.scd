@@ -22,7 +22,15 @@ or metric that you name cannot be counted, *stat* fails before the command
 starts. If you name none, it counts what it can of a default set, and explains
 the rest. If too few counters are free for that set, it leaves out the branch
 events, and then cycles and instructions, and says so in a note. The last-level
-cache events always stay.
+cache events always stay. On a machine without hardware counters, the table of
+the default set has only the software events, and one line says why.
+
+Beside a count, the table gives its rate: the CPUs used, the events in a second
+of CPU time, or a ratio such as instructions per cycle. It ends with the elapsed
+time, and with the user and system time of a command that was counted from its
+start to its end.
+
+*stat* also takes the command lines of *perf stat*; see *PERF'S OPTIONS*.
 
 # WHAT TO COUNT
 
@@ -135,6 +143,110 @@ cache events always stay.
 *--format* table|csv|json, *--catalog* _folder_
 	See *hwtally*(1). *hwtally-report*(1) reads JSON and CSV.
 
+# PERF'S OPTIONS
+
+These options mean what they do in *perf-stat*(1). So do its names *--event*,
+*--cpu*, *--interval-print* and *--no-aggr*. *-B*, *--scale* and
+*--hybrid-merge* ask for what is done anyway. Any other option of perf's is
+answered with its equivalent, or with the word that there is none.
+
+With *-I*, *--timeout* or a breakdown, and neither a command nor a target, *stat*
+counts every CPU. A time is in milliseconds, unless it has a unit, as in 1.5s.
+
+## What to count
+
+*-d*, *--detailed*
+	Also counts the loads and misses of the L1 data cache and the last level. Given
+	twice, it adds the L1 instruction cache and the TLBs, and three times, prefetches.
+	It is no failure if the machine lacks any of them.
+
+*--topdown*, *--td-level* _n_
+	The same as *-M topdown --metric-only*, or with level 1 *-M topdown-l1*.
+	Add *--no-metric-only* to see the counts too.
+
+*-g*, *--group*
+	Counts the events of *-e* as one group.
+
+*-n*, *--null*
+	Leaves out the default events, and only takes the time.
+
+*--all-user*, *--all-kernel*
+	Adds *:u* or *:k* to each event and metric that has neither. Clocks, context
+	switches, migrations, tracepoints and uncore events stay whole, since they have
+	no part in user mode to tell from the rest.
+
+*-i*, *--no-inherit*
+	Leaves out the threads and children that the target starts.
+
+*--per-thread*, *--per-core*, *--per-die*, *--per-socket*, *--per-node*
+	The same as *--per* with that word.
+
+*--for-each-cgroup* _list_
+	The same as *-G* with *--per cgroup*. A simple regular expression, such as
+	*^system.slice/.\**, is turned into the pattern of *-G* that comes nearest, in
+	which a wildcard stays within one level of the hierarchy.
+
+## When to count
+
+*-D*, *--delay* _ms_
+	Starts counting this long after the command, or with -1 when *--control* says
+	so. If the run ends before that, the counts are missing and the status is 125.
+
+*--control* fifo:_in_[,_out_] | fd:_in_[,_out_]
+	Reads the commands *enable* and *disable*, one on each line, from a FIFO or a
+	descriptor, and answers each on _out_ with *ack*. The counts and the elapsed time
+	leave out the pauses, and a series leaves out the intervals that lie within one.
+
+*--timeout* _ms_
+	Stops counting after this long, sends the command SIGTERM, and waits for its end.
+	That is no failure, so the status is 0.
+
+*--interval-count* _n_
+	Stops counting after _n_ intervals of *-I*. A command runs on to its own end.
+
+*--pre* _command_, *--post* _command_, *-S*, *--sync*
+	Runs a shell command, uncounted, before or after each run or pass; *-S* runs
+	*sync*(1) before each. If *--pre* fails, the measurement ends. If *--post* fails,
+	the report says so. In both cases the status is 125.
+
+## The report
+
+*-x*, *--field-separator* _separator_; *-j*, *--json-output*
+	Reports in the columns or with the keys of perf 6.1, for programs that already
+	read those. The default events are then perf's. An event that the machine lacks
+	is *<not supported>*, and as in perf that is no failure. Any other count that is
+	missing is *<not counted>*. Each metric of *-M* has a line of its own, in which
+	only the metric's value and unit are filled.
+
+	These formats have no place for a status. So any doubt about a count is added to
+	its last field, the metric's unit, as in *suspect: not-advancing* or *warning:
+	children-running*. The findings themselves go to standard error if the report goes
+	elsewhere, or with *-v*. *--format* gives all of a result in one place.
+
+*--append*
+	Adds the report to the file of *-o*. Several runs may do so at once.
+
+*--log-fd* _n_
+	Reports to this descriptor.
+
+*--metric-only*
+	Reports only the metrics of *-M*, or without those the ratios that stand beside
+	the counts. With *-x* or *-j*, each place has one line.
+
+*--summary*, *--interval-clear*
+	With *-I*, reports the total after the last interval, or clears the terminal
+	before each. With *-x* the total's first column is *summary*, unless you add
+	*--no-csv-summary*.
+
+*--table*
+	With *-r*, also lists the elapsed time of each run.
+
+*--no-big-num*
+	Writes large numbers without commas.
+
+*-v*, *--verbose*; *--quiet*
+	Shows every missing count and every finding, or no report at all.
+
 # SIGNALS
 
 A signal that would end hwtally is passed on to the command, and the report
@@ -156,6 +268,7 @@ not be checked (_zero-unproven_) is only a warning.
 ```
 hwtally stat -M llc -- ./app
 hwtally stat -r 10 -e instructions:u,cycles:u -- ./app
+hwtally stat -x, -D 2s --timeout 10s -e cycles,instructions -- ./server
 hwtally stat -a --per socket -I 1000 -M llc-uncore
 mpirun hwtally stat --format json -o 'job.%r.json' -- ./app
 ```

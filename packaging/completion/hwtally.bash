@@ -37,7 +37,7 @@ _hwtally_argument() {
 	--format) _hwtally_offer "$cur" < <(sed -n 's/^  --format FORMAT *//p' <<<"$help" | grep -oE '[a-z]+' | grep -vxE 'default|or') ;;
 	--by) _hwtally_offer "$cur" < <(printf '%s\n' function line file module thread) ;;
 	--backend) _hwtally_offer "$cur" < <(printf '%s\n' perf msr kmod) ;;
-	--per) _hwtally_offer "$cur" < <(printf '%s\n' cpu core socket box) ;;
+	--per) _hwtally_offer "$cur" < <(printf '%s\n' thread process cgroup cpu core die socket node box) ;;
 	--catalog) _filedir -d ;;
 	-o | --output | --html | --machine | --metrics-file | --script | --snapshot) _filedir ;;
 	esac

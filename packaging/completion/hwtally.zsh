@@ -35,7 +35,7 @@ for row in ${(f)"$($program help $command 2>/dev/null)"}; do
 	--format) [[ $row == *folded* ]] && action='(table csv json folded callgrind)' || action='(table csv json)' ;;
 	--by) action='(function line file module thread)' ;;
 	--backend) action='(perf msr kmod)' ;;
-	--per) action='(cpu core socket box)' ;;
+	--per) action='(thread process cgroup cpu core die socket node box)' ;;
 	--catalog) action='_files -/' ;;
 	*) [[ $match[3] == ' '(FILE|PAGE) ]] && action=_files || action=' ' ;;
 	esac

@@ -108,7 +108,7 @@ faults -I 5 -o series --control fd:8,9 -- sh -c "$say touch-pages 1000; say disa
 expect_json "$(cat series)" 'all(.[]; .elapsed_ns > 0) and
 	.[-1].time_ns > ([.[].elapsed_ns] | add) + 90e6' -s
 run hwtally report --format json series
-expect_json "$out" '.counts[0] | .status == "counted" and .value > 2000 and .value < 3000'
+expect_json "$out" '[.[].counts[0].value] | add | . > 2000 and . < 3000' -s
 
 test_case "an unknown command is answered and named, and a channel may end"
 faults --control fd:8,9 -- sh -c "$say say start"
