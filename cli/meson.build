@@ -28,6 +28,8 @@ output_sources = files(
 
 # The styles and scripts that pages embed.
 page_files = files(
+  'output/page/compare.css',
+  'output/page/compare.js',
   'output/page/chart.js',
   'output/page/cursor.js',
   'output/page/heat.js',
@@ -50,13 +52,24 @@ page_files = files(
 
 cli_sources = files(
   'commands/catalog/catalog.c',
+  'commands/compare/cells.c',
   'commands/compare/commands.c',
   'commands/compare/compare.c',
+  'commands/compare/conditions.c',
+  'commands/compare/files.c',
+  'commands/compare/functions.c',
   'commands/compare/gates.c',
-  'commands/compare/print.c',
+  'commands/compare/interval.c',
+  'commands/compare/json.c',
+  'commands/compare/markdown.c',
+  'commands/compare/mean_profile.c',
+  'commands/compare/noise.c',
+  'commands/compare/operands.c',
+  'commands/compare/plan.c',
+  'commands/compare/report.c',
   'commands/compare/rows.c',
-  'commands/compare/saved.c',
-  'commands/compare/welch.c',
+  'commands/compare/table.c',
+  'commands/compare/words.c',
   'commands/doctor/doctor.c',
   'commands/doctor/report.c',
   'commands/doctor/sides.c',

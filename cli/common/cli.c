@@ -44,11 +44,13 @@ static bool has_format(const struct command *command, enum format format)
 {
 	if (format == FORMAT_FOLDED || format == FORMAT_CALLGRIND)
 		return command->takes & TAKES_PROFILE_FORMATS;
-	return true;
+	return format != FORMAT_MARKDOWN || command->takes & TAKES_MARKDOWN;
 }
 
 static const char *other_formats(const struct command *command)
 {
+	if (has_format(command, FORMAT_MARKDOWN))
+		return "csv, json or markdown";
 	return has_format(command, FORMAT_FOLDED) ? "csv, json, folded or callgrind" :
 						    "csv or json";
 }
@@ -167,7 +169,8 @@ struct hwt_machine *call_machine(struct call *call)
 
 static void set_format(struct call *call)
 {
-	static const char *const names[] = { "table", "csv", "json", "folded", "callgrind" };
+	static const char *const names[] = { "table",  "csv",	  "json",
+					     "folded", "callgrind", "markdown" };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++) {
 		if (strcasecmp(optarg, names[i]) == 0 &&
@@ -293,7 +296,8 @@ static void check_repeat(struct call *call, const struct option *all, int option
 	else if (all->has_arg == required_argument &&
 		 !hwt_word_in(
 			 all->name,
-			 "events metrics metrics-file pid tid cgroup for-each-cgroup unit fail-above script") &&
+			 "events metrics metrics-file pid tid cgroup for-each-cgroup unit fail-above script "
+			 "setup prepare cleanup") &&
 		 !(option == OPTION_MACHINE && call->command->takes & TAKES_MACHINES))
 		set_once(call, all->name, optarg);
 }

@@ -27,6 +27,7 @@ enum common_option {
 	TAKES_CATALOG = 1 << 2,		/* --catalog */
 	TAKES_MACHINES = 1 << 3,	/* --machine may be repeated */
 	TAKES_PROFILE_FORMATS = 1 << 8, /* --format is also folded or callgrind */
+	TAKES_MARKDOWN = 1 << 9,	/* --format is also markdown */
 };
 
 struct call;

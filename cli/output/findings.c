@@ -33,7 +33,7 @@ static void print_paragraph(struct output *out, const char *label, const char *t
 	print_folded(out, margin, text);
 }
 
-static bool is_routine(const struct hwt_finding *finding)
+bool is_routine(const struct hwt_finding *finding)
 {
 	if (finding->severity == HWT_NOTE && !finding->fix && hwt_is_no_pmu_cause(finding->cause))
 		return true;

@@ -18,6 +18,7 @@ enum format {
 	FORMAT_JSON,
 	FORMAT_FOLDED, /* these two are only for profiles */
 	FORMAT_CALLGRIND,
+	FORMAT_MARKDOWN, /* only for comparisons */
 };
 
 struct output {
@@ -66,6 +67,9 @@ char *printable(const char *text);
 
 /* A JSON report's outermost object, made with its "schema" on first use. See hwtally/json.h. */
 struct json_object *output_document(struct output *out);
+
+/* Whether it is a note that most results of its kind have, and that needs no attention. */
+bool is_routine(const struct hwt_finding *finding);
 
 /* Findings as paragraphs for a person, whatever the format. */
 void output_findings(struct output *out, const struct hwt_findings *findings);

@@ -19,17 +19,18 @@ saved noisy.json perf counted '[500, 1700, 1100]'
 test_case "saved results give a change with its interval"
 run hwtally compare --format json a.json b.json
 expect_status 0
-# The standard error is 5, and Student's bound for 8 degrees of freedom is 2.306.
+# Each mean's standard error is 3.536, and Student's bound is 2.3. Fieller's interval is then 8.79%
+# to 11.22%.
 expect_json "$out" '.changes[0] | .verdict == "higher" and .change == 0.1 and
-	(.low - 0.08847 | fabs) < 1e-5 and (.high - 0.11153 | fabs) < 1e-5'
+	(.low - 0.0879 | fabs) < 1e-4 and (.high - 0.1122 | fabs) < 1e-4'
 run hwtally compare b.json a.json
-expect_match "$out" 'instructions:u +1,100 +1,000 +-9.09% +-10.14% to -8.04% +lower'
+expect_match "$out" 'instructions:u +1,100 +1,000 +-9.09% +-10.09% to -8.08% +lower'
 run hwtally compare a.json same.json
 expect_match "$out" 'instructions:u.*no detectable change'
 run hwtally compare --format csv b.json a.json
 expect_match "$out" '^count,,instructions:u,,1100,1000,-0.0909'
 run hwtally compare --confidence 99% --format json a.json b.json
-expect_json "$out" '(.changes[0].low - 0.08322 | fabs) < 1e-5'
+expect_json "$out" '(.changes[0].low - 0.0824 | fabs) < 1e-4'
 
 test_case "a gate fails on a rise that is above its limit and beyond noise"
 for trial in '1 b instructions=1%' '0 b instructions:u=10%' '0 same instructions=0%' \
@@ -104,9 +105,10 @@ expect_status 1
 expect_match "$out" 'half needs cycles:u'
 
 test_case "bad input is named"
-for arguments in a.json 'a.json true' 'a.json b.json -r 3' 'a.json b.json --confidence 0.95' \
+for arguments in a.json true 'a.json b.json -r 3' 'a.json b.json --confidence 0.95' \
 	'a.json b.json --fail-above instructions=1' 'a.json b.json --fail-above =1%' \
-	'true true --regions --estimate'; do
+	'a.json b.json --prepare true' 'true a.json --save x' 'true --save x --fail-above a=1%' \
+	'true true true --prepare a --prepare b' 'true true -o x --html x' 'true true --format folded'; do
 	# shellcheck disable=SC2086
 	run hwtally compare $arguments
 	expect_status 2

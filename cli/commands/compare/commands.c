@@ -1,126 +1,412 @@
 // SPDX-License-Identifier: MIT
-/* Running two commands by turns. */
+/* Running the commands by turns. */
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
+#include <hwtally/conditions.h>
 #include <hwtally/streams.h>
 
-#include "commands/compare/compare.h"
+#include "commands/compare/mean_profile.h"
+#include "commands/compare/plan.h"
+#include "commands/compare/words.h"
+#include "common/shell.h"
 
-#define BLANKS " \t"
+/* A simulation is slow, and even one that varies does so by little. */
+#define ESTIMATE_RUNS_MAX 3
 
-struct runner {
-	struct hwt_measurement *measurement;
-	const struct signals *signals;
-	bool in_shell;
-	char **words; /* the measurement's command, which gets the words of each side in turn */
-	struct hwt_input_mark input;
+/* Sampling disturbs the counts, so it has runs of its own. */
+#define SAMPLED_RUNS_MAX 5
+
+/* A program that acts on the time varies unseen, so a change this near a limit is checked again. */
+#define NEAR_LIMIT 0.005
+
+struct command_runs {
+	struct source *source;
+	char letter;
+	char **words; /* NULL if it needs a shell */
+	struct mean_profile profile;
 };
 
-static bool needs_shell(const char *command)
+struct runner {
+	const struct plan *plan;
+	struct report *report;
+	struct measure *measure;
+	struct command_runs commands[OPERANDS_MAX];
+	size_t count;
+	char **words; /* the measurement's command, which gets the words of each in turn */
+	struct hwt_input_mark input;
+	bool wants_repeat; /* of an estimate, even if it seems unable to vary */
+};
+
+enum purpose {
+	FOR_WARMUP,
+	FOR_COUNTS,
+	FOR_PROFILE
+};
+
+static bool is_interrupted(const struct runner *runner)
 {
-	command += strspn(command, BLANKS);
-	return strpbrk(command, "|&;<>()$`\\\"'*?[]{}#~!\n") ||
-	       command[strcspn(command, "=" BLANKS)] == '=';
+	return runner->measure->signals.received;
 }
 
-static void split(const struct runner *runner, char *command)
+static bool simulates(const struct runner *runner)
 {
-	char **word = runner->words, *rest = NULL;
-
-	if (runner->in_shell) {
-		memcpy(word, (char *[]){ "/bin/sh", "-c", command }, 3 * sizeof(*word));
-		return;
-	}
-	for (*word = strtok_r(command, BLANKS, &rest); *word;)
-		*++word = strtok_r(NULL, BLANKS, &rest);
+	return hwt_same(runner->measure->options.backend, "estimate");
 }
 
-/* A run that a signal cut short is left out. */
-static int run_side(struct comparison *comparison, struct runner *runner, enum side side, bool keep)
+/* A line that was given once runs once, unless it comes before each run. */
+static int run_step(struct runner *runner, enum step step, size_t command)
 {
-	char *command hwt_auto_free = need(strdup(comparison->names[side]));
-	struct hwt_result *result;
-	int err;
+	size_t count = runner->plan->steps[step].count;
 
-	split(runner, command);
-	err = hwt_measurement_run(runner->measurement, &result);
+	if (!count || (count == 1 && command && step != STEP_PREPARE))
+		return 0;
+	return run_shell_step(&runner->measure->signals, step_options[step],
+			      runner->plan->steps[step].lines[count > 1 ? command : 0]);
+}
+
+static void set_words(struct runner *runner, const struct command_runs *command)
+{
+	char *const in_shell[] = { "/bin/sh", "-c", command->source->name, NULL };
+	char *const *from = runner->report->shell ? in_shell : command->words;
+	char **to = runner->words;
+
+	while ((*to++ = *from++))
+		continue;
+}
+
+/* --prepare may have read the input, or made a new one. */
+static int start_run(struct runner *runner, const struct command_runs *command)
+{
+	int err = run_step(runner, STEP_PREPARE, (size_t)(command - runner->commands));
+
+	set_words(runner, command);
+	if (!err && runner->plan->input)
+		return hwt_open_input(runner->plan->input);
 	hwt_rewind_input(&runner->input);
-	if (err)
-		return err;
-	if (runner->signals->received)
-		keep = false;
-	else if (result->exit_status)
-		err = hwt_fail(-ECHILD, "command-failed",
-			       "see why with --show-output; if it may fail, end it with '|| true'",
-			       "'%s' ended with status %d", comparison->names[side],
-			       result->exit_status);
-	if (!err && keep)
-		comparison_add(comparison, side, result);
-	hwt_result_free(result);
 	return err;
 }
 
-/* A B, B A, A B: a machine that drifts, or a cache that the first run warms, favours neither. */
-static int run_rounds(struct comparison *comparison, struct runner *runner,
-		      const struct schedule *schedule)
+static int check_ending(const struct command_runs *command, const struct hwt_result *run)
 {
-	int err = 0;
-
-	for (uint64_t turn = 0; !err && turn < SIDES * (schedule->warmup + schedule->runs);
-	     turn++) {
-		uint64_t round = turn / SIDES;
-		enum side side = (turn + round) % SIDES;
-
-		if (round < schedule->warmup)
-			show_progress("warming up: %c", 'A' + side);
-		else
-			show_progress("run %" PRIu64 " of %" PRIu64 ": %c",
-				      round - schedule->warmup + 1, schedule->runs, 'A' + side);
-		err = run_side(comparison, runner, side, round >= schedule->warmup);
-		if (err || runner->signals->received)
-			break;
-		/* A misspelt gate should not cost all the runs. */
-		if (comparison->results == SIDES && turn % SIDES)
-			err = gates_check_names(comparison);
-	}
-	show_progress(NULL);
-	if (err || !runner->signals->received)
-		return err;
-	hwt_set_error("interrupted", NULL, "stopped after %zu of %" PRIu64 " runs",
-		      HWT_MIN(comparison->runs[SIDE_A], comparison->runs[SIDE_B]), schedule->runs);
-	if (!comparison->runs[SIDE_A] || !comparison->runs[SIDE_B])
-		return -EINTR;
-	need(hwt_findings_add_error(&comparison->findings, HWT_WARNING));
+	if (run->signal)
+		return hwt_fail(-ECHILD, "command-failed", "see why with --show-output",
+				"'%s' ended with status %d (%s)", command->source->name,
+				run->exit_status, strsignal(run->signal));
+	if (run->exit_status)
+		return hwt_fail(-ECHILD, "command-failed",
+				"see why with --show-output; if it may fail, end it with '|| true'",
+				"'%s' ended with status %d", command->source->name, run->exit_status);
 	return 0;
 }
 
-int compare_commands(struct comparison *comparison, struct measure *measure,
-		     const struct schedule *schedule)
+/* The first run becomes the total, and *run is then NULL. */
+static int keep_counts(const struct runner *runner, struct command_runs *command,
+		       struct hwt_result **run)
 {
-	const char *a = comparison->names[SIDE_A], *b = comparison->names[SIDE_B];
-	/* A shell is counted too, so both have one or neither does. */
-	struct runner runner = { NULL, &measure->signals, needs_shell(a) || needs_shell(b) };
+	struct hwt_result **total = &command->source->result;
+	int err = runner->plan->metrics ? hwt_result_add_metrics(*run, runner->plan->metrics) : 0;
+
+	err = err ?: mean_profile_add(&command->profile, *total ?: *run, *run);
+	if (err || *total)
+		return err ?: hwt_result_add_run(*total, *run);
+	*total = *run;
+	*run = NULL;
+	return 0;
+}
+
+static int keep_profile(struct command_runs *command, const struct hwt_result *run)
+{
+	struct hwt_result *total = command->source->result;
+
+	/* Lost samples and missing symbols concern the profile. The rest has been said. */
+	if (!command->profile.runs)
+		add_findings_about(&total->findings, &run->findings, HWT_WARNING, NULL);
+	return mean_profile_add(&command->profile, total, run);
+}
+
+/* A run that a signal cut short is left out. */
+static int run_once(struct runner *runner, struct hwt_measurement *measurement,
+		    struct command_runs *command, enum purpose purpose)
+{
+	struct hwt_result *run = NULL;
+	int err = start_run(runner, command);
+
+	if (!err && !is_interrupted(runner))
+		err = hwt_measurement_run(measurement, &run);
+	if (is_interrupted(runner)) {
+		hwt_result_free(run);
+		return 0;
+	}
+	err = err ?: check_ending(command, run);
+	if (!err && purpose == FOR_COUNTS)
+		err = keep_counts(runner, command, &run);
+	else if (!err && purpose == FOR_PROFILE)
+		err = keep_profile(command, run);
+	hwt_result_free(run);
+	return err;
+}
+
+static bool has_varied(const struct hwt_result *result)
+{
+	hwt_for_each(count, result->figures.counts, result->figures.count_count)
+		if (hwt_runs_deviation(&count->runs) > 0)
+			return true;
+	return false;
+}
+
+static bool needs_run(const struct runner *runner, const struct hwt_result *total)
+{
+	size_t done = runs_in(total);
+
+	if (runner->plan->runs != NOT_GIVEN)
+		return done < runner->plan->runs;
+	if (done == 1)
+		return runner->wants_repeat || hwt_estimate_can_vary(total);
+	return !done || (done < ESTIMATE_RUNS_MAX && has_varied(total));
+}
+
+static void show_turn(const struct runner *runner, const struct command_runs *command,
+		      enum purpose purpose)
+{
+	size_t run = runs_in(command->source->result) + 1;
+
+	if (purpose != FOR_COUNTS)
+		show_progress("%s: %c", purpose == FOR_WARMUP ? "warming up" : "profiling",
+			      command->letter);
+	else if (runner->plan->runs == NOT_GIVEN)
+		show_progress("run %zu: %c", run, command->letter);
+	else
+		show_progress("run %zu of %" PRIu64 ": %c", run, runner->plan->runs, command->letter);
+}
+
+/*
+ * A B, B A, A B: a machine that drifts, or a cache that the first run warms, favours neither.
+ * Returns how many commands ran, or an error.
+ */
+static int run_round(struct runner *runner, struct hwt_measurement *measurement, uint64_t round,
+		     enum purpose purpose)
+{
+	int err = 0, ran = 0;
+
+	for (size_t turn = 0; !err && !is_interrupted(runner) && turn < runner->count; turn++) {
+		struct command_runs *command =
+			&runner->commands[round % 2 ? runner->count - 1 - turn : turn];
+
+		if (purpose == FOR_COUNTS && !needs_run(runner, command->source->result))
+			continue;
+		show_turn(runner, command, purpose);
+		err = run_once(runner, measurement, command, purpose);
+		ran++;
+	}
+	return err ?: is_interrupted(runner) ? 0 : ran;
+}
+
+static bool any_row(const struct report *report, bool (*test)(const struct row *row))
+{
+	hwt_for_each(comparison, report->comparisons, report->comparison_count)
+		hwt_for_each(row, comparison->rows, comparison->row_count)
+			if (row->outcome != OUTCOME_NO_LIMIT && test(row))
+				return true;
+	return false;
+}
+
+/* No further run can mend a count that was missing in one. */
+static bool is_hopeless(const struct row *row)
+{
+	return row->sides[SIDE_A].status >= HWT_SUSPECT || row->sides[SIDE_B].status >= HWT_SUSPECT;
+}
+
+static bool is_in_doubt(const struct row *row)
+{
+	return hwt_runs_deviation(&row->sides[SIDE_A].runs) > 0 ||
+	       hwt_runs_deviation(&row->sides[SIDE_B].runs) > 0 ||
+	       (row->change != 0 && fabs(row->change - row->limit) < NEAR_LIMIT);
+}
+
+static int run_for_counts(struct runner *runner, struct hwt_measurement *measurement)
+{
+	struct report *report = runner->report;
+	uint64_t round = 0;
+	int ran = 1;
+
+	while (ran > 0 && round < runner->plan->warmup)
+		ran = run_round(runner, measurement, round++, FOR_WARMUP);
+	if (ran > 0)
+		ran = run_round(runner, measurement, round++, FOR_COUNTS);
+	/* A gate that is misspelt or cannot be checked should not cost all the runs. */
+	if (ran > 0)
+		ran = report_compare(report) ?: !any_row(report, is_hopeless);
+	runner->wants_repeat =
+		!report->gate_count || runner->plan->saving || any_row(report, is_in_doubt);
+	while (ran > 0)
+		ran = run_round(runner, measurement, round++, FOR_COUNTS);
+	return ran;
+}
+
+static int run_for_profiles(struct runner *runner, struct hwt_measurement *measurement)
+{
+	uint64_t rounds = simulates(runner) ? 1 : HWT_MIN(runner->plan->runs, SAMPLED_RUNS_MAX);
+	int ran = 1;
+
+	for (uint64_t round = 0; ran > 0 && round < rounds; round++)
+		ran = run_round(runner, measurement, round, FOR_PROFILE);
+	return HWT_MIN(ran, 0);
+}
+
+static int measure_with(struct runner *runner, const struct hwt_measurement_options *options,
+			int (*run)(struct runner *runner, struct hwt_measurement *measurement))
+{
+	struct hwt_measurement *measurement;
+	int err = hwt_measurement_open(&measurement, options) ?: run(runner, measurement);
+
+	show_progress(NULL);
+	measure_close(measurement, !err);
+	return err;
+}
+
+/* Of the default events, this is the one that tells most about where the time goes. */
+static const char *default_profile_event(const struct runner *runner)
+{
+	const struct hwt_figures *figures = &runner->commands[0].source->result->figures;
+	const char *event = NULL;
+
+	hwt_for_each(count, figures->counts, figures->count_count)
+		if (count->status < HWT_SUSPECT &&
+		    (!event || strncmp(count->event, "cycles", strlen("cycles")) == 0))
+			event = count->event;
+	return event;
+}
+
+/* A limit that has failed needs the functions, if the other side has them too. */
+static bool needs_profiles(struct runner *runner)
+{
+	bool comparable = runner->count > 1;
+
+	for_each_source(source, &runner->report->operands)
+		comparable |= !source->is_command && source->result->profile;
+	if (runner->commands[0].profile.runs || is_interrupted(runner))
+		return false;
+	return runner->plan->profile ||
+	       (comparable && !report_compare(runner->report) && any_row(runner->report, row_has_risen));
+}
+
+static int add_profiles(struct runner *runner)
+{
+	struct hwt_measurement_options options = runner->measure->options;
+	int err;
+
+	options.flags &= ~(uint64_t)HWT_MEASURE_REGIONS;
+	options.flags |= HWT_MEASURE_PROFILE | HWT_ALLOW_MISSING;
+	if (!options.events && !options.metrics)
+		options.events = default_profile_event(runner);
+	err = measure_with(runner, &options, run_for_profiles);
+	if (!err || runner->report->shows_functions || err == -ECHILD)
+		return err;
+	hwt_prefix_error("the commands could not be profiled");
+	return hwt_add_error(&runner->report->notes, HWT_WARNING);
+}
+
+static int note_interruption(struct runner *runner)
+{
+	size_t done = SIZE_MAX;
+
+	hwt_for_each_struct(command, runner->commands, runner->count)
+		done = HWT_MIN(done, runs_in(command->source->result));
+	hwt_set_error("interrupted", NULL, "stopped after %zu of %" PRIu64 " runs", done,
+		      runner->plan->runs == NOT_GIVEN ? HWT_MAX(done, 1) : runner->plan->runs);
+	return done ? hwt_add_error(&runner->report->notes, HWT_WARNING) : -EINTR;
+}
+
+static int measure_all(struct runner *runner)
+{
+	struct hwt_measurement_options options = runner->measure->options;
+	int err;
+
+	/* A simulation counts the same whether or not it is profiled. */
+	if (simulates(runner) && runner->plan->profile && !(options.flags & HWT_MEASURE_REGIONS) &&
+	    (options.events || options.metrics))
+		options.flags |= HWT_MEASURE_PROFILE;
+	err = measure_with(runner, &options, run_for_counts);
+	if (!err && needs_profiles(runner))
+		err = add_profiles(runner);
+	hwt_for_each_struct(command, runner->commands, runner->count)
+		err = err ?: mean_profile_give(&command->profile, command->source->result);
+	return err;
+}
+
+/* The cleanup runs whatever has happened, and the first error is the one that counts. */
+static int run_between_steps(struct runner *runner)
+{
+	struct hwt_findings failures hwt_auto_clear = { 0 };
+	int err = 0;
+
+	for (size_t i = 0; !err && !is_interrupted(runner) && i < runner->count; i++)
+		err = run_step(runner, STEP_SETUP, i);
+	if (!err && !is_interrupted(runner))
+		err = measure_all(runner);
+	if (is_interrupted(runner))
+		err = note_interruption(runner);
+	if (err)
+		need(hwt_findings_add_error(&failures, HWT_ERROR));
+	for (size_t i = 0; i < runner->count; i++)
+		if (run_step(runner, STEP_CLEANUP, i))
+			need(hwt_findings_add_error(&runner->report->notes, HWT_ERROR));
+	if (err)
+		hwt_raise(failures.items[0]);
+	return err;
+}
+
+/* A shell is counted too, so all commands have one or none does. */
+static void gather_commands(struct runner *runner)
+{
+	struct report *report = runner->report;
+	size_t length = 0;
+
+	for_each_operand(operand, &report->operands) {
+		struct command_runs *command = &runner->commands[runner->count];
+
+		if (operand->kind != OPERAND_COMMAND)
+			continue;
+		runner->count++;
+		*command = (struct command_runs){ operand->sources, operand_letter(operand_at),
+						  split_words(operand->name) };
+		length = HWT_MAX(length, strlen(operand->name));
+		if (!command->words && !report->shell)
+			need(hwt_findings_add(&report->notes, HWT_NOTE, "shell", NULL,
+					      "command %c has shell syntax, so every command ran in "
+					      "/bin/sh, whose work is counted too",
+					      command->letter));
+		report->shell |= !command->words;
+	}
+	runner->words = need(calloc(length + 4, sizeof(*runner->words)));
+	set_words(runner, runner->commands);
+}
+
+int run_commands(const struct plan *plan, struct report *report, struct measure *measure)
+{
+	struct runner runner = { plan, report, measure };
 	struct hwt_streams *streams;
 	int err;
 
-	hwt_mark_input(&runner.input);
-	err = hwt_divert_streams(&streams, schedule->show_output);
-	if (err)
-		return err;
-	runner.words = need(calloc(strlen(a) + strlen(b) + 4, sizeof(char *)));
+	gather_commands(&runner);
 	measure->options.command = runner.words;
-	err = hwt_measurement_open(&runner.measurement, &measure->options);
-	if (!err)
-		err = run_rounds(comparison, &runner, schedule);
-	measure_close(runner.measurement, !err);
+	if (!plan->input)
+		hwt_mark_input(&runner.input);
+	err = hwt_divert_streams(&streams, plan->show_output) ?: run_between_steps(&runner);
+	hwt_restore_streams(streams);
+	hwt_rewind_input(&runner.input);
 	if (hwt_release_input(&runner.input))
-		need(hwt_findings_add(&comparison->findings, HWT_WARNING, "input-not-repeated",
-				      "save the input in a file, and redirect from that",
+		need(hwt_findings_add(&report->notes, HWT_WARNING, "input-not-repeated",
+				      "save the input in a file, and name that with --input",
 				      "standard input is a pipe, which cannot be rewound, so the "
 				      "commands got no input"));
+	hwt_for_each_struct(command, runner.commands, runner.count) {
+		mean_profile_clear(&command->profile);
+		free(command->words);
+	}
+	measure->options.command = NULL;
 	free(runner.words);
-	hwt_restore_streams(streams);
 	return err;
 }

@@ -4,13 +4,16 @@
 #include <string.h>
 #include <strings.h>
 
-#include "commands/compare/compare.h"
+#include "commands/compare/cells.h"
 
 /* A change of exactly the limit must not fail by rounding. */
 #define ROUNDING 1e-12
 
+/* A fall beyond this is as likely to be work that was skipped as work that was saved. */
+#define LARGE_FALL (-0.5)
+
 /* Events may hold '=' and ',' themselves, so a gate reaches to the '%' of its number. */
-static const char *parse_gate(struct comparison *comparison, const char *text)
+static const char *parse_gate(struct report *report, const char *text)
 {
 	for (const char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
 		char *end, *name hwt_auto_free = NULL;
@@ -25,18 +28,18 @@ static const char *parse_gate(struct comparison *comparison, const char *text)
 			return NULL;
 		name = need(strndup(text, (size_t)(equals - text)));
 		gate.name = need(strdup(hwt_trim(name)));
-		append_item(comparison->gates, comparison->gate_count, gate);
+		append_item(report->gates, report->gate_count, gate);
 		return end + (*end == ',');
 	}
 	return NULL;
 }
 
-void gates_parse(struct comparison *comparison, const struct call *call, const char *text)
+void gates_parse(struct report *report, const struct call *call, const char *text)
 {
 	const char *rest = text;
 
 	do
-		rest = parse_gate(comparison, rest);
+		rest = parse_gate(report, rest);
 	while (rest && *rest);
 	if (!rest)
 		usage_error(call,
@@ -44,54 +47,50 @@ void gates_parse(struct comparison *comparison, const struct call *call, const c
 			    text);
 }
 
-/* NAME or NAME@REGION. Loosely, "instructions" also means "instructions:u". */
-static bool names_row(const char *name, const struct row *row, bool loosely)
+bool gate_names(const struct gate *gate, const char *name, const char *region, bool loosely)
 {
-	size_t length = strlen(row->name);
-	const char *colon = strrchr(row->name, ':');
+	const char *colon = strrchr(name, ':'), *rest;
+	size_t length = strlen(name);
 
 	if (loosely && colon && !colon[1 + strspn(colon + 1, "uk")])
-		length = (size_t)(colon - row->name);
-	if (strncasecmp(name, row->name, length) != 0)
+		length = (size_t)(colon - name);
+	if (strncasecmp(gate->name, name, length) != 0)
 		return false;
-	name += length;
-	return row->region ? *name == '@' && strcmp(name + 1, row->region) == 0 : !*name;
+	rest = gate->name + length;
+	return region ? *rest == '@' && strcmp(rest + 1, region) == 0 : !*rest;
 }
 
-static bool has_row(const struct comparison *comparison, const char *name, bool loosely)
+static bool has_row(const struct comparison *comparison, const struct gate *gate, bool loosely)
 {
 	hwt_for_each(row, comparison->rows, comparison->row_count)
-		if (names_row(name, row, loosely))
+		if (gate_names(gate, row->name, row->region, loosely))
 			return true;
 	return false;
 }
 
-int gates_check_names(const struct comparison *comparison)
+static int refuse_name(const struct comparison *comparison, const struct gate *gate)
 {
-	for (size_t i = 0; i < comparison->gate_count; i++) {
-		const char *name = comparison->gates[i].name;
-		struct hwt_nearest nearest = { .wanted = name };
+	struct hwt_nearest nearest = { .wanted = gate->name };
 
-		if (has_row(comparison, name, false) || has_row(comparison, name, true))
-			continue;
-		hwt_set_error("event-not-counted", "count it with -e, -M or --regions",
-			      "--fail-above names '%s', which is neither a count nor a metric of "
-			      "this comparison",
-			      name);
-		for (size_t j = 0; j < comparison->row_count; j++)
-			if (!comparison->rows[j]->region)
-				hwt_nearest_offer(&nearest, comparison->rows[j]->name);
-		hwt_nearest_suggest(&nearest);
-		return -ENOENT;
+	hwt_set_error("event-not-counted", "count it on both sides, with -e, -M or --regions",
+		      "--fail-above names '%s', which is neither a count nor a metric of both %s "
+		      "and %s",
+		      gate->name, comparison->sources[SIDE_A]->name,
+		      comparison->sources[SIDE_B]->name);
+	hwt_for_each(row, comparison->rows, comparison->row_count) {
+		char *name hwt_auto_free = row_full_name(row);
+
+		hwt_nearest_offer(&nearest, name);
 	}
-	return 0;
+	hwt_nearest_suggest(&nearest);
+	return -ENOENT;
 }
 
-static bool passes(struct hwt_findings *findings, const struct gate *gate, const struct row *row)
+static enum outcome judge_row(struct hwt_findings *findings, const struct gate *gate,
+			      const struct row *row)
 {
 	/* One limit can cover several rows, such as page-faults:u and page-faults:k. */
-	char *name hwt_auto_free =
-		need(hwt_format("%s%s%s", row->name, row->region ? "@" : "", row->region ?: ""));
+	char *name hwt_auto_free = row_full_name(row);
 
 	if (row->verdict == VERDICT_NONE) {
 		need(hwt_findings_add(findings, HWT_ERROR, row->cause,
@@ -99,40 +98,94 @@ static bool passes(struct hwt_findings *findings, const struct gate *gate, const
 				      "the limit on %s cannot be checked, because its change could "
 				      "not be worked out",
 				      name));
-		return false;
+		return OUTCOME_FAILED;
 	}
+	if (row->change < LARGE_FALL && row->verdict != VERDICT_NO_CHANGE)
+		need(hwt_findings_add(findings, HWT_WARNING, "large-fall",
+				      "check that the command still does all of its work",
+				      "%s fell by %.2f%%", name, -100 * row->change));
 	if (row->change <= gate->limit + ROUNDING)
-		return true;
+		return OUTCOME_PASSED;
 	if (row->verdict == VERDICT_NO_CHANGE) {
 		need(hwt_findings_add(
 			findings, HWT_WARNING, "inconclusive", "add runs with -r",
 			"%s rose by more than the limit of %g%%, but that may be noise", name,
 			100 * gate->limit));
-		return true;
+		return OUTCOME_INCONCLUSIVE;
 	}
 	if (isfinite(row->change))
 		need(hwt_findings_add(findings, HWT_ERROR, "above-limit", NULL,
-				      "%s rose by %.2f%%, and the limit is %g%%", name,
-				      100 * row->change, 100 * gate->limit));
+				      "%s rose by %.*f%%, and the limit is %g%%", name,
+				      decimals_for(row->change), 100 * row->change,
+				      100 * gate->limit));
 	else
 		need(hwt_findings_add(findings, HWT_ERROR, "above-limit", NULL, "%s rose from zero",
 				      name));
-	return false;
+	return OUTCOME_FAILED;
 }
 
-bool gates_judge(struct comparison *comparison)
+/* Returns the worst outcome of the rows that the gate names. */
+static enum outcome judge_rows(struct comparison *comparison, const struct gate *gate)
 {
-	bool all = true;
+	bool loosely = !has_row(comparison, gate, false);
+	enum outcome worst = OUTCOME_NO_LIMIT;
 
-	hwt_for_each_struct(gate, comparison->gates, comparison->gate_count) {
-		bool loosely = !has_row(comparison, gate->name, false);
+	hwt_for_each(row, comparison->rows, comparison->row_count) {
+		enum outcome outcome;
 
-		gate->passed = !comparison->run_failed;
-		for (size_t j = 0; j < comparison->row_count; j++)
-			if (names_row(gate->name, comparison->rows[j], loosely))
-				gate->passed &=
-					passes(&comparison->findings, gate, comparison->rows[j]);
-		all &= gate->passed;
+		if (!gate_names(gate, row->name, row->region, loosely))
+			continue;
+		outcome = judge_row(&comparison->findings, gate, row);
+		row->limit = row->outcome ? fmin(row->limit, gate->limit) : gate->limit;
+		row->outcome = HWT_MAX(row->outcome, outcome);
+		worst = HWT_MAX(worst, outcome);
 	}
-	return all;
+	return worst;
+}
+
+/* In a suite, a limit on a region is for the cases that have that region. */
+static bool is_for_other_cases(const struct comparison *comparison, const struct gate *gate)
+{
+	const char *at = strchr(gate->name, '@');
+
+	hwt_for_each(row, comparison->rows, comparison->row_count)
+		if (at && hwt_same(at + 1, row->region))
+			return false;
+	return at && comparison->case_name;
+}
+
+static int judge_gate(struct report *report, struct gate *gate)
+{
+	bool found = false;
+
+	gate->outcome = report->broken || report->incomplete ? OUTCOME_FAILED : OUTCOME_PASSED;
+	hwt_for_each(comparison, report->comparisons, report->comparison_count) {
+		enum outcome outcome = judge_rows(comparison, gate);
+
+		found |= outcome != OUTCOME_NO_LIMIT;
+		if (outcome == OUTCOME_NO_LIMIT && !is_for_other_cases(comparison, gate)) {
+			refuse_name(comparison, gate);
+			need(hwt_findings_add_error(&comparison->findings, HWT_ERROR));
+			outcome = OUTCOME_FAILED;
+		}
+		gate->outcome = HWT_MAX(gate->outcome, outcome);
+	}
+	return found || !report->comparison_count ? 0 : refuse_name(report->comparisons[0], gate);
+}
+
+int gates_judge(struct report *report)
+{
+	int err = 0;
+
+	hwt_for_each_struct(gate, report->gates, report->gate_count)
+		err = err ?: judge_gate(report, gate);
+	return err;
+}
+
+bool gates_passed(const struct report *report)
+{
+	hwt_for_each_struct(gate, report->gates, report->gate_count)
+		if (gate->outcome == OUTCOME_FAILED)
+			return false;
+	return true;
 }

@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hwtally/conditions.h>
 #include <hwtally/identity.h>
 
 #include "commands/compare/compare.h"
 
 /* Where values are being added. */
-struct source {
+struct adding {
 	struct comparison *comparison;
 	enum side side;
 	const char *region;
@@ -34,27 +35,27 @@ static char *copy_of(const char *text)
 	return text ? need(strdup(text)) : NULL;
 }
 
-static struct values *values_in(const struct source *source, struct row key)
+static struct values *values_in(const struct adding *adding, struct row key)
 {
-	struct comparison *comparison = source->comparison;
+	struct comparison *comparison = adding->comparison;
 	struct row **found, *row;
 
-	key.region = (char *)source->region;
+	key.region = (char *)adding->region;
 	found = tfind(&key, &comparison->index, order_rows);
 	if (found)
-		return &(*found)->sides[source->side];
+		return &(*found)->sides[adding->side];
 	row = need(calloc(1, sizeof(*row)));
 	*row = (struct row){ copy_of(key.region), copy_of(key.name), key.kind, key.event,
 			     copy_of(key.unit) };
 	need(tsearch(row, &comparison->index, order_rows));
 	append_item(comparison->rows, comparison->row_count, row);
-	return &row->sides[source->side];
+	return &row->sides[adding->side];
 }
 
-static struct values *values_of(const struct source *source, enum kind kind, const char *name,
+static struct values *values_of(const struct adding *adding, enum kind kind, const char *name,
 				const char *unit)
 {
-	return values_in(source, (struct row){ .name = (char *)name, kind, .unit = (char *)unit });
+	return values_in(adding, (struct row){ .name = (char *)name, kind, .unit = (char *)unit });
 }
 
 static void worsen(struct values *values, enum hwt_status status, const char *cause)
@@ -63,21 +64,17 @@ static void worsen(struct values *values, enum hwt_status status, const char *ca
 		need(NULL);
 }
 
-/* Within one result, the values of places and threads add up. */
-static void add_values(const struct source *source, struct values *values,
+/* The values of places and threads add up. */
+static void add_values(const struct adding *adding, struct values *values,
 		       const struct hwt_runs *runs, double single, double scale)
 {
-	bool again = values->result == source->comparison->results;
-	size_t count = runs && runs->count ? runs->count : 1;
+	if (values->runs.count && !adding->part)
+		return;
+	for (size_t i = 0; i < HWT_MAX(runs->count, 1); i++) {
+		double value = scale * (runs->count ? runs->values[i] : single);
 
-	if (!again)
-		values->first = values->runs.count;
-	values->result = source->comparison->results;
-	for (size_t i = 0; i < count && (!again || source->part); i++) {
-		double value = scale * (runs && runs->count ? runs->values[i] : single);
-
-		if (values->first + i < values->runs.count)
-			values->runs.values[values->first + i] += value;
+		if (i < values->runs.count)
+			values->runs.values[i] += value;
 		else
 			append_item(values->runs.values, values->runs.count, value);
 	}
@@ -102,9 +99,9 @@ static size_t take_event(const struct comparison *comparison, const struct hwt_c
 }
 
 /* Adds the counts of one place. If an event has several names, each keeps its own row. */
-static void add_counts(const struct source *source, const struct hwt_figures *place)
+static void add_counts(const struct adding *adding, const struct hwt_figures *place)
 {
-	struct comparison *comparison = source->comparison;
+	struct comparison *comparison = adding->comparison;
 	struct hwt_figures *known = &comparison->events;
 	bool *taken hwt_auto_free =
 		need(calloc(known->count_count + place->count_count, sizeof(*taken)));
@@ -130,45 +127,45 @@ static void add_counts(const struct source *source, const struct hwt_figures *pl
 			known->counts[key.event]->place = HWT_NOWHERE;
 			hwt_task_clear(&known->counts[key.event]->task);
 		}
-		values = values_in(source, key);
+		values = values_in(adding, key);
 		worsen(values, count->status, count->cause);
 		values->rings = count->rings;
-		add_values(source, values, &count->runs, (double)count->value, count->scale);
+		add_values(adding, values, &count->runs, (double)count->value, count->scale);
 	}
 }
 
-static void add_counts_and_metrics(const struct source *source, const struct hwt_figures *figures)
+static void add_counts_and_metrics(const struct adding *adding, const struct hwt_figures *figures)
 {
 	struct hwt_figures place;
 
 	for (size_t i = 0; i < figures->count_count; i += place.count_count) {
 		place = hwt_figures_row(figures, i);
-		add_counts(source, &place);
+		add_counts(adding, &place);
 	}
 	/* The ratios of parts do not add up. */
-	for (size_t i = 0; i < figures->metric_count && !source->part; i++) {
+	for (size_t i = 0; i < figures->metric_count && !adding->part; i++) {
 		const struct hwt_metric *metric = figures->metrics[i];
-		struct values *values = values_of(source, KIND_METRIC, metric->name, metric->unit);
+		struct values *values = values_of(adding, KIND_METRIC, metric->name, metric->unit);
 
 		worsen(values, metric->status, metric->cause);
-		add_values(source, values, NULL, metric->value, 1);
+		add_values(adding, values, &metric->runs, metric->value, 1);
 	}
 }
 
-static void add_region(struct source source, const struct hwt_result *result, size_t index)
+static void add_region(struct adding adding, const struct hwt_result *result, size_t index)
 {
 	const struct hwt_region *region = result->regions[index];
 	char *path hwt_auto_free = need(hwt_region_path(result, index));
 
 	/* In a forked child's tree, the regions of its parent are only places. */
 	if (region->calls || !region->tid) {
-		source.region = path;
-		source.part = region->tid != 0;
-		add_counts_and_metrics(&source, &region->figures);
-		if (region->calls)
-			add_values(&source, values_of(&source, KIND_TIME, "time", "ns"), NULL,
+		adding.region = path;
+		adding.part = region->tid != 0;
+		add_counts_and_metrics(&adding, &region->figures);
+		if (region->calls && !is_estimate(result))
+			add_values(&adding, values_of(&adding, KIND_TIME, "time", "ns"), &region->time_runs,
 				   (double)region->time_ns, 1);
-		add_values(&source, values_of(&source, KIND_CALLS, "calls", NULL), NULL,
+		add_values(&adding, values_of(&adding, KIND_CALLS, "calls", NULL), &region->calls_runs,
 			   (double)region->calls, 1);
 	}
 }
@@ -184,22 +181,55 @@ static void name_counts(struct comparison *comparison)
 	}
 }
 
-void comparison_add(struct comparison *comparison, enum side side, const struct hwt_result *result)
+static void add_side(struct comparison *comparison, enum side side)
 {
-	struct source source = { comparison, side, NULL, result->per != HWT_PER_TOTAL };
+	const struct hwt_result *result = comparison->sources[side]->result;
+	struct adding adding = { comparison, side, NULL, result->per != HWT_PER_TOTAL };
 
-	comparison->results++;
-	comparison->runs[side] += HWT_MAX(result->elapsed_runs.count, 1);
-	add_counts_and_metrics(&source, &result->figures);
-	/* A simulation's time says nothing about the program's. */
-	if (!hwt_same(result->backend, "estimate"))
-		add_values(&source, values_of(&source, KIND_TIME, "elapsed", "ns"),
+	add_counts_and_metrics(&adding, &result->figures);
+	/* A simulation's time says nothing about the program's, and perf's files may lack one. */
+	if (!is_estimate(result) && result->elapsed_ns)
+		add_values(&adding, values_of(&adding, KIND_TIME, "elapsed", "ns"),
 			   &result->elapsed_runs, (double)result->elapsed_ns, 1);
 	for (size_t i = 0; i < result->region_count; i++)
-		add_region(source, result, i);
+		add_region(adding, result, i);
+}
+
+static bool has_region(const struct comparison *comparison, enum side side, const char *region)
+{
+	struct row key = { (char *)region, "calls", KIND_CALLS };
+	struct row **found = tfind(&key, &comparison->index, order_rows);
+
+	return found && (*found)->sides[side].runs.count;
+}
+
+/* Whether a saved result has a row that the command was not asked for. */
+static bool is_unasked(const struct comparison *comparison, const struct row *row)
+{
+	const struct source *const *sources = comparison->sources;
+	enum side side = sources[SIDE_A]->is_command ? SIDE_A : SIDE_B;
+
+	return sources[side]->is_command && !sources[!side]->is_command &&
+	       !row->sides[side].runs.count &&
+	       (!row->region || has_region(comparison, side, row->region));
+}
+
+void comparison_fill(struct comparison *comparison)
+{
+	size_t kept = 0;
+
+	add_side(comparison, SIDE_A);
+	add_side(comparison, SIDE_B);
 	name_counts(comparison);
-	if (hwt_findings_append(&comparison->findings, &result->findings))
-		need(NULL);
+	hwt_for_each(row, comparison->rows, comparison->row_count)
+		if (!is_unasked(comparison, row))
+			comparison->rows[kept++] = row;
+	comparison->row_count = kept;
+}
+
+char *row_full_name(const struct row *row)
+{
+	return need(hwt_format("%s%s%s", row->name, row->region ? "@" : "", row->region ?: ""));
 }
 
 /* Why the two sides of a row cannot be held against each other, or NULL. */
@@ -216,51 +246,51 @@ static const char *obstacle(struct comparison *comparison, const struct row *row
 		return NULL;
 	need(hwt_findings_add(&comparison->findings, HWT_WARNING, "not-comparable",
 			      "measure both with the same options and privileges",
-			      "%s is %s (%s) in A, but %s (%s) in B", row->name,
+			      "%s is %s (%s) in A, but %s (%s) in %c", row->name,
 			      hwt_status_name(a->status), hwt_rings_name(a->rings),
-			      hwt_status_name(b->status), hwt_rings_name(b->rings)));
+			      hwt_status_name(b->status), hwt_rings_name(b->rings),
+			      operand_letter(comparison->operand)));
 	return "not-comparable";
 }
 
-static double share_of(double difference, double base)
+/* One run has no spread to go by, unless it is a simulation that repeats exactly. */
+static bool knows_spread(const struct comparison *comparison, const struct row *row, enum side side)
 {
-	return difference == 0 ? 0 : difference / fabs(base);
+	return row->sides[side].runs.count > 1 ||
+	       !hwt_estimate_can_vary(comparison->sources[side]->result);
 }
 
-static void judge(struct comparison *comparison, struct row *row)
+static void judge(struct comparison *comparison, struct row *row, double confidence)
 {
 	const struct hwt_runs *a = &row->sides[SIDE_A].runs, *b = &row->sides[SIDE_B].runs;
 	double base = hwt_runs_mean(a);
-	struct interval interval;
 
 	row->change = row->interval.low = row->interval.high = NAN;
 	row->verdict = VERDICT_NONE;
 	row->cause = obstacle(comparison, row);
 	if (row->cause)
 		return;
-	row->change = share_of(hwt_runs_mean(b) - base, base);
-	if (a->count < 2 || b->count < 2) {
+	row->change = fraction_of(hwt_runs_mean(b) - base, base);
+	if (!knows_spread(comparison, row, SIDE_A) || !knows_spread(comparison, row, SIDE_B)) {
 		row->verdict = VERDICT_ONE_RUN;
 		need(hwt_findings_add(
 			&comparison->findings, HWT_NOTE, "one-run",
-			"save results with stat -r, or compare the commands themselves",
-			"some rows have only one run on each side, so they have no confidence "
+			"save results with compare --save, or compare the commands themselves",
+			"some rows have only one run on a side, so they have no confidence "
 			"interval and their changes may be noise"));
 		return;
 	}
-	interval = welch_interval(a, b, comparison->confidence);
-	row->interval.low = share_of(interval.low, base);
-	row->interval.high = share_of(interval.high, base);
-	if (interval.low > 0)
+	row->interval = change_interval(a, b, confidence);
+	if (row->interval.low > 0)
 		row->verdict = VERDICT_HIGHER;
 	else
-		row->verdict = interval.high < 0 ? VERDICT_LOWER : VERDICT_NO_CHANGE;
+		row->verdict = row->interval.high < 0 ? VERDICT_LOWER : VERDICT_NO_CHANGE;
 }
 
-void comparison_judge(struct comparison *comparison)
+void comparison_judge(struct comparison *comparison, double confidence)
 {
-	for (size_t i = 0; i < comparison->row_count; i++)
-		judge(comparison, comparison->rows[i]);
+	hwt_for_each(row, comparison->rows, comparison->row_count)
+		judge(comparison, row, confidence);
 }
 
 static void free_row(void *item)
@@ -277,13 +307,14 @@ static void free_row(void *item)
 	free(row);
 }
 
-void comparison_clear(struct comparison *comparison)
+void comparison_free(struct comparison *comparison)
 {
 	tdestroy(comparison->index, free_row);
 	free(comparison->rows);
 	hwt_figures_clear(&comparison->events);
-	for (size_t i = 0; i < comparison->gate_count; i++)
-		free(comparison->gates[i].name);
-	free(comparison->gates);
+	hwt_for_each_struct(breakdown, comparison->breakdowns, comparison->breakdown_count)
+		breakdown_clear(breakdown);
+	free(comparison->breakdowns);
 	hwt_findings_clear(&comparison->findings);
+	free(comparison);
 }

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+/* Telling commands from files, and reading the files. */
+#include <string.h>
+#include <strings.h>
+
+#include "commands/compare/operands.h"
+
+/* This also ends a walk through links that form a circle. */
+#define FOLDER_DEPTH_MAX 8
+
+struct walk {
+	struct operand *operand;
+	size_t skipped;
+	char *first_skipped;
+};
+
+/* Where ".json" or ".jsonl" begins, or NULL. */
+static const char *json_ending(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonl") == 0) ? dot : NULL;
+}
+
+/* A name that looks like a file's is one even if it is absent, so that the message is about that. */
+static enum operand_kind kind_of(const char *name)
+{
+	char *program hwt_auto_free = NULL;
+	struct hwt_file_info file;
+
+	if (strcmp(name, "-") == 0)
+		return OPERAND_FILE;
+	if (hwt_file_info(name, &file)) {
+		if (strpbrk(name, " \t<>|;"))
+			return OPERAND_COMMAND;
+		if (name[strlen(name) - 1] == '/')
+			return OPERAND_FOLDER;
+		return json_ending(name) ? OPERAND_FILE : OPERAND_COMMAND;
+	}
+	if (!file.folder)
+		return json_ending(name) || !file.executable ? OPERAND_FILE : OPERAND_COMMAND;
+	/* Many projects have a folder named test or make. */
+	program = strchr(name, '/') ? NULL : hwt_find_program(name);
+	return program ? OPERAND_COMMAND : OPERAND_FOLDER;
+}
+
+void operands_classify(struct operands *operands, const struct call *call)
+{
+	if (call->argc > OPERANDS_MAX)
+		usage_error(call,
+			    "at most %d operands can be compared; put each command in quotes, and "
+			    "many saved results in a folder",
+			    OPERANDS_MAX);
+	operands->count = (size_t)call->argc;
+	for_each_operand(operand, operands) {
+		const char *name = operand->name = call->argv[operand_at];
+
+		if (!name[strspn(name, " \t\n")])
+			usage_error(call, "command %c is empty", operand_letter(operand_at));
+		operand->kind = kind_of(name);
+		operands->commands += operand->kind == OPERAND_COMMAND;
+		operands->folders += operand->kind == OPERAND_FOLDER;
+		if (operand->kind != OPERAND_FOLDER)
+			append_item(operand->sources, operand->source_count,
+				    (struct source){ need(strdup(name)),
+						     .is_command = operand->kind == OPERAND_COMMAND });
+	}
+}
+
+static void add_file(struct walk *walk, const char *path, const char *relative)
+{
+	const char *ending = json_ending(relative);
+
+	if (ending)
+		append_item(walk->operand->sources, walk->operand->source_count,
+			    (struct source){ need(strdup(path)),
+					     need(strndup(relative, (size_t)(ending - relative))) });
+	else if (!walk->skipped++)
+		walk->first_skipped = need(strdup(path));
+}
+
+/* `inner` is the way from the operand to the folder to list: empty, or with a final slash. */
+static int list_folder(struct walk *walk, const char *inner, int depth)
+{
+	const char *top = walk->operand->name;
+	char *folder hwt_auto_free =
+		need(hwt_format("%s%s%s", top, top[strlen(top) - 1] == '/' ? "" : "/", inner));
+	char **names hwt_auto_free = NULL;
+	int count = hwt_list_folder(&names, folder), err = 0;
+
+	if (count < 0)
+		return hwt_fail(count, "io-error", NULL, "cannot read the folder %s: %s", folder,
+				strerror(-count));
+	if (depth > FOLDER_DEPTH_MAX)
+		return hwt_fail(-ELOOP, "too-large", NULL, "%s is more than %d folders deep", folder,
+				FOLDER_DEPTH_MAX);
+	for (int i = 0; !err && i < count; i++) {
+		char *path hwt_auto_free = need(hwt_format("%s%s", folder, names[i]));
+		struct hwt_file_info file;
+		bool is_folder = hwt_file_info(path, &file) == 0 && file.folder;
+		char *relative hwt_auto_free =
+			need(hwt_format("%s%s%s", inner, names[i], is_folder ? "/" : ""));
+
+		if (is_folder)
+			err = list_folder(walk, relative, depth + 1);
+		else
+			add_file(walk, path, relative);
+	}
+	return err;
+}
+
+static int order_cases(const void *left, const void *right)
+{
+	const struct source *a = left, *b = right;
+
+	return strverscmp(a->case_name, b->case_name);
+}
+
+static int find_cases(struct operand *operand, struct hwt_findings *findings)
+{
+	struct walk walk = { operand };
+	int err = list_folder(&walk, "", 0);
+
+	if (walk.skipped)
+		need(hwt_findings_add(findings, HWT_NOTE, "files-skipped", NULL,
+				      "only files named *.json are cases, so %s%s left out",
+				      walk.first_skipped, walk.skipped > 1 ? " and others are" : " is"));
+	free(walk.first_skipped);
+	if (err)
+		return err;
+	if (!operand->source_count)
+		return hwt_fail(-ENOENT, "bad-input",
+				"save each case there with hwtally compare --save FOLDER/CASE.json",
+				"the folder %s holds no saved result", operand->name);
+	qsort(operand->sources, operand->source_count, sizeof(*operand->sources), order_cases);
+	for (const struct source *source = operand->sources + 1;
+	     source < operand->sources + operand->source_count; source++)
+		if (order_cases(source - 1, source) == 0)
+			return hwt_fail(-EINVAL, "bad-input", "remove one of them",
+					"%s and %s are the same case", source[-1].name, source->name);
+	return 0;
+}
+
+static int take(struct hwt_result *result, void *context)
+{
+	struct source *source = context;
+
+	if (!source->result && !result->interval) {
+		source->result = result;
+		return 0;
+	}
+	hwt_result_free(result);
+	return hwt_fail(-EINVAL, "bad-input", "save it with stat -r, and without -I",
+			"%s holds a series, not one result", source->name);
+}
+
+static int read_source(struct source *source, struct measure *measure,
+		       struct hwt_findings *findings)
+{
+	int err = hwt_result_read(source->name, take, source, findings);
+
+	if (!err && !source->result)
+		err = hwt_fail(-EINVAL, "bad-file", NULL, "%s holds no result", source->name);
+	return err ?: measure_add_metrics(measure, source->result);
+}
+
+int operands_load(struct operands *operands, struct measure *measure,
+		  struct hwt_findings *findings)
+{
+	int err = 0;
+
+	for_each_operand(operand, operands)
+		if (!err && operand->kind == OPERAND_FOLDER)
+			err = find_cases(operand, findings);
+	for_each_source(source, operands)
+		if (!err && !source->is_command)
+			err = read_source(source, measure, findings);
+	return err;
+}
+
+struct source *operand_source(const struct operand *operand, const char *case_name)
+{
+	if (operand->kind != OPERAND_FOLDER)
+		return operand->sources;
+	return bsearch(&(struct source){ .case_name = (char *)case_name }, operand->sources,
+		       operand->source_count, sizeof(*operand->sources), order_cases);
+}
+
+void operands_clear(struct operands *operands)
+{
+	for_each_source(source, operands) {
+		free(source->name);
+		free(source->case_name);
+		hwt_result_free(source->result);
+	}
+	for_each_operand(operand, operands)
+		free(operand->sources);
+}
