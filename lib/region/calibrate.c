@@ -41,7 +41,7 @@ PATTERN(end_by_name, HWT_CALL_SITE(inner_begin), hwt_region_end(INNER))
 static const struct trial {
 	void (*run)(void);
 	struct hwt_site *forget; /* so that its step is a careful one */
-	enum hwt_step step;
+	enum hwt_step_kind step;
 	enum gap lead_gap;
 } trials[] = {
 	{ by_sites, NULL, HWT_QUICK_BEGIN, BEFORE },
@@ -58,8 +58,8 @@ static void measure(struct hwt_thread *thread, const struct trial *trial,
 {
 	static int64_t gaps[HWT_COLUMNS_MAX][GAPS][ROUNDS];
 	size_t count = thread->event_count;
-	struct hwt_frame *outer = hwt_frame_at(thread->bottom, count, 1);
-	struct hwt_frame *inner = hwt_frame_at(thread->bottom, count, 2);
+	struct hwt_call *outer = hwt_frame_at(thread->bottom, count, 1);
+	struct hwt_call *inner = hwt_frame_at(thread->bottom, count, 2);
 
 	for (int round = 0; round < ROUNDS; round++) {
 		memset(thread->bottom->marks, 0, (1 + count) * sizeof(struct hwt_mark));
@@ -95,7 +95,7 @@ static void find_costs(struct hwt_thread *thread, struct hwt_clock *columns)
 		else
 			memcpy(gaps, quick, sizeof(gaps));
 		for (size_t i = 0; i <= thread->event_count; i++) {
-			struct hwt_cost *cost = &columns[i].costs[trial->step];
+			struct hwt_overhead *cost = &columns[i].costs[trial->step];
 
 			cost->lead = gaps[i][trial->lead_gap] - quick[i][WITHIN];
 			cost->whole = cost->lead + gaps[i][trial->lead_gap + 1];
@@ -107,7 +107,7 @@ static void find_costs(struct hwt_thread *thread, struct hwt_clock *columns)
 static void hide_nodes(struct hwt_thread *thread)
 {
 	for (long depth = 2; depth >= 1; depth--) {
-		struct hwt_frame *frame = hwt_frame_at(thread->bottom, thread->event_count, depth);
+		struct hwt_call *frame = hwt_frame_at(thread->bottom, thread->event_count, depth);
 
 		if (frame->node)
 			hwt_publish(frame->node->name, 0);

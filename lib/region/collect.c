@@ -13,7 +13,7 @@
 #define SHORT_FACTOR 10
 
 /* Findings name this many regions for each cause. */
-#define NAMED_MAX 12
+#define WARNED_MAX 12
 
 /* A string of the store, which may lack its end. */
 #define TEXT(field) (int)strnlen(field, sizeof(field) - 1), field
@@ -117,7 +117,7 @@ static void warn(struct collection *collection, unsigned int *named, const char 
 	struct hwt_findings *findings = &collection->result->findings;
 	size_t before = findings->count;
 
-	if (*named < NAMED_MAX)
+	if (*named < WARNED_MAX)
 		hwt_findings_add(findings, HWT_WARNING, cause, fix, "region '%s' %s", name, what);
 	else
 		hwt_findings_add(findings, HWT_WARNING, cause, fix,

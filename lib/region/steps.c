@@ -79,7 +79,7 @@ HWT_INLINE void read_somehow(struct hwt_thread *thread, struct reading *now)
 }
 
 /* The program's own clock at a reading, which then stands still for the rest of the step. */
-HWT_INLINE uint64_t pass(struct hwt_clock *column, enum hwt_step step, uint64_t value)
+HWT_INLINE uint64_t pass(struct hwt_clock *column, enum hwt_step_kind step, uint64_t value)
 {
 	value -= column->bias;
 	hwt_compute(value);
@@ -90,17 +90,17 @@ HWT_INLINE uint64_t pass(struct hwt_clock *column, enum hwt_step step, uint64_t 
 /* Fills in the frame that push() will enter. This comes before the reading, to free registers. */
 HWT_INLINE void prepare(struct hwt_thread *thread, size_t count, const struct hwt_edge *edge)
 {
-	struct hwt_frame *frame = hwt_frame_at(thread->top, count, 1);
+	struct hwt_call *frame = hwt_frame_at(thread->top, count, 1);
 
 	frame->name = edge->name;
 	frame->number = edge->number;
 	frame->node = edge->node;
 }
 
-HWT_INLINE void push(struct hwt_thread *thread, size_t count, enum hwt_step step,
+HWT_INLINE void push(struct hwt_thread *thread, size_t count, enum hwt_step_kind step,
 		     const struct reading *now)
 {
-	struct hwt_frame *frame = hwt_frame_at(thread->top, count, 1);
+	struct hwt_call *frame = hwt_frame_at(thread->top, count, 1);
 
 	thread->top = frame;
 	frame->node->open++;
@@ -119,10 +119,10 @@ HWT_INLINE void add(int64_t *sum, uint64_t amount)
 	*sum = (int64_t)((uint64_t)*sum + amount);
 }
 
-HWT_INLINE void pop(struct hwt_thread *thread, size_t count, enum hwt_step step,
+HWT_INLINE void pop(struct hwt_thread *thread, size_t count, enum hwt_step_kind step,
 		    const struct reading *now)
 {
-	struct hwt_frame *frame = thread->top, *outer = hwt_frame_at(frame, count, -1);
+	struct hwt_call *frame = thread->top, *outer = hwt_frame_at(frame, count, -1);
 	struct hwt_node *node = frame->node;
 	uint64_t lost_ns = now->lost_ns - frame->lost_ns, outermost;
 
@@ -148,7 +148,7 @@ HWT_INLINE void pop(struct hwt_thread *thread, size_t count, enum hwt_step step,
 	node->open--;
 }
 
-static void skip(struct hwt_thread *thread, enum hwt_step step, const struct reading *now)
+static void skip(struct hwt_thread *thread, enum hwt_step_kind step, const struct reading *now)
 {
 	for (size_t i = 0; i <= thread->event_count; i++)
 		pass(&thread->columns[i], step, now->values[i]);
@@ -166,7 +166,7 @@ static uint32_t number_at(struct hwt_thread *thread, struct hwt_site *site)
 }
 
 /* All that begins inside a skipped region is skipped too, so the ends need only be counted. */
-static void begin_checked(struct hwt_thread *thread, struct hwt_site *site, enum hwt_step step,
+static void begin_checked(struct hwt_thread *thread, struct hwt_site *site, enum hwt_step_kind step,
 			  const struct reading *now)
 {
 	uint32_t name = thread->skipped ? 0 : number_at(thread, site);
@@ -184,7 +184,7 @@ static void begin_checked(struct hwt_thread *thread, struct hwt_site *site, enum
 	hwt_choose_steps(thread);
 }
 
-static void end_checked(struct hwt_thread *thread, struct hwt_site *site, enum hwt_step step,
+static void end_checked(struct hwt_thread *thread, struct hwt_site *site, enum hwt_step_kind step,
 			const struct reading *now)
 {
 	if (thread->skipped) {
@@ -200,7 +200,7 @@ static void end_checked(struct hwt_thread *thread, struct hwt_site *site, enum h
 }
 
 static __attribute__((noinline)) void step_carefully(struct hwt_thread *thread,
-						     struct hwt_site *site, enum hwt_step step)
+						     struct hwt_site *site, enum hwt_step_kind step)
 {
 	struct reading before, after;
 
@@ -226,7 +226,7 @@ static void end_carefully(struct hwt_site *site, struct hwt_thread *thread)
 
 /* The simulator is paused, so one reading is enough, and its caches stay as they were. */
 static __attribute__((noinline)) void step_paused(struct hwt_thread *thread, struct hwt_site *site,
-						  enum hwt_step step)
+						  enum hwt_step_kind step)
 {
 	struct reading now = { .values[HWT_TIME] = hwt_ticks() };
 
@@ -239,7 +239,7 @@ static __attribute__((noinline)) void step_paused(struct hwt_thread *thread, str
 }
 
 static UNSEEN void step_simulated(struct hwt_thread *thread, struct hwt_site *site,
-				  enum hwt_step step)
+				  enum hwt_step_kind step)
 {
 	hwt_sim_request(HWT_SIM_PAUSE, NULL, NULL);
 	step_paused(thread, site, step);
@@ -378,7 +378,7 @@ UNSEEN void hwt_site_end(struct hwt_site *site)
 	thread->steps.end(site, thread);
 }
 
-HWT_INLINE void step_by_name(const char *name, enum hwt_step step)
+HWT_INLINE void step_by_name(const char *name, enum hwt_step_kind step)
 {
 	struct hwt_thread *thread = hwt_this_thread;
 	struct hwt_site site = { .name = name };

@@ -48,7 +48,7 @@ struct hwt_node {
 	uint32_t sibling;
 	uint32_t open; /* calls that have begun and not ended */
 	uint64_t calls;
-	uint64_t lost_ns; /* for which the counters were off the PMU */
+	uint64_t lost_ns;    /* for which the counters were off the PMU */
 	uint32_t role;	     /* enum hwt_team_role, at its first call */
 	uint32_t others_ran; /* other threads did, during one of its first calls */
 	struct hwt_sums sums[];

@@ -117,7 +117,8 @@ static uint32_t branch_of_team(const struct builder *builder, const struct hwt_n
 	uint32_t found = 0;
 
 	hwt_for_each_struct(entry, entries, count) {
-		uint32_t branch = entry->parent < number ? builder->branch_of[entry->parent] : LEFT_OUT;
+		uint32_t branch =
+			entry->parent < number ? builder->branch_of[entry->parent] : LEFT_OUT;
 
 		*split |= branch == LEFT_OUT || (entry != entries && branch != found);
 		found = branch;

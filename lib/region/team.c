@@ -48,7 +48,8 @@ size_t hwt_teams_entries(const struct hwt_teams *teams, int pid, uint32_t name,
 				NULL;
 	if (!*first)
 		return 0;
-	for (end = *first; end < teams->entries + teams->count && !by_process_and_name(end, &wanted);)
+	for (end = *first;
+	     end < teams->entries + teams->count && !by_process_and_name(end, &wanted);)
 		end++;
 	while (*first > teams->entries && !by_process_and_name(*first - 1, &wanted))
 		--*first;

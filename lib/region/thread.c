@@ -68,7 +68,7 @@ static struct hwt_thread *new_recorder(uint32_t number)
 	thread->record->pid = hwt_process_id();
 	thread->record->tid = hwt_thread_id();
 	thread->edges = (struct hwt_edge *)(thread + 1);
-	thread->bottom = thread->top = (struct hwt_frame *)(thread->edges + HWT_EDGES);
+	thread->bottom = thread->top = (struct hwt_call *)(thread->edges + HWT_EDGES);
 	hwt_frame_at(thread->bottom, thread->event_count, HWT_DEPTH_MAX)->is_last = true;
 	/* A site that has not been looked up must match neither of these. */
 	thread->bottom->name = HWT_INHERITED;

@@ -23,7 +23,7 @@
 #define HWT_WATCHED (UINT32_MAX - 1)
 #define HWT_WATCHES_MAX 32
 
-enum hwt_step {
+enum hwt_step_kind {
 	HWT_QUICK_BEGIN,
 	HWT_QUICK_END,
 	HWT_CAREFUL_BEGIN, /* at a site that is new, or has something wrong */
@@ -33,7 +33,7 @@ enum hwt_step {
 	HWT_STEPS,
 };
 
-struct hwt_cost {
+struct hwt_overhead {
 	int64_t lead;  /* from the program to the first reading; 0 for a quick end, by definition */
 	int64_t whole; /* the same, and from the last reading back to the program */
 };
@@ -41,7 +41,7 @@ struct hwt_cost {
 /* One column's clock. */
 struct hwt_clock {
 	uint64_t bias;
-	struct hwt_cost costs[HWT_STEPS];
+	struct hwt_overhead costs[HWT_STEPS];
 };
 
 struct hwt_mark {
@@ -50,7 +50,7 @@ struct hwt_mark {
 };
 
 /* A call that has begun. */
-struct hwt_frame {
+struct hwt_call {
 	uint32_t name;
 	uint32_t number; /* of the node */
 	struct hwt_node *node;
@@ -68,7 +68,7 @@ struct hwt_edge {
 };
 
 struct hwt_watch {
-	const struct hwt_frame *frame;
+	const struct hwt_call *frame;
 	struct hwt_thread_times times; /* when it began */
 };
 
@@ -81,8 +81,8 @@ struct hwt_steps {
 
 struct hwt_thread {
 	struct hwt_steps steps;
-	struct hwt_frame *top; /* `bottom`, which is no call, when no region is open */
-	struct hwt_frame *bottom;
+	struct hwt_call *top; /* `bottom`, which is no call, when no region is open */
+	struct hwt_call *bottom;
 	const struct hwt_fast *fast; /* NULL where only time can be measured */
 	struct hwt_edge *edges;
 	size_t event_count;
@@ -107,12 +107,12 @@ extern __thread struct hwt_thread *hwt_this_thread __attribute__((tls_model("ini
 
 HWT_INLINE size_t hwt_frame_size(size_t event_count)
 {
-	return sizeof(struct hwt_frame) + (1 + event_count) * sizeof(struct hwt_mark);
+	return sizeof(struct hwt_call) + (1 + event_count) * sizeof(struct hwt_mark);
 }
 
-HWT_INLINE struct hwt_frame *hwt_frame_at(struct hwt_frame *frame, size_t event_count, long offset)
+HWT_INLINE struct hwt_call *hwt_frame_at(struct hwt_call *frame, size_t event_count, long offset)
 {
-	return (struct hwt_frame *)((char *)frame + offset * (long)hwt_frame_size(event_count));
+	return (struct hwt_call *)((char *)frame + offset * (long)hwt_frame_size(event_count));
 }
 
 /* The names below one parent have consecutive numbers more often than not. */

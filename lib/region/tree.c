@@ -117,7 +117,7 @@ const struct hwt_edge *hwt_find_node(struct hwt_thread *thread, uint32_t name)
 /* Forgets the innermost call. What it spent itself goes to its caller. */
 static void drop_top(struct hwt_thread *thread)
 {
-	struct hwt_frame *frame = thread->top;
+	struct hwt_call *frame = thread->top;
 
 	thread->top = hwt_frame_at(frame, thread->event_count, -1);
 	for (size_t i = 0; i <= thread->event_count; i++)
@@ -142,7 +142,7 @@ static void report_unmatched(struct hwt_thread *thread, uint32_t name)
 
 bool hwt_unwind_to(struct hwt_thread *thread, uint32_t name)
 {
-	struct hwt_frame *frame = thread->top;
+	struct hwt_call *frame = thread->top;
 
 	if (!name)
 		return false;
@@ -169,7 +169,7 @@ bool hwt_unwind_to(struct hwt_thread *thread, uint32_t name)
 
 void hwt_inherit_frames(struct hwt_thread *thread, const struct hwt_thread *parent)
 {
-	struct hwt_frame *frame = parent->bottom;
+	struct hwt_call *frame = parent->bottom;
 
 	thread->skipped = parent->skipped;
 	while (frame != parent->top) {

@@ -21,7 +21,7 @@ void hwt_start_watching(struct hwt_thread *thread)
 }
 
 /* Calls that were dropped because they never ended have left their watches behind. */
-static void forget_watches_from(struct hwt_thread *thread, const struct hwt_frame *frame)
+static void forget_watches_from(struct hwt_thread *thread, const struct hwt_call *frame)
 {
 	while (thread->watch_count && thread->watches[thread->watch_count - 1].frame >= frame)
 		thread->watch_count--;
@@ -29,7 +29,7 @@ static void forget_watches_from(struct hwt_thread *thread, const struct hwt_fram
 
 void hwt_watch_begin(struct hwt_thread *thread)
 {
-	struct hwt_frame *frame = thread->top;
+	struct hwt_call *frame = thread->top;
 	const struct hwt_node *node = frame->node;
 
 	if (node->role != HWT_SERIAL || node->others_ran || node->calls >= WATCHED_CALLS ||
@@ -46,7 +46,7 @@ void hwt_watch_begin(struct hwt_thread *thread)
 
 void hwt_watch_end(struct hwt_thread *thread)
 {
-	struct hwt_frame *frame = thread->top;
+	struct hwt_call *frame = thread->top;
 	struct hwt_thread_times before, now = hwt_read_thread_times();
 	struct hwt_node *node = frame->node;
 	uint64_t others_ns;
@@ -54,7 +54,8 @@ void hwt_watch_end(struct hwt_thread *thread)
 	forget_watches_from(thread, hwt_frame_at(frame, thread->event_count, 1));
 	before = thread->watches[--thread->watch_count].times;
 	others_ns = now.others_ns - HWT_MIN(now.others_ns, before.others_ns);
-	node->others_ran = others_ns > OTHERS_MIN_NS && others_ns > (now.own_ns - before.own_ns) / 4;
+	node->others_ran =
+		others_ns > OTHERS_MIN_NS && others_ns > (now.own_ns - before.own_ns) / 4;
 	/* Without its edge, the next call begins carefully too. */
 	if (!node->others_ran && node->calls + 1 < WATCHED_CALLS)
 		hwt_edge_for(thread, node->parent, node->name)->name = HWT_INHERITED;

@@ -3,6 +3,9 @@
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/count.sh"
 need hwtally-sim
+jq -e '.[] | select(.name == "optimization") | .value | IN("0", "plain") | not' \
+	"$BUILD/meson-info/intro-buildoptions.json" >/dev/null ||
+	skip "an unoptimised library does not measure what the marks of an optimised program cost"
 
 # The marks are passed four times.
 exact='[.regions[] | [.name, .calls, (.counts[] | .value, .exclusive)]] == [
