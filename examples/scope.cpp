@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Regions from C++, with a guard that ends them on every way out of a scope.
+ * Regions from C++. HWT_SCOPE ends its region on every way out of the scope.
  *
- *   c++ scope.cpp $(pkg-config --cflags --libs hwtally) -o scope
+ *   c++ -std=c++17 scope.cpp $(pkg-config --cflags --libs hwtally) -o scope
  *   hwtally stat --regions -- ./scope
  */
 /* build: shared */
@@ -12,30 +12,11 @@
 #include <stdexcept>
 #include <vector>
 
-#include <hwtally.h>
-
-template <typename End> struct Guard {
-	End end;
-
-	~Guard()
-	{
-		end();
-	}
-};
-
-template <typename End> Guard(End) -> Guard<End>;
-
-// The lambda gives each end its own call site, so the name is looked up only once.
-#define REGION(name)                  \
-	HWT_BEGIN(name);              \
-	const Guard region_guard      \
-	{                             \
-		[] { HWT_END(name); } \
-	}
+#include <hwtally.hpp>
 
 static std::vector<unsigned> make_numbers(size_t count)
 {
-	REGION("make");
+	HWT_SCOPE("make");
 	std::vector<unsigned> numbers(count);
 
 	std::generate(numbers.begin(), numbers.end(), std::minstd_rand());
@@ -44,7 +25,7 @@ static std::vector<unsigned> make_numbers(size_t count)
 
 static unsigned median(std::vector<unsigned> numbers)
 {
-	REGION("median");
+	HWT_SCOPE("median");
 
 	if (numbers.empty())
 		throw std::invalid_argument("no numbers");
@@ -54,7 +35,7 @@ static unsigned median(std::vector<unsigned> numbers)
 
 int main()
 {
-	REGION("main");
+	HWT_SCOPE("main");
 
 	for (size_t count : { 100000, 0 }) {
 		try {

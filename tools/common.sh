@@ -95,7 +95,7 @@ configure_inputs() {
 		\( -name '*.c' -o -name '*.cpp' -o -name '*.scd' -o -name meson.build -o \
 		-path 'tests/host/*.sh' \) 2>/dev/null | sort
 	grep -rs --include='*.c' --include='*.cpp' '^/\* build:' examples bench tests | sort
-	ls /usr/lib/*/pkgconfig /usr/bin/{c++,jq,scdoc} 2>/dev/null
+	ls /usr/lib/*/pkgconfig /usr/bin/{c++,gfortran,jq,scdoc} 2>/dev/null
 	cat tests/lab/packages
 }
 

@@ -5,7 +5,9 @@
  */
 #include <string.h>
 
+#include <hwtally/binding.h>
 #include <hwtally/sim.h>
+#include <hwtally/util.h>
 
 #include "region/order.h"
 #include "region/thread.h"
@@ -89,7 +91,7 @@ static void find_costs(struct hwt_thread *thread, struct hwt_clock *columns)
 	int64_t quick[HWT_COLUMNS_MAX][GAPS], gaps[HWT_COLUMNS_MAX][GAPS];
 
 	measure(thread, &trials[0], quick);
-	for (const struct trial *trial = trials; trial < trials + HWT_STEPS; trial++) {
+	for (const struct trial *trial = trials; trial < trials + HWT_ARRAY_SIZE(trials); trial++) {
 		if (trial->step > HWT_QUICK_END)
 			measure(thread, trial, gaps);
 		else
@@ -104,7 +106,7 @@ static void find_costs(struct hwt_thread *thread, struct hwt_clock *columns)
 }
 
 /* Nodes without a name are no part of the result. */
-static void hide_nodes(struct hwt_thread *thread)
+static void hide_nodes(const struct hwt_thread *thread)
 {
 	for (long depth = 2; depth >= 1; depth--) {
 		struct hwt_call *frame = hwt_frame_at(thread->bottom, thread->event_count, depth);
@@ -112,7 +114,6 @@ static void hide_nodes(struct hwt_thread *thread)
 		if (frame->node)
 			hwt_publish(frame->node->name, 0);
 	}
-	thread->first_node = 0;
 }
 
 /* Counters that are off the PMU stand still, so every step would seem to cost nothing. */
@@ -157,6 +158,23 @@ static enum way way_of(const struct hwt_fast *fast)
 	return fast->owner->hybrid_thread ? HYBRID_PAGES : KERNEL;
 }
 
+/* What an interpreter adds to the function form, which is the same for all threads. */
+static struct hwt_overhead binding_costs[HWT_COLUMNS_MAX][2];
+static void (*binding_pattern)(const char *outer, const char *inner);
+
+static void set_binding_costs(struct hwt_thread *thread)
+{
+	for (size_t i = 0; i < HWT_COLUMNS_MAX; i++) {
+		struct hwt_overhead *costs = thread->columns[i].costs;
+
+		for (int end = 0; end < 2; end++)
+			costs[HWT_BINDING_BEGIN + end] = (struct hwt_overhead){
+				costs[HWT_NAMED_BEGIN + end].lead + binding_costs[i][end].lead,
+				costs[HWT_NAMED_BEGIN + end].whole + binding_costs[i][end].whole
+			};
+	}
+}
+
 /* Threads that read their counters in the same way have the same costs. */
 void hwt_calibrate(struct hwt_thread *thread)
 {
@@ -167,10 +185,60 @@ void hwt_calibrate(struct hwt_thread *thread)
 	if (known_way != way) {
 		find_costs(thread, columns);
 		hide_nodes(thread);
+		thread->first_node = 0;
 		publish_costs(thread, columns);
 		known_way = was_off(thread) ? UNKNOWN : way;
 		if (known_way == UNKNOWN)
 			doubt_costs(thread);
 	}
 	memcpy(thread->columns, columns, sizeof(columns));
+	set_binding_costs(thread);
+}
+
+static void by_binding(void)
+{
+	binding_pattern("(binding)", "(binding, inner)");
+}
+
+/* The library's own part is subtracted already, so the gaps hold the interpreter's alone. */
+int hwt_binding_calibrate(void (*pattern)(const char *outer, const char *inner))
+{
+	struct hwt_thread *thread = hwt_this_thread->store ? hwt_this_thread : hwt_thread_start();
+	int64_t gaps[HWT_COLUMNS_MAX][GAPS];
+
+	if (!thread)
+		return 0;
+	if (thread->top != thread->bottom ||
+	    __atomic_exchange_n(&binding_pattern, pattern, __ATOMIC_RELAXED)) {
+		hwt_store_note(thread->store, HWT_NOTE, "region-cost",
+			       "load the interpreter's binding before any region begins",
+			       "what the interpreter spends on a mark is not subtracted");
+		return 1;
+	}
+	measure(thread, &(struct trial){ by_binding }, gaps);
+	hide_nodes(thread);
+	for (size_t i = 0; i <= thread->event_count; i++) {
+		binding_costs[i][0] =
+			(struct hwt_overhead){ gaps[i][BEFORE] - gaps[i][WITHIN], gaps[i][BEFORE] };
+		binding_costs[i][1] = (struct hwt_overhead){ 0, gaps[i][AFTER] };
+	}
+	set_binding_costs(thread);
+	hwt_sim_request(HWT_SIM_RESUME, NULL, NULL);
+	return 1;
+}
+
+void hwt_binding_suspended(const char *name)
+{
+	struct hwt_thread *thread = hwt_this_thread;
+
+	if (!thread->store)
+		return;
+	if (thread->record->status < HWT_SUSPECT)
+		hwt_thread_mark(thread, HWT_SUSPECT, "region-await");
+	hwt_store_note(
+		thread->store, HWT_WARNING, "region-await",
+		"mark the parts between the awaits, or the whole event loop",
+		"region '%.200s' was open across an await, so the regions of its thread hold "
+		"the work of other tasks",
+		name);
 }

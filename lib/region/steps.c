@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include <hwtally/binding.h>
 #include <hwtally/util.h>
 
 #include "count/set.h"
@@ -205,7 +206,7 @@ static __attribute__((noinline)) void step_carefully(struct hwt_thread *thread,
 	struct reading before, after;
 
 	read_somehow(thread, &before);
-	if (step == HWT_CAREFUL_BEGIN || step == HWT_NAMED_BEGIN)
+	if (hwt_step_begins(step))
 		begin_checked(thread, site, step, &before);
 	else
 		end_checked(thread, site, step, &before);
@@ -231,7 +232,7 @@ static __attribute__((noinline)) void step_paused(struct hwt_thread *thread, str
 	struct reading now = { .values[HWT_TIME] = hwt_ticks() };
 
 	hwt_inside_read(&thread->counters->set, now.values + 1);
-	if (step == HWT_CAREFUL_BEGIN || step == HWT_NAMED_BEGIN)
+	if (hwt_step_begins(step))
 		begin_checked(thread, site, step, &now);
 	else
 		end_checked(thread, site, step, &now);
@@ -403,4 +404,14 @@ UNSEEN void hwt_region_begin(const char *name)
 UNSEEN void hwt_region_end(const char *name)
 {
 	step_by_name(name, HWT_NAMED_END);
+}
+
+UNSEEN void hwt_binding_begin(const char *name)
+{
+	step_by_name(name, HWT_BINDING_BEGIN);
+}
+
+UNSEEN void hwt_binding_end(const char *name)
+{
+	step_by_name(name, HWT_BINDING_END);
 }

@@ -30,8 +30,12 @@ enum hwt_step_kind {
 	HWT_CAREFUL_END,
 	HWT_NAMED_BEGIN, /* the function form */
 	HWT_NAMED_END,
+	HWT_BINDING_BEGIN, /* the same, through an interpreter */
+	HWT_BINDING_END,
 	HWT_STEPS,
 };
+
+#define hwt_step_begins(step) ((step) % 2 == 0)
 
 struct hwt_overhead {
 	int64_t lead;  /* from the program to the first reading; 0 for a quick end, by definition */

@@ -1,14 +1,16 @@
 #!/bin/sh
 # Plain Meson: cloned, built by clang and installed, it works without its checkout.
-# packages: clang cmake git scdoc
+# packages: clang cmake gfortran git openmpi-bin python3-pip python3-setuptools python3-wheel scdoc
 # seconds: 40
 . "$TESTS/lib.sh"
+. "$TESTS/helpers/languages.sh"
 
 need git meson clang cmake pkg-config
 [ -e "$SOURCE/.git" ] || skip "this is not a git checkout"
 can_count -e page-faults:u || skip "$refusal"
 prefix=$tmp/prefix
-cp "$SOURCE/examples/count.c" .
+cp "$SOURCE/examples/count.c" "$TESTS"/programs/cpp-work.cpp "$TESTS"/programs/fortran-work.f90 \
+	"$TESTS"/programs/python-work.py .
 
 # expect_counting PROGRAM: the example touches 32 MiB, in pages of whatever size.
 expect_counting() {
@@ -39,6 +41,8 @@ expect env CC="$CC clang" meson setup --prefix="$prefix" --libdir=lib --buildtyp
 unset CC
 expect ninja --quiet -j 2 -C checkout/build
 expect meson install --quiet -C checkout/build
+expect /usr/bin/python3 -m pip install --quiet --no-build-isolation --no-index --target site \
+	checkout/bindings/python
 rm -rf checkout parent
 run "$prefix/bin/hwtally" stat --format json --allow-missing -e page-faults:u -M llc -- true
 expect_json "$err" '.counts[0].value > 0 and .metrics[0].name == "llc-miss-ratio"'
@@ -76,11 +80,29 @@ expect_match "$(readelf -d shared)" 'NEEDED.*libhwtally\.so\.0'
 expect_counting ./shared
 expect_counting ./static
 
+test_case "C++, Fortran and Python count 5,000 pages, alone and as the ranks of one job"
+# shellcheck disable=SC2046
+{
+	expect c++ -std=c++17 cpp-work.cpp $(pkg-config --cflags --libs hwtally) -o cpp
+	expect gfortran fortran-work.f90 $(pkg-config --cflags --libs hwtally-fortran) -o fortran
+}
+export LD_LIBRARY_PATH="$prefix/lib" PYTHONPATH="$tmp/site"
+expect test -e site/hwtally/py.typed
+expect_pages ./cpp
+expect_pages ./fortran
+expect_pages /usr/bin/python3 python-work.py
+expect env HWTALLY_OUTPUT='job.%r' HWTALLY_EVENTS=page-faults:u mpirun --allow-run-as-root --oversubscribe \
+	--mca oob_tcp_if_include lo --mca plm isolated -n 1 ./cpp pages cs:u : -n 1 ./fortran pages cs:u : \
+	-n 1 /usr/bin/python3 python-work.py pages cs:u
+expect_json "$(hwtally report --format json job.*)" '.job.merged == 3 and
+	(.regions[0] | .name == "first" and (.counts[0].value | . >= 15000 and . < 15100))'
+unset LD_LIBRARY_PATH PYTHONPATH
+
 test_case "CMake builds it too, from a prefix that has moved"
 mv "$prefix" moved
 cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.10)
-project(user C)
+project(user C CXX Fortran)
 find_package(hwtally 99 QUIET)
 if(hwtally_FOUND)
   message(FATAL_ERROR "it claims a version that it is not")
@@ -90,11 +112,18 @@ add_executable(shared count.c)
 target_link_libraries(shared hwtally::hwtally)
 add_executable(static count.c)
 target_link_libraries(static hwtally::static)
+add_executable(cpp cpp-work.cpp)
+target_compile_features(cpp PRIVATE cxx_std_17)
+target_link_libraries(cpp hwtally::hwtally)
+add_executable(fortran fortran-work.f90)
+target_link_libraries(fortran hwtally::fortran)
 END
 expect cmake -G Ninja -B cmake -DCMAKE_PREFIX_PATH="$tmp/moved"
 expect cmake --build cmake
 expect_counting cmake/shared
 expect_counting cmake/static
+expect_pages cmake/cpp
+expect_pages cmake/fortran
 
 test_case "the command and the library find the simulator there too"
 run env PATH=/usr/bin:/bin moved/bin/hwtally stat --format json --estimate -e instructions -- true

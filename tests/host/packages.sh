@@ -24,6 +24,12 @@ expect cc -Iroot/usr/include "$SOURCE/examples/count.c" -L"$libraries" -lhwtally
 run env LD_LIBRARY_PATH="$libraries" ./count page-faults:u
 expect_match "$out" '^hwt_delta: +[1-9][0-9]* page-faults:u \(counted\)'
 
+test_case "the Python package counts, and the Fortran module is there"
+run env LD_LIBRARY_PATH="$libraries" PYTHONPATH=root/usr/lib/python3/dist-packages \
+	/usr/bin/python3 "$TESTS/programs/python-work.py" pages page-faults:u
+expect_match "$out" '^page-faults:u 50[0-9][0-9] counted'
+expect test -s "$libraries/libhwtally-fortran.a" -a -s root/usr/include/hwtally/fortran/hwtally.mod
+
 test_case "the packaged command estimates, with the simulator of a package under the GPL"
 run env PATH=/usr/bin:/bin root/usr/bin/hwtally stat --format json --estimate -M llc -- \
 	"$(command -v known-loop)"

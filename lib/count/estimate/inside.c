@@ -21,7 +21,8 @@ bool hwt_counts_inside(const struct hwt_set *set)
 	const struct hwt_backend *backend = hwt_counters_of(set)->backend;
 	bool wanted = backend->simulated;
 
-	if (set->options.command || set->options.pid || set->cpu_wide || !hwt_is_simulated())
+	if (set->options.command || set->cpu_wide || !hwt_is_simulated() ||
+	    (set->options.pid && set->options.pid != hwt_process_id()))
 		return false;
 	hwt_for_each(event, set->events->items, set->events->count)
 		wanted |= !set->options.backend &&
@@ -72,7 +73,7 @@ static int inside_open(struct hwt_set *set)
 	inside->tid = hwt_thread_id();
 	for (size_t i = 0; result >= 0 && i < set->events->count; i++)
 		result = open_event(set, i, &image);
-	if (result < 0 || !(set->options.flags & HWT_INHERIT))
+	if (result < 0 || !(set->options.flags & HWT_INHERIT || set->options.pid))
 		return HWT_MIN(result, 0);
 	return hwt_add_finding(&set->findings, HWT_WARNING, "children-not-counted",
 			       "take the totals of 'hwtally stat --estimate'",
