@@ -100,7 +100,10 @@ const char *hwt_event_name(const struct hwt_counters *counters, size_t index);
 int hwt_read(struct hwt_counters *counters, uint64_t *values);
 
 /* Takes a sample for hwt_delta(). It is allocated if *sample is NULL, and reused otherwise. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow" /* In C++, the function hides the struct. */
 int hwt_sample(struct hwt_counters *counters, struct hwt_sample **sample);
+#pragma GCC diagnostic pop
 
 /* Accepts NULL. */
 void hwt_sample_free(struct hwt_sample *sample);

@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <pthread.h>
+
 #include <hwtally.h>
 #include <hwtally/finding.h>
 
@@ -54,6 +56,16 @@ inline std::string whole(std::string_view text)
 template <typename Text> constexpr bool has_no_nul(const Text &text)
 {
 	return !std::is_array_v<Text> || std::string_view(text).size() + 1 == sizeof(text);
+}
+
+// It grows in the child of each fork. Unlike getpid(), it costs no system call to ask.
+[[gnu::visibility("default")]] inline unsigned int forks;
+
+inline unsigned int watch_forks()
+{
+	[[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { forks++; });
+
+	return forks;
 }
 
 template <auto release> struct deleter {
@@ -128,12 +140,14 @@ class counters
 		set.reset();
 	}
 
-	// The set for the C interface. This throws after close() or a move.
+	// The set for the C interface. This throws after close() or a move, and in a forked
+	// child, which would read its parent's counts.
 	hwt_counters *get() const
 	{
-		if (set)
+		if (set && forks == detail::forks)
 			return set.get();
-		hwt_set_error("bad-input", nullptr, "these counters were closed or moved from");
+		hwt_set_error("bad-input", "open new ones", "these counters %s",
+			      set ? "belong to the parent of a fork" : "were closed or moved from");
 		throw error();
 	}
 
@@ -216,6 +230,7 @@ class counters
 	}
 
 	std::unique_ptr<hwt_counters, detail::deleter<hwt_close>> set;
+	unsigned int forks = detail::watch_forks();
 };
 
 // A region whose name is made at run time. It ends with its scope.

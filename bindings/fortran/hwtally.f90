@@ -27,6 +27,7 @@ module hwtally
   type, public :: hwt_counters
     private
     type(c_ptr) :: set = c_null_ptr, start = c_null_ptr, now = c_null_ptr
+    integer(c_int) :: owner = 0
   contains
     procedure, private :: refuse_copy
     generic :: assignment(=) => refuse_copy
@@ -95,6 +96,9 @@ module hwtally
       integer(c_size_t), value :: index
     end function
     type(c_ptr) function c_last_error() bind(c, name="hwt_last_error")
+      import
+    end function
+    integer(c_int) function c_getpid() bind(c, name="getpid")
       import
     end function
     integer(c_size_t) function c_length(text) bind(c, name="strlen")
@@ -171,8 +175,10 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
-    is_open = c_associated(counters%set)
-    if (.not. is_open) call finish(-EINVAL, stat, errmsg, "these counters are not open")
+    ! A forked child would read its parent's counts.
+    is_open = counters%owner == c_getpid()
+    is_open = is_open .and. c_associated(counters%set)
+    if (.not. is_open) call finish(-EINVAL, stat, errmsg, "these counters are not open in this process")
   end function
 
   ! Starts to count this thread. With inherit, the threads and processes that it starts count too.
@@ -185,6 +191,7 @@ contains
     type(c_options) :: options
 
     call hwt_close(counters)
+    counters%owner = c_getpid()
     options%size = c_sizeof(options)
     if (present(allow_missing)) options%flags = merge(FLAG_ALLOW_MISSING, 0_c_int64_t, allow_missing)
     if (present(inherit)) options%flags = options%flags + merge(FLAG_INHERIT, 0_c_int64_t, inherit)

@@ -22,6 +22,7 @@ regions -e page-faults:u -- fortran-work misuse
 expect_status 1
 expect_match "$out" '^unknown T unknown-event'
 expect_match "$out" '^nul T bad-input: .*NUL'
+expect_match "$out" '^child T'
 expect_match "$out" '^copy T 0 bad-input: .*not open'
 expect_match "$err" '^hwtally: bad-input: .*not open'
 expect_result '.regions == [] and said("region-name"; "without a name") and said("region-name"; "more than")'

@@ -9,11 +9,18 @@ program work
     integer(c_int) function getpagesize() bind(c)
       import
     end function
+    integer(c_int) function fork() bind(c)
+      import
+    end function
     integer(c_int) function prctl(option, a, b, c, d) bind(c)
       import
       integer(c_int), value :: option
       integer(c_long), value :: a, b, c, d
     end function
+    subroutine wait_for_child(status) bind(c, name="wait")
+      import
+      type(c_ptr), value :: status
+    end subroutine
   end interface
 
   integer(c_int), parameter :: PR_SET_THP_DISABLE = 41
@@ -66,6 +73,13 @@ contains
     call hwt_begin(repeat("x", 600))
     call hwt_end(repeat("x", 600))
     call hwt_open(counters, "page-faults:u")
+    flush (6)
+    if (fork() == 0) then
+      call hwt_read(counters, counts, stat)
+      print "(a, l1)", "child ", stat > 0
+      stop
+    end if
+    call wait_for_child(c_null_ptr)
     copy = counters
     call hwt_close(counters)
     call hwt_close(counters)

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 from ._library import PATH, encode
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Pattern = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p)
 
 # These calls keep the interpreter's lock, which is quicker, and lets no other thread delay a mark.
 marks = ctypes.PyDLL(PATH)
@@ -81,7 +82,6 @@ def region(name: str) -> Mark:
     return kind(encode(name, "a region's name"))
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p)
 def empty_regions(outer: bytes, inner: bytes) -> None:
     first, second = outer.decode(), inner.decode()
     with region(first), region(second):
@@ -89,5 +89,5 @@ def empty_regions(outer: bytes, inner: bytes) -> None:
 
 
 kind: type[Mark] = MeasuredMark
-if not marks.hwt_binding_calibrate(empty_regions):
+if not marks.hwt_binding_calibrate(Pattern(empty_regions)):
     kind = Mark
