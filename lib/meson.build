@@ -228,6 +228,7 @@ lib_sources = files(
   'result/profile/add.c',
   'result/profile/decode.c',
   'result/profile/index.c',
+  'result/profile/mean.c',
   'result/profile/metrics.c',
   'result/profile/profile.c',
   'result/profile/rows.c',

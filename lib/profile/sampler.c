@@ -55,7 +55,7 @@ int hwt_sampler_new(struct hwt_sampler **sampler, const struct hwt_measurement_o
 	made->sampling = (struct hwt_sampling){
 		.period = options->period,
 		.frequency = choose_frequency(made),
-		.every_software_event = !options->frequency && !(options->flags & HWT_MEASURE_STACKS),
+		.frequency_given = options->frequency,
 		.connect = connect_counter,
 		.context = made,
 	};

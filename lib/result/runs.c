@@ -5,6 +5,7 @@
 
 #include <hwtally/util.h>
 
+#include "result/profile/parts.h"
 #include "result/sum.h"
 
 double hwt_runs_mean(const struct hwt_runs *runs)
@@ -221,7 +222,8 @@ static int add_run(struct hwt_result *total, const struct hwt_result *run)
 	if (add_value(&total->elapsed_runs, &total->elapsed_ns, run->elapsed_ns) ||
 	    fold_figures(&total->figures, &run->figures) || fold_regions(total, run))
 		return -ENOMEM;
-	return hwt_result_add_outcome(total, run);
+	return hwt_profile_add_run(total, total->elapsed_runs.count - 1, run->profile) ?:
+		       hwt_result_add_outcome(total, run);
 }
 
 int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)

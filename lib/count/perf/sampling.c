@@ -23,14 +23,22 @@ bool hwt_perf_may_sample(const struct perf *perf, const struct perf_plan *plan)
 	return true;
 }
 
+/* A program can fault faster than its stacks can be unwound. */
+#define FAULTS_FOR_A_STACK 17
+
+/* Software events come in bursts, which the kernel's search for a frequency follows badly. */
 static uint64_t period_of(const struct hwt_sampling *sampling, const struct hwt_encoding *encoding)
 {
+	bool is_fault = encoding->type == PERF_TYPE_SOFTWARE &&
+			(encoding->config == PERF_COUNT_SW_PAGE_FAULTS ||
+			 encoding->config == PERF_COUNT_SW_PAGE_FAULTS_MIN);
+
 	if (hwt_is_clock(encoding))
 		return sampling->period ? HWT_MAX(sampling->period, CLOCK_PERIOD_MIN) : 0;
-	if (sampling->period)
+	if (sampling->period || sampling->frequency_given || encoding->kind == HWT_PMU_CORE ||
+	    encoding->type >= PERF_TYPE_MAX)
 		return sampling->period;
-	return sampling->every_software_event && encoding->type < PERF_TYPE_MAX &&
-	       encoding->kind != HWT_PMU_CORE;
+	return sampling->stack_bytes && is_fault ? FAULTS_FOR_A_STACK : 1;
 }
 
 /* Asked for a fixed period and for each sample's too, Linux samples every software event. */

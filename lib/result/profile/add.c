@@ -34,6 +34,21 @@ static int add_thread(struct hwt_profile *sum, struct hwt_profile_thread thread,
 	return name ? hwt_profile_add_named_thread(sum, &thread, position) : -ENOMEM;
 }
 
+/* Each run has other numbers, so its third thread of a name is the sum's third of that name. */
+static int match_thread(struct hwt_profile *sum, const struct hwt_profile *run, size_t index,
+			uint32_t *position)
+{
+	const struct hwt_profile_thread *thread = &run->threads[index];
+	size_t earlier = 0;
+
+	for (size_t i = 0; i < index; i++)
+		earlier += run->threads[i].name == thread->name;
+	for (*position = 0; *position < sum->thread_count; ++*position)
+		if (hwt_same(sum->threads[*position].name, thread->name) && earlier-- == 0)
+			return 0;
+	return hwt_profile_add_named_thread(sum, thread, position);
+}
+
 static int add_stacks(struct hwt_profile *sum, const struct hwt_profile *part,
 		      const struct positions *at)
 {
@@ -105,7 +120,8 @@ int hwt_profile_add(struct hwt_profile *sum, const struct hwt_profile *part, con
 	for (size_t i = 0; !err && i < part->event_count; i++)
 		err = add_event(sum, &part->events[i], counts[i], &at.events[i]);
 	for (size_t i = 0; !err && i < part->thread_count; i++)
-		err = add_thread(sum, part->threads[i], label, &at.threads[i]);
+		err = label ? add_thread(sum, part->threads[i], label, &at.threads[i]) :
+			      match_thread(sum, part, i, &at.threads[i]);
 	err = err ?: add_stacks(sum, part, &at);
 	for (size_t i = 0; !err && i < part->cost_count; i++) {
 		const struct hwt_cost *cost = &part->costs[i];

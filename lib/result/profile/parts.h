@@ -23,10 +23,14 @@ int hwt_profile_add_named_thread(struct hwt_profile *profile,
 
 /*
  * Adds `part` to a profile that no result has yet. `counts` says for each of the part's events
- * which of the sum's counts it belongs to, and `label` goes after its threads' names.
+ * which of the sum's counts it belongs to, and `label` goes after its threads' names. Without a
+ * label the part is another run of the same command, whose threads are those of the sum.
  */
 int hwt_profile_add(struct hwt_profile *sum, const struct hwt_profile *part, const size_t *counts,
 		    const char *label);
+
+/* Folds one more run into a result of `before` runs, whose counts already hold it. */
+int hwt_profile_add_run(struct hwt_result *total, size_t before, const struct hwt_profile *run);
 
 /* *source is valid until the next one is added. Its lines must be added in order. */
 int hwt_profile_add_source(struct hwt_profile *profile, const char *file, const char *cause,

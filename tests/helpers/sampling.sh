@@ -1,0 +1,26 @@
+# shellcheck shell=sh disable=SC2154,SC2016 # lib.sh sets $err; the dollars in quotes are jq's
+# For tests of what "hwtally profile" samples. They use the program profile-work.
+
+# sample ARGUMENT... runs it, behind $through if that is set, and leaves the result in $err.
+sample() {
+	# shellcheck disable=SC2086 # a command with its arguments
+	run ${through:-} hwtally profile --format json "$@"
+}
+
+# line_of NAME prints the number of the line that profile-work.c marks with that name.
+line_of() {
+	grep -n "the line of $1 " "$SOURCE/tests/programs/profile-work.c" | cut -d : -f 1
+}
+
+# Definitions for a jq filter: a function's first row, its value of the first event, and whether a
+# finding has a cause.
+rows='def row(name): first(.profile.rows[] | select(.function == name)) // {};
+	def value(name): row(name).counts[0].value;
+	def found(cause): any(.findings[]?; .cause == cause);'
+
+# The rows and the remainders of each event add up to its count.
+expect_balance() {
+	expect_json "$err" '. as $result | .profile.events | length > 0 and all(.[]; . as $event |
+		([$result.profile.rows[].counts[] | select(.event == $event.event).value] | add // 0) +
+		([.remainders[]?.value] | add // 0) == $result.counts[.count].value)'
+}
