@@ -99,6 +99,16 @@ _flags_
 	*HWT_MEASURE_COUNTS_ONLY* counts the events of the metrics, but gives no
 	metrics.
 
+*HWT_MEASURE_PROFILE*, *HWT_MEASURE_STACKS* (*-g*)
+	With the first flag, the result also says where the events happened, as
+	*hwtally-profile*(1) does; *hwt_result_write*(3) gives that as JSON. The second
+	adds the calls that led there. While the run lasts, the library has a thread
+	that reads the samples. The default event is cycles, or else cpu-clock.
+
+_period_ (*-c*), _frequency_ (*-F*), _ring_bytes_ (*--ring-size*)
+	A profile takes a sample after every _period_ events, or about _frequency_
+	samples in a second, into a buffer of _ring_bytes_ for each CPU.
+
 The remaining members are for *hwt_measurement_run*(). Each callback gets
 _context_. If one returns a negative errno, the call ends with that error.
 

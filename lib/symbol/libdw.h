@@ -17,7 +17,7 @@
 	F(dwarf_cfi_addrframe)       \
 	F(dwarf_cfi_end)             \
 	F(dwarf_child)               \
-	F(dwarf_decl_file)           \
+	F(dwarf_cu_die)              \
 	F(dwarf_end)                 \
 	F(dwarf_filesrc)             \
 	F(dwarf_formstring)          \

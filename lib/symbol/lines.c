@@ -132,14 +132,21 @@ static const char *text_of(Dwarf_Die *die, unsigned int name)
 	return hwt_dw.dwarf_formstring(hwt_dw.dwarf_attr_integrate(die, name, &attribute));
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name)
+/* dwarf_decl_file() would abort for a unit in a .dwo file, and has no answer for the file 0. */
+static const char *file_of(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Word number;
+	Dwarf_Files *files;
+	Dwarf_Word index;
+	Dwarf_Half version;
+	Dwarf_Die unit;
+	size_t count;
 
-	return hwt_dw.dwarf_formudata(hwt_dw.dwarf_attr(die, name, &attribute), &number) ?
-		       UINT64_MAX :
-		       number;
+	if (hwt_dw.dwarf_formudata(hwt_dw.dwarf_attr_integrate(die, name, &attribute), &index) ||
+	    !hwt_dw.dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (!index && version < 5) || hwt_dw.dwarf_getsrcfiles(&unit, &files, &count))
+		return NULL;
+	return hwt_dw.dwarf_filesrc(files, index, NULL, NULL);
 }
 
 /* Units reach one header by different ways, such as "build/../a.h", and it should be one file. */
@@ -188,15 +195,13 @@ static const char *name_of(struct hwt_module *module, struct scope *scope)
 static void place_call(struct hwt_module *module, struct unit *unit, struct scope *inlined,
 		       struct hwt_frame *caller)
 {
-	Dwarf_Word file = number_of(&inlined->die, DW_AT_call_file);
-	Dwarf_Word line = number_of(&inlined->die, DW_AT_call_line);
-	Dwarf_Files *files;
-	size_t count;
+	Dwarf_Attribute attribute;
+	Dwarf_Word line;
 
-	if (hwt_dw.dwarf_getsrcfiles(&unit->body, &files, &count) || file >= count)
-		return;
-	caller->file = full_path(module, unit, hwt_dw.dwarf_filesrc(files, file, NULL, NULL));
-	caller->line = line <= UINT32_MAX ? (unsigned int)line : 0;
+	caller->file = full_path(module, unit, file_of(&inlined->die, DW_AT_call_file));
+	if (!hwt_dw.dwarf_formudata(hwt_dw.dwarf_attr(&inlined->die, DW_AT_call_line, &attribute),
+				    &line))
+		caller->line = (unsigned int)line;
 }
 
 static void place_instruction(struct hwt_module *module, struct unit *unit, uint64_t address,
@@ -231,7 +236,7 @@ static int name_scopes(struct hwt_module *module, struct unit *unit, uint32_t in
 			place_call(module, unit, scope, frame - 1);
 		}
 		frame->function = frame->function ?: name_of(module, scope);
-		frame->declared_in = full_path(module, unit, hwt_dw.dwarf_decl_file(&scope->die));
+		frame->declared_in = full_path(module, unit, file_of(&scope->die, DW_AT_decl_file));
 	}
 	return count;
 }

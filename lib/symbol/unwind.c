@@ -247,11 +247,7 @@ static Dwarf_Frame *frame_at(struct hwt_module *module, uint64_t offset)
 	return cached->frame;
 }
 
-/*
- * In code that keeps no frame pointer, the register may still hold an outer function's, and callers
- * would be left out unnoticed. So it is trusted only where there is nothing else: generated code
- * keeps one, and so does Go's.
- */
+/* Code that has no CFI at all, such as what is generated, mostly keeps a frame pointer. */
 enum hwt_step hwt_unwind_step(struct hwt_unwinding *state, struct hwt_location location)
 {
 	struct hwt_module *module = location.module;
@@ -264,11 +260,7 @@ enum hwt_step hwt_unwind_step(struct hwt_unwinding *state, struct hwt_location l
 	frame = frame_at(module, location.offset);
 	if (frame)
 		return step_by_cfi(state, frame);
-	if (is_entry(module, location.offset))
-		return HWT_STEP_OUTERMOST;
-	if (!module->cfi || hwt_find_section(module->file.elf, ".gopclntab"))
-		return step_by_frame_pointer(state);
-	return HWT_STEP_CUT;
+	return is_entry(module, location.offset) ? HWT_STEP_OUTERMOST : step_by_frame_pointer(state);
 }
 
 void hwt_free_cfi(struct hwt_module *module)

@@ -14,13 +14,13 @@ line_of() {
 
 # Definitions for a jq filter: a function's first row, its value of the first event, and whether a
 # finding has a cause.
-rows='def row(name): first(.profile.rows[] | select(.function == name)) // {};
-	def value(name): row(name).counts[0].value;
+rows='def row($name): first(.profile.rows[] | select(.function == $name)) // {};
+	def value($name): row($name).counts[0].value;
 	def found(cause): any(.findings[]?; .cause == cause);'
 
 # The rows and the remainders of each event add up to its count.
 expect_balance() {
 	expect_json "$err" '. as $result | .profile.events | length > 0 and all(.[]; . as $event |
 		([$result.profile.rows[].counts[] | select(.event == $event.event).value] | add // 0) +
-		([.remainders[]?.value] | add // 0) == $result.counts[.count].value)'
+		([$result.profile.remainder[]? | select(.event == $event.event).value] | add // 0) == $result.counts[.count].value)'
 }

@@ -27,7 +27,7 @@ agree() {
 	perf record -q -N -B -e cpu-clock:u -F 3001 -o perf.data -- \
 		hwtally profile --no-source -e cpu-clock:u -o ours.json -- "$@" >/dev/null
 	jq -r --arg name "${module##*/}" '.profile.rows[] | select(.module == $name) |
-		"\(.counts[0].samples) \(.function // .address)"' ours.json >ours
+		"\(.counts[0].samples) \(.address // .function)"' ours.json >ours
 	perf report -i perf.data --stdio -q --dsos "${module##*/}" -F sample,sym 2>/dev/null >theirs
 	function_ranges "$module" >ranges
 	run awk "$hex"'

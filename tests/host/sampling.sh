@@ -81,7 +81,7 @@ defer "rm -f '$out'"
 expect_json "$err" "$rows"'value("JS:*made at run time") == 300'
 sample -e page-faults:u -- profile-work generated 300
 expect_json "$err" "$rows"'found("generated-code") and
-	(.profile.rows[0] | .function == null and .counts[0].value == 300)'
+	(.profile.rows[0] | .function == "[unknown]" and .counts[0].value == 300)'
 
 test_case "stacks are whole without frame pointers, in a thread and through a signal"
 stacks -- profile-work deep 2 3
@@ -102,7 +102,7 @@ test_case "with a ring that is too small, the loss is reported and the total is 
 sample -e page-faults:u -c 1 --ring-size 4K -- profile-work flood 1000
 expect_json "$err" "$rows"'found("samples-lost") and
 	(.counts[0] | .status == "counted" and .value >= 10000 and .value < 10200) and
-	(.profile.events[0].remainders | length == 1 and .[0].cause == "samples-lost" and
+	(.profile.remainder | length == 1 and .[0].cause == "samples-lost" and
 	 .[0].value > 5000)'
 expect_balance
 

@@ -53,7 +53,7 @@ expect_top '"touch"' null no-debug-info
 test_case "a stripped function has no name, and not that of the symbol before it"
 build app -rdynamic -s
 profile ./app
-expect_top null null stripped
+expect_top '"[unknown]"' null stripped
 expect_json "$err" '.findings[] | select(.cause == "stripped").fix | test("do not strip")'
 
 test_case "a debug file is found by its link or by the build ID, and only if it belongs"
@@ -66,7 +66,7 @@ for id in none sha1; do
 	mv app.debug right.debug
 	cc -O2 -g -DNAME=wrong -Wl,--build-id=$id app.c -o app.debug
 	profile ./app
-	expect_top null null stripped
+	expect_top '"[unknown]"' null stripped
 done
 folder=cache/$(readelf -n app | sed -n 's/.*Build ID: //p')
 mkdir -p "$folder"
@@ -96,11 +96,11 @@ for id in none sha1; do
 		build app -Wl,--build-id=$id
 		unseen "./app; sleep 0.05; $change"
 		expect_json "$err" "$rows"'found("binary-replaced") and row("wrong") == {} and
-			.profile.rows[0].function == null'
+			.profile.rows[0].function == "[unknown]"'
 	done
 done
 unseen "./app; rm app"
-expect_json "$err" "$rows"'found("binary-deleted") and .profile.rows[0].function == null'
+expect_json "$err" "$rows"'found("binary-deleted") and .profile.rows[0].function == "[unknown]"'
 
 test_case "a file that is overwritten after it was opened gives no wrong name either"
 build app
@@ -116,7 +116,7 @@ test_case "a program that is cut short but still runs gives a finding"
 build app
 truncate -s -200 app
 profile ./app
-expect_top null null binary-damaged
+expect_top '"[unknown]"' null binary-damaged
 
 test_case "a program in another mount namespace is found through its process"
 build app

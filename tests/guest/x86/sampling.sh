@@ -25,7 +25,7 @@ test_case "a kernel that hides its addresses gives a finding, and no names"
 set_kernel /proc/sys/kernel/kptr_restrict 2
 sample -F 500 -- profile-work faults 500
 expect_json "$err" "$rows"'.counts[0].event == "cpu-clock" and found("kernel-symbols-hidden") and
-	all(.profile.rows[]; .module != "[kernel]" or .function == null)'
+	all(.profile.rows[]; .module != "[kernel]" or .function == "[unknown]")'
 
 test_case "a user's buffers shrink to fit the memory that may be locked"
 set_kernel /proc/sys/kernel/perf_event_paranoid 2
