@@ -103,6 +103,19 @@ as_json twice.json
 expect_json "$out" 'length == 2 and all(.[]; [.counts[] | [.cpu, .value, .status]] ==
 	[[1, 12500000, "counted"], [1, 4000, "scaled"], [1, null, "missing"]])' --slurp
 
+test_case "a doubt that our own -x has written stays with its count"
+cat >doubts.csv <<'END'
+2231,,llc-misses,0,100.00,,estimated
+,,,,,0.500000,llc-miss-ratio (estimated)
+7,,cycles,5,100.00,1.4,K/sec (suspect: counter-stolen)
+9,,page-faults,5,100.00,,warning: children-running
+END
+as_json doubts.csv
+expect_json "$out" '[.counts[], .metrics[] | [.event // .name, .status, .cause]] ==
+	[["llc-misses", "estimated", null], ["cycles", "suspect", "counter-stolen"],
+	["page-faults", "counted", null], ["llc-miss-ratio", "estimated", null]] and
+	any(.findings[]; .cause == "children-running")'
+
 test_case "compare takes perf's files, and a limit on a count that perf lacked does not pass"
 sed 's/^4000/4400/' plain.csv >more.csv
 run hwtally compare plain.csv more.csv

@@ -192,6 +192,37 @@ static int put_counted(struct hwt_import *import, struct json_object *count, con
 	return 0;
 }
 
+/* Our own -x and -j end a line with any doubt, as in "estimated" or "K/sec (suspect: CAUSE)". */
+static const char *find_doubt(const char *unit)
+{
+	const char *doubt = strrchr(unit, '(') ? strrchr(unit, '(') + 1 : unit;
+	char word[16];
+
+	snprintf(word, sizeof(word), "%.*s", (int)strcspn(doubt, ":)"), doubt);
+	return hwt_word_in(word, "scaled estimated suspect missing warning") ? doubt : NULL;
+}
+
+static void take_doubt(struct hwt_import *import, struct json_object *to, const char *unit)
+{
+	char word[16] = "", cause[64] = "";
+
+	if (!find_doubt(unit) ||
+	    sscanf(find_doubt(unit), "%15[a-z]: %63[a-z0-9-]", word, cause) < 1)
+		return;
+	if (strcmp(word, "warning") == 0) {
+		hwt_import_add_finding(import, word, cause,
+				       "these counts were saved with a warning",
+				       "`hwtally doctor --causes` says what it means");
+		return;
+	}
+	hwt_json_put_string(to, "status", word);
+	hwt_json_put_string(to, "cause", *cause ? cause : NULL);
+	if (strcmp(word, "estimated") != 0)
+		return;
+	hwt_json_put_string(to, "rings", "user");
+	hwt_json_put_string(import->root, "backend", "estimate");
+}
+
 static int add_count(struct hwt_import *import, const struct row *row)
 {
 	int err;
@@ -208,6 +239,7 @@ static int add_count(struct hwt_import *import, const struct row *row)
 		put_missing(import, count, row);
 	else
 		err = put_counted(import, count, row);
+	take_doubt(import, count, row->metric_unit);
 	if (!err && hwt_word_in(row->event, "duration_time") && *row->value != '<')
 		hwt_json_put(import->root, "elapsed_ns",
 			     json_object_get(json_object_object_get(count, "value")));
@@ -220,6 +252,7 @@ static int add_metric(struct hwt_import *import, const struct row *row)
 	struct json_object *counts = json_object_object_get(import->root, "counts"), *metric;
 	struct json_object *count =
 		json_object_array_get_idx(counts, json_object_array_length(counts) - 1);
+	const char *doubt = find_doubt(row->metric_unit);
 	char *name hwt_auto_free = NULL;
 	double value;
 	int err;
@@ -231,11 +264,19 @@ static int add_metric(struct hwt_import *import, const struct row *row)
 	metric = add_to(import, "metrics", row, &err);
 	if (err)
 		return err;
-	name = hwt_format("%s: %s", hwt_json_string(count, "event"), row->metric_unit);
+	/* A further metric of ours has a name with no blank, and perf's have only a description. */
+	name = strndup(row->metric_unit,
+		       doubt ? (size_t)HWT_MAX(doubt - row->metric_unit - 2, 0) : EVENT_MAX);
+	if (name && (*row->event || strchr(name, ' '))) {
+		char *unit hwt_auto_free = name;
+
+		name = hwt_format("%s: %s", hwt_json_string(count, "event"), unit);
+	}
 	hwt_json_put_string(metric, "name", name);
 	hwt_json_put_double(metric, "value", value);
 	hwt_json_put_string(metric, "status", hwt_json_string(count, "status"));
 	hwt_json_put_string(metric, "cause", hwt_json_string(count, "cause"));
+	take_doubt(import, metric, row->metric_unit);
 	return 0;
 }
 
