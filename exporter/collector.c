@@ -7,32 +7,88 @@
 
 #include "exporter.h"
 
+static void release(const struct collector *collector, struct hwt_measurement *measurement)
+{
+	struct hwt_result *result = NULL;
+
+	if (measurement && measurement == collector->first)
+		hwt_measurement_stop(measurement, &result);
+	else if (hwt_measurement_close(measurement))
+		print_last_error();
+	hwt_result_free(result);
+}
+
 /* A file of recipes may be a pipe, so only the first measurement reads it. */
 static int start_set(struct collector *collector, const char *cgroup, struct hwt_measurement **made)
 {
-	const struct hwt_measurement *first = collector->measurements[0];
 	int err;
 
 	collector->options.cgroup = cgroup;
-	err = first ? hwt_measurement_open_like(made, first, cgroup) :
-		      hwt_measurement_open(made, &collector->options);
+	err = collector->first ? hwt_measurement_open_like(made, collector->first, cgroup) :
+				 hwt_measurement_open(made, &collector->options);
+	collector->first = collector->first ?: *made;
 	if (!err)
-		err = hwt_measurement_start(*made);
-	return err ?: hwt_measurement_check_zeros(*made);
+		err = hwt_measurement_start(*made) ?: hwt_measurement_check_zeros(*made);
+	if (err && *made != collector->first)
+		hwt_measurement_close(*made);
+	return err;
+}
+
+int collector_add_set(struct collector *collector, const char *cgroup)
+{
+	struct set_state state = { .cgroup = cgroup ? need(strdup(cgroup)) : NULL };
+	int err = start_set(collector, state.cgroup, &state.measurement);
+	size_t count = collector->count;
+
+	if (err)
+		free(state.cgroup);
+	else if (hwt_append(collector->states, count, state) ||
+		 hwt_append(collector->sets, collector->count, (struct exposed){ state.cgroup }))
+		need(NULL);
+	return err;
+}
+
+void collector_remove_set(struct collector *collector, size_t index)
+{
+	release(collector, collector->states[index].measurement);
+	free(collector->states[index].cgroup);
+	hwt_figures_clear(&collector->sets[index].totals);
+	collector->count--;
+	collector->states[index] = collector->states[collector->count];
+	collector->sets[index] = collector->sets[collector->count];
 }
 
 int collector_start(struct collector *collector)
 {
-	size_t wanted = HWT_MAX(collector->cgroup_count, 1);
-	int err = 0;
+	return collector->source_count ? collector_start_cgroups(collector) :
+					 collector_add_set(collector, NULL);
+}
 
-	collector->measurements = need(calloc(wanted, sizeof(struct hwt_measurement *)));
-	collector->sets = need(calloc(wanted, sizeof(*collector->sets)));
-	for (size_t i = 0; !err && i < wanted; i++) {
-		collector->sets[i].cgroup = collector->cgroup_count ? collector->cgroups[i] : NULL;
-		err = start_set(collector, collector->sets[i].cgroup, &collector->measurements[i]);
-		collector->count++;
+/* Only the direct backends need reading while we wait, and they have just one set. */
+int collector_wait(struct collector *collector, uint64_t deadline_ns, int wake_fd)
+{
+	uint64_t now = hwt_now_ns();
+	int result;
+
+	if (!collector->count) {
+		hwt_wait_for_either(wake_fd, -1,
+				    deadline_ns ? deadline_ns - HWT_MIN(now, deadline_ns) :
+						  UINT64_MAX);
+		return 0;
 	}
+	result = hwt_measurement_wait(collector->states[0].measurement, deadline_ns, wake_fd);
+	if (result > 0)
+		return hwt_fail(-ESRCH, "no-process", "count a unit or a cgroup to outlive restarts",
+				"the exporter is exiting, because what it counts has ended");
+	return result == -EINTR ? 0 : result;
+}
+
+int collector_log(struct collector *collector, struct hwt_findings *findings)
+{
+	int err = hwt_findings_drop_repeated(findings, &collector->logged);
+
+	if (findings->count)
+		print_findings(findings);
 	return err;
 }
 
@@ -96,11 +152,10 @@ static void follow_cgroup(struct collector *collector, size_t index)
 
 	if (start_set(collector, collector->sets[index].cgroup, &fresh)) {
 		print_last_error();
-		hwt_measurement_close(fresh);
 		return;
 	}
-	hwt_measurement_close(collector->measurements[index]);
-	collector->measurements[index] = fresh;
+	release(collector, collector->states[index].measurement);
+	collector->states[index].measurement = fresh;
 }
 
 static const char *why_outdated(const struct hwt_findings *findings)
@@ -124,7 +179,7 @@ static bool took_turns(const struct hwt_figures *figures)
 static int update_set(struct collector *collector, size_t index)
 {
 	struct hwt_result *result;
-	int err = hwt_measurement_read(collector->measurements[index], &result);
+	int err = hwt_measurement_read(collector->states[index].measurement, &result);
 
 	if (err)
 		return err;
@@ -133,9 +188,7 @@ static int update_set(struct collector *collector, size_t index)
 		follow_cgroup(collector, index);
 	err = add_parts(&collector->sets[index].totals, &result->figures);
 	if (!err)
-		err = hwt_findings_drop_repeated(&result->findings, &collector->logged);
-	if (result->findings.count)
-		print_findings(&result->findings);
+		err = collector_log(collector, &result->findings);
 	hwt_result_free(result);
 	return err;
 }
@@ -143,10 +196,11 @@ static int update_set(struct collector *collector, size_t index)
 /* Two servers may scrape at nearly the same time. The second then gets the first one's totals. */
 int collector_update(struct collector *collector)
 {
-	int err = 0;
+	int err;
 
 	if (hwt_now_ns() < collector->next_read_ns)
 		return 0;
+	err = collector_follow_cgroups(collector);
 	for (size_t i = 0; !err && i < collector->count; i++) {
 		err = update_set(collector, i);
 		if (!err && took_turns(&collector->sets[i].totals))
@@ -188,13 +242,17 @@ char *collector_page(struct collector *collector)
 
 void collector_stop(struct collector *collector)
 {
-	for (size_t i = 0; i < collector->count; i++) {
-		if (hwt_measurement_close(collector->measurements[i]))
-			print_last_error();
-		hwt_figures_clear(&collector->sets[i].totals);
-	}
+	if (hwt_measurement_close(collector->first))
+		print_last_error();
+	hwt_for_each_struct(state, collector->states, collector->count)
+		if (state->measurement == collector->first)
+			state->measurement = NULL;
+	while (collector->count)
+		collector_remove_set(collector, collector->count - 1);
+	hwt_for_each_struct(source, collector->sources, collector->source_count)
+		hwt_targets_clear(&source->targets);
 	hwt_findings_clear(&collector->logged);
-	free(collector->measurements);
+	free(collector->states);
 	free(collector->sets);
-	free(collector->cgroups);
+	free(collector->sources);
 }

@@ -12,13 +12,27 @@
 /* Events that take turns must each have had one between two reads, or they seem starved. */
 #define ALL_TURNS_NS 100000000
 
-/* A measurement for the CPUs, or one for each control group. */
+/* The value of one -G or --unit. */
+struct source {
+	const char *text;
+	bool is_unit;
+	struct hwt_targets targets;
+};
+
+struct set_state {
+	struct hwt_measurement *measurement;
+	char *cgroup;	       /* or NULL */
+	unsigned int absences; /* the searches in a row that have not found it */
+};
+
+/* A measurement for the CPUs or the processes, or one for each control group. */
 struct collector {
 	struct hwt_measurement_options options;
-	const char **cgroups;
-	size_t cgroup_count;
-	struct hwt_measurement **measurements;
-	struct exposed *sets;
+	struct source *sources;
+	size_t source_count;
+	struct hwt_measurement *first; /* the others are made like it, so it outlives its cgroup */
+	struct set_state *states;
+	struct exposed *sets; /* one for each state */
 	size_t count;
 	struct hwt_findings logged;
 	uint64_t next_read_ns; /* an update before then changes nothing */
@@ -30,6 +44,9 @@ struct collector {
 /* Opens and starts the counters. Stop the collector even if this fails. */
 int collector_start(struct collector *collector);
 
+/* As hwt_measurement_wait(), but it is an error that the counted processes have ended. */
+int collector_wait(struct collector *collector, uint64_t deadline_ns, int wake_fd);
+
 /* The current totals as a new text for Prometheus, or NULL and the last error. */
 char *collector_page(struct collector *collector);
 
@@ -37,14 +54,24 @@ char *collector_page(struct collector *collector);
 int collector_update(struct collector *collector);
 void collector_stop(struct collector *collector);
 
+/* For cgroups.c. The last one prints the findings that it has not printed before. */
+int collector_add_set(struct collector *collector, const char *cgroup);
+void collector_remove_set(struct collector *collector, size_t index);
+int collector_log(struct collector *collector, struct hwt_findings *findings);
+
+/* cgroups.c */
+int collector_start_cgroups(struct collector *collector);
+int collector_follow_cgroups(struct collector *collector);
+
 struct exporter {
 	struct collector collector;
 	struct server *server;
 	const char *address;
 	const char *user;
 	bool supervised;
-	char *events; /* these three own what the collector's options point to */
+	char *events; /* these own what the collector's options point to */
 	char *metrics;
+	char *processes, *threads;
 	const char **metrics_files;
 };
 

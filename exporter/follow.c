@@ -57,9 +57,7 @@ int serve_from_child(struct exporter *exporter, int signal_fd)
 	wake_fd = hwt_either_fd(signal_fd, fileno(peer));
 	err = HWT_MIN(wake_fd, 0);
 	while (!err && !hwt_next_signal(signal_fd, NULL)) {
-		err = hwt_measurement_wait(collector->measurements[0], 0, wake_fd);
-		if (err == -EINTR)
-			err = 0;
+		err = collector_wait(collector, 0, wake_fd);
 		if (!err && hwt_wait_for_either(fileno(peer), -1, 0) > 0)
 			err = answer(collector, peer);
 	}

@@ -17,9 +17,8 @@ static int serve_once(struct exporter *exporter, int wake_fd, uint64_t limit_ns)
 
 	if (limit_ns && (!deadline_ns || deadline_ns > limit_ns))
 		deadline_ns = limit_ns;
-	/* Only the direct backends need reading while we wait, and they have just one set. */
-	err = hwt_measurement_wait(exporter->collector.measurements[0], deadline_ns, wake_fd);
-	if (err < 0 && err != -EINTR)
+	err = collector_wait(&exporter->collector, deadline_ns, wake_fd);
+	if (err)
 		return err;
 	server_run(exporter->server);
 	return 0;
@@ -66,8 +65,7 @@ static int run(struct exporter *exporter)
 	if (!err && !collector->follows)
 		err = hwt_become_unprivileged(exporter->user);
 	if (!err)
-		err = hwt_measurement_wait(collector->measurements[0], hwt_now_ns() + ALL_TURNS_NS,
-					   -1);
+		err = collector_wait(collector, hwt_now_ns() + ALL_TURNS_NS, -1);
 	if (!err)
 		err = collector_update(collector);
 	if (err)
@@ -92,6 +90,8 @@ int main(int argc, char **argv)
 	hwt_machine_close(exporter.collector.options.machine);
 	free(exporter.events);
 	free(exporter.metrics);
+	free(exporter.processes);
+	free(exporter.threads);
 	free(exporter.metrics_files);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,5 +1,5 @@
 exporter_sources = files(
-  'collector.c',
+  'cgroups.c', 'collector.c',
   'follow.c',
   'main.c',
   'options.c',

@@ -11,7 +11,7 @@
 
 static const char help[] =
 	"usage: hwtally-exporter [OPTIONS]\n\n"
-	"Serves counts to Prometheus at /metrics: for each CPU, or for each -G.\n\n"
+	"Serves counts to Prometheus at /metrics: for each CPU, or for each cgroup.\n\n"
 	"  -e, --events LIST    events, such as instructions:u,llc-misses\n"
 	"  -M, --metrics LIST   count the events of these metrics, such as llc\n"
 	"  --metrics-file FILE  your own recipes, for -M to name\n"
@@ -19,7 +19,11 @@ static const char help[] =
 	"  --force              msr: take counters that others have enabled\n"
 	"  -a, --all-cpus       count whatever runs on any CPU\n"
 	"  -C, --cpus CPUS      count these CPUs, such as 0-3,8\n"
-	"  -G, --cgroup NAME    count a control group's tasks; may be repeated\n"
+	"  -G, --cgroup LIST    count control groups, by name or pattern; may be repeated\n"
+	"  --unit LIST          count systemd's units, such as nginx\n"
+	"  -p, --pid LIST       count running processes together, by ID or name\n"
+	"  --children           with -p, also the processes that they have started\n"
+	"  -t, --tid LIST       count running threads, by ID\n"
 	"  --per WHAT, -A       by cpu (-A), core, socket or box\n"
 	"  --listen [HOST:]PORT where to listen (127.0.0.1:" DEFAULT_PORT ")\n"
 	"  --user NAME          whom root becomes once the counters are open (nobody)\n"
@@ -29,7 +33,7 @@ static const char help[] =
 	"  -h, --help           this text";
 
 /* Only the letters in LETTERS are short options. The others just tell the long ones apart. */
-#define LETTERS "e:M:aC:G:Ah"
+#define LETTERS "e:M:aC:G:p:t:Ah"
 
 static const struct option options[] = {
 	{ "events", required_argument, NULL, 'e' },
@@ -41,7 +45,11 @@ static const struct option options[] = {
 	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "cpus", required_argument, NULL, 'C' },
 	{ "cgroup", required_argument, NULL, 'G' },
-	{ "per", required_argument, NULL, 'p' },
+	{ "unit", required_argument, NULL, 'U' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "children", no_argument, NULL, 'K' },
+	{ "tid", required_argument, NULL, 't' },
+	{ "per", required_argument, NULL, 'P' },
 	{ "listen", required_argument, NULL, 'l' },
 	{ "user", required_argument, NULL, 'u' },
 	{ "supervised", no_argument, NULL, 's' },
@@ -66,12 +74,13 @@ static const char *join_argument(char **list)
 	return need(hwt_append_string(list, "%s%s", *list ? "," : "", optarg) ? NULL : *list);
 }
 
-static void add_cgroup(struct collector *collector)
+static void add_source(struct collector *collector, bool is_unit)
 {
-	for (size_t i = 0; i < collector->cgroup_count; i++)
-		if (strcmp(collector->cgroups[i], optarg) == 0)
+	hwt_for_each_struct(source, collector->sources, collector->source_count)
+		if (!is_unit && !source->is_unit && strcmp(source->text, optarg) == 0)
 			refuse("-G names a control group twice:", optarg);
-	if (hwt_append(collector->cgroups, collector->cgroup_count, optarg))
+	if (hwt_append(collector->sources, collector->source_count,
+		       (struct source){ optarg, is_unit }))
 		need(NULL);
 }
 
@@ -89,6 +98,9 @@ static const char *parse_backend(const char *earlier)
 
 static enum hwt_per parse_per(void)
 {
+	if (hwt_word_in(optarg, "thread process"))
+		refuse("each task would be a new series for ever, so count cgroups, and not by",
+		       optarg);
 	for (enum hwt_per per = HWT_PER_TOTAL; hwt_per_name(per); per++)
 		if (strcasecmp(optarg, hwt_per_name(per)) == 0)
 			return per;
@@ -112,10 +124,16 @@ static void take_option(struct exporter *exporter, int option)
 		asked->flags |= option == 'f' ? HWT_FORCE : HWT_ALL_CPUS;
 	else if (option == 'C')
 		asked->cpus = optarg;
-	else if (option == 'G')
-		add_cgroup(&exporter->collector);
-	else if (option == 'p' || option == 'A')
-		asked->per = option == 'p' ? parse_per() : HWT_PER_CPU;
+	else if (option == 'G' || option == 'U')
+		add_source(&exporter->collector, option == 'U');
+	else if (option == 'p')
+		asked->processes = join_argument(&exporter->processes);
+	else if (option == 't')
+		asked->threads = join_argument(&exporter->threads);
+	else if (option == 'K')
+		asked->flags |= HWT_CHILDREN;
+	else if (option == 'P' || option == 'A')
+		asked->per = option == 'P' ? parse_per() : HWT_PER_CPU;
 	else if (option == 'c')
 		asked->catalog = optarg;
 	else if (option == 'l')
@@ -136,9 +154,9 @@ static void take_option(struct exporter *exporter, int option)
 /* As in hwtally, the last of two values counts, but a second target is refused. */
 static void check_repeat(int option)
 {
-	static const char single[] = "Cplcu";
+	static const char single[] = "CPlcu";
 	static const char *values[sizeof(single)];
-	const char *letter = option ? strchr(single, option == 'A' ? 'p' : option) : NULL;
+	const char *letter = option ? strchr(single, option == 'A' ? 'P' : option) : NULL;
 	const char *value = option == 'A' ? "cpu" : optarg;
 
 	if (!letter)
@@ -166,7 +184,7 @@ void read_options(struct exporter *exporter, int argc, char **argv)
 	/* The machines of a fleet differ, so each one says in a series what it cannot count. */
 	asked->flags = HWT_ALLOW_MISSING | HWT_MEASURE_COUNTS_ONLY;
 	while ((option = getopt_long(argc, argv, LETTERS, options, NULL)) != -1) {
-		per_given |= option == 'p' || option == 'A';
+		per_given |= option == 'P' || option == 'A';
 		check_repeat(option);
 		take_option(exporter, option);
 	}
@@ -175,8 +193,10 @@ void read_options(struct exporter *exporter, int argc, char **argv)
 		refuse("the exporter takes only options, not", argv[optind]);
 	if (asked->metrics_files && !asked->metrics)
 		refuse("-M must name the recipes to take from", asked->metrics_files[0]);
-	if (!exporter->collector.cgroup_count && !asked->cpus)
+	if (exporter->collector.source_count || hwt_names_tasks(asked))
+		return;
+	if (!asked->cpus)
 		asked->flags |= HWT_ALL_CPUS;
-	if (!exporter->collector.cgroup_count && !per_given)
+	if (!per_given)
 		asked->per = HWT_PER_CPU;
 }

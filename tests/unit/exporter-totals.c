@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The exporter's totals and their text, for what software events cannot show. */
-/* build: output src:exporter/collector.c */
+/* build: output src:exporter/cgroups.c src:exporter/collector.c */
 #include <stdlib.h>
 #include <string.h>
 

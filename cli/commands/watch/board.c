@@ -8,6 +8,9 @@
 #include "output/point.h"
 #include "commands/watch/board.h"
 
+/* A task that has not run keeps its row for this many updates. */
+#define ABSENCES_MAX 5
+
 /* Returns column_count for a point that has no column. */
 static size_t find_column(const struct board *board, const struct point *point)
 {
@@ -47,14 +50,51 @@ static void age_row(struct board_row *row, size_t columns)
 	}
 }
 
-static struct board_row *find_row(struct board *board, const struct hwt_place *place)
+static bool is_for(const struct point *point, const struct board_row *row)
 {
-	for (size_t i = 0; i < board->row_count; i++)
-		if (hwt_same_place(&board->rows[i].place, place))
-			return &board->rows[i];
-	append_item(board->rows, board->row_count, (struct board_row){ *place });
-	age_row(&board->rows[board->row_count - 1], board->column_count);
-	return &board->rows[board->row_count - 1];
+	return hwt_same_place(&row->place, point->place) &&
+	       hwt_compare_tasks(&row->task, point->task) == 0;
+}
+
+/* A task may have another name by now. */
+static struct board_row *find_row(struct board *board, const struct point *point)
+{
+	size_t i = 0;
+
+	while (i < board->row_count && !is_for(point, &board->rows[i]))
+		i++;
+	if (i == board->row_count) {
+		append_item(board->rows, board->row_count, (struct board_row){ *point->place });
+		age_row(&board->rows[i], board->column_count);
+	}
+	if (hwt_task_copy(&board->rows[i].task, point->task))
+		need(NULL);
+	board->rows[i].updated = board->updates;
+	return &board->rows[i];
+}
+
+static void free_row(struct board_row *row)
+{
+	hwt_task_clear(&row->task);
+	free(row->cells);
+}
+
+/* An interval has no row for a task that did not run in it, or for a cgroup that is gone. */
+static void retire_rows(struct board *board)
+{
+	size_t kept = 0;
+
+	hwt_for_each_struct(row, board->rows, board->row_count) {
+		uint64_t absences = hwt_has_task(&row->task) ? board->updates - row->updated : 0;
+
+		for (size_t i = 0; absences && i < board->column_count; i++)
+			snprintf(row->cells[i].cause, sizeof(row->cells[i].cause), "did not run");
+		if (absences > (row->task.pid ? ABSENCES_MAX : 0))
+			free_row(row);
+		else
+			board->rows[kept++] = *row;
+	}
+	board->row_count = kept;
 }
 
 /* Without a `fixed` row, each point goes to that of its place. */
@@ -69,10 +109,11 @@ static void fill(struct board *board, const struct hwt_result *result, struct bo
 
 		/* A metric that no place has is in the total's row alone. */
 		if (column == board->column_count ||
-		    (!fixed && hwt_same_place(point.place, &HWT_NOWHERE)))
+		    (!fixed && hwt_same_place(point.place, &HWT_NOWHERE) &&
+		     !hwt_has_task(point.task)))
 			continue;
-		if (!fixed && (!row || !hwt_same_place(&row->place, point.place)))
-			row = find_row(board, point.place);
+		if (!fixed && (!row || !is_for(&point, row)))
+			row = find_row(board, &point);
 		cell = &row->cells[column];
 		cell->status = point.status;
 		cell->levels[0] = point.status == HWT_MISSING ? NAN : point.level;
@@ -91,6 +132,7 @@ void board_update(struct board *board, const struct hwt_result *total,
 	fill(board, total, &board->total);
 	if (places->per != HWT_PER_TOTAL)
 		fill(board, places, NULL);
+	retire_rows(board);
 	hwt_findings_clear(&board->findings);
 	if (hwt_findings_append(&board->findings, &total->findings))
 		need(NULL);
@@ -109,7 +151,7 @@ static int by_level_then_place(const void *left, const void *right, void *column
 
 	if (first != second)
 		return first > second ? -1 : 1;
-	return hwt_compare_places(&a->place, &b->place);
+	return hwt_compare_rows(a, b);
 }
 
 void board_sort(struct board *board, size_t column, bool by_level)
@@ -126,7 +168,7 @@ void board_clear(struct board *board)
 		free(board->columns[i].unit);
 	}
 	for (size_t i = 0; i < board->row_count; i++)
-		free(board->rows[i].cells);
+		free_row(&board->rows[i]);
 	free(board->columns);
 	free(board->rows);
 	free(board->total.cells);

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* What `watch` shows: a count or metric in each column, a place in each row, and a short history.
+/*
+ * What `watch` shows: a count or metric in each column, a place or task in each row, and a short
+ * history.
  */
 #ifndef CLI_WATCH_BOARD_H
 #define CLI_WATCH_BOARD_H
+
+#include <hwtally/identity.h>
 
 #include "output/display.h"
 
@@ -22,6 +26,8 @@ struct board_column {
 
 struct board_row {
 	struct hwt_place place;
+	struct hwt_task task;
+	uint64_t updated; /* the last of the board's updates that had it */
 	struct board_cell *cells;
 	size_t cell_count;
 };

@@ -198,10 +198,10 @@ static int place_width(const struct board *board)
 	int width = 5;
 
 	for (size_t i = 0; i < board->row_count; i++) {
-		name_place(name, &board->rows[i].place);
+		name_row(name, &board->rows[i].task, &board->rows[i].place);
 		width = HWT_MAX(width, (int)strlen(name));
 	}
-	return width;
+	return HWT_MIN(width, HWT_MAX(COLS / 2, NAME_MAX_WIDTH));
 }
 
 static void draw_table(const struct board *board, struct view *view)
@@ -226,8 +226,11 @@ static void draw_table(const struct board *board, struct view *view)
 
 		if (index > board->row_count || move(HEAD_LINES + line, 0) == ERR)
 			break;
-		name_place(name, &row->place);
-		put(index ? 0 : A_BOLD, "%-*s", margin, index ? name : "all");
+		name_row(name, &row->task, &row->place);
+		/* The end of a long name is what tells it from its neighbours. */
+		put(index ? 0 : A_BOLD, "%s",
+		    index ? name + HWT_MAX((int)strlen(name) - margin, 0) : "all");
+		move(HEAD_LINES + line, margin);
 		for (size_t c = first; c < end; c++)
 			put_value(&row->cells[c], column_width(board, c));
 		if (!index)
@@ -356,7 +359,7 @@ static void draw_footer(const struct board *board)
 		    worst->cause, board->findings.count, board->findings.count > 1 ? "s" : "");
 	move(LINES - 1, 0);
 	put(A_REVERSE, "%-*s", COLS,
-	    "q quit  p pause  s sort  v cpu/core/socket  g grid  f findings  arrows move");
+	    "q quit  p pause  s sort  v cpu/core/socket  t tasks  g grid  f findings  arrows move");
 }
 
 void screen_draw(const struct board *board, struct view *view)
@@ -367,6 +370,8 @@ void screen_draw(const struct board *board, struct view *view)
 	put(A_REVERSE | A_BOLD, "%s", view->paused ? " PAUSED " : "");
 	put(0, "%s%s%s", view->paused ? " " : "", view->title, view->sorted ? ", sorted" : "");
 	view->gridded = view->layout == LAYOUT_AUTO ? crowded : view->layout == LAYOUT_GRID;
+	/* A grid has no room for names. */
+	view->gridded &= !board->row_count || !hwt_has_task(&board->rows[0].task);
 	if (board->column_count) {
 		draw_summary(board, view);
 		if (view->findings)
