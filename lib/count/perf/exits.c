@@ -8,6 +8,8 @@
  * The reports need rings, so the groups are opened once for each CPU, as for sampling.
  */
 #include "count/perf/tasks.h"
+#include "os/file.h"
+#include "os/process.h"
 
 /* A leader reports as a group does, and has the number of its members before the times. */
 struct read_record {
@@ -24,6 +26,29 @@ static struct perf_event_attr describe_dummy(void)
 					 .config = PERF_COUNT_SW_DUMMY,
 					 .exclude_kernel = 1,
 					 .exclude_hv = 1 };
+}
+
+static void *end_at_once(void *unused)
+{
+	return NULL;
+}
+
+/* Linux 5.13 to 6.18 accept inherit_stat, and report nothing. So a thread of ours tries it. */
+bool hwt_perf_reports_exits(void)
+{
+	struct perf_event_attr attr = describe_dummy();
+	struct hwt_ring ring = { 0 };
+	bool reported = false;
+	int fd;
+
+	attr.inherit = attr.inherit_stat = 1;
+	fd = hwt_perf_open(&attr, 0, hwt_current_cpu(), -1, 0);
+	if (fd >= 0 && hwt_ring_map(&ring, fd, hwt_page_size()) == 0 &&
+	    hwt_run_in_thread(end_at_once, NULL) == 0)
+		reported = hwt_ring_head(&ring);
+	hwt_ring_unmap(&ring);
+	hwt_close_fd(fd);
+	return reported;
 }
 
 static int refuse(int err)
@@ -157,7 +182,7 @@ static int note_unreported(struct perf *perf)
 					       "be recorded, so the row (others) has some of them, "
 					       "and the command's first thread") ?: 1;
 	hwt_for_each(task, perf->tasks->items, perf->tasks->count)
-		unreported += task->forked && task->exit_records < members;
+		unreported += task->parent && task->exit_records < members;
 	if (!unreported)
 		return 0;
 	return hwt_add_finding(findings, HWT_WARNING, "tasks-mixed",

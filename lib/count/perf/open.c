@@ -122,6 +122,8 @@ static int open_plans(struct perf *perf)
 	do {
 		hwt_perf_close_groups(perf);
 		result = hwt_perf_make_plans(perf);
+		if (!result && hwt_perf_reconsider_split(perf))
+			result = PERF_AGAIN;
 		for (size_t i = 0; i < perf->plan_count && !result; i++)
 			result = open_plan(perf, &perf->plans[i]);
 	} while (result == PERF_AGAIN);

@@ -31,7 +31,7 @@ enum perf_split {
 	PERF_TOGETHER,
 	PERF_OWN_GROUPS,  /* running processes, and a command that is read as it runs: threads.c */
 	PERF_AT_EXITS,	  /* a command's whole run: exits.c */
-	PERF_AT_SWITCHES, /* CPUs and cgroups: switches.c */
+	PERF_AT_SWITCHES, /* CPUs and cgroups, and a command where exits are not reported: switches.c */
 };
 
 struct perf_member {
@@ -114,6 +114,7 @@ struct perf {
 	struct perf_event *events;
 	struct hwt_events *cycles; /* for the groups that only tell the time */
 	struct hwt_encoding slots;
+	struct hwt_encoding own_clock; /* see timekeeper.c */
 	struct perf_plan *plans;
 	size_t plan_count;
 	struct perf_group *groups;
@@ -151,6 +152,12 @@ struct perf {
 	struct hwt_owner *owner;
 	const void *owner_thread;
 };
+
+/* Whether all CPUs are counted for the sake of the command's threads alone. */
+static inline bool perf_picks_command(const struct perf *perf)
+{
+	return perf->split == PERF_AT_SWITCHES && !perf->set->cpu_wide;
+}
 
 static inline const struct hwt_event *perf_event_of(const struct perf *perf, int event)
 {
@@ -276,6 +283,9 @@ void hwt_perf_close_groups(struct perf *perf);
 
 /* tasks.c. The last four do nothing where threads are not told apart. */
 int hwt_perf_choose_split(struct perf *perf);
+
+/* Returns true if the plans call for another way, and so are to be made again. */
+bool hwt_perf_reconsider_split(struct perf *perf);
 
 /* Whether the group counts many threads, which are then credited with their parts. */
 bool hwt_perf_is_shared(const struct perf *perf, const struct perf_group *group);

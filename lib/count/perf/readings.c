@@ -16,7 +16,7 @@
 /* Whether the target must have run in both rings while this event had a counter. */
 static bool saw_both_rings(const struct perf *perf, int event, const struct hwt_reading *reading)
 {
-	bool ended = perf->on_exec && perf->split != PERF_OWN_GROUPS &&
+	bool ended = perf->on_exec && !perf->split &&
 		     !hwt_counters_of(perf->set)->command.pid;
 
 	return (perf->own_thread || (ended && !perf->leaves_out)) &&
@@ -34,7 +34,7 @@ bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_
 	if (perf->events[event].rings != HWT_BOTH_RINGS)
 		return false;
 	/* An idle CPU hardly moves either, but it wakes up to be read. */
-	if (perf->set->cpu_wide || running < LONG_ENOUGH_NS)
+	if (perf->set->cpu_wide || perf_picks_command(perf) || running < LONG_ENOUGH_NS)
 		return !reading->raw && running >= SLOWEST_TICK_NS;
 	return reading->raw < running / SLOWEST_TICK_NS;
 }

@@ -108,7 +108,8 @@ static int take_fork(struct perf *perf, size_t cgroup, const struct fork_record 
 
 	if (!renaming.task || !renaming.parent)
 		return hwt_no_memory();
-	renaming.task->forked = true;
+	if (fork->tid > 0 && renaming.task->id.tid > 0)
+		renaming.task->parent = renaming.parent;
 	return add_renaming(perf, &fork->header, &renaming);
 }
 

@@ -8,6 +8,7 @@
  */
 #include "count/perf/tasks.h"
 #include "os/children.h"
+#include "os/process.h"
 
 #define FIRST_LOOK_NS 100000
 
@@ -33,6 +34,19 @@ void hwt_perf_describe_switches(struct perf_event_attr *attr)
 	hwt_perf_ask_for_names(attr);
 }
 
+bool hwt_perf_may_record_switches(void)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.type = PERF_TYPE_SOFTWARE,
+					.disabled = 1 };
+	int fd;
+
+	hwt_perf_describe_switches(&attr);
+	fd = hwt_perf_call(&attr, -1, hwt_current_cpu(), -1, 0);
+	hwt_close_fd(fd);
+	return fd >= 0;
+}
+
 /* A thread has lost its IDs by the time of its very last switch. */
 static struct perf_task *task_on(struct perf *perf, const struct perf_ring *ring,
 				 struct hwt_thread_id id, bool leaving)
@@ -55,9 +69,10 @@ static uint64_t advance(uint64_t *seen, uint64_t total)
 
 static int note_mixed(struct perf *perf, bool lost)
 {
+	perf->tasks->mixed = true;
 	return hwt_add_finding(&perf->set->findings, HWT_WARNING, "tasks-mixed",
 			       lost ? "count fewer CPUs or cgroups" : "free the counters",
-			       "%s, so a part of the tasks' counts is in the row (others)",
+			       "%s, so a part of the tasks' counts is not in their own rows",
 			       lost ? "tasks switched faster than that could be recorded" :
 				      "the events took turns with another user's");
 }

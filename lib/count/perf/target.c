@@ -142,7 +142,7 @@ int hwt_perf_list_targets(const struct perf *perf, const struct perf_plan *plan,
 	if (lead->kind == HWT_PMU_UNCORE) {
 		for (size_t i = 0; !err && (pmu = hwt_encoding_pmu(machine, lead, i)); i++)
 			err = add_boxes(perf, pmu, targets, count);
-	} else if (perf->set->cpu_wide) {
+	} else if (perf->set->cpu_wide || perf_picks_command(perf)) {
 		for (size_t i = 0; !err && i < HWT_MAX(perf->cgroup_count, 1); i++)
 			err = add_cpus(perf, plan, i, targets, count);
 	} else if (hwt_perf_may_sample(perf, plan)) {

@@ -24,6 +24,29 @@ static const struct way ways[] = {
 			       hwt_perf_settle_switches },
 };
 
+/* Without reports of exits, the command's threads are picked from among those of all CPUs. */
+static enum perf_split split_of_command(struct perf *perf)
+{
+	if (hwt_perf_reports_exits())
+		return PERF_AT_EXITS;
+	if (!hwt_perf_may_record_switches())
+		return PERF_OWN_GROUPS;
+	perf->set->cpus = *hwt_machine_online(perf->set->machine);
+	return PERF_AT_SWITCHES;
+}
+
+bool hwt_perf_reconsider_split(struct perf *perf)
+{
+	bool unfit = perf->takes_turns;
+
+	for (size_t i = 0; i < perf->set->events->count; i++)
+		unfit |= perf->events[i].partial && !hwt_set_has_lost(perf->set, i);
+	if (!unfit || !perf_picks_command(perf))
+		return false;
+	perf->split = PERF_OWN_GROUPS;
+	return true;
+}
+
 int hwt_perf_choose_split(struct perf *perf)
 {
 	const struct hwt_set *set = perf->set;
@@ -37,7 +60,7 @@ int hwt_perf_choose_split(struct perf *perf)
 	if (set->cpu_wide)
 		perf->split = PERF_AT_SWITCHES;
 	else if (perf->on_exec && perf->inherit && set->options.flags & HWT_WHOLE_RUN)
-		perf->split = PERF_AT_EXITS;
+		perf->split = split_of_command(perf);
 	else
 		perf->split = PERF_OWN_GROUPS;
 	perf->tasks = calloc(1, sizeof(*perf->tasks));
@@ -75,6 +98,7 @@ static struct perf_task *add_task(struct perf *perf, const struct perf_task *key
 		return NULL;
 	*task = *key;
 	task->number = (size_t)number;
+	task->of_command = perf->on_exec && task->id.pid == perf->threads[0].pid;
 	return tsearch(task, &tasks->tree, by_id) ? task : NULL;
 }
 
@@ -90,6 +114,7 @@ struct perf_task *hwt_perf_task(struct perf *perf, struct hwt_thread_id id, size
 				      "count for a shorter time",
 				      "only the first %d threads are told apart", TASKS_MAX))
 			return NULL;
+		perf->tasks->mixed = true;
 		return hwt_perf_others(perf, cgroup);
 	}
 	/* The first thread names the process, even if it never runs. */
@@ -187,6 +212,23 @@ int hwt_perf_find_task(struct perf *perf, struct perf_group *group)
 	return 0;
 }
 
+/* What could not be credited to a task may be the command's, so its counts may be short. */
+static void hide_strangers(const struct perf *perf, struct hwt_reading *readings)
+{
+	const struct hwt_counters *counters = hwt_counters_of(perf->set);
+
+	for (size_t i = 0; i < counters->channel_count; i++) {
+		size_t number = counters->channels[i].task;
+
+		/* These are the set's only tasks, so both have them in the same order. */
+		if (number && !perf->tasks->items[number - 1]->of_command)
+			readings[i] = (struct hwt_reading){ .quiet = true };
+		else if (number && perf->tasks->mixed)
+			hwt_worsen(&readings[i].status, &readings[i].cause, HWT_SUSPECT,
+				   "tasks-mixed");
+	}
+}
+
 /* What is wrong with a group that counts many threads is wrong with each of their parts. */
 int hwt_perf_hide_shared(const struct perf *perf, struct hwt_reading *readings)
 {
@@ -208,6 +250,8 @@ int hwt_perf_hide_shared(const struct perf *perf, struct hwt_reading *readings)
 			*reading = (struct hwt_reading){ .gaps = reading->gaps, .quiet = true };
 		}
 	}
+	if (perf_picks_command(perf))
+		hide_strangers(perf, readings);
 	for (size_t i = 0; i < counters->channel_count; i++) {
 		const struct hwt_reading *all = &worst[counters->channels[i].event];
 
@@ -238,6 +282,19 @@ int hwt_perf_follow_tasks(struct perf *perf)
 	return err;
 }
 
+/* A fork may have been recorded before that of its parent was, in another CPU's ring. */
+static void find_descendants(struct perf *perf)
+{
+	bool found;
+
+	do {
+		found = false;
+		hwt_for_each(task, perf->tasks->items, perf->tasks->count)
+			if (!task->of_command && task->parent && task->parent->of_command)
+				found = task->of_command = true;
+	} while (found);
+}
+
 int hwt_perf_settle_tasks(struct perf *perf)
 {
 	int err;
@@ -247,6 +304,8 @@ int hwt_perf_settle_tasks(struct perf *perf)
 	if (perf->tasks->err)
 		return hwt_no_memory();
 	err = hwt_perf_drain(perf) ?: ways[perf->split].settle(perf);
+	if (perf_picks_command(perf))
+		find_descendants(perf);
 	hwt_perf_name_newcomers(perf);
 	return err;
 }

@@ -18,8 +18,9 @@ struct perf_task {
 	size_t number;	    /* among the set's tasks */
 	size_t first_group; /* of those that are credited, or 0 before there are any */
 	uint64_t named_ns;  /* the time of the record that its name is from */
+	bool of_command;    /* it is in the command's process, or in one that descends from that */
+	const struct perf_task *parent; /* if it was seen to start */
 	/* For exits.c. */
-	bool forked;
 	size_t exit_records;
 	/* For threads.c. */
 	bool attached;
@@ -62,6 +63,7 @@ struct perf_tasks {
 	size_t renaming_count;
 	int apart_fd; /* see exits.c; or -1 */
 	int err; /* the first from the reader's thread */
+	bool mixed; /* some counts are with the others for lack of records or of room */
 	bool has_idle; /* the ID 0 is the idle task's */
 	int *processes; /* those that are searched for new threads and children */
 	size_t process_count;
@@ -92,6 +94,7 @@ int hwt_perf_drain(struct perf *perf);
 void hwt_perf_ask_for_names(struct perf_event_attr *attr);
 
 /* exits.c */
+bool hwt_perf_reports_exits(void);
 int hwt_perf_open_exits(struct perf *perf);
 int hwt_perf_take_exit(struct perf *perf, struct perf_ring *ring,
 		       const struct perf_event_header *record);
@@ -99,6 +102,7 @@ int hwt_perf_settle_exits(struct perf *perf);
 
 /* switches.c. The first gives each group a ring, also those that have been opened again. */
 int hwt_perf_follow_switches(struct perf *perf);
+bool hwt_perf_may_record_switches(void);
 int hwt_perf_take_switch(struct perf *perf, struct perf_ring *ring,
 			 const struct perf_event_header *record);
 int hwt_perf_settle_switches(struct perf *perf);

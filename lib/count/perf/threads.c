@@ -12,9 +12,8 @@
 
 #define SEARCH_EVERY_NS 10000000
 
-/* A new thread is likely to be given its name, or to run another program, within so many searches.
- */
-#define RENAMES 5
+/* A new thread is likely to be given its name within so many searches. */
+#define RENAMES 50
 
 /* The clocks of two events may differ a little. */
 #define UNSEEN_SLACK_NS(ns) (20000 + (ns) / 4096)
@@ -151,7 +150,7 @@ static int search_process(struct perf *perf, int pid)
 		task->listed = perf->tasks->searches;
 		if (!task->attached && task->id.tid > 0)
 			err = attach(perf, task);
-		if (task->renames && task->renames--)
+		if (tids[i] == pid || (task->renames && task->renames--))
 			hwt_perf_read_name(perf, task);
 	}
 	return err ?: for_each_child(perf, pid, follow_process) ?: 1;
@@ -223,7 +222,9 @@ static int credit_unseen(struct perf *perf, uint64_t unseen_ns, uint64_t whole_n
 	}
 	finding = hwt_findings_add(
 		&perf->set->findings, HWT_WARNING, "tasks-unseen",
-		perf->on_exec ? "count the whole run, without -I" : "count their cgroup with -G",
+		perf->on_exec ? "count a whole run, with privilege or on Linux 6.19, and with events "
+				"that need not take turns" :
+				"count their cgroup with -G",
 		"threads or processes started during the run, and what they did before they "
 		"were found is in no row; (others) has their time");
 	if (!finding)
@@ -248,7 +249,8 @@ int hwt_perf_settle_threads(struct perf *perf)
 			whole_ns += group->enabled_ns;
 			continue;
 		}
-		first = first ?: group->plan;
+		if (!first && perf_lead(group->plan)->type == PERF_TYPE_SOFTWARE)
+			first = group->plan;
 		if (group->plan != first)
 			continue;
 		seen_ns += group->enabled_ns;

@@ -35,7 +35,21 @@ static bool needs_timekeeper(const struct perf *perf, size_t core_plans)
 	/* A group that samples is for one CPU, and is off while its thread is on any other. */
 	if (perf->split == PERF_OWN_GROUPS || perf->set->sampling)
 		return perf->plan_count;
+	if (perf->split == PERF_AT_SWITCHES)
+		return false;
 	return core_plans > (perf->split == PERF_AT_EXITS ? 0 : 1);
+}
+
+/* A thread's own time is held against its timekeeper's, so it must be by the same clock. */
+static int plan_own_clock(struct perf *perf)
+{
+	const struct perf_plan plan = { { { PERF_HIDDEN, &perf->own_clock } }, 1, true };
+
+	hwt_for_each_struct(other, perf->plans, perf->plan_count)
+		if (perf_lead(other)->type == PERF_TYPE_SOFTWARE)
+			return 0;
+	perf->own_clock = hwt_perf_dummy;
+	return hwt_append(perf->plans, perf->plan_count, plan);
 }
 
 /* Its plan comes first, so that it is read before the groups whose time it vouches for. */
@@ -56,7 +70,8 @@ int hwt_perf_plan_timekeeper(struct perf *perf)
 	}
 	if (!needs_timekeeper(perf, core_plans) || !perf->inherit || perf->set->cpu_wide || perf->time_only_refused)
 		return 0;
-	if (hwt_append(perf->plans, perf->plan_count, plan))
+	if ((perf->split == PERF_OWN_GROUPS && plan_own_clock(perf)) ||
+	    hwt_append(perf->plans, perf->plan_count, plan))
 		return hwt_no_memory();
 	memmove(&perf->plans[1], &perf->plans[0], (perf->plan_count - 1) * sizeof(plan));
 	perf->plans[0] = plan;
