@@ -1,5 +1,5 @@
 #!/bin/sh
-# report: time and memory for a job of 1,000 and of 10,000 ranks, beside jq and reading alone.
+# report: CPU time and memory for a job of 1,000 and of 10,000 ranks, beside jq and reading alone.
 set -eu
 tmp=$(mktemp -d)
 trap 'rm -r "$tmp"' EXIT
@@ -16,7 +16,7 @@ for ranks in 1000 10000; do
 		';' cat $ranks/* | awk -v ranks=$ranks '
 		BEGIN { split("hwtally report,jq: one sum,cat", names, ",") }
 		{ printf "%5d ranks  %-15s %7.1f ms  %5.1f us a rank  %6d KiB\n",
-			ranks, names[NR], $1 / 1000, $1 / ranks, $3 }
+			ranks, names[NR], $2 / 1000, $2 / ranks, $3 }
 		END { exit NR != 3 }'
 done
 echo "goal: the same time a rank, and under 262144 KiB"

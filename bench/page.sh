@@ -3,11 +3,12 @@
 # shellcheck disable=SC2016
 set -eu
 folder=$(mktemp -d)
-cd "$folder"
 TEST_RECORD=$folder/record
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/browser.sh"
 defer "rm -r '$folder'"
+tmp=$folder
+cd "$tmp"
 
 # series EVENTS: 100,000 intervals of about 1 ms, with values that vary.
 series() {
@@ -19,27 +20,38 @@ series() {
 		print "]}" } }'
 }
 
-# The page is open once it has been drawn. Its clock starts with the navigation.
-opening_ms() {
+# The CPU time so far of the browser's processes, which all descend from its driver.
+browser_cpu_ms() {
+	cat /proc/[0-9]*/stat 2>/dev/null | sed 's/(.*)/-/' | awk -v driver="$driver" -v hz="$(getconf CLK_TCK)" '
+		{ parent[$1] = $4; ticks[$1] = $14 + $15 + $16 + $17 }
+		END { for (pid in ticks) {
+			for (up = pid; up != driver && up in parent;) up = parent[up]
+			if (up == driver) sum += ticks[pid] }
+			print sum * 1000 / hz }'
+}
+
+# time_opening PAGE CHARTS: a page is open once it has been drawn. Its clock starts with the navigation.
+time_opening() {
 	for _ in 1 2 3 4 5; do
+		before=$(browser_cpu_ms)
 		browser_open "$1"
-		browser_eval "document.querySelectorAll('path.level').length == $2 && Math.round(performance.now())"
+		browser_eval "all('path.level').length == $2 && Math.round(performance.now())"
 		[ "$seen" != false ] || { echo "$1 lacks its charts" >&2 && exit 1; }
-		echo "$seen"
-	done >times
-	sort -n times | sed -n 3p
+		echo "$seen $(($(browser_cpu_ms) - before))"
+	done >runs
+	printf 'opens in %4d ms, with %4d ms of CPU time' \
+		"$(cut -d' ' -f1 runs | sort -n | sed -n 3p)" "$(cut -d' ' -f2 runs | sort -n | sed -n 3p)"
 }
 
 browser_start
+driver=$!
 echo '<!DOCTYPE html><link rel="icon" href="data:,">' >empty.html
-floor=$(opening_ms empty.html 0)
-echo "an empty page opens in $floor ms"
+printf 'empty:     ' && time_opening empty.html 0 && echo
 for events in 4 20; do
 	series $events >series
-	written=$(cost 1 hwtally report --html page.html series)
-	opened=$(opening_ms page.html $events)
-	echo "$written" | awk -v events=$events -v opened="$opened" -v bytes="$(wc -c <page.html)" '{
-		printf "%2d events: opens in %4d ms; %4.1f MB, written in %.1f s of CPU time and %d MiB\n",
-			events, opened, bytes / 1e6, $2 / 1e6, $3 / 1024 }'
+	cost 1 hwtally report --html page.html series >written
+	printf '%2d events: ' $events && time_opening page.html $events
+	awk -v bytes="$(wc -c <page.html)" '{
+		printf "; %4.1f MB, written in %.1f s of CPU time and %d MiB\n", bytes / 1e6, $2 / 1e6, $3 / 1024 }' written
 done
 echo "goal: 2000 ms"

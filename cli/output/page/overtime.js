@@ -50,7 +50,7 @@ function showSeries() {
   ];
   section("Over time",
     html("p", { class: "hint" }, notes.join(" "), html("span", { class: "on-screen" },
-      " Point, tap, or use Tab and the arrow keys to read values. Drag, pinch, or press + and − to zoom.")),
+      " Point, tap or use the arrow keys to read values. Drag, pinch or press + to zoom.")),
     thinningNote(),
     zoomBar(),
     html("p", { class: "keys" },
