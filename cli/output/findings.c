@@ -85,7 +85,8 @@ static size_t count_like(const struct hwt_findings *findings, size_t index, bool
 		if (i == index)
 			*first = !like;
 		like += other->severity == finding->severity &&
-			hwt_same(other->cause, finding->cause) && hwt_same(other->fix, finding->fix) &&
+			hwt_same(other->cause, finding->cause) &&
+			hwt_same(other->fix, finding->fix) &&
 			same_but_for_numbers(other->message, finding->message);
 	}
 	return like;
@@ -108,8 +109,9 @@ void output_findings(struct output *out, const struct hwt_findings *findings)
 		if (finding->evidence)
 			print_paragraph(out, "evidence: ", finding->evidence);
 		if (like >= LIKE_FINDINGS)
-			output_text(out, STYLE_DIM, "%*sand %zu more like it, which --format json lists\n",
-				    INDENT, "", like - 1);
+			output_text(out, STYLE_DIM,
+				    "%*sand %zu more like it, which --format json lists\n", INDENT,
+				    "", like - 1);
 		if (finding->fix)
 			print_paragraph(out, "fix: ", finding->fix);
 		gap = true;

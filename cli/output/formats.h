@@ -25,7 +25,8 @@ void print_ranks(struct output *out, const struct hwt_result *result);
 /* A result's findings. Those of late intervals wait for the series' end, and become one. */
 void print_result_findings(struct output *out, const struct hwt_result *result);
 
-/* A line for each thread, process or cgroup. It prints nothing, and says so, if that is too wide. */
+/* A line for each thread, process or cgroup. It prints nothing, and says so, if that is too wide.
+ */
 bool print_task_lines(struct output *out, const struct hwt_figures *figures);
 
 #endif

@@ -10,10 +10,11 @@
 #include "output/timeline.h"
 
 /* Each script adds its sections, so this is their order on the page. */
-#define FILES                                                                            \
+#define FILES                                                                              \
 	"result.js totals.js series.css series.js cursor.js chart.js heat.js overtime.js " \
 	"places.js regions.js machine.js"
-#define PROFILE_FILES "result.js totals.js profile.css profile.js flame.js source.js places.js machine.js"
+#define PROFILE_FILES \
+	"result.js totals.js profile.css profile.js flame.js source.js places.js machine.js"
 
 /* Five digits are more than a plot can show, and keep the page small. */
 #define LEVEL_DIGITS 5
@@ -68,7 +69,8 @@ static void put_field(struct json_object *root, const struct track *track, enum 
 
 	start_numbers(&numbers);
 	hwt_for_each_struct(slot, track->slots, track->slot_count) {
-		double values[] = { slot->amount, slot->area / slot->seconds, slot->low, slot->high };
+		double values[] = { slot->amount, slot->area / slot->seconds, slot->low,
+				    slot->high };
 
 		add_number(&numbers, slot->seconds ? values[field] : NAN,
 			   field == AMOUNT ? 0 : LEVEL_DIGITS);
@@ -108,7 +110,8 @@ static size_t find_verdict(struct json_object *verdicts, const struct slot *slot
 
 	for (size_t i = 0; i < count; i++) {
 		verdict = json_object_array_get_idx(verdicts, i);
-		if (json_object_get_int(json_object_array_get_idx(verdict, 0)) == (int)slot->status &&
+		if (json_object_get_int(json_object_array_get_idx(verdict, 0)) ==
+			    (int)slot->status &&
 		    hwt_same(json_object_get_string(json_object_array_get_idx(verdict, 1)), cause))
 			return i;
 	}

@@ -63,8 +63,12 @@ static int failed_then_slowest(const void *left, const void *right)
 void print_ranks(struct output *out, const struct hwt_result *result)
 {
 	static const struct column columns[] = {
-		{ "rank", COLUMN_RIGHT },    { "host" },  { "file" },
-		{ "elapsed", COLUMN_RIGHT }, { "ended" }, { "command", COLUMN_WRAP },
+		{ "rank", COLUMN_RIGHT },
+		{ "host" },
+		{ "file" },
+		{ "elapsed", COLUMN_RIGHT },
+		{ "ended" },
+		{ "command", COLUMN_WRAP },
 		{ NULL },
 	};
 	size_t count = result->member_count, listed = HWT_MIN(count, RANKS_LISTED);

@@ -115,7 +115,8 @@ static void add_point(struct timeline *timeline, struct track *track, const stru
 			need(NULL);
 	join_slots(&track->slots[track->slot_count - 1], &slot);
 	/* A task goes by its last name, which is that of the program that it has become. */
-	if (!hwt_same(track->task.comm, point->task->comm) && hwt_task_copy(&track->task, point->task))
+	if (!hwt_same(track->task.comm, point->task->comm) &&
+	    hwt_task_copy(&track->task, point->task))
 		need(NULL);
 }
 

@@ -195,8 +195,8 @@ struct hwt_result {
 	uint64_t system_ns;
 	uint64_t late_intervals; /* in a series' sum: those that were longer than asked */
 	/*
-	 * In a merged result: each rank's own totals, in the order of the ranks, without regions and
-	 * findings. Of a very large job, only the ranks that failed or are outliers are here.
+	 * In a merged result: each rank's own totals, in the order of the ranks, without regions
+	 * and findings. Of a very large job, only the ranks that failed or are outliers are here.
 	 */
 	struct hwt_result **members;
 	size_t member_count;

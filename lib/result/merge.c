@@ -354,7 +354,7 @@ static int add_totals(struct hwt_merge *merge, struct hwt_member *member,
 	if (!first)
 		return hwt_no_memory();
 	if (*first == member)
-		return claim_uncore(merge, member, result)				 ?:
+		return claim_uncore(merge, member, result)				      ?:
 			       add_counts(merge, &merge->root, member, &member->own->figures) ?:
 			       add_profile(merge, member, result);
 	return hwt_add_finding(

@@ -49,7 +49,7 @@ struct hwt_merge_node {
 };
 
 struct hwt_merge {
-	struct hwt_result *whole; /* the first member's origin, and everyone's findings */
+	struct hwt_result *whole;    /* the first member's origin, and everyone's findings */
 	struct hwt_profile *profile; /* the sum of the members' profiles, or NULL */
 	bool ranked;
 	enum hwt_likeness likeness;

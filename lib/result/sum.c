@@ -103,8 +103,8 @@ int hwt_figures_sum_rows(struct hwt_figures *sums, const struct hwt_figures *fig
 	int err = hwt_figures_sum_places(sums, figures);
 
 	for (size_t i = 0; !err && overlap && i < sums->count_count; i++)
-		err = hwt_worsen_copy(&sums->counts[i]->status, &sums->counts[i]->cause, HWT_SUSPECT,
-				      overlap->cause);
+		err = hwt_worsen_copy(&sums->counts[i]->status, &sums->counts[i]->cause,
+				      HWT_SUSPECT, overlap->cause);
 	return err;
 }
 
@@ -171,9 +171,9 @@ int hwt_findings_set_late(struct hwt_findings *findings, uint64_t intervals)
 {
 	struct hwt_finding *known = (void *)hwt_findings_find(findings, HWT_LATE_CAUSE);
 	char digits[HWT_DIGITS_MAX];
-	char *message hwt_auto_free =
-		hwt_format("%s interval%s ended late, and so lasted longer than asked; no count is lost",
-			   hwt_spell_number(digits, intervals, true), intervals == 1 ? "" : "s");
+	char *message hwt_auto_free = hwt_format(
+		"%s interval%s ended late, and so lasted longer than asked; no count is lost",
+		hwt_spell_number(digits, intervals, true), intervals == 1 ? "" : "s");
 
 	if (!message)
 		return -ENOMEM;

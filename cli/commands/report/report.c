@@ -124,7 +124,8 @@ static int release_held(struct report *report, bool more)
 	report->held = NULL;
 	if (!held)
 		return 0;
-	/* A table sums up its late intervals where the series ends, whatever the file says of that. */
+	/* A table sums up its late intervals where the series ends, whatever the file says of that.
+	 */
 	if (report->call->out.format == FORMAT_TABLE)
 		held->more = more;
 	if (hwt_findings_append(&held->findings, &report->warnings))
@@ -154,7 +155,7 @@ static int plot(struct report *report, struct hwt_result *interval)
 	struct hwt_result *sum = NULL;
 	bool lacked = report->asked.lacks_metric;
 	int err = measure_add_metrics(&report->asked, interval) ?:
-			  sum_rows(report, interval, &sum) ?:
+			  sum_rows(report, interval, &sum)	?:
 			  plots_add(&report->extras, interval, sum);
 
 	report->asked.lacks_metric = lacked;
@@ -222,9 +223,10 @@ static int show_merged(struct report *report)
 			"%d of %d files are empty or cut short, and left out; the first is %s",
 			report->unfinished, report->call->argc, report->first_unfinished));
 	if (!err && report->outside)
-		need(hwt_findings_add(&merged->findings, HWT_WARNING, "part-of-series", NULL,
-				      "%d of %d files have no interval in that time, and are left out",
-				      report->outside, report->call->argc));
+		need(hwt_findings_add(
+			&merged->findings, HWT_WARNING, "part-of-series", NULL,
+			"%d of %d files have no interval in that time, and are left out",
+			report->outside, report->call->argc));
 	for (size_t i = 0; !err && i < merged->member_count; i++)
 		err = add_metrics_to_part(report, merged->members[i]);
 	if (!err)

@@ -31,7 +31,8 @@ uint64_t window_argument(const struct call *call, const char *option)
 	uint64_t ns;
 
 	if (hwt_parse_time(optarg, HWT_NS_PER_SECOND, &ns))
-		usage_error(call, "%s takes seconds since the start, or a time such as 200ms, not '%s'",
+		usage_error(call,
+			    "%s takes seconds since the start, or a time such as 200ms, not '%s'",
 			    option, optarg);
 	return ns;
 }
@@ -66,11 +67,12 @@ static int finish_part(struct cut *cut)
 	cut->found = true;
 	part.held->more = false;
 	if (part.kept < part.intervals)
-		need(hwt_findings_add(&part.held->findings, HWT_NOTE, "part-of-series", NULL,
-				      "this covers only %.3f to %.3f s of %.3f s: %s of %s intervals",
-				      (double)part.start_ns / 1e9, (double)part.held->time_ns / 1e9,
-				      (double)part.end_ns / 1e9, group_digits(kept, part.kept),
-				      group_digits(all, part.intervals)));
+		need(hwt_findings_add(
+			&part.held->findings, HWT_NOTE, "part-of-series", NULL,
+			"this covers only %.3f to %.3f s of %.3f s: %s of %s intervals",
+			(double)part.start_ns / 1e9, (double)part.held->time_ns / 1e9,
+			(double)part.end_ns / 1e9, group_digits(kept, part.kept),
+			group_digits(all, part.intervals)));
 	return cut->take(part.held, cut->context);
 }
 
