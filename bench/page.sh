@@ -1,6 +1,5 @@
 #!/bin/sh
 # report --html: how long a page of 100,000 intervals takes to write and to open, beside an empty one.
-# shellcheck disable=SC2016
 set -eu
 folder=$(mktemp -d)
 TEST_RECORD=$folder/record
@@ -48,8 +47,8 @@ driver=$!
 echo '<!DOCTYPE html><link rel="icon" href="data:,">' >empty.html
 printf 'empty:     ' && time_opening empty.html 0 && echo
 for events in 4 20; do
-	series $events >series
-	cost 1 hwtally report --html page.html series >written
+	series $events >intervals
+	cost 1 hwtally report --html page.html intervals >written
 	printf '%2d events: ' $events && time_opening page.html $events
 	awk -v bytes="$(wc -c <page.html)" '{
 		printf "; %4.1f MB, written in %.1f s of CPU time and %d MiB\n", bytes / 1e6, $2 / 1e6, $3 / 1024 }' written

@@ -35,14 +35,14 @@ static void halve_track(struct track *track)
 
 static void halve(struct timeline *timeline)
 {
-	struct step *steps = timeline->steps;
+	struct timeline_step *steps = timeline->steps;
 
 	hwt_for_each(track, timeline->tracks, timeline->track_count)
 		halve_track(track);
 	for (size_t i = 0; i < timeline->step_count; i++) {
 		bool late = steps[i].late || (i % 2 && steps[i / 2].late);
 
-		steps[i / 2] = (struct step){ steps[i].end_ns, late };
+		steps[i / 2] = (struct timeline_step){ steps[i].end_ns, late };
 	}
 	timeline->step_count = (timeline->step_count + 1) / 2;
 	timeline->halvings++;
@@ -145,8 +145,9 @@ int timeline_add(struct timeline *timeline, const struct hwt_figures *figures, u
 /* Time never goes back on a page, whatever the file says. */
 void timeline_advance(struct timeline *timeline, const struct hwt_result *interval)
 {
-	struct step next = { interval->time_ns - HWT_MIN(interval->elapsed_ns, interval->time_ns) };
-	struct step *step;
+	struct timeline_step next = { interval->time_ns -
+				      HWT_MIN(interval->elapsed_ns, interval->time_ns) };
+	struct timeline_step *step;
 
 	if (timeline->step_count)
 		next.end_ns = timeline->steps[timeline->step_count - 1].end_ns;

@@ -36,7 +36,7 @@ struct track {
 };
 
 /* The time that the tracks' slots of one index cover. */
-struct step {
+struct timeline_step {
 	uint64_t end_ns;
 	bool late; /* one of its intervals is */
 };
@@ -52,7 +52,7 @@ struct timeline {
 	uint64_t intervals;
 	unsigned int halvings; /* a step holds 2 to this power of intervals */
 	uint64_t start_ns;
-	struct step *steps;
+	struct timeline_step *steps;
 	size_t step_count;
 };
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Drives one Chromium for a whole script, with real keys, pointers and window sizes. A script that
 # uses it declares "# packages: chromium chromium-driver curl". An element is named by a CSS
 # selector, and a point in it by fractions of its width and height, which default to its middle.
@@ -104,7 +104,7 @@ _key() {
 	PageDown) _code=0F ;; End) _code=10 ;; Home) _code=11 ;; Left) _code=12 ;; Up) _code=13 ;;
 	Right) _code=14 ;; Down) _code=15 ;; *) _json_string "$1" && return ;;
 	esac
-	printf '"\\uE0%s"' $_code
+	printf '"\\uE0%s"' "$_code"
 }
 
 # browser_keys KEY...: each is a character, a name such as Tab or Left, or two as in Shift+Tab.

@@ -208,8 +208,8 @@ hostile='</script><img src=//example.invalid/x onerror=alert(1)><!--&amp;"'
 series_of 2 1 '{value: 1}' | jq -c --arg name "$hostile" '.per = "cgroup" |
 	.counts[0] += {event: $name, cgroup: $name, unit: $name, status: "suspect", cause: $name} |
 	if .command then .command = [$name] else . end |
-	.findings = [{cause: "x", severity: "note", message: $name, fix: "run `\($name)` as root"}]' >hostile
-show hostile hostile
+	.findings = [{cause: "x", severity: "note", message: $name, fix: "run `\($name)` as root"}]' >names
+show hostile names
 browser_point "$map"
 expect_page '[text("h1"), text(".finding p"), text(".finding code"), text("#tip b"), text(".label"), text("#by-cgroup .name:is(td)")]' \
 	'all(contains($name))' --arg name "$hostile"
