@@ -30,7 +30,9 @@ it up at each call. *hwt_site_begin* and *hwt_site_end* are what the macros
 call; do not call them yourself. Defining *HWT_NO_REGIONS* before the header
 compiles all of them out.
 
-After a thread's first call there is no lock or allocation, and no system call
+In an OpenMP program, put the marks inside the parallel section. A region's first
+eight calls there make a few system calls, to notice marks around a section.
+Otherwise, after a thread's first call there is no lock or allocation, and no system call
 where user space may read the counters. They leave *errno* unchanged. Do not
 call them from a signal handler.
 

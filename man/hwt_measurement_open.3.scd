@@ -75,7 +75,7 @@ _events_ (*-e*), _metrics_ (*-M*), _metrics_files_, _metrics_file_count_
 _optional_events_
 	Further events, which are missing from the result where they cannot be counted.
 
-_command_, _pin_, _pid_ (*-p*), _cpus_ (*-C*), _cgroup_ (*-G*), _backend_, _catalog_, _machine_
+_command_, _pin_, _pid_ (*-p*), _cpus_ (*-C*), _cgroup_, _processes_, _threads_, _cgroups_ (*-G*), _units_, _backend_, _catalog_, _machine_
 	Where and how to count, as in *hwt_open*(3). The words of the command are read
 	at each run, so they may change between runs.
 
@@ -95,7 +95,8 @@ _flags_
 	several times if the events do not all fit on the counters.
 	*HWT_MEASURE_FIXED_ENVIRONMENT* is *--fixed-environment*.
 	*HWT_MEASURE_USER* is *--all-user*, *HWT_MEASURE_KERNEL* is *--all-kernel*, and
-	*HWT_NO_INHERIT* is *-i*.
+	*HWT_NO_INHERIT* is *-i*, *HWT_CHILDREN* is *--children*, and *HWT_PIN_THREADS*
+	makes _pin_ *--pin-threads*.
 	*HWT_MEASURE_COUNTS_ONLY* counts the events of the metrics, but gives no
 	metrics.
 

@@ -52,6 +52,11 @@ _cpus_
 _cgroup_
 	Count this control group, named as in _/proc/PID/cgroup_ or by its folder.
 
+_processes_, _threads_, _cgroups_, _units_
+	Comma-separated lists of what to count, as for *-p*, *-t*, *-G* and *--unit* of
+	*hwtally-stat*(1). Control groups that appear later are found by *hwt_wait*(3) and
+	at each read.
+
 _pid_
 	Count every thread of this process, and all that they start from now on.
 
@@ -87,6 +92,13 @@ _flags_
 
 	*HWT_ALLOW_MISSING*: an event that cannot be counted has the status missing,
 	and the call does not fail.
+
+	*HWT_CHILDREN*: count processes with the descendants that they already have.
+
+	*HWT_BY_TASK*: keep each thread's counts apart, so that *hwt_collect*(3) can give
+	them by thread or process. For CPUs and control groups this starts a thread.
+
+	*HWT_PIN_THREADS*: give each of the command's threads one of the CPUs of _pin_.
 
 	*HWT_STOPPED*: do not count until *hwt_start*(3).
 

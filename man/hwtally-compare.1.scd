@@ -28,7 +28,7 @@ when standard error is a terminal, and Ctrl-C reports the runs so far.
 
 # OPTIONS
 
-*-e*, *-M*, *--metrics-file*, *--allow-missing*, *--backend*, *--force*, *--estimate*, *--cache*, *--machine*, *--fixed-environment*, *--pin*
+*-e*, *-M*, *--metrics-file*, *--allow-missing*, *--backend*, *--force*, *--estimate*, *--cache*, *--machine*, *--fixed-environment*, *--pin*, *--pin-threads*
 	As for *hwtally-stat*(1). *-M* also works on saved results.
 
 *--regions*

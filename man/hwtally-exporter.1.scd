@@ -11,7 +11,7 @@ hwtally-exporter - CPU performance counters for Prometheus
 # DESCRIPTION
 
 Counts CPU events all the time, and serves the totals over HTTP at _/metrics_,
-for each CPU, or for each control group named with *-G*. An event that cannot be
+for each CPU, for each control group, or for some processes together. An event that cannot be
 counted has no total. Another series gives the cause instead, and the fix goes
 to standard error.
 
@@ -19,7 +19,8 @@ Once the port and the counters are open, it gives up every capability, and root
 becomes another user. It then cannot open counters on a CPU that comes online
 later. That CPU's counts are reported as missing, and its socket's as suspect
 (probably wrong), with the cause *cpu-offline*. A control group that is removed
-and made again is suspect, with the cause *cgroup-replaced*. Restart the
+and made again is suspect, with the cause *cgroup-replaced*. A new one that matches a
+pattern is named on standard error. Restart the
 exporter to count them, or see *--follow* and
 *--supervised*.
 
@@ -44,12 +45,19 @@ above 16 KiB.
 
 *--supervised*
 	Exits with status 1, a second after a scrape has found a CPU that came online
-	or a control group that was made again. Use it where systemd or Kubernetes
-	starts the exporter again; Prometheus's rates allow for that. Every group of
-	*-G* must exist when the exporter starts.
+	or a control group that is new or was made again. Use it where systemd or Kubernetes
+	starts the exporter again; Prometheus's rates allow for that. Every item of
+	*-G* must match something when the exporter starts.
 
-*-G*, *--cgroup* _name_
-	Counts this control group. It may be repeated.
+*-G*, *--cgroup* _list_; *--unit* _list_
+	Counts each control group of these names or patterns, or of these units of
+	systemd. They may be repeated. A group of a list, a pattern or a unit that has
+	vanished is in one more scrape, and then loses its series.
+
+*-p*, *--pid* _list_; *--children*; *-t*, *--tid* _list_
+	Counts running processes or threads together, as in *hwtally-stat*(1). The
+	exporter exits with status 1 once they have ended. *--per thread* and *--per
+	process* are refused, because each new task would be a new series.
 
 *-e*, *-M*, *--metrics-file*, *-a*, *-C*, *--per*, *-A*, *--backend*, *--force*, *--catalog*
 	As in *hwtally-stat*(1). *-M* only selects a metric's events. Let Prometheus

@@ -60,7 +60,7 @@ parameters. The other formats have every row, and whole names.
 *-e*, *--events* _list_; *-M*, *--metrics* _list_; *--metrics-file* _file_; *--allow-missing*
 	What to sample, as in *hwtally-stat*(1).
 
-*-p*, *--pid* _list_; *--children*; *-t*, *--tid* _list_; *-a*, *--all-cpus*; *-C*, *--cpus* _cpus_; *-G*, *--cgroup* _list_; *--unit* _list_; *--pin* _cpus_
+*-p*, *--pid* _list_; *--children*; *-t*, *--tid* _list_; *-a*, *--all-cpus*; *-C*, *--cpus* _cpus_; *-G*, *--cgroup* _list_; *--unit* _list_; *--pin* _cpus_; *--pin-threads* _cpus_
 	Where to sample, as in *hwtally-stat*(1).
 
 *--estimate*; *--cache* _list_; *--machine* _file_; *--fixed-environment*

@@ -8,7 +8,7 @@ hwtally-stat - count a command, a process, CPUs or a control group
 
 *hwtally stat* [_options_] [*--*] _command_ [_arguments_]
 
-*hwtally stat* [_options_] *-p* _pid_ | *-a* | *-C* _cpus_ | *-G* _cgroup_
+*hwtally stat* [_options_] *-p* _list_ | *-t* _list_ | *-a* | *-C* _cpus_ | *-G* _list_ | *--unit* _list_
 
 # DESCRIPTION
 
@@ -52,15 +52,34 @@ start to its end.
 
 # WHERE
 
-*-p*, *--pid* _pid_
-	Counts every thread of a running process, and the children that it starts from
-	now on. A warning names the children that it already has; *-G* counts them too.
+*-p*, *--pid* _list_
+	Counts every thread of running processes, and the children that they start from
+	now on. The list has IDs, names and patterns, between commas, as in *812,php\**.
+	Each item must match something. The options that take lists may be repeated.
+
+*--children*
+	With *-p*, also counts the descendants that the processes already have. Without
+	it, a warning names those.
+
+*-t*, *--tid* _list_
+	Counts running threads, by their IDs, and what they start from now on.
 
 *-a*, *--all-cpus*; *-C*, *--cpus* _cpus_
 	Counts whatever runs on any CPU, or on those of a list such as 0-3,8.
 
-*-G*, *--cgroup* _name_
-	Counts a control group's tasks.
+*-G*, *--cgroup* _list_
+	Counts the tasks of control groups, named as in _/proc/PID/cgroup_ or by patterns
+	such as *system.slice/\*.service*. Several have a row each, and those that appear
+	during the run are counted from when they are found.
+
+*--unit* _list_
+	The same for the control groups of systemd's units. A name without a type is a
+	service.
+
+*--per* thread|process|cgroup
+	Gives each its own counts and metrics, with its name. What cannot be given to one
+	task is in the row *(others)*, and a warning says why. _docs/services.md_ has the
+	limits for each kind of target.
 
 *--per* cpu|core|socket|box, *-A*
 	Breaks the counts down; *-A* is *--per cpu*. A box is one unit of the uncore, the
@@ -69,6 +88,11 @@ start to its end.
 
 *--pin* _cpus_
 	Runs the command on these CPUs only.
+
+*--pin-threads* _cpus_
+	The same, and gives each thread one of them. OpenMP's threads are pinned through
+	OMP_PLACES and OMP_PROC_BIND. Other threads are pinned soon after they start,
+	except for each process's first.
 
 # HOW
 

@@ -38,6 +38,8 @@ _hwtally_argument() {
 	--by) _hwtally_offer "$cur" < <(printf '%s\n' function line file module thread) ;;
 	--backend) _hwtally_offer "$cur" < <(printf '%s\n' perf msr kmod) ;;
 	--per) _hwtally_offer "$cur" < <(printf '%s\n' thread process cgroup cpu core die socket node box) ;;
+	-p | --pid) _hwtally_offer "$cur" < <(cat /proc/[0-9]*/comm 2>/dev/null) ;;
+	--unit) _hwtally_offer "$cur" < <(find /sys/fs/cgroup/ -type d -name '*.service' -printf '%f\n' 2>/dev/null) ;;
 	--catalog) _filedir -d ;;
 	-o | --output | --html | --machine | --metrics-file | --script | --snapshot) _filedir ;;
 	esac

@@ -36,6 +36,7 @@ for row in ${(f)"$($program help $command 2>/dev/null)"}; do
 	--by) action='(function line file module thread)' ;;
 	--backend) action='(perf msr kmod)' ;;
 	--per) action='(thread process cgroup cpu core die socket node box)' ;;
+	--pid) action=_pids ;;
 	--catalog) action='_files -/' ;;
 	*) [[ $match[3] == ' '(FILE|PAGE) ]] && action=_files || action=' ' ;;
 	esac

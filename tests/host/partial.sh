@@ -115,7 +115,7 @@ expect grep -q no-memory said
 expect_eq "$(grep -v -e no-memory -e 'shared libraries' said)" ''
 
 test_case "a second target is refused, and any other value that replaces one is named"
-for words in 'stat -p 1 -p 2' 'stat -G nonexistent -G /' 'watch -C 0 --cpus 1' 'msr -a -C 1' \
+for words in 'stat -C 0 -C 1' 'watch -C 0 --cpus 1' 'msr -a -C 1' \
 	'explain -C 0 -C 1' 'program -C 0 -C 1' 'validate -C 0 -C 1'; do
 	# shellcheck disable=SC2086
 	run hwtally $words

@@ -40,9 +40,9 @@ expect_status 126
 expect_json "$err" '.findings[0].cause == "exec-failed"'
 
 test_case "bad input is refused before the command, and the output file survives"
-for options in '-e cylces' '-C 0-' '-C 8191' '-p 2147483646' '-p x' '-G no/such/group' \
+for options in '-e cylces' '-C 0-' '-C 8191' '-p 2147483646' '-p no-such-name' '-G no/such/group' \
 	'--pin 8191' '-M nonsense' '-r 0' '-I 0' '-I 10 -r 2' '--per nowhere' -A '--backend what' \
-	'--format xml' '--per thread' '--passes -A' '--estimate --backend msr'; do
+	'--format xml' '--per cgroup' '--passes -A' '--estimate --backend msr'; do
 	echo precious >kept
 	# shellcheck disable=SC2086
 	run hwtally stat -e page-faults:u $options -o kept -- touch ran

@@ -41,7 +41,7 @@ test_case "options and operands that do not go together"
 mistake 'name a command to count' stat
 mistake 'need a command' stat -a -r 2
 mistake 'does not go with -I' stat --estimate -I 10 true
-mistake 'cpu, core, socket or box' watch --per thread
+mistake 'thread, process, cgroup' watch --per task
 mistake 'name them with -M' stat --metrics-file x true
 mistake 'name them with -M' encode --metrics-file x cycles
 mistake 'use --machine' info dump

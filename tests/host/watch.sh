@@ -98,6 +98,36 @@ wait_until shows 'ended with 143'
 expect cmp before after
 expect_eq "$(terminal display -p '#{alternate_on} #{cursor_flag}')" '0 1'
 
+test_case "a process has a row, t shows its threads, and its end is that of watch"
+if can_count -e task-clock:u; then
+	mkfifo hold
+	sleepers 2 pool <hold >started &
+	pool=$!
+	exec 3>hold
+	wait_until grep -q ready started
+	terminal new-session -d -s tasks -x 100 -y 20 \
+		"hwtally watch -I 100 -e task-clock:u -p $pool; echo ended with \$?; read -r _" 3>&-
+	wait_until shows "^sleepers $pool "
+	press t "^sleepers $pool/$pool "
+	expect_eq "$(grep -c "^pool $pool/" screen)" 2
+	exec 3>&-
+	wait_until shows 'ended with 0'
+	expect_match "$(cat screen)" 'has ended'
+else
+	skip_case "$refusal"
+fi
+
+test_case "t shows the machine's processes, and v its CPUs again"
+if can_count -a -e cpu-clock; then
+	terminal new-session -d -s machine -x 100 -y 2000 'hwtally watch -I 100 -e cpu-clock'
+	wait_until shows '^cpu [0-9]'
+	press t '^hwtally [0-9]+ '
+	press v '^cpu [0-9]'
+	expect_no_match "$(cat screen)" '^hwtally [0-9]'
+else
+	skip_case "$refusal"
+fi
+
 test_case "256 CPUs fit a small terminal"
 terminal new-session -d -s many -x 80 -y 24 'watch-board 256'
 wait_until shows 'by cpu'
