@@ -34,7 +34,8 @@ static int take_newcomer(struct collector *collector, const char *cgroup,
 			 struct hwt_findings *findings)
 {
 	if (collector->follows)
-		return collector_add_set(collector, cgroup) ? hwt_add_error(findings, HWT_WARNING) : 0;
+		return collector_add_set(collector, cgroup) ? hwt_add_error(findings, HWT_WARNING) :
+							      0;
 	collector->outdated = collector->outdated ?: "cgroup-appeared";
 	return hwt_add_finding(findings, HWT_WARNING, "cgroup-appeared",
 			       "start the exporter with --follow or --supervised",

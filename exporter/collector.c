@@ -78,7 +78,8 @@ int collector_wait(struct collector *collector, uint64_t deadline_ns, int wake_f
 	}
 	result = hwt_measurement_wait(collector->states[0].measurement, deadline_ns, wake_fd);
 	if (result > 0)
-		return hwt_fail(-ESRCH, "no-process", "count a unit or a cgroup to outlive restarts",
+		return hwt_fail(-ESRCH, "no-process",
+				"count a unit or a cgroup to outlive restarts",
 				"the exporter is exiting, because what it counts has ended");
 	return result == -EINTR ? 0 : result;
 }

@@ -172,8 +172,8 @@ static void print_lines(struct output *out, const struct lines *lines)
 	for (size_t i = 0; i < lines->shown_count; i++) {
 		const struct hwt_count *count = lines->rows->counts[lines->shown[i]];
 
-		columns[end++] =
-			value_column(count->event, hwt_same(count->unit, "ns") ? "ms" : count->unit);
+		columns[end++] = value_column(count->event,
+					      hwt_same(count->unit, "ns") ? "ms" : count->unit);
 	}
 	hwt_for_each(metric, lines->shown_metrics, lines->shown_metric_count)
 		columns[end++] = value_column(metric->name, metric->unit);

@@ -27,7 +27,8 @@ struct hwt_cgroup {
 struct hwt_targets {
 	int *processes;
 	size_t process_count;
-	struct hwt_thread_id *threads; /* those that are counted without the rest of their process */
+	struct hwt_thread_id
+		*threads; /* those that are counted without the rest of their process */
 	size_t thread_count;
 	bool children;
 	struct hwt_cgroup *cgroups;

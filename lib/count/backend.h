@@ -103,8 +103,9 @@ extern const struct hwt_backend hwt_estimate_backend;
 extern const struct hwt_backend hwt_inside_backend; /* replaces others in a simulated program */
 
 /*
- * With HWT_BY_TASK, a backend adds each thread, and gives its channels the number that this returns.
- * A process is named after its thread whose `tid` is its `pid`, which need have no channel.
+ * With HWT_BY_TASK, a backend adds each thread, and gives its channels the number that this
+ * returns. A process is named after its thread whose `tid` is its `pid`, which need have no
+ * channel.
  */
 int hwt_set_add_task(struct hwt_set *set, const struct hwt_task *task);
 

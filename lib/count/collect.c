@@ -44,7 +44,8 @@ static void tally_time(struct hwt_counters *counters, size_t event, const struct
 	struct hwt_reading reading = { hwt_time_between(counters, event, before, after), elapsed_ns,
 				       elapsed_ns };
 
-	hwt_tally_add(&counters->layout.tallies[at], &channel, &(struct hwt_reading){ 0 }, &reading);
+	hwt_tally_add(&counters->layout.tallies[at], &channel, &(struct hwt_reading){ 0 },
+		      &reading);
 }
 
 static int tally_up(struct hwt_counters *counters, const struct hwt_sample *before,
@@ -132,7 +133,8 @@ int hwt_delta(struct hwt_counters *counters, const struct hwt_sample *before,
 	return err;
 }
 
-static int place_count(struct hwt_set *set, struct hwt_count *count, const struct hwt_layout_row *row)
+static int place_count(struct hwt_set *set, struct hwt_count *count,
+		       const struct hwt_layout_row *row)
 {
 	struct hwt_task task = row->task;
 

@@ -40,7 +40,8 @@ struct hwt_place hwt_place_of_cpu(struct hwt_machine *machine, int cpu, enum hwt
 	return project_place(machine, place, per);
 }
 
-static struct hwt_layout_row project(struct hwt_counters *counters, struct hwt_place place, size_t number)
+static struct hwt_layout_row project(struct hwt_counters *counters, struct hwt_place place,
+				     size_t number)
 {
 	enum hwt_per per = counters->layout.per;
 	struct hwt_layout_row row = { project_place(counters->set.machine, place, per) };
@@ -66,7 +67,8 @@ static int compare_rows(const void *left, const void *right)
 	return hwt_compare_rows(a, b);
 }
 
-static struct hwt_layout_row *find_row(const struct hwt_layout *layout, struct hwt_layout_row wanted)
+static struct hwt_layout_row *find_row(const struct hwt_layout *layout,
+				       struct hwt_layout_row wanted)
 {
 	return bsearch(&wanted, layout->rows, layout->row_count, sizeof(wanted), compare_rows);
 }
@@ -100,7 +102,8 @@ static void list_rows(struct hwt_counters *counters)
 			rows[layout->row_count++] = rows[i];
 	layout->times_row = times_apart ? (size_t)(find_row(layout, whole) - rows) : 0;
 	for (size_t i = 0; i < layout->channel_count; i++) {
-		struct hwt_layout_row wanted = project(counters, channels[i].place, channels[i].task);
+		struct hwt_layout_row wanted =
+			project(counters, channels[i].place, channels[i].task);
 
 		layout->channel_rows[i] = (size_t)(find_row(layout, wanted) - rows);
 	}

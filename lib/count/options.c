@@ -88,7 +88,8 @@ static int check_options(const struct hwt_options *options, bool cpu_wide)
 	if (options->command && !options->command[0])
 		return hwt_fail(-EINVAL, "bad-input", NULL, "the command is empty");
 	if (options->flags & HWT_PIN_THREADS && !options->pin)
-		return hwt_fail(-EINVAL, "bad-input", NULL, "threads can be pinned only to named CPUs");
+		return hwt_fail(-EINVAL, "bad-input", NULL,
+				"threads can be pinned only to named CPUs");
 	if (options->pin && !options->command)
 		return hwt_fail(-EINVAL, "bad-input", "give a command to run",
 				"only a command can be pinned");
@@ -123,7 +124,7 @@ int hwt_choose_target(struct hwt_counters *counters)
 	const struct hwt_options *options = &set->options;
 	int err;
 
-	set->cpu_wide = 
+	set->cpu_wide =
 		options->cpus || hwt_names_cgroups(options) || options->flags & HWT_ALL_CPUS;
 	err = check_options(options, set->cpu_wide) ?: resolve_targets(set);
 	if (err)

@@ -60,9 +60,11 @@ int hwt_pinning_open(struct hwt_counters *counters, const struct hwt_cpuset *cpu
 	if (!pinning)
 		return hwt_no_memory();
 	hwt_for_each_cpu(cpu, cpus)
-		err = err ?: hwt_append_string(&pinning->places, "%s{%d}",
-					       pinning->places ? "," : "OMP_PLACES=", cpu);
-	for (char *const *setting = *environment ?: environ; !err && setting && *setting; setting++) {
+		err = err   ?:
+			      hwt_append_string(&pinning->places, "%s{%d}",
+						pinning->places ? "," : "OMP_PLACES=", cpu);
+	for (char *const *setting = *environment ?: environ; !err && setting && *setting;
+	     setting++) {
 		err = check_thread_count(*setting, &counters->set, (size_t)hwt_cpuset_count(cpus));
 		if (!err && !is_replaced(*setting))
 			err = hwt_append(pinning->environment, count, *setting);

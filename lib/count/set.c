@@ -39,7 +39,8 @@ struct hwt_task *hwt_set_task(struct hwt_set *set, size_t number)
 int hwt_set_lose_event(struct hwt_set *set, size_t event, int err)
 {
 	struct hwt_event_state *state = &hwt_counters_of(set)->states[event];
-	bool allowed = set->options.flags & HWT_ALLOW_MISSING || set->events->items[event]->optional;
+	bool allowed =
+		set->options.flags & HWT_ALLOW_MISSING || set->events->items[event]->optional;
 
 	if (!allowed || err == -ENOMEM)
 		return err;

@@ -38,7 +38,7 @@ struct hwt_layout {
 	size_t *channel_rows;
 	struct hwt_layout_row *rows;
 	size_t row_count;
-	size_t times_row; /* as in perf the first, unless that is a task's */
+	size_t times_row;	   /* as in perf the first, unless that is a task's */
 	struct hwt_tally *tallies; /* by row, then by event */
 	struct hwt_value *values;  /* of one row */
 };
@@ -63,8 +63,8 @@ struct hwt_counters {
 	struct hwt_command command;
 	struct hwt_pinning *pinning; /* with HWT_PIN_THREADS */
 	struct hwt_command_setup setup;
-	int process;		  /* a descriptor that tells when one process ends, or -1 */
-	size_t ended_processes;	  /* so many of the targets' first ones are known to have */
+	int process;		/* a descriptor that tells when one process ends, or -1 */
+	size_t ended_processes; /* so many of the targets' first ones are known to have */
 	uint64_t process_identity;
 	bool running;
 	bool launched;	     /* the command has been told to run */

@@ -70,9 +70,10 @@ static int take_process(struct hwt_targets *targets, const char *item)
 	if (hwt_find_processes(item, &pids, &count))
 		return hwt_no_memory();
 	if (!count)
-		return hwt_fail(-ESRCH, "no-process",
-				"give a name as `ps -e` shows it, a pattern such as 'php*', or an ID",
-				"no process is named '%s'", item);
+		return hwt_fail(
+			-ESRCH, "no-process",
+			"give a name as `ps -e` shows it, a pattern such as 'php*', or an ID",
+			"no process is named '%s'", item);
 	for (size_t i = 0; !err && i < count; i++)
 		err = add_process(targets, pids[i]);
 	return err;
@@ -173,8 +174,8 @@ static int resolve_cgroups(struct hwt_targets *targets, const struct hwt_options
 		return take_one_cgroup(targets, options->cgroup);
 	if (list && !options->units && take_one_cgroup(targets, list) == 0)
 		return 0;
-	err = hwt_set_string(&targets->cgroup_list, list) ?:
-		      hwt_set_string(&targets->unit_list, options->units) ?:
+	err = hwt_set_string(&targets->cgroup_list, list)		    ?:
+		      hwt_set_string(&targets->unit_list, options->units)   ?:
 		      for_each_item(targets, list, "cgroups", take_cgroups) ?:
 		      for_each_item(targets, options->units, "units", take_unit);
 	targets->several_cgroups |= targets->cgroup_count > 1;

@@ -15,7 +15,8 @@ void hwt_watch_targets(struct hwt_counters *counters)
 	hwt_close_same(counters->process, counters->process_identity);
 	counters->process = -1;
 	if (counters->ended_processes < targets->process_count)
-		counters->process = hwt_watch_process(targets->processes[counters->ended_processes]);
+		counters->process =
+			hwt_watch_process(targets->processes[counters->ended_processes]);
 	counters->process_identity = hwt_file_identity(counters->process);
 }
 

@@ -20,8 +20,8 @@ int hwt_worsen_copy(enum hwt_status *status, char **cause, enum hwt_status other
 
 const char *hwt_per_name(enum hwt_per per)
 {
-	static const char *const names[] = { "total", "cpu",    "core",	  "socket",
-					     "box",   "thread", "process", "cgroup", "die", "node" };
+	static const char *const names[] = { "total",  "cpu",	  "core",   "socket", "box",
+					     "thread", "process", "cgroup", "die",    "node" };
 
 	return (size_t)per < HWT_ARRAY_SIZE(names) ? names[per] : NULL;
 }

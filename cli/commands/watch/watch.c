@@ -275,10 +275,10 @@ static void read_options(struct watch *watch, struct call *call)
 			measure_option(&watch->measure, call, option);
 	}
 	if (call->argc)
-		usage_error(
-			call,
-			"watch shows what is running, and cannot run '%s'; for a command, use stat -I",
-			call->argv[0]);
+		usage_error(call,
+			    "watch shows what is running, and cannot run '%s'; for a command, use "
+			    "stat -I",
+			    call->argv[0]);
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		usage_error(call,
 			    "watch needs a terminal; for a file or a pipe, use stat -a -A -I 1000");

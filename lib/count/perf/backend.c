@@ -167,7 +167,7 @@ static int perf_refresh(struct hwt_set *set)
 {
 	struct perf *perf = set->backend_data;
 	bool lost_one = false;
-	int err = hwt_perf_follow_tasks(perf) ?:
+	int err = hwt_perf_follow_tasks(perf)	       ?:
 			  read_groups(perf, &lost_one) ?:
 							 hwt_perf_settle_tasks(perf);
 

@@ -74,7 +74,9 @@ static int keep_first_apart(struct perf *perf)
 /* An exit writes to the rings of all CPUs, under a lock for each event. So none may be shared. */
 static int open_exit_ring(struct perf *perf, size_t group, size_t member, size_t rings)
 {
-	struct perf_ring ring = { { 0 }, perf->groups[group].counters[member].fd, -1, group, member };
+	struct perf_ring ring = {
+		{ 0 }, perf->groups[group].counters[member].fd, -1, group, member
+	};
 
 	return hwt_perf_add_ring(perf, ring, rings);
 }

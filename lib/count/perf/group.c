@@ -144,7 +144,8 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 		if (i == 0) {
 			attr.read_format = PERF_FORMAT_GROUP | TIMES;
 			attr.disabled = 1;
-			attr.enable_on_exec = perf->enable_on_exec && group->target.thread >= 0 && !trial;
+			attr.enable_on_exec =
+				perf->enable_on_exec && group->target.thread >= 0 && !trial;
 			attr.pinned = trial || perf_is_pinned(perf, plan);
 		}
 		attr.inherit = attr.inherit && !trial;
@@ -268,7 +269,8 @@ enum perf_fit hwt_perf_try_plan(struct perf *perf, const struct perf_plan *plan)
 	struct perf_target *targets = NULL;
 	size_t count = 0, refused;
 
-	if (perf_lead(plan)->kind == HWT_PMU_UNCORE || (perf->set->cpu_wide && !perf->cgroup_count)) {
+	if (perf_lead(plan)->kind == HWT_PMU_UNCORE ||
+	    (perf->set->cpu_wide && !perf->cgroup_count)) {
 		if (hwt_perf_list_targets(perf, plan, &targets, &count) == 0 && count)
 			group.target = targets[0];
 		free(targets);
@@ -353,7 +355,8 @@ int hwt_perf_try_trigger(struct hwt_set *set, size_t channel, const struct hwt_e
 	if (hwt_machine_core_type(set->machine, 1) &&
 	    hwt_set_affinity(0, &encoding->core_type->cpus))
 		return -EINVAL;
-	result = hwt_perf_allocate_counters(&group, group.plan->count) ?: open_for_trigger(&group, rings);
+	result = hwt_perf_allocate_counters(&group, group.plan->count) ?:
+			 open_for_trigger(&group, rings);
 	if (!result)
 		result = count_trigger(group.counters[0].fd, member, trigger);
 	hwt_perf_free_group(&group);

@@ -131,7 +131,8 @@ static int open_plans(struct perf *perf)
 }
 
 /* Both lists are in order. */
-static bool has_new_thread(const struct perf *perf, const struct hwt_thread_id *threads, size_t count)
+static bool has_new_thread(const struct perf *perf, const struct hwt_thread_id *threads,
+			   size_t count)
 {
 	size_t old = 0;
 
@@ -206,7 +207,8 @@ static int attach(struct perf *perf)
 static int shared_channel(const struct perf *perf, const struct perf_group *first,
 			  const struct perf_group *group, int event)
 {
-	if (group->target.thread < 0 || (perf_event_of(perf, event)->encoding_count < 2 && !perf->set->sampling))
+	if (group->target.thread < 0 ||
+	    (perf_event_of(perf, event)->encoding_count < 2 && !perf->set->sampling))
 		return -1;
 	for (const struct perf_group *other = first; other < group; other++)
 		for (size_t i = 0;

@@ -31,7 +31,8 @@ enum perf_split {
 	PERF_TOGETHER,
 	PERF_OWN_GROUPS,  /* running processes, and a command that is read as it runs: threads.c */
 	PERF_AT_EXITS,	  /* a command's whole run: exits.c */
-	PERF_AT_SWITCHES, /* CPUs and cgroups, and a command where exits are not reported: switches.c */
+	PERF_AT_SWITCHES, /* CPUs and cgroups, and a command where exits are not reported:
+			     switches.c */
 };
 
 struct perf_member {
@@ -86,9 +87,9 @@ struct perf_group {
 	bool credited; /* it never had descriptors, and holds a task's part of other groups */
 	bool recorded; /* it has a ring for its context switches */
 	bool offline;
-	bool ended; /* it has no descriptors, as its thread or cgroup is gone */
+	bool ended;   /* it has no descriptors, as its thread or cgroup is gone */
 	bool evicted; /* it is pinned, and the kernel has found no counters for it */
-	bool taken; /* the program has closed one of its descriptors */
+	bool taken;   /* the program has closed one of its descriptors */
 };
 
 struct perf_event {
@@ -96,7 +97,7 @@ struct perf_event {
 	bool steady;	    /* it advances whenever the CPU runs */
 	bool partial;	    /* some core types of a hybrid CPU lack it */
 	bool sampled;
-	uint64_t refused;   /* bit n: the kernel does not offer its encoding n */
+	uint64_t refused; /* bit n: the kernel does not offer its encoding n */
 };
 
 struct perf_channel {
@@ -142,7 +143,7 @@ struct perf {
 	bool settled; /* the set has stopped, and has been read since */
 	bool cgroup_replaced;
 	uint64_t next_search_ns; /* for new cgroups or threads */
-	int opener; /* the ID of the thread that opened the set */
+	int opener;		 /* the ID of the thread that opened the set */
 	struct {
 		struct hwt_ring_times first, highest;
 		uint64_t read_ns; /* 0 before the first read */
@@ -254,7 +255,8 @@ int hwt_perf_allocate_counters(struct perf_group *group, size_t count);
 
 /* Opens one member, in user mode alone if the kernel allows no more. Returns its descriptor. */
 int hwt_perf_open_member(struct perf *perf, const struct perf_plan *plan, size_t index,
-			 struct perf_event_attr *attr, const struct perf_target *target, int leader);
+			 struct perf_event_attr *attr, const struct perf_target *target,
+			 int leader);
 
 /* After a failure the group is closed, and *refused is the index of the member that failed. */
 int hwt_perf_open_group(struct perf *perf, struct perf_group *group, size_t *refused);

@@ -16,11 +16,10 @@
 /* Whether the target must have run in both rings while this event had a counter. */
 static bool saw_both_rings(const struct perf *perf, int event, const struct hwt_reading *reading)
 {
-	bool ended = perf->on_exec && !perf->split &&
-		     !hwt_counters_of(perf->set)->command.pid;
+	bool ended = perf->on_exec && !perf->split && !hwt_counters_of(perf->set)->command.pid;
 
-	return (perf->own_thread || (ended && !perf->leaves_out)) &&
-	       !perf->events[event].partial && reading->running_ns >= reading->enabled_ns;
+	return (perf->own_thread || (ended && !perf->leaves_out)) && !perf->events[event].partial &&
+	       reading->running_ns >= reading->enabled_ns;
 }
 
 bool hwt_perf_stands_still(const struct perf *perf, int event, const struct hwt_reading *reading)
@@ -184,7 +183,8 @@ static bool has_escaped(const struct perf *perf, const struct perf_group *group)
 
 static bool never_ran(const struct perf *perf, const struct perf_group *group)
 {
-	return perf->enable_on_exec && !perf->leaves_out && group->target.thread >= 0 && !group->target.late && !group->enabled_ns &&
+	return perf->enable_on_exec && !perf->leaves_out && group->target.thread >= 0 &&
+	       !group->target.late && !group->enabled_ns &&
 	       !hwt_counters_of(perf->set)->command.pid;
 }
 

@@ -107,7 +107,8 @@ int hwt_perf_open_sampling(struct perf *perf, const struct perf_group *group, si
 	if (fd < 0 || trial)
 		return fd;
 	err = sampling->connect(
-		&(struct hwt_sampled_counter){ fd, hwt_perf_id(fd), group->target.cpu, (size_t)event,
+		&(struct hwt_sampled_counter){ fd, hwt_perf_id(fd), group->target.cpu,
+					       (size_t)event,
 					       period_of(sampling, plan->members[index].encoding) },
 		sampling->context);
 	if (err)
@@ -122,9 +123,12 @@ int hwt_perf_list_sampled(const struct perf *perf, const struct perf_plan *plan,
 {
 	for (size_t i = 0; i < perf->thread_count; i++) {
 		hwt_for_each_cpu(cpu, &perf->set->sampling->cpus) {
-			struct perf_target target = {
-				perf_lead(plan)->type, perf->threads[i].tid, cpu, 0, (int)i, HWT_NOWHERE
-			};
+			struct perf_target target = { perf_lead(plan)->type,
+						      perf->threads[i].tid,
+						      cpu,
+						      0,
+						      (int)i,
+						      HWT_NOWHERE };
 
 			if (hwt_perf_serves(perf->set->machine, plan, cpu) &&
 			    hwt_append(*targets, *count, target))

@@ -41,7 +41,8 @@ static bool under_valgrind(void)
 
 static bool may_map(const struct perf *perf)
 {
-	if (!perf->own_thread || perf->inherit || perf->set->sampling || perf->group_count > HWT_CORE_TYPES_MAX)
+	if (!perf->own_thread || perf->inherit || perf->set->sampling ||
+	    perf->group_count > HWT_CORE_TYPES_MAX)
 		return false;
 	for (size_t i = 0; i < perf->group_count; i++)
 		if (!has_all_events_in_order(perf, &perf->groups[i]) ||

@@ -52,7 +52,8 @@ static struct perf_task *task_on(struct perf *perf, const struct perf_ring *ring
 				 struct hwt_thread_id id, bool leaving)
 {
 	if (id.pid < 0 || id.tid < 0)
-		return leaving && ring->running ? ring->running : hwt_perf_others(perf, ring->cgroup);
+		return leaving && ring->running ? ring->running :
+						  hwt_perf_others(perf, ring->cgroup);
 	if ((!id.pid || !id.tid) && !perf->tasks->has_idle)
 		return hwt_perf_others(perf, ring->cgroup);
 	return hwt_perf_task(perf, id, ring->cgroup);
@@ -120,7 +121,8 @@ static int take_sample(struct perf *perf, struct perf_ring *ring, struct perf_ta
 	totals.running_ns = group->earlier_running_ns + data->running_ns;
 	for (size_t i = 0; i < group->plan->count; i++) {
 		/* Another counter of switches may not have had this one yet. */
-		size_t from = counts_switches(group->plan->members[i].encoding) ? group->count - 1 : i;
+		size_t from =
+			counts_switches(group->plan->members[i].encoding) ? group->count - 1 : i;
 
 		totals.values[i] = group->counters[i].earlier + data->values[from];
 	}

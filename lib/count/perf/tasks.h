@@ -61,10 +61,10 @@ struct perf_tasks {
 	struct hwt_ring_reader *reader;
 	struct perf_renaming *renamings; /* from the rings that are being read */
 	size_t renaming_count;
-	int apart_fd; /* see exits.c; or -1 */
-	int err; /* the first from the reader's thread */
-	bool mixed; /* some counts are with the others for lack of records or of room */
-	bool has_idle; /* the ID 0 is the idle task's */
+	int apart_fd;	/* see exits.c; or -1 */
+	int err;	/* the first from the reader's thread */
+	bool mixed;	/* some counts are with the others for lack of records or of room */
+	bool has_idle;	/* the ID 0 is the idle task's */
 	int *processes; /* those that are searched for new threads and children */
 	size_t process_count;
 	unsigned int searches;

@@ -222,15 +222,17 @@ static int credit_unseen(struct perf *perf, uint64_t unseen_ns, uint64_t whole_n
 	}
 	finding = hwt_findings_add(
 		&perf->set->findings, HWT_WARNING, "tasks-unseen",
-		perf->on_exec ? "count a whole run, with privilege or on Linux 6.19, and with events "
-				"that need not take turns" :
-				"count their cgroup with -G",
+		perf->on_exec ?
+			"count a whole run, with privilege or on Linux 6.19, and with events "
+			"that need not take turns" :
+			"count their cgroup with -G",
 		"threads or processes started during the run, and what they did before they "
 		"were found is in no row; (others) has their time");
 	if (!finding)
 		return hwt_no_memory();
 	hwt_finding_set_evidence(finding, "so far %.3f ms, which is %.2f%% of the CPU time",
-				 (double)unseen_ns / 1e6, 100 * (double)unseen_ns / (double)whole_ns);
+				 (double)unseen_ns / 1e6,
+				 100 * (double)unseen_ns / (double)whole_ns);
 	return 0;
 }
 

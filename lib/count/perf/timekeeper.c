@@ -63,12 +63,14 @@ int hwt_perf_plan_timekeeper(struct perf *perf)
 		if (is_core(&perf->plans[i])) {
 			bool pinned = perf_is_pinned(perf, &perf->plans[i]);
 
-			/* A child's pinned group that finds no counters stops, and its times do too. */
+			/* A child's pinned group that finds no counters stops, and its times do
+			 * too. */
 			core_plans += 1 + pinned;
 			perf->takes_turns |= pinned || shares_its_pmu(perf, &perf->plans[i]);
 		}
 	}
-	if (!needs_timekeeper(perf, core_plans) || !perf->inherit || perf->set->cpu_wide || perf->time_only_refused)
+	if (!needs_timekeeper(perf, core_plans) || !perf->inherit || perf->set->cpu_wide ||
+	    perf->time_only_refused)
 		return 0;
 	if ((perf->split == PERF_OWN_GROUPS && plan_own_clock(perf)) ||
 	    hwt_append(perf->plans, perf->plan_count, plan))

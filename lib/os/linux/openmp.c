@@ -73,5 +73,6 @@ struct hwt_thread_times hwt_read_thread_times(void)
 	all = read_clock(CLOCK_PROCESS_CPUTIME_ID);
 	own = read_clock(CLOCK_THREAD_CPUTIME_ID);
 	errno = saved;
-	return (struct hwt_thread_times){ own, __libc_single_threaded ? 0 : all - HWT_MIN(all, own) };
+	return (struct hwt_thread_times){ own,
+					  __libc_single_threaded ? 0 : all - HWT_MIN(all, own) };
 }
