@@ -137,6 +137,17 @@ expect_between "$(wc -L <"$out_file")" 80 165
 run hwtally report long.json --annotate 'Grid::operator<'
 expect_match "$out" ' 12 +sum \+= grid'
 
+test_case "a narrow terminal loses columns from the right, and no line is too long"
+if command -v script >/dev/null; then
+	NO_COLOR=1 script -qc 'stty cols 80; hwtally report long.json; hwtally report p.json --annotate solve' \
+		/dev/null </dev/null | tr -d '\r' >narrow
+	expect_between "$(wc -L <narrow)" 70 80
+	expect_match "$(cat narrow)" '^A wider terminal'
+	expect_match "$(cat narrow)" 'Grid.*::operator<.* app\.c:12$'
+else
+	skip_case "script is not installed"
+fi
+
 test_case "names and source stay text"
 planted_profile '"=1+1;\u001b[2J\nfn=x\u009b" as $bad | .command = [$bad] |
 	.profile.data.names |= map(. as $name | $bad + $name) |

@@ -18,7 +18,7 @@ static bool add_column(struct columns *columns, const char *heading, size_t widt
 	struct column column = { heading, COLUMN_RIGHT };
 
 	width = HWT_MAX(width, strlen(heading)) + GAP;
-	if (columns->out->width && kept && columns->room < width + kept) {
+	if (columns->out->width && kept && (columns->left_out || columns->room < width + kept)) {
 		columns->left_out++;
 		return false;
 	}

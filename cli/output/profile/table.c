@@ -8,7 +8,7 @@
 
 #define TOP_ROWS 15
 #define SMALLEST_SHARE 0.001 /* of a row that is shown without --top */
-#define TEXT_ROOM 38
+#define TEXT_ROOM 34	     /* that columns of numbers leave for names, unless those need less */
 #define PLACE_ROOM 20
 
 /* With stacks: so many rows get so many callers, and a second table has the largest totals. */
@@ -21,7 +21,7 @@ struct ranking {
 	const struct hwt_profile *profile;
 	struct hwt_rows rows;
 	size_t shown;
-	size_t place_room;
+	size_t name_length, place_room; /* the longest of those rows */
 };
 
 static char *row_name(const struct hwt_row *row, enum hwt_by by)
@@ -184,6 +184,7 @@ static void choose_rows(struct ranking *ranking, size_t top)
 
 	for (; ranking->shown < HWT_MIN(top ?: TOP_ROWS, rows->count); ranking->shown++) {
 		const struct hwt_row *row = &rows->items[ranking->shown];
+		char *name hwt_auto_free = row_name(row, rows->by);
 		char *place hwt_auto_free = row_place(row, rows->by);
 		double share = 0;
 
@@ -191,6 +192,7 @@ static void choose_rows(struct ranking *ranking, size_t top)
 			share = HWT_MAX(share, row->counts[i].share);
 		if (!top && ranking->shown && share < SMALLEST_SHARE)
 			break;
+		ranking->name_length = HWT_MAX(ranking->name_length, strlen(name));
 		ranking->place_room = HWT_MAX(ranking->place_room, strlen(place));
 	}
 }
@@ -204,7 +206,8 @@ static void print_rows(struct ranking *ranking, struct output *out, const struct
 					{ NULL } };
 	uint64_t *sums hwt_auto_free = need(calloc(ranking->profile->event_count, sizeof(*sums)));
 
-	columns_begin(&ranking->columns, out, result, &ranking->rows, texts, TEXT_ROOM);
+	columns_begin(&ranking->columns, out, result, &ranking->rows, texts,
+		      HWT_MIN(ranking->name_length + 2 + ranking->place_room, TEXT_ROOM));
 	ranking->place_room =
 		HWT_MIN(ranking->place_room, HWT_MAX(ranking->columns.room / 3, PLACE_ROOM));
 	for (size_t i = 0; i < ranking->shown; i++)
@@ -303,7 +306,8 @@ static void print_top_line(const struct ranking *ranking, struct output *out)
 
 int profile_as_table(struct output *out, const struct hwt_result *result)
 {
-	struct ranking ranking = { .profile = result->profile };
+	struct ranking ranking = { .profile = result->profile,
+				   .name_length = strlen("(kernel-hidden)") };
 	int err;
 
 	if (!ranking.profile->event_count)
