@@ -41,7 +41,11 @@ const ownCell = (cell) => (row) => (hasOwn(row) ? cell(row) : null);
 
 const shareColumn = () => ({
   heading: "Share", class: "number", sort: ({ counts }) => counts[lead].share,
-  cell: ownCell(({ counts }) => share(counts[lead].share)),
+  cell: ownCell(({ counts: { [lead]: count } }) => {
+    const bar = share(count.share);
+    if (count.share > 0 && count.share < 0.0005) bar.textContent = "<0.1%";
+    return bar;
+  }),
 });
 
 const marginColumn = () => ({

@@ -4,7 +4,7 @@
 
 #include "output/profile/columns.h"
 
-#define SOURCE_ROOM 48
+#define SOURCE_ROOM 60
 #define CONTEXT_LINES 4
 
 /* The lines of one function in one file, in order. */
@@ -38,9 +38,10 @@ static void add_line(struct listing *listing, const struct hwt_row *row, unsigne
 	char *start = text + HWT_MIN(listing->indent, length);
 
 	if (listing->columns.out->width && strlen(start) > room) {
+		room -= strlen("...");
 		while (room && (start[room] & 0xc0) == 0x80)
 			room--;
-		start[room] = '\0';
+		strcpy(start + room, "...");
 	}
 	columns_add_row(&listing->columns, row);
 	if (number)
@@ -173,13 +174,13 @@ static size_t select_lines(struct hwt_rows *rows, const char *wanted)
 
 	for (int exact = 1; exact >= 0 && !count; exact--)
 		hwt_for_each_struct(row, rows->items, rows->count) {
-			struct hwt_row other = rows->items[count];
+			struct hwt_row chosen = *row;
 
 			if (exact ? !hwt_same(row->where.function, wanted) :
 				    !names_function(wanted, &row->where))
 				continue;
-			rows->items[count++] = *row;
-			*row = count - 1 == row_at ? *row : other;
+			*row = rows->items[count];
+			rows->items[count++] = chosen;
 		}
 	qsort(rows->items, count, sizeof(*rows->items), compare_lines);
 	return count;

@@ -5,9 +5,11 @@
 #include "output/page.h"
 #include "output/profile.h"
 
-/* The page shows the sum of the others as one row. */
-#define ROWS_MAX 2000
-#define LINES_MAX 5000
+/* A table shows the sum of the others as one row. */
+#define ROWS_MAX 1000
+
+/* A simulation has thousands of lines in the C library, which have no source and hardly a count. */
+#define SMALLEST_SHARE 0.001
 
 static int put_rows(struct output *out, const struct hwt_result *result, struct hwt_rows *rows,
 		    const char *name, size_t most)
@@ -29,6 +31,30 @@ static int put_rows(struct output *out, const struct hwt_result *result, struct 
 	return err;
 }
 
+static bool is_worth_listing(const struct hwt_row *row, const struct hwt_profile *profile)
+{
+	hwt_for_each_struct(event, profile->events, profile->event_count)
+		if ((double)row->counts[event_at].inclusive > SMALLEST_SHARE * (double)event->total)
+			return true;
+	return hwt_source_text(hwt_profile_source(profile, row->where.file), row->where.line);
+}
+
+/* Moves the lines that the page lists to the front, and returns how many they are. */
+static size_t choose_lines(struct hwt_rows *rows, const struct hwt_profile *profile)
+{
+	size_t count = 0;
+
+	hwt_for_each_struct(row, rows->items, rows->count) {
+		struct hwt_row chosen = *row;
+
+		if (!is_worth_listing(row, profile))
+			continue;
+		*row = rows->items[count];
+		rows->items[count++] = chosen;
+	}
+	return count;
+}
+
 int profile_put_page_data(struct output *out, const struct hwt_result *result)
 {
 	struct hwt_rows rows;
@@ -41,5 +67,5 @@ int profile_put_page_data(struct output *out, const struct hwt_result *result)
 			      put_rows(out, result, &rows, hwt_by_name(by), ROWS_MAX);
 	return err						 ?:
 		       hwt_profile_lines(&rows, result->profile) ?:
-		       put_rows(out, result, &rows, "source", LINES_MAX);
+		       put_rows(out, result, &rows, "source", choose_lines(&rows, result->profile));
 }
