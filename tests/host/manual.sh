@@ -85,7 +85,7 @@ for page in "$SOURCE"/docs/*.md; do
 	rm -f job.*.json
 	while IFS= read -r line; do
 		case $line in
-		cc* | *mpirun* | *--estimate* | *" -I "*) run sh -c "$line" </dev/null ;;
+		cc* | *mpirun* | *--estimate* | *" -I "* | *" profile "*) run sh -c "$line" </dev/null ;;
 		*) run pmu-model skylake-sp -- sh -c "$line" </dev/null ;;
 		esac
 		expect_no_match "$err" "^See 'hwtally|bad-input|bad-file|io-error|unknown-"

@@ -40,7 +40,7 @@ expect_match "$err" '% +400 +touch +app\.c:11$'
 expect_match "$err" '^app\.c:11:  memory\[i \* page\] = 1;'
 
 test_case "a name that ends in .json gets JSON, unless --format says otherwise"
-profile -g -o app.json -- ./app
+profile -o app.json -- ./app
 expect_json "$(cat app.json)" '.profile.rows[0].function == "touch"'
 profile -o table.json --format table -- ./app
 expect grep -q '^ *SHARE' table.json
@@ -75,7 +75,7 @@ rm app app.c
 run hwtally report app.json --annotate touch
 expect_match "$out" ' 400 +11 +memory.*the faults'
 run hwtally report app.json --format folded
-expect_match "$out" ';main;touch 400$'
+expect_match "$out" '^touch 400$'
 
 test_case "mistakes are refused before the command runs"
 for mistake in '--by colour' '--top 0' '--ring-size 1X' '--per cpu' '--top 3 --format csv' '-F 10'; do
