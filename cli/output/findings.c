@@ -119,23 +119,25 @@ void output_findings(struct output *out, const struct hwt_findings *findings)
 	print_routine_notes(out, findings, gap);
 }
 
+void fold_late_findings(struct output *out, const struct hwt_result *result,
+			struct hwt_findings *shown)
+{
+	hwt_for_each(finding, result->findings.items, result->findings.count)
+		if (!result->interval || !hwt_same(finding->cause, HWT_LATE_CAUSE))
+			need(hwt_findings_add_copy(shown, finding));
+	out->late_intervals += hwt_interval_is_late(result);
+	if (!out->late_intervals || result->more)
+		return;
+	if (hwt_findings_set_late(shown, out->late_intervals))
+		need(NULL);
+	out->late_intervals = 0;
+}
+
 void print_result_findings(struct output *out, const struct hwt_result *result)
 {
 	struct hwt_findings shown hwt_auto_clear = { 0 };
 
-	if (!result->interval) {
-		output_findings(out, &result->findings);
-		return;
-	}
-	hwt_for_each(finding, result->findings.items, result->findings.count)
-		if (!hwt_same(finding->cause, HWT_LATE_CAUSE))
-			need(hwt_findings_add_copy(&shown, finding));
-	out->late_intervals += hwt_interval_is_late(result);
-	if (out->late_intervals && !result->more) {
-		if (hwt_findings_set_late(&shown, out->late_intervals))
-			need(NULL);
-		out->late_intervals = 0;
-	}
+	fold_late_findings(out, result, &shown);
 	output_findings(out, &shown);
 }
 

@@ -21,8 +21,6 @@ void result_as_table(struct output *out, const struct hwt_result *result);
 void result_totals_as_table(struct output *out, const struct hwt_result *result);
 void result_as_csv(struct output *out, const struct hwt_result *result);
 void print_ranks(struct output *out, const struct hwt_result *result);
-
-/* A result's findings. Those of late intervals wait for the series' end, and become one. */
 void print_result_findings(struct output *out, const struct hwt_result *result);
 
 /* A line for each thread, process or cgroup. It prints nothing, and says so, if that is too wide.

@@ -74,6 +74,10 @@ bool is_routine(const struct hwt_finding *finding);
 /* Findings as paragraphs for a person, whatever the format. */
 void output_findings(struct output *out, const struct hwt_findings *findings);
 
+/* Copies a result's findings. Those of late intervals wait for the series' end, and become one. */
+void fold_late_findings(struct output *out, const struct hwt_result *result,
+			struct hwt_findings *shown);
+
 /*
  * Ends a report with its findings, which may be NULL. In JSON this prints the whole document. CSV
  * is one table and nothing else, so there they go to standard error.

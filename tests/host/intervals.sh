@@ -37,6 +37,24 @@ finish $!
 expect_status 143
 expect_json "$(cat live)" 'any(.[]; .elapsed_ns > 150e6 and any(.findings[]; .cause == "missed-tick"))' -s
 
+test_case "a table and perf's layout have one warning for all late intervals"
+for layout in --format=table '-x,'; do
+	rm -f live
+	hwtally stat -I 10 "$layout" -e page-faults:u -o live -- sleep 600 2>aside &
+	wait_until lines_in live 5
+	for pause in 0.1 0.2; do
+		kill -STOP $!
+		sleep $pause
+		seen=$(wc -l <live)
+		kill -CONT $!
+		wait_until lines_in live $((seen + 5))
+	done
+	kill -TERM $!
+	finish $!
+	expect_eq "$(cat live aside | grep -c missed-tick)" 1
+	expect_match "$(cat live aside)" '^  [0-9]+ intervals ended late'
+done
+
 test_case "a finding is explained once"
 run hwtally stat -I 5 --format json -M 'bad=page-faults:u / 0' --allow-missing -- sleep 0.1
 expect_json "$err" '[.[].findings[] | select(.cause != "missed-tick") | .message] | length == (unique | length)' -s

@@ -68,6 +68,7 @@ static void print_findings_aside(const struct stat_run *stat, const struct hwt_f
 
 static int print_view(struct stat_run *stat, const struct hwt_result *result)
 {
+	struct hwt_findings findings hwt_auto_clear = { 0 };
 	struct output *out = &stat->report.out;
 	int err;
 
@@ -79,7 +80,8 @@ static int print_view(struct stat_run *stat, const struct hwt_result *result)
 		print_as_perf(stat, result);
 		out->started = true;
 		err = out->held ? 0 : output_flush(out);
-		print_findings_aside(stat, &result->findings);
+		fold_late_findings(out, result, &findings);
+		print_findings_aside(stat, &findings);
 		return err;
 	}
 	err = output_result(out, result);
