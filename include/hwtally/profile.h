@@ -96,7 +96,7 @@ struct hwt_source_line {
 };
 
 /* The lines of a file that lie around those with costs, in order, as they were when profiling. */
-struct hwt_source {
+struct hwt_profile_source {
 	const char *file;
 	const char *cause; /* "no-source", "source-changed" since the program was built, or NULL */
 	struct hwt_source_line *lines;
@@ -118,7 +118,7 @@ struct hwt_profile {
 	size_t stack_count;
 	struct hwt_cost *costs;
 	size_t cost_count;
-	struct hwt_source *sources;
+	struct hwt_profile_source *sources;
 	size_t source_count;
 	char **texts;
 	size_t text_count;
@@ -172,8 +172,9 @@ const struct hwt_frame *hwt_profile_holder(const struct hwt_profile *profile, ui
 int hwt_profile_read_sources(struct hwt_profile *profile);
 
 /* These give NULL for what was not stored. `file` is one of the profile's own texts. */
-const struct hwt_source *hwt_profile_source(const struct hwt_profile *profile, const char *file);
-const char *hwt_source_text(const struct hwt_source *source, unsigned int number);
+const struct hwt_profile_source *hwt_profile_source(const struct hwt_profile *profile,
+						    const char *file);
+const char *hwt_source_text(const struct hwt_profile_source *source, unsigned int number);
 
 /* One event in one row. */
 struct hwt_row_count {

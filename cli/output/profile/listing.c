@@ -10,7 +10,7 @@
 /* The lines of one function in one file, in order. */
 struct listing {
 	struct columns columns;
-	const struct hwt_source *source;
+	const struct hwt_profile_source *source;
 	struct hwt_rows lines;
 	size_t indent; /* that all lines have */
 };
@@ -114,7 +114,7 @@ static bool lacks_lines(const struct listing *listing)
 static void judge_source(const struct listing *listing, struct hwt_findings *findings)
 {
 	const struct hwt_frame *where = &listing->lines.items->where;
-	const struct hwt_source *source = listing->source;
+	const struct hwt_profile_source *source = listing->source;
 	char *name hwt_auto_free = frame_name(where);
 	char *shown hwt_auto_free = printable(where->file ?: name);
 

@@ -6,7 +6,7 @@
 #include "output/profile.h"
 
 /* A table shows the sum of the others as one row. */
-#define ROWS_MAX 1000
+#define TABLE_ROWS_MAX 1000
 
 /* A simulation has thousands of lines in the C library, which have no source and hardly a count. */
 #define SMALLEST_SHARE 0.001
@@ -64,7 +64,7 @@ int profile_put_page_data(struct output *out, const struct hwt_result *result)
 		return 0;
 	for (enum hwt_by by = HWT_BY_FUNCTION; !err && hwt_by_name(by); by++)
 		err = hwt_profile_group(&rows, result->profile, by) ?:
-			      put_rows(out, result, &rows, hwt_by_name(by), ROWS_MAX);
+			      put_rows(out, result, &rows, hwt_by_name(by), TABLE_ROWS_MAX);
 	return err						 ?:
 		       hwt_profile_lines(&rows, result->profile) ?:
 		       put_rows(out, result, &rows, "source", choose_lines(&rows, result->profile));

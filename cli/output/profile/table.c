@@ -282,7 +282,7 @@ static void print_totals(const struct ranking *ranking, struct output *out)
 static void print_top_line(const struct ranking *ranking, struct output *out)
 {
 	const struct hwt_frame *frame = ranking->rows.items->hottest;
-	const struct hwt_source *source =
+	const struct hwt_profile_source *source =
 		frame ? hwt_profile_source(ranking->profile, frame->file) : NULL;
 	const char *text = source && !source->cause ? hwt_source_text(source, frame->line) : NULL;
 	char *place hwt_auto_free = text ? frame_place(frame) : NULL;

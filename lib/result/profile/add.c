@@ -72,13 +72,13 @@ static int compare_lines(const void *left, const void *right)
 	return (a->number > b->number) - (a->number < b->number);
 }
 
-static int add_source(struct hwt_profile *sum, const struct hwt_source *from)
+static int add_source(struct hwt_profile *sum, const struct hwt_profile_source *from)
 {
 	const char *file = from->file, *cause = from->cause;
-	struct hwt_source *to, known;
+	struct hwt_profile_source *to, known;
 	int err = hwt_profile_keep(sum, &file);
 
-	to = err ? NULL : (struct hwt_source *)hwt_profile_source(sum, file);
+	to = err ? NULL : (struct hwt_profile_source *)hwt_profile_source(sum, file);
 	if (err || (!to && (err = hwt_profile_add_source(sum, file, cause, &to))))
 		return err;
 	known = *to;

@@ -320,7 +320,7 @@ static void get_rows(struct reader *reader, struct json_object *root)
 static void get_source(struct reader *reader, struct json_object *object)
 {
 	const char *file = as_text(reader, json_object_object_get(object, "file"));
-	struct hwt_source *source = NULL;
+	struct hwt_profile_source *source = NULL;
 	unsigned int last = 0;
 
 	reader->err = reader->err ?:

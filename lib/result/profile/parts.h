@@ -34,8 +34,8 @@ int hwt_profile_add_run(struct hwt_result *total, size_t before, const struct hw
 
 /* *source is valid until the next one is added. Its lines must be added in order. */
 int hwt_profile_add_source(struct hwt_profile *profile, const char *file, const char *cause,
-			   struct hwt_source **source);
-int hwt_source_add_line(struct hwt_source *source, unsigned int number, const char *text,
+			   struct hwt_profile_source **source);
+int hwt_source_add_line(struct hwt_profile_source *source, unsigned int number, const char *text,
 			size_t length);
 
 /* The value of a result's key "profile". Decoding needs a result that has its counts. */

@@ -20,17 +20,17 @@
 	".ml .hs .swift .adb .ads .pas .pp .jl .pyx .pxd .y .l .odin .cr .vala"
 
 int hwt_profile_add_source(struct hwt_profile *profile, const char *file, const char *cause,
-			   struct hwt_source **source)
+			   struct hwt_profile_source **source)
 {
 	if (hwt_profile_keep(profile, &file) || hwt_profile_keep(profile, &cause) ||
 	    hwt_append(profile->sources, profile->source_count,
-		       (struct hwt_source){ .file = file, .cause = cause }))
+		       (struct hwt_profile_source){ .file = file, .cause = cause }))
 		return hwt_no_memory();
 	*source = &profile->sources[profile->source_count - 1];
 	return 0;
 }
 
-int hwt_source_add_line(struct hwt_source *source, unsigned int number, const char *text,
+int hwt_source_add_line(struct hwt_profile_source *source, unsigned int number, const char *text,
 			size_t length)
 {
 	struct hwt_source_line line = { number, strndup(text, HWT_MIN(length, LINE_BYTES_MAX)) };
@@ -41,7 +41,8 @@ int hwt_source_add_line(struct hwt_source *source, unsigned int number, const ch
 	return hwt_no_memory();
 }
 
-const struct hwt_source *hwt_profile_source(const struct hwt_profile *profile, const char *file)
+const struct hwt_profile_source *hwt_profile_source(const struct hwt_profile *profile,
+						    const char *file)
 {
 	hwt_for_each_struct(source, profile->sources, profile->source_count)
 		if (source->file == file)
@@ -57,7 +58,7 @@ static int compare_numbers(const void *key, const void *item)
 	return (a > b) - (a < b);
 }
 
-const char *hwt_source_text(const struct hwt_source *source, unsigned int number)
+const char *hwt_source_text(const struct hwt_profile_source *source, unsigned int number)
 {
 	const struct hwt_source_line *line = NULL;
 
@@ -106,7 +107,7 @@ static int keep_file(struct hwt_profile *profile, const struct wanted *wanted, s
 {
 	char *text hwt_auto_free = NULL;
 	const char *cause = read_source(wanted->frame, &text), *line = text;
-	struct hwt_source *source;
+	struct hwt_profile_source *source;
 	int err = hwt_profile_add_source(profile, wanted->frame->file, cause, &source);
 	size_t next = 0;
 
