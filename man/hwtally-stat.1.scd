@@ -81,7 +81,7 @@ start to its end.
 	task is in the row *(others)*, and a warning says why. _docs/services.md_ has the
 	limits for each kind of target.
 
-*--per* cpu|core|socket|box, *-A*
+*--per* cpu|core|die|socket|node|box, *-A*
 	Breaks the counts down; *-A* is *--per cpu*. A box is one unit of the uncore, the
 	counters outside the cores. A program's own counts follow it from CPU to CPU and
 	cannot be broken down, so this needs *-a*, *-C*, *-G* or uncore events.

@@ -222,6 +222,9 @@ char *hwt_find_program(const char *name);
 /* Gives the path of the running program as a new string. Returns 0 or -errno. */
 int hwt_own_program(char **path);
 
+/* The address of a function in a library that is loaded on demand, or NULL. */
+void *hwt_library_function(const char *library, const char *name);
+
 /* Ignores a negative descriptor. */
 void hwt_close_fd(int fd);
 

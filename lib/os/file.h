@@ -38,9 +38,6 @@ int hwt_real_path(char **real, const char *path);
 /* Gives the path of the shared library that holds this code; -ENOENT if that is the program. */
 int hwt_own_library(char **path);
 
-/* The address of a function in a library that is loaded on demand, or NULL. */
-void *hwt_library_function(const char *library, const char *name);
-
 enum hwt_memory {
 	HWT_HUGE_PAGES,
 	HWT_SMALL_PAGES,

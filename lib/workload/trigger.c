@@ -18,6 +18,8 @@
 static const size_t walk_sizes[] = { 128 * KIB, 1024 * KIB, 4096 * KIB };
 
 #if defined(__x86_64__)
+#include <cpuid.h>
+
 #define FLUSH "clflush (%0)"
 #define FENCE "mfence"
 
@@ -49,10 +51,23 @@ static void work_float_512(void)
 			 : "xmm0");
 }
 
+/* The bits of XCR0 for the registers that the kernel must save for these instructions. */
+#define AVX_STATE 0x06
+#define AVX512_STATE 0xe6
+
+/* __builtin_cpu_supports() would run CPUID, which a hypervisor traps, at every program's start. */
 unsigned int hwt_possible_triggers(void)
 {
-	return ~((__builtin_cpu_supports("avx") ? 0U : HWT_TRIGGER_FLOAT_256) |
-		 (__builtin_cpu_supports("avx512f") ? 0U : HWT_TRIGGER_FLOAT_512));
+	unsigned int eax, ebx = 0, ecx = 0, edx, state = 0;
+	bool avx, avx512;
+
+	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
+	if (ecx & bit_OSXSAVE)
+		__asm__ volatile("xgetbv" : "=a"(state), "=d"(edx) : "c"(0));
+	avx = ecx & bit_AVX && (state & AVX_STATE) == AVX_STATE;
+	avx512 = (state & AVX512_STATE) == AVX512_STATE &&
+		 __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && ebx & bit_AVX512F;
+	return ~((avx ? 0U : HWT_TRIGGER_FLOAT_256) | (avx512 ? 0U : HWT_TRIGGER_FLOAT_512));
 }
 #else
 #define FLUSH "dc civac, %0"

@@ -27,7 +27,6 @@ static int stand_by(struct stat_run *stat)
 	asked->per = HWT_PER_TOTAL;
 	asked->interval_ns = asked->interval_count = asked->delay_ns = 0;
 	stat->measure.excuses_unsupported = false;
-	stat->perf.control = NULL;
 	return 0;
 }
 

@@ -53,7 +53,7 @@ struct stat_run {
 	bool progress;	  /* a line of progress may be shown */
 	bool owes_post;	  /* a run has begun, and --post has not followed yet */
 	bool post_failed;
-	/* perf_format.c */
+	/* perf_line.c */
 	struct counted_cpu *cpus;
 	size_t cpu_count;
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Draws the board. */
-#include <curses.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <math.h>
@@ -8,6 +7,7 @@
 #include <string.h>
 
 #include "common/cli.h"
+#include "commands/watch/lazy_curses.h"
 #include "commands/watch/screen.h"
 
 #define HEAD_LINES 3
@@ -38,6 +38,10 @@ static SCREEN *screen;
 
 int screen_open(void)
 {
+	int err = load_curses();
+
+	if (err)
+		return err;
 	setlocale(LC_CTYPE, "");
 	glyphs = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 ? &blocks : &letters;
 	screen = newterm(NULL, stdout, stdin);

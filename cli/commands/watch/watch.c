@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* hwtally watch: events and metrics by CPU, task or cgroup, live. */
-#include <curses.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "common/measure.h"
+#include "commands/watch/lazy_curses.h"
 #include "commands/watch/screen.h"
 
 #define ESCAPE 27
