@@ -21,7 +21,8 @@ built-in metric, an event, or a metric from a vendor's files (see
 *hwtally-catalog*(1)). Letter case does not matter. A *-* between two name
 characters is part of the name. Any event may stand in brackets, as in
 *[cpu/event=0x2e,umask=0x41/]* or *[0x43412e]*. Numbers are decimal.
-*duration_time* is the seconds that the run, interval or region took.
+*duration_time* is the seconds that the run, interval or region took. The events
+*task-clock*, *user_time* and *system_time* are in nanoseconds.
 
 The operators, from the loosest to the tightest:
 

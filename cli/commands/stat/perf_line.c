@@ -154,7 +154,7 @@ void start_line(struct line *line, const struct hwt_place *place, const struct h
 	else if (line->stat->intervals && !line->json && !line->stat->perf.no_csv_summary)
 		put_number(line, NULL, "%16s", "summary");
 	if (hwt_per_is_task(result->per)) {
-		snprintf(label, sizeof(label), "%.64s-%" PRId64, task->comm ?: "", task->tid ?: task->pid);
+		snprintf(label, sizeof(label), "%.64s-%" PRId64, task->comm ?: "(all)", task->tid ?: task->pid);
 		put_name(line, breakdown->key, label);
 	} else if (breakdown->key) {
 		cpus = label_place(line, place, label);
