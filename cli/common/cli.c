@@ -169,7 +169,7 @@ struct hwt_machine *call_machine(struct call *call)
 
 static void set_format(struct call *call)
 {
-	static const char *const names[] = { "table",  "csv",	  "json",
+	static const char *const names[] = { "table",  "csv",	    "json",
 					     "folded", "callgrind", "markdown" };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(names); i++) {
@@ -224,7 +224,8 @@ static void refuse_absent_option(const struct call *call)
 
 	for (; absent && absent->name; absent++)
 		if (optopt ? optopt == absent->letter :
-			     strlen(absent->name) == length && strncmp(name, absent->name, length) == 0)
+			     strlen(absent->name) == length &&
+				     strncmp(name, absent->name, length) == 0)
 			usage_error(call, "perf's --%s is not taken here; %s", absent->name,
 				    absent->answer);
 }
@@ -294,10 +295,9 @@ static void check_repeat(struct call *call, const struct option *all, int option
 	if (option == 'A')
 		set_once(call, "per", "cpu");
 	else if (all->has_arg == required_argument &&
-		 !hwt_word_in(
-			 all->name,
-			 "events metrics metrics-file pid tid cgroup for-each-cgroup unit fail-above script "
-			 "setup prepare cleanup") &&
+		 !hwt_word_in(all->name, "events metrics metrics-file pid tid cgroup "
+					 "for-each-cgroup unit fail-above script "
+					 "setup prepare cleanup") &&
 		 !(option == OPTION_MACHINE && call->command->takes & TAKES_MACHINES))
 		set_once(call, all->name, optarg);
 }

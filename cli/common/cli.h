@@ -32,7 +32,8 @@ enum common_option {
 
 struct call;
 
-/* An option that users know from another program, and what they can do instead. NULL ends a list. */
+/* An option that users know from another program, and what they can do instead. NULL ends a list.
+ */
 struct absent_option {
 	const char *name;
 	char letter; /* or 0 */
@@ -45,9 +46,9 @@ struct command {
 	const char *help;	   /* the usage lines, then its own options */
 	unsigned int takes;	   /* enum common_option */
 	const char *short_options; /* for getopt; a leading '+' ends options at the first operand */
-	const struct option *options; /* its own; values below 0x1000 */
+	const struct option *options;		    /* its own; values below 0x1000 */
 	const struct absent_option *absent_options; /* or NULL */
-	int usage_status;	      /* EXIT_USAGE if 0 */
+	int usage_status;			    /* EXIT_USAGE if 0 */
 	/*
 	 * Whether it can work with CAP_SYS_RAWIO as a file capability, which it must then drop
 	 * itself. For every other command, command_main() drops it first.

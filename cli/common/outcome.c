@@ -50,9 +50,10 @@ void print_failure_as_result(const struct measure *measure, enum format format, 
 
 bool is_unsupported(const char *cause)
 {
-	return cause && (hwt_is_no_pmu_cause(cause) ||
-			 hwt_word_in(cause, "unsupported-event unsupported-metric no-extra-register "
-					    "no-uncore"));
+	return cause &&
+	       (hwt_is_no_pmu_cause(cause) ||
+		hwt_word_in(cause, "unsupported-event unsupported-metric no-extra-register "
+				   "no-uncore"));
 }
 
 static bool is_in_list(const char *list, const char *event)
@@ -80,13 +81,15 @@ static bool is_failure(const struct measure *measure, enum hwt_status status, co
 	if (measure->excuses_unsupported && is_unsupported(cause))
 		return false;
 	return status >= HWT_SUSPECT &&
-	       !hwt_word_in(cause ?: "-", "zero-unproven region-open core-type-unused tasks-unseen");
+	       !hwt_word_in(cause ?: "-",
+			    "zero-unproven region-open core-type-unused tasks-unseen");
 }
 
 static bool has_failed_count(const struct measure *measure, const struct hwt_figures *figures)
 {
 	hwt_for_each(count, figures->counts, figures->count_count)
-		if (is_failure(measure, count->status, count->cause) && !is_optional(measure, count))
+		if (is_failure(measure, count->status, count->cause) &&
+		    !is_optional(measure, count))
 			return true;
 	return false;
 }

@@ -50,8 +50,10 @@ int report_file_borrow(struct report_file *file, int fd, enum format format)
 {
 	*file = (struct report_file){ 0 };
 	/* A descriptor that exec would close is none that we were given, but our own. */
-	if (fd > STDERR_FILENO && (fcntl(fd, F_GETFD) || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY))
-		return hwt_fail(-EBADF, "write-failed", NULL, "descriptor %d is not open for writing", fd);
+	if (fd > STDERR_FILENO &&
+	    (fcntl(fd, F_GETFD) || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY))
+		return hwt_fail(-EBADF, "write-failed", NULL,
+				"descriptor %d is not open for writing", fd);
 	return attach_stream(file, fcntl(fd, F_DUPFD_CLOEXEC, 0), format);
 }
 
@@ -137,7 +139,8 @@ bool holds_report(const char *path)
 	read_start(path, start, sizeof(start));
 	if (kind_of(start) == SAVED_RESULT)
 		return strstr(start, "\"backend\"");
-	if (strstr(start, "kind,event,name,value,") == start || strstr(start, "# started on ") == start)
+	if (strstr(start, "kind,event,name,value,") == start ||
+	    strstr(start, "# started on ") == start)
 		return true;
 	/* A table starts with an empty line. Its title ends in brackets that name the backend. */
 	if (*start != '\n')
@@ -268,7 +271,8 @@ int report_file_commit(struct report_file *file)
 	if (err || !file->length)
 		return err;
 	/* The command may have removed the file that we opened. */
-	if (!file->begun && fstat(file->fd, &old) == 0 && ((old.st_size && !file->shared) || !old.st_nlink))
+	if (!file->begun && fstat(file->fd, &old) == 0 &&
+	    ((old.st_size && !file->shared) || !old.st_nlink))
 		err = replace(file);
 	else
 		err = append_whole(file);

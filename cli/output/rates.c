@@ -47,7 +47,8 @@ bool is_clock(const struct hwt_count *count)
 	return hwt_same(count->unit, "ns") && is_named(count, CLOCKS);
 }
 
-/* A clock serves any count. Other divisors must be of the same rings, and best of the same group. */
+/* A clock serves any count. Other divisors must be of the same rings, and best of the same group.
+ */
 static const struct hwt_count *find_divisor(const struct hwt_figures *row, const char *names,
 					    const struct hwt_count *count)
 {
@@ -62,7 +63,8 @@ static const struct hwt_count *find_divisor(const struct hwt_figures *row, const
 
 static double amount(const struct hwt_count *count)
 {
-	return (count->runs.count ? hwt_runs_mean(&count->runs) : (double)count->value) * count->scale;
+	return (count->runs.count ? hwt_runs_mean(&count->runs) : (double)count->value) *
+	       count->scale;
 }
 
 static struct rate divide(struct rate rate, const struct hwt_count *count, double divisor)

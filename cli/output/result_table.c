@@ -61,7 +61,8 @@ static void add_counts(struct table *table, const struct hwt_result *result,
 
 		if (rate.name && rate.status < HWT_SUSPECT)
 			snprintf(text, sizeof(text), "%.*f%s %s", rate.decimals, rate.value,
-				 rate.percent ? "%" : "", is_clock(count) ? "CPUs used" : rate.name);
+				 rate.percent ? "%" : "",
+				 is_clock(count) ? "CPUs used" : rate.name);
 		display_count(&display, count);
 		add_display(table, &display, *text ? text : NULL);
 	}
@@ -277,8 +278,8 @@ static int place_width(const struct hwt_result *result)
 }
 
 /* A series is printed as it comes, so its columns cannot wait for the widest value. */
-static void print_series_line(struct output *out, const char *time,
-			      const struct hwt_result *result, const struct display *display)
+static void print_series_line(struct output *out, const char *time, const struct hwt_result *result,
+			      const struct display *display)
 {
 	fprintf(out->file, "%s  %-*s%19s  ", time, place_width(result), display->place,
 		display->value);

@@ -87,7 +87,8 @@ static int sum_channels(const struct hwt_counters *counters, const struct hwt_sa
 
 	*lost = 0;
 	for (size_t i = 0; i < counters->set.events->count; i++) {
-		values[i] = hwt_is_time(counters, i) ? hwt_time_between(counters, i, NULL, sample) : 0;
+		values[i] =
+			hwt_is_time(counters, i) ? hwt_time_between(counters, i, NULL, sample) : 0;
 		doubt |= counters->states[i].lost != NULL;
 	}
 	for (size_t i = 0; i < sample->count; i++) {

@@ -67,9 +67,10 @@ static void explain_unsupported(const struct hwt_perf_attempt *attempt, int err,
 	if (encoding && encoding->kind == HWT_PMU_UNCORE && !attempt->cpu_wide)
 		fix = "it counts a socket and not a task: use -a";
 	else if (encoding && encoding->type == PERF_TYPE_BREAKPOINT)
-		fix = err == -ENOSPC ? "watch fewer addresses: most processors have four breakpoints" :
-				       "the address must be a multiple of the length, and x86 "
-				       "cannot watch reads without writes";
+		fix = err == -ENOSPC ?
+			      "watch fewer addresses: most processors have four breakpoints" :
+			      "the address must be a multiple of the length, and x86 "
+			      "cannot watch reads without writes";
 	else if (encoding && encoding->needs_slots)
 		fix = "top-down events count only in a group whose first event is `slots`";
 	else if (!is_core(attempt) && attempt->rings != (HWT_USER | HWT_KERNEL))

@@ -11,8 +11,8 @@
 /* As in perf. */
 #define DATA_LENGTH 4
 
-#define refuse(owned, why)                                                                       \
-	hwt_fail(-EINVAL, "bad-input",                                                           \
+#define refuse(owned, why)                                                                \
+	hwt_fail(-EINVAL, "bad-input",                                                    \
 		 "write mem:ADDRESS[/LENGTH][:ACCESS], as in mem:0x404040/8:w", "%s: %s", \
 		 (owned)->name, why)
 
@@ -59,7 +59,8 @@ int hwt_resolve_breakpoint(const char *text, struct hwt_owned_event *owned)
 		return refuse(owned, "the address must be a number, in hex after 0x");
 	if (!encoding.config)
 		return refuse(owned, "the access must be r, w, rw or x");
-	if (length && (hwt_parse_value(length, &encoding.config2) || !hwt_word_in(length, "1 2 4 8")))
+	if (length &&
+	    (hwt_parse_value(length, &encoding.config2) || !hwt_word_in(length, "1 2 4 8")))
 		return refuse(owned, "the length must be 1, 2, 4 or 8");
 	owned->portable = hwt_format(PREFIX "%#" PRIx64 "/%" PRIu64 ":%s", encoding.config1,
 				     encoding.config2, access ?: "rw");

@@ -8,8 +8,9 @@
 #include "event/event.h"
 #include "measure/measurement.h"
 
-#define COUNTING_FLAGS \
-	(HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_CHILDREN | HWT_NO_INHERIT | HWT_PIN_THREADS)
+#define COUNTING_FLAGS                                                               \
+	(HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_CHILDREN | \
+	 HWT_NO_INHERIT | HWT_PIN_THREADS)
 #define OWN_FLAGS                                                           \
 	(HWT_MEASURE_REGIONS | HWT_MEASURE_BY_THREAD | HWT_MEASURE_PASSES | \
 	 HWT_MEASURE_COUNTS_ONLY | HWT_MEASURE_USER | HWT_MEASURE_KERNEL | HWT_MEASURE_DISABLED)
@@ -233,7 +234,7 @@ int hwt_measure_complete(struct hwt_measurement *measurement, struct hwt_result 
 	if (err || !describe)
 		return err;
 	return hwt_result_set_command(result, measurement->options.command) ?:
-		       record_inheritance(&measurement->options, result) ?:
+		       record_inheritance(&measurement->options, result)    ?:
 		       hwt_result_set_machine(result, measurement->counting.machine);
 }
 

@@ -17,13 +17,14 @@
 struct hwt_tick {
 	struct hwt_sample *sample;
 	uint64_t time_ns; /* since the window's origin; unlike the sample's, it includes pauses */
-	uint64_t missed; /* the ticks that passed unseen before this one */
+	uint64_t missed;  /* the ticks that passed unseen before this one */
 };
 
 /* When a run counts. The times are those of hwt_now_ns(), and 0 is never. */
 struct hwt_window {
 	uint64_t launched_ns;
-	uint64_t origin_ns; /* after the delay: intervals and the time limit are measured from here */
+	uint64_t origin_ns; /* after the delay: intervals and the time limit are measured from here
+			     */
 	uint64_t enable_ns;
 	uint64_t end_ns;
 	bool paused; /* counting has been off for some of the run */
@@ -45,7 +46,7 @@ struct hwt_measurement {
 	struct hwt_modules modules;  /* the files that name a profile's addresses */
 	bool may_use_clock;	     /* a profile's event was not named, and is still cycles */
 	/* The run in progress. */
-	struct hwt_sampler *sampler; /* or NULL */
+	struct hwt_sampler *sampler;   /* or NULL */
 	struct hwt_process_tree tree;  /* the command's */
 	struct hwt_findings uncounted; /* about processes that the run leaves out */
 	struct hwt_window window;
@@ -106,7 +107,8 @@ int hwt_measure_stop(struct hwt_measurement *measurement);
 /* Ends the run, and returns `err` if that is an error. Otherwise it gives the run's counts. */
 int hwt_measure_end(struct hwt_measurement *measurement, int err, struct hwt_result **result);
 
-/* window.c: a sentence if the delay, the time limit or the rings do not go with the rest, or NULL. */
+/* window.c: a sentence if the delay, the time limit or the rings do not go with the rest, or NULL.
+ */
 const char *hwt_window_conflict(const struct hwt_measurement_options *options,
 				const struct hwt_backend *backend);
 

@@ -25,7 +25,8 @@ int hwt_measure_open_all(struct hwt_measurement *measurement, const struct hwt_o
 	const struct hwt_finding *refusal = err ? hwt_findings_add_error(&kept, HWT_ERROR) : NULL;
 
 	if (refusal && hwt_measure_drop_extras(measurement) > 0)
-		err = hwt_measure_open_set(measurement, measurement->events, options, NULL, counters);
+		err = hwt_measure_open_set(measurement, measurement->events, options, NULL,
+					   counters);
 	else if (refusal)
 		hwt_raise(refusal);
 	hwt_findings_clear(&kept);
@@ -34,7 +35,8 @@ int hwt_measure_open_all(struct hwt_measurement *measurement, const struct hwt_o
 
 int hwt_measure_open_regions(struct hwt_measurement *measurement, bool named)
 {
-	/* Only the simulator's own backend knows what it can estimate, and that needs the command. */
+	/* Only the simulator's own backend knows what it can estimate, and that needs the command.
+	 */
 	struct hwt_options options = measurement->backend->simulated ?
 					     measurement->counting :
 					     hwt_regions_trial_options(&measurement->counting);
@@ -194,7 +196,8 @@ static int begin(struct hwt_measurement *measurement, const struct hwt_events *p
 	else if (hwt_measure_samples(measurement))
 		err = hwt_measure_open_sampled(measurement);
 	else
-		err = hwt_measure_open_all(measurement, &measurement->counting, &measurement->counters);
+		err = hwt_measure_open_all(measurement, &measurement->counting,
+					   &measurement->counters);
 	if (!err && !measurement->options.per && !measurement->sampler &&
 	    measurement->counters->set.targets.several_cgroups)
 		measurement->options.per = HWT_PER_CGROUP;
@@ -231,8 +234,7 @@ int hwt_measure_wait(struct hwt_measurement *measurement, uint64_t deadline_ns)
 	int ended;
 
 	do
-		ended = wait_and_ask(measurement,
-				     hwt_window_deadline(&measurement->window, deadline_ns)) ?:
+		ended = wait_and_ask(measurement, hwt_window_deadline(&measurement->window, deadline_ns)) ?:
 				hwt_window_advance(measurement);
 	while (!ended && (!deadline_ns || hwt_now_ns() < deadline_ns));
 	return ended;
@@ -329,7 +331,8 @@ int hwt_measurement_start(struct hwt_measurement *measurement)
 	if (options->repeats > 1 || options->interval_ns || options->flags & HWT_MEASURE_PASSES ||
 	    options->delay_ns || options->timeout_ns)
 		return hwt_fail(-EINVAL, "bad-input", NULL,
-				"repeats, passes, intervals, a delay and a time limit need hwt_measurement_run()");
+				"repeats, passes, intervals, a delay and a time limit need "
+				"hwt_measurement_run()");
 	err = begin(measurement, NULL);
 	return err ? hwt_measure_end(measurement, err, NULL) : 0;
 }

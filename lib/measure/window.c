@@ -15,11 +15,13 @@ static bool starts_late(const struct hwt_measurement_options *options)
 	return options->delay_ns || options->flags & HWT_MEASURE_DISABLED;
 }
 
-/* Regions and samples have counters of their own, and a simulation has its counts only at its end. */
+/* Regions and samples have counters of their own, and a simulation has its counts only at its end.
+ */
 static bool can_pause(const struct hwt_measurement_options *options,
 		      const struct hwt_backend *backend)
 {
-	return !backend->simulated && !(options->flags & (HWT_MEASURE_REGIONS | HWT_MEASURE_PROFILE));
+	return !backend->simulated &&
+	       !(options->flags & (HWT_MEASURE_REGIONS | HWT_MEASURE_PROFILE));
 }
 
 const char *hwt_window_conflict(const struct hwt_measurement_options *options,
@@ -48,7 +50,8 @@ int hwt_window_open(struct hwt_measurement *measurement)
 	bool late = starts_late(options);
 	int err = late ? hwt_launch(counters) : hwt_start(counters);
 
-	*window = (struct hwt_window){ late ? hwt_now_ns() : hwt_started_ns(counters), .paused = late };
+	*window = (struct hwt_window){ late ? hwt_now_ns() : hwt_started_ns(counters),
+				       .paused = late };
 	window->origin_ns = window->launched_ns + options->delay_ns;
 	window->enable_ns = options->delay_ns ? window->origin_ns : 0;
 	window->end_ns = options->timeout_ns ? window->origin_ns + options->timeout_ns : 0;
@@ -101,10 +104,10 @@ static int note_never_started(struct hwt_measurement *measurement)
 	uint64_t delay_ns = measurement->options.delay_ns;
 
 	if (delay_ns)
-		return hwt_add_finding(&measurement->uncounted, HWT_ERROR, "not-started",
-				       "shorten the delay",
-				       "the run ended within the delay of %g s, so nothing was counted",
-				       in_seconds(delay_ns));
+		return hwt_add_finding(
+			&measurement->uncounted, HWT_ERROR, "not-started", "shorten the delay",
+			"the run ended within the delay of %g s, so nothing was counted",
+			in_seconds(delay_ns));
 	return hwt_add_finding(&measurement->uncounted, HWT_ERROR, "not-started",
 			       "send 'enable' to the descriptor or FIFO of --control",
 			       "counting was never enabled, so nothing was counted");
@@ -119,15 +122,17 @@ int hwt_window_note(struct hwt_measurement *measurement)
 	if (!hwt_started_ns(measurement->counters))
 		return note_never_started(measurement);
 	if (window->paused)
-		err = hwt_add_finding(findings, HWT_NOTE, "paused", NULL,
-				      "counting was off for a part of the run, which the counts and "
-				      "the elapsed time leave out");
+		err = hwt_add_finding(
+			findings, HWT_NOTE, "paused", NULL,
+			"counting was off for a part of the run, which the counts and "
+			"the elapsed time leave out");
 	if (err || !window->timed_out || !hwt_command_pid(measurement->counters))
 		return err;
-	return hwt_add_finding(findings, HWT_NOTE, "timed-out", NULL,
-			       "the command had not ended after %g s, so counting stopped and it was "
-			       "sent SIGTERM",
-			       in_seconds(measurement->options.timeout_ns));
+	return hwt_add_finding(
+		findings, HWT_NOTE, "timed-out", NULL,
+		"the command had not ended after %g s, so counting stopped and it was "
+		"sent SIGTERM",
+		in_seconds(measurement->options.timeout_ns));
 }
 
 int hwt_window_close(struct hwt_measurement *measurement, struct hwt_result *result)

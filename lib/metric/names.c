@@ -119,8 +119,8 @@ static const char *from_perf(struct hwt_metrics *metrics, const char *name)
 	for (char *at = ours; (at = strchr(at, '_'));)
 		*at = '-';
 	if (hwt_metrics_read_built_in(metrics, ours) == 0)
-		metric = hwt_recipes_find(&metrics->sources[HWT_FROM_LIBRARY], HWT_ENTRY_METRIC, ours,
-					  NULL);
+		metric = hwt_recipes_find(&metrics->sources[HWT_FROM_LIBRARY], HWT_ENTRY_METRIC,
+					  ours, NULL);
 	return metric ? metric->name : NULL;
 }
 

@@ -34,8 +34,10 @@ static uint64_t regions_flags(const struct call *call)
 static uint64_t repeats_argument(const struct call *call)
 {
 	if (strcmp(optarg, "0") == 0)
-		usage_error(call, "-r takes a whole number from 1 to %d, not '0'; for perf's runs "
-				  "without end, use: while hwtally stat ...; do :; done", REPEATS_MAX);
+		usage_error(call,
+			    "-r takes a whole number from 1 to %d, not '0'; for perf's runs "
+			    "without end, use: while hwtally stat ...; do :; done",
+			    REPEATS_MAX);
 	return number_argument(call, "-r", 1, REPEATS_MAX);
 }
 
@@ -84,13 +86,13 @@ const struct command command_stat = {
 		"       hwtally stat [OPTIONS] -p PID | -a | -C CPUS | -G NAME\n\n"
 		"Counts a command with its threads and children, and reports on standard error.\n"
 		"Without a command it counts until the process ends or Ctrl-C.\n\n" EVENT_HELP
-			COMMAND_HELP
-		TARGET_HELP
+			COMMAND_HELP TARGET_HELP
 		"  -I, --interval MS    report every MS milliseconds\n"
 		"  -r, --repeat N       run N times; report the mean and the spread\n"
 		"  --regions[=thread]   also the parts that HWT_BEGIN marks; summed, or by thread\n"
 		"  --passes             run as often as needed, in place of multiplexing\n"
-		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and PID\n" PERF_HELP,
+		"  -o, --output FILE    report to FILE; %h, %r and %p are host, rank and "
+		"PID\n" PERF_HELP,
 	.takes = TAKES_FORMAT | TAKES_CATALOG,
 	.short_options = "+" EVENT_LETTERS TARGET_LETTERS PERF_LETTERS "I:r:o:",
 	.options = options,

@@ -42,7 +42,8 @@ static void put_value(struct line *line, const struct hwt_count *count)
 		snprintf(text, sizeof(text), line->json ? "%f" : "%.2f",
 			 (double)count->value * (clock ? 1e-6 : count->scale));
 	else
-		snprintf(text, sizeof(text), "%" PRIu64 "%s", count->value, line->json ? ".000000" : "");
+		snprintf(text, sizeof(text), "%" PRIu64 "%s", count->value,
+			 line->json ? ".000000" : "");
 	put_text(line, "counter-value", text);
 	put_text(line, "unit", clock ? "msec" : count->unit ?: "");
 }
@@ -53,8 +54,10 @@ static void put_event(struct line *line, const struct hwt_count *count)
 	bool narrowed = count->rings == HWT_USER && count->id && strstr(count->id, ":uk") &&
 			count->status != HWT_ESTIMATED;
 	bool slashed = count->event[strlen(count->event) - 1] == '/';
-	char *name hwt_auto_free = need(
-		hwt_format("%s%s", count->event, !narrowed ? "" : slashed ? "u" : ":u"));
+	char *name hwt_auto_free = need(hwt_format("%s%s", count->event,
+						   !narrowed ? "" :
+						   slashed   ? "u" :
+							       ":u"));
 
 	put_text(line, "event", name);
 	put_cgroup(line, &count->task);
@@ -68,16 +71,20 @@ static void put_times(struct line *line, const struct hwt_count *count)
 
 	if (line->stat->measure.options.repeats > 1)
 		put_number(line, "variance", line->json ? "%.2f" : "%.2f%%",
-			   mean > 0 ? 100 * hwt_runs_deviation(runs) / sqrt((double)runs->count) / mean : 0);
+			   mean > 0 ? 100 * hwt_runs_deviation(runs) / sqrt((double)runs->count) /
+					      mean :
+				      0);
 	put_number(line, "event-runtime", "%" PRIu64, count->running_ns);
 	/* Rounded down, so that a scaled count never shows 100. */
 	put_number(line, "pcnt-running", "%.2f",
 		   count->running_ns < count->enabled_ns ?
-			   floor(1e4 * (double)count->running_ns / (double)count->enabled_ns) / 100 :
+			   floor(1e4 * (double)count->running_ns / (double)count->enabled_ns) /
+				   100 :
 			   100);
 }
 
-static void put_count(struct line *line, const struct hwt_figures *row, const struct hwt_count *count)
+static void put_count(struct line *line, const struct hwt_figures *row,
+		      const struct hwt_count *count)
 {
 	struct rate rate = find_rate(line->result, row, count);
 	bool has_rate = rate.name && rate.status < HWT_SUSPECT;
@@ -134,7 +141,8 @@ static void put_metric_cell(struct line *line, const char *name, const struct hw
 	char *text hwt_auto_free = NULL;
 
 	if (!metric || metric->status == HWT_MISSING)
-		append(&text, "<not %s>", metric && is_unsupported(metric->cause) ? "supported" : "counted");
+		append(&text, "<not %s>",
+		       metric && is_unsupported(metric->cause) ? "supported" : "counted");
 	else if (metric->status > HWT_SCALED)
 		append(&text, "%f (%s)", metric->value, hwt_status_name(metric->status));
 	else if (line->doubt)
@@ -179,8 +187,9 @@ static void put_metric_table(struct line *line, const struct hwt_figures *all)
 		start_line(line, &head->place, &head->task);
 		put_cgroup(line, &head->task);
 		hwt_for_each(column, columns.metrics, columns.metric_count)
-			put_metric_cell(line, column->name,
-					find_metric(all->metrics + first, end - first, column->name));
+			put_metric_cell(
+				line, column->name,
+				find_metric(all->metrics + first, end - first, column->name));
 		end_line(line);
 	}
 	free(columns.metrics);
@@ -212,17 +221,20 @@ static bool has_cause(const struct hwt_figures *figures, const char *cause)
 static const struct hwt_finding *find_doubt(const struct hwt_result *result)
 {
 	hwt_for_each(finding, result->findings.items, result->findings.count)
-		if (finding->severity != HWT_NOTE && !hwt_word_in(finding->cause, SHOWN_OTHERWISE) &&
+		if (finding->severity != HWT_NOTE &&
+		    !hwt_word_in(finding->cause, SHOWN_OTHERWISE) &&
 		    !is_unsupported(finding->cause) && !is_about_permission(finding->cause) &&
 		    !has_cause(&result->figures, finding->cause) &&
-		    (finding->severity == HWT_WARNING || hwt_word_in(finding->cause, "run-failed step-failed")))
+		    (finding->severity == HWT_WARNING ||
+		     hwt_word_in(finding->cause, "run-failed step-failed")))
 			return finding;
 	return NULL;
 }
 
 void print_as_perf(struct stat_run *stat, const struct hwt_result *result)
 {
-	struct line line = { stat, result, find_doubt(result), stat->report.out.file, stat->perf.json };
+	struct line line = { stat, result, find_doubt(result), stat->report.out.file,
+			     stat->perf.json };
 	time_t now = time(NULL);
 	char date[32];
 

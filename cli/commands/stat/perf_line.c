@@ -21,11 +21,11 @@ static const struct breakdown {
 	const char *key;
 	bool sums_cpus;
 } breakdowns[] = {
-	[HWT_PER_TOTAL] = { NULL },	    [HWT_PER_CPU] = { "cpu" },
-	[HWT_PER_CORE] = { "core", true },  [HWT_PER_SOCKET] = { "socket", true },
-	[HWT_PER_BOX] = { "box", true },    [HWT_PER_THREAD] = { "thread" },
-	[HWT_PER_PROCESS] = { "thread" },   [HWT_PER_CGROUP] = { NULL },
-	[HWT_PER_DIE] = { "die", true },    [HWT_PER_NODE] = { "node", true },
+	[HWT_PER_TOTAL] = { NULL },	   [HWT_PER_CPU] = { "cpu" },
+	[HWT_PER_CORE] = { "core", true }, [HWT_PER_SOCKET] = { "socket", true },
+	[HWT_PER_BOX] = { "box", true },   [HWT_PER_THREAD] = { "thread" },
+	[HWT_PER_PROCESS] = { "thread" },  [HWT_PER_CGROUP] = { NULL },
+	[HWT_PER_DIE] = { "die", true },   [HWT_PER_NODE] = { "node", true },
 };
 
 static void put_json_string(FILE *file, const char *text)
@@ -125,7 +125,8 @@ static bool covers(const struct hwt_place *place, const struct hwt_place *row)
 }
 
 /* As in perf, a place has the label of its first CPU. Returns how many CPUs it has. */
-static int label_place(struct line *line, const struct hwt_place *place, char label[static LABEL_MAX])
+static int label_place(struct line *line, const struct hwt_place *place,
+		       char label[static LABEL_MAX])
 {
 	struct stat_run *stat = line->stat;
 	int count = 0;
@@ -137,7 +138,8 @@ static int label_place(struct line *line, const struct hwt_place *place, char la
 		if (covers(place, &cpu->row) && !count++)
 			snprintf(label, LABEL_MAX, "%s", cpu->label);
 	if (line->result->per == HWT_PER_BOX)
-		snprintf(label, LABEL_MAX, "S%d-B%d", HWT_MAX(place->socket, 0), HWT_MAX(place->box, 0));
+		snprintf(label, LABEL_MAX, "S%d-B%d", HWT_MAX(place->socket, 0),
+			 HWT_MAX(place->box, 0));
 	return count;
 }
 
@@ -150,11 +152,13 @@ void start_line(struct line *line, const struct hwt_place *place, const struct h
 
 	if (result->interval)
 		put_number(line, "interval", "%*" PRIu64 ".%09" PRIu64, line->json ? 1 : 6,
-			   result->time_ns / HWT_NS_PER_SECOND, result->time_ns % HWT_NS_PER_SECOND);
+			   result->time_ns / HWT_NS_PER_SECOND,
+			   result->time_ns % HWT_NS_PER_SECOND);
 	else if (line->stat->intervals && !line->json && !line->stat->perf.no_csv_summary)
 		put_number(line, NULL, "%16s", "summary");
 	if (hwt_per_is_task(result->per)) {
-		snprintf(label, sizeof(label), "%.64s-%" PRId64, task->comm ?: "(all)", task->tid ?: task->pid);
+		snprintf(label, sizeof(label), "%.64s-%" PRId64, task->comm ?: "(all)",
+			 task->tid ?: task->pid);
 		put_name(line, breakdown->key, label);
 	} else if (breakdown->key) {
 		cpus = label_place(line, place, label);

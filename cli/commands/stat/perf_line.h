@@ -25,7 +25,8 @@ void start_field(struct line *line, const char *key);
 
 void put_text(struct line *line, const char *key, const char *text);
 
-/* Whoever names a thread or a cgroup must not shift the columns, or start a spreadsheet's formula. */
+/* Whoever names a thread or a cgroup must not shift the columns, or start a spreadsheet's formula.
+ */
 void put_name(struct line *line, const char *key, const char *name);
 
 /* It writes nothing unless cgroups are counted. */

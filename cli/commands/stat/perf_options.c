@@ -8,14 +8,13 @@
 #include "commands/stat/perf_options.h"
 
 /* With -x and -j, scripts expect the rows that perf gives. */
-#define PERF_DEFAULT_EVENTS                                                        \
+#define PERF_DEFAULT_EVENTS                                                               \
 	"task-clock,context-switches,cpu-migrations,page-faults,{cycles,instructions}:W," \
 	"{branches,branch-misses}:W"
 
-#define DETAILED \
-	"{L1-dcache-loads,L1-dcache-load-misses}:W,{LLC-loads,LLC-load-misses}:W"
-#define MORE_DETAILED                                                              \
-	DETAILED ",{L1-icache-loads,L1-icache-load-misses}:W,"                     \
+#define DETAILED "{L1-dcache-loads,L1-dcache-load-misses}:W,{LLC-loads,LLC-load-misses}:W"
+#define MORE_DETAILED                                          \
+	DETAILED ",{L1-icache-loads,L1-icache-load-misses}:W," \
 		 "{dTLB-loads,dTLB-load-misses}:W,{iTLB-loads,iTLB-load-misses}:W"
 #define MOST_DETAILED MORE_DETAILED ",{L1-dcache-prefetches,L1-dcache-prefetch-misses}:W"
 
@@ -54,8 +53,10 @@ static void append_pattern(char **list, const struct call *call, const char *exp
 	const char *at = expression + (*expression == '^');
 
 	if (strpbrk(expression, "(){}|+?"))
-		usage_error(call, "--for-each-cgroup: write '%s' as a list of a shell's patterns, as "
-			    "in -G 'system.slice/*,user.slice'", expression);
+		usage_error(call,
+			    "--for-each-cgroup: write '%s' as a list of a shell's patterns, as "
+			    "in -G 'system.slice/*,user.slice'",
+			    expression);
 	append(list, "%s", at == expression ? "*" : "");
 	for (; *at && strcmp(at, "$") != 0; at++) {
 		bool any = *at == '.', many = any && at[1] == '*';
@@ -199,12 +200,14 @@ static const char *conflict(const struct stat_run *stat, enum format format)
 
 	if (asked->flags & HWT_MEASURE_DISABLED && !perf->control)
 		return "-D -1 waits to be enabled, so it needs --control";
-	if (perf->control && (hwt_same(asked->backend, "estimate") || asked->flags & HWT_MEASURE_REGIONS))
+	if (perf->control &&
+	    (hwt_same(asked->backend, "estimate") || asked->flags & HWT_MEASURE_REGIONS))
 		return "--control does not go with --estimate or --regions";
 	if (perf->topdown_level && !perf->topdown)
 		return "--td-level needs --topdown";
 	if (perf->group && asked->events && strchr(asked->events, '{'))
-		return "-g makes one group of all the events, so they cannot have groups of their own";
+		return "-g makes one group of all the events, so they cannot have groups of their "
+		       "own";
 	return report_conflict(stat, format);
 }
 

@@ -115,7 +115,8 @@ extern const struct absent_option perf_absent_options[];
 /* Handles one of the options above. Returns false for any other. */
 bool perf_option(struct stat_run *stat, struct call *call, int option);
 
-/* Refuses those that do not go with the rest, and settles the events and metrics that they imply. */
+/* Refuses those that do not go with the rest, and settles the events and metrics that they imply.
+ */
 void finish_perf_options(struct stat_run *stat, const struct call *call);
 
 #endif

@@ -61,7 +61,8 @@ static void print_findings_aside(const struct stat_run *stat, const struct hwt_f
 			 (stat->perf.log_fd && stat->perf.log_fd != STDERR_FILENO);
 
 	if (stat->perf.verbose || elsewhere)
-		add_findings_about(&shown, findings, stat->perf.verbose ? HWT_NOTE : HWT_WARNING, NULL);
+		add_findings_about(&shown, findings, stat->perf.verbose ? HWT_NOTE : HWT_WARNING,
+				   NULL);
 	if (shown.count)
 		print_findings(&shown);
 }

@@ -50,8 +50,8 @@ struct stat_run {
 	/* steps.c */
 	struct hwt_control control;
 	enum hwt_action (*take_signals)(int64_t command, void *context);
-	bool progress;	  /* a line of progress may be shown */
-	bool owes_post;	  /* a run has begun, and --post has not followed yet */
+	bool progress;	/* a line of progress may be shown */
+	bool owes_post; /* a run has begun, and --post has not followed yet */
 	bool post_failed;
 	/* perf_line.c */
 	struct counted_cpu *cpus;

@@ -55,8 +55,10 @@ static void obey(struct stat_run *stat, const char *word)
 	if (hwt_word_in(word, "enable disable")) {
 		if (hwt_measurement_enable(stat->measurement, hwt_word_in(word, "enable")))
 			need(hwt_findings_add_error(&stat->notes, HWT_WARNING));
-	} else if (!hwt_word_in(word, "ping snapshot") && !hwt_findings_find(&stat->notes, "bad-input")) {
-		need(hwt_findings_add(&stat->notes, HWT_WARNING, "bad-input", "send enable or disable",
+	} else if (!hwt_word_in(word, "ping snapshot") &&
+		   !hwt_findings_find(&stat->notes, "bad-input")) {
+		need(hwt_findings_add(&stat->notes, HWT_WARNING, "bad-input",
+				      "send enable or disable",
 				      "--control was sent '%s', which changed nothing", word));
 	}
 }

@@ -53,11 +53,13 @@ static void choose_findings(struct result_view *view, const struct hwt_findings 
 	if (!no_pmu)
 		return;
 	hwt_for_each(finding, all->items, all->count)
-		if (!lacks_pmu(finding->cause) && !hwt_word_in(finding->cause, "caveat erratum events-left-out"))
+		if (!lacks_pmu(finding->cause) &&
+		    !hwt_word_in(finding->cause, "caveat erratum events-left-out"))
 			need(hwt_findings_add_copy(shown, finding));
-	need(hwt_findings_add(shown, HWT_NOTE, no_pmu->cause, NULL,
-			      "%s, so hardware events are left out; try --estimate, or -v for the fix",
-			      no_pmu->message));
+	need(hwt_findings_add(
+		shown, HWT_NOTE, no_pmu->cause, NULL,
+		"%s, so hardware events are left out; try --estimate, or -v for the fix",
+		no_pmu->message));
 	view->result.findings = *shown;
 }
 
@@ -78,7 +80,8 @@ void open_view(struct result_view *view, const struct stat_run *stat,
 		metrics = &view->own.figures;
 	}
 	hwt_for_each(count, result->figures.counts, result->figures.count_count)
-		if (!stat->perf.null_run && !stat->perf.metric_only && !(brief && lacks_pmu(count->cause)))
+		if (!stat->perf.null_run && !stat->perf.metric_only &&
+		    !(brief && lacks_pmu(count->cause)))
 			append_item(shown->counts, shown->count_count, count);
 	hwt_for_each(metric, metrics->metrics, metrics->metric_count)
 		if (!(brief && lacks_pmu(metric->cause)))

@@ -20,7 +20,8 @@ int load_curses(void)
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(symbols); i++) {
 		*symbols[i].address = hwt_library_function(LIBRARY, symbols[i].name);
 		if (!*symbols[i].address)
-			return hwt_fail(-ENOENT, "no-terminal", "install ncurses, or use hwtally stat -I",
+			return hwt_fail(-ENOENT, "no-terminal",
+					"install ncurses, or use hwtally stat -I",
 					"cannot load %s from " LIBRARY, symbols[i].name);
 	}
 	return 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * ncurses, loaded when the screen opens. Linked in the usual way, its two libraries would add a tenth
- * to the start of every command. A name that is not listed here fails to link.
+ * ncurses, loaded when the screen opens. Linked in the usual way, its two libraries would add a
+ * tenth to the start of every command. A name that is not listed here fails to link.
  */
 #ifndef CLI_WATCH_LAZY_CURSES_H
 #define CLI_WATCH_LAZY_CURSES_H

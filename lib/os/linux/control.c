@@ -39,12 +39,15 @@ static int copy_descriptor(const char *text, int wrong_mode)
 	int flags, fd;
 
 	if (hwt_parse_u64(text, 10, &number) || number > INT_MAX)
-		return hwt_fail(-EINVAL, "bad-input", FIX, "--control: '%s' is not a descriptor", text);
+		return hwt_fail(-EINVAL, "bad-input", FIX, "--control: '%s' is not a descriptor",
+				text);
 	flags = fcntl((int)number, F_GETFL);
 	/* One that exec would close is not inherited, but our own. */
-	if (flags < 0 || (flags & O_ACCMODE) == wrong_mode || fcntl((int)number, F_GETFD) & FD_CLOEXEC)
-		return hwt_fail(-EBADF, "bad-input", NULL, "--control: descriptor %s is not open for %s",
-				text, wrong_mode == O_WRONLY ? "reading" : "writing");
+	if (flags < 0 || (flags & O_ACCMODE) == wrong_mode ||
+	    fcntl((int)number, F_GETFD) & FD_CLOEXEC)
+		return hwt_fail(-EBADF, "bad-input", NULL,
+				"--control: descriptor %s is not open for %s", text,
+				wrong_mode == O_WRONLY ? "reading" : "writing");
 	fd = fcntl((int)number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	return fd < 0 ? hwt_fail(-errno, "io-error", NULL, "--control: %m") : fd;
 }
@@ -91,7 +94,8 @@ static bool is_ready(int fd, short event)
 	return fd >= 0 && poll(&(struct pollfd){ fd, event }, 1, 0) > 0;
 }
 
-/* Returns -1 if no byte waits. A channel that has ended would wake us for ever, so it is dropped. */
+/* Returns -1 if no byte waits. A channel that has ended would wake us for ever, so it is dropped.
+ */
 static int next_byte(struct hwt_control *control)
 {
 	unsigned char byte;
