@@ -42,7 +42,8 @@ static int unknown_metric(const struct hwt_metrics *metrics, const char *name)
 	else if (!metrics->machine)
 		fix = "`hwtally list --metrics` names them; choose a vendor's when you count";
 	hwt_set_error("unknown-metric", fix, "unknown metric or group '%s'", name);
-	hwt_nearest_suggest(&nearest);
+	if (!strpbrk(name, "/*+("))
+		hwt_nearest_suggest(&nearest);
 	return -ENOENT;
 }
 
