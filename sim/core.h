@@ -47,6 +47,7 @@ WRAPPED(ThreadId, VG_(scheduler_init_phase1), void);
 WRAPPED(void, VG_(split_up_argv), Int argc, HChar **argv);
 WRAPPED(IRSB *, do_iropt_BB, IRSB *block, void *specialize, void *is_precise,
 	VexRegisterUpdates updates, Addr address, VexArch arch);
+WRAPPED(void, sanityCheckIRSB, const IRSB *block, const HChar *caller, Bool flat, IRType word);
 
 extern UWord *VG_(client_auxv);
 extern Int VG_(log_output_sink); /* a struct that starts with the descriptor */
