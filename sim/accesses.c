@@ -7,6 +7,10 @@
 #define KEEPER_SIZE 32
 #define KEEPERS 1024
 
+#define NO_LINE (~(UWord)0)
+
+static const enum cache_name code_caches[] = { L1I, ITLB };
+
 static bool wants_data(void)
 {
 	return wanted(HWT_SIM_COST(LOADS) | HWT_SIM_COST(STORES)) || caches[L1D].simulated ||
@@ -49,63 +53,26 @@ bool is_load_keeper(const IRStmt *statement)
 static void call_cache(struct block *block, IRExpr *guard, const struct cache *cache,
 		       enum access access, IRExpr *address, UWord size)
 {
+	short_access_function *short_function = cache_short_function(cache - caches, access, size);
 	const struct place *place = block->now.place;
 
-	call(block, guard, cache_function(cache, access, place),
-	     place ? mkIRExprVec_3(address, word(size), pointer(place)) :
-		     mkIRExprVec_2(address, word(size)));
-}
-
-static IRExpr *newest_at(struct block *block, const struct cache *cache, UWord line)
-{
-	return load(block, WORD_TYPE, pointer(&cache->newest[line & (cache->slots - 1)]));
-}
-
-/* Only the first instruction in each line asks for it. */
-static void fetch_from(struct block *block, enum cache_name name)
-{
-	const struct cache *cache = &caches[name];
-	UWord first = block->now.address >> cache->shift,
-	      last = (block->now.end - 1) >> cache->shift;
-	Addr start = block->now.address;
-	IRExpr *guard;
-
-	if (block->fetched[name] == first + 1)
-		start = ++first << cache->shift;
-	block->fetched[name] = last + 1;
-	if (first > last)
-		return;
-	if (first == last) {
-		guard = compare(block, WORD_OP(CmpNE), newest_at(block, cache, first),
-				word(first << cache->shift));
-	} else {
-		IRExpr *a = calculate(block, WORD_OP(Xor), newest_at(block, cache, first),
-				      word(first << cache->shift));
-		IRExpr *b = calculate(block, WORD_OP(Xor), newest_at(block, cache, last),
-				      word(last << cache->shift));
-
-		guard = compare(block, WORD_OP(CmpNE), calculate(block, WORD_OP(Or), a, b),
-				word(0));
-	}
-	call_cache(block, guard, cache, FETCH, word(start), block->now.end - start);
-}
-
-void instrument_fetch(struct block *block)
-{
-	if (caches[L1I].simulated)
-		fetch_from(block, L1I);
-	if (caches[ITLB].simulated)
-		fetch_from(block, ITLB);
+	if (short_function)
+		call(block, guard, short_function, mkIRExprVec_1(address));
+	else
+		call(block, guard, cache_function(cache - caches, access),
+		     place ? mkIRExprVec_3(address, word(size), pointer(place)) :
+			     mkIRExprVec_2(address, word(size)));
 }
 
 /* One comparison finds both an access to another line and one that runs past the line's end. */
 static IRExpr *is_not_newest(struct block *block, const struct cache *cache, IRExpr *address,
 			     UWord size)
 {
-	IRExpr *shift = IRExpr_Const(IRConst_U8(cache->shift - __builtin_ctz(sizeof(Addr))));
-	IRExpr *slot =
-		calculate(block, WORD_OP(And), calculate(block, WORD_OP(Shr), address, shift),
-			  word((cache->slots - 1) * sizeof(Addr)));
+	int shift = (int)cache->shift - __builtin_ctz(sizeof(struct slot));
+	IRExpr *scaled = shift ? calculate(block, shift > 0 ? WORD_OP(Shr) : WORD_OP(Shl), address,
+					   IRExpr_Const(IRConst_U8(__builtin_abs(shift)))) :
+				 address;
+	IRExpr *slot = calculate(block, WORD_OP(And), scaled, word(cache->slot_mask));
 	IRExpr *line = load(block, WORD_TYPE,
 			    calculate(block, WORD_OP(Add), slot, pointer(cache->newest)));
 	IRExpr *offset = calculate(block, WORD_OP(Sub), address, line);
@@ -120,6 +87,74 @@ static void use(struct block *block, const struct cache *cache, enum access acce
 		call_cache(block,
 			   size <= cache->line ? is_not_newest(block, cache, address, size) : NULL,
 			   cache, access, address, size);
+}
+
+/*
+ * Most blocks start in the line of code that the one before them was in. So it is a jump to another
+ * line that fetches it, and a block takes its first line as fetched, unless it starts with that
+ * line. Profiles charge a miss to the instruction that missed, so there each block fetches its own.
+ */
+static bool is_fetched_by_jump(const struct cache *cache, Addr target)
+{
+	return !options.profile && target % cache->line;
+}
+
+/* Does so only on the condition `guard`, unless that is NULL. */
+static void fetch_line(struct block *block, IRExpr *guard, const struct cache *cache, UWord line)
+{
+	IRExpr *start = word(line << cache->shift);
+	IRExpr *newest = load(block, WORD_TYPE, pointer(&cache->newest[line & (cache->slots - 1)]));
+	IRExpr *differs = compare(block, WORD_OP(CmpNE), newest, start);
+
+	call_cache(block, guard ? compare(block, Iop_And1, guard, differs) : differs, cache, FETCH,
+		   start, 1);
+}
+
+static void fetch_instruction(struct block *block, enum cache_name name, bool first)
+{
+	const struct cache *cache = &caches[name];
+	UWord line = block->now.address >> cache->shift,
+	      last = (block->now.end - 1) >> cache->shift;
+
+	if (first)
+		block->fetched[name] =
+			is_fetched_by_jump(cache, block->now.address) ? line : NO_LINE;
+	for (; line <= last && !block->now.ignored; block->fetched[name] = line++)
+		if (block->fetched[name] != line)
+			fetch_line(block, NULL, cache, line);
+}
+
+void instrument_fetch(struct block *block, bool first)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(code_caches); i++)
+		if (caches[code_caches[i]].simulated)
+			fetch_instruction(block, code_caches[i], first);
+}
+
+static bool needs_fetch(const struct block *block, enum cache_name name, Addr target)
+{
+	const struct cache *cache = &caches[name];
+
+	return cache->simulated && is_fetched_by_jump(cache, target) &&
+	       target >> cache->shift != block->fetched[name] && !requests_ignore(target);
+}
+
+bool jump_fetches(const struct block *block, Addr target)
+{
+	return needs_fetch(block, L1I, target) || needs_fetch(block, ITLB, target);
+}
+
+void instrument_jump(struct block *block, IRExpr *guard, IRExpr *target)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(code_caches) && !options.profile; i++) {
+		const struct cache *cache = &caches[code_caches[i]];
+
+		if (target->tag != Iex_Const)
+			use(block, cache, FETCH, target, 1);
+		else if (needs_fetch(block, code_caches[i], address_of(target->Iex.Const.con)))
+			fetch_line(block, guard, cache,
+				   address_of(target->Iex.Const.con) >> cache->shift);
+	}
 }
 
 static bool was_loaded(const struct block *block, const IRExpr *address)

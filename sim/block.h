@@ -34,7 +34,7 @@ struct block {
 	struct instruction now;
 	struct step steps[MAX_STEPS]; /* of the stretch so far */
 	size_t step_count;
-	UWord fetched[CACHES]; /* the number of the last line or page of code, plus 1 */
+	UWord fetched[CACHES]; /* the number of the last line or page of code */
 };
 
 /* instrument.c */
@@ -42,7 +42,9 @@ void count(struct block *block, enum hwt_sim_cost cost, int number);
 
 /* accesses.c */
 bool is_load_keeper(const IRStmt *statement);
-void instrument_fetch(struct block *block);
+void instrument_fetch(struct block *block, bool first);
+bool jump_fetches(const struct block *block, Addr target);
+void instrument_jump(struct block *block, IRExpr *guard, IRExpr *target);
 void instrument_accesses(struct block *block, const IRStmt *statement);
 
 static inline void emit(struct block *block, IRStmt *statement)
@@ -57,6 +59,11 @@ static inline IRExpr *temporary(struct block *block, IRType type, IRExpr *value)
 
 	emit(block, IRStmt_WrTmp(name, value));
 	return IRExpr_RdTmp(name);
+}
+
+static inline Addr address_of(const IRConst *constant)
+{
+	return constant->tag == Ico_U64 ? constant->Ico.U64 : constant->Ico.U32;
 }
 
 static inline IRExpr *word(UWord value)

@@ -65,14 +65,20 @@ void count(struct block *block, enum hwt_sim_cost cost, int number)
 	block->steps[block->step_count - 1].costs[cost] += number;
 }
 
-static bool is_address(const IRConst *constant, Addr address)
+static void count_one(const struct place *place, UWord cost)
 {
-	return (constant->tag == Ico_U64 ? constant->Ico.U64 : constant->Ico.U32) == address;
+	charge(place, cost);
+}
+
+static void count_if(struct block *block, IRExpr *guard, enum hwt_sim_cost cost)
+{
+	if (!block->now.ignored)
+		call(block, guard, count_one, mkIRExprVec_2(pointer(block->now.place), word(cost)));
 }
 
 static bool leads_to(const IRExpr *target, Addr address)
 {
-	return target->tag == Iex_Const && is_address(target->Iex.Const.con, address);
+	return target->tag == Iex_Const && address_of(target->Iex.Const.con) == address;
 }
 
 static void predict_conditional(struct block *block, IRExpr *taken)
@@ -163,6 +169,7 @@ static void note_unknown(Addr address)
 static void start_instruction(struct block *block, Addr address, unsigned int length, bool known)
 {
 	enum instruction_kind kind = decode((const uint8_t *)address, length);
+	bool first = !block->now.address;
 
 	if (!known && kind != UNDEFINED)
 		call(block, NULL, note_unknown, mkIRExprVec_1(word(address)));
@@ -173,18 +180,11 @@ static void start_instruction(struct block *block, Addr address, unsigned int le
 		.place = options.profile ? profile_place(address) : NULL,
 		.ignored = !known || kind == REQUEST || requests_ignore(address),
 	};
-	if (block->now.ignored)
-		return;
-	instrument_fetch(block);
+	instrument_fetch(block, first);
 	if (kind != REPEATED)
 		count(block, HWT_SIM_INSTRUCTIONS, kind == CALL_AND_POP ? 2 : 1);
 	if (kind >= CALL_AND_POP)
 		count(block, HWT_SIM_BRANCHES, 1);
-}
-
-static void count_instruction(const struct place *place)
-{
-	charge(place, HWT_SIM_INSTRUCTIONS);
 }
 
 static bool is_fault(IRJumpKind kind)
@@ -192,21 +192,44 @@ static bool is_fault(IRJumpKind kind)
 	return kind == Ijk_SigSEGV || kind == Ijk_SigBUS;
 }
 
-static void before_exit(struct block *block, IRStmt *exit)
+static void emit_exit(struct block *block, IRExpr *guard, IRJumpKind kind, IRConst *target)
+{
+	if (block->now.address && !is_fault(kind))
+		instrument_jump(block, guard, IRExpr_Const(target));
+	emit(block, IRStmt_Exit(guard, kind, target, block->out->offsIP));
+}
+
+/* Code for the block's end runs only if no exit was taken, so the jump that fetches goes there. */
+static bool should_swap(const struct block *block, const IRStmt *exit)
+{
+	const IRSB *out = block->out;
+
+	return exit->Ist.Exit.jk == Ijk_Boring && out->jumpkind == Ijk_Boring &&
+	       block->now.kind == CONDITIONAL && out->next->tag == Iex_Const &&
+	       jump_fetches(block, address_of(exit->Ist.Exit.dst));
+}
+
+static void instrument_exit(struct block *block, const IRStmt *exit, bool last)
 {
 	IRExpr *guard = exit->Ist.Exit.guard;
+	IRConst *target = exit->Ist.Exit.dst;
+	bool onwards = address_of(target) == block->now.end;
 
-	if (block->now.kind == CONDITIONAL && wanted(HWT_SIM_COST(BRANCH_MISSES))) {
-		if (is_address(exit->Ist.Exit.dst, block->now.end))
-			guard = negate(block, guard);
+	if (block->now.kind == CONDITIONAL && wanted(HWT_SIM_COST(BRANCH_MISSES)))
 		predict_conditional(block,
-				    temporary(block, WORD_TYPE, IRExpr_Unop(WORD_FROM_BIT, guard)));
-	}
-	if (block->now.kind == REPEATED && !block->now.ignored &&
-	    is_address(exit->Ist.Exit.dst, block->now.end))
-		call(block, guard, count_instruction, mkIRExprVec_1(pointer(block->now.place)));
+				    temporary(block, WORD_TYPE,
+					      IRExpr_Unop(WORD_FROM_BIT,
+							  onwards ? negate(block, guard) : guard)));
+	if (block->now.kind == REPEATED && onwards)
+		count_if(block, guard, HWT_SIM_INSTRUCTIONS);
 	if (!is_fault(exit->Ist.Exit.jk))
 		end_stretch(block);
+	if (last && should_swap(block, exit)) {
+		emit_exit(block, negate(block, guard), Ijk_Boring, block->out->next->Iex.Const.con);
+		block->out->next = IRExpr_Const(target);
+	} else {
+		emit_exit(block, guard, exit->Ist.Exit.jk, target);
+	}
 }
 
 #if defined(VGA_arm64)
@@ -251,36 +274,45 @@ static bool is_known(const IRSB *in, const IRStmt *mark)
 	       !(in->jumpkind == Ijk_NoDecode && leads_to(in->next, mark->Ist.IMark.addr));
 }
 
+static void instrument_statement(struct block *block, const IRSB *in, IRStmt *statement, bool last)
+{
+	switch (statement->tag) {
+	case Ist_IMark:
+		end_instruction(block, word(statement->Ist.IMark.addr));
+		start_instruction(block, statement->Ist.IMark.addr, statement->Ist.IMark.len,
+				  is_known(in, statement));
+		emit(block, statement);
+		break;
+	case Ist_Exit:
+		instrument_exit(block, statement, last);
+		break;
+	case Ist_Dirty:
+		instrument_accesses(block, statement);
+		emit_helper(block, statement);
+		break;
+	default:
+		instrument_accesses(block, statement);
+		emit(block, statement);
+	}
+}
+
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
 		 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
 		 IRType host_word)
 {
 	static struct block block;
+	int length = in->stmts_used;
 
 	block.out = deepCopyIRSBExceptStmts(in);
 	block.layout = layout;
 	block.now = (struct instruction){ .ignored = true }; /* Valgrind's own checks come first */
-	VG_(memset)(block.fetched, 0, sizeof(block.fetched));
-	for (int i = 0; i < in->stmts_used; i++) {
-		IRStmt *statement = in->stmts[i];
-
-		if (statement->tag == Ist_NoOp || is_load_keeper(statement))
-			continue;
-		if (statement->tag == Ist_IMark) {
-			end_instruction(&block, word(statement->Ist.IMark.addr));
-			start_instruction(&block, statement->Ist.IMark.addr,
-					  statement->Ist.IMark.len, is_known(in, statement));
-		} else if (statement->tag == Ist_Exit) {
-			before_exit(&block, statement);
-		} else {
-			instrument_accesses(&block, statement);
-		}
-		if (statement->tag == Ist_Dirty)
-			emit_helper(&block, statement);
-		else
-			emit(&block, statement);
-	}
+	while (length && in->stmts[length - 1]->tag == Ist_NoOp)
+		length--;
+	for (int i = 0; i < length; i++)
+		if (in->stmts[i]->tag != Ist_NoOp && !is_load_keeper(in->stmts[i]))
+			instrument_statement(&block, in, in->stmts[i], i == length - 1);
 	end_instruction(&block, in->next);
 	end_stretch(&block);
+	instrument_jump(&block, NULL, block.out->next);
 	return block.out;
 }

@@ -80,7 +80,8 @@ static void map(Addr start, SizeT size, Bool readable, Bool writable, Bool execu
 	unmap(start, size);
 }
 
-/* Valgrind checks the types in each translation twice, which only finds faults of its own or ours. */
+/* Valgrind checks the types in each translation twice, which only finds faults of its own or ours.
+ */
 void WRAP(sanityCheckIRSB)(const IRSB *block, const HChar *caller, Bool flat, IRType word)
 {
 }

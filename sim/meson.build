@@ -18,7 +18,7 @@ wrapped = ['vgPlain_alloc_ThreadState', 'vgPlain_di_notify_mmap', 'vgPlain_do_sy
 # A tool has no C library, so nothing that needs one may be compiled in.
 sim_options = ['optimization=2', 'b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pie=false']
 sim_args = ['-O2', '-ffreestanding', '-fno-stack-protector', '-fno-strict-aliasing', '-fno-pie',
-  '-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-DVGO_linux=1']
+  '-fno-tree-vectorize', '-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-DVGO_linux=1']
 sim_link_args = ['-static', '-no-pie', '-nostdlib', '-fno-sanitize=all', '-Wl,-u,_start',
   '-Wl,--build-id=none', '-Wl,-z,noexecstack',
   '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address')]

@@ -9,6 +9,7 @@
 #define BASE_BITS 14
 #define TABLE_BITS 12
 #define TARGET_BITS 12
+#define STEADY 255 /* a branch with such a streak is left out of the history and the tables */
 #define RETURN_STACK 32
 #define HISTORY_PER_TARGET 4 /* the bits that an indirect branch adds */
 
@@ -19,7 +20,10 @@ static const unsigned int target_lengths[] = { 0, 12, 40 };
 #define TARGET_TABLES ((int)ARRAY_SIZE(target_lengths))
 
 /* A counter from -2 to 1, or from -4 to 3 in the tagged tables, says "taken" from 0 on. */
-static int8_t base[1 << BASE_BITS];
+static struct base {
+	int8_t counter;
+	uint8_t streak; /* how often in a row the counter was right */
+} base[1 << BASE_BITS];
 
 static struct direction {
 	uint16_t tag;
@@ -52,19 +56,20 @@ static uint16_t tag_of(uint64_t hash)
 
 static void train(int8_t *counter, bool taken, int limit)
 {
-	*counter += taken ? *counter < limit - 1 : -(*counter > -limit);
+	*counter += (taken & (*counter < limit - 1)) - (!taken & (*counter > -limit));
 }
 
-void predict_direction(Addr address, UWord taken, const struct place *place)
+static __attribute__((noinline)) void
+predict_by_history(Addr address, bool taken, const struct place *place, struct base *simple)
 {
-	int8_t *simple = &base[hash(address, 0) >> (64 - BASE_BITS)];
+	bool right = (simple->counter >= 0) == taken;
 	struct direction *entries[DIRECTION_TABLES];
 	uint16_t tags[DIRECTION_TABLES];
 	int table = DIRECTION_TABLES;
-	bool right;
 
-	if (paused)
-		return;
+	simple->streak = right ? simple->streak + 1 : 0;
+	train(&simple->counter, taken, 2);
+#pragma GCC unroll 4
 	while (table--) {
 		uint64_t key = hash(address, direction_lengths[table]);
 
@@ -74,10 +79,7 @@ void predict_direction(Addr address, UWord taken, const struct place *place)
 			break;
 	}
 	history = history << 1 | taken;
-	if (table < 0) {
-		right = (*simple >= 0) == taken;
-		train(simple, taken, 2);
-	} else {
+	if (table >= 0) {
 		right = (entries[table]->counter >= 0) == taken;
 		entries[table]->useful = right;
 		train(&entries[table]->counter, taken, 4);
@@ -89,6 +91,14 @@ void predict_direction(Addr address, UWord taken, const struct place *place)
 		entries[table]->useful = false;
 	if (table < DIRECTION_TABLES)
 		*entries[table] = (struct direction){ tags[table], taken ? 0 : -1, false };
+}
+
+void predict_direction(Addr address, UWord taken, const struct place *place)
+{
+	struct base *simple = &base[address * GOLDEN_RATIO >> (64 - BASE_BITS)];
+
+	if (!paused && (simple->streak < STEADY || (simple->counter >= 0) != taken))
+		predict_by_history(address, taken, place, simple);
 }
 
 void predict_target(Addr address, Addr target, const struct place *place)

@@ -187,25 +187,49 @@ enum access {
 	STORE
 };
 
-#define MAX_SLOTS 1024
+#define USUAL_LINE 64
+
+/*
+ * In a first level the position of a hit is hard for the CPU to predict, so a set is not searched.
+ * A hash table finds a line's way, and the ways of a set form a ring in the order of their use.
+ */
+struct way {
+	Addr start; /* of its line */
+	struct way *older, *newer, *chain;
+};
+
+/*
+ * A slot's `start` is that of a line which is the most recently used of its set. To use that again
+ * changes nothing, so generated code need not call the model. A line's slot is its number modulo
+ * `slots`. A slot is as large as the usual line, which saves that code a shift.
+ */
+struct slot {
+	_Alignas(USUAL_LINE) struct way head;
+};
 
 struct cache {
-	/*
-	 * Addresses of lines that are the most recently used of their sets, by line number modulo
-	 * `slots`. To use one again changes nothing, so generated code need not call the model.
-	 */
-	Addr newest[MAX_SLOTS];
-	UWord slots, sets, ways, line, shift;
-	UWord *tags; /* for each set, its line numbers plus 1, the most recently used first */
 	bool simulated;
+	UWord sets, ways, line, shift;
+	/* In an outer level: each set's line numbers plus 1, the most recently used first. */
+	UWord *tags;
+	/* In a first level. */
+	struct slot *newest;
+	UWord slots, slot_mask; /* the mask is for an offset in bytes */
+	struct slot *rings;	/* each set's head: the slots again, if there is one for each set */
+	struct way **chains;	/* a hash table of the ways that are in use */
 };
 
 extern struct cache caches[CACHES];
 
 typedef void access_function(Addr address, UWord size, const struct place *place);
+typedef void short_access_function(Addr address);
 
 void cache_init(void);
-access_function *cache_function(const struct cache *first, enum access access, bool has_place);
+/* Outside profiles, the function ignores `place`. */
+access_function *cache_function(enum cache_name first, enum access access);
+/* The same with fewer arguments to set up, or NULL if there is none for this case. */
+short_access_function *cache_short_function(enum cache_name first, enum access access, UWord size);
+void cache_fetch(Addr address);
 void cache_count_and_access(Addr address, UWord size, const struct place *place, UWord access);
 
 /* predictor.c */

@@ -73,6 +73,8 @@ ThreadId WRAP(VG_(alloc_ThreadState))(void)
 static void enter_code(ThreadId tid, ULong blocks)
 {
 	paused = threads[tid].pauses;
+	if (!options.profile && !requests_ignore(VG_(get_IP)(tid)))
+		cache_fetch(VG_(get_IP)(tid)); /* in place of a jump */
 	if (options.profile)
 		profile_switch_thread(threads[tid].record);
 	if (options.profile == BY_STACK)

@@ -35,9 +35,10 @@
 #define HWT_SIM_VERSION 1
 
 /*
- * An access is one load or store, however many lines it spans, and misses a level at most once. An
- * instruction that reads and writes one place makes a load and a store, and only the load can miss.
- * Each level sees only what missed the one before. A process's threads share its caches.
+ * An access is one load or store, however many lines it spans, and misses a level at most once.
+ * Code is fetched by lines. An instruction that reads and writes one place makes a load and a
+ * store, and only the load can miss. Each level sees only what missed the one before. A process's
+ * threads share its caches.
  */
 enum hwt_sim_cost {
 	HWT_SIM_INSTRUCTIONS, /* always simulated */
