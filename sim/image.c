@@ -19,12 +19,17 @@ static char stem[VKI_PATH_MAX]; /* the files' path without its suffix */
 static struct hwt_sim_image unwritten_image;
 static struct hwt_sim_thread unwritten_thread;
 
-static SysRes open_file(const char *suffix, int flags)
+static const char *path_of(const char *suffix)
 {
-	char path[sizeof(stem) + 16];
+	static char path[sizeof(stem) + 16];
 
 	VG_(sprintf)(path, "%s%s", stem, suffix);
-	return VG_(open)(path, flags | VKI_O_RDWR, 0600);
+	return path;
+}
+
+static SysRes open_file(const char *suffix, int flags)
+{
+	return VG_(open)(path_of(suffix), flags | VKI_O_RDWR, 0600);
 }
 
 /* To write past the limit on a file's size would send the program a signal. */
@@ -88,6 +93,8 @@ static struct hwt_sim_image *create_file(void)
 	core_syscall(__NR_fchmod, sr_Res(file), 0600, 0);
 	created = extend_file(sr_Res(file), 0, FIRST_SIZE);
 	VG_(close)(sr_Res(file));
+	if (!created)
+		VG_(unlink)(path_of(HWT_SIM_COUNTS));
 	return created;
 }
 

@@ -48,6 +48,15 @@ static struct geometry parse_geometry(const char *word, const char *text, bool t
 	return (struct geometry){ lines / ways, ways, line };
 }
 
+static unsigned int parse_threads(const char *word, const char *text)
+{
+	uint64_t threads = number(word, &text, '\0');
+
+	if (threads > 1 << 16)
+		refuse(word, "that is more than Valgrind can run");
+	return threads;
+}
+
 static void parse_option(const char *word)
 {
 	const char *value;
@@ -65,7 +74,7 @@ static void parse_option(const char *word)
 	else if ((value = after(word, "--costs=")))
 		options.costs = number(word, &value, '\0') & ((1U << HWT_SIM_COSTS) - 1);
 	else if ((value = after(word, "--max-threads=")))
-		options.max_threads = VG_MIN(number(word, &value, '\0'), 1 << 20);
+		options.max_threads = parse_threads(word, value);
 	else if (VG_STREQ(word, "--profile=addresses"))
 		options.profile = BY_ADDRESS;
 	else if (VG_STREQ(word, "--profile=stacks"))
