@@ -30,11 +30,13 @@ static const unsigned int served_costs[CACHES] = {
 
 static void *allocate(size_t size)
 {
-	void *memory = VG_(am_shadow_alloc)(VG_PGROUNDUP(size + 1));
+	SysRes memory = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(size + 1));
 
-	if (!memory)
-		VG_(out_of_memory_NORETURN)("a simulated cache", size);
-	return memory;
+	if (sr_isError(memory)) {
+		VG_(fmsg)("there is not enough memory for the simulated caches\n");
+		VG_(exit)(1);
+	}
+	return (void *)sr_Res(memory);
 }
 
 /* No address that leads to a slot is in the line of its neighbour. */

@@ -53,6 +53,7 @@ extern UWord *VG_(client_auxv);
 extern Int VG_(log_output_sink); /* a struct that starts with the descriptor */
 
 Bool VG_(am_addr_is_in_extensible_client_stack)(Addr address);
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
 void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);

@@ -92,3 +92,26 @@ check_profiles() {
 			. as $cost | ([$image.profile[][$cost]] | add) == $image.threads[0][$cost]))'
 	done
 }
+
+check_surroundings() {
+	test_case "an unknown instruction or system call is recorded, and an undefined instruction is not"
+	for case in 'illegal 1:1' 'illegal 0:0' 'unknown_syscall:2'; do
+		# shellcheck disable=SC2086 # The case is words.
+		simulate -- sim-life ${case%:*}
+		expect_status 0
+		expect_json "$images" ".[0].flags == ${case#*:}"
+	done
+
+	test_case "a program can go on from a fault"
+	simulate -- sim-life resume
+	expect_status 0
+
+	test_case "the program's environment and name are its own, before and after an exec"
+	mkdir counts2
+	run env -i A=1 "$(command -v "$simulator")" --folder="$tmp/counts2" -- env
+	expect_eq "$out" A=1
+	simulate -- env -i LD_PRELOAD=libm.so.6 VALGRIND_LIB=/x TMPDIR=/absent env
+	expect_eq "$(echo "$out" | xargs)" 'LD_PRELOAD=libm.so.6 VALGRIND_LIB=/x TMPDIR=/absent'
+	simulate -- env sh -c 'echo $0'
+	expect_eq "$out" sh
+}

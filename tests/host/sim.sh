@@ -10,6 +10,7 @@ check_known_instructions
 check_known_misses
 check_processes
 check_profiles
+check_surroundings
 
 if [ "$(uname -m)" = x86_64 ]; then
 	test_case "a string instruction counts once, and is no branch"
@@ -56,27 +57,6 @@ test_case "a thread that spins gives way, and each thread has its name"
 simulate -- sim-life spin
 expect_status 0
 expect_json "$images" '.[0] | .spins > 0 and (.threads | map(.name) == ["sim-life", "worker"])'
-
-test_case "an unknown instruction or system call is recorded, and an undefined instruction is not"
-for case in 'illegal 1:1' 'illegal 0:0' 'unknown_syscall:2'; do
-	# shellcheck disable=SC2086 # The case is words.
-	simulate -- sim-life ${case%:*}
-	expect_status 0
-	expect_json "$images" ".[0].flags == ${case#*:}"
-done
-
-test_case "a program can go on from a fault"
-simulate -- sim-life resume
-expect_status 0
-
-test_case "the program's environment and name are its own, before and after an exec"
-mkdir counts2
-run env -i A=1 "$(command -v hwtally-sim)" --folder="$tmp/counts2" -- env
-expect_eq "$out" A=1
-simulate -- env -i LD_PRELOAD=libm.so.6 VALGRIND_LIB=/x TMPDIR=/absent env
-expect_eq "$(echo "$out" | xargs)" 'LD_PRELOAD=libm.so.6 VALGRIND_LIB=/x TMPDIR=/absent'
-simulate -- env sh -c 'echo $0'
-expect_eq "$out" sh
 
 test_case "the costs do not depend on where the simulator and its files are"
 simulate --costs=$all_costs -- true
