@@ -66,6 +66,7 @@ cli_sources = files(
   'commands/compare/noise.c',
   'commands/compare/operands.c',
   'commands/compare/plan.c',
+  'commands/compare/repeats.c',
   'commands/compare/report.c',
   'commands/compare/rows.c',
   'commands/compare/table.c',

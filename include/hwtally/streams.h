@@ -12,8 +12,8 @@ struct hwt_streams;
 
 /*
  * Empties standard input unless it is a file, and makes standard output a pipe, because some
- * programs skip their work when they find /dev/null there. A thread drops what arrives, or copies it
- * to standard error. Block signals first, so that the thread takes none.
+ * programs skip their work when they find /dev/null there. A thread drops what arrives, or copies
+ * it to standard error. Block signals first, so that the thread takes none.
  */
 int hwt_divert_streams(struct hwt_streams **streams, bool show_output);
 

@@ -121,9 +121,9 @@ static int copy_metric(struct hwt_figures *figures, const struct hwt_metric *fro
 	metric->status = from->status;
 	metric->value = from->value;
 	metric->place = from->place;
-	return hwt_set_string(&metric->cause, from->cause) ?:
+	return hwt_set_string(&metric->cause, from->cause)	       ?:
 		       hwt_set_string(&metric->formula, from->formula) ?:
-		       hwt_set_string(&metric->unit, from->unit) ?:
+		       hwt_set_string(&metric->unit, from->unit)       ?:
 		       hwt_set_string(&metric->description, from->description);
 }
 
@@ -234,8 +234,7 @@ int hwt_result_add_run(struct hwt_result *total, const struct hwt_result *run)
 	if (!hwt_per_is_task(run->per) && run->per != HWT_PER_CGROUP)
 		return add_run(total, run);
 	aligned.figures = (struct hwt_figures){ 0 };
-	err = hwt_align_tasks(&total->figures, total->elapsed_runs.count, &run->figures,
-			      &aligned.figures) ?:
+	err = hwt_align_tasks(&total->figures, total->elapsed_runs.count, &run->figures, &aligned.figures) ?:
 		      add_run(total, &aligned);
 	hwt_figures_clear(&aligned.figures);
 	return err;

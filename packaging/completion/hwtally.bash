@@ -41,7 +41,7 @@ _hwtally_argument() {
 	-p | --pid) _hwtally_offer "$cur" < <(cat /proc/[0-9]*/comm 2>/dev/null) ;;
 	--unit) _hwtally_offer "$cur" < <(find /sys/fs/cgroup/ -type d -name '*.service' -printf '%f\n' 2>/dev/null) ;;
 	--catalog) _filedir -d ;;
-	-o | --output | --html | --machine | --metrics-file | --script | --snapshot) _filedir ;;
+	-o | --output | --html | --input | --save | --machine | --metrics-file | --script | --snapshot) _filedir ;;
 	esac
 }
 

@@ -32,7 +32,7 @@ for row in ${(f)"$($program help $command 2>/dev/null)"}; do
 	case $name in
 	--events) action=_hwtally_events ;;
 	--metrics) action=_hwtally_metrics ;;
-	--format) [[ $row == *folded* ]] && action='(table csv json folded callgrind)' || action='(table csv json)' ;;
+	--format) action="(${${${match[4]/ \(default\)/}/ or / }//,/})" ;;
 	--by) action='(function line file module thread)' ;;
 	--backend) action='(perf msr kmod)' ;;
 	--per) action='(thread process cgroup cpu core die socket node box)' ;;

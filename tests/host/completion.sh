@@ -38,6 +38,7 @@ cat >cases <<'END'
 doc|doctor
 stat --allow-m|stat --allow-missing
 stat --format j|stat --format json
+compare --format m|compare --format markdown
 stat --format=c|stat --format=csv
 stat -e page-f|stat -e page-faults
 stat -a -e task-clock:u,context-s|stat -a -e task-clock:u,context-switches

@@ -94,7 +94,10 @@ static int exclusions(const struct setting *setting, double change)
 	return count;
 }
 
-#define SETTING(a, b, ...) { #a " and " #b, a, b, __VA_ARGS__ }
+#define SETTING(a, b, ...)                       \
+	{                                        \
+#a " and " #b, a, b, __VA_ARGS__ \
+	}
 
 static void the_true_ratio_is_covered_at_the_stated_rate(void **state)
 {

@@ -167,8 +167,8 @@ char *breakdown_title(const struct comparison *comparison, const struct breakdow
 	char *title = NULL;
 
 	append(&title, "%s in which %s changed%s from A to %c",
-	       breakdown->function_count ? "Functions" : "There is no function", breakdown->row->name,
-	       breakdown->sampled ? " beyond sampling error" : "",
+	       breakdown->function_count ? "Functions" : "There is no function",
+	       breakdown->row->name, breakdown->sampled ? " beyond sampling error" : "",
 	       operand_letter(comparison->operand));
 	if (comparison->case_name)
 		append(&title, ", in the case %s", comparison->case_name);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Running the commands by turns. */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
-#include <hwtally/conditions.h>
 #include <hwtally/streams.h>
 
 #include "commands/compare/mean_profile.h"
@@ -12,14 +10,8 @@
 #include "commands/compare/words.h"
 #include "common/shell.h"
 
-/* A simulation is slow, and even one that varies does so by little. */
-#define ESTIMATE_RUNS_MAX 3
-
 /* Sampling disturbs the counts, so it has runs of its own. */
 #define SAMPLED_RUNS_MAX 5
-
-/* A program that acts on the time varies unseen, so a change this near a limit is checked again. */
-#define NEAR_LIMIT 0.005
 
 struct command_runs {
 	struct source *source;
@@ -36,7 +28,6 @@ struct runner {
 	size_t count;
 	char **words; /* the measurement's command, which gets the words of each in turn */
 	struct hwt_input_mark input;
-	bool wants_repeat; /* of an estimate, even if it seems unable to vary */
 };
 
 enum purpose {
@@ -97,7 +88,8 @@ static int check_ending(const struct command_runs *command, const struct hwt_res
 	if (run->exit_status)
 		return hwt_fail(-ECHILD, "command-failed",
 				"see why with --show-output; if it may fail, end it with '|| true'",
-				"'%s' ended with status %d", command->source->name, run->exit_status);
+				"'%s' ended with status %d", command->source->name,
+				run->exit_status);
 	return 0;
 }
 
@@ -109,6 +101,8 @@ static int keep_counts(const struct runner *runner, struct command_runs *command
 	int err = runner->plan->metrics ? hwt_result_add_metrics(*run, runner->plan->metrics) : 0;
 
 	err = err ?: mean_profile_add(&command->profile, *total ?: *run, *run);
+	hwt_profile_free((*run)->profile);
+	(*run)->profile = NULL;
 	if (err || *total)
 		return err ?: hwt_result_add_run(*total, *run);
 	*total = *run;
@@ -120,9 +114,9 @@ static int keep_profile(struct command_runs *command, const struct hwt_result *r
 {
 	struct hwt_result *total = command->source->result;
 
-	/* Lost samples and missing symbols concern the profile. The rest has been said. */
+	/* The later runs would say the same with other numbers. */
 	if (!command->profile.runs)
-		add_findings_about(&total->findings, &run->findings, HWT_WARNING, NULL);
+		add_findings_about(&total->findings, &run->findings, HWT_NOTE, NULL);
 	return mean_profile_add(&command->profile, total, run);
 }
 
@@ -148,25 +142,6 @@ static int run_once(struct runner *runner, struct hwt_measurement *measurement,
 	return err;
 }
 
-static bool has_varied(const struct hwt_result *result)
-{
-	hwt_for_each(count, result->figures.counts, result->figures.count_count)
-		if (hwt_runs_deviation(&count->runs) > 0)
-			return true;
-	return false;
-}
-
-static bool needs_run(const struct runner *runner, const struct hwt_result *total)
-{
-	size_t done = runs_in(total);
-
-	if (runner->plan->runs != NOT_GIVEN)
-		return done < runner->plan->runs;
-	if (done == 1)
-		return runner->wants_repeat || hwt_estimate_can_vary(total);
-	return !done || (done < ESTIMATE_RUNS_MAX && has_varied(total));
-}
-
 static void show_turn(const struct runner *runner, const struct command_runs *command,
 		      enum purpose purpose)
 {
@@ -178,7 +153,8 @@ static void show_turn(const struct runner *runner, const struct command_runs *co
 	else if (runner->plan->runs == NOT_GIVEN)
 		show_progress("run %zu: %c", run, command->letter);
 	else
-		show_progress("run %zu of %" PRIu64 ": %c", run, runner->plan->runs, command->letter);
+		show_progress("run %zu of %" PRIu64 ": %c", run, runner->plan->runs,
+			      command->letter);
 }
 
 /*
@@ -194,35 +170,14 @@ static int run_round(struct runner *runner, struct hwt_measurement *measurement,
 		struct command_runs *command =
 			&runner->commands[round % 2 ? runner->count - 1 - turn : turn];
 
-		if (purpose == FOR_COUNTS && !needs_run(runner, command->source->result))
+		if (purpose == FOR_COUNTS &&
+		    !needs_run(runner->plan, runner->report, command->source->result))
 			continue;
 		show_turn(runner, command, purpose);
 		err = run_once(runner, measurement, command, purpose);
 		ran++;
 	}
 	return err ?: is_interrupted(runner) ? 0 : ran;
-}
-
-static bool any_row(const struct report *report, bool (*test)(const struct row *row))
-{
-	hwt_for_each(comparison, report->comparisons, report->comparison_count)
-		hwt_for_each(row, comparison->rows, comparison->row_count)
-			if (row->outcome != OUTCOME_NO_LIMIT && test(row))
-				return true;
-	return false;
-}
-
-/* No further run can mend a count that was missing in one. */
-static bool is_hopeless(const struct row *row)
-{
-	return row->sides[SIDE_A].status >= HWT_SUSPECT || row->sides[SIDE_B].status >= HWT_SUSPECT;
-}
-
-static bool is_in_doubt(const struct row *row)
-{
-	return hwt_runs_deviation(&row->sides[SIDE_A].runs) > 0 ||
-	       hwt_runs_deviation(&row->sides[SIDE_B].runs) > 0 ||
-	       (row->change != 0 && fabs(row->change - row->limit) < NEAR_LIMIT);
 }
 
 static int run_for_counts(struct runner *runner, struct hwt_measurement *measurement)
@@ -237,9 +192,7 @@ static int run_for_counts(struct runner *runner, struct hwt_measurement *measure
 		ran = run_round(runner, measurement, round++, FOR_COUNTS);
 	/* A gate that is misspelt or cannot be checked should not cost all the runs. */
 	if (ran > 0)
-		ran = report_compare(report) ?: !any_row(report, is_hopeless);
-	runner->wants_repeat =
-		!report->gate_count || runner->plan->saving || any_row(report, is_in_doubt);
+		ran = report_compare(report) ?: !limit_is_hopeless(report);
 	while (ran > 0)
 		ran = run_round(runner, measurement, round++, FOR_COUNTS);
 	return ran;
@@ -279,17 +232,22 @@ static const char *default_profile_event(const struct runner *runner)
 	return event;
 }
 
-/* A limit that has failed needs the functions, if the other side has them too. */
-static bool needs_profiles(struct runner *runner)
+/* A limit that fails is explained by functions, if the other side has them too. */
+static bool can_explain(const struct runner *runner)
 {
 	bool comparable = runner->count > 1;
 
-	for_each_source(source, &runner->report->operands)
-		comparable |= !source->is_command && source->result->profile;
+	for_each_source(source, &runner->report->operands) comparable |=
+		!source->is_command && source->result->profile;
+	return comparable && runner->report->gate_count;
+}
+
+static bool needs_profiles(struct runner *runner)
+{
 	if (runner->commands[0].profile.runs || is_interrupted(runner))
 		return false;
-	return runner->plan->profile ||
-	       (comparable && !report_compare(runner->report) && any_row(runner->report, row_has_risen));
+	return runner->plan->profile || (can_explain(runner) && !report_compare(runner->report) &&
+					 limit_is_exceeded(runner->report));
 }
 
 static int add_profiles(struct runner *runner)
@@ -324,9 +282,9 @@ static int measure_all(struct runner *runner)
 	struct hwt_measurement_options options = runner->measure->options;
 	int err;
 
-	/* A simulation counts the same whether or not it is profiled. */
-	if (simulates(runner) && runner->plan->profile && !(options.flags & HWT_MEASURE_REGIONS) &&
-	    (options.events || options.metrics))
+	/* A simulation counts the same with a profile, which costs less than a second run. */
+	if (simulates(runner) && (runner->plan->profile || can_explain(runner)) &&
+	    !(options.flags & HWT_MEASURE_REGIONS) && (options.events || options.metrics))
 		options.flags |= HWT_MEASURE_PROFILE;
 	err = measure_with(runner, &options, run_for_counts);
 	if (!err && needs_profiles(runner))
@@ -364,7 +322,8 @@ static void gather_commands(struct runner *runner)
 	struct report *report = runner->report;
 	size_t length = 0;
 
-	for_each_operand(operand, &report->operands) {
+	for_each_operand(operand, &report->operands)
+	{
 		struct command_runs *command = &runner->commands[runner->count];
 
 		if (operand->kind != OPERAND_COMMAND)
@@ -374,10 +333,11 @@ static void gather_commands(struct runner *runner)
 						  split_words(operand->name) };
 		length = HWT_MAX(length, strlen(operand->name));
 		if (!command->words && !report->shell)
-			need(hwt_findings_add(&report->notes, HWT_NOTE, "shell", NULL,
-					      "command %c has shell syntax, so every command ran in "
-					      "/bin/sh, whose work is counted too",
-					      command->letter));
+			need(hwt_findings_add(
+				&report->notes, HWT_NOTE, "shell", NULL,
+				"command %c has shell syntax, so every command ran in "
+				"/bin/sh, whose work is counted too",
+				command->letter));
 		report->shell |= !command->words;
 	}
 	runner->words = need(calloc(length + 4, sizeof(*runner->words)));

@@ -65,9 +65,15 @@ static double parse_confidence(const struct call *call)
 
 static bool is_for_commands(int option)
 {
-	static const int shared[] = { 'e',	    'r',	  OPTION_BACKEND,     OPTION_ESTIMATE,
-				      OPTION_PIN,   OPTION_CACHE, OPTION_CACHES_FILE,
-				      OPTION_FIXED_ENVIRONMENT };
+	static const int shared[] = { 'e',
+				      'r',
+				      OPTION_BACKEND,
+				      OPTION_ESTIMATE,
+				      OPTION_PIN,
+				      OPTION_CACHE,
+				      OPTION_CACHES_FILE,
+				      OPTION_FIXED_ENVIRONMENT,
+				      OPTION_PIN_THREADS };
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(shared); i++)
 		if (option == shared[i])
@@ -142,17 +148,21 @@ static void check_operands(const struct compare_run *compare, const struct call 
 		usage_error(call, "name two or more commands, each in quotes, saved results or "
 				  "folders of them; or one command and --save");
 	if (!operands->commands && compare->command_option)
-		usage_error(call, "saved results are compared as they are, and --%s is for commands",
+		usage_error(call,
+			    "saved results are compared as they are, and --%s is for commands",
 			    compare->command_option);
 	if (compare->plan.saving && operands->items[operands->count - 1].kind != OPERAND_COMMAND)
-		usage_error(call, "--save keeps the result of the last operand, which is no command");
+		usage_error(call,
+			    "--save keeps the result of the last operand, which is no command");
 	if (operands->count == 1 && (compare->report.gate_count || compare->files.paths[TO_PAGE] ||
 				     call->format == FORMAT_MARKDOWN))
-		usage_error(call, "--fail-above, --html and Markdown need something to compare with");
+		usage_error(call,
+			    "--fail-above, --html and Markdown need something to compare with");
 	for (enum step step = 0; step < STEPS; step++)
 		if (compare->plan.steps[step].count > 1 &&
 		    compare->plan.steps[step].count != operands->commands)
-			usage_error(call, "give %s once, or once for each command", step_options[step]);
+			usage_error(call, "give %s once, or once for each command",
+				    step_options[step]);
 }
 
 static void check_paths(const struct files *files, const struct call *call)
@@ -263,7 +273,8 @@ static int save(struct compare_run *compare)
 		return hwt_fail(-EINTR, "interrupted", NULL, "stopped early, so nothing is saved");
 	if (compare->strict && hwt_figures_status(&result->figures) >= HWT_SUSPECT) {
 		print_findings(&result->findings);
-		return hwt_fail(-ENODATA, "event-not-counted", "add --allow-missing to save the rest",
+		return hwt_fail(-ENODATA, "event-not-counted",
+				"add --allow-missing to save the rest",
 				"a count or metric is missing or suspect, so nothing is saved");
 	}
 	return files_save(&compare->files, result);
@@ -330,8 +341,9 @@ const struct command command_compare = {
 	.help = "usage: hwtally compare [OPTIONS] A B [C...]\n"
 		"       hwtally compare [OPTIONS] --save FILE 'COMMAND'\n\n"
 		"Gives the change from A to each of the others, with a confidence interval. Each\n"
-		"is a command in quotes, a saved result, or a folder of saved results.\n\n" EVENT_HELP
-			COMMAND_HELP "  --regions            also the parts that HWT_BEGIN marks\n"
+		"is a command in quotes, a saved result, or a folder of saved "
+		"results.\n\n" EVENT_HELP COMMAND_HELP
+		"  --regions            also the parts that HWT_BEGIN marks\n"
 		"  --profile            also name the functions that changed\n"
 		"  -r, --repeat N       runs of each (10; with --estimate, 1 to 3)\n"
 		"  --warmup N           runs of each that are left out (1; with --estimate, 0)\n"

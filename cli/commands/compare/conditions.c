@@ -95,5 +95,6 @@ int comparison_check_alike(struct comparison *comparison)
 	check_environments(comparison, a, b);
 	check_outputs(comparison, a, b);
 	check_shells(comparison, a, b);
-	return hwt_compare_conditions(x, a.name, y, b.name, &comparison->findings) < 0 ? -ENOMEM : 0;
+	return hwt_compare_conditions(x, a.name, y, b.name, &comparison->findings) < 0 ? -ENOMEM :
+											 0;
 }

@@ -20,11 +20,9 @@ static int refuse_replacing_operands(const char *path, const struct operands *op
 {
 	int err = 0;
 
-	for_each_source(source, operands)
-		if (!err)
-			err = source->is_command ?
-				      refuse_replacing_words(path, source->name) :
-				      refuse_replacing_input(path, (const char **)&source->name, 1);
+	for_each_source(source, operands) if (!err) err =
+		source->is_command ? refuse_replacing_words(path, source->name) :
+				     refuse_replacing_input(path, (const char **)&source->name, 1);
 	return err;
 }
 
@@ -32,8 +30,9 @@ static int refuse_replacing_operands(const char *path, const struct operands *op
 static int refuse_replacing_results(const char *path, enum destination destination,
 				    enum format format)
 {
-	bool may_hold_json = destination == TO_RESULT ||
-			     (destination == TO_REPORT && format == FORMAT_JSON && !holds_report(path));
+	bool may_hold_json =
+		destination == TO_RESULT ||
+		(destination == TO_REPORT && format == FORMAT_JSON && !holds_report(path));
 
 	return refuse_replacing_saved(path, may_hold_json ? SAVED_RESULT : SAVED_OTHER);
 }
@@ -48,9 +47,9 @@ int files_open(struct files *files, const struct call *call, const struct report
 
 		if (!path)
 			continue;
-		err = refuse_replacing_operands(path, &report->operands) ?:
+		err = refuse_replacing_operands(path, &report->operands)	  ?:
 			      refuse_replacing_input(path, &input, input != NULL) ?:
-			      refuse_replacing_recipes(path, &measure->options) ?:
+			      refuse_replacing_recipes(path, &measure->options)	  ?:
 			      refuse_replacing_results(path, to, call->format);
 		if (!err && to == TO_RESULT)
 			hwt_make_parents(path, false);

@@ -30,8 +30,8 @@ struct view {
 /* A compiler numbers its copies of a function, and the next build may number them differently. */
 static char *plain_name(const char *function)
 {
-	static const char *const marks[] = { " [clone ",   ".isra.",	 ".constprop.", ".part.",
-					     ".lto_priv.", ".llvm.",	 ".cold" };
+	static const char *const marks[] = { " [clone ",   ".isra.", ".constprop.", ".part.",
+					     ".lto_priv.", ".llvm.", ".cold" };
 	char *name = need(strdup(function));
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(marks); i++) {
@@ -154,15 +154,17 @@ static void keep_largest(struct breakdown *breakdown)
 
 	if (*count)
 		qsort(functions, *count, sizeof(*functions), order_changes);
-	while (*count > FUNCTIONS_MAX || (*count && size_of_change(&functions[*count - 1]) <
-							    SMALL_SHARE * size_of_change(functions)))
+	while (*count > FUNCTIONS_MAX ||
+	       (*count &&
+		size_of_change(&functions[*count - 1]) < SMALL_SHARE * size_of_change(functions)))
 		free(functions[--*count].name);
 }
 
 static void add_breakdown(struct comparison *comparison, const struct row *row,
 			  const struct view views[SIDES])
 {
-	struct breakdown breakdown = { row, is_sampled(&views[SIDE_A]) || is_sampled(&views[SIDE_B]) };
+	struct breakdown breakdown = { row,
+				       is_sampled(&views[SIDE_A]) || is_sampled(&views[SIDE_B]) };
 	struct entries entries = { 0 };
 
 	add_entries(&entries, views, SIDE_A);
@@ -179,9 +181,10 @@ static bool find_event(const struct comparison *comparison, const struct row *ro
 	const struct hwt_profile *profile = view->result->profile;
 
 	for (view->event = 0; view->event < profile->event_count; view->event++)
-		if (hwt_count_same_event(comparison->events.counts[row->event],
-					 view->result->figures.counts[profile->events[view->event].count],
-					 !comparison->models_differ))
+		if (hwt_count_same_event(
+			    comparison->events.counts[row->event],
+			    view->result->figures.counts[profile->events[view->event].count],
+			    !comparison->models_differ))
 			return true;
 	return false;
 }

@@ -3,9 +3,9 @@
  * The interval of a ratio of two means.
  *
  * Each mean gets an interval of its own, and the two are combined as Donner and Zou do. With
- * symmetric ones that is Fieller's interval, here with Welch's degrees of freedom, so the sides need
- * not be equally noisy. But times and misses have long upper tails, which a few runs tend to miss,
- * so each mean's interval reaches further up than down.
+ * symmetric ones that is Fieller's interval, here with Welch's degrees of freedom, so the sides
+ * need not be equally noisy. But times and misses have long upper tails, which a few runs tend to
+ * miss, so each mean's interval reaches further up than down.
  */
 #include <math.h>
 

@@ -53,7 +53,8 @@ static bool is_harmless(const char *word)
 {
 	for (const char *at = word; *at; at++)
 		if (!(isascii(*at) && isalnum((unsigned char)*at)) && !strchr("-+,;%'()", *at) &&
-		    !(*at == '.' && at > word && strchr("0123456789", at[-1]) && isdigit(at[1] & 0x7f)))
+		    !(*at == '.' && at > word && strchr("0123456789", at[-1]) &&
+		      isdigit(at[1] & 0x7f)))
 			return false;
 	return true;
 }
@@ -75,12 +76,32 @@ static void put_word(FILE *file, char *word, bool table)
 		putc(stop, file);
 }
 
+/* Where a phrase in quotes or backticks that starts here ends, or NULL. */
+static char *closing_quote(char *text)
+{
+	if (*text != '\'' && *text != '`')
+		return NULL;
+	for (char *end = text; (end = strchr(end + 1, *text));)
+		if (end > text + 1 && strchr(" ,;", end[1]))
+			return end;
+	return NULL;
+}
+
 /* A sentence of ours that may quote the user. It must not start a line. */
 static void put_prose(FILE *file, const char *text, bool table)
 {
 	char *copy hwt_auto_free = need(strdup(text)), *rest = copy;
 
 	while (rest) {
+		char *end = closing_quote(rest);
+
+		if (end) {
+			*end = '\0';
+			put_code_in(file, rest + 1, table);
+			rest = end + 1;
+			for (; *rest == ',' || *rest == ';'; rest++)
+				putc(*rest, file);
+		}
 		put_word(file, strsep(&rest, " "), table);
 		if (rest)
 			putc(' ', file);
@@ -112,7 +133,8 @@ static void put_amount(FILE *file, const char *value, const char *unit)
 
 static void put_operands(FILE *file, const struct report *report)
 {
-	for_each_operand(operand, &report->operands) {
+	for_each_operand(operand, &report->operands)
+	{
 		char *size hwt_auto_free = operand_size(operand);
 
 		fprintf(file, "- **%c:** ", operand_letter(operand_at));
@@ -159,7 +181,8 @@ enum selection {
 	OTHER_ROWS
 };
 
-static bool is_selected(const struct report *report, const struct row *row, enum selection selection)
+static bool is_selected(const struct report *report, const struct row *row,
+			enum selection selection)
 {
 	bool notable = report->gate_count ? row->outcome > OUTCOME_PASSED :
 					    row->verdict != VERDICT_NO_CHANGE;
@@ -213,8 +236,9 @@ static void put_breakdown(FILE *file, const struct comparison *comparison,
 	put_prose(file, title, false);
 	putc('\n', file);
 	if (breakdown->function_count)
-		fprintf(file, "\n| Function | A | %c | Change | Of the total | In |\n"
-			      "|---|--:|--:|--:|--:|---|\n",
+		fprintf(file,
+			"\n| Function | A | %c | Change | Of the total | In |\n"
+			"|---|--:|--:|--:|--:|---|\n",
 			operand_letter(comparison->operand));
 	hwt_for_each_struct(function, breakdown->functions,
 			    HWT_MIN(breakdown->function_count, FUNCTIONS_SHOWN)) {

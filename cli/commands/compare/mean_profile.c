@@ -31,7 +31,8 @@ static int add_cost(struct hwt_profile *to, const struct hwt_profile *from, stru
 	cost.stack = HWT_NO_STACK;
 	return hwt_profile_add_thread(to, 0, 0, NULL, &cost.thread) ?:
 		       hwt_profile_add_frame(to, &function, &frame) ?:
-		       hwt_profile_push(to, &cost.stack, frame) ?: hwt_profile_add_cost(to, &cost);
+		       hwt_profile_push(to, &cost.stack, frame)	    ?:
+								      hwt_profile_add_cost(to, &cost);
 }
 
 /* `events` has the number in `to` of each event of `from`. Values are divided, samples are not. */
@@ -42,11 +43,12 @@ static int add_profile(struct hwt_profile *to, const struct hwt_profile *from,
 
 	hwt_for_each_struct(cost, from->costs, from->cost_count)
 		if (!err && events[cost->event] != NO_EVENT)
-			err = add_cost(to, from,
-				       (struct hwt_cost){ .stack = cost->stack,
-							  .event = events[cost->event],
-							  .value = (cost->value + divisor / 2) / divisor,
-							  .samples = cost->samples });
+			err = add_cost(
+				to, from,
+				(struct hwt_cost){ .stack = cost->stack,
+						   .event = events[cost->event],
+						   .value = (cost->value + divisor / 2) / divisor,
+						   .samples = cost->samples });
 	hwt_for_each_struct(event, from->events, from->event_count)
 		hwt_for_each_struct(remainder, event->remainders, event->remainder_count)
 			if (!err && events[event_at] != NO_EVENT)
@@ -87,7 +89,8 @@ int mean_profile_add(struct mean_profile *mean, const struct hwt_result *total,
 		return -ENOMEM;
 	events = need(calloc(profile->event_count + 1, sizeof(*events)));
 	for (size_t i = 0; i < profile->event_count; i++) {
-		events[i] = event_for(mean->sum, total, run->figures.counts[profile->events[i].count]);
+		events[i] =
+			event_for(mean->sum, total, run->figures.counts[profile->events[i].count]);
 		/* An event that is named twice must not be added twice. */
 		for (size_t j = 0; j < i; j++)
 			if (events[j] == events[i])

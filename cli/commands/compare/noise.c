@@ -43,7 +43,8 @@ static int order_values(const void *left, const void *right)
 
 static double *sorted_copy(const double *values, size_t count)
 {
-	double *sorted = memcpy(need(calloc(count, sizeof(*sorted))), values, count * sizeof(*sorted));
+	double *sorted =
+		memcpy(need(calloc(count, sizeof(*sorted))), values, count * sizeof(*sorted));
 
 	qsort(sorted, count, sizeof(*sorted), order_values);
 	return sorted;
@@ -103,7 +104,8 @@ static bool has_trend(const struct hwt_runs *runs)
 		squares += pow((rank - n) / 2, 2);
 	}
 	explained = products * products / (squares * n * (n * n - 1) / 12);
-	return explained * (n - 2) > (1 - explained) * pow(student_bound(DRIFT_CONFIDENCE, n - 2), 2);
+	return explained * (n - 2) >
+	       (1 - explained) * pow(student_bound(DRIFT_CONFIDENCE, n - 2), 2);
 }
 
 static struct evidence find_drift(const struct hwt_runs *runs, double median, double least)
@@ -113,8 +115,10 @@ static struct evidence find_drift(const struct hwt_runs *runs, double median, do
 
 	if (runs->count < DRIFT_RUNS_MIN)
 		return (struct evidence){ 0 };
-	move = median_of(runs->values + runs->count - third, third) - median_of(runs->values, third);
-	return (struct evidence){ .size = fabs(move) > least && has_trend(runs) ? move / median : 0 };
+	move = median_of(runs->values + runs->count - third, third) -
+	       median_of(runs->values, third);
+	return (struct evidence){ .size = fabs(move) > least && has_trend(runs) ? move / median :
+										  0 };
 }
 
 static void keep_larger(struct evidence *kept, struct evidence found, const struct row *row)
@@ -134,8 +138,8 @@ static void examine(const struct row *row, enum side side, struct evidence signs
 	if (median <= 0)
 		return;
 	outliers = find_outliers(runs, median, fmax(small, OUTLIER_SHARE * median));
-	keep_larger(&signs[!outliers.run && outliers.size > 0 ? SIGN_COLD : SIGN_OUTLIERS], outliers,
-		    row);
+	keep_larger(&signs[!outliers.run && outliers.size > 0 ? SIGN_COLD : SIGN_OUTLIERS],
+		    outliers, row);
 	keep_larger(&signs[SIGN_DRIFT], find_drift(runs, median, fmax(small, DRIFT_SHARE * median)),
 		    row);
 }
@@ -149,24 +153,25 @@ static void describe(struct hwt_findings *findings, enum sign sign, const struct
 	if (sign == SIGN_COLD)
 		need(hwt_findings_add(findings, HWT_WARNING, "cold-start",
 				      "add runs to --warmup, or make every run cold with --prepare",
-				      "in the first run of %s, %s was %.0f%% above the median", name,
-				      row, percent));
+				      "in the first run of %s, %s was %.0f%% above the median",
+				      name, row, percent));
 	else if (sign == SIGN_OUTLIERS)
-		need(hwt_findings_add(
-			findings, HWT_WARNING, "outliers",
-			"measure on a quieter machine, or add runs with -r",
-			"%zu of the %zu runs of %s %s far from the others, which widens the interval: "
-			"in run %zu, %s was %.0f%% %s the median",
-			found->outliers, found->row->sides[side].runs.count, name,
-			found->outliers == 1 ? "is" : "are", found->run + 1, row, percent,
-			found->size > 0 ? "above" : "below"));
+		need(hwt_findings_add(findings, HWT_WARNING, "outliers",
+				      "measure on a quieter machine, or add runs with -r",
+				      "%zu of the %zu runs of %s %s far from the others, which "
+				      "widens the interval: "
+				      "in run %zu, %s was %.0f%% %s the median",
+				      found->outliers, found->row->sides[side].runs.count, name,
+				      found->outliers == 1 ? "is" : "are", found->run + 1, row,
+				      percent, found->size > 0 ? "above" : "below"));
 	else
-		need(hwt_findings_add(findings, HWT_WARNING, "drift",
-				      "if each run leaves something behind, undo that with "
-				      "--prepare; otherwise add runs to --warmup",
-				      "over the runs of %s, %s %s steadily, by %.0f%% from the first "
-				      "third to the last",
-				      name, row, found->size > 0 ? "rose" : "fell", percent));
+		need(hwt_findings_add(
+			findings, HWT_WARNING, "drift",
+			"if each run leaves something behind, undo that with "
+			"--prepare; otherwise add runs to --warmup",
+			"over the runs of %s, %s %s steadily, by %.0f%% from the first "
+			"third to the last",
+			name, row, found->size > 0 ? "rose" : "fell", percent));
 }
 
 /* With limits, only their rows matter. Without, the whole run's rows stand for all. */

@@ -19,28 +19,42 @@ static const char *json_ending(const char *name)
 {
 	const char *dot = strrchr(name, '.');
 
-	return dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonl") == 0) ? dot : NULL;
+	return dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonl") == 0) ? dot :
+											  NULL;
 }
 
-/* A name that looks like a file's is one even if it is absent, so that the message is about that. */
+/* A name that looks like a file's is one even if it is absent, so that the message is about that.
+ */
 static enum operand_kind kind_of(const char *name)
 {
-	char *program hwt_auto_free = NULL;
 	struct hwt_file_info file;
 
 	if (strcmp(name, "-") == 0)
 		return OPERAND_FILE;
 	if (hwt_file_info(name, &file)) {
-		if (strpbrk(name, " \t<>|;"))
+		if (!*name || strpbrk(name, " \t<>|;"))
 			return OPERAND_COMMAND;
 		if (name[strlen(name) - 1] == '/')
 			return OPERAND_FOLDER;
 		return json_ending(name) ? OPERAND_FILE : OPERAND_COMMAND;
 	}
-	if (!file.folder)
-		return json_ending(name) || !file.executable ? OPERAND_FILE : OPERAND_COMMAND;
-	/* Many projects have a folder named test or make. */
-	program = strchr(name, '/') ? NULL : hwt_find_program(name);
+	if (file.folder)
+		return OPERAND_FOLDER;
+	return json_ending(name) || !file.executable ? OPERAND_FILE : OPERAND_COMMAND;
+}
+
+/* Many projects have a folder named test or make. Beside other commands, the program is meant. */
+static enum operand_kind kind_among(const char *name, const struct call *call)
+{
+	enum operand_kind kind = kind_of(name);
+	char *program hwt_auto_free = NULL;
+	bool beside_commands = call->argc == 1;
+
+	if (kind != OPERAND_FOLDER || strchr(name, '/'))
+		return kind;
+	for (int i = 0; i < call->argc; i++)
+		beside_commands |= kind_of(call->argv[i]) == OPERAND_COMMAND;
+	program = beside_commands ? hwt_find_program(name) : NULL;
 	return program ? OPERAND_COMMAND : OPERAND_FOLDER;
 }
 
@@ -52,18 +66,20 @@ void operands_classify(struct operands *operands, const struct call *call)
 			    "many saved results in a folder",
 			    OPERANDS_MAX);
 	operands->count = (size_t)call->argc;
-	for_each_operand(operand, operands) {
+	for_each_operand(operand, operands)
+	{
 		const char *name = operand->name = call->argv[operand_at];
 
 		if (!name[strspn(name, " \t\n")])
 			usage_error(call, "command %c is empty", operand_letter(operand_at));
-		operand->kind = kind_of(name);
+		operand->kind = kind_among(name, call);
 		operands->commands += operand->kind == OPERAND_COMMAND;
 		operands->folders += operand->kind == OPERAND_FOLDER;
 		if (operand->kind != OPERAND_FOLDER)
-			append_item(operand->sources, operand->source_count,
-				    (struct source){ need(strdup(name)),
-						     .is_command = operand->kind == OPERAND_COMMAND });
+			append_item(
+				operand->sources, operand->source_count,
+				(struct source){ need(strdup(name)),
+						 .is_command = operand->kind == OPERAND_COMMAND });
 	}
 }
 
@@ -72,9 +88,10 @@ static void add_file(struct walk *walk, const char *path, const char *relative)
 	const char *ending = json_ending(relative);
 
 	if (ending)
-		append_item(walk->operand->sources, walk->operand->source_count,
-			    (struct source){ need(strdup(path)),
-					     need(strndup(relative, (size_t)(ending - relative))) });
+		append_item(
+			walk->operand->sources, walk->operand->source_count,
+			(struct source){ need(strdup(path)),
+					 need(strndup(relative, (size_t)(ending - relative))) });
 	else if (!walk->skipped++)
 		walk->first_skipped = need(strdup(path));
 }
@@ -92,8 +109,8 @@ static int list_folder(struct walk *walk, const char *inner, int depth)
 		return hwt_fail(count, "io-error", NULL, "cannot read the folder %s: %s", folder,
 				strerror(-count));
 	if (depth > FOLDER_DEPTH_MAX)
-		return hwt_fail(-ELOOP, "too-large", NULL, "%s is more than %d folders deep", folder,
-				FOLDER_DEPTH_MAX);
+		return hwt_fail(-ELOOP, "too-large", NULL, "%s is more than %d folders deep",
+				folder, FOLDER_DEPTH_MAX);
 	for (int i = 0; !err && i < count; i++) {
 		char *path hwt_auto_free = need(hwt_format("%s%s", folder, names[i]));
 		struct hwt_file_info file;
@@ -124,7 +141,8 @@ static int find_cases(struct operand *operand, struct hwt_findings *findings)
 	if (walk.skipped)
 		need(hwt_findings_add(findings, HWT_NOTE, "files-skipped", NULL,
 				      "only files named *.json are cases, so %s%s left out",
-				      walk.first_skipped, walk.skipped > 1 ? " and others are" : " is"));
+				      walk.first_skipped,
+				      walk.skipped > 1 ? " and others are" : " is"));
 	free(walk.first_skipped);
 	if (err)
 		return err;
@@ -137,7 +155,8 @@ static int find_cases(struct operand *operand, struct hwt_findings *findings)
 	     source < operand->sources + operand->source_count; source++)
 		if (order_cases(source - 1, source) == 0)
 			return hwt_fail(-EINVAL, "bad-input", "remove one of them",
-					"%s and %s are the same case", source[-1].name, source->name);
+					"%s and %s are the same case", source[-1].name,
+					source->name);
 	return 0;
 }
 
@@ -164,17 +183,14 @@ static int read_source(struct source *source, struct measure *measure,
 	return err ?: measure_add_metrics(measure, source->result);
 }
 
-int operands_load(struct operands *operands, struct measure *measure,
-		  struct hwt_findings *findings)
+int operands_load(struct operands *operands, struct measure *measure, struct hwt_findings *findings)
 {
 	int err = 0;
 
-	for_each_operand(operand, operands)
-		if (!err && operand->kind == OPERAND_FOLDER)
-			err = find_cases(operand, findings);
-	for_each_source(source, operands)
-		if (!err && !source->is_command)
-			err = read_source(source, measure, findings);
+	for_each_operand(operand, operands) if (!err && operand->kind == OPERAND_FOLDER) err =
+		find_cases(operand, findings);
+	for_each_source(source, operands) if (!err && !source->is_command) err =
+		read_source(source, measure, findings);
 	return err;
 }
 
@@ -188,11 +204,11 @@ struct source *operand_source(const struct operand *operand, const char *case_na
 
 void operands_clear(struct operands *operands)
 {
-	for_each_source(source, operands) {
+	for_each_source(source, operands)
+	{
 		free(source->name);
 		free(source->case_name);
 		hwt_result_free(source->result);
 	}
-	for_each_operand(operand, operands)
-		free(operand->sources);
+	for_each_operand(operand, operands) free(operand->sources);
 }

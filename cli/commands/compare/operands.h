@@ -38,7 +38,7 @@ struct operands {
 
 #define for_each_operand(operand, operands) \
 	hwt_for_each_struct(operand, (operands)->items, (operands)->count)
-#define for_each_source(source, operands)      \
+#define for_each_source(source, operands)       \
 	for_each_operand(source##_of, operands) \
 		hwt_for_each_struct(source, source##_of->sources, source##_of->source_count)
 

@@ -13,9 +13,7 @@ const char *const step_options[STEPS] = { "--setup", "--prepare", "--cleanup" };
 
 static const struct source *first_saved(const struct operands *operands)
 {
-	for_each_source(source, operands)
-		if (!source->is_command)
-			return source;
+	for_each_source(source, operands) if (!source->is_command) return source;
 	return NULL;
 }
 

@@ -38,6 +38,12 @@ struct plan {
 int plan_complete(struct plan *plan, const struct report *report, struct measure *measure);
 void plan_clear(struct plan *plan);
 
+/* repeats.c: these go by the report's comparisons so far. `total` is NULL before the first run. */
+bool needs_run(const struct plan *plan, const struct report *report,
+	       const struct hwt_result *total);
+bool limit_is_hopeless(const struct report *report);
+bool limit_is_exceeded(const struct report *report);
+
 /* commands.c: gives each command its result. */
 int run_commands(const struct plan *plan, struct report *report, struct measure *measure);
 

@@ -23,7 +23,8 @@ static const char *how_it_ended(const struct hwt_result *result)
 /* A run that ends early counts less, which would pass for an improvement. */
 static void check_endings(struct report *report)
 {
-	for_each_source(source, &report->operands) {
+	for_each_source(source, &report->operands)
+	{
 		const char *ending = source->result ? how_it_ended(source->result) : NULL;
 
 		if (report->gate_count && source->result && source->result->exit_status < 0 &&
@@ -61,7 +62,8 @@ static int fill_and_judge(const struct report *report, struct comparison *compar
 	if (!shares_a_count(comparison))
 		return hwt_fail(-EINVAL, "not-comparable", "measure both with the same -e",
 				"%s and %s have no event in common",
-				comparison->sources[SIDE_A]->name, comparison->sources[SIDE_B]->name);
+				comparison->sources[SIDE_A]->name,
+				comparison->sources[SIDE_B]->name);
 	comparison_judge(comparison, report->confidence);
 	return 0;
 }
@@ -99,10 +101,10 @@ static void add_lone_case(struct report *report, size_t operand, const char *nam
 		return;
 	}
 	report->broken |= !report->allow_missing;
-	need(hwt_findings_add(&report->findings,
-			      report->allow_missing ? HWT_WARNING : gravity(report), "case-vanished",
-			      "if that is meant, remove its baseline or add --allow-missing",
-			      "the case %s is in %s, but not in %s", name, a, b));
+	need(hwt_findings_add(
+		&report->findings, report->allow_missing ? HWT_WARNING : gravity(report),
+		"case-vanished", "if that is meant, remove its baseline or add --allow-missing",
+		"the case %s is in %s, but not in %s", name, a, b));
 }
 
 static int compare_with_first(struct report *report, size_t index)
@@ -178,16 +180,48 @@ static void add_noise(struct comparison *comparison)
 		comparison_check_noise(comparison, side, names[side]);
 }
 
-/* A note on how results were obtained is the same for most of them, and is given once. */
+static bool has_finding(const struct hwt_result *result, const struct hwt_finding *wanted)
+{
+	hwt_for_each(finding, result->findings.items, result->findings.count)
+		if (hwt_same(finding->cause, wanted->cause) &&
+		    hwt_same(finding->message, wanted->message))
+			return true;
+	return false;
+}
+
+static bool all_have(const struct report *report, const struct hwt_finding *finding)
+{
+	for_each_source(source,
+			&report->operands) if (!has_finding(source->result, finding)) return false;
+	return true;
+}
+
+/* Lines are never shown here, and why a function has no name matters only beside functions. */
+static bool is_beside_the_point(const struct report *report, const struct hwt_finding *finding)
+{
+	if (hwt_word_in(finding->cause, "no-debug-info skid"))
+		return true;
+	hwt_for_each(comparison, report->comparisons, report->comparison_count)
+		if (comparison->breakdown_count)
+			return false;
+	return hwt_word_in(finding->cause, "stripped generated-code no-mapping no-libdw "
+					   "kernel-symbols-hidden binary-deleted binary-replaced");
+}
+
+/* A warning says which result it is about, unless it is about them all. */
 static void add_own_findings(struct report *report, const struct source *source)
 {
 	const struct hwt_findings *findings = &source->result->findings;
 
-	add_findings_about(&report->findings, findings, HWT_WARNING,
-			   report_is_multiple(report) ? source->name : NULL);
-	hwt_for_each(finding, findings->items, findings->count)
-		if (finding->severity == HWT_NOTE)
-			need(hwt_findings_add_copy(&report->findings, finding));
+	for (size_t i = 0; i < findings->count; i++) {
+		bool general = findings->items[i]->severity == HWT_NOTE ||
+			       !report_is_multiple(report) || all_have(report, findings->items[i]);
+
+		if (!is_beside_the_point(report, findings->items[i]))
+			add_findings_about(&report->findings,
+					   &(struct hwt_findings){ &findings->items[i], 1 },
+					   HWT_NOTE, general ? NULL : source->name);
+	}
 }
 
 void report_finish(struct report *report)
@@ -200,9 +234,7 @@ void report_finish(struct report *report)
 		add_findings_about(&report->findings, &comparison->findings, HWT_NOTE, context);
 	}
 	add_findings_about(&report->findings, &report->notes, HWT_NOTE, NULL);
-	for_each_source(source, &report->operands)
-		if (source->result)
-			add_own_findings(report, source);
+	for_each_source(source, &report->operands) add_own_findings(report, source);
 }
 
 void report_abort(struct report *report)

@@ -163,10 +163,10 @@ static void add_region(struct adding adding, const struct hwt_result *result, si
 		adding.part = region->tid != 0;
 		add_counts_and_metrics(&adding, &region->figures);
 		if (region->calls && !is_estimate(result))
-			add_values(&adding, values_of(&adding, KIND_TIME, "time", "ns"), &region->time_runs,
-				   (double)region->time_ns, 1);
-		add_values(&adding, values_of(&adding, KIND_CALLS, "calls", NULL), &region->calls_runs,
-			   (double)region->calls, 1);
+			add_values(&adding, values_of(&adding, KIND_TIME, "time", "ns"),
+				   &region->time_runs, (double)region->time_ns, 1);
+		add_values(&adding, values_of(&adding, KIND_CALLS, "calls", NULL),
+			   &region->calls_runs, (double)region->calls, 1);
 	}
 }
 

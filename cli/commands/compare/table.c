@@ -12,13 +12,15 @@ static const enum style outcome_styles[] = { STYLE_PLAIN, STYLE_GOOD, STYLE_WARN
 
 static void print_operands(struct output *out, const struct report *report)
 {
-	for_each_operand(operand, &report->operands) {
+	for_each_operand(operand, &report->operands)
+	{
 		char *name hwt_auto_free = printable(operand->name);
 		char *size hwt_auto_free = operand_size(operand);
 
 		output_text(out, STYLE_BOLD, "%c: %s", operand_letter(operand_at), name);
 		output_text(out, STYLE_DIM, " (%s%s)\n", size,
-			    report->shell && operand->kind == OPERAND_COMMAND ? ", in a shell" : "");
+			    report->shell && operand->kind == OPERAND_COMMAND ? ", in a shell" :
+										"");
 	}
 }
 
@@ -60,7 +62,8 @@ static void print_changes(struct output *out, const struct report *report, size_
 	};
 	struct table *table;
 
-	output_text(out, STYLE_DIM, "%sMeans, and the change from A to %s with %g%% confidence.\n\n",
+	output_text(out, STYLE_DIM,
+		    "%sMeans, and the change from A to %s with %g%% confidence.\n\n",
 		    operand > 1 ? "\n" : "", letter, 100 * report->confidence);
 	table = table_new(out, NULL, columns);
 	hwt_for_each(comparison, report->comparisons, report->comparison_count)
@@ -74,9 +77,14 @@ static void print_breakdown(struct output *out, const struct comparison *compari
 {
 	const char letter[] = { operand_letter(comparison->operand), '\0' };
 	const struct column columns[] = {
-		{ "function" }, { "a", COLUMN_RIGHT },	    { letter, COLUMN_RIGHT },
-		{ "unit" },	{ "change", COLUMN_RIGHT }, { "of_total", COLUMN_RIGHT },
-		{ "in" },	{ NULL },
+		{ "function" },
+		{ "a", COLUMN_RIGHT },
+		{ letter, COLUMN_RIGHT },
+		{ "unit" },
+		{ "change", COLUMN_RIGHT },
+		{ "of_total", COLUMN_RIGHT },
+		{ "in" },
+		{ NULL },
 	};
 	char *title hwt_auto_free = breakdown_title(comparison, breakdown);
 	char *shown hwt_auto_free = printable(title);
@@ -159,7 +167,8 @@ static void add_csv_functions(struct table *table, const struct comparison *comp
 		table_add(table, "function", NULL, function->name, breakdown->row->unit);
 		add_plain_number(table, values[SIDE_A]);
 		add_plain_number(table, values[SIDE_B]);
-		add_plain_number(table, fraction_of(values[SIDE_B] - values[SIDE_A], values[SIDE_A]));
+		add_plain_number(table,
+				 fraction_of(values[SIDE_B] - values[SIDE_A], values[SIDE_A]));
 		skip_cells(table, 7);
 		add_origin(table, comparison);
 		skip_cells(table, 2);
@@ -171,11 +180,10 @@ static void add_csv_functions(struct table *table, const struct comparison *comp
 void report_as_csv(struct output *out, const struct report *report)
 {
 	static const struct column columns[] = {
-		{ "kind" },    { "region" }, { "name" },    { "unit" },	 { "a" },
-		{ "b" },       { "change" }, { "low" },	    { "high" },	 { "verdict" },
-		{ "status" },  { "cause" },  { "message" }, { "fix" },	 { "case" },
-		{ "operand" }, { "limit" },  { "outcome" }, { "event" }, { "module" },
-		{ NULL },
+		{ "kind" },    { "region" }, { "name" }, { "unit" },	{ "a" },      { "b" },
+		{ "change" },  { "low" },    { "high" }, { "verdict" }, { "status" }, { "cause" },
+		{ "message" }, { "fix" },    { "case" }, { "operand" }, { "limit" },  { "outcome" },
+		{ "event" },   { "module" }, { NULL },
 	};
 	struct table *table = table_new(out, NULL, columns);
 

@@ -12,7 +12,7 @@
 #define SYNTAX_AT_START "#~"
 
 /* As a first word, these are no programs. */
-#define SHELL_WORDS                                                                             \
+#define SHELL_WORDS                                                                                \
 	"! { . : alias case cd command eval exec exit export for if read readonly set shift trap " \
 	"type ulimit umask unset until wait while"
 

@@ -23,9 +23,12 @@ function colourOf(row) {
   return { higher: "rise", lower: "fall" }[row.verdict] ?? "faint";
 }
 
-// All rows share a scale. It reaches a little past the largest change, so a wide interval is cut.
+// All rows share a scale, which is set by the detectable changes and the limits. Without any, it is
+// set by a row of middling noise. What lies beyond the scale is cut.
 function intervalPlotter(rows) {
-  const reach = 1.3 * largest(rows.flatMap((row) => [Math.abs(row.change ?? 0), row.limit ?? 0, 0.01]));
+  const sizes = rows.flatMap((row) => [row.verdict === "no-detectable-change" ? 0 : Math.abs(row.change ?? 0), row.limit ?? 0]);
+  const widths = rows.map((row) => row.high - row.low).filter((width) => width > 0).sort((a, b) => a - b);
+  const reach = 1.3 * (largest(sizes) || widths[(widths.length - 1) >> 1] || 1);
   const place = placer(-reach, reach);
   return (row) => row.change == null ? null :
     html("span", { class: `plot ${colourOf(row)}`, "aria-hidden": true }, mark("zero", 50),
@@ -52,11 +55,11 @@ function changesTable(rows, letter) {
 }
 
 function showChanges() {
-  const failedFirst = (a, b) => (b.outcome === "failed") - (a.outcome === "failed");
+  const urgency = (row) => (row.outcome === "failed" ? 2 : Number(row.verdict !== "not-compared"));
   report.operands.forEach((_, index) => {
     const letter = letterOf(index), rows = report.changes.filter((row) => row.operand === letter);
     if (!rows.length) return;
-    section(`From A to ${letter}`, changesTable(rows.sort(failedFirst), letter),
+    section(`From A to ${letter}`, changesTable(rows.sort((a, b) => urgency(b) - urgency(a)), letter),
       html("p", { class: "hint" }, "The values are means. In a plot the dot is the change, the band is its ",
         `${number(100 * report.confidence)}% confidence interval, and the solid line is no change.`,
         report.gates.length ? " The dotted line is the limit." : null));

@@ -142,7 +142,8 @@ int hwt_open_input(const char *path)
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	err = fd < 0 || dup2(fd, STDIN_FILENO) < 0 ? -errno : 0;
 	hwt_close_fd(fd);
-	return err ? hwt_fail(err, "io-error", NULL, "cannot read %s: %s", path, strerror(-err)) : 0;
+	return err ? hwt_fail(err, "io-error", NULL, "cannot read %s: %s", path, strerror(-err)) :
+		     0;
 }
 
 const char *hwt_output_kind(void)
