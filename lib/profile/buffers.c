@@ -17,6 +17,7 @@
 /* A buffer should take what comes while the reader waits a tenth of a second for a CPU. */
 #define QUIET_RING KIB(512)
 #define BUSY_RING KIB(4096)
+#define FLOODED_RING KIB(16384)
 #define ALL_RINGS KIB(128 << 10)
 #define SMALLEST_RING KIB(16)
 #define TASKS_RING KIB(256)
@@ -41,9 +42,10 @@ static struct perf_event_attr dummy_event(void)
 
 static int refused(const struct hwt_sampler *sampler, int err, int pid)
 {
-	struct hwt_perf_attempt attempt = { "a profile", &hwt_perf_dummy, HWT_USER, pid < 0,
-					    HWT_MAX(pid, 0) };
+	struct hwt_encoding dummy = hwt_perf_dummy;
+	struct hwt_perf_attempt attempt = { "a profile", &dummy, HWT_USER, pid < 0, HWT_MAX(pid, 0) };
 
+	dummy.pmu = "software";
 	return hwt_diagnose_open(sampler->machine, &attempt, err);
 }
 
@@ -102,9 +104,11 @@ static int open_all(struct hwt_sampler *sampler, size_t size, size_t tasks_size)
 static size_t first_size(const struct hwt_sampler *sampler)
 {
 	const struct hwt_measurement_options *options = sampler->options;
-	bool is_quiet = !options->period && !options->events && !(options->flags & HWT_MEASURE_STACKS);
-	size_t size = is_quiet ? QUIET_RING : BUSY_RING;
+	bool may_burst = options->period || options->events || options->metrics;
+	size_t size = may_burst ? BUSY_RING : QUIET_RING;
 
+	if (options->flags & HWT_MEASURE_STACKS)
+		size = may_burst ? FLOODED_RING : BUSY_RING;
 	if (options->ring_bytes)
 		for (size = hwt_page_size(); size < options->ring_bytes;)
 			size *= 2;

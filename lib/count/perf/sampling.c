@@ -6,6 +6,7 @@
 
 #include "count/perf/perf.h"
 #include "count/sampling.h"
+#include "machine/machine.h"
 
 #define BEST_PRECISION 3
 
@@ -74,6 +75,20 @@ static bool is_unsupported(int err)
 	return err == -EOPNOTSUPP || err == -EINVAL;
 }
 
+/* The kernel lowers its limit whenever samples take too long, as even those of a trial may. */
+static bool lower_frequency(const struct perf *perf, struct perf_event_attr *attr)
+{
+	int64_t limit;
+
+	if (!attr->freq ||
+	    hwt_host_read_number(hwt_machine_host(perf->set->machine), &limit,
+				 HWT_SAMPLE_RATE_FILE) ||
+	    limit < 1 || (uint64_t)limit >= attr->sample_freq)
+		return false;
+	attr->sample_freq = (uint64_t)limit;
+	return true;
+}
+
 /* Returns the descriptor, or with 0 that the event can at most be counted. */
 static int open_sampled(struct perf *perf, const struct perf_plan *plan, size_t index,
 			struct perf_event_attr attr, const struct perf_target *target, int leader)
@@ -83,9 +98,13 @@ static int open_sampled(struct perf *perf, const struct perf_plan *plan, size_t 
 
 	ask_for_samples(&attr, sampling, period_of(sampling, plan->members[index].encoding));
 	attr.precise_ip = best_precision(perf, plan);
-	while ((fd = hwt_perf_open_member(perf, plan, index, &attr, target, leader)) < 0 &&
-	       attr.precise_ip)
+	while ((fd = hwt_perf_open_member(perf, plan, index, &attr, target, leader)) < 0) {
+		if (fd == -EINVAL && lower_frequency(perf, &attr))
+			continue;
+		if (!attr.precise_ip)
+			break;
 		attr.precise_ip--;
+	}
 	return is_unsupported(fd) ? 0 : fd;
 }
 
