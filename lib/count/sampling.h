@@ -30,10 +30,10 @@ struct hwt_sampled_counter {
 
 struct hwt_sampling {
 	struct hwt_cpuset cpus; /* on which to sample a thread */
-	uint64_t period; /* or 0 for the frequency */
+	uint64_t period;	/* or 0 for the frequency */
 	uint64_t frequency;
 	bool frequency_given; /* or else it is only for the clocks and the CPU's events */
-	uint32_t stack_bytes;	   /* or 0 for no stacks */
+	uint32_t stack_bytes; /* or 0 for no stacks */
 	/* Called for each counter that samples, also one that is opened during the run. */
 	int (*connect)(const struct hwt_sampled_counter *counter, void *context);
 	void *context;

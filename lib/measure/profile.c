@@ -66,9 +66,7 @@ int hwt_measure_choose_sampled(struct hwt_measurement *measurement)
 	int err = hwt_measure_parse(measurement, "cycles", &measurement->events);
 
 	measurement->may_use_clock = true;
-	return err || !measurement->events->items[0]->missing ?
-		       err :
-		       choose_clock(measurement);
+	return err || !measurement->events->items[0]->missing ? err : choose_clock(measurement);
 }
 
 int hwt_measure_collect_profile(struct hwt_measurement *measurement, struct hwt_result *result)

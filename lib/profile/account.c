@@ -44,7 +44,8 @@ static bool has_lost_samples(const struct hwt_sampler *sampler)
 	return sampler->lost;
 }
 
-/* The kernel does not say whose samples it lost, so they are taken to be like those that it kept. */
+/* The kernel does not say whose samples it lost, so they are taken to be like those that it kept.
+ */
 static uint64_t lost_value(const struct account *account)
 {
 	const struct hwt_sampler *sampler = account->sampler;
@@ -90,13 +91,13 @@ static int account_for_throttling(struct account *account)
 	    hwt_worsen_copy(&count->status, &count->cause, HWT_SUSPECT, "throttled"))
 		return hwt_no_memory();
 	return set_aside(account, "throttled", is_long ? value : 0) ?:
-		       hwt_add_finding(account->findings, is_long ? HWT_WARNING : HWT_NOTE,
-				       "throttled",
-				       "sample less often with -F or -c, or raise the sysctl "
-				       "kernel.perf_event_max_sample_rate",
-				       "samples came too fast, and the kernel paused them and their "
-				       "counters for %.1f ms in all",
-				       (double)sampler->throttled_ns / 1e6);
+								      hwt_add_finding(
+									      account->findings, is_long ? HWT_WARNING : HWT_NOTE, "throttled",
+									      "sample less often with -F or -c, or raise the sysctl "
+															     "kernel.perf_event_max_sample_rate",
+									      "samples came too fast, and the kernel paused them and their "
+															     "counters for %.1f ms in all",
+									      (double)sampler->throttled_ns / 1e6);
 }
 
 static int account_for_kernel(struct account *account)
@@ -162,10 +163,11 @@ static int note_run(const struct hwt_sampler *sampler, const struct hwt_counters
 				      "the kernel allows only %" PRIu64 " samples in a second",
 				      sampler->sampling.frequency);
 	if (!err && sampler->tasks_lost)
-		err = hwt_add_finding(findings, HWT_WARNING, "no-mapping",
-				      "profile when the machine is less busy",
-				      "programs started faster than their records could be read, so "
-				      "some addresses have no names");
+		err = hwt_add_finding(
+			findings, HWT_WARNING, "no-mapping",
+			"profile when the machine is less busy",
+			"programs started faster than their records could be read, so "
+			"some addresses have no names");
 	return err;
 }
 
@@ -173,7 +175,10 @@ static int settle(struct account *account)
 {
 	int err = account_for_loss(account) ?: account_for_throttling(account);
 
-	return err ?: account_for_kernel(account) ?: account_for_rest(account) ?: note_skid(account);
+	return err				   ?:
+		       account_for_kernel(account) ?:
+		       account_for_rest(account)   ?:
+						     note_skid(account);
 }
 
 int hwt_account_for_totals(const struct hwt_sampler *sampler, const struct hwt_counters *counters,

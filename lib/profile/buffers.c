@@ -43,7 +43,8 @@ static struct perf_event_attr dummy_event(void)
 static int refused(const struct hwt_sampler *sampler, int err, int pid)
 {
 	struct hwt_encoding dummy = hwt_perf_dummy;
-	struct hwt_perf_attempt attempt = { "a profile", &dummy, HWT_USER, pid < 0, HWT_MAX(pid, 0) };
+	struct hwt_perf_attempt attempt = { "a profile", &dummy, HWT_USER, pid < 0,
+					    HWT_MAX(pid, 0) };
 
 	dummy.pmu = "software";
 	return hwt_diagnose_open(sampler->machine, &attempt, err);

@@ -141,7 +141,8 @@ static bool is_cost(const void *items, uint32_t position, const void *key)
 
 static uint64_t hash_cost(const struct hwt_cost *cost)
 {
-	return hwt_hash_mix(hwt_hash_mix(0, (uint64_t)cost->stack << 32 | cost->thread), cost->event);
+	return hwt_hash_mix(hwt_hash_mix(0, (uint64_t)cost->stack << 32 | cost->thread),
+			    cost->event);
 }
 
 int hwt_costs_add(struct hwt_costs *costs, const struct hwt_cost *cost)

@@ -61,8 +61,7 @@ static int cut_off_callers(struct naming *naming, uint32_t call, uint32_t *stack
 
 	*stack = HWT_NO_STACK;
 	naming->cut[call] = true;
-	return hwt_profile_add_frame(naming->profile, &(struct hwt_frame){ .unknown = "stack-cut" },
-				     &frame) ?:
+	return hwt_profile_add_frame(naming->profile, &(struct hwt_frame){ .unknown = "stack-cut" }, &frame) ?:
 		       hwt_profile_push(naming->profile, stack, frame);
 }
 

@@ -42,8 +42,8 @@ struct hwt_sampler {
 	int *followers; /* the events that give the records about tasks */
 	size_t follower_count;
 	struct hwt_ring_reader *reader;
-	uint64_t wall_offset_ns; /* from a record's time to that since 1970 */
-	pthread_mutex_t lock;	 /* around all that follows */
+	uint64_t wall_offset_ns;	      /* from a record's time to that since 1970 */
+	pthread_mutex_t lock;		      /* around all that follows */
 	struct hwt_sampled_counter *counters; /* in the order of their IDs */
 	size_t counter_count;
 	struct sampled_event *events; /* as the profile numbers them */

@@ -93,8 +93,8 @@ static int take_in_task_record(struct hwt_sampler *sampler, const struct perf_ev
 		return hwt_tasks_rename(&sampler->tasks, name->pid, name->tid, name->name,
 					record->misc & PERF_RECORD_MISC_COMM_EXEC);
 	case PERF_RECORD_FORK:
-		return hwt_tasks_fork(&sampler->tasks, task->parent_pid, task->parent_tid, task->pid,
-				      task->tid);
+		return hwt_tasks_fork(&sampler->tasks, task->parent_pid, task->parent_tid,
+				      task->pid, task->tid);
 	case PERF_RECORD_EXIT:
 		hwt_tasks_exit(&sampler->tasks, task->tid);
 		return 0;

@@ -117,8 +117,9 @@ static int start_reader(struct hwt_sampler *sampler)
 
 int hwt_sampler_start(struct hwt_sampler *sampler, const struct hwt_counters *counters)
 {
-	return list_events(sampler, counters) ?:
-		       hwt_follow_tasks(sampler, counters) ?: start_reader(sampler);
+	return list_events(sampler, counters)		   ?:
+		       hwt_follow_tasks(sampler, counters) ?:
+							     start_reader(sampler);
 }
 
 static int add_events(const struct hwt_sampler *sampler, const struct hwt_counters *counters,
@@ -134,10 +135,9 @@ static int add_events(const struct hwt_sampler *sampler, const struct hwt_counte
 		while (at < figures->count_count &&
 		       !hwt_same(figures->counts[at]->id, hwt_event_id(event)))
 			at++;
-		err = at < figures->count_count ?
-			      hwt_profile_add_event(profile, at) :
-			      hwt_fail(-ENOENT, "no-samples", NULL, "%s was counted nowhere",
-				       event->name);
+		err = at < figures->count_count ? hwt_profile_add_event(profile, at) :
+						  hwt_fail(-ENOENT, "no-samples", NULL,
+							   "%s was counted nowhere", event->name);
 	}
 	return err;
 }

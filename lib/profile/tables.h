@@ -18,7 +18,8 @@ struct thread {
 };
 
 struct hwt_costs {
-	struct hwt_location *locations; /* one without a module stands for frames that are cut off */
+	struct hwt_location
+		*locations; /* one without a module stands for frames that are cut off */
 	size_t location_count;
 	struct call *calls;
 	size_t call_count;

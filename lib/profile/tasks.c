@@ -11,7 +11,7 @@ struct mapped {
 	uint64_t start, end, offset;
 	struct hwt_module *module; /* for generated code, NULL until it is sampled */
 	uint64_t mapped_ns;
-	bool held;
+	bool generated, held;
 };
 
 struct hwt_address_space {
@@ -164,7 +164,8 @@ static int add_mapping(const struct hwt_mapping *mapping, void *context)
 
 	if (mapping->start >= mapping->end)
 		return 0;
-	if (hwt_maps_a_file(mapping) || hwt_same(mapping->path, "[vdso]")) {
+	added.generated = !hwt_maps_a_file(mapping) && !hwt_same(mapping->path, "[vdso]");
+	if (!added.generated) {
 		added.module = hwt_module_of(to->modules, mapping);
 		if (!added.module)
 			return -ENOMEM;
@@ -198,14 +199,20 @@ int hwt_tasks_map(struct hwt_sampled_tasks *tasks, int tid, const struct hwt_map
 	return add_mapping(mapping, &(struct mapping_to){ tasks->modules, task->space });
 }
 
-/* The child may outlive its parent, and so reach a file that could not be held before. */
+/*
+ * The child generates code of its own from now on. It may also outlive its parent, and so reach a
+ * file that could not be held before.
+ */
 static int copy_space(struct hwt_address_space *to, const struct hwt_address_space *from)
 {
 	to->known = true;
 	hwt_for_each_struct(mapped, from->items, from->count) {
-		if (hwt_append(to->items, to->count, *mapped))
+		struct mapped copy = *mapped;
+
+		copy.held = false;
+		copy.module = copy.generated ? NULL : copy.module;
+		if (hwt_append(to->items, to->count, copy))
 			return -ENOMEM;
-		to->items[to->count - 1].held = false;
 	}
 	return 0;
 }
@@ -222,7 +229,9 @@ int hwt_tasks_fork(struct hwt_sampled_tasks *tasks, int parent_pid, int parent_t
 	if (!child)
 		return -ENOMEM;
 	memcpy(child->name, parent->name, sizeof(child->name));
-	return pid == parent_pid ? 0 : load(tasks, parent) ?: copy_space(child->space, parent->space);
+	return pid == parent_pid   ? 0 :
+	       load(tasks, parent) ?:
+				     copy_space(child->space, parent->space);
 }
 
 int hwt_tasks_rename(struct hwt_sampled_tasks *tasks, int pid, int tid, const char *name,

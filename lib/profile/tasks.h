@@ -37,7 +37,8 @@ int hwt_tasks_rename(struct hwt_sampled_tasks *tasks, int pid, int tid, const ch
 int hwt_tasks_map(struct hwt_sampled_tasks *tasks, int tid, const struct hwt_mapping *mapping);
 void hwt_tasks_exit(struct hwt_sampled_tasks *tasks, int tid);
 
-/* Reads a process's mappings now, unless they are known, since it may end before they are needed. */
+/* Reads a process's mappings now, unless they are known, since it may end before they are needed.
+ */
 int hwt_tasks_load(struct hwt_sampled_tasks *tasks, int pid, int tid);
 
 /* Leaves the location without a module if no mapping has the address. */

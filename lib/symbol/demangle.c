@@ -41,7 +41,8 @@ static void cut_suffixes(char *symbol)
 		hwt_for_each(suffix, suffixes, HWT_ARRAY_SIZE(suffixes)) {
 			size_t length = strlen(suffix);
 
-			if (strncmp(dot, suffix, length) == 0 && (!dot[length] || dot[length] == '.')) {
+			if (strncmp(dot, suffix, length) == 0 &&
+			    (!dot[length] || dot[length] == '.')) {
 				*dot = '\0';
 				return;
 			}

@@ -49,10 +49,9 @@ static bool is_packaged(const char *path)
 static int add_explanation(const struct explanation *why, const char *path,
 			   struct hwt_findings *findings)
 {
-	struct hwt_finding *finding =
-		hwt_findings_add(findings, why->severity, why->cause,
-				 why->fix ?: "build it with -g, and do not strip it", why->message,
-				 path);
+	struct hwt_finding *finding = hwt_findings_add(
+		findings, why->severity, why->cause,
+		why->fix ?: "build it with -g, and do not strip it", why->message, path);
 
 	if (!why->fix && is_packaged(path))
 		hwt_finding_set_fix(finding,

@@ -87,7 +87,8 @@ static const char *find_file(struct hwt_module *module)
 	const char *first = NULL;
 	int fd;
 
-	for (unsigned int way = 0; (fd = hwt_open_mapped(&module->mapping, way)) != -ERANGE; way++) {
+	for (unsigned int way = 0; (fd = hwt_open_mapped(&module->mapping, way)) != -ERANGE;
+	     way++) {
 		const char *problem = try_file(module, fd);
 
 		if (!problem)
@@ -227,8 +228,8 @@ bool hwt_module_open(struct hwt_module *module, int pid)
 	if (!hwt_load_libdw())
 		module->problem = "no-libdw";
 	else
-		module->problem = module->kind == MODULE_VDSO ? copy_vdso(module) :
-								find_file(module);
+		module->problem =
+			module->kind == MODULE_VDSO ? copy_vdso(module) : find_file(module);
 	module->problem = module->problem ?: read_segments(module);
 	if (!module->problem)
 		find_debug_file(module, pid);
@@ -272,9 +273,8 @@ const void *hwt_bytes_at(const struct hwt_module *module, uint64_t address, uint
 		if (segment->p_type != PT_LOAD || within >= segment->p_filesz ||
 		    size > segment->p_filesz - within)
 			continue;
-		data = hwt_dw.elf_getdata_rawchunk(module->file.elf,
-						   (int64_t)(segment->p_offset + within), size,
-						   ELF_T_BYTE);
+		data = hwt_dw.elf_getdata_rawchunk(
+			module->file.elf, (int64_t)(segment->p_offset + within), size, ELF_T_BYTE);
 		return data ? data->d_buf : NULL;
 	}
 	return NULL;

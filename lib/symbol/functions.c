@@ -74,7 +74,7 @@ static Elf *open_mini_debug_info(struct hwt_module *module)
 {
 	Elf_Scn *section = hwt_find_section(module->file.elf, ".gnu_debugdata");
 	const Elf_Data *data = section ? hwt_dw.elf_getdata(section, NULL) : NULL;
-	int (*decode)(uint64_t *limit, uint32_t flags, const void *allocator, const void *in,
+	int (*decode)(uint64_t * limit, uint32_t flags, const void *allocator, const void *in,
 		      size_t *in_at, size_t in_size, void *out, size_t *out_at, size_t out_size);
 	int answer = LZMA_BUF_ERROR;
 

@@ -119,7 +119,8 @@ static int walk(struct unit *unit, Dwarf_Die *parent, uint32_t outer, int depth)
 			   (tag == DW_TAG_inlined_subroutine && outer != NO_SCOPE)) {
 			err = hwt_append(unit->scopes, unit->scope_count, scope);
 			added = err ?: add_ranges(&unit->ranges, &die, own);
-			err = added < 0 ? added : walk(unit, &die, added ? own : NO_SCOPE, depth + 1);
+			err = added < 0 ? added :
+					  walk(unit, &die, added ? own : NO_SCOPE, depth + 1);
 		}
 	} while (!err && hwt_dw.dwarf_siblingof(&die, &die) == 0);
 	return err;

@@ -59,9 +59,10 @@ static struct hwt_module *file_module(struct hwt_modules *modules, struct hwt_ma
 	size_t length = strlen(mapping.path);
 	char *path hwt_auto_free = NULL;
 
-	if (length > strlen(DELETED) && hwt_same(mapping.path + length - strlen(DELETED), DELETED)) {
-		mapping.path = path = hwt_format("%.*s", (int)(length - strlen(DELETED)),
-						 mapping.path);
+	if (length > strlen(DELETED) &&
+	    hwt_same(mapping.path + length - strlen(DELETED), DELETED)) {
+		mapping.path = path =
+			hwt_format("%.*s", (int)(length - strlen(DELETED)), mapping.path);
 		if (!path)
 			return NULL;
 	}
@@ -141,8 +142,10 @@ static int name_in_file(struct hwt_module *module, uint64_t offset,
 	uint64_t address;
 	int count;
 
-	/* All that is needed later is read at the first name, so only then must the file be whole. */
-	if (module->problem || (!(module->read & READ_SYMBOLS) && !hwt_module_is_readable(module))) {
+	/* All that is needed later is read at the first name, so only then must the file be whole.
+	 */
+	if (module->problem ||
+	    (!(module->read & READ_SYMBOLS) && !hwt_module_is_readable(module))) {
 		frames->unknown = module->problem;
 		return 1;
 	}
@@ -151,7 +154,7 @@ static int name_in_file(struct hwt_module *module, uint64_t offset,
 		return 1;
 	}
 	count = hwt_name_function(module, address, frames) ?:
-			hwt_name_lines(module, address, frames);
+							     hwt_name_lines(module, address, frames);
 	if (!frames->function)
 		frames->unknown = module->damaged ? "binary-damaged" : "stripped";
 	else if (!frames->file)

@@ -110,7 +110,8 @@ bool hwt_file_is_unchanged(const struct elf_file *file);
 bool hwt_address_at(const struct hwt_module *module, uint64_t offset, uint64_t *address);
 const void *hwt_bytes_at(const struct hwt_module *module, uint64_t address, uint64_t size);
 
-/* Gives the section after `section`, or the first, with its header and name; NULL after the last. */
+/* Gives the section after `section`, or the first, with its header and name; NULL after the last.
+ */
 Elf_Scn *hwt_next_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header, const char **name);
 Elf_Scn *hwt_find_section(Elf *elf, const char *name);
 

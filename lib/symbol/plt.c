@@ -146,8 +146,8 @@ int hwt_read_plt(struct hwt_module *module)
 		if (err || !stub->function)
 			continue;
 		symbol.text = hwt_module_keep(
-			module, hwt_format("%.*s@plt", (int)strcspn(stub->function, "@"),
-					   stub->function));
+			module,
+			hwt_format("%.*s@plt", (int)strcspn(stub->function, "@"), stub->function));
 		err = symbol.text ? hwt_add_symbol(module, stub->start, stub->size, symbol) :
 				    -ENOMEM;
 	}

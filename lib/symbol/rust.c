@@ -31,8 +31,9 @@ struct identifier {
 };
 
 static const char *const basic_types[26] = {
-	"i8",  "bool", "char", "f64",  "str", "f32", NULL, "u8",  "isize", "usize", NULL,  "i32", "u32",
-	"i128", "u128", "_",	 NULL,	 NULL,	"i16", "u16", "()", "...", NULL,	"i64", "u64", "!",
+	"i8",	 "bool", "char", "f64", "str",	"f32",	NULL,  "u8", "isize",
+	"usize", NULL,	 "i32",	 "u32", "i128", "u128", "_",   NULL, NULL,
+	"i16",	 "u16",	 "()",	 "...", NULL,	"i64",	"u64", "!",
 };
 
 static void parse_path(struct parser *parser, bool in_value);
@@ -69,7 +70,8 @@ static bool take(struct parser *parser, char wanted)
 
 static char next(struct parser *parser)
 {
-	parser->failed |= !*parser->at || ++parser->steps > STEPS_MAX || parser->depth > NESTING_MAX;
+	parser->failed |=
+		!*parser->at || ++parser->steps > STEPS_MAX || parser->depth > NESTING_MAX;
 	if (parser->failed)
 		return '\0';
 	return *parser->at++;
@@ -78,7 +80,8 @@ static char next(struct parser *parser)
 /* Digits up to a "_". Without any the number is 0, and with them it is one more than they say. */
 static uint64_t parse_base62(struct parser *parser)
 {
-	static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	static const char digits[] =
+		"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 	uint64_t number = 0;
 
 	if (take(parser, '_'))
@@ -275,8 +278,8 @@ static void parse_trait(struct parser *parser, bool unused)
 {
 	parse_path(parser, false);
 	while (!parser->failed && take(parser, 'p')) {
-		bool open = !parser->muted && parser->length &&
-			    parser->name[parser->length - 1] == '>';
+		bool open =
+			!parser->muted && parser->length && parser->name[parser->length - 1] == '>';
 
 		parser->length -= open;
 		put(parser, open ? ", " : "<");
@@ -291,7 +294,10 @@ static void parse_compound(struct parser *parser, char tag)
 {
 	if (tag == 'R' || tag == 'Q' || tag == 'P' || tag == 'O') {
 		parse_tagged(parser, 'L');
-		put(parser, tag == 'R' ? "&" : tag == 'Q' ? "&mut " : tag == 'P' ? "*const " : "*mut ");
+		put(parser, tag == 'R' ? "&" :
+			    tag == 'Q' ? "&mut " :
+			    tag == 'P' ? "*const " :
+					 "*mut ");
 		parse_type(parser, false);
 	} else if (tag == 'A' || tag == 'S') {
 		put(parser, "[");

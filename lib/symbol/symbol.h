@@ -2,9 +2,9 @@
 /*
  * From addresses to functions, inlined frames and lines.
  *
- * A module is a program, a library, the kernel, or the code that one process has generated. Its file
- * is read only as far as a question needs, and only if it is still the file that ran. One thread at
- * a time may use a table of modules.
+ * A module is a program, a library, the kernel, or the code that one process has generated. Its
+ * file is read only as far as a question needs, and only if it is still the file that ran. One
+ * thread at a time may use a table of modules.
  */
 #ifndef HWT_SYMBOL_SYMBOL_H
 #define HWT_SYMBOL_SYMBOL_H
@@ -61,7 +61,8 @@ int hwt_name_location(struct hwt_location location, struct hwt_frame frames[HWT_
 int hwt_module_explain(const struct hwt_module *module, const char *cause,
 		       struct hwt_findings *findings);
 
-/* Gives a C++ or Rust symbol as its source spells it, or any other as it is; NULL without memory. */
+/* Gives a C++ or Rust symbol as its source spells it, or any other as it is; NULL without memory.
+ */
 char *hwt_demangle(const char *symbol);
 
 /* A thread's registers, by DWARF's numbers, and a copy of its stack from the stack pointer on. */

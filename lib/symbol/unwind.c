@@ -260,7 +260,8 @@ enum hwt_step hwt_unwind_step(struct hwt_unwinding *state, struct hwt_location l
 	frame = frame_at(module, location.offset);
 	if (frame)
 		return step_by_cfi(state, frame);
-	return is_entry(module, location.offset) ? HWT_STEP_OUTERMOST : step_by_frame_pointer(state);
+	return is_entry(module, location.offset) ? HWT_STEP_OUTERMOST :
+						   step_by_frame_pointer(state);
 }
 
 void hwt_free_cfi(struct hwt_module *module)

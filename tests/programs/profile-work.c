@@ -62,7 +62,8 @@ static const struct part {
 
 static void map(size_t size, int flags)
 {
-	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1,
+		      0);
 	if (memory == MAP_FAILED)
 		err(1, "mmap");
 	madvise((void *)memory, size, MADV_NOHUGEPAGE);
@@ -183,7 +184,8 @@ static void load(void)
 {
 	for (size_t i = 0; arguments[i] && i < 10; i++) {
 		void *library = dlopen(arguments[i], RTLD_NOW);
-		void (*work)(volatile char *, size_t, size_t) = library ? dlsym(library, "work") : NULL;
+		void (*work)(volatile char *, size_t, size_t) =
+			library ? dlsym(library, "work") : NULL;
 
 		if (!work)
 			errx(1, "%s", dlerror());
@@ -226,10 +228,10 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} modes[] = {
-		{ "faults", run_all },	 { "misses", misses }, { "time", spend_time },
-		{ "threads", threads },	 { "fork", children }, { "wait", after_a_line },
+		{ "faults", run_all },	  { "misses", misses }, { "time", spend_time },
+		{ "threads", threads },	  { "fork", children }, { "wait", after_a_line },
 		{ "signal", in_handler }, { "deep", deep },	{ "flood", flood },
-		{ "inlined", outer },	 { "load", load },     { "generated", generated },
+		{ "inlined", outer },	  { "load", load },	{ "generated", generated },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(modes) / sizeof(modes[0]); i++) {
@@ -238,7 +240,8 @@ int main(int argc, char **argv)
 		tenth = strtoul(argv[2], NULL, 10);
 		stride = (size_t)getpagesize();
 		arguments = argv + 3;
-		map(modes[i].run == misses || modes[i].run == spend_time ? 1 : 10 * tenth * stride, 0);
+		map(modes[i].run == misses || modes[i].run == spend_time ? 1 : 10 * tenth * stride,
+		    0);
 		modes[i].run();
 		return 0;
 	}

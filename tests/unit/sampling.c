@@ -49,7 +49,9 @@ static struct hwt_result *profile_self(struct hwt_measurement *measurement, int 
 static void a_thread_profiles_itself_and_runs_fold_into_a_mean(void **state)
 {
 	struct hwt_measurement_options options = {
-		sizeof(options), HWT_MEASURE_PROFILE | HWT_MEASURE_STACKS, "page-faults:u",
+		sizeof(options),
+		HWT_MEASURE_PROFILE | HWT_MEASURE_STACKS,
+		"page-faults:u",
 		.period = 1,
 	};
 	struct hwt_measurement *measurement;
@@ -80,9 +82,9 @@ static void expect_space(struct hwt_sampled_tasks *tasks, int pid, const uint64_
 	for (uint64_t address = 0; address < 64; address++) {
 		struct hwt_location location;
 
-		assert_int_equal(
-			hwt_tasks_locate(tasks, hwt_tasks_find(tasks, pid, pid), address, &location),
-			0);
+		assert_int_equal(hwt_tasks_locate(tasks, hwt_tasks_find(tasks, pid, pid), address,
+						  &location),
+				 0);
 		assert_int_equal(location.module ? location.offset : 0, offsets[address]);
 	}
 }
@@ -97,7 +99,8 @@ static void a_mapping_replaces_what_it_covers_in_its_own_process(void **state)
 	tasks.modules = &modules;
 	for (uint64_t round = 1; round < 500; round++) {
 		uint64_t start = (uint64_t)rand_r(&seed) % 48, size = (uint64_t)rand_r(&seed) % 16;
-		struct hwt_mapping mapping = { PID, start, start + size, round * 100, "/no/such/file" };
+		struct hwt_mapping mapping = { PID, start, start + size, round * 100,
+					       "/no/such/file" };
 
 		if (round % 50 == 1) {
 			assert_int_equal(hwt_tasks_rename(&tasks, PID, PID, "new", true), 0);

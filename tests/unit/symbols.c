@@ -41,7 +41,8 @@ static void a_changed_symbol_does_no_harm(void **state)
 	unsigned int seed = 1;
 
 	for (int i = 0; i < 20000; i++) {
-		char symbol[] = "_RINvXs_C3appINtB5_4GridTRShAmj4_EFKCdEuEDNtB5_3Anyp4ItemlEL_4sizeKb1_E";
+		char symbol[] =
+			"_RINvXs_C3appINtB5_4GridTRShAmj4_EFKCdEuEDNtB5_3Anyp4ItemlEL_4sizeKb1_E";
 		char *name;
 
 		for (int changes = 1 + i % 3; changes; changes--)
@@ -70,7 +71,8 @@ static void all_ranges_around_an_address_are_found(void **state)
 			const struct range *found = hwt_ranges_find(&ranges, address);
 
 			for (size_t i = ranges.count; i-- > 0;) {
-				if (address < ranges.items[i].start || address >= ranges.items[i].end)
+				if (address < ranges.items[i].start ||
+				    address >= ranges.items[i].end)
 					continue;
 				assert_ptr_equal(found, &ranges.items[i]);
 				found = hwt_ranges_next(&ranges.items[i], address);
@@ -129,17 +131,21 @@ static void our_own_code_has_names_lines_and_stubs(void **state)
 
 static void name_and_unwind_some(const struct hwt_mapping *mapping, unsigned int *seed)
 {
-	static const unsigned char stack[512] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	static const unsigned char stack[512] = {
+		1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+	};
 	struct hwt_modules modules = { 0 };
 	struct hwt_module *module = hwt_module_of(&modules, mapping);
 
 	for (int i = 0; i < 10; i++) {
-		uint64_t at = mapping->start + (uint64_t)rand_r(seed) % (mapping->end - mapping->start);
+		uint64_t at =
+			mapping->start + (uint64_t)rand_r(seed) % (mapping->end - mapping->start);
 		struct hwt_unwinding unwinding = { .stack = stack, .stack_size = sizeof(stack) };
 		struct hwt_frame frame = name_at(module, mapping, at);
 
 		assert_true(frame.function || frame.unknown);
-		hwt_unwind_step(&unwinding, hwt_locate(module, mapping->start, mapping->offset, at));
+		hwt_unwind_step(&unwinding,
+				hwt_locate(module, mapping->start, mapping->offset, at));
 	}
 	hwt_modules_clear(&modules);
 }

@@ -67,6 +67,12 @@ if [ "$PROFILE" = skylake ]; then
 	through=
 	expect_parts llc-misses
 	expect_between "$(field value 'v("name") == "llc-miss-ratio" && v("function") == "sixty"')" 0.9 1.1
+
+	test_case "events that take turns on the counters have rows that are scaled as their totals are"
+	profile -e "$(seq 6 | sed 's/.*/branches:u/' | paste -s -d ,)" -c 100003 -- profile-work time 5000000
+	expect_match "$err" '^count,branches:u,.*,scaled,'
+	expect_between "$(field share 'v("kind") == "row"')" 0.4 0.8 "the largest share"
+	expect_no_match "$err" '^remainder,([^,]*,){6}0\.[1-9]'
 fi
 
 test_case "throttling is reported, and puts the total in doubt"
