@@ -91,17 +91,17 @@ static int find_location(struct hwt_costs *costs, struct hwt_location location, 
 
 static bool is_call(const void *items, uint32_t position, const void *key)
 {
-	const struct call *a = (const struct call *)items + position, *b = key;
+	const struct call_site *a = (const struct call_site *)items + position, *b = key;
 
 	return a->caller == b->caller && a->location == b->location;
 }
 
-static uint64_t hash_call(const struct call *call)
+static uint64_t hash_call(const struct call_site *call)
 {
 	return hwt_hash_mix(0, (uint64_t)call->caller << 32 | call->location);
 }
 
-static int find_call(struct hwt_costs *costs, const struct call *call, uint32_t *index)
+static int find_call(struct hwt_costs *costs, const struct call_site *call, uint32_t *index)
 {
 	int added = hwt_index_find(&costs->call_index, hash_call(call), is_call, costs->calls,
 				   costs->call_count, call, index);
@@ -111,7 +111,7 @@ static int find_call(struct hwt_costs *costs, const struct call *call, uint32_t 
 
 int hwt_costs_cut_stack(struct hwt_costs *costs, uint32_t *stack)
 {
-	struct call call = { HWT_NO_STACK };
+	struct call_site call = { HWT_NO_STACK };
 
 	return find_location(costs, (struct hwt_location){ 0 }, &call.location) ?:
 		       find_call(costs, &call, stack);
@@ -120,7 +120,7 @@ int hwt_costs_cut_stack(struct hwt_costs *costs, uint32_t *stack)
 /* Past the limit a new stack loses its callers, and its cost still goes to the right place. */
 int hwt_costs_push(struct hwt_costs *costs, uint32_t *stack, struct hwt_location location)
 {
-	struct call call = { *stack };
+	struct call_site call = { *stack };
 	int err = find_location(costs, location, &call.location);
 
 	if (!err && costs->call_count >= CALLS_MAX && call.caller != HWT_NO_STACK &&

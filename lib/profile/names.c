@@ -68,7 +68,7 @@ static int cut_off_callers(struct naming *naming, uint32_t call, uint32_t *stack
 /* The caller has been named. */
 static int name_call(struct naming *naming, uint32_t index)
 {
-	const struct call *call = &naming->costs->calls[index];
+	const struct call_site *call = &naming->costs->calls[index];
 	const struct named *named = &naming->locations[call->location];
 	uint32_t stack = HWT_NO_STACK;
 	int err = name_location(naming, call->location);

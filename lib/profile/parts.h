@@ -65,8 +65,8 @@ struct cpu_buffers *hwt_buffers_of(const struct hwt_sampler *sampler, int cpu);
 /* Asks for the records about the tasks that the counters sample. */
 int hwt_follow_tasks(struct hwt_sampler *sampler, const struct hwt_counters *counters);
 
-/* records.c: takes in all that the buffers hold. */
-void hwt_drain_buffers(void *sampler);
+/* records.c: takes in all that the buffers hold. `context` is the sampler. */
+void hwt_drain_buffers(void *context);
 
 /* sample.c */
 uint64_t hwt_sample_time(const struct perf_event_header *record);

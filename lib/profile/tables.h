@@ -7,7 +7,7 @@
 #include "result/profile/index.h"
 
 /* A location, and the stack that leads to it. A caller's index is below that of its callees. */
-struct call {
+struct call_site {
 	uint32_t caller;
 	uint32_t location;
 };
@@ -21,7 +21,7 @@ struct hwt_costs {
 	struct hwt_location
 		*locations; /* one without a module stands for frames that are cut off */
 	size_t location_count;
-	struct call *calls;
+	struct call_site *calls;
 	size_t call_count;
 	struct thread *threads;
 	size_t thread_count;

@@ -9,7 +9,7 @@
 #define NO_SCOPE UINT32_MAX
 
 /* Real programs nest far less, and a damaged file must not overflow our stack. */
-#define NESTING_MAX 256
+#define SCOPE_DEPTH_MAX 256
 
 /* A function, or one place where a function was inlined. */
 struct scope {
@@ -106,7 +106,7 @@ static int walk(struct unit *unit, Dwarf_Die *parent, uint32_t outer, int depth)
 	Dwarf_Die die;
 	int err = 0;
 
-	if (depth > NESTING_MAX || hwt_dw.dwarf_child(parent, &die))
+	if (depth > SCOPE_DEPTH_MAX || hwt_dw.dwarf_child(parent, &die))
 		return 0;
 	do {
 		int tag = hwt_dw.dwarf_tag(&die), added;

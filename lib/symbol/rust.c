@@ -8,16 +8,16 @@
 
 #include "symbol/parts.h"
 
-#define NAME_MAX_LENGTH 4096
-#define NESTING_MAX 200
-#define STEPS_MAX 100000
+#define DEMANGLED_MAX 4096
+#define GRAMMAR_DEPTH_MAX 200
+#define TAGS_MAX 100000
 #define HASH_LENGTH (sizeof("::h0123456789abcdef") - 1)
 
 /* NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and the depth has a limit */
 
 struct parser {
 	const char *start, *at; /* `start` follows "_R" */
-	char name[NAME_MAX_LENGTH];
+	char name[DEMANGLED_MAX];
 	size_t length;
 	int depth, steps;
 	int muted; /* what is parsed is not shown */
@@ -71,7 +71,7 @@ static bool take(struct parser *parser, char wanted)
 static char next(struct parser *parser)
 {
 	parser->failed |=
-		!*parser->at || ++parser->steps > STEPS_MAX || parser->depth > NESTING_MAX;
+		!*parser->at || ++parser->steps > TAGS_MAX || parser->depth > GRAMMAR_DEPTH_MAX;
 	if (parser->failed)
 		return '\0';
 	return *parser->at++;
@@ -109,7 +109,7 @@ static struct identifier parse_identifier(struct parser *parser)
 	take(parser, 'u');
 	parser->failed |= !isdigit((unsigned char)*parser->at);
 	if (!take(parser, '0'))
-		while (isdigit((unsigned char)*parser->at) && length < NAME_MAX_LENGTH)
+		while (isdigit((unsigned char)*parser->at) && length < DEMANGLED_MAX)
 			length = length * 10 + (size_t)(*parser->at++ - '0');
 	take(parser, '_');
 	parser->failed |= strnlen(parser->at, length) < length;

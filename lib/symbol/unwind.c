@@ -21,7 +21,7 @@ static const int preserved[] = { 3, FRAME_POINTER, 12, 13, 14, 15 };
 #endif
 
 #define CACHE_BITS 13
-#define OPERANDS_MAX 8
+#define EXPRESSION_DEPTH_MAX 8
 
 /* The code at a file's entry point is this short, and the dynamic linker's has no CFI. */
 #define ENTRY_SIZE 128
@@ -34,7 +34,7 @@ struct cached_frame {
 struct evaluation {
 	const struct hwt_unwinding *state;
 	uint64_t base;
-	uint64_t operands[OPERANDS_MAX];
+	uint64_t operands[EXPRESSION_DEPTH_MAX];
 	size_t count;
 	bool is_value; /* and not the address of one */
 };
@@ -51,7 +51,7 @@ static bool read_stack(const struct hwt_unwinding *state, uint64_t address, uint
 
 static bool push(struct evaluation *evaluation, uint64_t value)
 {
-	if (evaluation->count == OPERANDS_MAX)
+	if (evaluation->count == EXPRESSION_DEPTH_MAX)
 		return false;
 	evaluation->operands[evaluation->count++] = value;
 	return true;

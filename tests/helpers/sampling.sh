@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2016 # lib.sh sets $err; the dollars in quotes are jq's
+# shellcheck shell=sh disable=SC2016,SC2034,SC2154 # Scripts share these variables, and jq has its own.
 # For tests of what "hwtally profile" samples. They use the program profile-work.
 
 # sample ARGUMENT... runs it, behind $through if that is set, and leaves the result in $err.

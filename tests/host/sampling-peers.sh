@@ -9,9 +9,9 @@ can_count -e cpu-clock:u || skip "$refusal"
 # perf gives each address of a stripped function by itself, as an offset in the file. This prints
 # "START END" of each function of a file, in those offsets, and START as hwtally names it.
 function_ranges() {
-	shift=$(readelf -lW "$1" | awk '$1 == "LOAD" && / E / { print $3 " - " $2; exit }')
+	shift=$(($(readelf -lW "$1" | awk '$1 == "LOAD" && / E / { print $3 " - " $2; exit }')))
 	readelf --debug-dump=frames "$1" | sed -n 's/.* FDE .*pc=\(.*\)\.\.\(.*\)/\1 \2/p' |
-		awk -v shift=$(($shift)) "$hex"'{ start = hex($1); print start - shift, hex($2) - shift, start }'
+		awk -v shift="$shift" "$hex"'{ start = hex($1); print start - shift, hex($2) - shift, start }'
 }
 
 hex='function hex(text, i, n) {
