@@ -7,6 +7,15 @@
 #include "symbol/parts.h"
 #include "unit.h"
 
+/* libelf 0.188 does not free what it had read of a file whose damaged headers make it read all. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's name */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libelf.so";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 static void expect_name(const char *symbol, const char *name)
 {
 	char *own = hwt_demangle(symbol);
