@@ -196,6 +196,7 @@ lib_sources = files(
   'profile/buffers.c',
   'profile/costs.c',
   'profile/names.c',
+  'profile/places.c',
   'profile/records.c',
   'profile/sample.c',
   'profile/sampler.c',

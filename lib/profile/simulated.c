@@ -5,6 +5,7 @@
 
 #include "count/estimate/estimate.h"
 #include "profile/costs.h"
+#include "profile/places.h"
 #include "profile/simulated.h"
 
 /* For a record that makes no sense. What follows it in the file is left to the remainder. */
@@ -27,6 +28,7 @@ struct reader {
 	struct hwt_modules *modules;
 	struct hwt_costs *costs;
 	struct hwt_profile *profile;
+	struct hwt_places places;
 	unsigned int *masks; /* the simulator's costs that add up to each of the profile's events */
 	size_t event_count;
 	uint64_t attributed[HWT_SIM_COSTS];
@@ -71,14 +73,15 @@ static int push(struct reader *reader, uint32_t frame, uint32_t number, uint64_t
 		uint32_t *stack)
 {
 	const struct mapping *mapping;
+	struct hwt_location location;
 
 	if (frame >= reader->stack_count || number >= reader->mapping_count)
 		return DAMAGED;
 	mapping = &reader->mappings[number];
 	*stack = reader->stacks[frame];
-	return hwt_costs_push(
-		reader->costs, stack,
-		hwt_locate(mapping->module, mapping->start, mapping->offset, address));
+	location = hwt_locate(mapping->module, mapping->start, mapping->offset, address);
+	return hwt_places_unify(&reader->places, &location) ?:
+		       hwt_costs_push(reader->costs, stack, location);
 }
 
 static int take_frame(struct reader *reader, const struct hwt_sim_frame *frame)
@@ -233,6 +236,7 @@ int hwt_add_simulated_profile(const struct hwt_set *set, struct hwt_modules *mod
 		err = hwt_costs_name(reader.costs, reader.profile, result) ?:
 			      add_remainders(&reader, images, &result->findings);
 	hwt_costs_free(reader.costs);
+	hwt_places_clear(&reader.places);
 	free(reader.masks);
 	if (!err)
 		return hwt_result_set_profile(result, reader.profile);

@@ -61,6 +61,14 @@ expect_match "$out" ';main;both;sixty [0-9]{7}$'
 expect_match "$out" ';main;both;thirty [0-9]{7}$'
 expect_no_match "$out" 'both.*;ten '
 
+test_case "a million places in a thousand stacks are all kept, as they are few lines"
+echo 'static int down(int n) { __asm__ volatile(".rept 1000; nop; .endr"); return n && down(n - 1); }
+int main(void) { return down(999); }' >deep.c
+cc -g -o deep deep.c
+profile -g -- ./deep
+expect_json "$result" "$adds_up and .profile.rows[0].counts[0].value > 1000000"
+expect_no_match "$(hwtally report --format folded saved.json | cut -c 1-40)" stack-cut
+
 test_case "a process that is killed leaves a remainder, with its cause"
 # shellcheck disable=SC2016 # The command's shell expands it.
 profile -e instructions -- sh -c './shares; sh -c "kill -9 $$"; true'
