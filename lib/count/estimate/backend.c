@@ -11,10 +11,10 @@
 #define PROGRESS_SHARE 50
 
 struct estimate {
-	struct hwt_model model;
+	struct hwt_cache_model model;
 	struct hwt_launch launch;
 	struct hwt_images images;
-	struct hwt_verdict verdict;
+	struct hwt_judgement verdict;
 	bool collected;
 	bool showed_progress;
 	const uint64_t **channel_costs; /* those that each channel reads; NULL for none */
@@ -33,7 +33,8 @@ unsigned int hwt_estimate_costs(const struct hwt_set *set, size_t event)
 	return hwt_event_costs(set->events->items[event], estimate->model.levels[HWT_L2].size);
 }
 
-static int warn_of_guesses(struct hwt_set *set, const struct hwt_model *model, unsigned int costs)
+static int warn_of_guesses(struct hwt_set *set, const struct hwt_cache_model *model,
+			   unsigned int costs)
 {
 	char *guessed hwt_auto_free = NULL;
 	int err = hwt_model_spell(&guessed, model, model->guessed & hwt_levels_behind(costs));
@@ -170,7 +171,7 @@ static int collect(struct hwt_set *set)
 	if (!err && set->options.flags & HWT_BY_TASK)
 		err = add_threads(set, &estimate->images);
 	if (err)
-		estimate->verdict = (struct hwt_verdict){ HWT_MISSING, "no-memory" };
+		estimate->verdict = (struct hwt_judgement){ HWT_MISSING, "no-memory" };
 	return err;
 }
 
@@ -182,8 +183,8 @@ static int estimate_refresh(struct hwt_set *set)
 	if (estimate->collected)
 		return 0;
 	estimate->verdict =
-		(struct hwt_verdict){ HWT_MISSING,
-				      counters->command.pid ? "still-running" : "exec-failed" };
+		(struct hwt_judgement){ HWT_MISSING,
+					counters->command.pid ? "still-running" : "exec-failed" };
 	if (!estimate->launch.folder || !counters->started_ns)
 		return 0;
 	if (!counters->command.pid || !counters->running)

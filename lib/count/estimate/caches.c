@@ -81,7 +81,8 @@ static uint64_t fitting_ways(uint64_t lines, uint64_t ways)
 }
 
 /* Hypervisors make caches up, so what cannot be simulated is rounded down or passed over. */
-static void take_cache(struct hwt_model *model, enum hwt_level level, const struct hwt_cache *cache)
+static void take_cache(struct hwt_cache_model *model, enum hwt_level level,
+		       const struct hwt_cache *cache)
 {
 	const struct hwt_geometry *usual = &levels[level].usual;
 	uint64_t line = is_line(cache->line) ? cache->line : usual->line;
@@ -94,7 +95,7 @@ static void take_cache(struct hwt_model *model, enum hwt_level level, const stru
 	model->guessed &= ~(1U << level);
 }
 
-static void take_machine(struct hwt_model *model, struct hwt_machine *machine)
+static void take_machine(struct hwt_cache_model *model, struct hwt_machine *machine)
 {
 	unsigned int deepest = 1;
 
@@ -114,7 +115,7 @@ static void take_machine(struct hwt_model *model, struct hwt_machine *machine)
 		model->levels[HWT_L2].size = 0;
 }
 
-static int take_file(struct hwt_model *model, const char *path)
+static int take_file(struct hwt_cache_model *model, const char *path)
 {
 	struct hwt_machine *machine;
 	int err = hwt_machine_open(&machine, path);
@@ -191,7 +192,7 @@ static int parse_geometry(enum hwt_level level, struct hwt_geometry *geometry, c
 	return check_geometry(level, geometry);
 }
 
-static int parse_level(struct hwt_model *model, unsigned int *given, char *item)
+static int parse_level(struct hwt_cache_model *model, unsigned int *given, char *item)
 {
 	const char *name = strsep(&item, "=");
 	enum hwt_level level = 0;
@@ -210,7 +211,7 @@ static int parse_level(struct hwt_model *model, unsigned int *given, char *item)
 	return parse_geometry(level, &model->levels[level], item);
 }
 
-static int take_list(struct hwt_model *model, const char *list)
+static int take_list(struct hwt_cache_model *model, const char *list)
 {
 	unsigned int given = 0;
 	int err = 0;
@@ -227,7 +228,7 @@ static int take_list(struct hwt_model *model, const char *list)
 	return err || given ? err : refuse(EXAMPLE, "--cache names no cache");
 }
 
-int hwt_model_choose(struct hwt_model *model, const struct hwt_options *options,
+int hwt_model_choose(struct hwt_cache_model *model, const struct hwt_options *options,
 		     struct hwt_machine *machine)
 {
 	int err = 0;
@@ -253,7 +254,7 @@ static int spell_amount(char **text, const char *before, uint64_t amount, bool b
 	return hwt_append_string(text, "%s%" PRIu64 "%s", before, amount, unit);
 }
 
-int hwt_model_spell(char **text, const struct hwt_model *model, unsigned int wanted)
+int hwt_model_spell(char **text, const struct hwt_cache_model *model, unsigned int wanted)
 {
 	int err = 0;
 

@@ -16,7 +16,7 @@
 struct trial {
 	const struct hwt_command *command;
 	struct hwt_findings *findings;
-	struct hwt_verdict *verdict;
+	struct hwt_judgement *verdict;
 	char complaint[200]; /* the first line of the log that Valgrind signs */
 };
 
@@ -171,12 +171,12 @@ static int judge_files(struct trial *trial, const struct hwt_images *images)
 }
 
 int hwt_images_judge(const struct hwt_images *images, const char *folder, struct hwt_set *set,
-		     struct hwt_verdict *verdict)
+		     struct hwt_judgement *verdict)
 {
 	struct trial trial = { &hwt_counters_of(set)->command, &set->findings, verdict };
 	int err = 0;
 
-	*verdict = (struct hwt_verdict){ HWT_ESTIMATED };
+	*verdict = (struct hwt_judgement){ HWT_ESTIMATED };
 	read_complaint(&trial, folder);
 	for (size_t i = 0; !err && i < images->count; i++)
 		err = judge_image(&trial, &images->items[i].header);

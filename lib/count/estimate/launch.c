@@ -54,7 +54,8 @@ static int add(struct hwt_launch *launch, char *argument)
 	return hwt_append_owned(launch->argv, launch->argc, argument);
 }
 
-static int add_model(struct hwt_launch *launch, const struct hwt_model *model, unsigned int costs)
+static int add_model(struct hwt_launch *launch, const struct hwt_cache_model *model,
+		     unsigned int costs)
 {
 	static const char *const options[HWT_LEVELS] = {
 		"l1i", "l1d", "l2", "llc", "itlb", "dtlb"
@@ -103,7 +104,7 @@ static int add_command(struct hwt_launch *launch, const struct hwt_set *set)
 }
 
 int hwt_launch_prepare(struct hwt_launch *launch, const struct hwt_set *set,
-		       const struct hwt_model *model, unsigned int costs)
+		       const struct hwt_cache_model *model, unsigned int costs)
 {
 	const char *profile = hwt_counters_of(set)->setup.estimate.profile;
 	char *simulator;

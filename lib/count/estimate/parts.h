@@ -36,20 +36,20 @@ struct hwt_geometry {
 	uint64_t line;
 };
 
-struct hwt_model {
+struct hwt_cache_model {
 	struct hwt_geometry levels[HWT_LEVELS];
 	unsigned int guessed; /* a bit for each cache that neither a machine nor the user gave */
 };
 
 /* Takes each level from the options' `caches`, or else their `caches_file`, or else the machine. */
-int hwt_model_choose(struct hwt_model *model, const struct hwt_options *options,
+int hwt_model_choose(struct hwt_cache_model *model, const struct hwt_options *options,
 		     struct hwt_machine *machine);
 
 /* The levels that these costs depend on, as a mask. */
 unsigned int hwt_levels_behind(unsigned int costs);
 
 /* Spells some levels as the option `caches` takes them. *text stays NULL if there are none. */
-int hwt_model_spell(char **text, const struct hwt_model *model, unsigned int wanted);
+int hwt_model_spell(char **text, const struct hwt_cache_model *model, unsigned int wanted);
 
 /* "L1I", "L2" and so on. */
 const char *hwt_level_name(enum hwt_level level);
@@ -63,7 +63,7 @@ struct hwt_launch {
 
 /* Makes the folder, and the command line that runs the set's command in the simulator. */
 int hwt_launch_prepare(struct hwt_launch *launch, const struct hwt_set *set,
-		       const struct hwt_model *model, unsigned int costs);
+		       const struct hwt_cache_model *model, unsigned int costs);
 
 /* Removes the folder. */
 void hwt_launch_clear(struct hwt_launch *launch);
@@ -73,14 +73,14 @@ int hwt_images_read(struct hwt_images *images, const char *folder);
 void hwt_images_clear(struct hwt_images *images);
 
 /* judge.c */
-struct hwt_verdict {
+struct hwt_judgement {
 	enum hwt_status status;
 	const char *cause;
 };
 
 /* Whether the images hold all that the set's command did. The reasons become findings. */
 int hwt_images_judge(const struct hwt_images *images, const char *folder, struct hwt_set *set,
-		     struct hwt_verdict *verdict);
+		     struct hwt_judgement *verdict);
 
 /* conditions.c: gives a result the conditions that the images record, and findings about them. */
 int hwt_images_describe(const struct hwt_images *images, struct hwt_result *result);
