@@ -63,7 +63,7 @@ compare_line() {
 
 # compare_lines NEEDS...: runs the lines that need nothing, or one of these. $group is the caller's.
 compare_lines() {
-	sleep 600 &
+	sleep 86400 &
 	pid=$!
 	defer "kill $pid"
 	address=$(known-writes)
