@@ -169,9 +169,9 @@ start to its end.
 
 # PERF'S OPTIONS
 
-These options mean what they do in *perf-stat*(1). So do its names *--event*,
-*--cpu*, *--interval-print* and *--no-aggr*. *-B*, *--scale* and
-*--hybrid-merge* ask for what is done anyway. Any other option of perf's is
+These options mean what they do in *perf-stat*(1). So do its
+names *--event*, *--cpu*, *--interval-print* and *--no-aggr*. Its
+options *-B*, *--scale* and *--hybrid-merge* ask for what is done anyway. Any other option of perf's is
 answered with its equivalent, or with the word that there is none.
 
 With *-I*, *--timeout* or a breakdown, and neither a command nor a target, *stat*

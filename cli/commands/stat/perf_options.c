@@ -64,7 +64,8 @@ static void append_pattern(char **list, const struct call *call, const char *exp
 		at += many || (*at == '\\' && at[1]);
 		append(list, "%c", many ? '*' : any ? '?' : *at);
 	}
-	append(list, "%s", *at ? "" : "*");
+	if (!*at && at[-1] != '*')
+		append(list, "*");
 }
 
 /* perf takes regular expressions. A '*' that follows no '.' was meant as a shell's. */
