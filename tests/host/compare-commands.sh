@@ -151,14 +151,17 @@ expect_json "$out" '.profiles[0].functions[0] | .function == "growing" and .a ==
 can_count --estimate -e instructions || skip "$refusal"
 
 test_case "a gate simulates a command once, unless it can vary or is near the limit"
+# runs WANTED OPTION...
 runs() {
+	wanted=$1
+	shift
 	compare_json --estimate "$@"
 	expect_json "$out" '[.operands[].runs] == $runs' --argjson runs "$wanted"
 }
-wanted='[1, 1]' runs --fail-above instructions=1% true true
+runs '[1, 1]' --fail-above instructions=1% true true
 expect_json "$out" '[.changes[] | [.name, .low, .high]] == [["instructions", 0, 0]] and
 	all(.findings[]; .cause != "one-run")'
-wanted='[2, 2]' runs -e instructions true true
-wanted='[2, 2]' runs --fail-above instructions=1% 'region-work lasting 1000000' 'region-work lasting 1012000'
+runs '[2, 2]' -e instructions true true
+runs '[2, 2]' --fail-above instructions=1% 'region-work lasting 1000000' 'region-work lasting 1012000'
 echo 1 >state
-wanted='[3, 3]' runs --fail-above instructions=50% --prepare 'seq 500 >>state' 'sort state | cat' 'sort state | cat'
+runs '[3, 3]' --fail-above instructions=50% --prepare 'seq 500 >>state' 'sort state | cat' 'sort state | cat'

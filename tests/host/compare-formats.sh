@@ -1,7 +1,7 @@
 #!/bin/sh
 # A comparison's Markdown, as GitHub's parser reads it, and its page in a browser.
 # packages: cmark-gfm chromium chromium-driver curl
-# seconds: 10
+# seconds: 3
 # shellcheck disable=SC2016 # The filters are jq's.
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/compare.sh"

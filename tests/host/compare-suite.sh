@@ -78,12 +78,13 @@ mkdir empty unrelated damaged
 echo notes >empty/README
 cp base.json unrelated/else.json
 head -c 50 base.json >damaged/parse.json
-for folder in empty absent/ unrelated damaged; do
+for folder in empty absent unrelated damaged; do
 	for pair in "before $folder" "$folder before"; do
 		# shellcheck disable=SC2086
 		run hwtally compare --allow-missing --format markdown -o report.md $pair
 		expect_status 1
 		expect_match "$err" "$folder"
+		expect_no_match "$err" exec-failed
 		expect_match "$(cat report.md)" '^### Failed'
 		rm report.md
 	done

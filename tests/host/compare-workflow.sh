@@ -1,7 +1,7 @@
 #!/bin/sh
 # The manual's gate, as it stands there, on a project with a history.
 # packages: git make
-# seconds: 10
+# seconds: 3
 . "$TESTS/lib.sh"
 
 need git make cc

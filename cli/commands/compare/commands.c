@@ -14,7 +14,7 @@
 #define SAMPLED_RUNS_MAX 5
 
 struct command_runs {
-	struct source *source;
+	struct result_source *source;
 	char letter;
 	char **words; /* NULL if it needs a shell */
 	struct mean_profile profile;
@@ -24,7 +24,7 @@ struct runner {
 	const struct plan *plan;
 	struct report *report;
 	struct measure *measure;
-	struct command_runs commands[OPERANDS_MAX];
+	struct command_runs commands[COMPARED_MAX];
 	size_t count;
 	char **words; /* the measurement's command, which gets the words of each in turn */
 	struct hwt_input_mark input;
@@ -47,7 +47,7 @@ static bool simulates(const struct runner *runner)
 }
 
 /* A line that was given once runs once, unless it comes before each run. */
-static int run_step(struct runner *runner, enum step step, size_t command)
+static int run_step(struct runner *runner, enum shell_step step, size_t command)
 {
 	size_t count = runner->plan->steps[step].count;
 

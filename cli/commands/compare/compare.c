@@ -11,7 +11,7 @@
 
 enum {
 	/* Those before OPTION_CONFIDENCE are only for commands. */
-	OPTION_STEP = 0x100, /* one for each of enum step */
+	OPTION_STEP = 0x100, /* one for each of enum shell_step */
 	OPTION_WARMUP = OPTION_STEP + STEPS,
 	OPTION_INPUT,
 	OPTION_SAVE,
@@ -158,7 +158,7 @@ static void check_operands(const struct compare_run *compare, const struct call 
 				     call->format == FORMAT_MARKDOWN))
 		usage_error(call,
 			    "--fail-above, --html and Markdown need something to compare with");
-	for (enum step step = 0; step < STEPS; step++)
+	for (enum shell_step step = 0; step < STEPS; step++)
 		if (compare->plan.steps[step].count > 1 &&
 		    compare->plan.steps[step].count != operands->commands)
 			usage_error(call, "give %s once, or once for each command",

@@ -82,7 +82,7 @@ struct breakdown {
 };
 
 struct comparison {
-	const struct source *sources[SIDES];
+	const struct result_source *sources[SIDES];
 	const char *case_name; /* or NULL */
 	size_t operand;	       /* the index of side B among the operands */
 	struct row **rows;     /* in the order of their first appearance */

@@ -69,7 +69,7 @@ static void check_shells(struct comparison *comparison, struct named a, struct n
 
 int comparison_check_alike(struct comparison *comparison)
 {
-	const struct source *const *sources = comparison->sources;
+	const struct result_source *const *sources = comparison->sources;
 	const struct hwt_result *x = sources[SIDE_A]->result, *y = sources[SIDE_B]->result;
 	struct named a = { x, "A" }, b = { y, { operand_letter(comparison->operand) } };
 

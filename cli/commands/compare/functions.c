@@ -214,7 +214,7 @@ static bool has_risen(const struct comparison *comparison)
 	return false;
 }
 
-static void note_absent_profile(struct comparison *comparison, const struct source *source)
+static void note_absent_profile(struct comparison *comparison, const struct result_source *source)
 {
 	if (!source->is_command && !source->result->profile)
 		need(hwt_findings_add(&comparison->findings, HWT_NOTE, "no-profile",

@@ -9,12 +9,12 @@
 #define PAGE_FILES "compare.css compare.js"
 
 /* The page draws a dot for each run. Of more runs than this, it gets an even selection. */
-#define DOTS_MAX 200
+#define RUNS_DRAWN 200
 
 static void put_side(struct json_object *object, const struct values *values, bool for_page)
 {
 	const struct hwt_runs *runs = &values->runs;
-	size_t dots = values_status(values) == HWT_MISSING ? 0 : HWT_MIN(runs->count, DOTS_MAX);
+	size_t dots = values_status(values) == HWT_MISSING ? 0 : HWT_MIN(runs->count, RUNS_DRAWN);
 	struct json_object *list;
 
 	hwt_json_put_double(object, "mean", values_mean(values));

@@ -15,9 +15,9 @@
 #define ROWS_OPEN 20
 
 /* GitHub refuses a comment of more than 65,536 characters. These keep a large suite below that. */
-#define ROWS_MAX 100
-#define BREAKDOWNS_MAX 8
-#define FINDINGS_MAX 25
+#define ROWS_SHOWN 100
+#define BREAKDOWNS_SHOWN 8
+#define FINDINGS_SHOWN 25
 #define NAME_ROOM 100
 
 /* In a table a '|' ends the cell, even inside a code span. */
@@ -202,11 +202,11 @@ static size_t put_rows(FILE *file, const struct report *report, size_t operand,
 				continue;
 			if (file && !count)
 				put_headings(file, report, operand);
-			if (count++ < ROWS_MAX && file)
+			if (count++ < ROWS_SHOWN && file)
 				put_row(file, report, comparison, row);
 		}
-	if (file && count > ROWS_MAX)
-		fprintf(file, "\nAnother %zu rows are left out here.\n", count - ROWS_MAX);
+	if (file && count > ROWS_SHOWN)
+		fprintf(file, "\nAnother %zu rows are left out here.\n", count - ROWS_SHOWN);
 	return count;
 }
 
@@ -278,11 +278,12 @@ static void put_findings(FILE *file, const struct hwt_findings *findings)
 				continue;
 			if (!shown)
 				fputs("\n#### Findings\n\n", file);
-			if (shown++ < FINDINGS_MAX)
+			if (shown++ < FINDINGS_SHOWN)
 				put_finding(file, finding);
 		}
-	if (shown > FINDINGS_MAX)
-		fprintf(file, "- Another %zu findings are left out here.\n", shown - FINDINGS_MAX);
+	if (shown > FINDINGS_SHOWN)
+		fprintf(file, "- Another %zu findings are left out here.\n",
+			shown - FINDINGS_SHOWN);
 }
 
 void report_as_markdown(struct output *out, const struct report *report)
@@ -295,10 +296,10 @@ void report_as_markdown(struct output *out, const struct report *report)
 		put_changes(out->file, report, operand);
 	hwt_for_each(comparison, report->comparisons, report->comparison_count)
 		hwt_for_each_struct(breakdown, comparison->breakdowns, comparison->breakdown_count)
-			if (breakdowns++ < BREAKDOWNS_MAX)
+			if (breakdowns++ < BREAKDOWNS_SHOWN)
 				put_breakdown(out->file, comparison, breakdown);
-	if (breakdowns > BREAKDOWNS_MAX)
+	if (breakdowns > BREAKDOWNS_SHOWN)
 		fprintf(out->file, "\nAnother %zu lists of functions are left out here.\n",
-			breakdowns - BREAKDOWNS_MAX);
+			breakdowns - BREAKDOWNS_SHOWN);
 	put_findings(out->file, &report->findings);
 }

@@ -43,28 +43,45 @@ static enum operand_kind kind_of(const char *name)
 	return json_ending(name) || !file.executable ? OPERAND_FILE : OPERAND_COMMAND;
 }
 
-/* Many projects have a folder named test or make. Beside other commands, the program is meant. */
+static bool has_kind(const struct call *call, enum operand_kind kind)
+{
+	for (int i = 0; i < call->argc; i++)
+		if (kind_of(call->argv[i]) == kind)
+			return true;
+	return false;
+}
+
+static bool is_program(const char *name)
+{
+	char *program hwt_auto_free = hwt_find_program(name);
+
+	return program;
+}
+
+/*
+ * The other operands settle what a single word means. Many projects have a folder named test or
+ * make, and a folder of baselines may be absent because nothing has stored it yet.
+ */
 static enum operand_kind kind_among(const char *name, const struct call *call)
 {
 	enum operand_kind kind = kind_of(name);
-	char *program hwt_auto_free = NULL;
-	bool beside_commands = call->argc == 1;
 
-	if (kind != OPERAND_FOLDER || strchr(name, '/'))
-		return kind;
-	for (int i = 0; i < call->argc; i++)
-		beside_commands |= kind_of(call->argv[i]) == OPERAND_COMMAND;
-	program = beside_commands ? hwt_find_program(name) : NULL;
-	return program ? OPERAND_COMMAND : OPERAND_FOLDER;
+	if (kind == OPERAND_FOLDER && !strchr(name, '/') &&
+	    (call->argc == 1 || has_kind(call, OPERAND_COMMAND)) && is_program(name))
+		return OPERAND_COMMAND;
+	if (kind == OPERAND_COMMAND && !strpbrk(name, " \t\n") && has_kind(call, OPERAND_FOLDER) &&
+	    hwt_file_info(name, NULL) && !is_program(name))
+		return OPERAND_FOLDER;
+	return kind;
 }
 
 void operands_classify(struct operands *operands, const struct call *call)
 {
-	if (call->argc > OPERANDS_MAX)
+	if (call->argc > COMPARED_MAX)
 		usage_error(call,
 			    "at most %d operands can be compared; put each command in quotes, and "
 			    "many saved results in a folder",
-			    OPERANDS_MAX);
+			    COMPARED_MAX);
 	operands->count = (size_t)call->argc;
 	for_each_operand(operand, operands)
 	{
@@ -76,10 +93,10 @@ void operands_classify(struct operands *operands, const struct call *call)
 		operands->commands += operand->kind == OPERAND_COMMAND;
 		operands->folders += operand->kind == OPERAND_FOLDER;
 		if (operand->kind != OPERAND_FOLDER)
-			append_item(
-				operand->sources, operand->source_count,
-				(struct source){ need(strdup(name)),
-						 .is_command = operand->kind == OPERAND_COMMAND });
+			append_item(operand->sources, operand->source_count,
+				    (struct result_source){ need(strdup(name)),
+							    .is_command = operand->kind ==
+									  OPERAND_COMMAND });
 	}
 }
 
@@ -88,10 +105,10 @@ static void add_file(struct walk *walk, const char *path, const char *relative)
 	const char *ending = json_ending(relative);
 
 	if (ending)
-		append_item(
-			walk->operand->sources, walk->operand->source_count,
-			(struct source){ need(strdup(path)),
-					 need(strndup(relative, (size_t)(ending - relative))) });
+		append_item(walk->operand->sources, walk->operand->source_count,
+			    (struct result_source){
+				    need(strdup(path)),
+				    need(strndup(relative, (size_t)(ending - relative))) });
 	else if (!walk->skipped++)
 		walk->first_skipped = need(strdup(path));
 }
@@ -128,7 +145,7 @@ static int list_folder(struct walk *walk, const char *inner, int depth)
 
 static int order_cases(const void *left, const void *right)
 {
-	const struct source *a = left, *b = right;
+	const struct result_source *a = left, *b = right;
 
 	return strverscmp(a->case_name, b->case_name);
 }
@@ -151,7 +168,7 @@ static int find_cases(struct operand *operand, struct hwt_findings *findings)
 				"save each case there with hwtally compare --save FOLDER/CASE.json",
 				"the folder %s holds no saved result", operand->name);
 	qsort(operand->sources, operand->source_count, sizeof(*operand->sources), order_cases);
-	for (const struct source *source = operand->sources + 1;
+	for (const struct result_source *source = operand->sources + 1;
 	     source < operand->sources + operand->source_count; source++)
 		if (order_cases(source - 1, source) == 0)
 			return hwt_fail(-EINVAL, "bad-input", "remove one of them",
@@ -162,7 +179,7 @@ static int find_cases(struct operand *operand, struct hwt_findings *findings)
 
 static int take(struct hwt_result *result, void *context)
 {
-	struct source *source = context;
+	struct result_source *source = context;
 
 	if (!source->result && !result->interval) {
 		source->result = result;
@@ -173,7 +190,7 @@ static int take(struct hwt_result *result, void *context)
 			"%s holds a series, not one result", source->name);
 }
 
-static int read_source(struct source *source, struct measure *measure,
+static int read_source(struct result_source *source, struct measure *measure,
 		       struct hwt_findings *findings)
 {
 	int err = hwt_result_read(source->name, take, source, findings);
@@ -194,11 +211,11 @@ int operands_load(struct operands *operands, struct measure *measure, struct hwt
 	return err;
 }
 
-struct source *operand_source(const struct operand *operand, const char *case_name)
+struct result_source *operand_source(const struct operand *operand, const char *case_name)
 {
 	if (operand->kind != OPERAND_FOLDER)
 		return operand->sources;
-	return bsearch(&(struct source){ .case_name = (char *)case_name }, operand->sources,
+	return bsearch(&(struct result_source){ .case_name = (char *)case_name }, operand->sources,
 		       operand->source_count, sizeof(*operand->sources), order_cases);
 }
 

@@ -6,7 +6,7 @@
 #include "common/measure.h"
 
 /* They are called A to Z. */
-#define OPERANDS_MAX 26
+#define COMPARED_MAX 26
 
 enum operand_kind {
 	OPERAND_COMMAND,
@@ -15,7 +15,7 @@ enum operand_kind {
 };
 
 /* The runs of one command, or what one file holds. */
-struct source {
+struct result_source {
 	char *name;		   /* the command as typed, or the file's path */
 	char *case_name;	   /* in a folder: the path from there, without ".json" */
 	struct hwt_result *result; /* NULL until a command has run */
@@ -25,12 +25,12 @@ struct source {
 struct operand {
 	const char *name; /* as typed */
 	enum operand_kind kind;
-	struct source *sources; /* a folder's in the order of their cases; otherwise one */
+	struct result_source *sources; /* a folder's in the order of their cases; otherwise one */
 	size_t source_count;
 };
 
 struct operands {
-	struct operand items[OPERANDS_MAX];
+	struct operand items[COMPARED_MAX];
 	size_t count;
 	size_t commands;
 	size_t folders;
@@ -69,7 +69,7 @@ int operands_load(struct operands *operands, struct measure *measure,
 		  struct hwt_findings *findings);
 
 /* A folder's source for a case, or NULL. Any other operand stands for every case. */
-struct source *operand_source(const struct operand *operand, const char *case_name);
+struct result_source *operand_source(const struct operand *operand, const char *case_name);
 
 void operands_clear(struct operands *operands);
 

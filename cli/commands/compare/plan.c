@@ -11,13 +11,14 @@
 
 const char *const step_options[STEPS] = { "--setup", "--prepare", "--cleanup" };
 
-static const struct source *first_saved(const struct operands *operands)
+static const struct result_source *first_saved(const struct operands *operands)
 {
 	for_each_source(source, operands) if (!source->is_command) return source;
 	return NULL;
 }
 
-static int follow_conditions(const struct source *saved, struct hwt_measurement_options *options)
+static int follow_conditions(const struct result_source *saved,
+			     struct hwt_measurement_options *options)
 {
 	const struct hwt_result *result = saved->result;
 
@@ -64,8 +65,10 @@ static void add_group(char **list, const struct hwt_figures *row, int group)
 		if (count->group == group)
 			add_once(group < 0 ? list : &members, name);
 	}
-	if (members)
-		add_once(list, braced = need(hwt_format("{%s}:W", members)));
+	if (!members)
+		return;
+	braced = need(hwt_format("{%s}:W", members));
+	add_once(list, braced);
 }
 
 static int follow_events(struct plan *plan, const struct hwt_result *saved, struct measure *measure)
@@ -169,8 +172,8 @@ static int take_gates(const struct report *report, struct measure *measure)
 	return err;
 }
 
-static int choose_events(struct plan *plan, const struct report *report, const struct source *saved,
-			 struct measure *measure)
+static int choose_events(struct plan *plan, const struct report *report,
+			 const struct result_source *saved, struct measure *measure)
 {
 	int err = 0;
 
@@ -187,7 +190,7 @@ static int choose_events(struct plan *plan, const struct report *report, const s
 
 int plan_complete(struct plan *plan, const struct report *report, struct measure *measure)
 {
-	const struct source *saved = first_saved(&report->operands);
+	const struct result_source *saved = first_saved(&report->operands);
 	int err = saved ? follow_conditions(saved, &measure->options) : 0;
 	bool estimate = hwt_same(measure->options.backend, "estimate");
 
@@ -204,7 +207,7 @@ int plan_complete(struct plan *plan, const struct report *report, struct measure
 
 void plan_clear(struct plan *plan)
 {
-	for (enum step step = 0; step < STEPS; step++)
+	for (enum shell_step step = 0; step < STEPS; step++)
 		free(plan->steps[step].lines);
 	hwt_metrics_free(plan->metrics);
 }

@@ -8,7 +8,7 @@
 #define NOT_GIVEN UINT64_MAX
 
 /* The shell commands that run uncounted. */
-enum step {
+enum shell_step {
 	STEP_SETUP,
 	STEP_PREPARE,
 	STEP_CLEANUP,

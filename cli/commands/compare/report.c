@@ -69,8 +69,8 @@ static int fill_and_judge(const struct report *report, struct comparison *compar
 }
 
 /* One pair that cannot be compared is a failure, but does not hide the others. */
-static int add_comparison(struct report *report, size_t operand, const struct source *a,
-			  const struct source *b)
+static int add_comparison(struct report *report, size_t operand, const struct result_source *a,
+			  const struct result_source *b)
 {
 	struct comparison *comparison = need(calloc(1, sizeof(*comparison)));
 	int err;
@@ -114,7 +114,8 @@ static int compare_with_first(struct report *report, size_t index)
 	int err = 0;
 
 	hwt_for_each_struct(a, first->sources, first->source_count) {
-		const struct source *b = a->case_name ? operand_source(other, a->case_name) : NULL;
+		const struct result_source *b =
+			a->case_name ? operand_source(other, a->case_name) : NULL;
 
 		if (b)
 			err = err ?: add_comparison(report, index, a, b);
@@ -209,7 +210,7 @@ static bool is_beside_the_point(const struct report *report, const struct hwt_fi
 }
 
 /* A warning says which result it is about, unless it is about them all. */
-static void add_own_findings(struct report *report, const struct source *source)
+static void add_own_findings(struct report *report, const struct result_source *source)
 {
 	const struct hwt_findings *findings = &source->result->findings;
 

@@ -206,7 +206,7 @@ static bool has_region(const struct comparison *comparison, enum side side, cons
 /* Whether a saved result has a row that the command was not asked for. */
 static bool is_unasked(const struct comparison *comparison, const struct row *row)
 {
-	const struct source *const *sources = comparison->sources;
+	const struct result_source *const *sources = comparison->sources;
 	enum side side = sources[SIDE_A]->is_command ? SIDE_A : SIDE_B;
 
 	return sources[side]->is_command && !sources[!side]->is_command &&
