@@ -20,7 +20,8 @@ measure() {
 	number=0
 	for tool in "$sim" "$cachegrind --cache-sim=no" "$llc" "$cachegrind --cache-sim=yes $valgrind_caches" \
 		"$callgrind --cache-sim=yes $valgrind_caches" 'valgrind --tool=none'; do
-		taskset -c "$cpu" cost "$1" $tool -- $2 >"cost.$((number += 1))" &
+		number=$((number + 1))
+		taskset -c "$cpu" cost "$1" $tool -- $2 >"cost.$number" &
 	done
 	wait
 	cat cost.? | awk -v name="${2%% *}" '

@@ -59,6 +59,7 @@ void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);
 const HChar *VG_(find_executable)(const HChar *name);
 void *VG_(get_ThreadState)(ThreadId tid); /* a struct that starts with the ThreadId */
+Bool VG_(is_valid_tid)(ThreadId tid);	  /* whether its slot is in use */
 
 static inline SysRes core_syscall(UWord number, UWord a, UWord b, UWord c)
 {

@@ -13,10 +13,13 @@
 
 #if defined(VGA_amd64)
 #define OWN_MACHINE EM_X86_64
+#define SIBLING_MACHINE EM_386 /* that of the other simulator in the folder */
 #elif defined(VGA_x86)
 #define OWN_MACHINE EM_386
+#define SIBLING_MACHINE EM_X86_64
 #else
 #define OWN_MACHINE EM_AARCH64
+#define SIBLING_MACHINE NOT_ELF
 #endif
 
 enum elf_machine {
@@ -190,7 +193,7 @@ void WRAP(VG_(split_up_argv))(Int argc, HChar **argv)
 
 	own_envp = argv + argc + 1;
 	find_own_folder(argv[0]);
-	if (foreign && (machine == EM_386 || (machine == EM_X86_64 && OWN_MACHINE == EM_386)))
+	if (foreign && machine == SIBLING_MACHINE)
 		run_simulator(machine, argv, own_envp);
 	if (image_start(options.exec_name ? HWT_SIM_EXEC : HWT_SIM_COMMAND, command[0])) {
 		temporary_folder = options.folder;

@@ -51,21 +51,22 @@ void threads_note_syscall(void)
 
 static bool has_free_slot(void)
 {
-	/* A thread keeps its slot for a moment after it has ended, so there must be some to spare.
-	 */
-	return 2 * alive + FIRST_SLOTS / 2 < slots;
+	for (ThreadId tid = 1; tid < slots; tid++)
+		if (!VG_(is_valid_tid)(tid))
+			return true;
+	return false;
 }
 
 ThreadId WRAP(VG_(alloc_ThreadState))(void)
 {
-	while (slots <= options.max_threads && !has_free_slot()) {
+	if (slots <= options.max_threads && !has_free_slot()) {
 		ThreadId *slot = (void *)((char *)VG_(get_ThreadState)(slots - 1) + slot_size);
 
 		VG_(memcpy)(slot, empty_slot, slot_size);
 		*slot = slots;
 		VG_N_THREADS = ++slots;
 	}
-	if (alive >= options.max_threads)
+	if (!has_free_slot())
 		image_flag(HWT_SIM_TOO_MANY_THREADS);
 	return REAL(VG_(alloc_ThreadState))();
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034
 # Real programs, and the same caches for the simulator and for Valgrind's own tools.
 
 sim_caches='--l1i=32768,8,64 --l1d=49152,12,64 --llc=8388608,16,64'

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Running the simulator by itself. $simulator may name another build of it.
 
 simulator=${simulator:-hwtally-sim}
