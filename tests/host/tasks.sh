@@ -136,6 +136,16 @@ set -- $(cd /proc/$pool/task && printf '%s\n' * | grep -vx $pool)
 count -t "$1,$2" --per thread -e task-clock -- true
 expect_json "$err" "[.counts[] | [.pid, .tid, .comm]] == ([[$pool, $1, \"pool\"], [$pool, $2, \"pool\"]] | sort)"
 
+test_case "the children of a process with many threads are found too"
+mkfifo crowd
+sh -c 'count-work await go & echo $! >child; exec sleepers 1500' <crowd >crowded 3>&- &
+exec 4>crowd
+wait_until grep -q ready crowded
+count -p $! --children --per process -e task-clock -- true
+expect_json "$err" "[.counts[].pid] == ([$!, $(cat child)] | sort)"
+exec 4>&-
+: >go
+
 test_case "too few descriptors for the threads stop it before the command starts"
 through='prlimit --nofile=24'
 count -p $pool --per thread -e task-clock,cpu-clock,$faults,minor-faults:u,major-faults:u -- touch ran

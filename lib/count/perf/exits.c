@@ -11,6 +11,9 @@
 #include "os/file.h"
 #include "os/process.h"
 
+#define EXIT_PAUSES 10000
+#define EXIT_PAUSE_NS 50000
+
 /* A leader reports as a group does, and has the number of its members before the times. */
 struct read_record {
 	struct perf_event_header header;
@@ -28,9 +31,22 @@ static struct perf_event_attr describe_dummy(void)
 					 .exclude_hv = 1 };
 }
 
-static void *end_at_once(void *unused)
+static void *end_at_once(void *tid)
 {
+	*(int *)tid = hwt_thread_id();
 	return NULL;
+}
+
+/* A thread can be joined a moment before it lets go of its events. */
+static bool gets_record(const struct hwt_ring *ring)
+{
+	int tid;
+
+	if (hwt_run_in_thread(end_at_once, &tid))
+		return false;
+	for (int i = 0; i < EXIT_PAUSES && !hwt_ring_head(ring) && hwt_process_exists(tid); i++)
+		hwt_sleep_ns(EXIT_PAUSE_NS);
+	return hwt_ring_head(ring);
 }
 
 /* Linux 5.13 to 6.18 accept inherit_stat, and report nothing. So a thread of ours tries it. */
@@ -39,15 +55,15 @@ bool hwt_perf_reports_exits(void)
 	struct perf_event_attr attr = describe_dummy();
 	struct hwt_ring ring = { 0 };
 	bool reported = false;
-	int fd;
+	int fd, apart = hwt_perf_open(&attr, 0, -1, -1, 0); /* as in keep_first_apart() */
 
 	attr.inherit = attr.inherit_stat = 1;
 	fd = hwt_perf_open(&attr, 0, hwt_current_cpu(), -1, 0);
-	if (fd >= 0 && hwt_ring_map(&ring, fd, hwt_page_size()) == 0 &&
-	    hwt_run_in_thread(end_at_once, NULL) == 0)
-		reported = hwt_ring_head(&ring);
+	if (fd >= 0 && hwt_ring_map(&ring, fd, hwt_page_size()) == 0)
+		reported = gets_record(&ring);
 	hwt_ring_unmap(&ring);
 	hwt_close_fd(fd);
+	hwt_close_fd(apart);
 	return reported;
 }
 

@@ -150,7 +150,7 @@ static bool has_torn_group(const struct perf *perf)
 {
 	struct hwt_group_data data;
 
-	for (size_t i = 0; i < perf->group_count; i++)
+	for (size_t i = 0; perf->split != PERF_OWN_GROUPS && i < perf->group_count; i++)
 		if (hwt_perf_read_fd(perf->groups[i].counters[0].fd, &data, sizeof(data)) < 0)
 			return true;
 	return false;

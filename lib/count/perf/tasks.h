@@ -27,7 +27,6 @@ struct perf_task {
 	bool followed, ignored; /* these are said of a process, at its first thread */
 	unsigned int listed;	/* the last search that found it */
 	unsigned int renames;	/* so many more searches are to read its name */
-	uint64_t ran_ns;	/* how long it had run when its name was last read */
 };
 
 struct perf_ring {

@@ -257,10 +257,8 @@ int hwt_perf_settle_threads(struct perf *perf)
 			continue;
 		seen_ns += group->enabled_ns;
 		task = task_of(perf, group);
-		if (task && task->ran_ns != group->enabled_ns) {
-			task->ran_ns = group->enabled_ns;
+		if (task && (task->renames || task->id.tid == task->id.pid))
 			hwt_perf_read_name(perf, task);
-		}
 	}
 	if (whole_ns <= seen_ns + perf->tasks->unseen_ns + UNSEEN_SLACK_NS(whole_ns))
 		return 0;

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/children.h"
@@ -13,6 +14,9 @@
 #include "os/process.h"
 
 #define COMM_LENGTH 15
+
+/* Past this many threads, it may be quicker to ask every process for its parent. */
+#define MANY_THREADS 100
 
 /* Gives the file's text, to be freed, or NULL. */
 static char *read_proc(int pid, const char *name)
@@ -87,13 +91,45 @@ int hwt_find_processes(const char *pattern, int **pids, size_t *count)
 	return err;
 }
 
+static bool is_living_child(int pid, int parent)
+{
+	char *text hwt_auto_free = read_proc(pid, "stat");
+	const char *name_end = text ? strrchr(text, ')') : NULL;
+
+	return name_end && strlen(name_end) > strlen(") Z ") && name_end[2] != 'Z' &&
+	       strtol(name_end + strlen(") Z "), NULL, 10) == parent;
+}
+
+/* Returns false, and lists nothing, if there are more processes than `limit`. */
+static bool list_by_parent(int parent, int limit, int **pids, size_t *count)
+{
+	char **names hwt_auto_free = NULL;
+	int listed = hwt_list_folder(&names, "/proc");
+
+	if (listed < 0 || listed > limit)
+		return false;
+	for (int i = 0; i < listed; i++) {
+		int pid = (int)strtol(names[i], NULL, 10);
+
+		if (pid > 0 && pid != getpid() && pid != parent && is_living_child(pid, parent) &&
+		    hwt_append(*pids, *count, pid))
+			break;
+	}
+	return true;
+}
+
 /* Each thread has its own list of children. */
 void hwt_list_children(int pid, int **pids, size_t *count)
 {
 	char name[48], **threads;
+	struct stat folder;
 	int thread_count;
 
+	/* The folder has a link for each thread. */
 	snprintf(name, sizeof(name), "/proc/%d/task", pid);
+	if (stat(name, &folder) == 0 && folder.st_nlink > MANY_THREADS &&
+	    list_by_parent(pid, (int)folder.st_nlink, pids, count))
+		return;
 	thread_count = hwt_list_folder(&threads, name);
 	for (int i = 0; i < thread_count; i++) {
 		char *text, *next;

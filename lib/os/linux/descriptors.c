@@ -11,6 +11,7 @@
 #include "os/linux/descriptors.h"
 
 /* How many descriptors we try to leave for the rest of the program, and how many we must. */
+#define FEW_DESCRIPTORS 256
 #define ROOM_WANTED 64
 #define ROOM_NEEDED 4
 
@@ -43,9 +44,16 @@ void hwt_restore_descriptor_limit(void)
 
 bool hwt_leaves_room(int fd)
 {
+	static __thread rlim_t last_limit;
 	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)fd + ROOM_WANTED < limit.rlim_cur)
+	/* Thousands of threads need thousands of descriptors, and the limit seldom changes. */
+	if (fd > FEW_DESCRIPTORS && fd % FEW_DESCRIPTORS && (rlim_t)fd + ROOM_WANTED < last_limit)
+		return true;
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return true;
+	last_limit = limit.rlim_cur;
+	if ((rlim_t)fd + ROOM_WANTED < limit.rlim_cur)
 		return true;
 	return hwt_raise_descriptor_limit() || (rlim_t)fd + ROOM_NEEDED < limit.rlim_cur;
 }
