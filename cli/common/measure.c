@@ -173,6 +173,7 @@ int measure_prepare(struct measure *measure, struct call *call)
 	err = measure_drop_privilege(measure) ?: signals_block(&measure->signals);
 	if (!err)
 		err = hwt_machine_open(&call->machine, NULL);
+	measure->options.flags |= HWT_OWN_DESCRIPTORS;
 	measure->options.machine = call->machine;
 	measure->options.wake_fd = measure->signals.fd;
 	measure->options.on_wake = take_signals;

@@ -135,8 +135,12 @@ static void add_line(struct table *table, const struct lines *lines, const struc
 	add_id(table, wanted.task.tid);
 	table_text(table, wanted.task.comm);
 	for (size_t i = 0; i < lines->shown_count; i++) {
-		display_count(&display, row->counts[lines->shown[i]]);
-		add_value(table, &display, row->counts[lines->shown[i]]->status, &worst, &status);
+		struct hwt_count count = *row->counts[lines->shown[i]];
+
+		/* Its name would be spelled out for nothing. */
+		count.task = (struct hwt_task){ 0 };
+		display_count(&display, &count);
+		add_value(table, &display, count.status, &worst, &status);
 	}
 	for (size_t i = 0; i < lines->shown_metric_count; i++) {
 		wanted.name = lines->shown_metrics[i]->name;

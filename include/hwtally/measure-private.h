@@ -10,6 +10,12 @@
 #include <hwtally/metric.h>
 #include <hwtally/targets.h>
 
+/*
+ * A flag of the options: this program closes no descriptor that it did not open. That saves asking
+ * the kernel about each, of which a process with thousands of threads needs many.
+ */
+#define HWT_OWN_DESCRIPTORS (1 << 14)
+
 /* A backend's own spelling of a name in any letter case, or NULL if there is no such backend. */
 const char *hwt_backend_name(const char *name);
 

@@ -11,7 +11,7 @@ struct perf_event_mmap_page;
 int hwt_process_of(int tid);
 
 /* A thread's name as a new string, or NULL. */
-char *hwt_name_of(int tid);
+char *hwt_name_of(int pid, int tid);
 
 /*
  * Appends the living processes, other than ours, whose name matches a shell's pattern. Linux cuts a

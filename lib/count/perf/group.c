@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include <hwtally/measure-private.h>
 #include <hwtally/util.h>
 
 #include "count/perf/perf.h"
@@ -97,7 +98,7 @@ int hwt_perf_open_member(struct perf *perf, const struct perf_plan *plan, size_t
 
 static bool is_ours(const struct perf_counter *counter)
 {
-	return counter->fd >= 0 && hwt_perf_id(counter->fd) == counter->id;
+	return counter->fd >= 0 && (counter->trusted || hwt_perf_id(counter->fd) == counter->id);
 }
 
 bool hwt_perf_holds_group(struct perf_group *group)
@@ -133,6 +134,7 @@ static void describe_split(const struct perf *perf, const struct perf_group *gro
 /* `trial` pins the group, and keeps it to the calling thread. */
 static int open_members(struct perf *perf, struct perf_group *group, size_t *refused, bool trial)
 {
+	const struct hwt_options *options = &perf->set->options;
 	const struct perf_plan *plan = group->plan;
 
 	for (size_t i = 0; i < group->count; i++) {
@@ -161,7 +163,8 @@ static int open_members(struct perf *perf, struct perf_group *group, size_t *ref
 			return fd;
 		}
 		group->counters[i].fd = fd;
-		group->counters[i].id = hwt_perf_id(fd);
+		group->counters[i].trusted = options->pid && options->flags & HWT_OWN_DESCRIPTORS;
+		group->counters[i].id = group->counters[i].trusted ? 0 : hwt_perf_id(fd);
 	}
 	return 0;
 }

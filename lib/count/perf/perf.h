@@ -68,8 +68,9 @@ struct perf_cgroup {
 
 struct perf_counter {
 	int fd;
-	int channel; /* or -1 */
-	uint64_t id; /* tells our event from whatever else gets its descriptor's number */
+	int channel;  /* or -1 */
+	uint64_t id;  /* tells our event from whatever else gets its descriptor's number */
+	bool trusted; /* nothing else can, so it has no `id` */
 	uint64_t raw;
 	uint64_t earlier; /* what it had counted when its CPU last went offline */
 	uint64_t seen;	  /* how much of `raw` tasks have been credited with */

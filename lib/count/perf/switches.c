@@ -257,7 +257,7 @@ static int add_ring(struct perf *perf, size_t index, size_t rings)
 /* Those of other PID namespaces have the ID 0, as the idle task has. */
 static bool is_in_first_namespace(void)
 {
-	char *second hwt_auto_free = hwt_name_of(2);
+	char *second hwt_auto_free = hwt_name_of(2, 2);
 
 	return hwt_same(second, "kthreadd");
 }

@@ -132,7 +132,7 @@ struct perf_task *hwt_perf_others(struct perf *perf, size_t cgroup)
 void hwt_perf_read_name(struct perf *perf, struct perf_task *task)
 {
 	struct hwt_task *named = hwt_set_task(perf->set, task->number);
-	char *name = task->id.tid > 0 ? hwt_name_of(task->id.tid) : NULL;
+	char *name = task->id.tid > 0 ? hwt_name_of(task->id.pid, task->id.tid) : NULL;
 
 	if (name) {
 		free(named->comm);

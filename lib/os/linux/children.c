@@ -46,9 +46,18 @@ int hwt_process_of(int tid)
 	return line ? (int)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
 }
 
-char *hwt_name_of(int tid)
+/* Listing the threads has brought this path into the kernel's cache. */
+char *hwt_name_of(int pid, int tid)
 {
-	return read_proc(tid, "comm");
+	char path[64], name[80];
+	ssize_t size;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/comm", pid, tid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	size = fd < 0 ? 0 : read(fd, name, sizeof(name));
+	hwt_close_fd(fd);
+	return size > 0 ? strndup(name, (size_t)size - 1) : NULL;
 }
 
 /* A script's name is in the second word, after that of its interpreter. */
@@ -71,7 +80,7 @@ static bool has_long_name(int pid, const char *comm, const char *pattern)
 
 static bool has_name(int pid, const char *pattern)
 {
-	char *comm hwt_auto_free = hwt_name_of(pid);
+	char *comm hwt_auto_free = read_proc(pid, "comm");
 
 	return comm && (strcmp(pattern, comm) == 0 || fnmatch(pattern, comm, 0) == 0 ||
 			(strlen(comm) == COMM_LENGTH && has_long_name(pid, comm, pattern)));

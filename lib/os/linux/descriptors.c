@@ -11,9 +11,11 @@
 #include "os/linux/descriptors.h"
 
 /* How many descriptors we try to leave for the rest of the program, and how many we must. */
-#define FEW_DESCRIPTORS 256
 #define ROOM_WANTED 64
 #define ROOM_NEEDED 4
+
+/* Beyond so many, the limit is looked at only once for every so many more. */
+#define FEW_DESCRIPTORS 256
 
 /* These are global because the limit applies to the whole process. */
 static _Atomic rlim_t found_limit, raised_limit;
