@@ -69,6 +69,7 @@ if [ "$(nproc)" -gt 1 ]; then
 	exec 3>hold
 	wait_until grep -q ready started
 	cpus_of() {
+		# shellcheck disable=SC2086 # a pattern
 		cat "/proc/$(cat pid)/task/"${1:-*}/status | sed -n 's/^Cpus_allowed_list:\s*//p' | sort -u
 	}
 	all_differ() { [ "$(cpus_of | wc -l)" = 3 ]; }
