@@ -13,6 +13,7 @@
 #define HWT_MSR_CLASS_DIR "/sys/class/msr"
 #define HWT_NODE_DIR "/sys/devices/system/node"
 #define HWT_PMU_DIR "/sys/bus/event_source/devices"
+#define HWT_PROCESSES_DIR "/proc"
 #define HWT_TRACEPOINTS_DIR "/sys/kernel/tracing/events"
 #define HWT_DEBUGFS_TRACEPOINTS_DIR "/sys/kernel/debug/tracing/events"
 

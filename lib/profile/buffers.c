@@ -200,6 +200,19 @@ static int follow(struct hwt_sampler *sampler, struct perf_event_attr *attr, int
 	return 0;
 }
 
+/* A process might end, or run another program, before its first sample is read. */
+static int load_all_processes(struct hwt_sampler *sampler)
+{
+	char **names hwt_auto_free = NULL;
+	int count = hwt_list_folder(&names, HWT_PROCESSES_DIR), err = 0;
+	uint64_t pid;
+
+	for (int i = 0; !err && i < count; i++)
+		if (hwt_parse_u64(names[i], 10, &pid) == 0)
+			err = hwt_tasks_load(&sampler->tasks, (int)pid, (int)pid);
+	return err;
+}
+
 int hwt_follow_tasks(struct hwt_sampler *sampler, const struct hwt_counters *counters)
 {
 	struct perf_event_attr attr = dummy_event();
@@ -212,7 +225,7 @@ int hwt_follow_tasks(struct hwt_sampler *sampler, const struct hwt_counters *cou
 	attr.sample_id_all = 1;
 	attr.sample_type = PERF_SAMPLE_TIME;
 	if (!count)
-		return follow(sampler, &attr, -1);
+		return follow(sampler, &attr, -1) ?: load_all_processes(sampler);
 	attr.inherit = inherit;
 	for (size_t i = 0; !err && i < count; i++)
 		err = follow(sampler, &attr, threads[i].tid);

@@ -7,6 +7,9 @@
 #define LINES_WORTH 0.05
 #define STACKS_WORTH 0.05
 
+/* A whole machine has many stripped programs, and their rows say so too. */
+#define DEBUG_NOTES_MAX 3
+
 /* A location's frames, which stand together in `frames`. */
 struct named {
 	uint32_t first;
@@ -153,27 +156,60 @@ static int add_cost(struct naming *naming, const struct hwt_cost *own,
 	return err ?: hwt_profile_add_cost(naming->profile, &cost);
 }
 
-static int explain_gap(const struct naming *naming, const struct gap *gap,
-		       struct hwt_findings *findings)
+static int larger_first(const void *left, const void *right)
 {
-	if (gap->module)
-		return gap->share < (hwt_same(gap->cause, "no-debug-info") ? LINES_WORTH :
-									     FUNCTIONS_WORTH) ?
-			       0 :
-			       hwt_module_explain(gap->module, gap->cause, findings);
-	if (gap->share < STACKS_WORTH || naming->costs->too_many_stacks)
-		return 0;
-	return hwt_add_finding(findings, HWT_NOTE, "stack-cut", NULL,
-			       "some stacks lack their outer callers, because they are too deep or "
-			       "pass through code that cannot be unwound");
+	const struct gap *a = left, *b = right;
+
+	return (a->share < b->share) - (a->share > b->share);
 }
 
-static int explain(const struct naming *naming, struct hwt_findings *findings)
+/* Debug information is the one remedy for both of these, so a module needs only one finding. */
+static bool lacks_debug_info(const struct gap *gap)
 {
+	return hwt_word_in(gap->cause, "stripped no-debug-info");
+}
+
+static int explain_gaps(struct naming *naming, struct hwt_findings *findings)
+{
+	const struct hwt_module *told[DEBUG_NOTES_MAX];
+	size_t count = 0;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < naming->gap_count; i++)
-		err = explain_gap(naming, &naming->gaps[i], findings);
+	if (naming->gap_count)
+		qsort(naming->gaps, naming->gap_count, sizeof(*naming->gaps), larger_first);
+	hwt_for_each_struct(gap, naming->gaps, naming->gap_count) {
+		bool lines = hwt_same(gap->cause, "no-debug-info");
+		bool skip = lacks_debug_info(gap) && count == DEBUG_NOTES_MAX;
+		size_t before = findings->count;
+
+		for (size_t i = 0; i < count; i++)
+			skip |= lacks_debug_info(gap) && told[i] == gap->module;
+		if (err || skip || !gap->module ||
+		    gap->share < (lines ? LINES_WORTH : FUNCTIONS_WORTH))
+			continue;
+		err = hwt_module_explain(gap->module, gap->cause, findings);
+		if (lacks_debug_info(gap) && findings->count > before)
+			told[count++] = gap->module;
+	}
+	return err;
+}
+
+static bool has_many_cut_stacks(const struct naming *naming)
+{
+	hwt_for_each_struct(gap, naming->gaps, naming->gap_count)
+		if (!gap->module && gap->share >= STACKS_WORTH)
+			return true;
+	return false;
+}
+
+static int explain(struct naming *naming, struct hwt_findings *findings)
+{
+	int err = explain_gaps(naming, findings);
+
+	if (!err && !naming->costs->too_many_stacks && has_many_cut_stacks(naming))
+		err = hwt_add_finding(findings, HWT_NOTE, "stack-cut", NULL,
+				      "some stacks lack their outer callers, because they are too "
+				      "deep or pass through code that cannot be unwound");
 	if (!err && naming->costs->too_many_stacks)
 		err = hwt_add_finding(findings, HWT_WARNING, "stack-cut",
 				      "profile a shorter run, or sample less often",

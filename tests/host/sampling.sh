@@ -52,21 +52,35 @@ sample -e page-faults:u -- profile-work load 100 ./one.so ./two.so ./one.so
 expect_json "$err" '[.profile.rows[] | select(.function == "work") | [.module, .counts[0].value]] ==
 	[["one.so", 200], ["two.so", 100]]'
 
+# attach THEN COMMAND...: profiles the work of a "profile-work wait" that is already running.
+attach() {
+	rm -f to from
+	mkfifo to from
+	first=$1
+	shift
+	"$@" <to >from &
+	exec 3>to 4<from
+	read -r _ <&4
+	$first
+	sample -e page-faults:u -p $! -- sh -c 'echo >&3; read -r _ <&4'
+	exec 3>&- 4<&-
+	wait $!
+}
+
 test_case "a running process is named from what it has mapped, even if its file is gone"
-mkfifo go
 cp "$(command -v profile-work)" doomed
-./doomed wait 100 <go &
-pid=$!
-exec 3>go
-wait_until grep -q doomed "/proc/$pid/comm"
-rm doomed
-# It outlives the work, so its file can still be reached.
-sample -e page-faults:u -p $pid -- sh -c 'echo >&3; while [ "$(cut -d " " -f 10 /proc/$0/stat)" -lt 1000 ]
-	do sleep 0.05; done; sleep 0.3' $pid
-exec 3>&-
-wait $pid
-expect_json "$err" "$rows"'[value("sixty", "thirty")] == [600, 300] or found("binary-deleted")'
-expect_balance
+attach 'rm doomed' ./doomed wait 100
+expect_shares 100
+
+test_case "a program in another mount namespace is found through its process"
+mkdir inside
+if unshare -m mount -t tmpfs none inside 2>/dev/null; then
+	attach true unshare -m sh -c 'mount -t tmpfs none inside
+		cp "$(command -v profile-work)" inside; exec inside/profile-work wait 100'
+	expect_shares 100
+else
+	skip_case "this user cannot make a mount namespace"
+fi
 
 test_case "an inlined function has its own line, and its holder the line of the call"
 sample -e page-faults:u --by line -- profile-work inlined 300

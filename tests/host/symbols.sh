@@ -118,18 +118,6 @@ truncate -s -200 app
 profile ./app
 expect_top '"[unknown]"' null binary-damaged
 
-test_case "a program in another mount namespace is found through its process"
-build app
-mkdir inside
-if unshare -m true 2>/dev/null; then
-	sed 's/^\tNAME(memory, page);/& usleep(700000);/' app.c >waits.c
-	cc -O2 -g -DNAME=touch waits.c -o waits
-	profile unshare -m sh -c 'mount -t tmpfs none inside; cp waits inside; exec inside/waits'
-	expect_json "$err" "$rows"'row("touch").line == 5 or found("binary-deleted")'
-else
-	skip_case "this user cannot make a mount namespace"
-fi
-
 test_case "C++ is demangled, in an inlined frame too"
 cat >app.cc <<'END'
 #include <cstdlib>

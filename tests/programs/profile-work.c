@@ -8,7 +8,7 @@
  *   time N       makes 10 N turns of a loop
  *   threads N    as faults, with each function in a thread of its own name
  *   fork N       as faults, with each function in a child
- *   wait N       as faults, once a line has come on standard input
+ *   wait N       as faults, at an empty line of input; it answers "ready" and "done"
  *   signal N     as faults, in a signal handler
  *   deep N D     as faults, below D recursive calls
  *   flood N      as faults, while the parent is stopped
@@ -133,8 +133,13 @@ static void children(void)
 
 static void after_a_line(void)
 {
-	if (getchar() != EOF)
+	puts("ready");
+	fflush(stdout);
+	while (getchar() == '\n') {
 		run_all();
+		puts("done");
+		fflush(stdout);
+	}
 }
 
 static APART void on_signal(int number)
