@@ -89,6 +89,9 @@ for file in saved/base.json stat.json; do
 	expect_json "$(cat $file)" '[., .regions[] | .metrics[0].runs == [.counts[0].runs[] * 2]] +
 		[.regions[] | (.time_runs_ns | length) == 4 and (.time_runs_ns | add / 4 | round) == .time_ns] | all'
 done
+run hwtally stat -r 3 -M 'rate=[page-faults:u] / duration_time' --format json -- true
+expect_json "$err" '[[.metrics[0].runs, .counts[0].runs, .elapsed_runs_ns] | transpose[] |
+	(.[0] * .[2] / 1e9 - .[1] | fabs) < 1e-6] == [true, true, true]'
 compare_json stat.json saved/base.json
 expect_json "$out" 'all(.changes[]; .a.runs == 4 and .b.runs == 4 and .low != null)'
 

@@ -108,10 +108,12 @@ static void set_interval(char *cell, const struct row *row)
 		return;
 	decimals = decimals_for(fmax(fabs(row->change), interval.high - interval.low));
 	if (interval.low == interval.high)
-		set_cell(cell, "exact");
+		set_cell(cell, "%s", row_status(row) == HWT_ESTIMATED ? "exact" : "no spread");
 	else if (interval.high < FRACTION_MAX)
 		set_cell(cell, "%+.*f%% to %+.*f%%", decimals, 100 * interval.low, decimals,
 			 100 * interval.high);
+	else if (interval.low <= -1)
+		set_cell(cell, "unbounded");
 	else
 		set_cell(cell, "%+.2f%% or more", 100 * interval.low);
 }
