@@ -120,6 +120,12 @@ configure() {
 			'-Dc_args=-fsanitize=fuzzer-no-link -fno-sanitize-recover=all')
 		if [[ $folder == build-fuzz ]]; then options+=(-Doptimization=1); else options+=(-Doptimization=0); fi
 		;;
+	build-windows)
+		install_for "$folder"
+		local cross_file
+		cross_file=$(tools/windows-libraries) || die "could not build the libraries for Windows"
+		options+=("--cross-file=$cross_file" -Doptimization=0 -Ddebug=false)
+		;;
 	build-tsan) options+=(-Db_sanitize=thread -Doptimization=0) ;;
 	*)
 		install_for "$folder"

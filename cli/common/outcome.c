@@ -39,7 +39,7 @@ void print_failure_as_result(const struct measure *measure, enum format format, 
 	struct output out;
 
 	need(hwt_findings_add_error(&result->findings, HWT_ERROR));
-	result->backend = need(strdup(measure->options.backend ?: "perf"));
+	result->backend = need(strdup(measure->options.backend ?: hwt_backend_name(NULL)));
 	result->interval = measure->options.interval_ns;
 	hwt_result_set_command(result, measure->options.command);
 	output_init(&out, stderr, format);

@@ -174,6 +174,9 @@ void hwt_nearest_suggest(const struct hwt_nearest *nearest);
 
 /* The rest of this header is implemented in lib/os. */
 
+/* Returns 0 on Linux. Elsewhere it fails, and the last error says that `what` needs Linux. */
+int hwt_need_linux(const char *what);
+
 #define HWT_FILE_MAX ((size_t)64 << 20)
 
 /*

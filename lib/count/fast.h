@@ -76,7 +76,7 @@ struct hwt_fast {
 	hwt_page *pages[HWT_CORE_TYPES_MAX][HWT_GROUP_MAX];
 };
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(__linux__)
 
 HWT_INLINE bool hwt_read_counter(uint32_t index, uint64_t *value)
 {

@@ -100,7 +100,7 @@ int hwt_msr_open(struct hwt_msr **opened, struct hwt_machine *machine, enum hwt_
 	err = msr->limited ? need_machine(msr) ?: hwt_cores_open(&msr->cores, msr->machine, false) :
 			     0;
 	if (!err)
-		err = open_files(msr, route);
+		err = open_files(msr, route == HWT_MSR_ANY ? hwt_usual_route : route);
 	if (err)
 		hwt_msr_close(msr);
 	else

@@ -8,6 +8,7 @@
 
 #include "count/options.h"
 #include "count/set.h"
+#include "os/process.h"
 
 #define LARGEST_SIZE 4096
 
@@ -21,7 +22,7 @@ const struct hwt_backend *hwt_find_backend(const char *name)
 	};
 
 	for (size_t i = 0; i < HWT_ARRAY_SIZE(backends); i++)
-		if (!name || strcasecmp(name, backends[i]->name) == 0)
+		if (strcasecmp(name ?: hwt_usual_backend, backends[i]->name) == 0)
 			return backends[i];
 	hwt_set_error("bad-input", "choose perf, msr, kmod or estimate", "there is no backend '%s'",
 		      name);

@@ -169,6 +169,18 @@ static int name_target(struct hwt_counters *counters)
 	return counters->target ? 0 : hwt_no_memory();
 }
 
+static int check_system(const struct hwt_counters *counters)
+{
+	const struct hwt_options *options = &counters->set.options;
+
+	if (counters->backend != &hwt_kmod_backend)
+		return hwt_need_linux("every backend but kmod");
+	if (hwt_names_tasks(options) || hwt_names_cgroups(options) ||
+	    options->flags & (HWT_BY_TASK | HWT_PIN_THREADS))
+		return hwt_need_linux("following processes, threads or cgroups");
+	return 0;
+}
+
 static int set_up(struct hwt_counters *counters, const char *events,
 		  const struct hwt_events *parsed)
 {
@@ -178,6 +190,9 @@ static int set_up(struct hwt_counters *counters, const char *events,
 	counters->backend = hwt_find_backend(set->options.backend);
 	if (!counters->backend)
 		return -EINVAL;
+	err = check_system(counters);
+	if (err)
+		return err;
 	if (set->options.flags & HWT_BY_TASK && !counters->backend->by_task)
 		return hwt_fail(-EINVAL, "wrong-backend", "use the perf backend",
 				"the %s backend cannot tell threads or processes apart",

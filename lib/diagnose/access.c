@@ -58,7 +58,7 @@ static bool has_uncore_pmu(struct hwt_machine *machine)
 	return false;
 }
 
-static bool has_uncore_registers(struct hwt_machine *machine)
+bool hwt_has_uncore_registers(struct hwt_machine *machine)
 {
 	struct hwt_registers *table;
 	bool found;
@@ -78,7 +78,7 @@ static void check_uncore(struct hwt_machine *machine, struct hwt_diagnosis *repo
 
 	if (driver && cpus->verdict == HWT_YES) {
 		hwt_conclude(answer, HWT_YES, NULL);
-	} else if (direct && !guest && has_uncore_registers(machine)) {
+	} else if (direct && !guest && hwt_has_uncore_registers(machine)) {
 		hwt_conclude(answer, HWT_YES, "the last-level cache, with --backend msr or kmod");
 	} else if (driver && cpus->causes) {
 		hwt_deny(answer, cpus->causes);

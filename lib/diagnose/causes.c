@@ -16,6 +16,7 @@
 #define REGIONS "Regions and comparisons"
 #define PROFILES "Profiles"
 #define INPUT "Input and files"
+#define WINDOWS "Windows"
 
 static const struct hwt_cause causes[] = {
 	{ "no-pmu", HARDWARE, "the kernel drives no PMU on this machine",
@@ -498,6 +499,23 @@ static const struct hwt_cause causes[] = {
 	  "a system call failed for a reason that has nothing to do with counters",
 	  "see the message" },
 	{ "no-memory", INPUT, "memory ran out", "free some, or count less" },
+
+	{ "experimental", WINDOWS, "hwtally has never run on Windows itself, only under Wine",
+	  "use a test machine" },
+	{ "needs-linux", WINDOWS, "this command or option does not exist on Windows",
+	  "count the whole machine with stat -a, or use Linux" },
+	{ "driver-missing", WINDOWS, "the driver hwtally.sys is not running",
+	  "sign, install and start it" },
+	{ "driver-permission", WINDOWS, "only an elevated administrator may open the driver",
+	  "run the terminal as administrator" },
+	{ "test-signing-off", WINDOWS, "Windows loads only drivers that Microsoft has signed",
+	  "turn test signing on, on a test machine" },
+	{ "hyper-v", WINDOWS, "Windows runs on Hyper-V, which may hide counters",
+	  "boot without the hypervisor" },
+	{ "virtualization-based-security", WINDOWS,
+	  "Windows blocks the registers that it does not know", "turn it off, on a test machine" },
+	{ "write-undone", WINDOWS, "the driver restores a register when the program that wrote it ends",
+	  "count with stat" },
 };
 
 const struct hwt_cause *hwt_cause(size_t index)

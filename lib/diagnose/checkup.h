@@ -82,6 +82,8 @@ void hwt_check_holders(struct hwt_machine *machine, char *enabled, struct hwt_di
 void hwt_check_grid(struct hwt_machine *machine, char *grid, struct hwt_diagnosis *report);
 void hwt_check_groups(char *groups, struct hwt_diagnosis *report);
 
+bool hwt_has_uncore_registers(struct hwt_machine *machine);
+
 /* `enabled` is as above. */
 void hwt_find_usage(struct hwt_machine *machine, const struct hwt_core_type *type, char *enabled,
 		    struct hwt_usage *usage);

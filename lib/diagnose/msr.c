@@ -7,6 +7,7 @@
 #include <hwtally/check.h>
 
 #include "diagnose/msr-parts.h"
+#include "diagnose/windows.h"
 
 void hwt_no_msrs(void)
 {
@@ -94,7 +95,7 @@ static void not_allowed(const struct hwt_msr_op *op, const struct subject *subje
 {
 	const char *who =
 		op->route == HWT_MSR_MODULE ? "the module" : "a program with a file capability";
-	const char *fix = "root can reach every register through the MSR device";
+	const char *fix = "on Linux, root can reach every register through the MSR device";
 	const struct hwt_register *reg = subject->reg;
 
 	if (!reg || !reg->allowed)
@@ -150,6 +151,8 @@ int hwt_diagnose_msr(struct hwt_machine *machine, const struct hwt_msr_op *op)
 			      "the snapshot does not say whether the registers can be reached");
 	else if (hwt_machine_processor(machine)->kind == HWT_VENDOR_ARM)
 		hwt_no_msrs();
+	else if (opening && op->route == HWT_MSR_MODULE && hwt_machine_has_windows(machine))
+		hwt_driver_not_opened(machine, op->error);
 	else if (opening && op->route == HWT_MSR_MODULE)
 		hwt_module_not_opened(machine, op->error);
 	else if (opening && op->route == HWT_MSR_SAFE)

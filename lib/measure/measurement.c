@@ -24,6 +24,8 @@ static bool counts_cpus(const struct hwt_measurement_options *options)
 static const char *regions_conflict(const struct hwt_measurement_options *options,
 				    const struct hwt_backend *backend)
 {
+	if (hwt_need_linux("--regions"))
+		return hwt_last_finding()->message;
 	if (backend->direct)
 		return "--regions counts threads, but the msr and kmod backends count whole CPUs";
 	if (!options->command || hwt_names_tasks(options) || counts_cpus(options) ||

@@ -8,6 +8,9 @@
 
 #include <hwtally/util.h>
 
+/* `size` is only a guess, since a pipe has none. *data is the caller's to free in any case. */
+int hwt_read_all(int fd, size_t size, size_t limit, char **data, size_t *length);
+
 /* Reads a small file, as in /sys, without its last newline. Free *text even after a failure. */
 int hwt_read_file(char **text, const char *path);
 

@@ -15,6 +15,9 @@
 /* Opens a CPU's MSR device, or copies what hwt_privilege_drop() kept. Returns the descriptor. */
 int hwt_open_msr_device(int cpu, bool write);
 
+/* What HWT_MSR_ANY stands for: itself, or the only route that the system has. */
+extern const enum hwt_msr_route hwt_usual_route;
+
 struct hwt_msr_files;
 
 /* Whether a register may go from `before` to `after`. */

@@ -30,6 +30,12 @@
 #define HWT_USER_ACCESS_FILE "/proc/sys/kernel/perf_user_access"
 #define HWT_WATCHDOG_FILE "/proc/sys/kernel/nmi_watchdog"
 
+/* Windows has no such files, but answers to these names. All but the first are "on" or "off". */
+#define HWT_WINDOWS_RELEASE "/sys/windows/release"
+#define HWT_WINDOWS_ELEVATED "/sys/windows/elevated"
+#define HWT_WINDOWS_TEST_SIGNING "/sys/windows/test-signing"
+#define HWT_WINDOWS_VBS "/sys/windows/virtualization-based-security"
+
 #define HWT_MODULE_DEVICE "/dev/hwtally"
 #define HWT_MSR_DEVICE_PATH "/dev/cpu/%d/msr"
 #define HWT_MSR_SAFE_ALLOWLIST "/dev/cpu/msr_allowlist"

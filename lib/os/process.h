@@ -8,7 +8,12 @@
 
 #include <hwtally/util.h>
 
+#ifndef environ
 extern char **environ;
+#endif
+
+/* The backend that is used unless another is named. */
+extern const char hwt_usual_backend[];
 
 int hwt_process_id(void);
 int hwt_thread_id(void);

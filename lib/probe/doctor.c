@@ -7,6 +7,7 @@
 #include <hwtally/util.h>
 
 #include "diagnose/msr.h"
+#include "diagnose/windows.h"
 #include "probe/probe.h"
 
 static int describe_running(char **text, const struct hwt_running *running)
@@ -144,7 +145,10 @@ int hwt_doctor(struct hwt_diagnosis **diagnosis, struct hwt_machine *machine, un
 	if (flags & HWT_PROBE_PERF)
 		plan.perf_refusal = reason_to_avoid_perf(machine, enabled);
 	hwt_check_settings(machine, report);
-	hwt_check_access(machine, report);
+	if (hwt_machine_has_windows(machine))
+		hwt_check_windows(machine, report);
+	else
+		hwt_check_access(machine, report);
 	hwt_check_holders(machine, enabled, report);
 	hwt_check_pitfalls(machine, &report->findings);
 	free(enabled);

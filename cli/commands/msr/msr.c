@@ -203,6 +203,10 @@ static int write_and_compare(struct job *job, struct write *write)
 		hwt_msr_run(job->msr, job->ops, job->count, HWT_MSR_KEEP_GOING);
 		check_read_back(job, reg, write->values[0]);
 	}
+	if (!err && job->before[0].route == HWT_MSR_MODULE)
+		hwt_findings_add(&job->findings, HWT_WARNING, "write-undone",
+				 "count with `hwtally stat -a`",
+				 "the driver took the write, and undoes it as this program ends");
 	return err;
 }
 

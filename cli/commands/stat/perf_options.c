@@ -236,7 +236,7 @@ static void choose_events(struct stat_run *stat)
 	if (perf->null_run)
 		asked->events = "duration_time";
 	else if (stat->default_events && has_perf_layout(stat) &&
-		 hwt_same(asked->backend ?: "perf", "perf"))
+		 hwt_same(hwt_backend_name(asked->backend), "perf"))
 		asked->events = PERF_DEFAULT_EVENTS;
 	if (stat->default_events && asked->events)
 		asked->flags |= HWT_ALLOW_MISSING;

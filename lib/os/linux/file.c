@@ -15,6 +15,9 @@
 #include "os/file.h"
 #include "os/linux/descriptors.h"
 
+/* No file that we read in /sys or /proc is this large, but a masked one may be endless. */
+#define SMALL_FILE_MAX (1 << 20)
+
 /* The name includes the time, because containers that share a folder may share a process ID. */
 static char *draft_beside(const char *path)
 {
@@ -92,6 +95,21 @@ int hwt_save_file(const char *path, int (*fill)(FILE *out, void *context), void 
 		return -errno;
 	err = fill(out, context);
 	return fclose(out) && !err ? -errno : err;
+}
+
+int hwt_read_file(char **text, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), err;
+	size_t length = 0;
+
+	*text = NULL;
+	if (fd < 0)
+		return -errno;
+	err = hwt_read_all(fd, 0, SMALL_FILE_MAX, text, &length);
+	close(fd);
+	if (!err && length && (*text)[length - 1] == '\n')
+		(*text)[length - 1] = '\0';
+	return err;
 }
 
 int hwt_write_file(const char *path, const char *text)

@@ -18,6 +18,8 @@
 #include "os/msr.h"
 #include "os/process.h"
 
+const enum hwt_msr_route hwt_usual_route = HWT_MSR_ANY;
+
 struct device {
 	int cpu;
 	int fd;

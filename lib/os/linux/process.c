@@ -18,6 +18,13 @@
 /* The kernel gives the initial user namespace this inode on every machine. */
 #define INITIAL_USER_NAMESPACE 0xeffffffd
 
+const char hwt_usual_backend[] = "perf";
+
+int hwt_need_linux(const char *what)
+{
+	return 0;
+}
+
 int hwt_process_id(void)
 {
 	return getpid();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reading whole files: the kernel's, and users' text however it was saved. */
+/* Reading whole files, and users' text however it was saved. Every system has these calls. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +10,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* No file that we read in /sys or /proc is this large, but a masked one may be endless. */
-#define SMALL_FILE_MAX (1 << 20)
-
-/* `size` is only a guess, since a pipe has none. *data is the caller's to free in any case. */
-static int read_all(int fd, size_t size, size_t limit, char **data, size_t *length)
+int hwt_read_all(int fd, size_t size, size_t limit, char **data, size_t *length)
 {
 	size_t room = size + 1000;
 	ssize_t got;
@@ -36,21 +32,6 @@ static int read_all(int fd, size_t size, size_t limit, char **data, size_t *leng
 		(*data)[*length] = '\0';
 	} while (got && *length <= limit);
 	return got ? -EFBIG : 0;
-}
-
-int hwt_read_file(char **text, const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), err;
-	size_t length = 0;
-
-	*text = NULL;
-	if (fd < 0)
-		return -errno;
-	err = read_all(fd, 0, SMALL_FILE_MAX, text, &length);
-	close(fd);
-	if (!err && length && (*text)[length - 1] == '\n')
-		(*text)[length - 1] = '\0';
-	return err;
 }
 
 static void normalise(char *text)
@@ -80,9 +61,9 @@ int hwt_read_text(const char *path, size_t limit, char **text)
 
 	if (fd < 0)
 		return hwt_fail(-errno, "bad-file", NULL, "cannot open %s: %m", path);
-	err = read_all(fd,
-		       fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0,
-		       limit, &data, &length);
+	err = hwt_read_all(
+		fd, fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0,
+		limit, &data, &length);
 	if (!piped)
 		close(fd);
 	if (!err && strlen(data) == length) {

@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: MIT */
+/* For linux/perf_event.h. */
+#define __LITTLE_ENDIAN_BITFIELD

@@ -1,0 +1,2 @@
+/* SPDX-License-Identifier: MIT */
+/* Windows has no system calls for a program to make itself. */
