@@ -17,8 +17,8 @@ static _Alignas(4096) char memory[64 << 20];
 static size_t bytes, stride;
 
 /* A function of `turns` and `memory`, in the first two registers for arguments. */
-#define WORK(name, body)                 \
-	void name(long turns, char *at); \
+#define WORK(name, body)                                                       \
+	__attribute__((visibility("hidden"))) void name(long turns, char *at); \
 	__asm__(".text; .p2align 12; " #name ":\n1:\n" body "\n" AGAIN "\nret")
 
 #if defined(__x86_64__)
