@@ -152,7 +152,7 @@ static volatile long *page;
 
 static void allow(int signal)
 {
-	mprotect((void *)page, 4096, PROT_READ | PROT_WRITE);
+	mprotect((void *)page, 4096, PROT_READ | PROT_WRITE); // NOLINT(bugprone-signal-handler)
 }
 
 /* The sum is wrong if any of the loop's instructions runs again after a fault. */
