@@ -223,6 +223,7 @@ lib_sources = files(
   'result/import/import.c',
   'result/import/own.c',
   'result/import/perf.c',
+  'result/import/runs.c',
   'result/job.c',
   'result/merge.c',
   'result/merge_finish.c',

@@ -179,7 +179,7 @@ class counters
 
 	counts total() const
 	{
-		return since(nullptr);
+		return delta(nullptr, now().get());
 	}
 
 	// Calls `work`, and gives what it counted.
@@ -194,13 +194,18 @@ class counters
 
 	counts between(const sample &before, const sample &after) const
 	{
+		if (!before || !after)
+			throw std::invalid_argument("hwtally was given an empty sample");
+		return delta(before.get(), after.get());
+	}
+
+      private:
+	counts delta(const struct hwt_sample *before, const struct hwt_sample *after) const
+	{
 		std::vector<hwt_value> values(size());
 		counts all;
 
-		if (!after)
-			throw std::invalid_argument(
-				"hwtally was given a sample that was moved from");
-		detail::check(hwt_delta(get(), before.get(), after.get(), values.data()));
+		detail::check(hwt_delta(get(), before, after, values.data()));
 		for (const hwt_value &one : values)
 			all.push_back({ hwt_event_name(get(), all.size()),
 					one.status == HWT_MISSING ? std::nullopt :
@@ -209,7 +214,6 @@ class counters
 		return all;
 	}
 
-      private:
 	static hwt_options with_flags(std::uint64_t flags)
 	{
 		hwt_options options{};
@@ -257,13 +261,13 @@ class region
 // Marks the rest of the scope as a region with a constant name, however the scope is left.
 #define HWT_SCOPE(name) HWT_SCOPE_NUMBERED(name, __COUNTER__)
 #define HWT_SCOPE_NUMBERED(name, number) HWT_SCOPE_AS(name, number)
-#define HWT_SCOPE_AS(name, number)                                                      \
-	const ::hwtally::detail::scope hwt_scope_##number((                             \
-		[]() __attribute__((always_inline)) {                                   \
-			static_assert(::hwtally::detail::has_no_nul(name),              \
-				      "a region's name must not hold a NUL character"); \
-			HWT_BEGIN(name);                                                \
-		}(),                                                                    \
-		[]() __attribute__((always_inline)) { HWT_END(name); }))
+// The name is taken outside the lambdas, where __func__ would be "operator()".
+#define HWT_SCOPE_AS(name, number)                                                       \
+	static_assert(::hwtally::detail::has_no_nul(name),                               \
+		      "a region's name must not hold a NUL character");                  \
+	[[maybe_unused]] static constexpr const char *hwt_name_##number = name;          \
+	const ::hwtally::detail::scope hwt_scope_##number((                              \
+		[]() __attribute__((always_inline)) { HWT_BEGIN(hwt_name_##number); }(), \
+		[]() __attribute__((always_inline)) { HWT_END(hwt_name_##number); }))
 
 #endif

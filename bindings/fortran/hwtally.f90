@@ -239,7 +239,7 @@ contains
   end subroutine
 
   ! Counters that are not open are left alone.
-  subroutine hwt_close(counters)
+  impure elemental subroutine hwt_close(counters)
     class(hwt_counters), intent(inout) :: counters
 
     call c_sample_free(counters%start)
@@ -251,7 +251,7 @@ contains
   end subroutine
 
   ! A copy would be left pointing at freed counters when the original is closed.
-  subroutine refuse_copy(to, from)
+  impure elemental subroutine refuse_copy(to, from)
     class(hwt_counters), intent(inout) :: to
     type(hwt_counters), intent(in) :: from
 

@@ -473,7 +473,7 @@ static const struct hwt_cause causes[] = {
 	{ "imported", INPUT,
 	  "the result was read from perf's output or from CSV, which record less than our JSON",
 	  "to keep everything, save it with hwtally stat --format json" },
-	{ "lines-skipped", INPUT, "some lines of a CSV file hold no counts, and were left out",
+	{ "lines-skipped", INPUT, "some lines of a file hold no counts, and were left out",
 	  "have the counts written to a file of their own, with -o" },
 	{ "partial-dump", INPUT, "a dump of one CPU shows only one core type of a hybrid processor",
 	  "use cpuid -r without -1" },

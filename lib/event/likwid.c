@@ -6,7 +6,7 @@
 #include "event/event.h"
 
 /* Vendors' names have at most this many dots, as in OCR.DEMAND_RFO.L3_HIT.SNOOP_HITM. */
-#define DOTS_MAX 3
+#define NAME_DOTS_MAX 3
 #define UNDERSCORES_MAX 10
 
 /* Names that differ by more than their dots. */
@@ -53,7 +53,7 @@ static int place_dots(const struct hwt_search *search, const char *name,
 		underscores++;
 	if (underscores > UNDERSCORES_MAX)
 		return 0;
-	for (int dots = 1; dots <= DOTS_MAX && !*found; dots++) {
+	for (int dots = 1; dots <= NAME_DOTS_MAX && !*found; dots++) {
 		for (unsigned int mask = 1; mask < 1U << underscores; mask++) {
 			if (__builtin_popcount(mask) != dots ||
 			    !is_known_with(*search, name, mask, tried))

@@ -156,11 +156,11 @@ static int pick_by_stride(const struct order *order, const char *domain, char *r
 {
 	uint64_t numbers[] = { 0, 1, 1 };
 	size_t given = 0;
+	int err = 0;
 
-	while (rest && given < HWT_ARRAY_SIZE(numbers) &&
-	       hwt_parse_u64(strsep(&rest, ":"), 10, &numbers[given]) == 0)
-		given++;
-	if (rest || given % 2 == 0 || !numbers[1] || numbers[2] < numbers[1] ||
+	while (!err && rest && given < HWT_ARRAY_SIZE(numbers))
+		err = hwt_parse_u64(strsep(&rest, ":"), 10, &numbers[given++]);
+	if (err || rest || given % 2 == 0 || !numbers[1] || numbers[2] < numbers[1] ||
 	    numbers[2] > INT32_MAX)
 		return hwt_fail(-EINVAL, "bad-input", SYNTAX,
 				"after E:%s comes a count, or a count, a chunk and a stride",

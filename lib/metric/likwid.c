@@ -315,7 +315,8 @@ static int read_metric(struct group_file *file, char *line)
 		theirs--;
 	if (theirs > line)
 		theirs[-1] = '\0';
-	if (theirs == line || strchr("+*/-(", hwt_trim(line)[strlen(line) - 1]))
+	if (theirs == line || strchr("+*/-)", *theirs) ||
+	    strchr("+*/-(", hwt_trim(line)[strlen(line) - 1]))
 		return hwt_fail(-EINVAL, "bad-recipe", "write it as in 'CPI FIXC1/FIXC0'",
 				"expected a title, and then a formula without blanks");
 	err = translate_formula(file, theirs, &ours);

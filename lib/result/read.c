@@ -142,9 +142,21 @@ static bool pass_over(struct reader *reader, char c)
 	return true;
 }
 
+/* perf writes to standard error, so the command's own lines may stand among its objects. */
+static int skip_line(struct reader *reader)
+{
+	if (!reader->import.from_perf)
+		return not_a_result(reader);
+	reader->import.line = reader->line;
+	hwt_import_skip(&reader->import);
+	reader->in_comment = true;
+	return 0;
+}
+
 static int feed(struct reader *reader, const char *text, size_t length)
 {
 	while (length) {
+		bool was_in_comment = reader->in_comment;
 		ssize_t used = 1;
 
 		if (!reader->first_line && !reader->in_comment && *text == '{')
@@ -152,8 +164,8 @@ static int feed(struct reader *reader, const char *text, size_t length)
 		if (reader->first_line)
 			used = parse_some(reader, text, length);
 		else if (!pass_over(reader, *text))
-			return not_a_result(reader);
-		else if (*text == '#')
+			used = skip_line(reader) ?: 1;
+		else if (*text == '#' && !was_in_comment)
 			used = hwt_import_finish(&reader->import) ?: 1;
 		if (used < 0)
 			return (int)used;

@@ -18,7 +18,7 @@ expect_match "$out" ' none missing [a-z-]+$'
 
 test_case "an empty scope costs what the macros do, which is nothing"
 regions --estimate -e instructions -- cpp-work empty
-expect_result '[.regions[] | [.name, .calls, .counts[0].value]] == [["macros", 100, 0], ["guard", 100, 0]]'
+expect_result '[.regions[] | [.name, .calls, .counts[0].value]] == [["macros", 100, 0], ["empty_regions", 100, 0]]'
 
 test_case "each mistake throws"
 run cpp-work misuse
@@ -28,6 +28,7 @@ nul region: bad-input
 no room: logic_error
 no such name: logic_error
 foreign sample: bad-input
+empty sample: logic_error
 moved: bad-input
 new owner: accepted
 child: bad-input

@@ -59,7 +59,9 @@ test_case "a number that has lost digits, a cut row, or a decimal comma between 
 sed 's/^4000/1.23E+09/' plain.csv >rounded.csv
 head -c 112 plain.csv >cut.csv
 echo '12,50,msec,task-clock,12500000,100,00,0,950,CPUs utilized' >comma.csv
-for file in rounded.csv cut.csv comma.csv; do
+printf '5,,cs,100,100.00,,\n7,,cycles,100,10' >digits.csv
+echo '7,,cycles,100,4997,,' >percent.csv
+for file in rounded.csv cut.csv comma.csv digits.csv percent.csv; do
 	run hwtally report "$file"
 	expect_status 1
 	expect_match "$err" "bad-file: $file:[0-9]+: "
@@ -102,6 +104,43 @@ cat run.json run.json >twice.json
 as_json twice.json
 expect_json "$out" 'length == 2 and all(.[]; [.counts[] | [.cpu, .value, .status]] ==
 	[[1, 12500000, "counted"], [1, 4000, "scaled"], [1, null, "missing"]])' --slurp
+
+test_case "the command's own lines may also stand before and among perf's JSON"
+for before in '' 'app: starting'; do
+	{ echo "$before" && sed '1d; 3a app: 50% # done' run.json; } >noisy.json
+	as_json noisy.json
+	expect_json "$out" '[.counts[].value] == [12500000, 4000, null] and any(.findings[]; .cause == "lines-skipped")'
+done
+
+test_case "runs that nothing sets apart are results of their own, but an event in two groups is not"
+for n in 1 2 3; do
+	printf '%s\n' "$n,,cycles,9,100.00,0.$n,GHz" "$((n - 2 ? 5 : 0)),,branches,9,100.00,," "${n}00,ns,duration_time,9,100.00,,"
+done >runs.csv
+as_json runs.csv
+expect_json "$out" '[.[] | [[.counts[].value], [.metrics[].value], .elapsed_ns, any(.findings[]; .cause == "zero-unproven")]] ==
+	[[[1, 5, 100], [0.1], 100, false], [[2, 0, 200], [0.2], 200, true], [[3, 5, 300], [0.3], 300, false]]' --slurp
+printf '1,,%s,9,100.00,,\n' cycles branches cycles instructions >groups.csv
+as_json groups.csv
+expect_json "$out" 'length == 1 and (.[0].counts | length) == 4' --slurp
+printf '%s\n' kind,event,value,status,elapsed_ns count,cs,1,counted,50 count,faults,2,counted,50 count,cs,3,counted,60 >appended.csv
+as_json appended.csv
+expect_json "$out" '[.[] | [.elapsed_ns, .counts[].value]] == [[50, 1, 2], [60, 3]]' --slurp
+
+test_case "rows without a time after a series are not left out in silence"
+{ head -n 1 series.csv && echo 'CPU0,3,,cs,100,100.00,,'; } >after.csv
+as_json after.csv
+expect_json "$out" 'any(.findings[]; .cause == "lines-skipped")'
+
+test_case "a colon or a blank as the separator also stands inside fields"
+printf '%s\n' '3,,cycles:u,9,100.00,1.5,stalled cycles' '4,,sched:sched_switch,9,100.00,,' \
+	'<not counted>,,branches,0,0.00,,' '7,,instructions,5,100.00,1.4,K/sec (suspect: counter-stolen)' >words.csv
+as_json words.csv
+words=$out
+for separator in : ' '; do
+	tr , "$separator" <words.csv >other.csv
+	as_json other.csv
+	expect_eq "$out" "$words" "separator '$separator'"
+done
 
 test_case "a doubt that our own -x has written stays with its count"
 cat >doubts.csv <<'END'

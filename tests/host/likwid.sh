@@ -78,7 +78,14 @@ for pair in S0=0,1,4,5 S1:0-1=2,3 s1:2=6 L:S0:1@S1:0=1,2 N:3-4=3,4 L:0=0 C1:0=2 
 done
 
 test_case "a domain or an index that does not exist is refused"
-for pair in 'S2:0=no domain S2' 'S0:0-4=S0 has only 4' 'E:N:5:1:2=N has only 8' 'E:N:2:1=a stride' 'Sx=neither'; do
+for pair in 'S2:0=no domain S2' 'S0:0-4=S0 has only 4' 'E:N:5:1:2=N has only 8' 'E:N:2:1=a stride' 'E:N:2:x=a stride' 'Sx=neither'; do
 	run pmu-model skylake-sp -- hwtally msr read -C "${pair%=*}" 0x38f
 	expect_match "$err" "${pair#*=}"
+done
+
+test_case "a formula with a blank in it does not lose its first half to the title"
+for formula in 'PMC0 + PMC1' 'PMC0 +PMC1' 'PMC0 -PMC1' 'PMC0- PMC1'; do
+	printf 'EVENTSET\nPMC0 page-faults\nPMC1 minor-faults\nMETRICS\nBoth %s\n' "$formula" >BLANK.txt
+	run hwtally stat --metrics-file BLANK.txt true
+	expect_match "$err" 'BLANK.txt:5: .*without blanks'
 done

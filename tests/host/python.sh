@@ -37,6 +37,10 @@ expect_result 'said("region-await"; "request") and region("request").counts[0].s
 regions -e page-faults:u -- "$python" "$work" await outside
 expect_result 'never("region-await") and (region("request") | .calls == 2 and .counts[0].status == "counted")'
 
+test_case "marks in a task that never waits do not pile up in memory"
+regions -e page-faults:u -- "$python" "$work" busy
+expect_result 'never("region-await") and region("task").counts[0].value < 200'
+
 test_case "without the library, the import says what to install"
 run env HWTALLY_LIBRARY="$tmp/absent.so" "$python" -c 'import hwtally'
 expect_match "$err" 'ImportError: .*libhwtally0'

@@ -64,6 +64,7 @@ static void misuse()
 	attempt("no room", [&] { (void)first.read(one); });
 	attempt("no such name", [&] { first.total()["cycles"]; });
 	attempt("foreign sample", [&] { first.since(other.now()); });
+	attempt("empty sample", [&] { first.since({}); });
 	other = std::move(first);
 	attempt("moved", [&] { first.total(); }); // NOLINT(*-use-after-move,*.Move)
 	attempt("new owner", [&] { other.total()["minor-faults:u"]; });
@@ -87,7 +88,7 @@ static void empty_regions()
 		HWT_END("macros");
 	}
 	for (int i = 0; i < 100; i++) {
-		HWT_SCOPE("guard");
+		HWT_SCOPE(__func__);
 	}
 }
 

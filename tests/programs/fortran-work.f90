@@ -60,7 +60,7 @@ contains
 
   subroutine misuse()
     type(hwt_count), allocatable :: counts(:)
-    type(hwt_counters) :: counters, copy
+    type(hwt_counters) :: counters, copy, pair(2), copies(2)
     character(200) :: message
     integer :: stat
 
@@ -80,6 +80,11 @@ contains
       stop
     end if
     call wait_for_child(c_null_ptr)
+    call hwt_open(pair(1), "page-faults:u")
+    copies = pair
+    call hwt_close(pair)
+    call hwt_read(copies(1), counts, stat, message)
+    print "(a, l1, 1x, a)", "copies ", stat > 0, trim(message)
     copy = counters
     call hwt_close(counters)
     call hwt_close(counters)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""usage: python-work.py pages EVENT | nest | await | empty"""
+"""usage: python-work.py pages EVENT | nest | await | busy | empty"""
 
 import mmap
 import os
@@ -61,6 +61,21 @@ def wait(sleeps):
         asyncio.run(main())
 
 
+def busy_task():
+    import asyncio
+
+    async def main():
+        for _ in range(50000):
+            with hwtally.region("step"):
+                pass
+
+    async def outer():
+        with hwtally.region("task"):
+            await main()
+
+    asyncio.run(outer())
+
+
 def empty():
     for _ in range(1000):
         with hwtally.region("empty"):
@@ -68,4 +83,5 @@ def empty():
 
 
 if __name__ == "__main__":
-    {"pages": pages, "nest": nest, "await": wait, "empty": empty}[sys.argv[1]](*sys.argv[2:])
+    jobs = {"pages": pages, "nest": nest, "await": wait, "busy": busy_task, "empty": empty}
+    jobs[sys.argv[1]](*sys.argv[2:])

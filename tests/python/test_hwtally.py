@@ -2,6 +2,7 @@
 """The Python package in one process. tests/host/python.sh runs this."""
 
 import mmap
+import multiprocessing
 import os
 import pathlib
 import pickle
@@ -50,6 +51,20 @@ class Count(unittest.TestCase):
                 go.set()
                 worker.join()
             self.assertTrue(least <= result[FAULTS].value <= most, result)
+
+    def test_a_pool_that_exists_already_is_counted_or_warned_of(self):
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            warns = self.assertWarnsRegex(RuntimeWarning, "children=True")
+            with warns as caught, hwtally.count(FAULTS):
+                pool.apply(touch, [3000])
+            self.assertEqual(caught.filename, __file__)
+            with hwtally.count(FAULTS, children=True) as result:
+                pool.apply(touch, [3000])
+        self.assertTrue(3000 <= result[FAULTS].value < 4000, result)
+
+    def test_a_region_decorates_only_functions(self):
+        for wrong in (dict, staticmethod(touch), classmethod(touch), property(touch)):
+            self.assertRaises(TypeError, hwtally.region("x"), wrong)
 
     def test_an_exception_passes_and_leaves_the_counts_and_no_descriptor(self):
         before = os.listdir("/proc/self/fd")

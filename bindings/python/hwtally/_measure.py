@@ -8,9 +8,11 @@ import json
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from dataclasses import replace
 from typing import Any, Union
 
 from ._library import CFindings, Error, call, encode, last_error, library
@@ -19,7 +21,7 @@ from ._result import Result, Row, Series
 Path = Union[str, "os.PathLike[str]"]
 Names = Union[str, Sequence[str], None]
 
-INHERIT, ALLOW_MISSING, REGIONS = 1 << 0, 1 << 2, 1 << 16
+INHERIT, ALLOW_MISSING, CHILDREN, REGIONS = 1 << 0, 1 << 2, 1 << 6, 1 << 16
 CONTINUE, STOP = 0, 2
 
 Take = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
@@ -85,6 +87,15 @@ def take_json(result: c_void_p) -> Row:
         libc.free(text)
 
 
+def warn(result: Result, stacklevel: int) -> None:
+    """A program that only takes a value would never see what is wrong with it."""
+    for finding in result.findings if result._data else ():
+        if finding.cause == "children-not-counted":
+            finding = replace(finding, fix="pass children=True, or start them inside the block")
+        if finding.severity == "warning":
+            warnings.warn(str(finding).removeprefix("warning: "), RuntimeWarning, stacklevel)
+
+
 @contextmanager
 def opened(options: Options) -> Iterator[c_void_p]:
     measurement, owner = c_void_p(), os.getpid()
@@ -104,16 +115,20 @@ def count(
     *,
     allow_missing: bool = False,
     thread: bool = False,
+    children: bool = False,
 ) -> Iterator[Result]:
     """Counts a with block, and gives a result that is filled in when the block ends.
 
     It counts every thread of this process, and the processes that they start. With `thread` it
-    leaves out the other threads that exist already. An event that cannot be counted raises Error,
-    unless `allow_missing` is set or no event or metric was named.
+    leaves out the other threads that exist already, and with `children` it adds the processes that
+    do. An event that cannot be counted raises Error, unless `allow_missing` is set or no event or
+    metric was named.
     """
+    if thread and children:
+        raise ValueError("children=True counts the whole process, so it excludes thread=True")
     options = options_for(events, metrics, allow_missing)
     result, made, owner = Result(), c_void_p(), os.getpid()
-    options.flags |= INHERIT
+    options.flags |= INHERIT | (CHILDREN if children else 0)
     options.pid = 0 if thread else owner
     stop, where = library.hwt_measurement_stop, byref(made)
     with opened(options) as measurement:
@@ -128,6 +143,7 @@ def count(
                 raise result._lacking
             else:
                 result._data = take_json(made)
+    warn(result, 4)
 
 
 @contextmanager
@@ -187,8 +203,9 @@ def run(
         call("hwt_measurement_run", measurement, byref(made))
         result = Result(take_json(made))
     if check and result.exit_status:
-        message = f"{command[0]} ended with status {result.exit_status}"
+        message = f"{os.fsdecode(words[0])} ended with status {result.exit_status}"
         raise Error("command-failed", message, "pass check=False to get its counts anyway")
+    warn(result, 3)
     return result
 
 

@@ -20,9 +20,14 @@ marks = ctypes.PyDLL(PATH)
 begin, end, suspended = marks.hwt_binding_begin, marks.hwt_binding_end, marks.hwt_binding_suspended
 begin.restype = end.restype = suspended.restype = None
 
-# For each event loop, the callbacks that will run if an open region lets it turn.
-watches: dict[Any, list[Any]] = {}
+# For each event loop, the open regions that have begun since it last ran loop_turned().
+watches: dict[Any, list[bytes]] = {}
 modules = sys.modules
+
+
+def loop_turned(loop: object) -> None:
+    for name in watches.pop(loop, ()):
+        suspended(name)
 
 
 class Mark:
@@ -40,6 +45,8 @@ class Mark:
         pass
 
     def __call__(self, function: Function) -> Function:
+        if not callable(function) or isinstance(function, (type, staticmethod)):
+            raise TypeError("region decorates a function: put it directly above the def")
         if (
             inspect.iscoroutinefunction(function)
             or inspect.isgeneratorfunction(function)
@@ -63,15 +70,15 @@ class MeasuredMark(Mark):
 
     def __enter__(self) -> None:
         if "asyncio" in modules and (loop := modules["asyncio"]._get_running_loop()):
-            watches.setdefault(loop, []).append(loop.call_soon(suspended, self.name))
+            if loop not in watches:
+                loop.call_soon(loop_turned, loop)
+            watches.setdefault(loop, []).append(self.name)
         begin(self.name)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         end(self.name)
-        if watches and (loop := modules["asyncio"]._get_running_loop()) in watches:
-            watches[loop].pop().cancel()
-            if not watches[loop]:
-                del watches[loop]
+        if watches and (names := watches.get(modules["asyncio"]._get_running_loop())):
+            names.pop()
 
 
 @functools.lru_cache(maxsize=4096)

@@ -31,7 +31,7 @@ class Value:
 
 def cell(value: object) -> str:
     if isinstance(value, (int, float)):
-        return f"{value:,}" if isinstance(value, int) or value >= 1e4 else f"{value:.4g}"
+        return f"{value:,}" if isinstance(value, int) or abs(value) >= 1e3 else f"{value:.6g}"
     text = "-" if value is None else str(value)
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The lines of a CSV file, and whether they are ours or perf's. */
+#include <json.h>
 #include <string.h>
 
 #include <hwtally/util.h>
@@ -21,6 +22,7 @@ struct csv {
 	struct hwt_record record;
 	char header_text[RECORD_MAX];
 	struct hwt_record header; /* empty unless the file is ours */
+	size_t fewest;		  /* fields of any row so far, or 0 */
 };
 
 /* Gives a line feed for every kind of line end, and a blank for a no-break space. */
@@ -74,6 +76,9 @@ static char *cut_field(char **rest, char separator)
 	     *out = field;
 	bool quoted = *in == '"';
 
+	/* The blank in "<not counted>" is no separator. */
+	if (strncmp(in, "<not ", 5) == 0)
+		in = out += 5;
 	for (in += quoted; *in && (quoted || *in != separator); in++) {
 		if (quoted && *in == '"' && in[1] != '"')
 			quoted = false;
@@ -92,6 +97,12 @@ static void split(struct hwt_record *record, char *copy, const char *text, char 
 	record->separator = separator;
 	for (record->count = 0; copy && record->count < HWT_FIELDS_MAX; record->count++)
 		record->fields[record->count] = cut_field(&copy, separator);
+}
+
+static int cut_short(const struct hwt_import *import)
+{
+	return hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
+			"%s:%zu: the row is cut short", import->path, import->line);
 }
 
 /* Returns 1 if the line is a header or a row with this separator. */
@@ -115,7 +126,7 @@ static int not_a_result(const struct hwt_import *import)
 {
 	return hwt_fail(
 		import->skipped ? -EINVAL : -ENODATA, "bad-file",
-		"save one with hwtally stat --format json -o FILE, or with perf stat -x, or -j",
+		"save one with `hwtally stat --format json -o FILE` or `perf stat -j -o FILE`",
 		import->skipped ? "%s:%zu: a result does not start here" : "%s has no counts",
 		import->path, import->first_skipped);
 }
@@ -126,11 +137,28 @@ static int skip_line(struct csv *csv)
 	struct hwt_import *import = csv->import;
 
 	if (!csv->whole && csv->separator && strchr(csv->text, csv->separator))
-		return hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
-				"%s:%zu: the row is cut short", import->path, import->line);
-	if (!import->skipped++)
-		import->first_skipped = import->line;
+		return cut_short(import);
+	hwt_import_skip(import);
 	return !csv->separator && import->skipped > SKIPPED_FIRST_MAX ? not_a_result(import) : 0;
+}
+
+/* perf's JSON comes here if the command has written a line before it. */
+static int try_object(struct csv *csv)
+{
+	struct json_object *object = json_tokener_parse(csv->text);
+	int taken = hwt_import_perf_object(csv->import, object);
+
+	json_object_put(object);
+	return !object && !csv->whole && csv->import->from_perf ? cut_short(csv->import) : taken;
+}
+
+/* A last row may lack its line end, but one that also lacks fields may have lost digits. */
+static int check_length(struct csv *csv)
+{
+	if (!csv->whole && !csv->header.count && csv->record.count < csv->fewest)
+		return cut_short(csv->import);
+	csv->fewest = HWT_MIN(csv->fewest ?: SIZE_MAX, csv->record.count);
+	return 0;
 }
 
 static int take_line(struct csv *csv)
@@ -143,6 +171,10 @@ static int take_line(struct csv *csv)
 		return strstr(start, "started on") ? hwt_import_finish(csv->import) : 0;
 	if (!*start || strncasecmp(start, "sep=", 4) == 0)
 		return 0;
+	if (*start == '{' && !csv->separator) {
+		taken = try_object(csv);
+		return taken ? HWT_MIN(taken, 0) : skip_line(csv);
+	}
 	if (csv->separator)
 		taken = try_line(csv, csv->separator);
 	for (const char *separator = SEPARATORS; !csv->separator && *separator; separator++) {
@@ -150,7 +182,9 @@ static int take_line(struct csv *csv)
 		if (taken)
 			csv->separator = *separator;
 	}
-	return taken ? HWT_MIN(taken, 0) : skip_line(csv);
+	if (!taken)
+		return skip_line(csv);
+	return taken < 0 ? taken : check_length(csv);
 }
 
 int hwt_import_csv(struct hwt_import *import, FILE *file)

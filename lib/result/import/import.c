@@ -13,7 +13,7 @@
 
 #define DIGITS "0123456789"
 #define NUMBER_MAX 64
-#define ROWS_MAX 1000000
+#define RESULT_ROWS_MAX 1000000
 
 /* Copies digits without the marks between their thousands, and returns where they end. */
 static const char *copy_digits(const char *text, const char *marks, char **out)
@@ -101,13 +101,18 @@ bool hwt_import_real(const struct hwt_import *import, const char *text, double *
 void hwt_import_add_finding(struct hwt_import *import, const char *severity, const char *cause,
 			    const char *message, const char *fix)
 {
-	struct json_object *finding =
-		hwt_json_put_object(json_object_object_get(import->root, "findings"), NULL);
+	struct json_object *finding = hwt_import_add(import, "findings");
 
 	hwt_json_put_string(finding, "severity", severity);
 	hwt_json_put_string(finding, "cause", cause);
 	hwt_json_put_string(finding, "message", message);
 	hwt_json_put_string(finding, "fix", fix);
+}
+
+void hwt_import_skip(struct hwt_import *import)
+{
+	if (!import->skipped++)
+		import->first_skipped = import->line;
 }
 
 struct position {
@@ -194,15 +199,11 @@ static int add_notes(struct hwt_import *import, struct hwt_findings *findings)
 			       skipped == 1 ? "line has" : "lines have", import->first_skipped);
 }
 
-int hwt_import_finish(struct hwt_import *import)
+static int deliver(struct hwt_import *import)
 {
 	struct hwt_result *result = NULL;
-	int err;
+	int err = hwt_result_decode(&result, import->root);
 
-	if (!import->root)
-		return 0;
-	err = hwt_result_decode(&result, import->root);
-	hwt_import_clear(import);
 	err = err ?: sort_by_row(&result->figures) ?: add_notes(import, &result->findings);
 	if (err) {
 		hwt_prefix_error("%s:%zu", import->path, import->line);
@@ -212,6 +213,18 @@ int hwt_import_finish(struct hwt_import *import)
 	result->per = finest_breakdown(&result->figures);
 	import->results++;
 	return import->take(result, import->context);
+}
+
+int hwt_import_finish(struct hwt_import *import)
+{
+	int err;
+
+	if (!import->root)
+		return 0;
+	err = import->from_perf && !import->last_ns ? hwt_import_each_run(import, deliver) :
+						      deliver(import);
+	hwt_import_clear(import);
+	return err;
 }
 
 void hwt_import_clear(struct hwt_import *import)
@@ -252,8 +265,8 @@ int hwt_import_enter(struct hwt_import *import, uint64_t time_ns)
 {
 	if (!import->root || time_ns != import->last_ns)
 		return hwt_import_finish(import) ?: start_result(import, time_ns);
-	if (++import->rows > ROWS_MAX)
+	if (++import->rows > RESULT_ROWS_MAX)
 		return hwt_fail(-EFBIG, "too-large", NULL, "%s:%zu: one result has over %d rows",
-				import->path, import->line, ROWS_MAX);
+				import->path, import->line, RESULT_ROWS_MAX);
 	return 0;
 }

@@ -58,6 +58,15 @@ void hwt_import_clear(struct hwt_import *import);
 /* Makes sure that the result in hand is that of this time, where 0 stands for a whole run. */
 int hwt_import_enter(struct hwt_import *import, uint64_t time_ns);
 
+/* Adds an object to a list of the result in hand, and notes how many counts it comes after. */
+struct json_object *hwt_import_add(struct hwt_import *import, const char *list);
+
+/* Calls `deliver` with the result in hand narrowed to each of the runs that it holds. */
+int hwt_import_each_run(struct hwt_import *import, int (*deliver)(struct hwt_import *import));
+
+/* Notes that the current line holds no counts. */
+void hwt_import_skip(struct hwt_import *import);
+
 /* Adds a finding to the result in hand. */
 void hwt_import_add_finding(struct hwt_import *import, const char *severity, const char *cause,
 			    const char *message, const char *fix);

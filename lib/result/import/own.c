@@ -196,6 +196,19 @@ static int add_figure(const struct row *row, bool is_count)
 	return 0;
 }
 
+/* With --append nothing stands between two runs, but all rows of one have its elapsed time. */
+static int end_earlier_run(const struct row *row)
+{
+	struct json_object *known = json_object_object_get(row->import->root, "elapsed_ns");
+	uint64_t elapsed_ns;
+	int err = get_whole(row, "elapsed_ns", &elapsed_ns);
+
+	if (err || !known || !elapsed_ns || *cell(row, "region") || *cell(row, "time_ns") ||
+	    elapsed_ns == json_object_get_uint64(known))
+		return err;
+	return hwt_import_finish(row->import);
+}
+
 int hwt_import_own_row(struct hwt_import *import, const struct hwt_record *header,
 		       const struct hwt_record *record)
 {
@@ -210,12 +223,10 @@ int hwt_import_own_row(struct hwt_import *import, const struct hwt_record *heade
 	if (column_of(header, "elapsed_ns") >= (int)record->count)
 		return hwt_fail(-EINVAL, "bad-file", "get a whole copy of the file",
 				"%s:%zu: the row is cut short", import->path, import->line);
-	err = get_whole(&row, "time_ns", &time_ns) ?: hwt_import_enter(import, time_ns);
+	err = get_whole(&row, "time_ns", &time_ns) ?: end_earlier_run(&row);
+	err = err ?: hwt_import_enter(import, time_ns);
 	if (!err && hwt_word_in(kind, "finding"))
-		err = copy_cells(
-			&row,
-			hwt_json_put_object(json_object_object_get(import->root, "findings"), NULL),
-			false);
+		err = copy_cells(&row, hwt_import_add(import, "findings"), false);
 	else if (!err)
 		err = add_figure(&row, hwt_word_in(kind, "count"));
 	return err ?: 1;

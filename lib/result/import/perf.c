@@ -4,6 +4,7 @@
  *
  *   [time] [place [CPUs]] value unit event [cgroup] [deviation%] run-time run% [metric unit]
  */
+#include <ctype.h>
 #include <json.h>
 #include <math.h>
 #include <string.h>
@@ -84,8 +85,7 @@ static int put_place(const struct hwt_import *import, struct json_object *to, co
 static struct json_object *add_to(struct hwt_import *import, const char *list,
 				  const struct row *row, int *err)
 {
-	struct json_object *added =
-		hwt_json_put_object(json_object_object_get(import->root, list), NULL);
+	struct json_object *added = hwt_import_add(import, list);
 
 	*err = added ? put_place(import, added, row->place) : hwt_no_memory();
 	if (!*err && *row->cgroup)
@@ -136,7 +136,7 @@ static void put_missing(struct hwt_import *import, struct json_object *count, co
 	char *message hwt_auto_free = hwt_format("perf reported %s as %s", row->event, row->value);
 
 	set_status(count, HWT_MISSING, cause);
-	if (!import->results)
+	if (!import->results || !import->last_ns)
 		hwt_import_add_finding(
 			import, "warning", cause, message,
 			"count it with hwtally stat on that machine, which says why");
@@ -174,7 +174,8 @@ static int put_counted(struct hwt_import *import, struct json_object *count, con
 		return positive;
 	if (*row->run_ns && !hwt_import_whole(row->run_ns, &run_ns))
 		return refuse(import, "a whole number of nanoseconds", row->run_ns);
-	if (*row->run_percent && !hwt_import_real(import, row->run_percent, &percent))
+	if (*row->run_percent &&
+	    (!hwt_import_real(import, row->run_percent, &percent) || percent < 0 || percent > 101))
 		return refuse(import, "a percentage", row->run_percent);
 	hwt_json_put_u64(count, "running_ns", run_ns);
 	hwt_json_put_u64(count, "enabled_ns",
@@ -240,9 +241,6 @@ static int add_count(struct hwt_import *import, const struct row *row)
 	else
 		err = put_counted(import, count, row);
 	take_doubt(import, count, row->metric_unit);
-	if (!err && hwt_word_in(row->event, "duration_time") && *row->value != '<')
-		hwt_json_put(import->root, "elapsed_ns",
-			     json_object_get(json_object_object_get(count, "value")));
 	return err;
 }
 
@@ -258,7 +256,7 @@ static int add_metric(struct hwt_import *import, const struct row *row)
 	int err;
 
 	if (!count || !*row->metric_unit || strstr(row->metric_unit, "/sec") ||
-	    strcmp(row->metric_unit, "(null)") == 0 ||
+	    strcmp(row->metric_unit, "(null)") == 0 || is_real(import, row->metric_unit) ||
 	    !hwt_import_real(import, row->metric, &value))
 		return 0;
 	metric = add_to(import, "metrics", row, &err);
@@ -286,7 +284,17 @@ static int add_row(struct hwt_import *import, const struct row *row)
 	int err;
 
 	/* The summary repeats what the intervals hold. */
-	if (hwt_word_in(row->time, "summary") || (!*row->time && import->root && import->last_ns))
+	if (hwt_word_in(row->time, "summary"))
+		return 1;
+	if (!*row->time && import->root && import->last_ns) {
+		hwt_import_add_finding(import, "note", "lines-skipped",
+				       "the rows without a time that follow are taken for perf's "
+				       "summary and left out",
+				       "if they are another run, give them a file of their own");
+		return 1;
+	}
+	/* perf has the elapsed time in the first place only, and a placeholder in the others. */
+	if (*row->place && *row->value == '<' && hwt_word_in(row->event, "duration_time"))
 		return 1;
 	if (*row->time &&
 	    (!hwt_import_real(import, row->time, &seconds) || seconds <= 0 || seconds > 1e9))
@@ -304,7 +312,7 @@ static const char *field(const struct hwt_record *record, size_t index)
 }
 
 /* perf does not quote, so a name that holds the separator has been cut into several fields. */
-static const char *join(char *text, const struct hwt_record *record, size_t first, size_t end)
+static char *join(char *text, const struct hwt_record *record, size_t first, size_t end)
 {
 	size_t used = 0;
 
@@ -313,6 +321,16 @@ static const char *join(char *text, const struct hwt_record *record, size_t firs
 		used += (size_t)snprintf(text + used, EVENT_MAX - used, "%.*s%s", i > first,
 					 &record->separator, record->fields[i]);
 	return text;
+}
+
+/* Gives the line from the field `first` on. */
+static char *join_rest(char *text, const struct hwt_record *record, const char *first)
+{
+	size_t at = 0;
+
+	while (at < record->count && record->fields[at] != first)
+		at++;
+	return hwt_trim(join(text, record, at, record->count));
 }
 
 /* Returns the index after the last field of the event that starts at `first`. */
@@ -324,6 +342,9 @@ static size_t end_of_event(const struct hwt_record *record, size_t first)
 		for (const char *at = record->fields[first]; (at = strchr(at, '/')); at++)
 			slashed = !slashed;
 	} while (++first < record->count && slashed);
+	/* Between colons, the words of "cycles:u" and "sched:sched_switch" are no cgroups. */
+	while (record->separator == ':' && isalpha((unsigned char)*field(record, first)))
+		first++;
 	return first;
 }
 
@@ -382,7 +403,7 @@ static int add_further_metric(struct hwt_import *import, const struct hwt_record
 
 int hwt_import_perf_row(struct hwt_import *import, const struct hwt_record *record)
 {
-	char event[EVENT_MAX], place[EVENT_MAX];
+	char event[EVENT_MAX], place[EVENT_MAX], unit[EVENT_MAX];
 
 	for (size_t at = 0; at + 2 < record->count; at++) {
 		struct row row = { .value = record->fields[at],
@@ -395,6 +416,8 @@ int hwt_import_perf_row(struct hwt_import *import, const struct hwt_record *reco
 		    is_value(import, name) || !take_tail(import, record, end, &row))
 			continue;
 		row.event = join(event, record, at + 2, end);
+		if (strchr(" :", record->separator))
+			row.metric_unit = join_rest(unit, record, row.metric_unit);
 		take_head(import, record, at, &row, place);
 		return add_row(import, &row);
 	}
