@@ -46,7 +46,7 @@ test_case "other separators, line ends and a spreadsheet's numbers give the same
 semicolons() {
 	sed 's/,/;/g; s/0x2e;/0x2e,/' plain.csv
 }
-semicolons >1.csv
+semicolons | sed 's/msec/MSEC/' >1.csv
 semicolons | tr ';' '\t' | sed 's/$/\r/' >2.csv
 semicolons | sed 's/\([0-9]\)\.\([0-9]\)/\1,\2/g; s/^4000/4.000/' >3.csv
 { printf '\357\273\277' && sed 's/^4000/"4,000"/; s/^2000/2.000E+03/' plain.csv; } >4.csv
@@ -114,9 +114,10 @@ done
 
 test_case "runs that nothing sets apart are results of their own, but an event in two groups is not"
 for n in 1 2 3; do
-	printf '%s\n' "$n,,cycles,9,100.00,0.$n,GHz" "$((n - 2 ? 5 : 0)),,branches,9,100.00,," "${n}00,ns,duration_time,9,100.00,,"
+	printf '%s\n' "$n,,cycles,9,100.00,0.$n,GHz" "$((n - 2 ? 5 : 0)),,branches,9,100.00,," "${n}00,NS,duration_time,9,100.00,,"
 done >runs.csv
 as_json runs.csv
+expect_json "$out" '.[0].counts[2].unit == "ns"' --slurp
 expect_json "$out" '[.[] | [[.counts[].value], [.metrics[].value], .elapsed_ns, any(.findings[]; .cause == "zero-unproven")]] ==
 	[[[1, 5, 100], [0.1], 100, false], [[2, 0, 200], [0.2], 200, true], [[3, 5, 300], [0.3], 300, false]]' --slurp
 printf '1,,%s,9,100.00,,\n' cycles branches cycles instructions >groups.csv

@@ -235,7 +235,7 @@ static int add_count(struct hwt_import *import, const struct row *row)
 	hwt_json_put_string(count, "rings", rings_of(row->event));
 	if (*row->unit)
 		hwt_json_put_string(count, "unit",
-				    hwt_word_in(row->unit, "msec") ? "ns" : row->unit);
+				    hwt_word_in(row->unit, "msec ns") ? "ns" : row->unit);
 	if (*row->value == '<')
 		put_missing(import, count, row);
 	else
