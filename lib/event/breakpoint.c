@@ -34,7 +34,7 @@ static unsigned int parse_access(const char *letters)
 static uint64_t usual_length(uint64_t access)
 {
 #if defined(__x86_64__)
-	return access == HW_BREAKPOINT_X ? sizeof(long) : DATA_LENGTH;
+	return access == HW_BREAKPOINT_X ? sizeof(void *) : DATA_LENGTH;
 #else
 	return DATA_LENGTH;
 #endif

@@ -58,6 +58,22 @@ bool hwt_has_sibling(struct hwt_machine *machine, int cpu)
 	return hwt_bits(hwt_machine_cpuid(machine, cpu, 0xb, 0).ebx, 15, 0) > 1;
 }
 
+/* AMD's sockets have several last-level caches. Zen 1 sets 8 IDs aside for each, used or not. */
+static unsigned int amd_cache_bits(struct hwt_machine *machine, int cpu, unsigned int socket_bits)
+{
+	const struct hwt_processor *processor = hwt_machine_processor(machine);
+	struct hwt_cpuid cache = hwt_machine_cpuid(machine, cpu, 0x8000001d, 3);
+	unsigned int bits = 0;
+
+	if (hwt_bits(cache.eax, 7, 5) != 3)
+		return socket_bits;
+	if (processor->family == 0x17 && processor->model <= 0x1f)
+		return 3;
+	while (hwt_bits(cache.eax, 25, 14) >> bits)
+		bits++;
+	return bits;
+}
+
 /* The APIC ID holds the thread, the core and the socket, from its low bits upward. */
 static void place_by_cpuid(struct hwt_machine *machine, struct hwt_place *place)
 {
@@ -77,6 +93,9 @@ static void place_by_cpuid(struct hwt_machine *machine, struct hwt_place *place)
 	id &= INT32_MAX;
 	place->socket = (int)(id >> core_bits);
 	place->core = (int)((id & hwt_low_bits(core_bits)) >> thread_bits);
+	place->box = hwt_machine_processor(machine)->kind == HWT_VENDOR_AMD ?
+			     (int)(id >> amd_cache_bits(machine, place->cpu, core_bits)) :
+			     place->socket;
 }
 
 /* Device trees number each cluster's cores from 0, so an Arm core takes its first CPU's number. */
@@ -100,7 +119,6 @@ static void find_place(struct hwt_machine *machine, struct hwt_place *place)
 				 place->cpu) ||
 	    hwt_host_read_number(host, &core, HWT_CPU_DIR "/cpu%d/topology/core_id", place->cpu)) {
 		place_by_cpuid(machine, place);
-		place->box = place->socket;
 		return;
 	}
 	core = unique_core(machine, place->cpu, core);

@@ -77,6 +77,9 @@ static int check_breakdown(const struct hwt_measurement *measurement)
 	if (!hwt_per_name(options->per))
 		return hwt_fail(-EINVAL, "bad-input", NULL, "there is no breakdown %d",
 				options->per);
+	if ((options->per == HWT_PER_DIE || options->per == HWT_PER_NODE) &&
+	    hwt_need_linux("a breakdown by die or node"))
+		return -ENOSYS;
 	for (size_t i = 0; options->per && i < events->count; i++)
 		if (hwt_tool_event_of(events->items[i]) > HWT_DURATION_TIME)
 			return hwt_fail(-EINVAL, "bad-input", "count task-clock instead",

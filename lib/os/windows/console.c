@@ -7,6 +7,8 @@
 #include "os/windows/system.h"
 
 static UINT former_code_page;
+static HANDLE changed_console;
+static DWORD former_mode;
 static HANDLE signalled; /* an event, which is set while a signal is pending */
 static atomic_int pending;
 static atomic_bool holding;
@@ -21,10 +23,17 @@ static HANDLE console_of(FILE *file, DWORD *mode)
 /* The console outlives us, so it gets its settings back. */
 static void restore_console(void)
 {
-	fflush(stdout);
-	fflush(stderr);
 	if (former_code_page)
 		SetConsoleOutputCP(former_code_page);
+	if (changed_console)
+		SetConsoleMode(changed_console, former_mode);
+}
+
+static void finish_output(void)
+{
+	fflush(stdout);
+	fflush(stderr);
+	restore_console();
 }
 
 /* Windows calls this in a new thread. For all but the two keys, returning ends the process. */
@@ -35,8 +44,7 @@ static BOOL WINAPI on_control(DWORD kind)
 	while (holding)
 		Sleep(10);
 	if (!signalled) {
-		if (former_code_page)
-			SetConsoleOutputCP(former_code_page);
+		restore_console();
 		return FALSE;
 	}
 	pending = typed ? SIGINT : SIGTERM;
@@ -50,17 +58,18 @@ static BOOL WINAPI on_control(DWORD kind)
 bool hwt_fill_standard_streams(void)
 {
 	static bool done;
-	DWORD mode;
 
 	if (done)
 		return true;
 	done = true;
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		_setmode(fd, O_BINARY);
-	if (console_of(stdout, &mode) || console_of(stderr, &mode)) {
+	changed_console = console_of(stdout, &former_mode) ?: console_of(stderr, &former_mode);
+	if (changed_console) {
 		former_code_page = GetConsoleOutputCP();
 		SetConsoleOutputCP(CP_UTF8);
-		atexit(restore_console);
+		SetConsoleMode(changed_console, former_mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+		atexit(finish_output);
 	}
 	SetConsoleCtrlHandler(on_control, TRUE);
 	return true;
@@ -73,7 +82,7 @@ int hwt_terminal_width(FILE *file)
 	DWORD mode;
 	HANDLE console = console_of(file, &mode);
 
-	if (!console || !SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
+	if (!console || !(mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
 	    !GetConsoleScreenBufferInfo(console, &screen))
 		return -ENOTTY;
 	return screen.srWindow.Right - screen.srWindow.Left + 1;

@@ -69,7 +69,8 @@ int hwt_move_to_cpu(int cpu)
 	return hwt_set_affinity(0, &only);
 }
 
-/* The driver is preferred: it reaches CPUs that we may not run on, and does not move this thread. */
+/* The driver is preferred: it reaches CPUs that we may not run on, and does not move this thread.
+ */
 int hwt_cpuid_read(struct hwt_cpuid_reader *reader, int cpu, uint32_t leaf, uint32_t subleaf,
 		   struct hwt_cpuid *registers)
 {

@@ -35,8 +35,8 @@ static int name_release(char **text)
 /* Gives 1 or 0, or a negative errno. */
 static int integrity_option(ULONG option)
 {
-	LONG(WINAPI * query)(int, void *, ULONG, ULONG *) =
-		hwt_system_function("ntdll", "NtQuerySystemInformation");
+	LONG(WINAPI * query)
+	(int, void *, ULONG, ULONG *) = hwt_system_function("ntdll", "NtQuerySystemInformation");
 	struct {
 		ULONG size, options;
 	} integrity = { sizeof(integrity) };

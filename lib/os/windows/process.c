@@ -87,7 +87,10 @@ void *hwt_system_function(const char *library, const char *name)
 	return module ? (void *)GetProcAddress(module, name) : NULL;
 }
 
-#define LINKED(function) { #function, (void *)function }
+#define LINKED(function)                    \
+	{                                   \
+#function, (void *)function \
+	}
 
 void *hwt_library_function(const char *library, const char *name)
 {

@@ -35,9 +35,9 @@ uint64_t hwt_now_ns(void)
 static HANDLE start_timer(uint64_t ns)
 {
 	LARGE_INTEGER due = { .QuadPart = -(LONGLONG)(ns / STEP_NS) - 1 };
-	HANDLE timer = CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION,
-					      TIMER_ALL_ACCESS) ?:
-			       CreateWaitableTimerW(NULL, FALSE, NULL);
+	HANDLE timer =
+		CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS) ?:
+			CreateWaitableTimerW(NULL, FALSE, NULL);
 
 	if (timer)
 		SetWaitableTimer(timer, &due, 0, NULL, NULL, FALSE);
@@ -64,8 +64,9 @@ int hwt_wait_for_either(int first, int second, uint64_t ns)
 	if (WaitForMultipleObjects(count, handles, FALSE, ns ? INFINITE : 0) == WAIT_FAILED)
 		err = hwt_windows_error();
 	CloseHandle(handles[0]);
-	return err ?: (is_ready(first) ? HWT_FIRST_READY : 0) |
-			      (is_ready(second) ? HWT_SECOND_READY : 0);
+	return err   ?:
+		       (is_ready(first) ? HWT_FIRST_READY : 0) |
+			       (is_ready(second) ? HWT_SECOND_READY : 0);
 }
 
 void hwt_sleep_ns(uint64_t ns)

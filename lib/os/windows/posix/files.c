@@ -42,7 +42,8 @@ int hwt_open_file(const char *path, int flags, ...)
 	file = CreateFileW(wide, access, SHARE_ALL, NULL, creation(flags), 0, NULL);
 	if (file == INVALID_HANDLE_VALUE) {
 		if (hwt_windows_error() == -EACCES)
-			errno = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+			errno = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? EISDIR :
+										      EACCES;
 		return -1;
 	}
 	fd = _open_osfhandle((intptr_t)file, (flags & O_APPEND) | O_NOINHERIT | O_BINARY);

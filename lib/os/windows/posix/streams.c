@@ -38,12 +38,13 @@ static FILE *open_temporary(void)
 	int fd = -1;
 	FILE *stream;
 
-	/* A name is tried with "." where TMP names no folder that can be written. */
+	/* The current folder serves if TMP names none that can be written. */
 	if ((GetTempPathW(HWT_ARRAY_SIZE(folder), folder) &&
 	     GetTempFileNameW(folder, L"hwt", 0, path)) ||
 	    GetTempFileNameW(L".", L"hwt", 0, path))
-		fd = _wopen(path, O_RDWR | O_CREAT | O_BINARY | O_NOINHERIT | O_TEMPORARY |
-					  _O_SHORT_LIVED,
+		fd = _wopen(path,
+			    O_RDWR | O_CREAT | O_BINARY | O_NOINHERIT | O_TEMPORARY |
+				    _O_SHORT_LIVED,
 			    S_IREAD | S_IWRITE);
 	stream = fd < 0 ? NULL : fdopen(fd, "w+b");
 	if (!stream)

@@ -135,7 +135,7 @@ static int compare_plainly(const void *a, const void *b, void *compare)
 	return (*(int (**)(const void *, const void *))compare)(a, b);
 }
 
-void qsort(void *items, size_t count, size_t size, int (*compare)(const void *a, const void *b))
+void hwt_qsort(void *items, size_t count, size_t size, int (*compare)(const void *a, const void *b))
 {
 	qsort_r(items, count, size, compare_plainly, &compare);
 }
