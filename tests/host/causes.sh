@@ -3,7 +3,7 @@
 . "$TESTS/lib.sh"
 
 hwtally doctor --causes --format json | jq -r '.causes[].cause' | sort >listed
-find "$SOURCE/lib" "$SOURCE/cli" "$SOURCE/exporter" -name '*.[ch]' ! -name causes.c -exec cat {} + |
+find "$SOURCE/include" "$SOURCE/lib" "$SOURCE/cli" "$SOURCE/exporter" -name '*.[ch]' ! -name causes.c -exec cat {} + |
 	tr '\n\t' '  ' >sources
 
 test_case "the page of causes is the one that the table makes"

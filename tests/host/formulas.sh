@@ -210,6 +210,7 @@ run hwtally encode --metrics-file soft -M faults --format json
 expect_json "$out" '[.events[].event] == ["page-faults", "task-clock"]'
 run hwtally encode --metrics-file soft cycles
 expect_status 1
+expect_match "$err" 'name them with -M'
 run hwtally list --metrics-file absent
 expect_status 1
 

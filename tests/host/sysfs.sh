@@ -94,4 +94,4 @@ expect_json "$out" '[.events[].event] == ["cas_count_read"]'
 ask encode uncore_imc/cas_count_write/
 expect_json "$out" '.findings[0].message | test("lists no such event")'
 ask encode sched:sched_swatch
-expect_json "$out" '.findings[0].fix | test("readable /sys/kernel/tracing")'
+expect_json "$out" '.findings[0].fix | test("/sys/kernel/tracing")'

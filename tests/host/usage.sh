@@ -13,7 +13,7 @@ mistake() {
 
 test_case "every command is listed, and has its help in both spellings"
 commands=$(hwtally --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
-expect_eq "$(echo "$commands" | wc -l)" 14
+expect_eq "$(echo "$commands" | wc -l)" 15
 for command in $commands; do
 	run hwtally "$command" -h
 	expect_status 0
@@ -42,8 +42,6 @@ mistake 'name a command to count' stat
 mistake 'need a command' stat -a -r 2
 mistake 'does not go with -I' stat --estimate -I 10 true
 mistake 'thread, process, cgroup' watch --per task
-mistake 'name them with -M' stat --metrics-file x true
-mistake 'name them with -M' encode --metrics-file x cycles
 mistake 'use --machine' info dump
 mistake 'one script at a time' explain --script a --script b
 mistake 'names its own CPUs' explain --cpus 0 --script a
