@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Wine, for the tests of the programs for Windows. tests/run builds those for a script that has the
 # line "# packages: @wine". A script gets a prefix of its own, whose server ends with the script.
 [ "$(uname -m)" = x86_64 ] || skip "the programs for Windows run only on an x86-64 host"
@@ -18,12 +18,11 @@ stop_wine() {
 
 # A new prefix takes a while, so one is kept for each release of Wine.
 make_prefix() (
-	WINEPREFIX=$1
 	flock 9
 	[ ! -e "$1/done" ] || exit 0
 	rm -rf "$1"
-	wine wineboot --init >/dev/null 2>&1 9>&-
-	wineserver -w 9>&-
+	WINEPREFIX=$1 wine wineboot --init >/dev/null 2>&1 9>&-
+	WINEPREFIX=$1 wineserver -w 9>&-
 	[ -f "$1/system.reg" ] && touch "$1/done"
 ) 9>"$1.lock"
 
