@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* /dev/hwtally: who may open it, and how a batch is checked and sent to its CPUs. */
+/* /dev/hwtally: who may open it, how a batch comes in, and when the registers are restored. */
 #include <linux/capability.h>
 #include <linux/cpu.h>
 #include <linux/cred.h>
@@ -7,8 +7,6 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
-#include <linux/nospec.h>
-#include <linux/sched.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -21,100 +19,9 @@ static unsigned int gid = UINT_MAX;
 module_param(gid, uint, 0644);
 MODULE_PARM_DESC(gid, "a group that may open /dev/hwtally without CAP_PERFMON");
 
-/* Interrupts are off during a cross-call, so one call runs at most this many operations. */
-#define STEPS_PER_CALL 64
-
-/* An operation that has passed the allowlist, in its CPU's queue. */
-struct step {
-	struct hwtally_op *op;
-	struct pmu *pmu;
-	const struct hwt_register *reg;
-	struct step *next;
-};
-
-struct queue {
-	struct step *first;
-	bool failed; /* a change has, so this CPU only reads from then on */
-};
-
 /* One batch or release runs at a time. Hotplug is held off meanwhile, so it needs no lock. */
 static DEFINE_MUTEX(batch_lock);
-static DEFINE_PER_CPU(struct queue, queues);
-static struct cpumask queued_cpus;
 static enum cpuhp_state hotplug_state;
-
-static int check_op(const struct client *client, struct step *step)
-{
-	const struct hwtally_op *op = step->op;
-	u64 set = op->action == HWTALLY_WRITE ? op->value : op->value & op->mask;
-
-	if (op->action > HWTALLY_CHECK)
-		return -EINVAL;
-	if (op->cpu >= nr_cpu_ids || !cpu_online(op->cpu))
-		return -ENXIO;
-	step->reg = pmu_find(array_index_nospec(op->cpu, nr_cpu_ids), op->address, &step->pmu);
-	if (!step->reg || !step->reg->allowed)
-		return -EACCES;
-	if (op->action != HWTALLY_READ && (!step->reg->counting || set & ~step->reg->counting))
-		return -EACCES;
-	return cpumask_test_cpu(op->cpu, client->lost) ? -ESTALE : 0;
-}
-
-/* The cross-call. */
-static void run_queue(void *client)
-{
-	struct queue *queue = this_cpu_ptr(&queues);
-
-	for (int i = 0; i < STEPS_PER_CALL && queue->first; i++) {
-		struct step *step = queue->first;
-		bool reading = step->op->action == HWTALLY_READ;
-
-		queue->first = step->next;
-		if (queue->failed && !reading)
-			continue;
-		step->op->result = owner_run(step->pmu, client, step->reg, step->op);
-		queue->failed |= step->op->result && !reading;
-	}
-}
-
-static void run_queues(struct client *client)
-{
-	unsigned int cpu;
-
-	while (!cpumask_empty(&queued_cpus)) {
-		on_each_cpu_mask(&queued_cpus, run_queue, client, true);
-		for_each_cpu(cpu, &queued_cpus)
-			if (!per_cpu(queues, cpu).first)
-				__cpumask_clear_cpu(cpu, &queued_cpus);
-		cond_resched();
-	}
-}
-
-/* Runs nothing unless every operation passes. */
-static void run_steps(struct client *client, struct hwtally_op *ops, struct step *steps, u32 count)
-{
-	bool refused = false;
-
-	for (u32 i = 0; i < count; i++) {
-		steps[i].op = &ops[i];
-		ops[i].result = check_op(client, &steps[i]) ?: -ECANCELED;
-		refused |= ops[i].result != -ECANCELED;
-	}
-	if (refused)
-		return;
-
-	cpumask_clear(&queued_cpus);
-	for (u32 i = count; i-- > 0;) {
-		struct queue *queue = per_cpu_ptr(&queues, ops[i].cpu);
-
-		if (ops[i].action == HWTALLY_WRITE || ops[i].action == HWTALLY_UPDATE)
-			cpumask_set_cpu(ops[i].cpu, client->changed);
-		steps[i].next = queue->first;
-		*queue = (struct queue){ .first = &steps[i] };
-		__cpumask_set_cpu(ops[i].cpu, &queued_cpus);
-	}
-	run_queues(client);
-}
 
 static int run_batch(struct client *client, void __user *user_ops, struct hwtally_op *ops,
 		     struct step *steps, u32 count)
@@ -123,27 +30,21 @@ static int run_batch(struct client *client, void __user *user_ops, struct hwtall
 
 	if (copy_from_user(ops, user_ops, size))
 		return -EFAULT;
-	for (u32 i = 0; i < count; i++) {
-		ops[i].result = -ECANCELED;
-		ops[i].found = 0;
-		ops[i].held = 0;
-	}
+	batch_clear(ops, count);
 	/* Memory that cannot take the results must fail before anything changes. */
 	if (copy_to_user(user_ops, ops, size))
 		return -EFAULT;
 
 	cpus_read_lock();
 	mutex_lock(&batch_lock);
-	run_steps(client, ops, steps, count);
+	if (batch_check(client, ops, steps, count))
+		batch_run(client, ops, steps, count);
 	mutex_unlock(&batch_lock);
 	cpus_read_unlock();
 
 	if (copy_to_user(user_ops, ops, size))
 		return -EFAULT;
-	for (u32 i = 0; i < count; i++)
-		if (ops[i].result && ops[i].result != -ECANCELED)
-			return ops[i].result;
-	return 0;
+	return batch_result(ops, count);
 }
 
 static long hwtally_ioctl(struct file *file, unsigned int command, unsigned long argument)

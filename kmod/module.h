@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* What the parts of the module share: open files, PMUs, and what was done to their registers. */
+/*
+ * What the parts of the module share: open files, PMUs, and what was done to their registers.
+ *
+ * The driver for Windows compiles every part but device.c, with its own platform.h. There a long
+ * has 32 bits, so a register's value or a set of counters is always a u64.
+ */
 #ifndef HWTALLY_MODULE_H
 #define HWTALLY_MODULE_H
 
-#include <linux/cpumask.h>
-#include <linux/list.h>
-#include <linux/spinlock.h>
-#include <asm/msr.h>
+#include <platform.h>
 
 #include <hwtally/ioctl.h>
 
@@ -45,6 +47,20 @@ struct pmu {
 	u32 id;
 	struct list_head node;
 };
+
+/* An operation that has passed the allowlist, in its CPU's queue. */
+struct step {
+	struct hwtally_op *op;
+	struct pmu *pmu;
+	const struct hwt_register *reg;
+	struct step *next;
+};
+
+/* batch.c. The caller runs one batch at a time, and holds off hotplug from the check on. */
+void batch_clear(struct hwtally_op *ops, u32 count);
+bool batch_check(struct client *client, struct hwtally_op *ops, struct step *steps, u32 count);
+void batch_run(struct client *client, struct hwtally_op *ops, struct step *steps, u32 count);
+int batch_result(const struct hwtally_op *ops, u32 count);
 
 /* pmu.c. The caller holds off hotplug. */
 int pmu_cpu_online(unsigned int cpu);

@@ -6,8 +6,6 @@
  * counters (a filter, an off-core mask) belongs to the file that changed it, and goes back once
  * nobody depends on it. perf asks nobody, so what we wrote is always held against what is there.
  */
-#include <linux/errno.h>
-
 #include "module.h"
 
 static u64 merge(u64 base, u64 value, u64 mask)
@@ -93,19 +91,20 @@ static void remember(struct pmu *pmu, const struct hwt_register *reg, u64 before
 static int write_counters(struct pmu *pmu, struct client *client, const struct hwt_register *reg,
 			  u64 before, u64 after, bool dry)
 {
-	unsigned long touched = 0;
+	u64 touched = 0;
 	int number;
 
 	if (is_divided(reg)) {
 		after = merge(before, after, reg->valid);
 		for (number = 0; number < 64; number++)
 			if ((before ^ after) & field_of(reg, number))
-				touched |= BIT(number);
+				touched |= BIT_ULL(number);
 	} else {
-		touched = BIT(reg->counter);
+		touched = BIT_ULL(reg->counter);
 	}
 
-	for_each_set_bit(number, &touched, 64) {
+	for (u64 left = touched; left; left &= left - 1) {
+		number = __ffs64(left);
 		if (is_busy(pmu, client, pmu_counter(pmu, reg->box, number)))
 			return -EBUSY;
 		/* perf leaves INT set in a counter that it has stopped. It must not run so. */
@@ -115,7 +114,8 @@ static int write_counters(struct pmu *pmu, struct client *client, const struct h
 		return 0;
 	if (wrmsrq_safe(reg->address, after))
 		return -EIO;
-	for_each_set_bit(number, &touched, 64) {
+	for (u64 left = touched; left; left &= left - 1) {
+		number = __ffs64(left);
 		pmu_counter(pmu, reg->box, number)->owner = client;
 		remember(pmu, reg, before, field_of(reg, number));
 	}

@@ -1,17 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Which registers each CPU has. Hotplug builds and frees the lists, on that CPU. */
-#include <linux/bitfield.h>
-#include <linux/bsearch.h>
-#include <linux/percpu.h>
-#include <linux/slab.h>
-#include <linux/sort.h>
-#include <linux/topology.h>
-#include <asm/cpufeature.h>
-#ifdef HAVE_CPUID_API
-#include <asm/cpuid/api.h>
-#endif
-#include <asm/processor.h>
-
 #include "module.h"
 
 #define CORE_EFFICIENT 0x20

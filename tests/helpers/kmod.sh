@@ -32,7 +32,7 @@ expect_clean_log() {
 # random_rounds ROUNDS CALLS: in each round, four processes make that many calls each while the last
 # CPU comes and goes, and then the module is reloaded. Leaves the sums of the outcomes in $out.
 random_rounds() {
-	kmod-walk tables >allowlist
+	kmod-tables >allowlist
 	switch=/sys/devices/system/cpu/cpu$(($(nproc) - 1))/online
 	for round in $(seq "$1"); do
 		callers=

@@ -12,8 +12,6 @@
  * Operations joined by ";" make one batch.
  */
 #include <stdbool.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 
 #include "kmod.h"
 
@@ -58,44 +56,6 @@ static void run_batch(int fd, char *text)
 	}
 }
 
-/* Each would enable counter 0 of CPU 0, if it were run. */
-static void run_malformed(int fd)
-{
-	size_t page = (size_t)getpagesize();
-	char *memory =
-		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	struct hwtally_op *last = (struct hwtally_op *)(memory + page) - 1;
-	struct hwtally_batch good = { HWTALLY_ABI_VERSION, 1, (uintptr_t)last };
-
-	if (memory == MAP_FAILED || munmap(memory + page, page))
-		err(1, "mmap");
-	*last = (struct hwtally_op){ HWTALLY_WRITE, 0, 0x186, .value = 0x4300c0 };
-	printf("command=%s\n", outcome(ioctl(fd, HWTALLY_RUN + 1, &good) ? errno : 0));
-	printf("version=%s\n",
-	       outcome(submit_batch(fd, &(struct hwtally_batch){ 2, 1, good.ops })));
-	printf("reserved=%s\n",
-	       outcome(submit_batch(fd, &(struct hwtally_batch){ 1, 1, good.ops, 1 })));
-	printf("long=%s\n", outcome(submit(fd, last, HWTALLY_BATCH_MAX + 1)));
-	printf("no-batch=%s\n", outcome(submit_batch(fd, NULL)));
-	printf("no-ops=%s\n", outcome(submit(fd, NULL, 1)));
-	printf("cut-short=%s\n", outcome(submit(fd, last, 2)));
-	mprotect(memory, page, PROT_READ);
-	printf("read-only=%s\n", outcome(submit(fd, last, 1)));
-}
-
-static void run_command(const char *command)
-{
-	pid_t child = fork();
-	int status;
-
-	if (child == 0) {
-		execlp("sh", "sh", "-c", command, NULL);
-		_exit(127);
-	}
-	if (child < 0 || waitpid(child, &status, 0) < 0 || status)
-		errx(1, "failed: %s", command);
-}
-
 int main(int argc, char **argv)
 {
 	int files[4] = { open_module() };
@@ -107,7 +67,7 @@ int main(int argc, char **argv)
 			file = &files[strtoul(argv[i] + 5, NULL, 10) % 4];
 			*file = *file ? *file : open_module();
 		} else if (strcmp(argv[i], "close") == 0) {
-			close(*file);
+			close_module(*file);
 			*file = 0;
 		} else if (strcmp(argv[i], "malformed") == 0) {
 			run_malformed(*file);

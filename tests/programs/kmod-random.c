@@ -80,7 +80,7 @@ static int call(int fd, uint32_t cpus)
 
 int main(int argc, char **argv)
 {
-	uint32_t cpus = (uint32_t)sysconf(_SC_NPROCESSORS_CONF);
+	uint32_t cpus = count_cpus();
 	unsigned long outcomes[256] = { 0 };
 	int fd;
 
@@ -92,7 +92,7 @@ int main(int argc, char **argv)
 	for (unsigned long left = strtoul(argv[2], NULL, 0); left; left--) {
 		outcomes[call(fd, cpus) % 256]++;
 		if (below(200) == 0) {
-			close(fd);
+			close_module(fd);
 			fd = open_module();
 		}
 	}

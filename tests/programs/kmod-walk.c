@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * Prints "REGISTER BITS" for each register that may be read on CPU 0, with the bits that may be
- * set. It asks /dev/hwtally about every address of the MSR ranges and every bit, or with "tables"
- * the library.
+ * set. It asks /dev/hwtally about every address of the MSR ranges and every bit.
  */
 #include <stdbool.h>
-
-#include <hwtally.h>
-#include <hwtally/register.h>
 
 #include "kmod.h"
 
@@ -43,7 +39,7 @@ static uint64_t settable_bits(uint32_t address)
 	}
 	if (submit(fd, ops, count) == EACCES)
 		errx(1, "register %#x: refused the second time", address);
-	close(fd);
+	close_module(fd);
 	return bits;
 }
 
@@ -67,31 +63,10 @@ static void walk_range(int fd, uint32_t first)
 	}
 }
 
-static void print_tables(void)
+int main(void)
 {
-	const struct hwt_register *reg;
-	struct hwt_registers *table;
-	struct hwt_machine *machine;
+	int fd = open_module();
 
-	if (hwt_machine_open(&machine, NULL) ||
-	    hwt_registers_open(&table, machine, hwt_machine_type_of(machine, 0)))
-		errx(1, "%s", hwt_last_error());
-	for (size_t i = 0; (reg = hwt_register_nth(table, i)); i++)
-		if (reg->allowed)
-			printf("%#x %#" PRIx64 "\n", reg->address, reg->counting);
-	hwt_registers_close(table);
-	hwt_machine_close(machine);
-}
-
-int main(int argc, char **argv)
-{
-	int fd;
-
-	if (argc > 1) {
-		print_tables();
-		return 0;
-	}
-	fd = open_module();
 	for (size_t i = 0; i < sizeof(ranges) / sizeof(ranges[0]); i++)
 		walk_range(fd, ranges[i]);
 	return 0;
