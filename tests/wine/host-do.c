@@ -84,8 +84,15 @@ static void terminate_parent(void)
 	check(parent && TerminateProcess(parent, 9), "TerminateProcess");
 }
 
+/* Wine's own handler would exit with 0. */
+static BOOL WINAPI end_as_on_windows(DWORD kind)
+{
+	ExitProcess(STATUS_CONTROL_C_EXIT);
+}
+
 static void interrupt(void)
 {
+	SetConsoleCtrlHandler(end_as_on_windows, TRUE);
 	check(GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0), "Ctrl-C");
 	Sleep(INFINITE);
 }
