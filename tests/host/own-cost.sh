@@ -1,21 +1,21 @@
 #!/bin/sh
-# hwtally's own gate: its start-up and its read path, against those of an earlier commit.
+# hwtally's own gate: the instructions of its start-up and of its read path.
 #
-# That commit is built here, with this build's compiler and optimisation, and its baseline is saved
-# in the same run. So the machine, the compiler and the C library are the same on both sides, and
-# only our code differs. To accept a rise, name a later commit.
-# packages: git
-# seconds: 60
+# tests/own-cost.txt holds what each may cost above an empty program. The machine's share, such as
+# starting the C library, is thus left out. The rest depends on the compiler, the C library and the
+# architecture, so the file has a line for each combination, and any other is skipped.
+#
+# To accept a rise, or to add a combination:  RENEW=1 ./dev test host/own-cost
+# seconds: 8
+# shellcheck disable=SC2016 # The filters are jq's, and the commands are for compare.
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/software.sh"
 
-base=1e757dc609c79d9464713a6a7fa18d270a386f6f
+costs=$TESTS/own-cost.txt
 limit=instructions=5%
 reads=200000
 
-need git meson ninja
 can_count --estimate -e instructions || skip "$refusal"
-git -C "$SOURCE" cat-file -e "$base^{commit}" 2>/dev/null || skip "this copy lacks the commit $base"
 
 option() {
 	jq -r --arg name "$1" '.[] | select(.name == $name) | .value' \
@@ -23,43 +23,60 @@ option() {
 }
 [ "$(option b_coverage) $(option b_sanitize)" = 'false none' ] || skip "this build is instrumented"
 [ "$(option c_args)" = '[]' ] || skip "this build has flags of its own"
-CC=$(jq -r 'map(select(.file | endswith(".c")))[0].command | split(" -")[0]' "$BUILD/compile_commands.json")
-export CC
+cc=$(jq -r 'map(select(.file | endswith(".c")))[0].command | split(" -")[0]' "$BUILD/compile_commands.json")
+compiler=$(printf '#ifdef __clang__\nclang __clang_major__\n#else\ngcc __GNUC__\n#endif\n' | $cc -E -P - | xargs | tr ' ' -)
+libc=$(getconf GNU_LIBC_VERSION | tr ' ' -)
+toolchain=$(uname -m),$compiler,$libc,-O$(option optimization)
 
-mkdir source old new
-git -C "$SOURCE" archive "$base" | tar -x -C source
-meson setup -Doptimization="$(option optimization)" -Ddebug=false -Dtests=false built source >log
-ninja -C built hwtally "$(readlink built/libhwtally.so.0)" >>log
+# The start ends where the command is run. Waiting for one would vary, since a program in the
+# simulator has to poll for its child. The floor has the same shell around it.
+start="'$BUILD/hwtally' stat -e page-faults:u -- ./absent 2>&1 || [ \$? = 127 ]"
+start_floor='/bin/false || [ $? = 1 ]'
+read="'$(command -v read-loop)'"
+read_floor=/bin/true
 
-# The paths have one length, since the loader works through them.
-for side in "old $tmp/built $tmp/source" "new $BUILD $SOURCE"; do
-	# shellcheck disable=SC2086
-	set -- $side
-	cp -L "$2/hwtally" "$2/libhwtally.so.0" "$1"
-	$CC -O2 -I"$3/include" -o "$1/read-loop" "$TESTS/programs/read-loop.c" "$1/libhwtally.so.0" \
-		-Wl,-rpath,"$tmp/$1"
-done
+# save FILE COMMAND
+save() {
+	hwtally compare --estimate -e instructions --fixed-environment -r 1 --save "$1" "$2" >/dev/null
+}
 
-# gate OLD-COMMAND NEW-COMMAND
+# above_floor NAME COMMAND
+above_floor() {
+	save now.json "$2"
+	jq -s '.[0].counts[0].value - .[1].counts[0].value' now.json "$1-floor.json"
+}
+
+# gate NAME COST COMMAND: the baseline is this machine's floor and the cost above it.
 gate() {
-	hwtally compare --estimate -e instructions --fixed-environment --save baseline.json "$1" >/dev/null
-	run hwtally compare --fail-above $limit baseline.json "$2"
+	jq --argjson cost "$2" '.counts[0] |= (.value += $cost | .raw = .value) | del(.profile)' \
+		"$1-floor.json" >baseline.json
+	run hwtally compare --fail-above $limit -r 1 baseline.json "$3"
 	echo "$out"
 }
 
-# The start ends where the command is run. Waiting for one would vary, since a program in the
-# simulator has to poll for its child.
-test_case "starting to count costs no more than it did"
-# shellcheck disable=SC2016 # It is for compare's shell.
-words='stat -e page-faults:u -- ./absent 2>&1; [ $? = 127 ]'
-gate "old/hwtally $words" "new/hwtally $words"
+[ -n "${RENEW:-}" ] || grep -q "^$toolchain " "$costs" ||
+	skip "no costs are recorded for $toolchain; RENEW=1 records them"
+save start-floor.json "$start_floor"
+save read-floor.json $read_floor
+if [ -n "${RENEW:-}" ]; then
+	start_cost=$(above_floor start "$start")
+	read_cost=$(above_floor read "$read $reads")
+	grep -v "^$toolchain " "$costs" >renewed
+	echo "$toolchain $start_cost $read_cost" >>renewed
+	cp renewed "$costs"
+fi
+grep "^$toolchain " "$costs" >recorded
+read -r _ start_cost read_cost <recorded
+
+test_case "starting to count costs no more than is recorded"
+gate start "$start_cost" "$start"
 expect_status 0
 
-test_case "a read costs no more than it did"
-gate "old/read-loop $reads" "new/read-loop $reads"
+test_case "a read costs no more than is recorded"
+gate read "$read_cost" "$read $reads"
 expect_status 0
 
-test_case "the gate fails on a tenth more reads, and names our function"
-run hwtally compare --fail-above $limit baseline.json "old/read-loop $((reads * 11 / 10))"
+test_case "a quarter more reads fail the gate, unless the record is out of date"
+gate read "$read_cost" "$read $((reads * 5 / 4))"
 expect_status 1
-expect_match "$out" '^hwt_[a-z_]+ .* \+[0-9,]+ '
+expect_match "$out" 'instructions rose by'

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* read-loop N: reads two software events N times. It builds against any release. */
+/* read-loop N: reads two software events N times. */
 /* build: shared */
 #include <err.h>
 #include <stdlib.h>
