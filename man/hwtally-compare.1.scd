@@ -22,7 +22,8 @@ There may be up to 26 operands, of these kinds in any mix:
 
 A saved result
 	A file that is not executable, or whose name ends in .json. It comes from
-	*--save*, *hwtally-stat*(1) with *-r*, or *hwtally-profile*(1).
+	*--save*, *hwtally-stat*(1) with *-r*, or *hwtally-profile*(1). Results that were
+	appended to one file are repeated runs, and must be of one command.
 
 A folder
 	Each \*.json file in it or below it is a _case_, and is compared with the case
@@ -39,6 +40,11 @@ syntax, all run in *sh -c*, and the report says so. Their standard output is a p
 A file on standard input is rewound for each run, and any other input is empty.
 A command that fails ends the comparison. Progress shows when standard error is a
 terminal, and Ctrl-C reports the runs so far.
+
+With *--fail-above*, *--save* or a saved result, a command also fails if a part of it
+does: the shell has the option *-e*, and a pipeline runs in Bash with *-o pipefail*.
+Write a part that may fail as (_part_ || true). If the command is a single pipeline, a
+part may end by SIGPIPE, as in *yes | head*.
 
 # OPTIONS
 

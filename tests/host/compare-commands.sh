@@ -32,6 +32,28 @@ done
 run hwtally compare -e page-faults:u -r 2 true 'true; true'
 expect_match "$out" '^A: true \(2 runs, in a shell\)'
 
+test_case "a crash in any part of a command fails a gate, and makes no baseline"
+printf '#!/bin/sh\nkill -SEGV $$\n' >crash && chmod +x crash
+for command in './crash | cat' 'true | ./crash | cat | cat' './crash; true' './crash | cat; true' \
+	'./crash | cat && true' 'false | cat' './crash
+true' 'yes | head -n 1 && ./crash' 'yes | head -n 1; ./crash'; do
+	once --fail-above page-faults:u=9999% true "$command"
+	expect_status 1
+	expect_finding "$out" command-failed 'or a part of it'
+	once --save crashed.json "$command"
+	expect test ! -e crashed.json
+done
+
+test_case "a part may fail where the command says so, where its reader has ended, or outside a gate"
+for command in '(./crash || true) | cat' './crash || true' 'yes | head -n 1' 'test "$(echo "a\tb" | wc -c)" = 4'; do
+	once --save piped.json "$command"
+	once --fail-above page-faults:u=9999% piped.json "$command"
+	expect_status 0
+	expect_json "$out" 'all(.findings[]; .cause != "results-differ")'
+done
+once true 'false | cat; false; true'
+expect_status 0
+
 test_case "output goes to a pipe, which never fills, and is not waited for"
 once 'test -p /dev/stdout' 'test -p /dev/stdout'
 expect_status 0

@@ -97,6 +97,27 @@ for edit in '.counts[0].event = "other"|no event in common' '.target = "regions"
 	expect_match "$err" "${edit#*|}"
 done
 
+test_case "results that were appended to one file are repeated runs"
+for run in 990 1000 1010; do
+	printf '# started on Mon\n\n%s,,instructions:u,1000,100.00,,\n' $run >>old.csv
+	printf '%s,,instructions:u,1000,100.00,,\n' $((2 * run)) >>new.csv
+	jq -c ".counts[0] |= (.value = $((2 * run)) | del(.runs))" a.json >>new.jsonl
+done
+for new in new.csv new.jsonl; do
+	run hwtally compare --format json -M 'half=instructions:u / 2' old.csv $new
+	expect_status 0
+	expect_json "$out" '[.changes[:2][] | [.a.runs, .b.runs, .a.mean, .change, .verdict]] ==
+		[[3, 3, 1000, 1, "higher"], [3, 3, 500, 1, "higher"]]'
+done
+for edit in '.command = ["other"]|different commands' '.counts[0].event = "other"|different events' \
+	'.counts[0].runs = [1, 2]|means of repeated runs' '.backend = "estimate"|only some are estimates' \
+	'.exit_status = 139|had failed'; do
+	jq -cs ".[0], (.[1] | ${edit%|*}), .[2]" new.jsonl >mixed.json
+	run hwtally compare --fail-above instructions=1% new.jsonl mixed.json
+	expect_status 1
+	expect_match "$out$err" "${edit#*|}"
+done
+
 test_case "a metric whose events were not saved is a failure"
 run hwtally compare -M 'half=instructions:u / 2' a.json b.json
 expect_status 0

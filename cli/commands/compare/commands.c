@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Running the commands by turns. */
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 #include <hwtally/streams.h>
@@ -26,7 +27,9 @@ struct runner {
 	struct measure *measure;
 	struct command_runs commands[COMPARED_MAX];
 	size_t count;
-	char **words; /* the measurement's command, which gets the words of each in turn */
+	char *const *shell; /* the words before each command, or NULL */
+	bool strict;	    /* it fails if any part of a command does */
+	char **words;	    /* the measurement's command, which gets the words of each in turn */
 	struct hwt_input_mark input;
 };
 
@@ -59,12 +62,13 @@ static int run_step(struct runner *runner, enum shell_step step, size_t command)
 
 static void set_words(struct runner *runner, const struct command_runs *command)
 {
-	char *const in_shell[] = { "/bin/sh", "-c", command->source->name, NULL };
-	char *const *from = runner->report->shell ? in_shell : command->words;
 	char **to = runner->words;
 
-	while ((*to++ = *from++))
-		continue;
+	for (char *const *from = runner->shell ?: command->words; *from; from++)
+		*to++ = *from;
+	if (runner->shell)
+		*to++ = command->source->name;
+	*to = NULL;
 }
 
 /* --prepare may have read the input, or made a new one. */
@@ -79,12 +83,23 @@ static int start_run(struct runner *runner, const struct command_runs *command)
 	return err;
 }
 
-static int check_ending(const struct command_runs *command, const struct hwt_result *run)
+static int check_ending(const struct runner *runner, const struct command_runs *command,
+			struct hwt_result *run)
 {
+	/* In `yes | head`, SIGPIPE is no failure. In a longer command it would skip the rest. */
+	if (runner->strict && !run->signal && run->exit_status == EXIT_BY_SIGNAL(SIGPIPE) &&
+	    is_one_pipeline(command->source->name))
+		run->exit_status = 0;
 	if (run->signal)
 		return hwt_fail(-ECHILD, "command-failed", "see why with --show-output",
 				"'%s' ended with status %d (%s)", command->source->name,
 				run->exit_status, strsignal(run->signal));
+	if (run->exit_status && runner->strict)
+		return hwt_fail(-ECHILD, "command-failed",
+				"see why with --show-output; write a part that may fail as "
+				"'(PART || true)'",
+				"'%s', or a part of it, ended with status %d",
+				command->source->name, run->exit_status);
 	if (run->exit_status)
 		return hwt_fail(-ECHILD, "command-failed",
 				"see why with --show-output; if it may fail, end it with '|| true'",
@@ -133,7 +148,7 @@ static int run_once(struct runner *runner, struct hwt_measurement *measurement,
 		hwt_result_free(run);
 		return 0;
 	}
-	err = err ?: check_ending(command, run);
+	err = err ?: check_ending(runner, command, run);
 	if (!err && purpose == FOR_COUNTS)
 		err = keep_counts(runner, command, &run);
 	else if (!err && purpose == FOR_PROFILE)
@@ -237,8 +252,8 @@ static bool can_explain(const struct runner *runner)
 {
 	bool comparable = runner->count > 1;
 
-	for_each_source(source, &runner->report->operands) comparable |=
-		!source->is_command && source->result->profile;
+	for_each_source(source, &runner->report->operands)
+		comparable |= !source->is_command && source->result->profile;
 	return comparable && runner->report->gate_count;
 }
 
@@ -316,31 +331,48 @@ static int run_between_steps(struct runner *runner)
 	return err;
 }
 
-/* A shell is counted too, so all commands have one or none does. */
-static void gather_commands(struct runner *runner)
+/*
+ * A shell is counted too, so all commands have the same one, or none has. It reports only the last
+ * part of a command unless it is strict, and a gate must not pass on the little that a crash
+ * counts.
+ */
+static void choose_shell(struct runner *runner)
 {
 	struct report *report = runner->report;
+	const struct command_runs *first = NULL;
+	bool pipes = false;
+
+	hwt_for_each_struct(command, runner->commands, runner->count)
+		if (!command->words) {
+			first = first ?: command;
+			pipes |= has_pipe(command->source->name);
+		}
+	if (!first)
+		return;
+	report->shell = true;
+	runner->strict = report->gate_count || runner->plan->saving ||
+			 runner->count < report->operands.count;
+	runner->shell = shell_words(runner->strict, pipes);
+	need(hwt_findings_add(&report->notes, HWT_NOTE, "shell", NULL,
+			      "command %c has shell syntax, so every command ran in %s, whose "
+			      "work is counted too",
+			      first->letter, runner->shell[0]));
+}
+
+static void gather_commands(struct runner *runner)
+{
 	size_t length = 0;
 
-	for_each_operand(operand, &report->operands)
-	{
-		struct command_runs *command = &runner->commands[runner->count];
-
+	for_each_operand(operand, &runner->report->operands) {
 		if (operand->kind != OPERAND_COMMAND)
 			continue;
-		runner->count++;
-		*command = (struct command_runs){ operand->sources, operand_letter(operand_at),
-						  split_words(operand->name) };
+		runner->commands[runner->count++] =
+			(struct command_runs){ operand->sources, operand_letter(operand_at),
+					       split_words(operand->name) };
 		length = HWT_MAX(length, strlen(operand->name));
-		if (!command->words && !report->shell)
-			need(hwt_findings_add(
-				&report->notes, HWT_NOTE, "shell", NULL,
-				"command %c has shell syntax, so every command ran in "
-				"/bin/sh, whose work is counted too",
-				command->letter));
-		report->shell |= !command->words;
 	}
-	runner->words = need(calloc(length + 4, sizeof(*runner->words)));
+	runner->words = need(calloc(length + SHELL_WORDS_MAX + 2, sizeof(*runner->words)));
+	choose_shell(runner);
 	set_words(runner, runner->commands);
 }
 

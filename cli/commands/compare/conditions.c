@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What differs between two results besides the program. */
 #include <inttypes.h>
+#include <string.h>
 
 #include <hwtally/conditions.h>
 
@@ -50,21 +51,31 @@ static void check_outputs(struct comparison *comparison, struct named a, struct 
 		     a.name, output_phrase(a.result), b.name, output_phrase(b.result));
 }
 
-static bool ran_in_shell(const struct hwt_result *result)
+/* The shell that a result's command ran in, or NULL. */
+static const char *shell_of(const struct hwt_result *result)
 {
-	return result->command_count > 1 && hwt_word_in(result->command[0], "sh /bin/sh") &&
-	       hwt_same(result->command[1], "-c");
+	for (size_t i = 1; i < result->command_count; i++)
+		if (hwt_same(result->command[i], "-c") &&
+		    hwt_word_in(result->command[0], "sh /bin/sh bash /bin/bash"))
+			return strstr(result->command[0], "bash") ? "Bash" : "sh";
+	return NULL;
 }
 
 /* Two commands that run side by side both get a shell, or neither does. */
 static void check_shells(struct comparison *comparison, struct named a, struct named b)
 {
-	if (a.result->command_count && b.result->command_count &&
-	    !(comparison->sources[SIDE_A]->is_command && comparison->sources[SIDE_B]->is_command) &&
-	    ran_in_shell(a.result) != ran_in_shell(b.result))
+	const char *x = shell_of(a.result), *y = shell_of(b.result);
+
+	if (!a.result->command_count || !b.result->command_count || hwt_same(x, y) ||
+	    (comparison->sources[SIDE_A]->is_command && comparison->sources[SIDE_B]->is_command))
+		return;
+	if (x && y)
+		warn(comparison, "save results with hwtally compare --save",
+		     "the shells differ: %s ran in %s, and %s in %s, whose work is counted too",
+		     a.name, x, b.name, y);
+	else if (x || y)
 		warn(comparison, "write both commands in the same way",
-		     "only %s ran in a shell, whose work is counted too",
-		     ran_in_shell(a.result) ? a.name : b.name);
+		     "only %s ran in a shell, whose work is counted too", x ? a.name : b.name);
 }
 
 int comparison_check_alike(struct comparison *comparison)

@@ -20,9 +20,11 @@ static int refuse_replacing_operands(const char *path, const struct operands *op
 {
 	int err = 0;
 
-	for_each_source(source, operands) if (!err) err =
-		source->is_command ? refuse_replacing_words(path, source->name) :
-				     refuse_replacing_input(path, (const char **)&source->name, 1);
+	for_each_source(source, operands)
+		if (!err)
+			err = source->is_command ?
+				      refuse_replacing_words(path, source->name) :
+				      refuse_replacing_input(path, (const char **)&source->name, 1);
 	return err;
 }
 

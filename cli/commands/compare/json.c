@@ -111,8 +111,7 @@ static void put_operands(struct json_object *root, const struct report *report)
 	static const char *const kinds[] = { "command", "result", "folder" };
 	struct json_object *list = hwt_json_put_array(root, "operands");
 
-	for_each_operand(operand, &report->operands)
-	{
+	for_each_operand(operand, &report->operands) {
 		struct json_object *object = hwt_json_put_object(list, NULL);
 		bool folder = operand->kind == OPERAND_FOLDER;
 

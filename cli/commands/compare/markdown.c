@@ -133,8 +133,7 @@ static void put_amount(FILE *file, const char *value, const char *unit)
 
 static void put_operands(FILE *file, const struct report *report)
 {
-	for_each_operand(operand, &report->operands)
-	{
+	for_each_operand(operand, &report->operands) {
 		char *size hwt_auto_free = operand_size(operand);
 
 		fprintf(file, "- **%c:** ", operand_letter(operand_at));

@@ -14,6 +14,11 @@ struct walk {
 	char *first_skipped;
 };
 
+struct reading {
+	struct result_source *source;
+	size_t results;
+};
+
 /* Where ".json" or ".jsonl" begins, or NULL. */
 static const char *json_ending(const char *name)
 {
@@ -23,8 +28,7 @@ static const char *json_ending(const char *name)
 											  NULL;
 }
 
-/* A name that looks like a file's is one even if it is absent, so that the message is about that.
- */
+/* A name that looks like a file's is one even if it is absent, so that the error says that. */
 static enum operand_kind kind_of(const char *name)
 {
 	struct hwt_file_info file;
@@ -83,8 +87,7 @@ void operands_classify(struct operands *operands, const struct call *call)
 			    "many saved results in a folder",
 			    COMPARED_MAX);
 	operands->count = (size_t)call->argc;
-	for_each_operand(operand, operands)
-	{
+	for_each_operand(operand, operands) {
 		const char *name = operand->name = call->argv[operand_at];
 
 		if (!name[strspn(name, " \t\n")])
@@ -177,23 +180,60 @@ static int find_cases(struct operand *operand, struct hwt_findings *findings)
 	return 0;
 }
 
+static bool same_command(const struct hwt_result *a, const struct hwt_result *b)
+{
+	for (size_t i = 0; a->command_count == b->command_count && i < a->command_count; i++)
+		if (!hwt_same(a->command[i], b->command[i]))
+			return false;
+	return a->command_count == b->command_count;
+}
+
+/* Results that were appended to one file are repeated runs, if they are alike. */
+static int add_appended(struct result_source *source, const struct hwt_result *run, size_t number)
+{
+	struct hwt_result *total = source->result;
+	const char *unlike = NULL;
+	int err = 0;
+
+	if (runs_in(run) > 1 || runs_in(total) != number - 1)
+		unlike = "and some are the means of repeated runs";
+	else if (!same_command(total, run))
+		unlike = "of different commands";
+	else if (is_estimate(total) != is_estimate(run))
+		unlike = "and only some are estimates";
+	else if ((err = hwt_result_add_run(total, run)) == -EINVAL)
+		unlike = "of different events or CPUs";
+	if (!unlike)
+		return err;
+	return hwt_fail(-EINVAL, "runs-differ", "give each a file of its own",
+			"%s holds several results, %s", source->name, unlike);
+}
+
 static int take(struct hwt_result *result, void *context)
 {
-	struct result_source *source = context;
+	struct reading *reading = context;
+	struct result_source *source = reading->source;
+	int err;
 
-	if (!source->result && !result->interval) {
+	reading->results++;
+	if (result->interval) {
+		err = hwt_fail(-EINVAL, "bad-input",
+			       "save its sum with hwtally report --total --format json",
+			       "%s holds a series of intervals, not whole runs", source->name);
+	} else if (source->result) {
+		err = add_appended(source, result, reading->results);
+	} else {
 		source->result = result;
 		return 0;
 	}
 	hwt_result_free(result);
-	return hwt_fail(-EINVAL, "bad-input", "save it with stat -r, and without -I",
-			"%s holds a series, not one result", source->name);
+	return err;
 }
 
 static int read_source(struct result_source *source, struct measure *measure,
 		       struct hwt_findings *findings)
 {
-	int err = hwt_result_read(source->name, take, source, findings);
+	int err = hwt_result_read(source->name, take, &(struct reading){ source }, findings);
 
 	if (!err && !source->result)
 		err = hwt_fail(-EINVAL, "bad-file", NULL, "%s holds no result", source->name);
@@ -204,10 +244,12 @@ int operands_load(struct operands *operands, struct measure *measure, struct hwt
 {
 	int err = 0;
 
-	for_each_operand(operand, operands) if (!err && operand->kind == OPERAND_FOLDER) err =
-		find_cases(operand, findings);
-	for_each_source(source, operands) if (!err && !source->is_command) err =
-		read_source(source, measure, findings);
+	for_each_operand(operand, operands)
+		if (!err && operand->kind == OPERAND_FOLDER)
+			err = find_cases(operand, findings);
+	for_each_source(source, operands)
+		if (!err && !source->is_command)
+			err = read_source(source, measure, findings);
 	return err;
 }
 
@@ -221,11 +263,11 @@ struct result_source *operand_source(const struct operand *operand, const char *
 
 void operands_clear(struct operands *operands)
 {
-	for_each_source(source, operands)
-	{
+	for_each_source(source, operands) {
 		free(source->name);
 		free(source->case_name);
 		hwt_result_free(source->result);
 	}
-	for_each_operand(operand, operands) free(operand->sources);
+	for_each_operand(operand, operands)
+		free(operand->sources);
 }

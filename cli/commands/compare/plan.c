@@ -13,7 +13,9 @@ const char *const step_options[STEPS] = { "--setup", "--prepare", "--cleanup" };
 
 static const struct result_source *first_saved(const struct operands *operands)
 {
-	for_each_source(source, operands) if (!source->is_command) return source;
+	for_each_source(source, operands)
+		if (!source->is_command)
+			return source;
 	return NULL;
 }
 

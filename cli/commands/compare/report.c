@@ -23,8 +23,7 @@ static const char *how_it_ended(const struct hwt_result *result)
 /* A run that ends early counts less, which would pass for an improvement. */
 static void check_endings(struct report *report)
 {
-	for_each_source(source, &report->operands)
-	{
+	for_each_source(source, &report->operands) {
 		const char *ending = source->result ? how_it_ended(source->result) : NULL;
 
 		if (report->gate_count && source->result && source->result->exit_status < 0 &&
@@ -192,8 +191,9 @@ static bool has_finding(const struct hwt_result *result, const struct hwt_findin
 
 static bool all_have(const struct report *report, const struct hwt_finding *finding)
 {
-	for_each_source(source,
-			&report->operands) if (!has_finding(source->result, finding)) return false;
+	for_each_source(source, &report->operands)
+		if (!has_finding(source->result, finding))
+			return false;
 	return true;
 }
 
@@ -235,7 +235,8 @@ void report_finish(struct report *report)
 		add_findings_about(&report->findings, &comparison->findings, HWT_NOTE, context);
 	}
 	add_findings_about(&report->findings, &report->notes, HWT_NOTE, NULL);
-	for_each_source(source, &report->operands) add_own_findings(report, source);
+	for_each_source(source, &report->operands)
+		add_own_findings(report, source);
 }
 
 void report_abort(struct report *report)

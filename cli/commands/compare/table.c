@@ -12,8 +12,7 @@ static const enum style outcome_styles[] = { STYLE_PLAIN, STYLE_GOOD, STYLE_WARN
 
 static void print_operands(struct output *out, const struct report *report)
 {
-	for_each_operand(operand, &report->operands)
-	{
+	for_each_operand(operand, &report->operands) {
 		char *name hwt_auto_free = printable(operand->name);
 		char *size hwt_auto_free = operand_size(operand);
 

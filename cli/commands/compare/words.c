@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Quoting, without a shell, whose start would be counted with the command. */
+/* A command's words. Quoting needs no shell, whose start would be counted with the command. */
 #include <string.h>
 
 #include "commands/compare/words.h"
@@ -12,7 +12,7 @@
 #define SYNTAX_AT_START "#~"
 
 /* As a first word, these are no programs. */
-#define SHELL_WORDS                                                                                \
+#define BUILT_INS                                                                                  \
 	"! { . : alias case cd command eval exec exit export for if read readonly set shift trap " \
 	"type ulimit umask unset until wait while"
 
@@ -92,8 +92,38 @@ char **split_words(const char *line)
 		words[count++] = out;
 		line = copy_word(line + strspn(line, BLANKS), &out);
 	}
-	if (line && count && !hwt_word_in(words[0], SHELL_WORDS))
+	if (line && count && !hwt_word_in(words[0], BUILT_INS))
 		return words;
 	free(words);
 	return NULL;
+}
+
+bool has_pipe(const char *line)
+{
+	for (const char *bar = line; (bar = strchr(bar, '|')); bar += strspn(bar, "|"))
+		if (bar[1] != '|')
+			return true;
+	return false;
+}
+
+bool is_one_pipeline(const char *line)
+{
+	const char *end = line + strcspn(line, ";\n");
+
+	return has_pipe(line) && !strstr(line, "&&") && !end[strspn(end, ";\r\n" BLANKS)];
+}
+
+char *const *shell_words(bool strict, bool pipes)
+{
+	static char *const plain[] = { "/bin/sh", "-c", NULL };
+	static char *const stopping[] = { "/bin/sh", "-e", "-c", NULL };
+	static char *const pipefail[] = { "/bin/sh", "-eo", "pipefail", "-c", NULL };
+	/* Debian 12's sh lacks pipefail. This Bash reads no start-up file, and has the echo of sh.
+	 */
+	static char *const bash[SHELL_WORDS_MAX + 1] = { "/bin/bash", "--posix",  "-O", "xpg_echo",
+							 "-eo",	      "pipefail", "-c" };
+
+	if (!strict || !pipes)
+		return strict ? stopping : plain;
+	return hwt_file_info(bash[0], NULL) ? pipefail : bash;
 }
