@@ -54,14 +54,13 @@ change() {
 
 test_case "both systems' jobs run the script, and store what it saves"
 expect_eq "$(grep -c -e '- \(run: \)\?sh ci/gate.sh$' "$SOURCE/docs/compare.md")" 2
-expect_eq "$(grep -cE '^ +paths?: \[?baseline.json' "$SOURCE/docs/compare.md")" 2
+expect_eq "$(grep -cE '^ +paths?: \[?\.baselines' "$SOURCE/docs/compare.md")" 2
 
 test_case "the first job makes the baseline, and a harmless change passes"
 change '1i /* A comment. */'
 expect_status 0
 expect_match "$(cat report.md)" '^### Passed'
-expect_json "$(cat baseline.json)" '.fixed_environment and .output == "pipe"'
-cp baseline.json ../stored
+expect_json "$(cat .baselines/*)" '.fixed_environment and .output == "pipe"'
 
 test_case "a later job passes on the stored baseline, whatever its environment"
 PADDING=$(seq 2000)
@@ -69,7 +68,7 @@ export PADDING
 change '1i /* Another. */'
 expect_status 0
 expect_no_match "$(cat report.md)" 'warning|one run'
-expect cmp baseline.json ../stored
+expect_no_match "$out" 'HEAD is now'
 
 test_case "3% more work in one function fails, and the report names it first"
 change 's/ROUNDS 100/ROUNDS 103/'
@@ -84,3 +83,20 @@ change 's/^\tprintf(/\t__builtin_trap();&/'
 expect_status 1
 expect_match "$(cat report.md)" '^### Failed'
 expect_match "$(cat report.md)" 'command-failed.: .\./app tests/input. ended with status 1[0-9][0-9]'
+
+test_case "a baseline serves only the command that made it"
+change '1i /* A comment. */'
+seq 20000 >"$tmp/input" && seq 1000 >>"$tmp/input"
+sed -i "s|tests/input|$tmp/input|" ci/gate.sh
+run sh ci/gate.sh
+expect_status 0
+expect_eq "$(find .baselines -type f | wc -l)" 2
+
+test_case "a base that does not build fails, leaves no old report, and does not hinder the next job"
+change '1i nonsense'
+touch report.md
+run env BASE=HEAD sh ci/gate.sh
+expect test "$status" != 0 -a ! -e report.md
+change '1i /* A comment. */'
+run env BASE=HEAD sh ci/gate.sh
+expect_status 0
