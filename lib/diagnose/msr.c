@@ -126,6 +126,12 @@ static void access_failed(struct hwt_machine *machine, const struct hwt_msr_op *
 	else if (safe && (op->error == -EACCES || op->error == -EROFS || op->error == -ENOPROTOOPT))
 		hwt_msr_safe_refused(machine, op, subject.name,
 				     bits_set(op) | (subject.reg ? subject.reg->counting : 0));
+	else if (module && op->error == -EBUSY && !op->held && hwt_machine_has_windows(machine))
+		hwt_set_error("counter-busy",
+			      "end the other profiler, or its trace with `wpr -cancel`",
+			      "another program, such as a trace, VTune or PCM, has the counters, "
+			      "so %s cannot be changed",
+			      subject.name);
 	else if (module && op->error == -EBUSY)
 		hwt_set_error("counter-busy",
 			      "choose another counter; `hwtally program --show` lists those in use",

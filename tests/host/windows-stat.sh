@@ -69,6 +69,16 @@ expect_json "$out" '[.registers[].cpu] | unique == [0, 1, 2, 3]'
 run wine_hwtally msr read 0xc0000082
 expect_status 1
 expect_match "$err" not-allowed
+
+test_case "where a trace has the counters, the fix is to end it"
+host_do 'taken 1'
+count -a
+expect_match "$err" 'wpr -cancel'
+
+test_case "an event of the Linux kernel says that it needs Linux"
+run wine_hwtally stat -a -e page-faults --timeout 10
+expect_status 125
+expect_match "$err" 'page-faults needs Linux'
 unload_driver
 
 test_case "each of an AMD socket's caches is counted"

@@ -130,8 +130,10 @@ static int check_kind(struct hwt_plan *plan, const struct hwt_event *event)
 		if (err)
 			return err;
 		if (obstacle(encoding))
-			return hwt_fail(-EOPNOTSUPP, "unsupported-event", "use the perf backend",
-					"%s %s", event->name, obstacle(encoding));
+			return hwt_need_linux(event->name) ?:
+				       hwt_fail(-EOPNOTSUPP, "unsupported-event",
+						"use the perf backend", "%s %s", event->name,
+						obstacle(encoding));
 	}
 	return 0;
 }
