@@ -1,7 +1,7 @@
 #!/bin/sh
 # What hwtally.exe does around a count, with its driver under Wine: commands, files and intervals.
 # packages: @wine
-# seconds: 10
+# seconds: 4
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/driver.sh"
 

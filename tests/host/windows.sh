@@ -1,7 +1,7 @@
 #!/bin/sh
 # hwtally.exe without its driver, under Wine, beside the program for Linux.
 # packages: @wine
-# seconds: 30
+# seconds: 20
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/wine.sh"
 need_shared_data cpuid
