@@ -1,6 +1,6 @@
 #!/bin/sh
 # What hwtally.sys refuses, what a handle may take, and when the registers are put back.
-# packages: @wine osslsigncode openssl
+# packages: @wine osslsigncode:amd64 openssl
 # seconds: 15
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/driver.sh"
@@ -11,6 +11,10 @@ expect_match "$out" '^Subsystem.*NT native'
 expect_match "$out" DYNAMIC_BASE
 expect_match "$out" NX_COMPAT
 expect_eq "$(echo "$out" | sed -n 's/.*DLL Name: //p' | sort | xargs)" "HAL.dll ntoskrnl.exe"
+
+test_case "the INF file has this release's version"
+expect_eq "$(sed -n 's/^DriverVer = .*,//p' "$SOURCE/windows/hwtally.inf")" \
+	"$(sed -n "s/^  version: '\(.*\)',/\1.0/p" "$SOURCE/meson.build")" "the version"
 
 test_case "the README's commands sign it, and all that follows runs the signed file"
 cp "$driver" hwtally.sys
