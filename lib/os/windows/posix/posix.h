@@ -30,6 +30,7 @@ typedef int pid_t;
 #undef PATH_MAX
 #define PATH_MAX 4096
 #define NAME_MAX 255
+#define SIGPIPE 13
 
 #define TEMP_FAILURE_RETRY(call) (call)
 #define secure_getenv getenv
