@@ -42,11 +42,13 @@ static struct perf_event_attr dummy_event(void)
 
 static int refused(const struct hwt_sampler *sampler, int err, int pid)
 {
-	struct hwt_encoding dummy = hwt_perf_dummy;
-	struct hwt_perf_attempt attempt = { "a profile", &dummy, HWT_USER, pid < 0,
+	struct hwt_perf_attempt attempt = { "a profile", &hwt_perf_dummy, HWT_USER, pid < 0,
 					    HWT_MAX(pid, 0) };
 
-	dummy.pmu = "software";
+	/* The event is ours, so advice about the user's events would mislead. */
+	if (err == -EINVAL || err == -EOPNOTSUPP)
+		return hwt_fail(err, "cannot-sample", "count with hwtally stat, or add --estimate",
+				"perf_event gives no buffer for samples here (%s)", strerror(-err));
 	return hwt_diagnose_open(sampler->machine, &attempt, err);
 }
 

@@ -105,6 +105,21 @@ expect_match "$err" '^[^[;]*;[^;]*;run_thread;run_part;thirty 6$'
 stacks -- profile-work signal 2
 expect_match "$err" '^_start;.*;main;in_handler;.*;on_signal;run_all;run_part;ten 2$'
 
+test_case "stacks need no privilege"
+# Root without these two capabilities is like any user to perf_event.
+[ "$(id -u)" != 0 ] || through='setpriv --bounding-set -perfmon,-sys_admin'
+if ${through:-} hwtally stat -e page-faults:u -- true 2>/dev/null; then
+	for event in page-faults page-faults:u; do
+		sample -g -e $event -c 1 -- profile-work faults 2
+		expect_json "$err" "$rows"'row("run_all").counts[0].inclusive >= 20'
+	done
+	sample -g -- true
+	expect_status 0
+else
+	skip_case "only a privileged user may count here"
+fi
+through=
+
 test_case "a stack that is too deep keeps its inner frames, and says that it is cut"
 sample -g -e page-faults:u -c 7 -- profile-work deep 20 1000
 expect_json "$err" "$rows"'found("stack-cut") and row("run_all").counts[0].inclusive >= 150 and
@@ -124,6 +139,10 @@ test_case "a run that is too short to sample says so"
 sample -e page-faults:u -c 1000000 -- true
 expect_json "$err" "$rows"'found("no-samples") and .profile.rows == [] and .counts[0].value > 0'
 expect_balance
+
+test_case "a profile in which nothing happened says so"
+sample -e emulation-faults:u -- true
+expect_json "$err" "$rows"'found("no-samples") and .counts[0].value == 0'
 
 test_case "the default is cycles or the clock, and the time goes to the busy functions"
 sample -- profile-work time 30000000

@@ -18,6 +18,7 @@
 
 const struct hwt_encoding hwt_perf_dummy = {
 	.kind = HWT_PMU_SOFTWARE,
+	.pmu = "software",
 	.type = PERF_TYPE_SOFTWARE,
 	.config = PERF_COUNT_SW_DUMMY,
 };
@@ -53,10 +54,13 @@ static int open_in_rings(struct perf_event_attr *attr, const struct perf_target 
 	attr->exclude_user = !(rings & HWT_USER);
 	attr->exclude_kernel = !(rings & HWT_KERNEL);
 	attr->exclude_hv = rings != HWT_BOTH_RINGS;
+	/* Newer kernels want privilege for their own stack, even where they are not sampled. */
+	attr->exclude_callchain_kernel =
+		attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN;
 	return hwt_perf_open(attr, target->pid, target->cpu, leader, target->flags);
 }
 
-static bool may_narrow(const struct hwt_event *event, const struct hwt_encoding *encoding)
+bool hwt_perf_may_narrow(const struct hwt_event *event, const struct hwt_encoding *encoding)
 {
 	if (hwt_is_clock(encoding))
 		return true;
@@ -88,7 +92,7 @@ int hwt_perf_open_member(struct perf *perf, const struct perf_plan *plan, size_t
 			   encoding->kind == HWT_PMU_UNCORE ? HWT_BOTH_RINGS :
 							      perf->events[event].rings);
 	if (fd != -EACCES || perf->events[event].rings == HWT_USER ||
-	    !may_narrow(perf_event_of(perf, event), encoding))
+	    !hwt_perf_may_narrow(perf_event_of(perf, event), encoding))
 		return fd;
 	narrow = open_in_rings(attr, target, leader, HWT_USER);
 	if (narrow != -EACCES)

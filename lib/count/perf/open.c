@@ -92,6 +92,10 @@ static int give_up(struct perf *perf, const struct perf_plan *plan,
 	};
 	if (attempt.pid && target && target->thread >= 0)
 		attempt.pid = perf->threads[target->thread].pid;
+	/* User mode was refused too, so no right to count the kernel would open this process. */
+	if (attempt.pid && err == -EACCES &&
+	    hwt_perf_may_narrow(perf_event_of(perf, member->event), member->encoding))
+		attempt.rings = HWT_USER;
 	err = hwt_set_lose_event(perf->set, (size_t)member->event,
 				 hwt_diagnose_open(perf->set->machine, &attempt, err));
 	return err ? err : PERF_AGAIN;

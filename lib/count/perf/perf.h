@@ -240,6 +240,9 @@ void hwt_perf_time_credited(const struct perf *perf, struct perf_group *group);
 /* group.c. These leave the last error alone. */
 extern const struct hwt_encoding hwt_perf_dummy;
 
+/* Whether user mode alone is tried for an event, if the kernel's mode is refused. */
+bool hwt_perf_may_narrow(const struct hwt_event *event, const struct hwt_encoding *encoding);
+
 enum perf_fit {
 	PERF_FITS,
 	PERF_FULL,

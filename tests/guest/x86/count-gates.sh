@@ -40,6 +40,11 @@ expect_count 0 counted 1 100000
 count -p 1 -e page-faults -- true
 expect_refusal process-permission
 
+test_case "another user's process is not blamed on paranoid 2, where lowering that would not help"
+set_kernel $paranoid 2
+count -p 1 -e page-faults -- true
+expect_refusal process-permission
+
 test_case "a seccomp filter is named, whichever errno it gives"
 for errno in 1 38; do
 	through="count-obstacle no-perf $errno"
