@@ -36,7 +36,24 @@ int hwt_add_symbol(struct hwt_module *module, uint64_t start, uint64_t size, str
 				      module->symbol_count - 1);
 }
 
-static int read_table(struct hwt_module *module, Elf *elf, Elf_Scn *section, size_t texts)
+/* Assembly often gives its functions no size. Arm's "$x" and "$d" only tell code from data. */
+static int add_label(struct hwt_module *module, Elf *elf, const GElf_Sym *entry,
+		     struct symbol symbol)
+{
+	GElf_Shdr home;
+
+	if (*symbol.text == '$' || entry->st_shndx >= SHN_LORESERVE ||
+	    !hwt_dw.gelf_getshdr(hwt_dw.elf_getscn(elf, entry->st_shndx), &home) ||
+	    !(home.sh_flags & SHF_EXECINSTR) || entry->st_value < home.sh_addr)
+		return 0;
+	return hwt_append(module->symbols, module->symbol_count, symbol) ?:
+		       hwt_ranges_add(&module->labels, entry->st_value, home.sh_addr + home.sh_size,
+				      module->symbol_count - 1);
+}
+
+/* The dynamic table lacks most functions, so it does not show where one without a size ends. */
+static int read_table(struct hwt_module *module, Elf *elf, Elf_Scn *section,
+		      const GElf_Shdr *header)
 {
 	Elf_Data *data = hwt_dw.elf_getdata(section, NULL);
 	GElf_Sym entry;
@@ -47,11 +64,15 @@ static int read_table(struct hwt_module *module, Elf *elf, Elf_Scn *section, siz
 		struct symbol symbol = { .local = GELF_ST_BIND(entry.st_info) == STB_LOCAL };
 
 		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-		    entry.st_shndx == SHN_UNDEF || !entry.st_size)
+		    entry.st_shndx == SHN_UNDEF)
 			continue;
-		symbol.text = hwt_dw.elf_strptr(elf, texts, entry.st_name);
-		if (symbol.text && *symbol.text)
+		symbol.text = hwt_dw.elf_strptr(elf, header->sh_link, entry.st_name);
+		if (!symbol.text || !*symbol.text)
+			continue;
+		if (entry.st_size)
 			err = hwt_add_symbol(module, entry.st_value, entry.st_size, symbol);
+		else if (header->sh_type == SHT_SYMTAB)
+			err = add_label(module, elf, &entry, symbol);
 	}
 	return err;
 }
@@ -65,7 +86,7 @@ static int read_tables(struct hwt_module *module, Elf *elf, GElf_Word type)
 
 	while (!err && (section = hwt_next_section(elf, section, &header, &name)))
 		if (header.sh_type == type)
-			err = read_table(module, elf, section, header.sh_link);
+			err = read_table(module, elf, section, &header);
 	return err;
 }
 
@@ -101,12 +122,13 @@ static int read_symbols(struct hwt_module *module)
 	Elf *elf = module->file.elf;
 	int err = read_tables(module, elf, SHT_SYMTAB);
 
-	if (!err && !module->symbol_count && hwt_file_is_unchanged(&module->debug))
+	if (!err && !module->named.count && hwt_file_is_unchanged(&module->debug))
 		err = read_tables(module, module->debug.elf, SHT_SYMTAB);
-	if (!err && !module->symbol_count)
+	if (!err && !module->named.count)
 		err = read_tables(module, open_mini_debug_info(module), SHT_SYMTAB);
 	err = err ?: read_tables(module, elf, SHT_DYNSYM);
 	hwt_ranges_sort(&module->named);
+	hwt_ranges_sort(&module->labels);
 	err = err ?: hwt_read_plt(module);
 	hwt_ranges_sort(&module->named);
 	return err;
@@ -192,6 +214,24 @@ int hwt_name_symbol(struct hwt_module *module, struct symbol *symbol, struct hwt
 	return symbol->name ? 0 : hwt_no_memory();
 }
 
+static bool starts_between(const struct ranges *ranges, uint64_t start, uint64_t address)
+{
+	const struct range *last = hwt_ranges_last_start(ranges, address);
+
+	return last && last->start >= start;
+}
+
+/* A label reaches to the next function, whether that has a name or is only known to unwinding. */
+static struct symbol *find_label(const struct hwt_module *module, uint64_t address)
+{
+	const struct range *label = hwt_ranges_find(&module->labels, address);
+
+	if (!label || starts_between(&module->named, label->start, address) ||
+	    starts_between(&module->unnamed, label->start + 1, address))
+		return NULL;
+	return &module->symbols[label->item];
+}
+
 int hwt_name_function(struct hwt_module *module, uint64_t address, struct hwt_frame *frame)
 {
 	const struct range *range;
@@ -205,6 +245,9 @@ int hwt_name_function(struct hwt_module *module, uint64_t address, struct hwt_fr
 	if (module_needs(module, READ_UNNAMED) && hwt_file_is_unchanged(&module->file) &&
 	    read_unnamed(module))
 		return hwt_no_memory();
+	symbol = find_label(module, address);
+	if (symbol)
+		return hwt_name_symbol(module, symbol, frame);
 	range = hwt_ranges_find(&module->unnamed, address);
 	frame->address = range ? range->start : 0;
 	return 0;

@@ -105,6 +105,7 @@ void hwt_modules_clear(struct hwt_modules *modules)
 		free(module->owned);
 		free(module->symbols);
 		free(module->named.items);
+		free(module->labels.items);
 		free(module->unnamed.items);
 		free(module);
 	}

@@ -31,6 +31,9 @@ const struct range *hwt_ranges_find(const struct ranges *ranges, uint64_t addres
 /* The next range around the same address, or NULL. */
 const struct range *hwt_ranges_next(const struct range *range, uint64_t address);
 
+/* The last range that starts at or before the address, even if it ends before it; or NULL. */
+const struct range *hwt_ranges_last_start(const struct ranges *ranges, uint64_t address);
+
 enum module_kind {
 	MODULE_FILE,
 	MODULE_VDSO,
@@ -75,6 +78,7 @@ struct hwt_module {
 	struct symbol *symbols;
 	size_t symbol_count;
 	struct ranges named;   /* the symbols */
+	struct ranges labels;  /* the symbols that have no size, each up to its section's end */
 	struct ranges unnamed; /* all functions, by the table for unwinding */
 	Dwarf *dwarf;
 	struct unit *units;

@@ -46,7 +46,7 @@ void hwt_ranges_sort(struct ranges *ranges)
 	}
 }
 
-const struct range *hwt_ranges_find(const struct ranges *ranges, uint64_t address)
+const struct range *hwt_ranges_last_start(const struct ranges *ranges, uint64_t address)
 {
 	size_t low = 0, high = ranges->count;
 
@@ -58,7 +58,14 @@ const struct range *hwt_ranges_find(const struct ranges *ranges, uint64_t addres
 		else
 			high = middle;
 	}
-	return low ? reaching(&ranges->items[low - 1], address) : NULL;
+	return low ? &ranges->items[low - 1] : NULL;
+}
+
+const struct range *hwt_ranges_find(const struct ranges *ranges, uint64_t address)
+{
+	const struct range *last = hwt_ranges_last_start(ranges, address);
+
+	return last ? reaching(last, address) : NULL;
 }
 
 const struct range *hwt_ranges_next(const struct range *range, uint64_t address)

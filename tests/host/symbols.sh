@@ -56,6 +56,18 @@ profile ./app
 expect_top '"[unknown]"' null stripped
 expect_json "$err" '.findings[] | select(.cause == "stripped").fix | test("do not strip")'
 
+test_case "a symbol without a size, as in assembly, reaches to the next function and no further"
+build app.s -S -g0
+sed '/\.size\s*touch/d' app.s >sizeless.s
+cc -o app sizeless.s
+profile ./app
+expect_top '"touch"' null
+sed 's/^touch:/before: nop\n&/' app.s >labelled.s
+cc -o app labelled.s
+objcopy --strip-symbol=touch app
+profile ./app
+expect_top '"[unknown]"' null stripped
+
 test_case "a debug file is found by its link or by the build ID, and only if it belongs"
 for id in none sha1; do
 	build app -Wl,--build-id=$id
