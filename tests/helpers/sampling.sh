@@ -24,3 +24,11 @@ expect_balance() {
 		([$result.profile.rows[].counts[] | select(.event == $event.event).value] | add // 0) +
 		([$result.profile.remainder[]? | select(.event == $event.event).value] | add // 0) == $result.counts[.count].value)'
 }
+
+# Linux lowers its limit on samples when they take long, as in an emulator, and never raises it again.
+# The limit can be set only while it is still being adjusted.
+never_throttle() {
+	set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 25
+	set_kernel /proc/sys/kernel/perf_event_max_sample_rate 100000
+	set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 0
+}

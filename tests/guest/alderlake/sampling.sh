@@ -1,9 +1,10 @@
 #!/bin/sh
 # A profile of a program that runs on both types of core.
 . "$TESTS/lib.sh"
+. "$TESTS/helpers/sampling.sh"
 
 test_case "the samples of both core types go to one event, and add up to its count"
-set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 0
+never_throttle
 run hwtally profile --format csv --no-source -e branches:u -c 10000 -- \
 	sh -c 'taskset 1 profile-work time 100000; taskset 2 profile-work time 200000'
 expect_status 0

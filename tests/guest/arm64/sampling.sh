@@ -6,7 +6,7 @@
 
 test_case "interrupts that come late leave a remainder, and a finding"
 # QEMU notices an overflow only at the next tick.
-set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 0
+never_throttle
 sample -e instructions:u -c 50021 -- profile-work time 500000
 expect_json "$err" "$rows"'value("sixty") > 0 and found("not-sampled") and found("skid")'
 expect_balance

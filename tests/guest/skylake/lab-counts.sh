@@ -3,6 +3,7 @@
 # also: sandybridge icelake alderlake sapphirerapids graniterapids-vm zen2 zen4
 # seconds: 5
 . "$TESTS/lib.sh"
+. "$TESTS/helpers/sampling.sh"
 . "$TESTS/helpers/lab-pmu.sh"
 
 devices=/sys/bus/event_source/devices
@@ -87,7 +88,7 @@ interrupts() {
 
 test_case "each overflow interrupts"
 # Emulated interrupts are so slow that Linux would throttle them.
-set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 0
+never_throttle
 before=$(interrupts)
 expect_eq "$(PERIOD=7000 count loop c0)" 30000
 expect_eq $(($(interrupts) - before)) 21 "overflows in 150,000 instructions"

@@ -7,7 +7,7 @@
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/sampling.sh"
 
-set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 0
+never_throttle
 
 # jq is slow here, so this reads the CSV, whose columns it finds by their names.
 profile() {
@@ -80,3 +80,9 @@ set_kernel /proc/sys/kernel/perf_cpu_time_max_percent 25
 set_kernel /proc/sys/kernel/perf_event_max_sample_rate 500
 profile -e instructions:u -c 10000 -- profile-work time 1000000
 expect_match "$err" '^count,instructions:u,.*,suspect,throttled'
+
+test_case "a frequency above the kernel's limit, which may fall at any time, is lowered with a note"
+profile -e instructions:u -F 4000 -- profile-work time 1000000
+expect_match "$err" '^row,instructions:u,'
+expect_match "$err" 'the kernel allows only [0-9]+ samples'
+expect_no_match "$err" cannot-sample
