@@ -99,6 +99,7 @@ parameters. The other formats have every row, and whole names.
 
 *-o*, *--output* _file_
 	Reports to _file_, as in *hwtally-stat*(1). If its name ends in *.json*, the default format is JSON.
+	For a page, give that file to *hwtally report --html*.
 
 *--format* table|csv|json|folded|callgrind
 	*folded* has a line for each stack, for flame-graph tools. *callgrind* is for KCachegrind.

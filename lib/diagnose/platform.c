@@ -7,7 +7,7 @@
 #include "diagnose/rules.h"
 
 #define ASSET_TAG HWT_DMI_DIR "/chassis_asset_tag"
-#define ESTIMATE "`hwtally stat --estimate` simulates instructions, branches and caches"
+#define ESTIMATE "the option `--estimate` simulates instructions, branches and caches"
 #define KVM_FIX                                                                                  \
 	"on the host, start the guest with QEMU's `-cpu host` or `-cpu MODEL,pmu=on` (libvirt: " \
 	"`<pmu state='on'/>` under `<features>`; Proxmox: the processor type `host`), and keep " \

@@ -5,7 +5,7 @@
 #include "diagnose/rules.h"
 #include "diagnose/zero.h"
 
-#define ESTIMATE "`hwtally stat --estimate` simulates instructions, branches and caches"
+#define ESTIMATE "the option `--estimate` simulates instructions, branches and caches"
 #define PROBE "`hwtally doctor --probe` lists the metric groups that work here"
 
 /* These clouds choose the events by the kind of instance, which their platform's fix explains. */

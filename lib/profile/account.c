@@ -12,6 +12,11 @@
 /* A total is in doubt if its counter may have stood still for more than one part in so many. */
 #define THROTTLED_PART 100
 
+/* These name the command, because compare shows a profile's findings and lacks its options. */
+#define SAMPLE_LESS "sample less often with hwtally profile -F or -c"
+#define SAMPLE_MORE "run for longer, or sample more often with hwtally profile -F or -c"
+#define RAISE_RATE "raise the sysctl kernel.perf_event_max_sample_rate"
+
 /* One event's total, and the part of it that is yet to be explained. */
 struct account {
 	const struct hwt_sampler *sampler;
@@ -44,8 +49,7 @@ static bool has_lost_samples(const struct hwt_sampler *sampler)
 	return sampler->lost;
 }
 
-/* The kernel does not say whose samples it lost, so they are taken to be like those that it kept.
- */
+/* The kernel does not say whose samples it lost, so they are taken to be like the others. */
 static uint64_t lost_value(const struct account *account)
 {
 	const struct hwt_sampler *sampler = account->sampler;
@@ -67,8 +71,7 @@ static int account_for_loss(struct account *account)
 		return 0;
 	return set_aside(account, "samples-lost", value) ?:
 		       hwt_add_finding(account->findings, HWT_WARNING, "samples-lost",
-				       "give a larger --ring-size, or sample less often with -F or "
-				       "-c",
+				       SAMPLE_LESS ", or give it a larger --ring-size",
 				       "samples came faster than they could be read, so the rows "
 				       "lack %.1f%% of %s; its total is not affected",
 				       100 * share_of(account, value), account->event->name);
@@ -90,14 +93,13 @@ static int account_for_throttling(struct account *account)
 	if (is_long && is_short_of_time &&
 	    hwt_worsen_copy(&count->status, &count->cause, HWT_SUSPECT, "throttled"))
 		return hwt_no_memory();
-	return set_aside(account, "throttled", is_long ? value : 0) ?:
-								      hwt_add_finding(
-									      account->findings, is_long ? HWT_WARNING : HWT_NOTE, "throttled",
-									      "sample less often with -F or -c, or raise the sysctl "
-															     "kernel.perf_event_max_sample_rate",
-									      "samples came too fast, and the kernel paused them and their "
-															     "counters for %.1f ms in all",
-									      (double)sampler->throttled_ns / 1e6);
+	if (set_aside(account, "throttled", is_long ? value : 0))
+		return -ENOMEM;
+	return hwt_add_finding(account->findings, is_long ? HWT_WARNING : HWT_NOTE, "throttled",
+			       SAMPLE_LESS ", or " RAISE_RATE,
+			       "samples came too fast, and the kernel paused them and their "
+			       "counters for %.1f ms in all",
+			       (double)sampler->throttled_ns / 1e6);
 }
 
 static int account_for_kernel(struct account *account)
@@ -110,7 +112,8 @@ static int account_for_kernel(struct account *account)
 	    hwt_add_finding(account->findings, HWT_NOTE, "kernel-hidden",
 			    "profile as root or with CAP_PERFMON, or set the sysctl "
 			    "kernel.perf_event_paranoid to 1",
-			    "the kernel may not be sampled, so the rows lack its share of %s",
+			    "this user is not allowed to sample the kernel, so the rows lack its "
+			    "share of %s",
 			    account->event->name))
 		return -ENOMEM;
 	return set_aside(account, "kernel-hidden", account->left);
@@ -118,18 +121,16 @@ static int account_for_kernel(struct account *account)
 
 static int account_for_rest(const struct account *account)
 {
-	const char *fix = "run for longer, or sample more often with -F or -c";
-
 	if (!account->left)
 		return 0;
 	if (!account->sampler->events[account->index].samples)
-		return hwt_add_finding(account->findings, HWT_WARNING, "no-samples", fix,
+		return hwt_add_finding(account->findings, HWT_WARNING, "no-samples", SAMPLE_MORE,
 				       "the run gave no sample of %s: it was too short, or the "
 				       "event too rare",
 				       account->event->name);
 	if (share_of(account, account->left) < UNSAMPLED_WORTH)
 		return 0;
-	return hwt_add_finding(account->findings, HWT_NOTE, "not-sampled", fix,
+	return hwt_add_finding(account->findings, HWT_NOTE, "not-sampled", SAMPLE_MORE,
 			       "much of %s is in no row, as happens where threads end before their "
 			       "next sample or interrupts come late",
 			       account->event->name);
@@ -150,6 +151,7 @@ static int note_skid(const struct account *account)
 static int note_run(const struct hwt_sampler *sampler, const struct hwt_counters *counters,
 		    struct hwt_findings *findings)
 {
+	uint64_t allowed = hwt_allowed_frequency(sampler);
 	int err = 0;
 
 	for (size_t i = 0; !err && i < hwt_event_count(counters); i++)
@@ -157,11 +159,10 @@ static int note_run(const struct hwt_sampler *sampler, const struct hwt_counters
 			err = hwt_add_finding(findings, HWT_NOTE, "cannot-sample", NULL,
 					      "%s cannot be sampled, so it has only a total",
 					      hwt_event_name(counters, i));
-	if (!err && sampler->options->frequency > sampler->sampling.frequency)
-		err = hwt_add_finding(findings, HWT_NOTE, "throttled",
-				      "raise the sysctl kernel.perf_event_max_sample_rate",
+	if (!err && sampler->options->frequency > allowed)
+		err = hwt_add_finding(findings, HWT_NOTE, "throttled", RAISE_RATE,
 				      "the kernel allows only %" PRIu64 " samples in a second",
-				      sampler->sampling.frequency);
+				      allowed);
 	if (!err && sampler->tasks_lost)
 		err = hwt_add_finding(
 			findings, HWT_WARNING, "no-mapping",
@@ -184,6 +185,7 @@ static int settle(struct account *account)
 int hwt_account_for_totals(const struct hwt_sampler *sampler, const struct hwt_counters *counters,
 			   struct hwt_profile *profile, struct hwt_result *result)
 {
+	bool is_empty = true;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < sampler->event_count; i++) {
@@ -202,7 +204,12 @@ int hwt_account_for_totals(const struct hwt_sampler *sampler, const struct hwt_c
 		account.is_clock = hwt_is_clock(account.event->encodings[0]);
 		account.hides_kernel =
 			account.is_clock && !(hwt_sampled_rings(counters, event) & HWT_KERNEL);
+		is_empty &= !total && account.count->status != HWT_MISSING;
 		err = settle(&account);
 	}
+	if (!err && is_empty)
+		err = hwt_add_finding(&result->findings, HWT_NOTE, "no-samples",
+				      "profile while the program is at work, or name another event",
+				      "no event was counted, so the profile has no rows");
 	return err ?: note_run(sampler, counters, &result->findings);
 }

@@ -19,6 +19,7 @@ struct named {
 /* What an event has caused in a module whose names are missing for one cause. */
 struct gap {
 	const struct hwt_module *module;
+	const char *path; /* the profile's one copy; two modules may have the same */
 	const char *cause;
 	uint32_t event;
 	double share;
@@ -125,7 +126,7 @@ static int name_threads(struct naming *naming)
 static int add_gap(struct naming *naming, struct gap more)
 {
 	hwt_for_each_struct(gap, naming->gaps, naming->gap_count) {
-		if (gap->module == more.module && gap->event == more.event &&
+		if (gap->path == more.path && gap->event == more.event &&
 		    hwt_same(gap->cause, more.cause)) {
 			gap->share += more.share;
 			return 0;
@@ -140,6 +141,7 @@ static int add_cost(struct naming *naming, const struct hwt_cost *own,
 	uint32_t location = naming->costs->calls[own->stack].location;
 	uint32_t function = naming->frames[naming->locations[location].first];
 	struct gap gap = { naming->costs->locations[location].module,
+			   naming->profile->frames[function].module,
 			   naming->profile->frames[function].unknown, own->event };
 	struct hwt_cost cost = *own;
 	int err = 0;
@@ -152,7 +154,8 @@ static int add_cost(struct naming *naming, const struct hwt_cost *own,
 	if (gap.cause && gap.module)
 		err = add_gap(naming, gap);
 	if (!err && naming->cut[own->stack])
-		err = add_gap(naming, (struct gap){ NULL, "stack-cut", own->event, gap.share });
+		err = add_gap(naming,
+			      (struct gap){ NULL, NULL, "stack-cut", own->event, gap.share });
 	return err ?: hwt_profile_add_cost(naming->profile, &cost);
 }
 
@@ -171,7 +174,7 @@ static bool lacks_debug_info(const struct gap *gap)
 
 static int explain_gaps(struct naming *naming, struct hwt_findings *findings)
 {
-	const struct hwt_module *told[DEBUG_NOTES_MAX];
+	const char *told[DEBUG_NOTES_MAX];
 	size_t count = 0;
 	int err = 0;
 
@@ -183,13 +186,13 @@ static int explain_gaps(struct naming *naming, struct hwt_findings *findings)
 		size_t before = findings->count;
 
 		for (size_t i = 0; i < count; i++)
-			skip |= lacks_debug_info(gap) && told[i] == gap->module;
+			skip |= lacks_debug_info(gap) && told[i] == gap->path;
 		if (err || skip || !gap->module ||
 		    gap->share < (lines ? LINES_WORTH : FUNCTIONS_WORTH))
 			continue;
 		err = hwt_module_explain(gap->module, gap->cause, findings);
 		if (lacks_debug_info(gap) && findings->count > before)
-			told[count++] = gap->module;
+			told[count++] = gap->path;
 	}
 	return err;
 }

@@ -57,6 +57,9 @@ struct hwt_sampler {
 	uint64_t spare[2][HWT_RECORD_MAX / sizeof(uint64_t)];
 };
 
+/* sampler.c: the frequency that is wanted, or the kernel's present limit if that is lower. */
+uint64_t hwt_allowed_frequency(const struct hwt_sampler *sampler);
+
 /* buffers.c */
 int hwt_open_buffers(struct hwt_sampler *sampler);
 void hwt_close_buffers(struct hwt_sampler *sampler);

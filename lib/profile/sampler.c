@@ -32,7 +32,7 @@ static int connect_counter(const struct hwt_sampled_counter *counter, void *cont
 }
 
 /* The kernel refuses a frequency above its limit, which it lowers when sampling takes too long. */
-static uint64_t choose_frequency(const struct hwt_sampler *sampler)
+uint64_t hwt_allowed_frequency(const struct hwt_sampler *sampler)
 {
 	const struct hwt_measurement_options *options = sampler->options;
 	uint64_t usual = options->flags & HWT_MEASURE_STACKS ? FREQUENCY_WITH_STACKS : FREQUENCY;
@@ -54,7 +54,7 @@ int hwt_sampler_new(struct hwt_sampler **sampler, const struct hwt_measurement_o
 	made->machine = machine;
 	made->sampling = (struct hwt_sampling){
 		.period = options->period,
-		.frequency = choose_frequency(made),
+		.frequency = hwt_allowed_frequency(made),
 		.frequency_given = options->frequency,
 		.connect = connect_counter,
 		.context = made,

@@ -87,3 +87,15 @@ expect_not test -e ran
 profile --format json -- ./absent
 expect_status 127
 expect_json "$err" '.findings[0].cause == "exec-failed"'
+
+test_case "a table is not written to a file that is named as a page"
+run hwtally profile -o page.HTML -- touch ran
+expect_status 125
+expect_match "$err" 'report FILE.json --html'
+expect_eq "$(find . -name ran -o -name page.HTML)" ""
+
+test_case "a perf_event that cannot sample at all is not blamed on the user's events"
+. "$TESTS/helpers/model.sh"
+run pmu-model skylake -- hwtally profile -M llc -- true
+expect_status 125
+expect_match "$err" 'cannot-sample: perf_event gives no buffer'

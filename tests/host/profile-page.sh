@@ -75,6 +75,12 @@ expect_page "[all('img').length, $names, text('.listing .code')]" \
 browser_tap '.flame > [aria-level="3"]'
 expect_page 'one("#zoom-out").disabled' '. == false'
 
+test_case "a narrow box keeps the function's name, and not that of a lambda among its arguments"
+planted_profile '.profile.data.names[1] = "sort<std::vector<int>, " + "long, " * 20 + "main()::<lambda(int)> >"' >lambda.json
+hwtally report lambda.json --html lambda.html
+browser_open lambda.html
+expect_page "$boxes" '.["sort<…>"] == 65'
+
 test_case "a profile without stacks, lines or samples still draws"
 planted_profile '.profile.stacks = false | .profile.data.frames[][2] = -1' >flat.json
 planted_profile '.profile.data |= (.costs = [] | .remainders = []) | .counts[].value = 0' >empty.json

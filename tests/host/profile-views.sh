@@ -13,6 +13,15 @@ expect_rows() {
 	expect_json "$out" '[.profile.rows[].counts[0], .profile.remainder[] | .value] | add == 1010000'
 }
 
+test_case "code without a name is called after its module, or else after the cause"
+for pair in 'kernel:unknown in kernel' 'unknown:stripped'; do
+	# shellcheck disable=SC2016 # jq's variable
+	planted_profile '.profile.data |= (.names[8] = $name | .frames[10][7] = 0)' \
+		--arg name "[${pair%:*}]" >nameless.json
+	run hwtally report nameless.json
+	expect_match "$out" " \[${pair#*:}\] "
+done
+
 test_case "each grouping has its rows, largest first, and adds up with the remainder"
 expect_rows function .function '[["solve", 600], ["walk", 300], ["[unknown]", 90], ["main", 10]]'
 expect_rows line .line '[[12, 450], [20, 300], [4, 150], [null, 90], [32, 10]]'

@@ -66,10 +66,20 @@ static bool was_given(const struct call *call, const char *option)
 	return false;
 }
 
+/* Only JSON can be opened again, so a table in a file that is named otherwise would lose the run.
+ */
+static void choose_format(struct call *call, const char *ending)
+{
+	if (hwt_word_in(ending, ".html .htm"))
+		usage_error(call, "for a page, save the profile with -o FILE.json, and then run "
+				  "hwtally report FILE.json --html PAGE");
+	if (hwt_word_in(ending, ".json"))
+		call->format = FORMAT_JSON;
+}
+
 static void read_options(struct profile_run *run, struct call *call)
 {
 	struct hwt_measurement_options *asked = &run->measure.options;
-	const char *ending;
 	int option;
 
 	asked->flags = HWT_MEASURE_PROFILE;
@@ -95,10 +105,8 @@ static void read_options(struct profile_run *run, struct call *call)
 		asked->command = call->argv;
 	else if (!measure_has_target(&run->measure) && !(asked->flags & HWT_ALL_CPUS))
 		usage_error(call, "name a command to profile, or use -p, -a, -C or -G");
-	/* Only JSON can be opened again, and a table in such a file would lose the run. */
-	ending = run->output ? strrchr(run->output, '.') : NULL;
-	if (ending && strcasecmp(ending, ".json") == 0 && !was_given(call, "format"))
-		call->format = FORMAT_JSON;
+	if (run->output && !was_given(call, "format"))
+		choose_format(call, strrchr(run->output, '.') ?: "");
 	check_view(&run->view, call);
 }
 
@@ -140,11 +148,12 @@ static int note_few_samples(struct hwt_result *result)
 	hwt_rows_clear(&rows);
 	if (err || !rough)
 		return err;
-	return hwt_add_finding(&result->findings, HWT_WARNING, "few-samples",
-			       "run the program for longer, or sample more often with -F or -c",
-			       "%zu of the largest shares of %s rest%s on fewer than %d samples",
-			       rough, profile_total(result, lead)->event, rough > 1 ? "" : "s",
-			       HWT_FEW_SAMPLES);
+	return hwt_add_finding(
+		&result->findings, HWT_WARNING, "few-samples",
+		"run for longer, or sample more often with hwtally profile -F or -c",
+		"by %s, %zu of the largest shares of %s rest%s on fewer than %d samples",
+		hwt_by_name(result->profile->by), rough, profile_total(result, lead)->event,
+		rough > 1 ? "" : "s", HWT_FEW_SAMPLES);
 }
 
 /* A view that the profile lacks must not cost the run, so the rows are shown in its place. */

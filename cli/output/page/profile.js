@@ -20,13 +20,14 @@ const baseName = (path) => path?.replace(/^.*\/(?=.)/s, "");
 function functionName({ function: name, module, address, cause }) {
   if (name != null && name !== "[unknown]") return name;
   if (module == null || module === "[unknown]") return `[${cause ?? "unknown"}]`;
-  return address ? `${module}+${address}` : `[unknown in ${module}]`;
+  if (address) return `${module}+${address}`;
+  return `[unknown in ${module.replace(/^\[(.*)\]$/, "$1")}]`;
 }
 
 // Gives up template arguments first, then parameters, and beyond `most` letters the start.
 function shortName(name, room = 70, most = room) {
   let short = name.slice(0, 65536);
-  for (const [brackets, mark, shown] of [[/(?<=[\w\]]|operator<+ )(?<!operator)<[^<>]*>/g, "\uE000", "<…>"], [/(?<=[\w>\])=<+*-])\([^()]+\)/g, "\uE001", "(…)"]]) {
+  for (const [brackets, mark, shown] of [[/(?<=[\w\]]|operator<+ |::(?=<(?:lambda|unnamed)))(?<!operator)<[^<>]*>/g, "\uE000", "<…>"], [/(?<=[\w>\])=<+*-])\([^()]+\)/g, "\uE001", "(…)"]]) {
     for (let before; short.length > room && before !== short;) [before, short] = [short, short.replace(brackets, mark)];
     short = short.replaceAll(mark, shown);
   }

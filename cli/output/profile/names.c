@@ -16,9 +16,11 @@ char *frame_name(const struct hwt_frame *frame)
 		return need(strdup(frame->function));
 	if (module && frame->address)
 		return need(hwt_format("%s+0x%" PRIx64, module, frame->address));
-	if (module)
-		return need(hwt_format("[unknown in %s]", module));
-	return need(hwt_format("[%s]", frame->unknown ?: "unknown"));
+	if (!module || hwt_same(module, HWT_UNKNOWN_NAME))
+		return need(hwt_format("[%s]", frame->unknown ?: "unknown"));
+	if (*module == '[' && module[strlen(module) - 1] == ']')
+		return need(hwt_format("[unknown in %s", module + 1));
+	return need(hwt_format("[unknown in %s]", module));
 }
 
 char *frame_place(const struct hwt_frame *frame)
