@@ -300,6 +300,9 @@ uint64_t hwt_now_ns(void);
 uint64_t hwt_since_boot_ns(void);
 void hwt_sleep_ns(uint64_t ns);
 
+/* The seconds since 1970, for a date that people read. */
+time_t hwt_calendar_time(void);
+
 /* Stops the kernel from delaying the timers of this thread, and of its later children. */
 void hwt_use_exact_timers(void);
 

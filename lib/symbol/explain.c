@@ -24,7 +24,7 @@ static const struct explanation {
 	{ "no-libdw", HWT_WARNING, "libdw.so.1 cannot be loaded, so functions have no names",
 	  "install libdw1 (Debian, Ubuntu) or elfutils-libs (Fedora, Red Hat)" },
 	{ "kernel-symbols-hidden", HWT_NOTE,
-	  "/proc/kallsyms does not give the kernel's addresses, so its functions have no names",
+	  "the kernel hides the addresses of its symbols, so its functions have no names",
 	  "profile as root, with the sysctl kernel.kptr_restrict below 2" },
 	{ "generated-code", HWT_NOTE,
 	  "the program generated code while it ran, and no /tmp/perf-PID.map names it",

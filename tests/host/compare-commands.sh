@@ -134,7 +134,7 @@ run env EXTRA=1 hwtally compare --format json -r 2 saved/base.json 'region-work 
 expect_finding "$out" results-differ 'environments differ'
 hwtally stat -r 2 -e page-faults:u --format json -o null.json -- true >/dev/null
 compare_json -r 2 null.json true
-expect_finding "$out" results-differ 'A wrote to /dev/null, and B to a pipe'
+expect_finding "$out" results-differ 'A wrote to the null device, and B to a pipe'
 hwtally compare -r 2 -e page-faults:u --fixed-environment --save fixed.json env >/dev/null
 run env EXTRA=1 hwtally compare -r 2 --show-output fixed.json env
 expect_match "$err" '^PATH='

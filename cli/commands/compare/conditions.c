@@ -36,7 +36,7 @@ static void check_environments(struct comparison *comparison, struct named a, st
 static const char *output_phrase(const struct hwt_result *result)
 {
 	if (hwt_same(result->output, "null"))
-		return "/dev/null";
+		return "the null device";
 	if (hwt_same(result->output, "pipe"))
 		return "a pipe";
 	return hwt_same(result->output, "file") ? "a file" : "a terminal";

@@ -235,7 +235,7 @@ void print_as_perf(struct stat_run *stat, const struct hwt_result *result)
 {
 	struct line line = { stat, result, find_doubt(result), stat->report.out.file,
 			     stat->perf.json };
-	time_t now = time(NULL);
+	time_t now = hwt_calendar_time();
 	char date[32];
 
 	if (stat->report.path && !stat->report.out.started)

@@ -51,3 +51,8 @@ void hwt_use_exact_timers(void)
 {
 	prctl(PR_SET_TIMERSLACK, 1UL);
 }
+
+time_t hwt_calendar_time(void)
+{
+	return time(NULL);
+}

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Clocks and waiting. */
+#include <time.h>
+
 #include "os/windows/system.h"
 
 #ifndef CREATE_WAITABLE_TIMER_HIGH_RESOLUTION
@@ -72,4 +74,9 @@ int hwt_wait_for_either(int first, int second, uint64_t ns)
 void hwt_sleep_ns(uint64_t ns)
 {
 	hwt_wait_for_either(-1, -1, ns);
+}
+
+time_t hwt_calendar_time(void)
+{
+	return time(NULL);
 }
