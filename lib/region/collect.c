@@ -135,8 +135,9 @@ static void add_warnings(struct collection *collection, const struct hwt_branch 
 		     "was left open; only its completed calls are counted");
 	if (branch->others_ran && !branch->has_team)
 		warn(collection, &collection->team, "region-team",
-		     "put the marks inside the parallel section. If it has none, the threads were "
-		     "waiting in a loop, which OMP_WAIT_POLICY=passive stops",
+		     "if it holds a parallel section, put the marks inside that; if not, its "
+		     "counts "
+		     "are right, and OMP_WAIT_POLICY=passive keeps idle threads from running",
 		     name, "counts only its own thread, but other threads ran while it was open");
 	if (branch->split)
 		warn(collection, &collection->team, "region-team",

@@ -50,7 +50,8 @@ struct hwt_node {
 	uint64_t calls;
 	uint64_t lost_ns;    /* for which the counters were off the PMU */
 	uint32_t role;	     /* enum hwt_team_role, at its first call */
-	uint32_t others_ran; /* other threads did, during one of its first calls */
+	uint16_t others_ran; /* other threads did, during a call that watch.c looked at */
+	uint16_t unwatched;  /* it looks at no more of them */
 	struct hwt_sums sums[];
 };
 

@@ -28,6 +28,8 @@ for runtime in LD_LIBRARY_PATH=gcc LD_LIBRARY_PATH=llvm; do
 	expect_json "$err" "$warned"' | length == 1 and (.[0] | test("loop.*only its own thread"))'
 	regions later
 	expect_json "$err" "($warned | length) == 1 and $rows == [[0, \"loop\", 20]]"
+	regions long
+	expect_json "$err" "($warned | length) == 1 and $rows == [[0, \"loop\", 12]]"
 
 	test_case "$runtime: a serial region has no warning, and all its calls"
 	regions serial

@@ -4,6 +4,7 @@
  *
  *   around   a region around a parallel loop
  *   later    the same, but only its third call is parallel
+ *   long     the same, but only its twelfth is, and each takes long
  *   serial   a region that is in no parallel section, and has none
  *   inside   a region in a parallel section, which is in two other regions
  *   twice    a region in parallel sections below two regions
@@ -15,6 +16,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include <hwtally.h>
 
@@ -29,6 +31,24 @@ static void around(int parallel)
 #pragma omp parallel for num_threads(THREADS) schedule(static) if (parallel)
 	for (int i = 0; i < THREADS; i++)
 		touch_pages(PAGES);
+	HWT_END("loop");
+}
+
+static void spin(void)
+{
+	struct timespec start, now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+	do
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < 6000000);
+}
+
+static void around_long(int parallel)
+{
+	HWT_BEGIN("loop");
+#pragma omp parallel num_threads(THREADS) if (parallel)
+	spin();
 	HWT_END("loop");
 }
 
@@ -72,6 +92,9 @@ int main(int argc, char **argv)
 	} else if (strcmp(scenario, "later") == 0 || strcmp(scenario, "serial") == 0) {
 		for (int call = 1; call <= 20; call++)
 			around(call == 3 && *scenario == 'l');
+	} else if (strcmp(scenario, "long") == 0) {
+		for (int call = 1; call <= 12; call++)
+			around_long(call == 12);
 	} else if (strcmp(scenario, "inside") == 0) {
 		HWT_BEGIN("main");
 		team_in("solve");
