@@ -172,6 +172,16 @@ run hwtally stat -x, -M 'void=[page-faults:u]/0' true
 expect_status 125
 expect_match "$err" '^,,,,,,void \(missing: division-by-zero\)$'
 
+test_case "a cgroup that perf's list repeats is one cgroup, and its row has each event once"
+if can_count -G / -e cs; then
+	run hwtally stat -x ';' -e cs,faults -G /,/ true
+	expect_eq "$(cut -d ';' -f 3,4 "$err_file" | xargs)" 'cs;/ faults;/'
+	json -e cs,faults,cs -G / --per cgroup true
+	expect_json "$err" '[.counts[].event] == ["cs", "faults"]'
+else
+	skip_case "$refusal"
+fi
+
 test_case "--metric-only gives a column to each metric"
 run hwtally stat -x';' --metric-only -M 'one=[page-faults:u]/[page-faults:u],two=2*one' true
 expect_eq "$(echo "$err" | xargs)" 'one;two 1.000000;2.000000'

@@ -86,6 +86,21 @@ static void add_cgroups(struct stat_run *stat, struct call *call)
 		stat->measure.options.per = HWT_PER_CGROUP;
 }
 
+/* perf's lists name a cgroup once for each of its events. */
+static void drop_repeated_names(char *list)
+{
+	char *copy hwt_auto_free = need(strdup(list)), *rest = copy, *name, *end = list;
+
+	while ((name = strsep(&rest, ","))) {
+		const char *earlier = copy;
+
+		while (earlier < name && strcmp(earlier, name) != 0)
+			earlier += strlen(earlier) + 1;
+		if (earlier == name)
+			end += sprintf(end, "%s%s", name == copy ? "" : ",", name);
+	}
+}
+
 static void set_delay(struct hwt_measurement_options *asked, const struct call *call)
 {
 	bool waits = strcmp(optarg, "-1") == 0;
@@ -250,6 +265,8 @@ void finish_perf_options(struct stat_run *stat, const struct call *call)
 	if (conflict(stat, call->format))
 		usage_error(call, "%s", conflict(stat, call->format));
 	choose_events(stat);
+	if (measure->cgroups)
+		drop_repeated_names(measure->cgroups);
 	perf->metric_only = (perf->metric_only || perf->topdown) && !perf->no_metric_only;
 	/* perf's parsers expect a row that says "<not supported>", and an exit status of 0. */
 	if (has_perf_layout(stat) && measure_is_strict(measure)) {

@@ -63,6 +63,20 @@ static void choose_findings(struct result_view *view, const struct hwt_findings 
 	view->result.findings = *shown;
 }
 
+/* perf's "-e cs,cs -G a,b" means one count for each cgroup, and a reader may add up the rows. */
+static bool repeats_event(const struct hwt_figures *shown, const struct hwt_count *count)
+{
+	for (size_t i = shown->count_count; count->task.cgroup && i--;) {
+		if (!hwt_same_row(shown->counts[i], count))
+			break;
+		if (hwt_same(shown->counts[i]->event, count->event) &&
+		    hwt_id_same_event(shown->counts[i]->id ?: "", count->id ?: "") &&
+		    shown->counts[i]->group == count->group)
+			return true;
+	}
+	return false;
+}
+
 void open_view(struct result_view *view, const struct stat_run *stat,
 	       const struct hwt_result *result)
 {
@@ -81,7 +95,7 @@ void open_view(struct result_view *view, const struct stat_run *stat,
 	}
 	hwt_for_each(count, result->figures.counts, result->figures.count_count)
 		if (!stat->perf.null_run && !stat->perf.metric_only &&
-		    !(brief && lacks_pmu(count->cause)))
+		    !(brief && lacks_pmu(count->cause)) && !repeats_event(shown, count))
 			append_item(shown->counts, shown->count_count, count);
 	hwt_for_each(metric, metrics->metrics, metrics->metric_count)
 		if (!(brief && lacks_pmu(metric->cause)))

@@ -30,6 +30,12 @@ count -G system.slice -G $groups/system.slice,system.slice/web.service -e page-f
 expect_json "$err" "$rows == [[\"system.slice\", 7], [\"system.slice/web.service\", 2]] and
 	any(.findings[]; .cause == \"cgroups-overlap\")"
 
+test_case "perf's lists, which repeat events and cgroups, give no count twice"
+count -e page-faults,page-faults -G system.slice/web.service,"system.slice/a\\x2db.service" -- sh -c "$both"
+expect_json "$err" '[.counts[].value / 1000 | floor] | sort == [2, 5]'
+run hwtally stat -x ';' -e page-faults,cs -G system.slice,system.slice -- true
+expect_eq "$(cut -d ';' -f 3,4 "$err_file" | xargs)" 'page-faults;system.slice cs;system.slice'
+
 # It waits until hwtally, which is its parent, has opened the new cgroup on all four CPUs.
 cat >make_group <<'END'
 fds() { ls -l /proc/$1/fd | grep -c perf_event; }
