@@ -58,6 +58,7 @@ event:
 	The elapsed time, and the target's CPU time in user mode and in the kernel, in
 	nanoseconds. The last two are the scheduler's figures, which are good to about
 	10 ms. For a process they include its descendants, and they cannot be broken down.
+	They are refused for a list of processes or cgroups.
 
 # MODIFIERS
 

@@ -27,8 +27,8 @@ the default set has only the software events, and one line says why.
 
 Beside a count, the table gives its rate: the CPUs used, the events in a second
 of CPU time, or a ratio such as instructions per cycle. It ends with the elapsed
-time, and with the user and system time of a command that was counted from its
-start to its end.
+time. If the target was a command, counted from its start to its end, its user
+and system time follow.
 
 *stat* also takes the command lines of *perf stat*; see *PERF'S OPTIONS*.
 
@@ -176,6 +176,9 @@ answered with its equivalent, or with the word that there is none.
 
 With *-I*, *--timeout* or a breakdown, and neither a command nor a target, *stat*
 counts every CPU. A time is in milliseconds, unless it has a unit, as in 1.5s.
+
+*-G* applies to every event, wherever it stands. perf pairs the events with the
+cgroups of the list; here each cgroup has each event, without repeats.
 
 ## What to count
 

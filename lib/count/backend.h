@@ -15,9 +15,10 @@
 
 /* Flags beside those of enum hwt_flags, which only a measurement sets. */
 enum {
-	HWT_BY_CGROUP = 1 << 7,	 /* rows name their cgroup, even if there is only one */
-	HWT_LATE_START = 1 << 9, /* the command runs for a while before it is counted */
-	HWT_WHOLE_RUN = 1 << 12, /* nothing is read before the command has ended */
+	HWT_BY_CGROUP = 1 << 7,	  /* rows name their cgroup, even if there is only one */
+	HWT_LATE_START = 1 << 9,  /* the command runs for a while before it is counted */
+	HWT_WHOLE_RUN = 1 << 12,  /* nothing is read before the command has ended */
+	HWT_TIME_LIMIT = 1 << 15, /* but counting may stop while the command's threads still run */
 };
 
 /* The part of a counter set that its backend works with. */
@@ -53,6 +54,7 @@ struct hwt_reading {
 	unsigned int gaps;	/* how often its CPU has been online for a while without it */
 	bool offline;		/* its CPU is, so the totals stand still */
 	bool quiet;		/* a stretch in which it has not run needs no row for it */
+	bool late;		/* its thread was running before it had a counter */
 	bool unseen;		/* its times are those of tasks that had no counter for the event */
 };
 

@@ -78,7 +78,8 @@ int hwt_copy_options(struct hwt_options *to, const struct hwt_options *from)
 		.first_size = offsetof(struct hwt_options, machine) + sizeof(struct hwt_machine *),
 		.flags = HWT_INHERIT | HWT_ALL_CPUS | HWT_ALLOW_MISSING | HWT_FORCE | HWT_STOPPED |
 			 HWT_BY_TASK | HWT_CHILDREN | HWT_BY_CGROUP | HWT_WHOLE_RUN |
-			 HWT_NO_INHERIT | HWT_LATE_START | HWT_PIN_THREADS | HWT_OWN_DESCRIPTORS,
+			 HWT_TIME_LIMIT | HWT_NO_INHERIT | HWT_LATE_START | HWT_PIN_THREADS |
+			 HWT_OWN_DESCRIPTORS,
 	};
 
 	return hwt_copy_sized(to, from, &kind);

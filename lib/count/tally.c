@@ -59,6 +59,8 @@ void hwt_tally_add(struct hwt_tally *tally, const struct hwt_channel *channel,
 	tally->quiet += after->quiet && !raw && !enabled && after->gaps == before->gaps;
 	tally->unseen += after->unseen && enabled;
 	worsen(tally, after->status, after->cause);
+	if (after->late && !before->late)
+		worsen(tally, HWT_SUSPECT, "tasks-unseen");
 	if (after->gaps != before->gaps)
 		worsen(tally, HWT_SUSPECT, "cpu-offline");
 	if (after->raw < before->raw)

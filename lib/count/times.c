@@ -31,6 +31,9 @@ static const char *obstacle(const struct hwt_counters *counters)
 		return "with this backend";
 	if (targets->thread_count || counters->set.options.flags & HWT_NO_INHERIT)
 		return "for some of a process's threads";
+	/* One's figures may hold another's, and each takes its own along when it ends. */
+	if (targets->process_count > 1)
+		return "for several processes";
 	if (targets->several_cgroups)
 		return "for several cgroups";
 	if (targets->cgroup_count && !has_times(&targets->cgroups[0]))
@@ -81,9 +84,11 @@ uint64_t hwt_time_between(const struct hwt_counters *counters, size_t event,
 	return time_at(after, tool) - HWT_MIN(time_at(before, tool), time_at(after, tool));
 }
 
+/* Beside another target, the command only says for how long to count. */
 void hwt_add_command_times(const struct hwt_counters *counters, struct hwt_result *result)
 {
-	if (counters->command.status < 0 || counters->paused || counters->backend->simulated)
+	if (counters->command.status < 0 || counters->paused || counters->backend->simulated ||
+	    counters->set.cpu_wide || counters->set.options.pid)
 		return;
 	result->has_cpu_times = true;
 	result->user_ns = counters->command.times.user_ns;

@@ -267,7 +267,8 @@ int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result *
 		return hwt_fail(-EINVAL, "bad-input", "set on_wake, or use hwt_measurement_start()",
 				"without a command or a process, nothing would end the run");
 	if (!options->interval_ns)
-		measurement->counting.flags |= HWT_WHOLE_RUN;
+		measurement->counting.flags |=
+			HWT_WHOLE_RUN | (options->timeout_ns ? HWT_TIME_LIMIT : 0);
 	if (options->flags & HWT_MEASURE_PASSES)
 		err = hwt_passes_plan(&passes, measurement);
 	if (passes || options->repeats > 1)
@@ -283,7 +284,7 @@ int hwt_measurement_run(struct hwt_measurement *measurement, struct hwt_result *
 		err = hwt_no_memory();
 	if (!err && passes)
 		hwt_passes_note_drift(passes, &(*result)->findings);
-	measurement->counting.flags &= ~(uint64_t)HWT_WHOLE_RUN;
+	measurement->counting.flags &= ~(uint64_t)(HWT_WHOLE_RUN | HWT_TIME_LIMIT);
 	hwt_passes_free(passes);
 	return hwt_measure_give(result, err ?: hwt_measure_complete(measurement, *result, true));
 }

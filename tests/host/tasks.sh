@@ -51,6 +51,10 @@ expect_json "$err" '.counts | max_by(.value) | .value > 800 and
 	(.comm == "count-work" or (.comm == "(others)" and (has("pid") | not)))'
 expect_json "$err" 'any(.findings[]; .cause == "tasks-mixed") == any(.counts[]; .comm == "(others)")'
 
+test_case "a time limit leaves each task its own row"
+count --per process --timeout 500 -e $faults -- sh -c 'exec sleep 600'
+expect_json "$err" 'any(.counts[]; .pid > 0) and all(.findings[]; .cause != "tasks-mixed")'
+
 test_case "repeated runs are matched by name, and a task that a run lacks has a zero there"
 count --per process -r 3 -e $faults -- sh -c 'count-work pages 600; [ -e once ] || touch once; :'
 expect_json "$err" '(.counts | map(.comm) | sort) == ["count-work", "sh", "touch"] and
@@ -119,6 +123,13 @@ for list in "$server" "srv-$$-*" ids "srv-$$-*,$server"; do
 	expect_count 0 counted 3000 3040
 done
 
+test_case "CPU times are the target's alone, and are not added up over a parent and its child"
+count -p $$ -e $faults -- true
+expect_json "$err" 'has("user_ns") | not'
+count -p $$,$PPID -e user_time -- touch ran
+expect_refusal unsupported-event
+expect_not test -e ran
+
 test_case "without a command, counting ends when the last process has"
 sleep 0.1 &
 first=$!
@@ -163,7 +174,9 @@ count -p "$parent" --children --per process -e task-clock,$faults -- sh -c "
 	sleep 2.5; : >hold; until [ -e touched2 ]; do sleep 0.01; done"
 : >go
 expect_status 0
-expect_json "$err" 'any(.counts[]; .comm == "count-work" and .event != "task-clock" and .value >= 1500)
+expect_json "$err" 'any(.counts[]; .comm == "count-work" and .event != "task-clock" and .value >= 1500 and
+		.status == "suspect" and .cause == "tasks-unseen")
+	and all(.counts[] | select(.pid == '"$parent"'); .status == "counted")
 	and any(.findings[]; .cause == "tasks-unseen") and
 	[.counts[] | select(.comm == "(others)") | .status] == ["counted", "missing"]'
 
@@ -171,7 +184,9 @@ test_case "intervals have the threads that live, and add up by thread"
 hwtally stat --per thread -I 50 -e $faults --format json -o series.jsonl -- \
 	sh -c 'count-work await go pages 400 & sleep 1; : >go; wait; sleep 0.2'
 expect_json "$(jq -s . series.jsonl)" '(.[-1].counts | all(.comm != "count-work")) and
-	([.[].counts[] | select(.comm == "count-work") | .value] | add >= 400)'
+	([.[].counts[] | select(.comm == "count-work") | .value] | add >= 400) and
+	([.[].counts[] | select(.pid > 0)] | group_by(.tid) | map(map(.status)) |
+		all(.[1:] | all(. == "counted")) and any(.[0] == "suspect"))'
 run hwtally report --html page.html series.jsonl
 expect_status 0
 

@@ -49,7 +49,10 @@ static bool gets_record(const struct hwt_ring *ring)
 	return hwt_ring_head(ring);
 }
 
-/* Linux 5.13 to 6.18 accept inherit_stat, and report nothing. So a thread of ours tries it. */
+/*
+ * Linux 6.1 and 6.12 accept inherit_stat, and report nothing: they mark an ending thread's context
+ * as dead, and then find no thread to report on. So a thread of ours tries it.
+ */
 bool hwt_perf_reports_exits(void)
 {
 	struct perf_event_attr attr = describe_dummy();

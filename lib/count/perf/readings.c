@@ -61,6 +61,7 @@ static void add_group(const struct perf_group *group, struct hwt_reading *readin
 		reading->gaps = group->gaps;
 		reading->offline = group->offline;
 		reading->quiet = group->ended;
+		reading->late = group->target.late;
 	}
 }
 

@@ -27,7 +27,7 @@ static const struct way ways[] = {
 /* Without reports of exits, the command's threads are picked from among those of all CPUs. */
 static enum perf_split split_of_command(struct perf *perf)
 {
-	if (hwt_perf_reports_exits())
+	if (!(perf->set->options.flags & HWT_TIME_LIMIT) && hwt_perf_reports_exits())
 		return PERF_AT_EXITS;
 	if (!hwt_perf_may_record_switches())
 		return PERF_OWN_GROUPS;

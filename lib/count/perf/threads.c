@@ -223,8 +223,8 @@ static int credit_unseen(struct perf *perf, uint64_t unseen_ns, uint64_t whole_n
 	finding = hwt_findings_add(
 		&perf->set->findings, HWT_WARNING, "tasks-unseen",
 		perf->on_exec ?
-			"count a whole run, with privilege or on Linux 6.19, and with events "
-			"that need not take turns" :
+			"count without -I, with the privilege to count CPUs, and with no more "
+			"events than fit the counters at once" :
 			"count their cgroup with -G",
 		"threads or processes started during the run, and what they did before they "
 		"were found is in no row; (others) has their time");
