@@ -48,6 +48,11 @@ report sav|report saved.json
 msr du|msr dump
 stat -e task-clock:u -- hwtally-expo|stat -e task-clock:u -- hwtally-exporter
 stat -r 3 cat sav|stat -r 3 cat saved.json
+stat --per thr|stat --per thread
+stat --no-inh|stat --no-inherit
+stat -p 1 --chil|stat -p 1 --children
+profile --by mod|profile --by module
+profile cat sav|profile cat saved.json
 END
 
 for shell in 'bash --rcfile bashrc' 'zsh -d'; do

@@ -73,7 +73,10 @@ add_system() {
 	# These two are loaded on demand, so no program lists them.
 	add_library libgcc_s.so.1
 	add_library libpfm.so.4
-	! grep -qs "hwtally watch" "${scripts[@]}" || add_library libncursesw.so.6
+	if grep -qs "hwtally watch" "${scripts[@]}"; then
+		add_library libncursesw.so.6
+		install -D {,"$tree"}/lib/terminfo/l/linux
+	fi
 	! grep -qs "hwtally profile" "${scripts[@]}" || add_library libdw.so.1
 	cp tests/lab/init "$tree/"
 	cp tests/lab/lab-pmu "$tree/bin/"
