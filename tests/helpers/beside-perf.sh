@@ -32,6 +32,13 @@ count_of() {
 		s/([0-9]),([0-9]{3})/\1\2/g; s/^[^0-9]*([0-9]+).*/\1/'
 }
 
+# expect_alike FUNCTION WHAT: it prints something for our report, and the same for perf's.
+expect_alike() {
+	found=$($1 ours)
+	expect test -n "$found"
+	expect_eq "$found" "$($1 theirs)" "$2"
+}
+
 compare_line() {
 	report_of perf "$2" >theirs
 	expect_eq "$status" 0 "perf's status"
@@ -41,23 +48,19 @@ compare_line() {
 		expect_match "$(cat ours)" 'use |there is no equivalent'
 		return
 	fi
-	expect_eq "$status" 0 "the status after '$(cat ours)'"
+	[ "$status" = 0 ] || cat ours
+	expect_eq "$status" 0 "the status"
 	case " $2" in
-	*' -x'* | *' --field'*)
-		expect_eq "$(columns ours)" "$(columns theirs)" "the columns"
-		expect test -n "$(columns ours)"
-		;;
-	*' -j'* | *' --json'*)
-		expect_eq "$(keys ours)" "$(keys theirs)" "the keys"
-		expect test -n "$(keys ours)"
-		;;
+	*' -x'* | *' --field'*) expect_alike columns "the columns" ;;
+	*' -j'* | *' --json'*) expect_alike keys "the keys" ;;
 	*' -e '* | *' --event'*)
 		for event in $(events theirs); do expect grep -qF -e "${event%%:*}" ours; done
 		;;
 	esac
 	for event in $1; do
-		expect_match "$(count_of "$event" ours)" '^[0-9]+$'
-		expect_eq "$(count_of "$event" ours)" "$(count_of "$event" theirs)" "the count of $event"
+		found=$(count_of "$event" ours)
+		expect_match "$found" '^[0-9]+$'
+		expect_eq "$found" "$(count_of "$event" theirs)" "the count of $event"
 	done
 }
 

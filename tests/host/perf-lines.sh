@@ -24,9 +24,9 @@ done <options
 
 # Tracepoints are left to the guest, since perf would mount tracefs here. So are the PMU's events,
 # whose counts are exact only there.
-has=
+has=host
 group=/
-! can_count -a -e cpu-clock || has="$has cpus"
+! can_count -a -e cpu-clock || has="$has cpus host-cpus"
 ! can_count -G $group -e cpu-clock || has="$has cgroup"
 ! can_count -e "mem:$(known-writes):w:u" || has="$has breakpoints"
 # shellcheck disable=SC2086

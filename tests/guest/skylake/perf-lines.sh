@@ -2,7 +2,7 @@
 # perf stat's command lines work as they do with Debian's perf, where there is a PMU.
 # The lines run known-loop and known-writes.
 # needs: perf own-boot source:tests/helpers/perf-lines
-# seconds: 150
+# seconds: 110
 . "$TESTS/lib.sh"
 . "$TESTS/helpers/beside-perf.sh"
 
