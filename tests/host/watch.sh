@@ -69,7 +69,10 @@ press Left 'rate: '
 press Right 'instructions: '
 press v '^socket 1 core '
 press v '^socket 1 +[0-9]'
-expect_eq "$(grep -c '^socket ' screen)" 2
+# A screen can be caught half drawn.
+two_sockets() { shows '^socket 1 +[0-9]' && [ "$(grep -c '^socket ' screen)" = 2 ]; }
+wait_until two_sockets
+expect_no_match "$(cat screen)" ' core [0-9]'
 press f '^(note|warning|Nothing)'
 press f '^socket 1 '
 
