@@ -88,7 +88,9 @@ part may end by SIGPIPE, as in *yes | head*.
 
 *--fail-above* _name_[@_region_]=_percent_%[,...]
 	Fails if the named row rises by more than _percent_, unless the rise cannot be
-	told from noise, and lists the functions behind the rise. It also fails if the
+	told from noise, and lists the functions behind the rise. A rise is no noise if
+	its interval is above zero, or if the lowest run exceeds the highest of A by more than
+	the limit and there are enough runs (three a side, at 95%). It also fails if the
 	row's value is missing or suspect (probably wrong). Without *-e* and *-M*, only
 	what the limits name is counted.
 

@@ -62,3 +62,12 @@ browser_size 390 800
 browser_media dark
 expect_sound_page
 expect_page 'getComputedStyle(document.body).backgroundColor' '. == "rgb(20, 24, 31)"'
+
+test_case "an interval that goes beyond its plot, or has no upper end, is shown so"
+runs_file calm.json '[1000, 1001, 999]' '.counts += [.counts[0] + {event: "cycles:u", runs: [1, 2, 900]}]'
+runs_file wild.json '[1100, 1101, 1099]' '.counts += [.counts[0] + {event: "cycles:u", runs: [600, 601, 599]}]'
+hwtally compare --html wide.html calm.json wild.json >/dev/null
+browser_open wide.html
+expect_page 'all("#from-a-to-b .plot").slice(0, 2).map((plot) =>
+	[plot.style.getPropertyValue("--right"), plot.querySelector(".beyond") != null])' '. == [["100%", false], ["75%", true]]'
+expect_page 'text("#from-a-to-b tbody tr:nth-child(2)")' 'test("above -[0-9.]+%")'

@@ -44,6 +44,24 @@ expect_match "$out" 'warning: inconclusive'
 run hwtally compare b.json a.json --fail-above instructions=0%
 expect_status 0
 
+test_case "a run that is very slow does not make a rise in every run pass for noise"
+saved calm.json perf counted '[1000, 1010, 990]'
+for trial in '1 [2000,2000,90000]' '0 [1015,2000,90000]' '0 [2000,90000]'; do
+	saved wild.json perf counted "${trial#* }"
+	run hwtally compare --fail-above instructions=1% calm.json wild.json
+	expect_status "${trial% *}"
+	expect_match "$out" 'no detectable change'
+done
+
+test_case "the headline of a gate that passes mentions what puts it in doubt"
+jq '.machine = {vendor: "A", model: 1}' calm.json >one.json
+jq '.machine.model = 2' one.json >other.json
+run hwtally compare --fail-above instructions=1% one.json other.json
+expect_match "$out" '^Passed, but .* different conditions'
+saved tenth.json perf counted '[100, 101, 99]'
+run hwtally compare --fail-above instructions=1% calm.json tenth.json
+expect_match "$out" '^Passed, but .* fell by more than half'
+
 test_case "a gate that cannot be checked fails"
 saved suspect.json perf suspect '[1000, 1000]'
 run hwtally compare --format json a.json suspect.json --fail-above instructions=1%
@@ -101,13 +119,14 @@ test_case "results that were appended to one file are repeated runs"
 for run in 990 1000 1010; do
 	printf '# started on Mon\n\n%s,,instructions:u,1000,100.00,,\n' $run >>old.csv
 	printf '%s,,instructions:u,1000,100.00,,\n' $((2 * run)) >>new.csv
-	jq -c ".counts[0] |= (.value = $((2 * run)) | del(.runs))" a.json >>new.jsonl
+	jq -c ".target = \"command\" | .counts[0] |= (.value = $((2 * run)) | del(.runs))" a.json >>new.jsonl
 done
 for new in new.csv new.jsonl; do
 	run hwtally compare --format json -M 'half=instructions:u / 2' old.csv $new
 	expect_status 0
 	expect_json "$out" '[.changes[:2][] | [.a.runs, .b.runs, .a.mean, .change, .verdict]] ==
-		[[3, 3, 1000, 1, "higher"], [3, 3, 500, 1, "higher"]]'
+		[[3, 3, 1000, 1, "higher"], [3, 3, 500, 1, "higher"]] and
+		all(.findings[]; .cause != "results-differ")'
 done
 for edit in '.command = ["other"]|different commands' '.counts[0].event = "other"|different events' \
 	'.counts[0].runs = [1, 2]|means of repeated runs' '.backend = "estimate"|only some are estimates' \

@@ -115,7 +115,7 @@ static void set_interval(char *cell, const struct row *row)
 	else if (interval.low <= -1)
 		set_cell(cell, "unbounded");
 	else
-		set_cell(cell, "%+.2f%% or more", 100 * interval.low);
+		set_cell(cell, "above %+.2f%%", 100 * interval.low);
 }
 
 static void set_verdict(char *cell, const struct row *row, char letter)
@@ -202,5 +202,11 @@ const char *report_headline(const struct report *report)
 		return "Failed: the comparison is not complete";
 	if (worst == OUTCOME_INCONCLUSIVE)
 		return "Passed, but a rise above a limit may be noise";
-	return worst == OUTCOME_PASSED ? "Passed: all limits hold" : NULL;
+	if (worst == OUTCOME_NO_LIMIT)
+		return NULL;
+	if (hwt_findings_find(&report->findings, "results-differ"))
+		return "Passed, but the sides were measured under different conditions";
+	if (hwt_findings_find(&report->findings, "large-fall"))
+		return "Passed, but a value fell by more than half";
+	return "Passed: all limits hold";
 }

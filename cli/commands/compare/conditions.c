@@ -78,6 +78,12 @@ static void check_shells(struct comparison *comparison, struct named a, struct n
 		     "only %s ran in a shell, whose work is counted too", x ? a.name : b.name);
 }
 
+/* A file of perf's or a CSV file does not say what was counted. */
+static bool knows_target(const struct hwt_result *result)
+{
+	return result->target && !hwt_findings_find(&result->findings, "imported");
+}
+
 int comparison_check_alike(struct comparison *comparison)
 {
 	const struct result_source *const *sources = comparison->sources;
@@ -98,7 +104,7 @@ int comparison_check_alike(struct comparison *comparison)
 	if (comparison->models_differ)
 		warn(comparison, "measure both on one machine",
 		     "the results come from different processors");
-	if (x->target && y->target &&
+	if (knows_target(x) && knows_target(y) &&
 	    hwt_same(x->target, "command") != hwt_same(y->target, "command"))
 		warn(comparison, "measure both in the same way",
 		     "the targets differ: %s counted '%s', and %s counted '%s'", a.name, x->target,

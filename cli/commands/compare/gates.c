@@ -86,8 +86,28 @@ static int refuse_name(const struct comparison *comparison, const struct gate *g
 	return -ENOENT;
 }
 
+/*
+ * One very slow run widens the interval until it includes zero. The rise is beyond doubt all the
+ * same if B's lowest run exceeds A's highest by more than the limit, and chance would rarely sort
+ * them so.
+ */
+static bool all_runs_exceed(const struct row *row, double limit, double confidence)
+{
+	const struct hwt_runs *a = &row->sides[SIDE_A].runs, *b = &row->sides[SIDE_B].runs;
+	double highest = -INFINITY, chance = 1;
+
+	for (size_t i = 0; i < a->count; i++)
+		highest = fmax(highest, a->values[i]);
+	for (size_t i = 0; i < b->count; i++) {
+		if (fraction_of(b->values[i] - highest, highest) <= limit + ROUNDING)
+			return false;
+		chance *= (double)(i + 1) / (double)(a->count + i + 1);
+	}
+	return chance <= 1 - confidence + ROUNDING;
+}
+
 static enum outcome judge_row(struct hwt_findings *findings, const struct gate *gate,
-			      const struct row *row)
+			      const struct row *row, double confidence)
 {
 	/* One limit can cover several rows, such as page-faults:u and page-faults:k. */
 	char *name hwt_auto_free = row_full_name(row);
@@ -106,14 +126,20 @@ static enum outcome judge_row(struct hwt_findings *findings, const struct gate *
 				      "%s fell by %.2f%%", name, -100 * row->change));
 	if (row->change <= gate->limit + ROUNDING)
 		return OUTCOME_PASSED;
-	if (row->verdict == VERDICT_NO_CHANGE) {
+	if (row->verdict == VERDICT_NO_CHANGE && !all_runs_exceed(row, gate->limit, confidence)) {
 		need(hwt_findings_add(
 			findings, HWT_WARNING, "inconclusive", "add runs with -r",
 			"%s rose by more than the limit of %g%%, but that may be noise", name,
 			100 * gate->limit));
 		return OUTCOME_INCONCLUSIVE;
 	}
-	if (isfinite(row->change))
+	if (row->verdict == VERDICT_NO_CHANGE)
+		need(hwt_findings_add(
+			findings, HWT_ERROR, "above-limit", NULL,
+			"%s varies widely, but rose by more than the limit of %g%% in "
+			"every run",
+			name, 100 * gate->limit));
+	else if (isfinite(row->change))
 		need(hwt_findings_add(findings, HWT_ERROR, "above-limit", NULL,
 				      "%s rose by %.*f%%, and the limit is %g%%", name,
 				      decimals_for(row->change), 100 * row->change,
@@ -125,7 +151,8 @@ static enum outcome judge_row(struct hwt_findings *findings, const struct gate *
 }
 
 /* Returns the worst outcome of the rows that the gate names. */
-static enum outcome judge_rows(struct comparison *comparison, const struct gate *gate)
+static enum outcome judge_rows(struct comparison *comparison, const struct gate *gate,
+			       double confidence)
 {
 	bool loosely = !has_row(comparison, gate, false);
 	enum outcome worst = OUTCOME_NO_LIMIT;
@@ -135,7 +162,7 @@ static enum outcome judge_rows(struct comparison *comparison, const struct gate 
 
 		if (!gate_names(gate, row->name, row->region, loosely))
 			continue;
-		outcome = judge_row(&comparison->findings, gate, row);
+		outcome = judge_row(&comparison->findings, gate, row, confidence);
 		row->limit = row->outcome ? fmin(row->limit, gate->limit) : gate->limit;
 		row->outcome = HWT_MAX(row->outcome, outcome);
 		worst = HWT_MAX(worst, outcome);
@@ -160,7 +187,7 @@ static int judge_gate(struct report *report, struct gate *gate)
 
 	gate->outcome = report->broken || report->incomplete ? OUTCOME_FAILED : OUTCOME_PASSED;
 	hwt_for_each(comparison, report->comparisons, report->comparison_count) {
-		enum outcome outcome = judge_rows(comparison, gate);
+		enum outcome outcome = judge_rows(comparison, gate, report->confidence);
 
 		found |= outcome != OUTCOME_NO_LIMIT;
 		if (outcome == OUTCOME_NO_LIMIT && !is_for_other_cases(comparison, gate)) {

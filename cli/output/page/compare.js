@@ -24,17 +24,18 @@ function colourOf(row) {
 }
 
 // All rows share a scale, which is set by the detectable changes and the limits. Without any, it is
-// set by a row of middling noise. What lies beyond the scale is cut.
+// set by a row of middling noise. A band that goes beyond the scale fades out, and a dot there is hollow.
 function intervalPlotter(rows) {
   const sizes = rows.flatMap((row) => [row.verdict === "no-detectable-change" ? 0 : Math.abs(row.change ?? 0), row.limit ?? 0]);
   const widths = rows.map((row) => row.high - row.low).filter((width) => width > 0).sort((a, b) => a - b);
   const reach = 1.3 * (largest(sizes) || widths[(widths.length - 1) >> 1] || 1);
   const place = placer(-reach, reach);
+  const fades = (row) => `--left: ${row.low < -reach ? 25 : 0}%; --right: ${(row.high ?? Infinity) > reach ? 75 : 100}%`;
   return (row) => row.change == null ? null :
-    html("span", { class: `plot ${colourOf(row)}`, "aria-hidden": true }, mark("zero", 50),
+    html("span", { class: `plot ${colourOf(row)}`, style: fades(row), "aria-hidden": true }, mark("zero", 50),
       row.limit == null ? null : mark("limit", place(row.limit)),
       row.low == null ? null : mark("span", place(row.low), place(row.high ?? Infinity)),
-      mark("dot", place(row.change)));
+      mark(Math.abs(row.change) > reach ? "dot beyond" : "dot", place(row.change)));
 }
 
 function changesTable(rows, letter) {
@@ -62,7 +63,8 @@ function showChanges() {
     section(`From A to ${letter}`, changesTable(rows.sort((a, b) => urgency(b) - urgency(a)), letter),
       html("p", { class: "hint" }, "The values are means. In a plot the dot is the change, the band is its ",
         `${number(100 * report.confidence)}% confidence interval, and the solid line is no change.`,
-        report.gates.length ? " The dotted line is the limit." : null));
+        report.gates.length ? " The dotted line is the limit." : null,
+        " A band that fades, or a hollow dot, goes beyond the plot."));
   });
 }
 

@@ -40,7 +40,8 @@ function regionShares(roots, name, nested) {
     sort: column.sort && ((region) => column.sort(countOf(region))) }));
   return [
     html("p", { class: "hint" }, `Shares are of ${withUnit(countOf(roots[0]), total)}: the ${name ?? "time"} of ` +
-      `${total === ofRun ? "the whole run" : "the outermost regions together"}.` +
+      `${total !== ofRun ? "the outermost regions" : result.members ? "all ranks" : "the whole run"}` +
+      `${total !== ofRun || result.members ? " together" : ""}.` +
       (nests ? " Exclusive values leave out the regions inside." : "")),
     table([regionColumn(nested), { heading: "Calls", class: "number", cell: ({ calls }) => whole(calls), sort: ({ calls }) => calls },
       ...columns], nested ? roots : withDescendants(roots), nested ? { children: ({ children }) => children } : {}),
