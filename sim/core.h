@@ -41,6 +41,7 @@ WRAPPED(ThreadId, VG_(alloc_ThreadState), void);
 WRAPPED(ULong, VG_(di_notify_mmap), Addr address, Bool own, Int fd);
 WRAPPED(SysRes, VG_(do_syscall), UWord number, UWord a, UWord b, UWord c, UWord d, UWord e, UWord f,
 	UWord g, UWord h);
+WRAPPED(const HChar *, VG_(find_executable), const HChar *name);
 WRAPPED(HChar *, VG_(getenv), const HChar *name);
 WRAPPED(SysRes, VG_(pre_exec_check), const HChar *path, Int *fd, Bool allow_setuid);
 WRAPPED(ThreadId, VG_(scheduler_init_phase1), void);
@@ -49,17 +50,21 @@ WRAPPED(IRSB *, do_iropt_BB, IRSB *block, void *specialize, void *is_precise,
 	VexRegisterUpdates updates, Addr address, VexArch arch);
 WRAPPED(void, sanityCheckIRSB, const IRSB *block, const HChar *caller, Bool flat, IRType word);
 
+extern Int VG_(cl_exec_fd); /* the program's file */
 extern UWord *VG_(client_auxv);
+extern struct vki_rlimit VG_(client_rlimit_stack);
+extern Int VG_(fd_soft_limit);
 extern Int VG_(log_output_sink); /* a struct that starts with the descriptor */
 
 Bool VG_(am_addr_is_in_extensible_client_stack)(Addr address);
+SysRes VG_(am_mmap_anon_float_client)(SizeT size, Int protection);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
 void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);
-const HChar *VG_(find_executable)(const HChar *name);
 void *VG_(get_ThreadState)(ThreadId tid); /* a struct that starts with the ThreadId */
 Bool VG_(is_valid_tid)(ThreadId tid);	  /* whether its slot is in use */
+SysRes VG_(mk_SysRes_Error)(UWord error);
 
 static inline SysRes core_syscall(UWord number, UWord a, UWord b, UWord c)
 {

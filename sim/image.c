@@ -41,6 +41,11 @@ static bool has_room(int fd, size_t size)
 	       (uint64_t)VG_(lseek)(fd, 0, VKI_SEEK_END) + size <= limit.rlim_cur;
 }
 
+bool write_whole(int fd, const void *data, size_t size)
+{
+	return has_room(fd, size) && VG_(write)(fd, data, size) == (Int)size;
+}
+
 bool image_append(const char *suffix, const void *data, size_t size)
 {
 	SysRes file = open_file(suffix, VKI_O_CREAT | VKI_O_APPEND);
@@ -49,7 +54,7 @@ bool image_append(const char *suffix, const void *data, size_t size)
 	if (sr_isError(file))
 		return false;
 	core_syscall(__NR_fchmod, sr_Res(file), 0600, 0); /* whatever the program's umask */
-	written = has_room(sr_Res(file), size) && VG_(write)(sr_Res(file), data, size) == (Int)size;
+	written = write_whole(sr_Res(file), data, size);
 	VG_(close)(sr_Res(file));
 	return written;
 }
@@ -61,8 +66,7 @@ static struct hwt_sim_image *extend_file(int fd, size_t from, size_t to)
 	SysRes mapping;
 
 	for (size_t size = from; size < to; size += sizeof(zeros))
-		if (!has_room(fd, sizeof(zeros)) ||
-		    VG_(write)(fd, zeros, sizeof(zeros)) != sizeof(zeros))
+		if (!write_whole(fd, zeros, sizeof(zeros)))
 			return NULL;
 	mapping =
 		VG_(am_shared_mmap_file_float_valgrind)(to, VKI_PROT_READ | VKI_PROT_WRITE, fd, 0);
@@ -132,7 +136,6 @@ void image_fork(void)
 	struct hwt_sim_image header = {
 		.origin = HWT_SIM_FORK,
 		.state = HWT_SIM_RUNNING,
-		.environment_size = image->environment_size,
 	};
 
 	VG_(strcpy)(header.program, image->program);
@@ -144,6 +147,13 @@ void image_fork(void)
 void image_flag(enum hwt_sim_flag flag)
 {
 	__atomic_fetch_or(&image->flags, flag, __ATOMIC_RELAXED);
+}
+
+void image_note_refusal(UInt syscall)
+{
+	if (!(image->flags & HWT_SIM_UNKNOWN_SYSCALL))
+		image->unknown_syscall = syscall;
+	image_flag(HWT_SIM_UNKNOWN_SYSCALL);
 }
 
 static bool grow(void)

@@ -5,11 +5,10 @@
  */
 #include "sim.h"
 
-#define LAUNCHER "/proc/self/exe" /* the core wants a name, but we make the exec ourselves */
+#define LAUNCHER OWN_FILE /* the core wants a name, but we make the exec ourselves */
 #define PRELOAD "LD_PRELOAD="
+#define AT_EXECFN 31
 #define MAX_STACK (sizeof(void *) == 8 ? 1UL << 30 : 1UL << 28)
-#define X_OK 1
-#define MAX_SCRIPTS 5 /* that the kernel lets run one another */
 
 #if defined(VGA_amd64)
 #define OWN_MACHINE EM_X86_64
@@ -22,13 +21,6 @@
 #define SIBLING_MACHINE NOT_ELF
 #endif
 
-enum elf_machine {
-	NOT_ELF,
-	EM_386 = 3,
-	EM_X86_64 = 62,
-	EM_AARCH64 = 183
-};
-
 static const char *const core_options[] = {
 	"--tool=hwtally",	    "--command-line-only=yes", "--quiet",
 	"--sigill-diagnostics=yes", "--trace-children=yes",    "--vgdb=no",
@@ -40,13 +32,10 @@ static char own_folder[VKI_PATH_MAX];
 static char **own_envp;
 static const char *temporary_folder;
 static int log_fd = -1;
+static const char *command_path;
+static struct program program;
 
-/* What each thread last gave to exec. */
-static struct exec {
-	char **argv, **envp;
-} * execs;
-
-static size_t count_words(char *const *words)
+size_t count_words(char *const *words)
 {
 	size_t count = 0;
 
@@ -78,10 +67,10 @@ static void add_word(XArray *list, const char *word)
 	add_words(list, &word, 1);
 }
 
-static void add_command(XArray *list, const char *program, char **arguments)
+static void add_command(XArray *list, const char *first, char **arguments)
 {
 	add_word(list, "--");
-	add_word(list, program);
+	add_word(list, first);
 	add_words(list, (const char **)arguments, count_words(arguments) + 1);
 }
 
@@ -106,27 +95,12 @@ ULong WRAP(VG_(di_notify_mmap))(Addr address, Bool own, Int fd)
 	return 0;
 }
 
-/* The CPU that a program is for, or that the interpreter of a script is for. */
-static enum elf_machine machine_of(const char *path)
+/* The core takes one word as both the program's file and its argv[0], and we give it the latter. */
+const HChar *WRAP(VG_(find_executable))(const HChar *name)
 {
-	char head[256];
-
-	for (int i = 0; path && i <= MAX_SCRIPTS; i++) {
-		int fd = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
-		char *rest;
-
-		if (fd < 0)
-			break;
-		VG_(memset)(head, 0, sizeof(head));
-		VG_(read)(fd, head, sizeof(head) - 1);
-		VG_(close)(fd);
-		if (VG_(memcmp)(head, "\177ELF", 4) == 0)
-			return (uint8_t)head[18] | (uint8_t)head[19] << 8;
-		if (VG_(memcmp)(head, "#!", 2) != 0)
-			break;
-		path = VG_(strtok_r)(head + 2, " \t\n", &rest);
-	}
-	return NOT_ELF;
+	if (program.machine != NOT_ELF && VG_STREQ(name, program.argv[0]))
+		return program.path;
+	return REAL(VG_(find_executable))(name);
 }
 
 /* Returns only if there is no such simulator. */
@@ -188,13 +162,16 @@ static void start_core(char *name, char **command)
 void WRAP(VG_(split_up_argv))(Int argc, HChar **argv)
 {
 	char **command = options_parse(argv);
-	enum elf_machine machine = machine_of(VG_(find_executable)(command[0]));
-	bool foreign = machine != NOT_ELF && machine != OWN_MACHINE;
+	const char *found = REAL(VG_(find_executable))(command[0]);
+	bool foreign;
 
+	command_path = found ? join(found, "") : NULL;
+	program = program_find(command_path, options.exec_name ?: command[0], command + 1);
+	foreign = program.machine != NOT_ELF && program.machine != OWN_MACHINE;
 	own_envp = argv + argc + 1;
 	find_own_folder(argv[0]);
-	if (foreign && machine == SIBLING_MACHINE)
-		run_simulator(machine, argv, own_envp);
+	if (foreign && program.machine == SIBLING_MACHINE)
+		run_simulator(program.machine, argv, own_envp);
 	if (image_start(options.exec_name ? HWT_SIM_EXEC : HWT_SIM_COMMAND, command[0])) {
 		temporary_folder = options.folder;
 	} else if (!options.exec_name) {
@@ -207,7 +184,7 @@ void WRAP(VG_(split_up_argv))(Int argc, HChar **argv)
 		VG_(fmsg)("%s: there is no simulator for its architecture\n", command[0]);
 		VG_(exit)(126);
 	}
-	start_core(argv[0], command);
+	start_core(argv[0], program.machine == NOT_ELF ? command : program.argv);
 }
 
 /* The core has put its library first in each LD_PRELOAD, or else added that variable last. */
@@ -234,14 +211,18 @@ static void remove_preload(char **envp)
 	VG_(client_auxv) = VG_(memmove)(auxv - 1, auxv, (end + 2 - auxv) * sizeof(*auxv));
 }
 
-/* The core gives the path as argv[0]. A script's interpreter gets that from the kernel too. */
-static void restore_name(char **envp)
+/* Some programs find their own file through AT_EXECFN, where the core has put argv[0]. */
+static void restore_path(UWord *auxv)
 {
-	char **argv = envp - 2 - VG_(sizeXA)(VG_(args_for_client));
-	bool script = (UWord)argv[-1] != (UWord)(envp - 1 - argv);
+	SysRes page;
 
-	if (options.exec_name && !script && VG_(strlen)(options.exec_name) <= VG_(strlen)(*argv))
-		VG_(strcpy)(*argv, options.exec_name);
+	while (*auxv && *auxv != AT_EXECFN)
+		auxv += 2;
+	if (!*auxv || !command_path || VG_STREQ((char *)auxv[1], command_path))
+		return;
+	page = VG_(am_mmap_anon_float_client)(VKI_PATH_MAX, VKI_PROT_READ | VKI_PROT_WRITE);
+	if (!sr_isError(page))
+		auxv[1] = (UWord)VG_(strncpy)((char *)sr_Res(page), command_path, VKI_PATH_MAX - 1);
 }
 
 /* The core is about to take the log from its options, and expects to have had none. */
@@ -253,51 +234,29 @@ void launch_hand_over_log(void)
 /* The program is loaded, and its stack is made. */
 void launch_finish(void)
 {
-	char **envp = VG_(client_envp);
-
 	if (log_fd >= 0)
 		VG_(close)(log_fd); /* the core has a copy, out of the program's reach */
-	restore_name(envp);
-	remove_preload(envp);
-	for (; *envp; envp++)
-		image->environment_size += VG_(strlen)(*envp) + 1;
+	remove_preload(VG_(client_envp));
+	restore_path(VG_(client_auxv));
 	features_compare((UWord *)(own_envp + count_words(own_envp) + 1), VG_(client_auxv));
-	core_syscall(__NR_prctl, VKI_PR_SET_NAME, (UWord)VG_(basename)(VG_(args_the_exename)), 0);
+	core_syscall(__NR_prctl, VKI_PR_SET_NAME, (UWord)VG_(basename)(image->program), 0);
 	image->state = HWT_SIM_RUNNING;
-}
-
-void launch_note_exec(ThreadId tid, char **argv, char **envp)
-{
-	if (!execs)
-		execs = VG_(malloc)("execs", (options.max_threads + 1) * sizeof(*execs));
-	execs[tid] = (struct exec){ argv, envp };
-}
-
-/* The core refuses a program that is setuid or unreadable, where the kernel would run it. */
-SysRes WRAP(VG_(pre_exec_check))(const HChar *path, Int *fd, Bool allow_setuid)
-{
-	SysRes result = REAL(VG_(pre_exec_check))(path, fd, allow_setuid);
-	struct vg_stat file;
-
-	if (sr_isError(result) && sr_Err(result) == VKI_EACCES &&
-	    !sr_isError(VG_(stat)(path, &file)) && VKI_S_ISREG(file.mode) &&
-	    !sr_isError(core_syscall(__NR_faccessat, VKI_AT_FDCWD, (UWord)path, X_OK)))
-		image_flag(HWT_SIM_PRIVILEGED_EXEC);
-	return result;
 }
 
 /* `command` is the path, then the arguments. The other threads have ended by now. */
 static SysRes follow_exec(char **command)
 {
-	const struct exec *exec = &execs[VG_(get_running_tid)()];
+	const struct exec *exec = exec_current();
+	const char *path = exec_path(command[0]);
 	XArray *argv = new_words();
 	SysRes result;
 
 	add_word(argv, NULL);
 	add_words(argv, (const char **)options.words, options.word_count);
 	add_word(argv, join("--exec=", exec->argv && exec->argv[0] ? exec->argv[0] : ""));
-	add_command(argv, join(VG_(strchr)(command[0], '/') ? "" : "./", command[0]), command + 1);
+	add_command(argv, join(VG_(strchr)(path, '/') ? "" : "./", path), command + 1);
 	profile_finish();
+	exec_pass_limits();
 	image->state = HWT_SIM_EXECED;
 	result = run_simulator(OWN_MACHINE, VG_(indexXA)(argv, 0), exec->envp);
 	image->state = HWT_SIM_RUNNING;

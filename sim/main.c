@@ -3,14 +3,16 @@
 #include "sim.h"
 
 #define MALLOC_KEY_SIZE 8 /* the random bytes that glibc takes in any program */
+#define AT_EMPTY_PATH 0x1000
 
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 {
 	threads_note_syscall();
 	if (number == __NR_execve)
-		launch_note_exec(tid, (char **)arguments[1], (char **)arguments[2]);
+		exec_note(tid, (struct exec){ (char **)arguments[1], (char **)arguments[2], -1 });
 	else if (number == __NR_execveat)
-		launch_note_exec(tid, (char **)arguments[2], (char **)arguments[3]);
+		exec_note(tid, (struct exec){ (char **)arguments[2], (char **)arguments[3],
+					      arguments[4] & AT_EMPTY_PATH ? (int)arguments[0] : -1 });
 }
 
 /*
@@ -34,16 +36,9 @@ static bool is_optional(UInt number)
 	return number == __NR_clone3 || number == __NR_rseq;
 }
 
-static void note_refusal(UInt number)
+static void note_open(const char *path, int fd)
 {
-	if (is_optional(number) || image->flags & HWT_SIM_UNKNOWN_SYSCALL)
-		return;
-	image->unknown_syscall = number;
-	image_flag(HWT_SIM_UNKNOWN_SYSCALL);
-}
-
-static void note_open(const char *path)
-{
+	proc_note_open(path, fd);
 	if (VG_STREQ(path, "/dev/urandom") || VG_STREQ(path, "/dev/random"))
 		image_flag(HWT_SIM_RANDOM);
 }
@@ -51,8 +46,8 @@ static void note_open(const char *path)
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
 	if (sr_isError(result)) {
-		if (sr_Err(result) == VKI_ENOSYS)
-			note_refusal(number);
+		if (sr_Err(result) == VKI_ENOSYS && !is_optional(number))
+			image_note_refusal(number);
 		return;
 	}
 	if (number == __NR_rt_sigaction)
@@ -62,10 +57,10 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
 	else if (number == __NR_getrandom && sr_Res(result) > MALLOC_KEY_SIZE)
 		image_flag(HWT_SIM_RANDOM);
 	else if (number == __NR_openat)
-		note_open((const char *)arguments[1]);
+		note_open((const char *)arguments[1], (int)sr_Res(result));
 #ifdef __NR_open
 	else if (number == __NR_open)
-		note_open((const char *)arguments[0]);
+		note_open((const char *)arguments[0], (int)sr_Res(result));
 #endif
 }
 

@@ -6,14 +6,14 @@ if not valgrind.found() or sim_arch == ''
   subdir_done()
 endif
 
-sim_sources = files('accesses.c', 'cache.c', 'decode.c', 'features.c', 'image.c', 'instrument.c',
-  'launch.c', 'main.c', 'mappings.c', 'options.c', 'predictor.c', 'profile.c', 'requests.c',
-  'stacks.c', 'threads.c')
+sim_sources = files('accesses.c', 'cache.c', 'decode.c', 'exec.c', 'features.c', 'image.c',
+  'instrument.c', 'launch.c', 'main.c', 'mappings.c', 'options.c', 'predictor.c', 'proc.c',
+  'profile.c', 'requests.c', 'stacks.c', 'threads.c')
 
 # The core's functions that core.h declares as wrapped.
 wrapped = ['vgPlain_alloc_ThreadState', 'vgPlain_di_notify_mmap', 'vgPlain_do_syscall',
-  'vgPlain_getenv', 'vgPlain_pre_exec_check', 'vgPlain_scheduler_init_phase1',
-  'vgPlain_split_up_argv', 'do_iropt_BB', 'sanityCheckIRSB']
+  'vgPlain_find_executable', 'vgPlain_getenv', 'vgPlain_pre_exec_check',
+  'vgPlain_scheduler_init_phase1', 'vgPlain_split_up_argv', 'do_iropt_BB', 'sanityCheckIRSB']
 
 # A tool has no C library, so nothing that needs one may be compiled in.
 sim_options = ['optimization=2', 'b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'b_pie=false']

@@ -55,7 +55,41 @@ static inline bool wanted(unsigned int costs)
 
 void launch_hand_over_log(void);
 void launch_finish(void);
-void launch_note_exec(ThreadId tid, char **argv, char **envp);
+size_t count_words(char *const *words);
+
+/* exec.c */
+
+#define OWN_FILE "/proc/self/exe" /* to the kernel, that is the simulator */
+
+enum elf_machine {
+	NOT_ELF,
+	EM_386 = 3,
+	EM_X86_64 = 62,
+	EM_AARCH64 = 183
+};
+
+/* What the kernel would load for a command: for a script, that is its interpreter. */
+struct program {
+	const char *path;
+	char **argv;
+	enum elf_machine machine;
+};
+
+/* The arguments of a thread's last exec. */
+struct exec {
+	char **argv, **envp;
+	int fd; /* the program, if it was given as a descriptor; or -1 */
+};
+
+struct program program_find(const char *path, const char *name, char **arguments);
+void exec_note(ThreadId tid, struct exec exec);
+const struct exec *exec_current(void);
+const char *exec_path(const char *path);
+void exec_pass_limits(void);
+
+/* proc.c */
+
+void proc_note_open(const char *path, int fd);
 
 /* image.c */
 
@@ -64,8 +98,10 @@ extern struct hwt_sim_image *image;
 bool image_start(enum hwt_sim_origin origin, const char *program);
 void image_fork(void);
 void image_flag(enum hwt_sim_flag flag);
+void image_note_refusal(UInt syscall);
 uint32_t image_add_thread(void);
 struct hwt_sim_thread *image_thread(uint32_t index); /* until the next thread is added */
+bool write_whole(int fd, const void *data, size_t size); /* at the end of the file */
 bool image_append(const char *suffix, const void *data, size_t size);
 
 /* threads.c */
