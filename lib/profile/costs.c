@@ -132,6 +132,13 @@ int hwt_costs_push(struct hwt_costs *costs, uint32_t *stack, struct hwt_location
 	return err ?: find_call(costs, &call, stack);
 }
 
+int hwt_costs_push_whole(struct hwt_costs *costs, uint32_t *stack, struct hwt_location location)
+{
+	struct call_site call = { *stack };
+
+	return find_location(costs, location, &call.location) ?: find_call(costs, &call, stack);
+}
+
 static bool is_cost(const void *items, uint32_t position, const void *key)
 {
 	const struct hwt_cost *a = (const struct hwt_cost *)items + position, *b = key;

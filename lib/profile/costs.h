@@ -24,6 +24,8 @@ int hwt_costs_thread(struct hwt_costs *costs, int pid, int tid, const char *name
  * location lies within its call instruction. The module must outlive the costs.
  */
 int hwt_costs_push(struct hwt_costs *costs, uint32_t *stack, struct hwt_location location);
+/* The same without a limit, for a caller that has one of its own. */
+int hwt_costs_push_whole(struct hwt_costs *costs, uint32_t *stack, struct hwt_location location);
 
 /* Gives what to start with in place of HWT_NO_STACK, if the outer frames are not known. */
 int hwt_costs_cut_stack(struct hwt_costs *costs, uint32_t *stack);

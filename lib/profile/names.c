@@ -215,9 +215,9 @@ static int explain(struct naming *naming, struct hwt_findings *findings)
 				      "deep or pass through code that cannot be unwound");
 	if (!err && naming->costs->too_many_stacks)
 		err = hwt_add_finding(findings, HWT_WARNING, "stack-cut",
-				      "profile a shorter run, or sample less often",
+				      "profile a shorter run; if it is sampled, sample less often",
 				      "there are more different stacks than a profile holds, so "
-				      "those that came late lack their callers");
+				      "some lack their callers");
 	if (!err && naming->costs->too_many_threads)
 		err = hwt_add_finding(findings, HWT_NOTE, "too-large", NULL,
 				      "there are more threads than a profile tells apart, so those "

@@ -11,6 +11,12 @@
 /* For a record that makes no sense. What follows it in the file is left to the remainder. */
 #define DAMAGED 1
 
+/*
+ * A profile holds only so many stacks, and the simulator reports every one, in no order. So a sample
+ * with at least one part in this many of a total keeps its stack whatever came before it.
+ */
+#define LARGE_PARTS (1 << 20)
+
 union record {
 	struct hwt_sim_record head;
 	struct hwt_sim_mapping mapping;
@@ -24,6 +30,13 @@ struct mapping {
 	uint64_t start, offset;
 };
 
+struct frame {
+	struct hwt_location location;
+	uint32_t caller;
+	uint32_t stack; /* it may be cut, unless `whole` */
+	bool whole;
+};
+
 struct reader {
 	struct hwt_modules *modules;
 	struct hwt_costs *costs;
@@ -31,13 +44,14 @@ struct reader {
 	struct hwt_places places;
 	unsigned int *masks; /* the simulator's costs that add up to each of the profile's events */
 	size_t event_count;
+	const uint64_t *totals;
 	uint64_t attributed[HWT_SIM_COSTS];
 	/* The image that is being read. Its records refer to these by number. */
 	const struct hwt_image *image;
 	struct mapping *mappings;
-	uint32_t *stacks;
+	struct frame *frames;
 	uint32_t *threads;
-	size_t mapping_count, stack_count, thread_count;
+	size_t mapping_count, frame_count, thread_count;
 };
 
 static int add_mapping(struct reader *reader, const struct hwt_mapping *mapping)
@@ -68,30 +82,68 @@ static int take_mapping(struct reader *reader, const struct hwt_sim_mapping *fro
 			   });
 }
 
-/* Gives the stack of a frame with one more address on it. */
-static int push(struct reader *reader, uint32_t frame, uint32_t number, uint64_t address,
-		uint32_t *stack)
+static int locate(struct reader *reader, uint32_t number, uint64_t address,
+		  struct hwt_location *location)
 {
 	const struct mapping *mapping;
-	struct hwt_location location;
 
-	if (frame >= reader->stack_count || number >= reader->mapping_count)
+	if (number >= reader->mapping_count)
 		return DAMAGED;
 	mapping = &reader->mappings[number];
-	*stack = reader->stacks[frame];
-	location = hwt_locate(mapping->module, mapping->start, mapping->offset, address);
-	return hwt_places_unify(&reader->places, &location) ?:
-		       hwt_costs_push(reader->costs, stack, location);
+	*location = hwt_locate(mapping->module, mapping->start, mapping->offset, address);
+	return hwt_places_unify(&reader->places, location);
 }
 
-static int take_frame(struct reader *reader, const struct hwt_sim_frame *frame)
+static int take_frame(struct reader *reader, const struct hwt_sim_frame *from)
 {
-	uint32_t stack;
+	struct frame frame = { .caller = from->caller };
 
-	if (frame->record.size < sizeof(*frame))
+	if (from->record.size < sizeof(*from) || from->caller >= reader->frame_count)
 		return DAMAGED;
-	return push(reader, frame->caller, frame->mapping, frame->address, &stack) ?:
-		       hwt_append(reader->stacks, reader->stack_count, stack);
+	frame.stack = reader->frames[from->caller].stack;
+	return locate(reader, from->mapping, from->address, &frame.location)	  ?:
+		       hwt_costs_push(reader->costs, &frame.stack, frame.location) ?:
+		       hwt_append(reader->frames, reader->frame_count, frame);
+}
+
+/* Gives a frame and those around it their whole stacks, from the outermost inwards. */
+static int make_whole(struct reader *reader, uint32_t number)
+{
+	uint32_t *chain hwt_auto_free = NULL;
+	size_t count = 0;
+	int err = 0;
+
+	for (; !err && !reader->frames[number].whole; number = reader->frames[number].caller)
+		err = hwt_append(chain, count, number);
+	while (!err && count--) {
+		struct frame *frame = &reader->frames[chain[count]];
+
+		frame->stack = reader->frames[frame->caller].stack;
+		frame->whole = true;
+		err = hwt_costs_push_whole(reader->costs, &frame->stack, frame->location);
+	}
+	return err;
+}
+
+static bool is_large(const struct reader *reader, const uint64_t *costs)
+{
+	for (size_t i = 0; i < reader->event_count; i++)
+		if (hwt_sum_costs(costs, reader->masks[i]) >
+		    hwt_sum_costs(reader->totals, reader->masks[i]) / LARGE_PARTS)
+			return true;
+	return false;
+}
+
+static int find_stack(struct reader *reader, const struct hwt_sim_sample *sample, bool whole,
+		      uint32_t *stack)
+{
+	struct hwt_location location;
+	int err = locate(reader, sample->mapping, sample->address, &location);
+
+	if (!err && whole)
+		err = make_whole(reader, sample->frame);
+	*stack = reader->frames[sample->frame].stack;
+	return err ?: (whole ? hwt_costs_push_whole : hwt_costs_push)(reader->costs, stack, location);
 }
 
 static int take_sample(struct reader *reader, const struct hwt_sim_sample *sample)
@@ -103,15 +155,14 @@ static int take_sample(struct reader *reader, const struct hwt_sim_sample *sampl
 	struct hwt_cost cost = { 0 };
 	int err;
 
-	if (sample->record.size < size || sample->thread >= reader->thread_count)
+	if (sample->record.size < size || sample->thread >= reader->thread_count ||
+	    sample->frame >= reader->frame_count)
 		return DAMAGED;
-	err = push(reader, sample->frame, sample->mapping, sample->address, &cost.stack);
-	if (err)
-		return err;
-	for (; simulated; simulated &= simulated - 1) {
-		costs[__builtin_ctz(simulated)] = *next;
-		reader->attributed[__builtin_ctz(simulated)] += *next++;
-	}
+	for (; simulated; simulated &= simulated - 1)
+		costs[__builtin_ctz(simulated)] = *next++;
+	err = find_stack(reader, sample, is_large(reader, costs), &cost.stack);
+	for (size_t i = 0; !err && i < HWT_SIM_COSTS; i++)
+		reader->attributed[i] += costs[i];
 	cost.thread = reader->threads[sample->thread];
 	for (; !err && cost.event < reader->event_count; cost.event++) {
 		cost.value = hwt_sum_costs(costs, reader->masks[cost.event]);
@@ -149,7 +200,8 @@ static int begin_image(struct reader *reader, const struct hwt_image *image)
 
 	reader->image = image;
 	err = add_mapping(reader, &(struct hwt_mapping){ .pid = pid }) ?:
-		      hwt_append(reader->stacks, reader->stack_count, HWT_NO_STACK);
+		      hwt_append(reader->frames, reader->frame_count,
+				 (struct frame){ .stack = HWT_NO_STACK, .whole = true });
 	for (uint32_t i = 0; !err && i < image->header.threads; i++)
 		err = hwt_costs_thread(reader->costs, pid, (int)image->threads[i].tid,
 				       image->threads[i].name, &thread) ?:
@@ -160,11 +212,12 @@ static int begin_image(struct reader *reader, const struct hwt_image *image)
 static void end_image(struct reader *reader)
 {
 	free(reader->mappings);
-	free(reader->stacks);
+	free(reader->frames);
 	free(reader->threads);
 	reader->mappings = NULL;
-	reader->stacks = reader->threads = NULL;
-	reader->mapping_count = reader->stack_count = reader->thread_count = 0;
+	reader->frames = NULL;
+	reader->threads = NULL;
+	reader->mapping_count = reader->frame_count = reader->thread_count = 0;
 }
 
 static int read_image(struct reader *reader, const struct hwt_image *image,
@@ -225,7 +278,7 @@ int hwt_add_simulated_profile(const struct hwt_set *set, struct hwt_modules *mod
 			      struct hwt_result *result)
 {
 	const struct hwt_images *images = hwt_estimate_images(set);
-	struct reader reader = { modules };
+	struct reader reader = { modules, .totals = images->costs };
 	int err = hwt_profile_new(&reader.profile) ?: hwt_costs_new(&reader.costs);
 
 	if (!err)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Profiles from the simulator, in which every event has its line.
-# seconds: 4
+# seconds: 10
 . "$TESTS/lib.sh"
 need hwtally-sim cc
 
@@ -69,6 +69,25 @@ profile -g -- ./deep
 expect_json "$result" "$adds_up and .profile.rows[0].counts[0].value > 1000000"
 expect_no_match "$(hwtally report --format folded saved.json | cut -c 1-40)" stack-cut
 
+test_case "an exception ends the calls that it passes through"
+cat >throw.cpp <<'END'
+struct guard { ~guard() { for (volatile int i = 0; i < 20000; i = i + 1); } };
+extern "C" void inner() { throw 1; }
+extern "C" void outer() { guard held; inner(); }
+extern "C" void after() { for (volatile int i = 0; i < 200000; i = i + 1); }
+int main() { for (int i = 0; i < 3; i++) try { outer(); } catch (int) { after(); } }
+END
+if command -v c++ >/dev/null; then
+	c++ -g -o throw throw.cpp
+	profile -g -- ./throw
+	stacks=$(hwtally report --format folded saved.json | grep -E '(after|~guard[()]*) [0-9]+$')
+	expect_match "$stacks" ';main;after [0-9]{7}$'
+	expect_match "$stacks" ';main;outer;guard::~guard[()]* [0-9]{6}$'
+	expect_no_match "$stacks" 'inner|Unwind'
+else
+	skip_case "there is no C++ compiler"
+fi
+
 test_case "a process that is killed leaves a remainder, with its cause"
 # shellcheck disable=SC2016 # The command's shell expands it.
 profile -e instructions -- sh -c './shares; sh -c "kill -9 $$"; true'
@@ -81,3 +100,18 @@ profile -e instructions -- sh -c './replaced; rm replaced; cp /bin/true replaced
 expect_json "$result" "$adds_up"
 expect_json "$result" 'any(.findings[]; .cause == "binary-replaced") and
 	(.profile.rows[0] | .module == "replaced" and .function == "[unknown]")'
+
+test_case "past the limit on stacks, the large costs keep theirs"
+{
+	echo 'volatile int sink; static void lines(void) {'
+	yes 'sink = 0;' | head -n 1000
+	echo '} static void hot(void) { for (int i = 0; i < 50000; i++) {'
+	yes 'sink = 0;' | head -n 100
+	echo '} } int main(void) {'
+	yes 'lines();' | head -n 600
+	echo 'hot(); }'
+} >many.c
+cc -g -o many many.c
+profile -g -- ./many
+expect_json "$result" 'any(.findings[]; .cause == "stack-cut")'
+expect_match "$(hwtally report --format folded saved.json | grep 'hot [0-9]' | xargs)" '^[^ ]*;main;hot [0-9]{7}$'
