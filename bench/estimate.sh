@@ -1,5 +1,5 @@
 #!/bin/sh
-# The simulator's CPU time and memory on real programs, beside Valgrind's own tools.
+# hwtally stat --estimate: its CPU time and memory on real programs, beside Valgrind's own tools.
 # shellcheck disable=SC2086 # Commands and options are words.
 set -eu
 . "$TESTS/helpers/sim-peers.sh"
@@ -9,8 +9,8 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
-sim="hwtally-sim --folder=$folder"
-llc="$sim $sim_caches --l2=1048576,16,64 --costs=16129"
+sim='hwtally stat --estimate -o /dev/null -e instructions'
+llc='hwtally stat --estimate -o /dev/null -M llc --cache L1I=32K:8,L1D=48K:12,L2=1M:16,LLC=8M:16'
 cachegrind='valgrind --tool=cachegrind --cachegrind-out-file=/dev/null'
 callgrind='valgrind --tool=callgrind --callgrind-out-file=/dev/null'
 cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
