@@ -95,17 +95,6 @@ static int compare_caches(struct side a, struct side b, struct hwt_findings *fin
 		    a.simulation->caches, b.name, b.simulation->caches);
 }
 
-static int compare_environments(struct side a, struct side b, struct hwt_findings *findings)
-{
-	if (a.simulation->environment_bytes == b.simulation->environment_bytes)
-		return 0;
-	return warn(findings, "save both with --fixed-environment",
-		    "the environments differ: %s had %" PRIu64 " bytes, and %s had %" PRIu64
-		    "; a program spends some hundred instructions on each variable when it starts",
-		    a.name, a.simulation->environment_bytes, b.name,
-		    b.simulation->environment_bytes);
-}
-
 static int compare_features(struct side a, struct side b, struct hwt_findings *findings)
 {
 	const char *x = a.simulation->hidden_features, *y = b.simulation->hidden_features;
@@ -133,8 +122,10 @@ int hwt_compare_conditions(const struct hwt_result *a, const char *a_name,
 			   struct hwt_findings *findings)
 {
 	static int (*const checks[])(struct side, struct side, struct hwt_findings *) = {
-		compare_simulators, compare_caches,  compare_environments,
-		compare_features,   compare_threads,
+		compare_simulators,
+		compare_caches,
+		compare_features,
+		compare_threads,
 	};
 	struct hwt_findings found hwt_auto_clear = { 0 };
 	int err = 0;

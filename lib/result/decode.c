@@ -370,7 +370,6 @@ static void get_simulation(struct source from, struct hwt_result *result)
 	copy_text(from, "caches", &simulation->caches);
 	copy_text(from, "hidden_features", &simulation->hidden_features);
 	simulation->version = (unsigned int)get_small(from, "version");
-	simulation->environment_bytes = get_u64(from, "environment_bytes");
 	simulation->threads = get_u64(from, "threads");
 	simulation->processes = get_u64(from, "processes");
 	simulation->random = json_object_get_boolean(member(from, "random", json_type_boolean));

@@ -295,7 +295,6 @@ static void put_simulation(struct hwt_writer *out, const struct hwt_simulation *
 	put_string(out, "valgrind", simulation->valgrind);
 	put_string(out, "caches", simulation->caches);
 	put_string(out, "hidden_features", simulation->hidden_features);
-	put_u64(out, "environment_bytes", simulation->environment_bytes);
 	put_u64(out, "threads", simulation->threads);
 	put_u64(out, "processes", simulation->processes);
 	put_word(out, "random", simulation->random ? "true" : "false");

@@ -128,7 +128,7 @@ expect_eq "$out" "$(command -v printenv)"
 test_case "the command's environment is the caller's, or else the fixed one"
 run env -i PATH="$PATH" ONE=1 hwtally stat --estimate -e instructions --format json -- env
 expect_eq "$out" "$(env -i PATH="$PATH" ONE=1 env)"
-expect_json "$err" ".simulation.environment_bytes == $(wc -c <"$out_file")"
+expect_json "$err" ".environment_bytes == $(wc -c <"$out_file")"
 for backend in estimate perf; do
 	run hwtally stat --backend $backend --allow-missing -e instructions --fixed-environment -- env
 	expect_match "$out" '^PATH=/usr/local/bin:/usr/bin:/bin$'

@@ -19,8 +19,7 @@ static void check_environments(struct comparison *comparison, struct named a, st
 {
 	const struct hwt_result *x = a.result, *y = b.result;
 
-	/* The simulator records the environment itself. */
-	if (!x->output || !y->output || (x->simulation && y->simulation))
+	if (!x->output || !y->output)
 		return;
 	if (x->fixed_environment != y->fixed_environment)
 		warn(comparison, "measure both with --fixed-environment",

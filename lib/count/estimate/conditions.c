@@ -27,7 +27,6 @@ static int record(struct hwt_simulation *simulation, const struct hwt_images *im
 	}
 	simulation->processes = HWT_MAX(simulation->processes, 1);
 	simulation->version = first->version;
-	simulation->environment_bytes = first->environment_size;
 	return hwt_set_string(&simulation->simulator, HWT_SIM_PROGRAM)				  ?:
 		       hwt_set_string(&simulation->valgrind, first->valgrind)			  ?:
 		       hwt_set_string(&simulation->caches, *first->caches ? first->caches : NULL) ?:

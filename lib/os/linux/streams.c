@@ -159,11 +159,13 @@ const char *hwt_output_kind(void)
 	return S_ISCHR(status.st_mode) ? "terminal" : "file";
 }
 
+/* A shell sets `_` to the path of hwtally, which says nothing of the command. */
 uint64_t hwt_environment_bytes(void)
 {
 	uint64_t bytes = 0;
 
 	for (char **variable = environ; variable && *variable; variable++)
-		bytes += strlen(*variable) + 1;
+		if (strncmp(*variable, "_=", strlen("_=")) != 0)
+			bytes += strlen(*variable) + 1;
 	return bytes;
 }
