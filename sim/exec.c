@@ -177,6 +177,7 @@ SysRes WRAP(VG_(pre_exec_check))(const HChar *path, Int *fd, Bool allow_setuid)
 	read_head(&head, path);
 	if (head.interpreter)
 		result = check_file(head.interpreter, NULL, allow_setuid);
-	return !sr_isError(result) && is_too_long(exec_current()) ? VG_(mk_SysRes_Error)(VKI_E2BIG) :
-								    result;
+	return !sr_isError(result) && is_too_long(exec_current()) ?
+		       VG_(mk_SysRes_Error)(VKI_E2BIG) :
+		       result;
 }

@@ -8,6 +8,7 @@
 #define LAUNCHER OWN_FILE /* the core wants a name, but we make the exec ourselves */
 #define PRELOAD "LD_PRELOAD="
 #define AT_EXECFN 31
+#define W_OK 2
 #define MAX_STACK (sizeof(void *) == 8 ? 1UL << 30 : 1UL << 28)
 
 #if defined(VGA_amd64)
@@ -30,7 +31,6 @@ static const char *const core_options[] = {
 
 static char own_folder[VKI_PATH_MAX];
 static char **own_envp;
-static const char *temporary_folder;
 static int log_fd = -1;
 static const char *command_path;
 static struct program program;
@@ -74,6 +74,18 @@ static void add_command(XArray *list, const char *first, char **arguments)
 	add_words(list, (const char **)arguments, count_words(arguments) + 1);
 }
 
+/* The core cannot start without one. Ours is closed to a process that has become another user. */
+static const char *temporary_folder(void)
+{
+	const char *folders[] = { options.folder, REAL(VG_(getenv))("TMPDIR") };
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
+		if (folders[i] && !sr_isError(core_syscall(__NR_faccessat, VKI_AT_FDCWD,
+							   (UWord)folders[i], W_OK)))
+			return folders[i];
+	return "/tmp";
+}
+
 HChar *WRAP(VG_(getenv))(const HChar *name)
 {
 	static char usual_path[] = "/bin:/usr/bin"; /* as execvp() has it; the core writes in it */
@@ -82,8 +94,8 @@ HChar *WRAP(VG_(getenv))(const HChar *name)
 		return LAUNCHER;
 	if (VG_STREQ(name, "VALGRIND_LIB"))
 		return "/nonexistent";
-	if (VG_STREQ(name, "TMPDIR") && temporary_folder)
-		return (HChar *)temporary_folder;
+	if (VG_STREQ(name, "TMPDIR") && options.folder)
+		return (HChar *)temporary_folder();
 	if (VG_STREQ(name, "PATH"))
 		return REAL(VG_(getenv))(name) ?: usual_path;
 	return REAL(VG_(getenv))(name);
@@ -172,9 +184,8 @@ void WRAP(VG_(split_up_argv))(Int argc, HChar **argv)
 	find_own_folder(argv[0]);
 	if (foreign && program.machine == SIBLING_MACHINE)
 		run_simulator(program.machine, argv, own_envp);
-	if (image_start(options.exec_name ? HWT_SIM_EXEC : HWT_SIM_COMMAND, command[0])) {
-		temporary_folder = options.folder;
-	} else if (!options.exec_name) {
+	if (!image_start(options.exec_name ? HWT_SIM_EXEC : HWT_SIM_COMMAND, command[0]) &&
+	    !options.exec_name) {
 		VG_(printf)(HWT_SIM_PROGRAM ": cannot write in %s\n", options.folder);
 		VG_(exit)(125);
 	}

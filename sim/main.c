@@ -11,8 +11,9 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
 	if (number == __NR_execve)
 		exec_note(tid, (struct exec){ (char **)arguments[1], (char **)arguments[2], -1 });
 	else if (number == __NR_execveat)
-		exec_note(tid, (struct exec){ (char **)arguments[2], (char **)arguments[3],
-					      arguments[4] & AT_EMPTY_PATH ? (int)arguments[0] : -1 });
+		exec_note(tid,
+			  (struct exec){ (char **)arguments[2], (char **)arguments[3],
+					 arguments[4] & AT_EMPTY_PATH ? (int)arguments[0] : -1 });
 }
 
 /*

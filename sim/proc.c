@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A program's list of its own mappings. The kernel's list names the simulator and the file of counts,
- * so the work of reading it would depend on where those are. Every Rust program reads it at its start.
+ * A program's list of its own mappings. The kernel's list names the simulator and the file of
+ * counts, so the work of reading it would depend on where those are. Every Rust program reads it at
+ * its start.
  */
 #include "sim.h"
 
@@ -46,8 +47,7 @@ static bool copy_lines(int from, int to)
 
 		text[kept + length] = '\0';
 		for (; (end = VG_(strchr)(line, '\n')); line = end + 1)
-			if (shows_program(line) &&
-			    !write_whole(to, line, (size_t)(end + 1 - line)))
+			if (shows_program(line) && !write_whole(to, line, (size_t)(end + 1 - line)))
 				return false;
 		kept = VG_(strlen)(line);
 		VG_(memmove)(text, line, kept);

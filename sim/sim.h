@@ -100,7 +100,7 @@ void image_fork(void);
 void image_flag(enum hwt_sim_flag flag);
 void image_note_refusal(UInt syscall);
 uint32_t image_add_thread(void);
-struct hwt_sim_thread *image_thread(uint32_t index); /* until the next thread is added */
+struct hwt_sim_thread *image_thread(uint32_t index);	 /* until the next thread is added */
 bool write_whole(int fd, const void *data, size_t size); /* at the end of the file */
 bool image_append(const char *suffix, const void *data, size_t size);
 

@@ -152,7 +152,7 @@ struct hwt_simulation {
 	char *valgrind;	       /* the version that it was built with */
 	char *caches;	       /* those simulated, as the option `caches` takes them; or NULL */
 	char *hidden_features; /* those of the processor that the program cannot see; or NULL */
-	uint64_t threads; /* the most that one process had at once */
+	uint64_t threads;      /* the most that one process had at once */
 	uint64_t processes;
 	bool random; /* a process asked the kernel for random bytes */
 };

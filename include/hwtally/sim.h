@@ -115,9 +115,9 @@ struct hwt_sim_image {
 	uint32_t state;
 	uint32_t flags;
 	uint32_t threads;
-	uint32_t most_threads;	      /* that were alive at once */
-	uint32_t bits;		      /* 32 or 64 */
-	uint32_t unknown_syscall;     /* the number of the first */
+	uint32_t most_threads;	  /* that were alive at once */
+	uint32_t bits;		  /* 32 or 64 */
+	uint32_t unknown_syscall; /* the number of the first */
 	uint32_t padding;
 	uint64_t unknown_instruction; /* the address of the first */
 	uint64_t spins;		      /* pause or yield instructions, while several threads lived */

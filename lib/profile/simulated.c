@@ -12,8 +12,8 @@
 #define DAMAGED 1
 
 /*
- * A profile holds only so many stacks, and the simulator reports every one, in no order. So a sample
- * with at least one part in this many of a total keeps its stack whatever came before it.
+ * A profile holds only so many stacks, and the simulator reports every one, in no order. So a
+ * sample with at least one part in this many of a total keeps its stack whatever came before it.
  */
 #define LARGE_PARTS (1 << 20)
 
@@ -101,7 +101,7 @@ static int take_frame(struct reader *reader, const struct hwt_sim_frame *from)
 	if (from->record.size < sizeof(*from) || from->caller >= reader->frame_count)
 		return DAMAGED;
 	frame.stack = reader->frames[from->caller].stack;
-	return locate(reader, from->mapping, from->address, &frame.location)	  ?:
+	return locate(reader, from->mapping, from->address, &frame.location)	   ?:
 		       hwt_costs_push(reader->costs, &frame.stack, frame.location) ?:
 		       hwt_append(reader->frames, reader->frame_count, frame);
 }
@@ -143,7 +143,9 @@ static int find_stack(struct reader *reader, const struct hwt_sim_sample *sample
 	if (!err && whole)
 		err = make_whole(reader, sample->frame);
 	*stack = reader->frames[sample->frame].stack;
-	return err ?: (whole ? hwt_costs_push_whole : hwt_costs_push)(reader->costs, stack, location);
+	return err   ?:
+		       (whole ? hwt_costs_push_whole : hwt_costs_push)(reader->costs, stack,
+								       location);
 }
 
 static int take_sample(struct reader *reader, const struct hwt_sim_sample *sample)

@@ -69,6 +69,15 @@ as_alone sh -c './orphan; echo $?; /bin/echo "$(printf %03000000d 1)"; echo $?'
 test_case "a child inherits lowered limits"
 as_alone sh -c 'ulimit -Sn 100; ulimit -Ss 1000; sh -c "ulimit -n; ulimit -s"'
 
+test_case "a program runs though it cannot write its counts, and leaves no file"
+mkdir -m 700 private
+through="env TMPDIR=$PWD/private"
+count --estimate -e instructions -- sh -c 'ulimit -f 0; /bin/true'
+expect_eq "$(ls private)" ''
+count --estimate -e instructions -- sh -c 'rm -r private; /bin/echo still'
+expect_eq "$out" still
+through=''
+
 test_case "a program in memory runs, or a warning says that it did not"
 count --estimate -e instructions -- ./self memory
 case $out in
