@@ -63,7 +63,8 @@ loaded" "what loading did"
 
 # Wine tells a driver of a closed file some time after its process has gone.
 all_closed() {
-	host_do state | tee -a events | grep '^files=0' >/dev/null
+	host_do state >>events || { fail "the driver has crashed" && exit 1; }
+	tail -n 1 events | grep '^files=0' >/dev/null
 }
 
 # expect_restored CONTROLS: also that the HAL has its counters back, and that no rule was broken.
