@@ -35,7 +35,7 @@ enum hwt_flags {
 	HWT_BY_TASK = 1 << 5,	    /* keep each thread's counts apart, for hwt_collect() */
 	HWT_CHILDREN = 1 << 6,	    /* a process with the descendants that it already has */
 	HWT_NO_INHERIT = 1 << 8,    /* without the threads and children that the target starts */
-	HWT_PIN_THREADS = 1 << 13,  /* each of the command's threads gets one of the CPUs of `pin` */
+	HWT_PIN_THREADS = 1 << 13, /* each of the command's threads gets one of the CPUs of `pin` */
 };
 
 struct hwt_machine;

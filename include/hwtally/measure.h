@@ -22,10 +22,11 @@ enum hwt_measure_flags {
 	HWT_MEASURE_COUNTS_ONLY = 1 << 19, /* count the metrics' events, but give no metrics */
 	HWT_MEASURE_PROFILE = 1 << 24,	   /* also where in the program the events happen */
 	HWT_MEASURE_STACKS = 1 << 25,	   /* in a profile, also the calls that led there */
-	HWT_MEASURE_FIXED_ENVIRONMENT = 1 << 28, /* the command gets the same few variables anywhere */
-	HWT_MEASURE_USER = 1 << 21,	   /* :u for each event and metric that names no ring */
-	HWT_MEASURE_KERNEL = 1 << 22,	   /* likewise :k */
-	HWT_MEASURE_DISABLED = 1 << 23,	   /* count nothing until hwt_measurement_enable() */
+	HWT_MEASURE_FIXED_ENVIRONMENT =
+		1 << 28,		/* the command gets the same few variables anywhere */
+	HWT_MEASURE_USER = 1 << 21,	/* :u for each event and metric that names no ring */
+	HWT_MEASURE_KERNEL = 1 << 22,	/* likewise :k */
+	HWT_MEASURE_DISABLED = 1 << 23, /* count nothing until hwt_measurement_enable() */
 };
 
 /* The answers of the callback `on_wake`. */
@@ -78,7 +79,8 @@ struct hwt_measurement_options {
 	/* For an estimate. The first two are as in struct hwt_options. */
 	const char *caches;
 	const char *caches_file;
-	/* Called now and then with the instructions simulated so far, and with 0 at the run's end. */
+	/* Called now and then with the instructions simulated so far, and with 0 at the run's end.
+	 */
 	void (*on_progress)(uint64_t instructions, void *context);
 	/* As in struct hwt_options. Several cgroups have a row each, even if `per` is zero. */
 	const char *processes;

@@ -73,5 +73,6 @@ int hwt_measure_open_set(const struct hwt_measurement *measurement, const struct
 	}
 	setup.environment = environment;
 	return hwt_open_set(counters, NULL, events, counting, &setup,
-			    measurement->sampler ? hwt_sampler_sampling(measurement->sampler) : NULL);
+			    measurement->sampler ? hwt_sampler_sampling(measurement->sampler) :
+						   NULL);
 }
