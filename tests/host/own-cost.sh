@@ -2,8 +2,9 @@
 # hwtally's own gate: the instructions of its start-up and of its read path.
 #
 # tests/own-cost.txt holds what each may cost above an empty program. The machine's share, such as
-# starting the C library, is thus left out. The rest depends on the compiler, the C library and the
-# architecture, so the file has a line for each combination, and any other is skipped.
+# starting the C library, is thus left out. The rest depends on the compiler, the C library, the
+# architecture and the PMUs that the kernel lists, which the start reads. So the file has a line for
+# each combination, and any other is skipped.
 #
 # To accept a rise, or to add a combination:  RENEW=1 ./dev test host/own-cost
 # seconds: 8
@@ -27,6 +28,7 @@ cc=$(jq -r 'map(select(.file | endswith(".c")))[0].command | split(" -")[0]' "$B
 compiler=$(printf '#ifdef __clang__\nclang __clang_major__\n#else\ngcc __GNUC__\n#endif\n' | $cc -E -P - | xargs | tr ' ' -)
 libc=$(getconf GNU_LIBC_VERSION | tr ' ' -)
 toolchain=$(uname -m),$compiler,$libc,-O$(option optimization)
+toolchain=$toolchain,$(find /sys/bus/event_source/devices/ -mindepth 1 -maxdepth 1 | wc -l)-pmus
 
 # The start ends where the command is run. Waiting for one would vary, since a program in the
 # simulator has to poll for its child. The floor has the same shell around it.
