@@ -124,7 +124,8 @@ configure() {
 		install_for "$folder"
 		local cross_file
 		cross_file=$(tools/windows-libraries) || die "could not build the libraries for Windows"
-		options+=("--cross-file=$cross_file" -Doptimization=0 -Ddebug=false)
+		# The tests run the very files that go into the zip.
+		options+=("--cross-file=$cross_file" -Doptimization=2 -Ddebug=false)
 		;;
 	build-tsan) options+=(-Db_sanitize=thread -Doptimization=0) ;;
 	*)
