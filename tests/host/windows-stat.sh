@@ -54,6 +54,11 @@ run wine_hwtally stat -a -M llc -- absent.exe
 expect_status 127
 expect_match "$err" "cannot run 'absent.exe'"
 
+test_case "a batch file's word does not become a second command"
+printf '@echo [%%1]\r\n' >show.BAT
+run wine_hwtally stat -a -M llc -o report.txt -- show.BAT 'a&cd'
+expect_eq "$(printf %s "$out" | tr -d '\r')" '["a&cd"]'
+
 test_case "a time limit ends the count, with or without a command"
 run wine_hwtally stat -a -M llc --timeout 20 --format json
 expect_json "$err" '.elapsed_ns >= 20e6'

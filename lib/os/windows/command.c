@@ -8,12 +8,20 @@ void hwt_command_init(struct hwt_command *command)
 	*command = (struct hwt_command){ .socket = -1, .ended = -1, .status = -1 };
 }
 
+/* Windows hands these to cmd.exe, to which an unquoted & starts another command. */
+static bool is_batch_file(const char *name)
+{
+	const char *ending = strrchr(name, '.') ?: "";
+
+	return strcasecmp(ending, ".bat") == 0 || strcasecmp(ending, ".cmd") == 0;
+}
+
 /* A program cuts up its own command line. Backslashes are special only before a quote. */
-static char *put_word(char *end, const char *word)
+static char *put_word(char *end, const char *word, bool for_batch_file)
 {
 	size_t backslashes = 0;
 
-	if (*word && !strpbrk(word, " \t\n\""))
+	if (*word && !strpbrk(word, for_batch_file ? " \t\n\"&|<>^()" : " \t\n\""))
 		return stpcpy(end, word);
 	*end++ = '"';
 	do {
@@ -36,7 +44,7 @@ static wchar_t *command_line(char *const *argv)
 		size += 2 * strlen(*word) + strlen("\"\" ");
 	end = line = calloc(size, 1);
 	for (char *const *word = argv; line && *word; word++)
-		end = put_word(stpcpy(end, word == argv ? "" : " "), *word);
+		end = put_word(stpcpy(end, word == argv ? "" : " "), *word, is_batch_file(*argv));
 	return line ? hwt_wide(line) : NULL;
 }
 
