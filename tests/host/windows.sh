@@ -102,6 +102,18 @@ expect_eq "$out" "$(cat linux.out)"
 expect_eq "$(find 'mesuré 測定' -type f | wc -l)" 2 "the number of files"
 works compare 'mesuré 測定' 'mesuré 測定'
 
+test_case "a console shows them too, in tables, in CSV and in errors"
+# on_console ARGUMENTS: without the sequences by which Wine moves the terminal's cursor.
+on_console() {
+	NO_COLOR=1 script -qc "stty cols 200; wine '$WINDOWS_BUILD/hwtally.exe' $1" /dev/null </dev/null |
+		sed -E 's/\x1b\[[0-9]*C/ /g; s/\x1b\[[?0-9;]*[A-Za-z]//g'
+}
+run on_console "report 'mesuré 測定/вход 😀.json'"
+expect_match "$out" 'during ./größe'
+expect_match "$out" '10 +größe 測定'
+expect_match "$(on_console "report --format csv 'mesuré 測定/вход 😀.json'")" 'größe 測定'
+expect_match "$(on_console 'report нет.json')" 'cannot open нет.json'
+
 test_case "an input is never overwritten, under whichever name"
 cp before.json kept.json
 run wine_hwtally report --html '.\KEPT.json' kept.json

@@ -6,25 +6,22 @@
 
 #include "os/windows/system.h"
 
-static UINT former_code_page;
 static HANDLE changed_console;
 static DWORD former_mode;
 static HANDLE signalled; /* an event, which is set while a signal is pending */
 static atomic_int pending;
 static atomic_bool holding;
 
-static HANDLE console_of(FILE *file, DWORD *mode)
+HANDLE hwt_console_of(FILE *file, DWORD *mode)
 {
 	HANDLE handle = (HANDLE)_get_osfhandle(fileno(file));
 
-	return GetConsoleMode(handle, mode) ? handle : NULL;
+	return isatty(fileno(file)) && GetConsoleMode(handle, mode) ? handle : NULL;
 }
 
-/* The console outlives us, so it gets its settings back. */
+/* The console outlives us, so it gets its mode back. */
 static void restore_console(void)
 {
-	if (former_code_page)
-		SetConsoleOutputCP(former_code_page);
 	if (changed_console)
 		SetConsoleMode(changed_console, former_mode);
 }
@@ -54,7 +51,7 @@ static BOOL WINAPI on_control(DWORD kind)
 	return TRUE;
 }
 
-/* Files and pipes get the same bytes as on Linux, and a console is told that they are UTF-8. */
+/* Files and pipes get the same bytes as on Linux, and a console is told to show colours. */
 bool hwt_fill_standard_streams(void)
 {
 	static bool done;
@@ -64,10 +61,9 @@ bool hwt_fill_standard_streams(void)
 	done = true;
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		_setmode(fd, O_BINARY);
-	changed_console = console_of(stdout, &former_mode) ?: console_of(stderr, &former_mode);
+	changed_console = hwt_console_of(stdout, &former_mode) ?:
+				  hwt_console_of(stderr, &former_mode);
 	if (changed_console) {
-		former_code_page = GetConsoleOutputCP();
-		SetConsoleOutputCP(CP_UTF8);
 		SetConsoleMode(changed_console, former_mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 		atexit(finish_output);
 	}
@@ -80,7 +76,7 @@ int hwt_terminal_width(FILE *file)
 {
 	CONSOLE_SCREEN_BUFFER_INFO screen;
 	DWORD mode;
-	HANDLE console = console_of(file, &mode);
+	HANDLE console = hwt_console_of(file, &mode);
 
 	if (!console || !(mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
 	    !GetConsoleScreenBufferInfo(console, &screen))
@@ -96,7 +92,7 @@ const char *hwt_output_kind(void)
 	if (fstat(STDOUT_FILENO, &status))
 		return NULL;
 	if (S_ISCHR(status.st_mode))
-		return console_of(stdout, &mode) ? "terminal" : "null";
+		return hwt_console_of(stdout, &mode) ? "terminal" : "null";
 	return S_ISFIFO(status.st_mode) ? "pipe" : "file";
 }
 

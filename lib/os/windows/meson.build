@@ -35,6 +35,7 @@ lib_sources = portable['lib'] + files(
   'posix/columns.c',
   'posix/errors.c',
   'posix/files.c',
+  'posix/output.c',
   'posix/patterns.c',
   'posix/streams.c',
   'posix/text.c',

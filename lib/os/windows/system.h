@@ -31,6 +31,9 @@ static inline HANDLE hwt_handle_of(int fd)
 	return LongToHandle(fd - HWT_FIRST_HANDLE);
 }
 
+/* The console that a stream writes to, and its mode. It is NULL for any other stream. */
+HANDLE hwt_console_of(FILE *file, DWORD *mode);
+
 /* In steps of 100 ns. */
 static inline uint64_t hwt_steps(FILETIME time)
 {

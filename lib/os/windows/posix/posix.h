@@ -15,6 +15,7 @@ typedef int pid_t;
 #include <limits.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,10 +78,25 @@ FILE *open_memstream(char **text, size_t *length);
 FILE *hwt_fopen(const char *path, const char *mode);
 int hwt_fflush(FILE *stream);
 int hwt_fclose(FILE *stream);
+size_t hwt_fwrite(const void *data, size_t size, size_t count, FILE *stream);
+int hwt_fputs(const char *text, FILE *stream);
+int hwt_puts(const char *text);
+int hwt_putc(int character, FILE *stream);
+int hwt_vfprintf(FILE *stream, const char *format, va_list arguments);
+__attribute__((format(printf, 2, 3))) int hwt_fprintf(FILE *stream, const char *format, ...);
 
 #define fopen hwt_fopen
 #define fflush hwt_fflush
 #define fclose hwt_fclose
+#define fwrite hwt_fwrite
+#define fputs hwt_fputs
+#define puts hwt_puts
+#define fputc hwt_putc
+#define putc hwt_putc
+#define putchar(character) hwt_putc(character, stdout)
+#define vfprintf hwt_vfprintf
+#define fprintf hwt_fprintf
+#define printf(...) hwt_fprintf(stdout, __VA_ARGS__)
 #define fputs_unlocked fputs
 #define fwrite_unlocked fwrite
 #define getc_unlocked getc
