@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* watch-board CPUS: draws watch's screen for more CPUs than we have, and waits to be killed. */
-/* build: output dep:ncursesw src:cli/commands/watch/board.c src:cli/commands/watch/screen.c
- * src:cli/commands/watch/lazy_curses.c */
+/* build: output dep:ncursesw src:cli/commands/watch/board.c src:cli/commands/watch/screen.c */
+/* build: src:cli/commands/watch/lazy_curses.c */
 #include <stdlib.h>
 #include <unistd.h>
 
