@@ -20,6 +20,11 @@ machine_limits='no-pmu|no-uncore|unsupported-event|not-advancing|zero-unproven|d
 while IFS= read -r line; do
 	test_case "$line"
 	case $line in
+	# A profile opens events on every CPU, and the model has CPUs that this machine lacks.
+	hwtally*profile*)
+		run sh -c "$line" </dev/null
+		expect_status 0
+		;;
 	hwtally*)
 		run pmu-model skylake-sp -- sh -c "$line" </dev/null
 		expect_no_match "$out$err" "^See 'hwtally|bad-[a-z]+|io-error|unknown-|wrong-backend|wrong-counter"
