@@ -6,7 +6,6 @@
 
 #include <hwtally/event.h>
 #include <hwtally/identity.h>
-#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/display.h"

@@ -5,7 +5,6 @@
 
 #include <hwtally/identity.h>
 #include <hwtally/series.h>
-#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/display.h"

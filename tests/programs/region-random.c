@@ -252,7 +252,7 @@ int main(int argc, char **argv)
 	arguments = argv;
 	plugin_count = argc - 3;
 	setlinebuf(stdout);
-	signal(SIGUSR1, handle);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handle }, NULL);
 	play();
 	return 0;
 }

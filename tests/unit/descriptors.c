@@ -15,12 +15,12 @@
 /* What the stand-in for the kernel says to an event, by its `exclude_guest`. */
 static int refusals[2];
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	const struct perf_event_attr *attr;
 	va_list args;
 
-	va_start(args, number);
+	va_start(args, sysno);
 	attr = va_arg(args, const struct perf_event_attr *);
 	va_end(args);
 	errno = refusals[attr->exclude_guest];

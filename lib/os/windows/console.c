@@ -61,8 +61,8 @@ bool hwt_fill_standard_streams(void)
 	done = true;
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		_setmode(fd, O_BINARY);
-	changed_console = hwt_console_of(stdout, &former_mode) ?:
-				  hwt_console_of(stderr, &former_mode);
+	changed_console =
+		hwt_console_of(stdout, &former_mode) ?: hwt_console_of(stderr, &former_mode);
 	if (changed_console) {
 		SetConsoleMode(changed_console, former_mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 		atexit(finish_output);
