@@ -91,6 +91,30 @@ static void mark_last_error(struct hwt_thread *thread, enum hwt_status status)
 		       error->message);
 }
 
+/* Whether some core type of a hybrid CPU lacks one of the events. */
+static bool has_partial_event(const struct hwt_counters *counters)
+{
+	const struct hwt_set *set = &counters->set;
+
+	hwt_for_each(event, set->events->items, set->events->count)
+		if (event->encoding_count && event->encodings[0]->core_type &&
+		    hwt_machine_core_type(set->machine, event->encoding_count))
+			return true;
+	return false;
+}
+
+/*
+ * Each region finds out for itself whether the counters were off the PMU. And a new thread has not
+ * yet been on every core type, so it is no fault that their events have had no counter.
+ */
+static bool concerns_regions(const struct hwt_thread *thread, const char *cause)
+{
+	if (hwt_same(cause, "not-scheduled"))
+		return thread->record->status != HWT_COUNTED ||
+		       !has_partial_event(thread->counters);
+	return !hwt_same(cause, "multiplexed");
+}
+
 /* Passes on what the counters say of themselves. */
 static void inspect(struct hwt_thread *thread)
 {
@@ -107,9 +131,8 @@ static void inspect(struct hwt_thread *thread)
 		if (count->status == HWT_SUSPECT)
 			hwt_thread_mark(thread, HWT_SUSPECT, count->cause);
 	}
-	/* Each region finds out for itself whether the counters were off the PMU. */
 	for (size_t i = 0; result && i < result->findings.count; i++)
-		if (!hwt_same(result->findings.items[i]->cause, "multiplexed"))
+		if (concerns_regions(thread, result->findings.items[i]->cause))
 			hwt_store_finding(thread->store, result->findings.items[i]);
 	hwt_result_free(result);
 	hwt_sample_free(sample);
@@ -152,6 +175,12 @@ static void open_counters(struct hwt_thread *thread)
 	thread->simulated = thread->counters->backend->simulated;
 	if (thread->simulated)
 		hwt_thread_mark(thread, HWT_ESTIMATED, "simulated");
+	else if (has_partial_event(thread->counters))
+		hwt_store_note(
+			store, HWT_NOTE, "region-cost",
+			"keep the program on one type of core with --pin",
+			"the cost of measuring is known for one type of core only, so after a "
+			"move an event that not all types count can be off by it in each call");
 	inspect(thread);
 }
 
