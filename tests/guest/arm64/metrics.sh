@@ -35,7 +35,7 @@ test_case "metrics of caches that this core does not count are missing"
 run hwtally stat --format json --allow-missing -M llc,l1,l2,topdown -- known-loop
 expect_json "$err" '(.metrics | length) > 0 and all(.metrics[]; .status == "missing")'
 run hwtally list --metrics --format json
-expect_json "$out" '[.metrics[].name] == ["ipc", "ipc", "frequency", "kernel-share"]'
+expect_json "$out" '[.metrics[].name] == ["ipc", "ipc", "cycles-per-instruction", "frequency", "kernel-share"]'
 
 test_case "validate passes what this guest counts"
 run hwtally validate --format json

@@ -44,6 +44,7 @@ test_case "another user's process is not blamed on paranoid 2, where lowering th
 set_kernel $paranoid 2
 count -p 1 -e page-faults -- true
 expect_refusal process-permission
+set_kernel $paranoid 0
 
 test_case "a seccomp filter is named, whichever errno it gives"
 for errno in 1 38; do
