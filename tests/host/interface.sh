@@ -7,7 +7,7 @@ export LC_ALL=C
 
 need gcc g++ clang abidiff
 cp -r "$SOURCE/include" include
-rm include/hwtally/check.h include/hwtally/identity.h include/hwtally/measure-private.h include/hwtally/json.h include/hwtally/pmu.h include/hwtally/series.h include/hwtally/util.h include/hwtally/targets.h
+sed 's,^,include/,' include/private | xargs rm
 headers=$(find include -name '*.h')
 
 # expect_same FILE FILE
