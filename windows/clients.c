@@ -8,10 +8,23 @@
 static KMUTEX mutex;
 
 static unsigned int writers; /* the clients that have changed a CPU */
+static LONG sleep_noticed;   /* and not yet acted on; set without the mutex */
 
+static void release_all(void)
+{
+	grant_take();
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+		on_cpu(cpu, pmu_release_here, NULL);
+	if (!writers)
+		grant_return();
+}
+
+/* Whoever comes first after a notice of sleep acts on it, so no request sees reset counters. */
 static void lock(void)
 {
 	KeWaitForSingleObject(&mutex, Executive, KernelMode, FALSE, NULL);
+	if (InterlockedExchange(&sleep_noticed, FALSE))
+		release_all();
 }
 
 static void unlock(void)
@@ -129,11 +142,7 @@ int client_cpuid(struct hwtally_driver_cpuid *request)
 void client_release(struct client *client)
 {
 	lock();
-	if (!client) {
-		grant_take();
-		for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-			on_cpu(cpu, pmu_release_here, NULL);
-	} else if (!cpumask_empty(client->changed)) {
+	if (!cpumask_empty(client->changed)) {
 		on_each_cpu_mask(client->changed, pmu_release_here, client, true);
 		cpumask_clear(client->changed);
 		writers--;
@@ -141,4 +150,13 @@ void client_release(struct client *client)
 	if (!writers)
 		grant_return();
 	unlock();
+}
+
+void clients_notice_sleep(void)
+{
+	InterlockedExchange(&sleep_noticed, TRUE);
+	if (KeGetCurrentIrql() == PASSIVE_LEVEL) {
+		lock();
+		unlock();
+	}
 }

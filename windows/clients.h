@@ -14,7 +14,13 @@ void clients_stop(void);
 int client_run(struct client *client, struct hwtally_op *ops, u32 count);
 int client_cpuid(struct hwtally_driver_cpuid *request);
 
-/* Restores what a client has changed, or with NULL what any has. */
+/* Restores what a client has changed. */
 void client_release(struct client *client);
+
+/*
+ * Restores what any client has changed, and marks its counters as lost. This one may be called up
+ * to DISPATCH_LEVEL. Above PASSIVE_LEVEL it cannot wait, and leaves the work to the next request.
+ */
+void clients_notice_sleep(void);
 
 #endif

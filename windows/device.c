@@ -96,11 +96,12 @@ static NTSTATUS NTAPI on_cleanup_or_close(DEVICE_OBJECT *unused, IRP *irp)
 /*
  * Sleep and hibernation reset the counters, so their owners must hear of it. Programs still run
  * after the notice that comes before, so the one that comes on waking releases too.
+ * Windows may call this at any level up to DISPATCH_LEVEL.
  */
 static void NTAPI on_power_change(void *unused, void *what, void *awake)
 {
 	if (what == (void *)PO_CB_SYSTEM_STATE_LOCK)
-		client_release(NULL);
+		clients_notice_sleep();
 }
 
 static NTSTATUS watch_power(void)

@@ -111,6 +111,11 @@ test_case "so is an owner that came between that notice and the sleep itself"
 steps "ok ESTALE" '! host_do sleep' 'write 0 0x186 0x43412e' '! host_do wake' 'read 0 0xc1'
 expect_restored "$before"
 
+test_case "a notice at DISPATCH_LEVEL does not wait, and the next request acts on it"
+steps "ok ESTALE 0x0" 'write 0 0x186 0x43412e' '! host_do "sleep 2" "wake 2"' 'read 0 0xc1' \
+	'! control cpu0 0x186'
+expect_restored "$before"
+
 leave_mask() {
 	steps ok 'write 0 0x1a6 0x10001' '! in_model pmu-do "set 0x189 0x4301b7 cpu=0"'
 	wait_until all_closed

@@ -52,6 +52,13 @@ static void revert_affinity(GROUP_AFFINITY *before)
 	processor.pinned = -1;
 }
 
+static NTSTATUS wait_for(void *object, KWAIT_REASON reason, KPROCESSOR_MODE mode, BOOLEAN alertable,
+			 LARGE_INTEGER *timeout)
+{
+	rule(processor.level < DISPATCH_LEVEL, "a thread waits only below DISPATCH_LEVEL");
+	return KeWaitForSingleObject(object, reason, mode, alertable, timeout);
+}
+
 static NTSTATUS allocate_counters(GROUP_AFFINITY *groups, ULONG count, void *list, HANDLE *grant)
 {
 	rule(processor.level == PASSIVE_LEVEL, "the HAL is called at PASSIVE_LEVEL");
@@ -173,6 +180,7 @@ void *find_import(const char *name)
 		{ "KeQueryActiveProcessorCountEx", count_processors },
 		{ "KeRevertToUserGroupAffinityThread", revert_affinity },
 		{ "KeSetSystemGroupAffinityThread", set_affinity },
+		{ "KeWaitForSingleObject", wait_for },
 		{ "ObOpenObjectByPointer", open_object },
 		{ "ObfDereferenceObject", forget },
 		{ "ZwClose", forget },

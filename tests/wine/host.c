@@ -96,6 +96,14 @@ static void unload(void)
 	finish_unloading();
 }
 
+static void announce_sleep(bool awake, int level)
+{
+	processor.level = level;
+	kernel.on_power(NULL, (void *)PO_CB_SYSTEM_STATE_LOCK, (void *)(ULONG_PTR)awake);
+	rule(processor.level == level, "a callback returns at the level of its call");
+	processor.level = PASSIVE_LEVEL;
+}
+
 static void run_command(const char *command)
 {
 	const char *operand = strchr(command, ' ') ? strchr(command, ' ') + 1 : "";
@@ -104,9 +112,8 @@ static void run_command(const char *command)
 		load(operand);
 	else if (strcmp(command, "unload") == 0)
 		unload();
-	else if (strcmp(command, "sleep") == 0 || strcmp(command, "wake") == 0)
-		kernel.on_power(NULL, (void *)PO_CB_SYSTEM_STATE_LOCK,
-				(void *)(ULONG_PTR)(*command == 'w'));
+	else if (strncmp(command, "sleep", 5) == 0 || strncmp(command, "wake", 4) == 0)
+		announce_sleep(*command == 'w', atoi(operand));
 	else if (strcmp(command, "unplug") == 0)
 		kernel.on_power(NULL, (void *)PO_CB_AC_STATUS, NULL);
 	else if (strncmp(command, "cpus ", 5) == 0)
