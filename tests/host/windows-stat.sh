@@ -43,6 +43,9 @@ expect_json "$(hwtally report --total --format json series.jsonl)" "[.] | $misse
 run wine_hwtally stat -a -M llc -I 10 --interval-count 3 --format json
 expect_json "$err" 'map(.more) == [true, true, null]' --slurp
 
+test_case "no request has waited its turn on a busy CPU"
+expect_eq "$(host_do priority)" 15 "the lowest priority"
+
 test_case "the command gets its words, its output and its status"
 run wine_hwtally stat -a -M llc -o report.txt -- cmd /c echo 'a b' 'c"d' "e f\\" '' 'g\h'
 expect_eq "$(printf %s "$out" | tr -d '\r')" '"a b" "c\"d" "e f\\" "" g\h'

@@ -140,3 +140,12 @@ int start_processors(void)
 	}
 	return cpu;
 }
+
+int priority_of_thread(uint32_t id)
+{
+	HANDLE thread = OpenThread(THREAD_QUERY_INFORMATION, FALSE, id);
+	int priority = GetThreadPriority(thread);
+
+	CloseHandle(thread);
+	return priority;
+}

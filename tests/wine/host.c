@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The device through which a test loads hwtally.sys and changes the system around it. */
+#include <limits.h>
 #include <ntifs.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,8 +13,9 @@ DRIVER_INITIALIZE DriverEntry;
 
 static char events[EVENTS_SIZE];
 static DRIVER_OBJECT guest;
-static PDRIVER_DISPATCH guest_create, guest_close;
+static PDRIVER_DISPATCH guest_create, guest_close, guest_control;
 static int open_files;
+static int lowest_priority = INT_MAX;
 
 void event(const char *format, ...)
 {
@@ -40,6 +42,15 @@ static NTSTATUS NTAPI count_create(DEVICE_OBJECT *device, IRP *irp)
 
 	open_files += NT_SUCCESS(status);
 	return status;
+}
+
+/* While Wine serves a request, this call names the thread that made it. */
+static NTSTATUS NTAPI note_priority(DEVICE_OBJECT *device, IRP *irp)
+{
+	int priority = priority_of_thread(HandleToULong(PsGetCurrentThreadId()));
+
+	lowest_priority = min(lowest_priority, priority);
+	return guest_control(device, irp);
 }
 
 /* Windows sends a cleanup before each close, and Wine sends none. */
@@ -83,6 +94,8 @@ static void load(const char *path)
 	guest.MajorFunction[IRP_MJ_CREATE] = count_create;
 	guest_close = guest.MajorFunction[IRP_MJ_CLOSE];
 	guest.MajorFunction[IRP_MJ_CLOSE] = clean_up_and_close;
+	guest_control = guest.MajorFunction[IRP_MJ_DEVICE_CONTROL];
+	guest.MajorFunction[IRP_MJ_DEVICE_CONTROL] = note_priority;
 	event("loaded");
 }
 
@@ -124,6 +137,8 @@ static void run_command(const char *command)
 		kernel.failing_allocation = atoi(operand);
 	else if (strcmp(command, "state") == 0)
 		event("files=%d granted=%d", open_files, kernel.counters_granted);
+	else if (strcmp(command, "priority") == 0)
+		event("%d", lowest_priority);
 	else
 		event("unknown command: %s", command);
 }

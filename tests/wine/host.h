@@ -29,6 +29,7 @@ extern struct processor processor;
 /* Returns how many CPUs the model has. */
 int start_processors(void);
 bool trap_cpuid(unsigned char *code, size_t size);
+int priority_of_thread(uint32_t id);
 
 /* host-image.c. The first returns the entry point, or NULL. */
 void *load_image(const char *path);

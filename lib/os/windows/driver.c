@@ -22,14 +22,24 @@ int hwt_open_device(const char *path, int access)
 	return driver == INVALID_HANDLE_VALUE ? hwt_windows_error() : hwt_descriptor_of(driver);
 }
 
+/*
+ * The driver moves this thread to each CPU in turn. At its usual priority it would wait out a time
+ * slice on each busy one, and counts that share a timestamp could have been read seconds apart.
+ */
 static int send_request(int fd, DWORD code, void *request, size_t size)
 {
+	const int priority = GetThreadPriority(GetCurrentThread());
 	DWORD answered;
+	int err = 0;
 
+	SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_TIME_CRITICAL);
 	if (!DeviceIoControl(hwt_handle_of(fd), code, request, (DWORD)size, request, (DWORD)size,
 			     &answered, NULL))
-		return hwt_windows_error();
-	return answered == size ? 0 : -EPROTO;
+		err = hwt_windows_error();
+	else if (answered != size)
+		err = -EPROTO;
+	SetThreadPriority(GetCurrentThread(), priority);
+	return err;
 }
 
 /* The module follows a pointer to the operations, and the driver has them in its one buffer. */
