@@ -28,6 +28,10 @@ int hwt_current_cpu(void)
 	return first_of_group(cpu.Group) + cpu.Number;
 }
 
+/*
+ * Windows gives the mask of one processor group. If that is full, nobody has confined the thread,
+ * and it or a command may run in any group.
+ */
 int hwt_get_affinity(pid_t thread, struct hwt_cpuset *cpus)
 {
 	GROUP_AFFINITY affinity;
@@ -39,6 +43,9 @@ int hwt_get_affinity(pid_t thread, struct hwt_cpuset *cpus)
 	*cpus = (struct hwt_cpuset){ 0 };
 	hwt_for_each_bit(bit, affinity.Mask)
 		hwt_cpuset_add(cpus, first_of_group(affinity.Group) + bit);
+	if (__builtin_popcountll(affinity.Mask) == (int)GetActiveProcessorCount(affinity.Group))
+		for (int cpu = hwt_cpu_count(); cpu-- > 0;)
+			hwt_cpuset_add(cpus, cpu);
 	return 0;
 }
 
@@ -69,8 +76,7 @@ int hwt_move_to_cpu(int cpu)
 	return hwt_set_affinity(0, &only);
 }
 
-/* The driver is preferred: it reaches CPUs that we may not run on, and does not move this thread.
- */
+/* The driver is preferred, because it reaches CPUs that we may not run on. */
 int hwt_cpuid_read(struct hwt_cpuid_reader *reader, int cpu, uint32_t leaf, uint32_t subleaf,
 		   struct hwt_cpuid *registers)
 {
