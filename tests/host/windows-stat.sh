@@ -57,6 +57,11 @@ run wine_hwtally stat -a -M llc -- absent.exe
 expect_status 127
 expect_match "$err" "cannot run 'absent.exe'"
 
+test_case "--pin confines the command"
+run wine_hwtally stat -C 0 --pin 0 -M llc -- './mesuré 測定.exe' affinity "$planted"
+expect_eq "$out" 0x1 "the command's affinity"
+expect_no_match "$err" wrong-cpu
+
 test_case "a batch file's word does not become a second command"
 printf '@echo [%%1]\r\n' >show.BAT
 run wine_hwtally stat -a -M llc -o report.txt -- show.BAT 'a&cd'

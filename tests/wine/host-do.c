@@ -73,6 +73,14 @@ static void print_controls(void)
 	fclose(file);
 }
 
+static void print_affinity(void)
+{
+	DWORD_PTR own, all;
+
+	check(GetProcessAffinityMask(GetCurrentProcess(), &own, &all), "the affinity");
+	printf("%#lx\n", (unsigned long)own);
+}
+
 static void terminate_parent(void)
 {
 	PROCESS_BASIC_INFORMATION self;
@@ -124,6 +132,8 @@ int main(int argc, char **argv)
 			run_on_console(argv[i] + 8);
 		else if (strcmp(argv[i], "controls") == 0)
 			print_controls();
+		else if (strcmp(argv[i], "affinity") == 0)
+			print_affinity();
 		else if (strcmp(argv[i], "interrupt") == 0)
 			interrupt();
 		else if (strcmp(argv[i], "terminate-parent") == 0)
