@@ -186,3 +186,14 @@ count;page-faults;3;counted;in/out;1;5
 END
 as_json own.csv
 expect_json "$out" '[.regions[] | [.name, .depth]] == [["=a", 0], ["read/\nwrite", 1], ["in/out", 0]]'
+
+test_case "a further metric keeps its CPU, and one with no count before it is left out"
+cat >further.csv <<'END'
+1.0,CPU1,2000,,instructions,12500000,100.00,0.50,insn per cycle
+1.0,CPU1,,,,,0.25,stalled cycles per insn
+2.0,CPU1,,,,,0.75,stalled cycles per insn
+2.0,CPU1,3000,,instructions,12500000,100.00,,
+END
+as_json further.csv
+expect_status 0
+expect_eq "$(echo "$out" | jq -sc '[.[].metrics[] | [.cpu, .value]]')" '[[1,0.5],[1,0.25]]'

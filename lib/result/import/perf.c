@@ -249,7 +249,8 @@ static int add_metric(struct hwt_import *import, const struct row *row)
 {
 	struct json_object *counts = json_object_object_get(import->root, "counts"), *metric;
 	struct json_object *count =
-		json_object_array_get_idx(counts, json_object_array_length(counts) - 1);
+		counts ? json_object_array_get_idx(counts, json_object_array_length(counts) - 1) :
+			 NULL;
 	const char *doubt = find_doubt(row->metric_unit);
 	char *name hwt_auto_free = NULL;
 	double value;
@@ -384,7 +385,7 @@ static void take_head(const struct hwt_import *import, const struct hwt_record *
 /* A further metric has a line with nothing but its place, and the metric at the end. */
 static int add_further_metric(struct hwt_import *import, const struct hwt_record *record)
 {
-	struct row row = { .event = "", .cgroup = "" };
+	struct row row = { .value = "", .event = "", .cgroup = "" };
 	size_t head = 0, end = record->count;
 	char place[EVENT_MAX];
 
