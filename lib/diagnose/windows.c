@@ -31,7 +31,7 @@ void hwt_driver_not_opened(struct hwt_machine *machine, int err)
 	if (err == -ENOENT)
 		hwt_set_error("driver-missing",
 			      "on a test machine, sign and install hwtally.sys " STEPS
-			      ", and run `sc start hwtally`",
+			      ", and run `sc.exe start hwtally`",
 			      "the driver hwtally.sys is not running");
 	else if (err == -EACCES || err == -EPERM)
 		not_elevated();
