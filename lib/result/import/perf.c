@@ -249,8 +249,7 @@ static int add_metric(struct hwt_import *import, const struct row *row)
 {
 	struct json_object *counts = json_object_object_get(import->root, "counts"), *metric;
 	struct json_object *count =
-		counts ? json_object_array_get_idx(counts, json_object_array_length(counts) - 1) :
-			 NULL;
+		json_object_array_get_idx(counts, json_object_array_length(counts) - 1);
 	const char *doubt = find_doubt(row->metric_unit);
 	char *name hwt_auto_free = NULL;
 	double value;
