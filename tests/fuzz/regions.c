@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
+#include "os/file.h"
 #include "region/collector.h"
 
 #define EVENTS 2
@@ -22,6 +23,9 @@ static struct hwt_regions *make_regions(void)
 	regions->fd = memfd_create("regions", MFD_ALLOW_SEALING | MFD_CLOEXEC);
 	check(regions->fd >= 0 && ftruncate(regions->fd, (off_t)size) == 0);
 	check(fcntl(regions->fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0);
+	regions->fd_identity = hwt_file_identity(regions->fd);
+	regions->mailbox = -1;
+	regions->size = size;
 	regions->store = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, regions->fd, 0);
 	check(regions->store != MAP_FAILED);
 	check(asprintf(&regions->path, "/proc/self/fd/%d", regions->fd) > 0);
