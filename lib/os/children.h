@@ -10,6 +10,13 @@ struct perf_event_mmap_page;
 /* The process that a thread belongs to, or 0. */
 int hwt_process_of(int tid);
 
+/* How many threads a process has, or 0. */
+size_t hwt_thread_count(int pid);
+
+/* The ID that was last given to a thread or process of our PID namespace, or 0 if that is unknown.
+ */
+int hwt_last_task_id(void);
+
 /* A thread's name as a new string, or NULL. */
 char *hwt_name_of(int pid, int tid);
 

@@ -6,6 +6,7 @@
 
 #include "count/perf/perf.h"
 #include "diagnose/perf.h"
+#include "os/children.h"
 
 /* How often to try for a moment in which a process starts no thread. */
 #define ATTACH_TRIES 20
@@ -170,6 +171,28 @@ static int report_unsettled(struct perf *perf)
 		(long long)perf->set->options.pid);
 }
 
+/* This costs microseconds, and listing a thousand threads costs milliseconds. */
+bool hwt_perf_has_same_threads(const struct perf *perf, const int *pids, size_t count)
+{
+	size_t threads = 0;
+
+	if (!perf->last_task_id || perf->last_task_id != hwt_last_task_id())
+		return false;
+	for (size_t i = 0; i < count; i++)
+		threads += hwt_thread_count(pids[i]);
+	return threads == perf->listed_threads;
+}
+
+static int list_threads(struct perf *perf, struct hwt_thread_id **threads, size_t *count)
+{
+	int err;
+
+	perf->last_task_id = hwt_last_task_id();
+	err = hwt_targets_list_threads(&perf->set->targets, threads, count);
+	perf->listed_threads = *count;
+	return err;
+}
+
 /*
  * A thread that starts meanwhile may or may not have inherited the counters, and nothing tells
  * which. To count it exactly once, begin again.
@@ -177,7 +200,7 @@ static int report_unsettled(struct perf *perf)
 static int attach(struct perf *perf)
 {
 	const struct hwt_targets *targets = &perf->set->targets;
-	int err = hwt_targets_list_threads(targets, &perf->threads, &perf->thread_count);
+	int err = list_threads(perf, &perf->threads, &perf->thread_count);
 
 	for (int tries = 1; !err; tries++) {
 		bool changed, torn;
@@ -185,10 +208,13 @@ static int attach(struct perf *perf)
 		size_t count = 0;
 
 		err = open_plans(perf);
-		if (!err)
-			err = hwt_targets_list_threads(targets, &threads, &count);
-		changed = has_new_thread(perf, threads, count);
 		torn = !err && has_torn_group(perf);
+		if (!err && !torn &&
+		    hwt_perf_has_same_threads(perf, targets->processes, targets->process_count))
+			break;
+		if (!err)
+			err = list_threads(perf, &threads, &count);
+		changed = has_new_thread(perf, threads, count);
 		if (err || (!changed && !torn)) {
 			free(threads);
 			break;

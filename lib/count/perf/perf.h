@@ -144,6 +144,8 @@ struct perf {
 	bool settled; /* the set has stopped, and has been read since */
 	bool cgroup_replaced;
 	uint64_t next_search_ns; /* for new cgroups or threads */
+	int last_task_id;	 /* just before the threads were last listed; 0 if unknown */
+	size_t listed_threads;	 /* how many there were then */
 	int opener;		 /* the ID of the thread that opened the set */
 	struct {
 		struct hwt_ring_times first, highest;
@@ -277,6 +279,10 @@ void hwt_perf_free_group(struct perf_group *group);
 
 /* open.c */
 int hwt_perf_open_groups(struct perf *perf);
+
+/* Whether no task has started since the threads were listed, and none of these processes' has
+ * ended. */
+bool hwt_perf_has_same_threads(const struct perf *perf, const int *pids, size_t count);
 
 /* Opens a group after the start, and lets it count. It leaves the last error alone. */
 int hwt_perf_add_late_group(struct perf *perf, const struct perf_plan *plan,

@@ -150,9 +150,12 @@ static int search_process(struct perf *perf, int pid)
 		task->listed = perf->tasks->searches;
 		if (!task->attached && task->id.tid > 0)
 			err = attach(perf, task);
+		if (task->renames)
+			perf->last_task_id = 0; /* so that the next search is not left out */
 		if (tids[i] == pid || (task->renames && task->renames--))
 			hwt_perf_read_name(perf, task);
 	}
+	perf->listed_threads += count;
 	return err ?: for_each_child(perf, pid, follow_process) ?: 1;
 }
 
@@ -177,6 +180,15 @@ static void end_unlisted(struct perf *perf)
 	}
 }
 
+/* A process may still have run another program, which changes its name. */
+static int skip_search(struct perf *perf, uint64_t now)
+{
+	for (size_t i = 0; i < perf->tasks->process_count; i++)
+		hwt_perf_read_name(perf, process_of(perf, perf->tasks->processes[i]));
+	perf->next_search_ns = now + perf->set->poll_ns;
+	return 0;
+}
+
 int hwt_perf_follow_threads(struct perf *perf)
 {
 	struct perf_tasks *tasks = perf->tasks;
@@ -185,6 +197,11 @@ int hwt_perf_follow_threads(struct perf *perf)
 	if (!tasks->process_count || now < perf->next_search_ns ||
 	    !hwt_counters_of(perf->set)->running)
 		return 0;
+	if (!perf->set->targets.thread_count &&
+	    hwt_perf_has_same_threads(perf, tasks->processes, tasks->process_count))
+		return skip_search(perf, now);
+	perf->last_task_id = hwt_last_task_id();
+	perf->listed_threads = 0;
 	tasks->searches++;
 	for (size_t i = 0; i < tasks->process_count;) {
 		int alive = search_process(perf, tasks->processes[i]);

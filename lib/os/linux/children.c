@@ -46,6 +46,25 @@ int hwt_process_of(int tid)
 	return line ? (int)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
 }
 
+/* The folder has a link for each thread, and the two that every folder has. */
+size_t hwt_thread_count(int pid)
+{
+	struct stat folder;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return stat(path, &folder) == 0 && folder.st_nlink > 2 ? folder.st_nlink - 2 : 0;
+}
+
+int hwt_last_task_id(void)
+{
+	char *text hwt_auto_free = NULL;
+
+	if (hwt_read_file(&text, "/proc/sys/kernel/ns_last_pid"))
+		return 0;
+	return (int)strtol(text, NULL, 10);
+}
+
 /* Listing the threads has brought this path into the kernel's cache. */
 char *hwt_name_of(int pid, int tid)
 {
@@ -130,15 +149,12 @@ static bool list_by_parent(int parent, int limit, int **pids, size_t *count)
 /* Each thread has its own list of children. */
 void hwt_list_children(int pid, int **pids, size_t *count)
 {
+	int thread_count = (int)hwt_thread_count(pid);
 	char name[48], **threads;
-	struct stat folder;
-	int thread_count;
 
-	/* The folder has a link for each thread. */
-	snprintf(name, sizeof(name), "/proc/%d/task", pid);
-	if (stat(name, &folder) == 0 && folder.st_nlink > MANY_THREADS &&
-	    list_by_parent(pid, (int)folder.st_nlink, pids, count))
+	if (thread_count > MANY_THREADS && list_by_parent(pid, thread_count, pids, count))
 		return;
+	snprintf(name, sizeof(name), "/proc/%d/task", pid);
 	thread_count = hwt_list_folder(&threads, name);
 	for (int i = 0; i < thread_count; i++) {
 		char *text, *next;
