@@ -3,6 +3,7 @@
 /* build: src:tests/unit/kernel/kernel.c -Wl,-wrap=hwt_machine_is_live */
 
 /* build: -Wl,-wrap=hwt_perf_open,-wrap=hwt_perf_list_threads */
+/* build: -Wl,-wrap=hwt_last_task_id,-wrap=hwt_thread_count */
 /* build: -Wl,-wrap=read,-wrap=ioctl,-wrap=close,-wrap=faccessat */
 #include "unit.h"
 

@@ -99,6 +99,8 @@ int __real_faccessat(int folder, const char *path, int mode, int flags);
 int __wrap_faccessat(int folder, const char *path, int mode, int flags);
 bool __wrap_hwt_machine_is_live(const struct hwt_machine *any);
 int __wrap_hwt_perf_list_threads(pid_t pid, int **threads, size_t *count);
+int __wrap_hwt_last_task_id(void);
+size_t __wrap_hwt_thread_count(int pid);
 
 int __wrap_hwt_perf_open(struct perf_event_attr *attr, int pid, int cpu, int group,
 			 unsigned long flags)
@@ -191,6 +193,16 @@ int __wrap_hwt_perf_list_threads(pid_t pid, int **threads, size_t *count)
 		kernel.threads++;
 	}
 	return 0;
+}
+
+int __wrap_hwt_last_task_id(void)
+{
+	return getpid() + (int)kernel.threads - 1;
+}
+
+size_t __wrap_hwt_thread_count(int pid)
+{
+	return kernel.threads;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
