@@ -53,12 +53,14 @@ browser_back() {
 browser_size() {
 	_devtools Emulation.setDeviceMetricsOverride \
 		"{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}"
+	browser_eval true # The page hears of a change in one frame, and redraws in a later one.
 }
 
 # browser_media light|dark [print]
 browser_media() {
 	_devtools Emulation.setEmulatedMedia \
 		"{\"media\": \"${2:-}\", \"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$1\"}]}"
+	browser_eval true
 }
 
 # browser_eval EXPRESSION: sets $seen to its value as JSON, once the page has been drawn. Its lines

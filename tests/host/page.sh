@@ -106,7 +106,13 @@ brightness='[0.02, 0.5712].map((at) => {
 	return pen.getImageData(0, 0, 1, 1).data[1];
 })'
 expect_page "$brightness" '.[0] > 230 and .[1] < 100'
+light=$seen
+has_redrawn() {
+	browser_eval "$brightness"
+	[ "${seen#*,}" != "${light#*,}" ]
+}
 browser_media dark
+wait_until has_redrawn
 expect_page "$brightness" '.[0] < 50 and .[1] > 150'
 browser_media light
 
