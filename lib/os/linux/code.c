@@ -11,22 +11,15 @@
 
 #include "os/code.h"
 #include "os/file.h"
+#include "os/linux/clock.h"
 #include "os/linux/descriptors.h"
 
 /* A runtime may write its perf map a little before it maps the first of the code. */
 #define PERF_MAP_SLACK_NS (60ULL * HWT_NS_PER_SECOND)
 
-static uint64_t in_ns(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * HWT_NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 uint64_t hwt_wall_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return in_ns(now);
+	return hwt_read_clock(CLOCK_REALTIME);
 }
 
 bool hwt_maps_a_file(const struct hwt_mapping *mapping)
@@ -98,8 +91,8 @@ int hwt_describe_code(int fd, struct hwt_code_file *file)
 	*file = (struct hwt_code_file){
 		.inode = status.st_ino,
 		.size = (uint64_t)status.st_size,
-		.modified_ns = in_ns(status.st_mtim),
-		.changed_ns = in_ns(status.st_nlink ? status.st_ctim : status.st_mtim),
+		.modified_ns = hwt_timespec_ns(status.st_mtim),
+		.changed_ns = hwt_timespec_ns(status.st_nlink ? status.st_ctim : status.st_mtim),
 	};
 	return 0;
 }
@@ -182,7 +175,7 @@ static int open_map_of(int root, int pid, uid_t user, uint64_t mapped_ns)
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
 	fd = open_in_root(root, path, O_NOFOLLOW);
 	if (fd < 0 || (fstat(fd, &status) == 0 && (status.st_uid == user || !status.st_uid) &&
-		       in_ns(status.st_mtim) + PERF_MAP_SLACK_NS >= mapped_ns))
+		       hwt_timespec_ns(status.st_mtim) + PERF_MAP_SLACK_NS >= mapped_ns))
 		return fd;
 	close(fd);
 	return -ESTALE;

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "os/linux/clock.h"
 #include "os/openmp.h"
 
 /* The kernel's number for the clock of a thread's CPU time. */
@@ -32,14 +33,6 @@ enum hwt_team_role hwt_openmp_role(void)
 	return HWT_LEADER;
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now = { 0 };
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * HWT_NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
 /* A running thread's time reaches its process's clock at each tick, or when its own is read. */
 static void update_clocks(void)
 {
@@ -55,7 +48,7 @@ static void update_clocks(void)
 			const struct dirent64 *entry = (const void *)&entries[at];
 
 			if (*entry->d_name != '.')
-				read_clock(THREAD_CLOCK(strtol(entry->d_name, NULL, 10)));
+				hwt_read_clock(THREAD_CLOCK(strtol(entry->d_name, NULL, 10)));
 			at += entry->d_reclen;
 		}
 	}
@@ -70,8 +63,8 @@ struct hwt_thread_times hwt_read_thread_times(void)
 
 	if (!__libc_single_threaded)
 		update_clocks();
-	all = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-	own = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	all = hwt_read_clock(CLOCK_PROCESS_CPUTIME_ID);
+	own = hwt_read_clock(CLOCK_THREAD_CPUTIME_ID);
 	errno = saved;
 	return (struct hwt_thread_times){ own,
 					  __libc_single_threaded ? 0 : all - HWT_MIN(all, own) };

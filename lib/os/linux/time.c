@@ -5,30 +5,23 @@
 #include <time.h>
 
 #include "os/command.h"
-
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now = { 0 };
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * HWT_NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
+#include "os/linux/clock.h"
 
 uint64_t hwt_now_ns(void)
 {
-	return read_clock(CLOCK_MONOTONIC);
+	return hwt_read_clock(CLOCK_MONOTONIC);
 }
 
 uint64_t hwt_since_boot_ns(void)
 {
-	return read_clock(CLOCK_BOOTTIME);
+	return hwt_read_clock(CLOCK_BOOTTIME);
 }
 
 uint64_t hwt_cpu_time_ns(pid_t pid)
 {
 	clockid_t clock;
 
-	return clock_getcpuclockid(pid, &clock) ? 0 : read_clock(clock);
+	return clock_getcpuclockid(pid, &clock) ? 0 : hwt_read_clock(clock);
 }
 
 int hwt_wait_for_either(int first, int second, uint64_t ns)
