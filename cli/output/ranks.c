@@ -2,20 +2,13 @@
 /* The ranks of a merged result as a table, for a person. */
 #include <string.h>
 
+#include <hwtally/identity.h>
 #include <hwtally/util.h>
 
 #include "output/formats.h"
 
 /* Of a larger job, the slowest are listed. */
 #define RANKS_LISTED 16
-
-static bool same_command(const struct hwt_result *a, const struct hwt_result *b)
-{
-	for (size_t i = 0; i < HWT_MIN(a->command_count, b->command_count); i++)
-		if (strcmp(a->command[i], b->command[i]) != 0)
-			return false;
-	return a->command_count == b->command_count;
-}
 
 static void add_command(struct table *table, const struct hwt_result *member)
 {
@@ -81,7 +74,7 @@ void print_ranks(struct output *out, const struct hwt_result *result)
 	members = need(calloc(count, sizeof(struct hwt_result *)));
 	for (size_t i = 0; i < count; i++) {
 		members[i] = result->members[i];
-		commands_differ |= !same_command(members[i], result);
+		commands_differ |= !hwt_same_command(members[i], result);
 	}
 	if (listed < count)
 		qsort(members, count, sizeof(struct hwt_result *), failed_then_slowest);

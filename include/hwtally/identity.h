@@ -28,6 +28,8 @@ bool hwt_id_same_event(const char *a, const char *b);
  */
 bool hwt_count_same_event(const struct hwt_count *a, const struct hwt_count *b, bool same_model);
 
+bool hwt_same_command(const struct hwt_result *a, const struct hwt_result *b);
+
 /* `to` owns its strings, and may be in use. */
 int hwt_task_copy(struct hwt_task *to, const struct hwt_task *from);
 void hwt_task_clear(struct hwt_task *task);

@@ -40,6 +40,14 @@ const char *hwt_rings_name(unsigned int rings)
 	return names[rings & (HWT_USER | HWT_KERNEL)];
 }
 
+bool hwt_same_command(const struct hwt_result *a, const struct hwt_result *b)
+{
+	for (size_t i = 0; a->command_count == b->command_count && i < a->command_count; i++)
+		if (!hwt_same(a->command[i], b->command[i]))
+			return false;
+	return a->command_count == b->command_count;
+}
+
 bool hwt_same_place(const struct hwt_place *a, const struct hwt_place *b)
 {
 	return a->cpu == b->cpu && a->core == b->core && a->socket == b->socket && a->box == b->box;

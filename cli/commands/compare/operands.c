@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include <hwtally/identity.h>
+
 #include "commands/compare/operands.h"
 
 /* This also ends a walk through links that form a circle. */
@@ -180,14 +182,6 @@ static int find_cases(struct operand *operand, struct hwt_findings *findings)
 	return 0;
 }
 
-static bool same_command(const struct hwt_result *a, const struct hwt_result *b)
-{
-	for (size_t i = 0; a->command_count == b->command_count && i < a->command_count; i++)
-		if (!hwt_same(a->command[i], b->command[i]))
-			return false;
-	return a->command_count == b->command_count;
-}
-
 /* Results that were appended to one file are repeated runs, if they are alike. */
 static int add_appended(struct result_source *source, const struct hwt_result *run, size_t number)
 {
@@ -197,7 +191,7 @@ static int add_appended(struct result_source *source, const struct hwt_result *r
 
 	if (runs_in(run) > 1 || runs_in(total) != number - 1)
 		unlike = "and some are the means of repeated runs";
-	else if (!same_command(total, run))
+	else if (!hwt_same_command(total, run))
 		unlike = "of different commands";
 	else if (is_estimate(total) != is_estimate(run))
 		unlike = "and only some are estimates";
