@@ -42,11 +42,6 @@ static const struct level {
 	  HWT_SIM_COST(TLB_LOAD_MISSES) | HWT_SIM_COST(TLB_STORE_MISSES) },
 };
 
-const char *hwt_level_name(enum hwt_level level)
-{
-	return levels[level].name;
-}
-
 unsigned int hwt_levels_behind(unsigned int costs)
 {
 	unsigned int mask = 0;

@@ -51,9 +51,6 @@ unsigned int hwt_levels_behind(unsigned int costs);
 /* Spells some levels as the option `caches` takes them. *text stays NULL if there are none. */
 int hwt_model_spell(char **text, const struct hwt_cache_model *model, unsigned int wanted);
 
-/* "L1I", "L2" and so on. */
-const char *hwt_level_name(enum hwt_level level);
-
 /* launch.c */
 struct hwt_launch {
 	char *folder; /* takes the simulator's files */
