@@ -275,4 +275,7 @@ int hwt_resolve_breakpoint(const char *text, struct hwt_owned_event *owned);
 /* Gives the event its encodings, or the reason that it has none. */
 int hwt_resolve(struct hwt_search *search, struct hwt_spec *spec, struct hwt_owned_event *owned);
 
+/* Whether some core type of a hybrid CPU lacks the event. */
+bool hwt_event_is_partial(struct hwt_machine *machine, const struct hwt_event *event);
+
 #endif

@@ -230,12 +230,18 @@ static int add_slashed(struct hwt_search *search, struct hwt_spec *spec)
 	return name ? add_name(search, name) : add_terms(search, "");
 }
 
+bool hwt_event_is_partial(struct hwt_machine *machine, const struct hwt_event *event)
+{
+	return event->encoding_count && event->encodings[0]->core_type &&
+	       hwt_machine_core_type(machine, event->encoding_count);
+}
+
 static void note_partial(struct hwt_machine *machine, const struct resolution *resolution)
 {
 	const struct hwt_event *event = &resolution->owned->event;
 	const struct hwt_core_type *type = event->encodings[0]->core_type;
 
-	if (type && !resolution->pmu && hwt_machine_core_type(machine, event->encoding_count))
+	if (!resolution->pmu && hwt_event_is_partial(machine, event))
 		hwt_findings_add(&resolution->owned->findings, HWT_WARNING, "wrong-core-type",
 				 "keep the work on the cores that have it, with --pin",
 				 "%s is not counted on every type of core; the %s cores have it",

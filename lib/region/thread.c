@@ -13,6 +13,7 @@
 #include <hwtally/util.h>
 
 #include "count/set.h"
+#include "event/event.h"
 #include "os/file.h"
 #include "os/process.h"
 #include "region/own.h"
@@ -91,14 +92,12 @@ static void mark_last_error(struct hwt_thread *thread, enum hwt_status status)
 		       error->message);
 }
 
-/* Whether some core type of a hybrid CPU lacks one of the events. */
 static bool has_partial_event(const struct hwt_counters *counters)
 {
 	const struct hwt_set *set = &counters->set;
 
 	hwt_for_each(event, set->events->items, set->events->count)
-		if (event->encoding_count && event->encodings[0]->core_type &&
-		    hwt_machine_core_type(set->machine, event->encoding_count))
+		if (hwt_event_is_partial(set->machine, event))
 			return true;
 	return false;
 }

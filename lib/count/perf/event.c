@@ -4,6 +4,7 @@
 
 #include "count/perf/perf.h"
 #include "diagnose/perf.h"
+#include "event/event.h"
 
 /* Whether the target can run on a core type that has the event, other than that of `except`. */
 static bool has_any_cpu(const struct perf *perf, int event, const struct hwt_encoding *except)
@@ -69,8 +70,7 @@ static int vet_event(struct perf *perf, int index)
 	perf->events[index].steady =
 		!event->guest_only &&
 		hwt_word_in(event->portable ?: "-", "instructions cycles ref-cycles");
-	perf->events[index].partial |=
-		hwt_machine_core_type(set->machine, event->encoding_count) != NULL;
+	perf->events[index].partial |= hwt_event_is_partial(set->machine, event);
 	if (perf->events[index].partial && set->cpu_wide && !has_any_cpu(perf, index, NULL))
 		return hwt_fail(-ENOENT, "wrong-core-type", "count CPUs that have it",
 				"%s exists only on the %s cores", event->name,

@@ -124,7 +124,7 @@ static void describe_split(const struct perf *perf, const struct perf_group *gro
 			   struct perf_event_attr *attr)
 {
 	if (perf->split == PERF_OWN_GROUPS) {
-		attr->inherit = attr->inherit && perf_lead(group->plan) == &hwt_perf_dummy;
+		attr->inherit = attr->inherit && perf_is_timekeeper(group->plan);
 		attr->enable_on_exec = attr->enable_on_exec && !group->target.late;
 	} else if (perf->split == PERF_AT_EXITS && attr->inherit) {
 		attr->inherit_stat = 1;

@@ -163,6 +163,14 @@ static inline bool perf_picks_command(const struct perf *perf)
 	return perf->split == PERF_AT_SWITCHES && !perf->set->cpu_wide;
 }
 
+static inline bool perf_counts_partial_event(const struct perf *perf)
+{
+	for (size_t i = 0; i < perf->set->events->count; i++)
+		if (perf->events[i].partial && !hwt_set_has_lost(perf->set, i))
+			return true;
+	return false;
+}
+
 static inline const struct hwt_event *perf_event_of(const struct perf *perf, int event)
 {
 	return perf->set->events->items[event];
@@ -241,6 +249,11 @@ void hwt_perf_time_credited(const struct perf *perf, struct perf_group *group);
 
 /* group.c. These leave the last error alone. */
 extern const struct hwt_encoding hwt_perf_dummy;
+
+static inline bool perf_is_timekeeper(const struct perf_plan *plan)
+{
+	return perf_lead(plan) == &hwt_perf_dummy;
+}
 
 /* Whether user mode alone is tried for an event, if the kernel's mode is refused. */
 bool hwt_perf_may_narrow(const struct hwt_event *event, const struct hwt_encoding *encoding);

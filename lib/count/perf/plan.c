@@ -296,12 +296,9 @@ static void join_software(struct perf *perf)
 static int add_time_only_groups(struct perf *perf)
 {
 	const struct hwt_event *cycles;
-	bool wanted = false;
 	int err = 0;
 
-	for (size_t i = 0; i < perf->set->events->count; i++)
-		wanted |= perf->events[i].partial && !hwt_set_has_lost(perf->set, i);
-	if (!wanted || perf->set->cpu_wide || perf->time_only_refused)
+	if (!perf_counts_partial_event(perf) || perf->set->cpu_wide || perf->time_only_refused)
 		return 0;
 	if (!perf->cycles)
 		err = hwt_events_parse(&perf->cycles, perf->set->machine, NULL, "cycles");

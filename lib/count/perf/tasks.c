@@ -37,10 +37,8 @@ static enum perf_split split_of_command(struct perf *perf)
 
 bool hwt_perf_reconsider_split(struct perf *perf)
 {
-	bool unfit = perf->takes_turns;
+	bool unfit = perf->takes_turns || perf_counts_partial_event(perf);
 
-	for (size_t i = 0; i < perf->set->events->count; i++)
-		unfit |= perf->events[i].partial && !hwt_set_has_lost(perf->set, i);
 	if (!unfit || !perf_picks_command(perf))
 		return false;
 	perf->split = PERF_OWN_GROUPS;

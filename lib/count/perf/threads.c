@@ -99,11 +99,6 @@ int hwt_perf_open_threads(struct perf *perf)
 			       "before they were found");
 }
 
-static bool is_timekeeper(const struct perf_plan *plan)
-{
-	return perf_lead(plan) == &hwt_perf_dummy;
-}
-
 /* A thread that cannot have its groups, as for lack of descriptors, remains unseen. */
 static int attach(struct perf *perf, struct perf_task *task)
 {
@@ -118,7 +113,7 @@ static int attach(struct perf *perf, struct perf_task *task)
 	task->attached = true;
 	task->renames = RENAMES;
 	hwt_for_each_struct(plan, perf->plans, perf->plan_count)
-		if (!err && !is_timekeeper(plan) && perf_lead(plan)->kind != HWT_PMU_UNCORE)
+		if (!err && !perf_is_timekeeper(plan) && perf_lead(plan)->kind != HWT_PMU_UNCORE)
 			err = hwt_perf_add_late_group(perf, plan, &target);
 	if (!err)
 		err = hwt_append(perf->threads, perf->thread_count, task->id);
@@ -161,7 +156,7 @@ static int search_process(struct perf *perf, int pid)
 
 static struct perf_task *task_of(struct perf *perf, const struct perf_group *group)
 {
-	if (group->ended || group->target.thread < 0 || is_timekeeper(group->plan))
+	if (group->ended || group->target.thread < 0 || perf_is_timekeeper(group->plan))
 		return NULL;
 	return hwt_perf_task(perf, perf->threads[group->target.thread], 0);
 }
@@ -264,7 +259,7 @@ int hwt_perf_settle_threads(struct perf *perf)
 
 		if (group->target.thread < 0)
 			continue;
-		if (is_timekeeper(group->plan)) {
+		if (perf_is_timekeeper(group->plan)) {
 			whole_ns += group->enabled_ns;
 			continue;
 		}

@@ -84,7 +84,7 @@ void hwt_perf_count_timekeepers(struct perf *perf)
 {
 	perf->timekeepers = 0;
 	for (size_t i = 0; i < perf->group_count; i++)
-		perf->timekeepers += perf_lead(perf->groups[i].plan) == &hwt_perf_dummy;
+		perf->timekeepers += perf_is_timekeeper(perf->groups[i].plan);
 }
 
 static int by_thread(const void *left, const void *right)
@@ -102,7 +102,7 @@ void hwt_perf_time_credited(const struct perf *perf, struct perf_group *group)
 	group->enabled_ns = group->running_ns;
 	if (!perf->timekeepers || !is_core(group->plan))
 		return;
-	while (perf_lead(keeper->plan) != &hwt_perf_dummy)
+	while (!perf_is_timekeeper(keeper->plan))
 		keeper--;
 	group->enabled_ns =
 		HWT_MAX(group->running_ns, keeper->running_ns - CLOCK_SLACK(keeper->running_ns));
